@@ -1,0 +1,47 @@
+// Package config reads and checks Surehand's settings.
+package config
+
+// Path is where a repository keeps its config.
+const Path = ".github/surehand.yml"
+
+// Host is the image name that turns the sandbox off.
+const Host = "host"
+
+// Config holds every setting. The zero value of a field means that it is not set.
+type Config struct {
+	// Version is the file format's. It is 1, and may be left out.
+	Version int     `json:"version,omitempty"`
+	Models  []Model `json:"models,omitempty"`
+	Image   string  `json:"image,omitempty"`
+	// Setup is nil when not set, and empty when the user wants no setup.
+	Setup   []string `json:"setup,omitzero"`
+	Accept  string   `json:"accept,omitempty"`
+	Budget  Budget   `json:"budget,omitzero"`
+	Protect []string `json:"protect,omitempty"`
+	Network Network  `json:"network,omitzero"`
+	// Env holds plain variables for setup, the agent's commands and the check. It is no place for secrets.
+	Env map[string]string `json:"env,omitempty"`
+}
+
+// Model names a model as PROVIDER/NAME.
+type Model struct {
+	Model   string `json:"model"`
+	BaseURL string `json:"base_url,omitempty"`
+	// Context is the window in tokens, where the provider's default is wrong.
+	Context int `json:"context,omitempty"`
+}
+
+// Budget bounds a task.
+type Budget struct {
+	TaskUSD  float64 `json:"task_usd,omitempty"`
+	DailyUSD float64 `json:"daily_usd,omitempty"`
+	// Minutes and Steps bound one leg. A step is one model request.
+	Minutes float64 `json:"minutes,omitempty"`
+	Steps   int     `json:"steps,omitempty"`
+}
+
+// Network lists the destinations that the sandbox may reach.
+type Network struct {
+	Read   []string `json:"read,omitempty"`
+	Effect []string `json:"effect,omitempty"`
+}

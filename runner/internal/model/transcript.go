@@ -1,0 +1,91 @@
+// Package model talks to language models over three wire protocols, under one neutral transcript.
+package model
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Role says who wrote a message.
+type Role string
+
+// The roles of a transcript. The system prompt travels apart, in Request.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+	ToolRole  Role = "tool"
+)
+
+// Message is one turn of the transcript. It is stored in the ledger, so its JSON form is a format.
+type Message struct {
+	Role Role   `json:"role"`
+	Text string `json:"text,omitempty"`
+
+	// Calls is set on assistant messages. Each is answered by one tool message, in order, directly after.
+	Calls []Call `json:"calls,omitempty"`
+	// Origin keeps what only the deployment that wrote an assistant message can read back.
+	Origin *Origin `json:"origin,omitempty"`
+
+	// Failed marks a tool message that reports an error.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// Call is a tool call as the model wrote it.
+type Call struct {
+	// ID is the provider's. It may be empty or reused, so nothing is keyed on it.
+	ID   string `json:"id,omitempty"`
+	Name string `json:"name"`
+	// Arguments should be a JSON object, but is whatever the model sent.
+	Arguments string `json:"arguments"`
+}
+
+// Origin holds reasoning blocks and signatures, which are replayed only to their author.
+type Origin struct {
+	Model string          `json:"model"`
+	Raw   json.RawMessage `json:"raw"`
+}
+
+// Tool describes a tool to the model.
+type Tool struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage
+}
+
+// Request asks for the next assistant message.
+type Request struct {
+	System   string
+	Tools    []Tool
+	Messages []Message
+	// CacheKey is the same for all requests of a task, for providers that route their cache by it.
+	CacheKey string
+}
+
+// Reply is a whole answer: a failed or broken-off stream is an error instead.
+type Reply struct {
+	Message Message
+	// CutOff means that the output limit ended the message. None of its calls may run.
+	CutOff bool
+	Usage  Usage
+}
+
+// Usage is what one request consumed.
+type Usage struct {
+	// Input counts the whole prompt, CacheRead and CacheWrite included.
+	Input      int `json:"input"`
+	Output     int `json:"output"`
+	CacheRead  int `json:"cache_read,omitempty"`
+	CacheWrite int `json:"cache_write,omitempty"`
+	// CostUSD is nil unless the provider reported a cost.
+	CostUSD *float64 `json:"cost_usd,omitempty"`
+}
+
+// Model is one deployment of one model.
+type Model interface {
+	// Name is PROVIDER/NAME.
+	Name() string
+	// Window is the context size in tokens.
+	Window() int
+	// Complete retries passing faults itself. What it cannot cure comes back as an *Error.
+	Complete(ctx context.Context, request Request) (Reply, error)
+}
