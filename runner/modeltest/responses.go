@@ -1,0 +1,81 @@
+package modeltest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+)
+
+type responsesRequest struct {
+	envelope
+	Instructions string
+	Tools        []struct {
+		Name       string
+		Parameters json.RawMessage
+	}
+	Input []struct {
+		Type, Role      string
+		Name, Arguments string
+		Content, Output *text
+		CallID          string `json:"call_id"`
+		Encrypted       string `json:"encrypted_content"`
+	}
+}
+
+func readResponses(_ http.Header, body []byte) (Request, error) {
+	var request responsesRequest
+	if err := decode(body, &request); err != nil {
+		return Request{}, err
+	}
+	c := conversation{Request: Request{System: request.Instructions}}
+	for _, tool := range request.Tools {
+		c.tool(tool.Name, tool.Parameters)
+	}
+	for _, item := range request.Input {
+		switch kind := cmp.Or(item.Type, "message"); {
+		case kind == "message" && item.Content != nil:
+			c.say(item.Role, *item.Content)
+		case kind == "function_call":
+			c.call(item.CallID, item.Name, item.Arguments, 64)
+		case kind == "function_call_output" && item.Output != nil:
+			c.result(item.CallID, *item.Output)
+		case kind == "reasoning" && item.Encrypted != "":
+		default:
+			c.refuse("an item of type %q is unknown or lacks its content", kind)
+		}
+	}
+	return c.finish()
+}
+
+func streamResponses(out io.Writer, a answer) {
+	event(out, "response.created", `,"response":{"id":"resp_%d","status":"in_progress","output":[]}`, a.serial)
+	var items []string
+	item := func(opening, whole, deltaEvent, content string) {
+		event(out, "response.output_item.added", `,"output_index":%d,"item":%s`, len(items), opening)
+		for _, piece := range pieces(content) {
+			event(out, deltaEvent, `,"output_index":%d,"delta":%s`, len(items), piece)
+		}
+		event(out, "response.output_item.done", `,"output_index":%d,"item":%s`, len(items), whole)
+		items = append(items, whole)
+	}
+	if a.Text != "" {
+		head := fmt.Sprintf(`{"type":"message","id":"msg_%d","role":"assistant","content":`, a.serial)
+		item(head+`[]}`, head+`[{"type":"output_text","annotations":[],"text":`+quote(a.Text)+`}]}`,
+			"response.output_text.delta", a.Text)
+	}
+	for i, call := range a.Calls {
+		head := fmt.Sprintf(`{"type":"function_call","id":"fc_%[1]d_%[2]d","call_id":"call_%[1]d_%[2]d","name":%[3]s,"arguments":`,
+			a.serial, i, quote(call.Name))
+		item(head+`""}`, head+quote(call.Arguments)+`}`, "response.function_call_arguments.delta", call.Arguments)
+	}
+	status, details := "completed", "null"
+	if a.CutOff {
+		status, details = "incomplete", `{"reason":"max_output_tokens"}`
+	}
+	event(out, "response."+status,
+		`,"response":{"id":"resp_%d","status":%q,"error":null,"incomplete_details":%s,"output":[%s],"usage":{"input_tokens":%d,"output_tokens":%d}}`,
+		a.serial, status, details, strings.Join(items, ","), a.input, a.output)
+}

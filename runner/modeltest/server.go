@@ -1,0 +1,160 @@
+package modeltest
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// maxRequestBytes is Anthropic's limit, the best known of the three.
+const maxRequestBytes = 32 << 20
+
+// Server is a running scripted model.
+type Server struct {
+	// URL is the base URL, ending in /v1.
+	URL string
+
+	script func(Request) Turn
+	http   *http.Server
+
+	mu       sync.Mutex
+	key      string
+	requests []Request
+}
+
+// wire is one protocol: how to read and check a request, and how to stream an answer.
+type wire struct {
+	read   func(header http.Header, body []byte) (Request, error)
+	stream func(out io.Writer, answer answer)
+}
+
+// answer is a turn on its way out.
+type answer struct {
+	Turn
+	input, output int
+	// serial tells this answer's ids from those of other answers.
+	serial int
+}
+
+// NewServer starts a server that answers each valid request with the script's turn. The script runs on the
+// request's goroutine, so it may block. Like httptest.NewServer, NewServer panics if it cannot listen.
+func NewServer(script func(Request) Turn) *Server {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		panic("modeltest: " + err.Error())
+	}
+	s := &Server{URL: "http://" + listener.Addr().String() + "/v1", script: script}
+	mux := http.NewServeMux()
+	mux.Handle("POST /v1/chat/completions", s.handler(wire{readChat, streamChat}))
+	mux.Handle("POST /v1/responses", s.handler(wire{readResponses, streamResponses}))
+	mux.Handle("POST /v1/messages", s.handler(wire{readMessages, streamMessages}))
+	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
+	go func() { _ = s.http.Serve(listener) }() // It ends with Close.
+	return s
+}
+
+// RequireKey makes the server answer 401 to requests without this key. By default it accepts any, or none.
+func (s *Server) RequireKey(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.key = key
+}
+
+// Requests returns the requests that reached the script, oldest first.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// Close stops the server and drops its connections, without waiting for a blocked script.
+func (s *Server) Close() { s.http.Close() }
+
+func (s *Server) handler(wire wire) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		at := time.Now()
+		if !s.authorized(r) {
+			refuse(w, http.StatusUnauthorized, errorBody("authentication_error", "invalid API key"))
+			return
+		}
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+		if err != nil {
+			refuse(w, http.StatusRequestEntityTooLarge, errorBody("request_too_large", err.Error()))
+			return
+		}
+		request, err := wire.read(r.Header, body)
+		if err != nil {
+			refuse(w, http.StatusBadRequest, errorBody("invalid_request_error", err.Error()))
+			return
+		}
+		request.Bytes, request.At = len(body), at
+		serial := s.record(request)
+
+		turn := s.script(request)
+		if turn.Status != 0 {
+			refuse(w, turn.Status, cmp.Or(turn.Body, errorBody("api_error", http.StatusText(turn.Status))))
+			return
+		}
+		written := len(turn.Text)
+		for _, call := range turn.Calls {
+			written += len(call.Name) + len(call.Arguments)
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		wire.stream(w, answer{Turn: turn, input: len(body) / 4, output: max(written/4, 1), serial: serial})
+	}
+}
+
+func (s *Server) authorized(r *http.Request) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if strings.HasSuffix(r.URL.Path, "/messages") {
+		return s.key == "" || r.Header.Get("X-Api-Key") == s.key
+	}
+	return s.key == "" || r.Header.Get("Authorization") == "Bearer "+s.key
+}
+
+// record shares text with the previous request, so that a long conversation is held in memory once.
+func (s *Server) record(request Request) (serial int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.requests) > 0 {
+		for i, old := range s.requests[len(s.requests)-1].Messages {
+			if i < len(request.Messages) && request.Messages[i].Text == old.Text {
+				request.Messages[i].Text = old.Text
+			}
+		}
+	}
+	s.requests = append(s.requests, request)
+	return len(s.requests)
+}
+
+func refuse(w http.ResponseWriter, status int, body string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprint(w, body)
+}
+
+func errorBody(kind, message string) string {
+	return fmt.Sprintf(`{"type":"error","error":{"type":%s,"message":%s}}`, quote(kind), quote(message))
+}
+
+// event writes a named server-sent event. The format gives the fields that follow its type.
+func event(out io.Writer, name, format string, values ...any) {
+	fmt.Fprintf(out, "event: %s\ndata: {\"type\":%q%s}\n\n", name, name, fmt.Sprintf(format, values...))
+}
+
+// pieces splits text in two between characters, as JSON strings, so that a client has to join them.
+func pieces(text string) []string {
+	if text == "" {
+		return nil
+	}
+	characters := []rune(text)
+	half := len(characters) / 2
+	return []string{quote(string(characters[:half])), quote(string(characters[half:]))}
+}
