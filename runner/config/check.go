@@ -1,0 +1,195 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const (
+	maxModels       = 20
+	maxListItems    = 500
+	maxCommandBytes = 32 << 10
+	maxNameBytes    = 1024
+	maxUSD          = 1_000_000
+	maxMinutes      = 7 * 24 * 60
+	maxSteps        = 100_000
+	minContext      = 1000
+	maxContext      = 100_000_000
+)
+
+var providers = []string{"anthropic", "openai", "gemini", "openrouter", "groq", "mistral", "deepseek", "ollama", "compat"}
+
+var (
+	imageName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^([\w.-]+(:\d+)?/)?[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)*(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?$`)
+	})
+	variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w{0,99}$`) })
+)
+
+// problem is a bad value: its key, and the cause with the fix.
+type problem struct{ key, message string }
+
+func problemAt(key, format string, args ...any) *problem {
+	return &problem{key, fmt.Sprintf(format, args...)}
+}
+
+func (p *problem) Error() string {
+	if p.key == "" {
+		return p.message
+	}
+	return p.key + ": " + p.message
+}
+
+// Check makes Parse's checks of values on settings that did not come from one file.
+func (c Config) Check() error {
+	if p := c.problem(); p != nil {
+		return p
+	}
+	return nil
+}
+
+func (c Config) problem() *problem {
+	return cmp.Or(
+		checkVersion(c.Version),
+		checkList("models", c.Models, maxModels, checkModel),
+		checkImage(c.Image),
+		checkList("setup", c.Setup, maxListItems, checkSetup),
+		checkText("accept", c.Accept),
+		c.Budget.problem(),
+		checkList("protect", c.Protect, maxListItems, checkGlob),
+		checkList("network.read", c.Network.Read, maxListItems, checkHost),
+		checkList("network.effect", c.Network.Effect, maxListItems, checkHost),
+		c.Network.overlap(),
+		checkEnv(c.Env),
+	)
+}
+
+func checkVersion(version int) *problem {
+	if version < 0 || version > 1 {
+		return problemAt("version", "this Surehand reads version 1, not %d; upgrade Surehand, or write version: 1", version)
+	}
+	return nil
+}
+
+func checkList[T any](key string, items []T, limit int, check func(string, T) *problem) *problem {
+	if len(items) > limit {
+		return problemAt(key, "%d entries are more than the limit of %d; remove some", len(items), limit)
+	}
+	for i, it := range items {
+		if p := check(item(key, i), it); p != nil {
+			return p
+		}
+	}
+	return nil
+}
+
+func checkModel(key string, m Model) *problem {
+	provider, name, _ := strings.Cut(m.Model, "/")
+	switch {
+	case m.Model == "" && m.BaseURL != "":
+		// An address alone waits for the model that another layer names.
+	case name == "" || len(name) > maxNameBytes || strings.ContainsFunc(name, isBlank):
+		return problemAt(key, "%.80q is not a model; write PROVIDER/NAME, where PROVIDER is one of %s", m.Model, strings.Join(providers, ", "))
+	case !slices.Contains(providers, provider):
+		return problemAt(key, "unknown provider %.40q; %s", provider, suggest(provider, providers))
+	}
+	if m.Context != 0 && (m.Context < minContext || m.Context > maxContext) {
+		return problemAt(key+".context", "%d is out of range; give the window in tokens, from %d to %d", m.Context, minContext, maxContext)
+	}
+	if m.BaseURL == "" {
+		return nil
+	}
+	// The address is never quoted, because it may hold a key.
+	u, err := url.Parse(m.BaseURL)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || len(m.BaseURL) > maxNameBytes {
+		return problemAt(key+".base_url", "this is not an HTTP address; write it like https://llm.example.com/v1")
+	}
+	if u.User != nil {
+		return problemAt(key+".base_url", "the address holds credentials; remove them, and put the key in SUREHAND_API_KEY")
+	}
+	return nil
+}
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }
+
+func checkImage(image string) *problem {
+	if image != "" && (len(image) > maxNameBytes || !imageName().MatchString(image)) {
+		return problemAt("image", "%.80q is not an image; write a lower-case NAME:TAG such as golang:1.26, or host", image)
+	}
+	return nil
+}
+
+func checkSetup(key, command string) *problem {
+	if strings.TrimSpace(command) == "" {
+		return problemAt(key, "the command is empty; remove it, or write setup: [] for no setup")
+	}
+	return checkText(key, command)
+}
+
+// checkText refuses what cannot be handed to a process.
+func checkText(key, text string) *problem {
+	if len(text) > maxCommandBytes {
+		return problemAt(key, "the value is longer than %d KiB; move it into a file", maxCommandBytes>>10)
+	}
+	if strings.Contains(text, "\x00") {
+		return problemAt(key, "the value holds a NUL character; remove it")
+	}
+	return nil
+}
+
+func (b Budget) problem() *problem {
+	within := func(key string, n float64, limit int) *problem {
+		if n >= 0 && n <= float64(limit) {
+			return nil
+		}
+		return problemAt("budget."+key, "%g is out of range; use a number above 0 and up to %d", n, limit)
+	}
+	p := cmp.Or(within("task_usd", b.TaskUSD, maxUSD), within("daily_usd", b.DailyUSD, maxUSD),
+		within("minutes", b.Minutes, maxMinutes), within("steps", float64(b.Steps), maxSteps))
+	if p == nil && b.DailyUSD > 0 && b.DailyUSD < b.TaskUSD {
+		return problemAt("budget.daily_usd", "%g is below task_usd (%g); raise it, or lower task_usd", b.DailyUSD, b.TaskUSD)
+	}
+	return p
+}
+
+func checkGlob(key, glob string) *problem {
+	switch {
+	case strings.Trim(glob, "./ ") == "":
+		return problemAt(key, `the pattern names nothing; remove it, or write "**" for every file`)
+	case len(glob) > maxNameBytes || strings.Count(glob, "{") > 4 || strings.Count(glob, "**") > 4:
+		return problemAt(key, "the pattern has more than %d bytes, four {} groups or four **; split it", maxNameBytes)
+	case strings.HasPrefix(glob, "!"):
+		return problemAt(key, "%.80q: a pattern cannot be negated; list what to protect", glob)
+	case slices.Contains(strings.Split(glob, "/"), ".."):
+		return problemAt(key, "%.80q leaves the repository; write the path from its root", glob)
+	case strings.Contains(glob, `\`):
+		return problemAt(key, "%.80q has a backslash; separate folders with /, and write [*] for a literal *", glob)
+	case !doublestar.ValidatePattern(glob):
+		return problemAt(key, "%.80q is not a valid pattern; close every [ and {", glob)
+	}
+	return nil
+}
+
+func checkEnv(env map[string]string) *problem {
+	if len(env) > maxListItems {
+		return problemAt("env", "%d variables are more than the limit of %d; remove some", len(env), maxListItems)
+	}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if !variableName().MatchString(name) {
+			return problemAt(child("env", name), "this is not a variable's name; use up to 100 letters, digits and _, with no digit first")
+		}
+		if p := checkText(child("env", name), env[name]); p != nil {
+			return p
+		}
+	}
+	return nil
+}

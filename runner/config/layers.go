@@ -1,0 +1,85 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// FromEnv reads SUREHAND_MODEL, SUREHAND_BASE_URL, SUREHAND_IMAGE and SUREHAND_ACCEPT.
+// A base URL without a model gives one model with no name, which Over completes.
+func FromEnv(getenv func(string) string) Config {
+	get := func(name string) string { return strings.TrimSpace(getenv("SUREHAND_" + name)) }
+	c := Config{Image: get("IMAGE"), Accept: get("ACCEPT")}
+	if m := (Model{Model: get("MODEL"), BaseURL: get("BASE_URL")}); m != (Model{}) {
+		c.Models = []Model{m}
+	}
+	return c
+}
+
+// Over merges two layers of settings: the fields that c sets win. A list replaces the lower one, and Env merges by
+// name. A model with no name changes the lower layer's first model. A model with no base URL keeps the base URL and
+// context of the lower entry that has the same name, or no name.
+func (c Config) Over(lower Config) Config {
+	env := maps.Clone(lower.Env)
+	if env == nil {
+		env = maps.Clone(c.Env)
+	}
+	maps.Copy(env, c.Env)
+	return Config{
+		Version: cmp.Or(c.Version, lower.Version),
+		Models:  modelsOver(c.Models, lower.Models),
+		Image:   cmp.Or(c.Image, lower.Image),
+		Setup:   listOver(c.Setup, lower.Setup),
+		Accept:  cmp.Or(c.Accept, lower.Accept),
+		Budget: Budget{
+			TaskUSD:  cmp.Or(c.Budget.TaskUSD, lower.Budget.TaskUSD),
+			DailyUSD: cmp.Or(c.Budget.DailyUSD, lower.Budget.DailyUSD),
+			Minutes:  cmp.Or(c.Budget.Minutes, lower.Budget.Minutes),
+			Steps:    cmp.Or(c.Budget.Steps, lower.Budget.Steps),
+		},
+		Protect: listOver(c.Protect, lower.Protect),
+		Network: Network{
+			Read:   listOver(c.Network.Read, lower.Network.Read),
+			Effect: listOver(c.Network.Effect, lower.Network.Effect),
+		},
+		Env: env,
+	}
+}
+
+// WithDefaults fills in the limits of a leg: 45 minutes and 200 steps. Image, Setup and the USD caps stay as they are.
+func (c Config) WithDefaults() Config {
+	return c.Over(Config{Budget: Budget{Minutes: 45, Steps: 200}})
+}
+
+func listOver(upper, lower []string) []string {
+	if upper == nil {
+		return slices.Clone(lower)
+	}
+	return slices.Clone(upper)
+}
+
+func modelsOver(upper, lower []Model) []Model {
+	if len(upper) == 0 {
+		return slices.Clone(lower)
+	}
+	if upper[0].Model == "" && len(lower) > 0 {
+		return append([]Model{upper[0].over(lower[0])}, lower[1:]...)
+	}
+	models := slices.Clone(upper)
+	for i, m := range models {
+		j := slices.IndexFunc(lower, func(l Model) bool { return l.Model == m.Model })
+		if j < 0 {
+			j = slices.IndexFunc(lower, func(l Model) bool { return l.Model == "" })
+		}
+		if j >= 0 && m.BaseURL == "" {
+			models[i] = m.over(lower[j])
+		}
+	}
+	return models
+}
+
+func (m Model) over(lower Model) Model {
+	return Model{cmp.Or(m.Model, lower.Model), cmp.Or(m.BaseURL, lower.BaseURL), cmp.Or(m.Context, lower.Context)}
+}
