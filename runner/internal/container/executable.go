@@ -1,0 +1,57 @@
+package container
+
+import (
+	"debug/elf"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+)
+
+const linkAdvice = "this surehand binary is dynamically linked and cannot start there: build it with CGO_ENABLED=0"
+
+// An executable is the file that becomes the worker.
+type executable struct {
+	path     string
+	os, arch string
+	loader   string // the dynamic linker that it needs, if any
+}
+
+func ownExecutable() (executable, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return executable{}, fmt.Errorf("cannot find surehand's own binary: %w", err)
+	}
+	e := executable{path: path, os: runtime.GOOS, arch: runtime.GOARCH}
+	if e.os == "linux" {
+		if e.loader, err = loaderOf(path); err != nil {
+			return executable{}, fmt.Errorf("cannot read surehand's own binary: %w", err)
+		}
+	}
+	return e, nil
+}
+
+func loaderOf(path string) (string, error) {
+	file, err := elf.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	for _, segment := range file.Progs {
+		if segment.Type == elf.PT_INTERP {
+			name, err := io.ReadAll(segment.Open())
+			return strings.TrimRight(string(name), "\x00"), err
+		}
+	}
+	return "", nil
+}
+
+func (e executable) checkPlatform(image, os, arch string) error {
+	if e.os == "linux" && os == "linux" && e.arch == arch {
+		return nil
+	}
+	return fmt.Errorf("this surehand binary is for %s/%s, so it cannot run inside %q, which is for %s/%s; use a Linux "+
+		"build (CGO_ENABLED=0) and an image of the same architecture, or run without a sandbox with --image host",
+		e.os, e.arch, image, os, arch)
+}

@@ -1,0 +1,97 @@
+package netgate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httputil"
+)
+
+func (g *Gate) handle(w http.ResponseWriter, r *http.Request) {
+	t, err := requestTarget(r)
+	if err != nil {
+		reject(w, http.StatusBadRequest, err)
+		return
+	}
+	p := r.Context().Value(phaseKey{}).(*phase)
+	upstream, err := g.connect(r.Context(), p, t)
+	if _, refused := errors.AsType[refusal](err); refused {
+		reject(w, http.StatusForbidden, err)
+		return
+	} else if err != nil {
+		reject(w, http.StatusBadGateway, err)
+		return
+	}
+	if !p.adopt(upstream) {
+		return
+	}
+	defer p.forget(upstream)
+	defer upstream.Close()
+	if r.Method == http.MethodConnect {
+		tunnel(w, upstream)
+	} else {
+		forward(w, r, upstream)
+	}
+}
+
+func requestTarget(r *http.Request) (target, error) {
+	port := r.URL.Port()
+	switch {
+	case r.Method == http.MethodConnect:
+	case r.URL.Scheme == "http":
+		port = cmp.Or(port, "80")
+	case r.URL.Scheme == "https":
+		port = cmp.Or(port, "443")
+	default:
+		return target{}, errors.New("this is a proxy: send CONNECT, or a request for a full http or https URL")
+	}
+	return parseTarget(r.URL.Hostname(), port)
+}
+
+func reject(w http.ResponseWriter, status int, reason error) {
+	// Without this, the server would wait for the request's body before it answers.
+	w.Header().Set("Connection", "close")
+	http.Error(w, "surehand: "+reason.Error(), status)
+}
+
+func tunnel(w http.ResponseWriter, upstream net.Conn) {
+	client, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer client.Close()
+	if _, err := io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n"); err != nil {
+		return
+	}
+	go func() {
+		early := io.LimitReader(buffered, int64(buffered.Reader.Buffered()))
+		_, err := io.Copy(upstream, io.MultiReader(early, client))
+		// A client that has finished sending may still be waiting for its answer.
+		if tcp, ok := upstream.(*net.TCPConn); err != nil || !ok || tcp.CloseWrite() != nil {
+			upstream.Close()
+		}
+	}()
+	_, _ = io.Copy(client, upstream)
+}
+
+// forward sends one request over upstream, so it is never retried, and follows no redirect.
+func forward(w http.ResponseWriter, r *http.Request, upstream net.Conn) {
+	proxy := httputil.ReverseProxy{
+		Rewrite: func(pr *httputil.ProxyRequest) {
+			pr.Out.URL.RawQuery = pr.In.URL.RawQuery // ReverseProxy drops the parameters that it cannot parse
+		},
+		Transport: &http.Transport{
+			DialContext:            func(context.Context, string, string) (net.Conn, error) { return upstream, nil },
+			DisableKeepAlives:      true,
+			DisableCompression:     true,
+			MaxResponseHeaderBytes: 4 * maxHeaderBytes,
+		},
+		FlushInterval: -1,
+		ErrorLog:      silentLog(),
+		ErrorHandler:  func(w http.ResponseWriter, _ *http.Request, err error) { reject(w, http.StatusBadGateway, err) },
+	}
+	proxy.ServeHTTP(w, r)
+}
