@@ -1,0 +1,107 @@
+package githubtest
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// Artifact is a finished upload of a workflow run.
+type Artifact struct {
+	ID   int64
+	Name string
+	Zip  []byte
+}
+
+type artifact struct {
+	Artifact
+	attempt            *attempt
+	created            time.Time
+	blocks             map[string][]byte // uploaded, but not yet put together
+	uploaded           bool
+	finalized, expired bool
+}
+
+func (a *artifact) digest() string { return fmt.Sprintf("sha256:%x", sha256.Sum256(a.Zip)) }
+
+// Artifacts returns the run's finished artifacts that have not expired, oldest
+// first. After a Rerun, a name may be there once for each attempt.
+func (s *Server) Artifacts(runID int64) []Artifact {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var list []Artifact
+	for _, a := range s.finished(s.mustRun(runID)) {
+		if !a.expired {
+			list = append(list, Artifact{a.ID, a.Name, bytes.Clone(a.Zip)})
+		}
+	}
+	return list
+}
+
+// PutArtifact adds an artifact to the run, in place of any of that name.
+func (s *Server) PutArtifact(runID int64, name string, zip []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	run := s.mustRun(runID)
+	s.artifacts = slices.DeleteFunc(s.artifacts, func(a *artifact) bool { return a.attempt.run == run && a.Name == name })
+	s.artifacts = append(s.artifacts, &artifact{
+		Artifact: Artifact{s.newID(), name, bytes.Clone(zip)},
+		attempt:  run.latest(), created: time.Now(), uploaded: true, finalized: true,
+	})
+}
+
+// ExpireArtifacts ends the retention of the run's artifacts. REST still lists
+// them, as expired, and answers a download with 410.
+func (s *Server) ExpireArtifacts(runID int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, a := range s.finished(s.mustRun(runID)) {
+		a.expired = true
+	}
+}
+
+func (s *Server) finished(run *workflowRun) []*artifact {
+	var found []*artifact
+	for _, a := range s.artifacts {
+		if a.attempt.run == run && a.finalized {
+			found = append(found, a)
+		}
+	}
+	return found
+}
+
+func (s *Server) listRunArtifacts(c call) reply {
+	run := s.runs[c.number("id")]
+	if run == nil {
+		return notFound()
+	}
+	name := c.URL.Query().Get("name")
+	found := slices.DeleteFunc(s.finished(run), func(a *artifact) bool { return name != "" && a.Name != name })
+	slices.Reverse(found)
+	return reply{http.StatusOK, object{"total_count": len(found), "artifacts": page(s, c, found, s.artifactObject)}}
+}
+
+func (s *Server) artifactObject(a *artifact) object {
+	api := fmt.Sprintf("%s/actions/artifacts/%d", s.repoAPI(), a.ID)
+	return object{
+		"id": a.ID, "node_id": fmt.Sprintf("A_%d", a.ID), "name": a.Name, "size_in_bytes": len(a.Zip), "digest": a.digest(),
+		"url": api, "archive_download_url": api + "/zip", "expired": a.expired,
+		"created_at": timestamp(a.created), "updated_at": timestamp(a.created), "expires_at": timestamp(a.created.AddDate(0, 0, 90)),
+		"workflow_run": object{"id": a.attempt.run.id, "head_branch": defaultBranch, "head_sha": a.attempt.run.sha},
+	}
+}
+
+func (s *Server) downloadArtifact(c call) reply {
+	index := slices.IndexFunc(s.artifacts, func(a *artifact) bool { return a.finalized && a.ID == c.number("id") })
+	if index < 0 {
+		return notFound()
+	}
+	if s.artifacts[index].expired {
+		return failure(http.StatusGone, "Artifact has expired")
+	}
+	c.header.Set("Location", s.sign(s.artifacts[index], http.MethodGet, time.Minute))
+	return reply{status: http.StatusFound}
+}

@@ -1,0 +1,99 @@
+package githubtest
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+//go:embed pre-receive.sh
+var preReceiveHook string
+
+// tokenHooks is a folder in GitDir whose hooks run only for pushes over HTTP.
+const tokenHooks = "token-hooks"
+
+func (s *Server) initRepository() error {
+	hooks := filepath.Join(s.GitDir, tokenHooks)
+	if err := os.MkdirAll(hooks, 0o755); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(hooks, "pre-receive"), []byte(preReceiveHook), 0o755); err != nil {
+		return err
+	}
+	_, err := s.git(nil, "init", "--quiet", "--bare", "--template=", "--initial-branch="+defaultBranch)
+	return err
+}
+
+// gitCommand starts from an empty environment, so that the user's git
+// configuration has no say.
+func (s *Server) gitCommand(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir = s.GitDir
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"GIT_DIR=" + s.GitDir,
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_GLOBAL=" + os.DevNull,
+		"GIT_LITERAL_PATHSPECS=1",
+	}
+	return cmd
+}
+
+func (s *Server) git(stdin io.Reader, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := s.gitCommand(context.Background(), args...)
+	cmd.Stdin, cmd.Stderr = stdin, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return string(out), nil
+}
+
+// refTarget returns what the ref of exactly this full name points at, or "".
+func (s *Server) refTarget(ref string) string {
+	out, _ := s.git(nil, "show-ref", "--verify", "--hash", "--", ref)
+	return strings.TrimSpace(out)
+}
+
+func (s *Server) branchTip(branch string) string {
+	return s.refTarget("refs/heads/" + branch)
+}
+
+// Commit adds a person's commit that writes files, given by path, on top of
+// the branch, and returns its SHA. A new branch is made from main.
+func (s *Server) Commit(branch string, files map[string]string) (sha string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, err := s.git(nil, "check-ref-format", "refs/heads/"+branch); err != nil {
+		return "", fmt.Errorf("%q is no valid branch name", branch)
+	}
+	parent := s.branchTip(branch)
+	if parent == "" {
+		parent = s.branchTip(defaultBranch)
+	}
+	var stream bytes.Buffer
+	message := "Update " + branch + "\n"
+	fmt.Fprintf(&stream, "commit refs/heads/%s\nmark :1\n", branch)
+	fmt.Fprintf(&stream, "committer Developer <developer@example.com> %d +0000\n", time.Now().Unix())
+	fmt.Fprintf(&stream, "data %d\n%s", len(message), message)
+	if parent != "" {
+		fmt.Fprintf(&stream, "from %s\n", parent)
+	}
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(&stream, "M 100644 inline \"%s\"\ndata %d\n%s\n", quote.Replace(path), len(files[path]), files[path])
+	}
+	stream.WriteString("\nget-mark :1\n")
+	out, err := s.git(&stream, "fast-import", "--quiet")
+	return strings.TrimSpace(out), err
+}

@@ -1,0 +1,79 @@
+package githubtest
+
+import (
+	"hash/crc32"
+	"maps"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// object is a reply's JSON. GitHub's objects have up to a hundred required
+// members, most of them links or constants here, so they are built from lists
+// of names. Tests check them against GitHub's OpenAPI description.
+type object map[string]any
+
+// fill gives one value to each of the space-separated names.
+func (o object) fill(value any, names string) object {
+	for name := range strings.FieldsSeq(names) {
+		o[name] = value
+	}
+	return o
+}
+
+// links adds NAME_url below base for each of the space-separated names.
+func (o object) links(base, names string) object {
+	for name := range strings.FieldsSeq(names) {
+		o[name+"_url"] = base + "/" + name
+	}
+	return o
+}
+
+func (o object) with(more object) object {
+	maps.Copy(o, more)
+	return o
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func escapePath(path string) string { return (&url.URL{Path: path}).EscapedPath() }
+
+func (s *Server) repoAPI() string { return s.APIURL + "/repos/" + fullName }
+
+func (s *Server) repoPage() string { return s.URL + "/" + fullName }
+
+func (s *Server) userObject(login string) object {
+	kind := "User"
+	switch {
+	case login == owner:
+		kind = "Organization"
+	case strings.HasSuffix(login, "[bot]"):
+		kind = "Bot"
+	}
+	api := s.APIURL + "/users/" + url.PathEscape(login)
+	return object{
+		"login": login, "id": crc32.ChecksumIEEE([]byte(strings.ToLower(login))), "node_id": "U_" + login,
+		"type": kind, "site_admin": false, "gravatar_id": "",
+		"url": api, "html_url": s.URL + "/" + url.PathEscape(login),
+	}.links(api, "avatar events followers following gists organizations received_events repos starred subscriptions")
+}
+
+func (s *Server) repositoryObject() object {
+	host := strings.TrimPrefix(s.URL, "http://")
+	return object{
+		"id": 1, "node_id": "R_1", "name": repoName, "full_name": fullName, "owner": s.userObject(owner),
+		"default_branch": defaultBranch, "visibility": "private",
+		"url": s.repoAPI(), "html_url": s.repoPage(), "svn_url": s.repoPage(), "clone_url": s.repoPage() + ".git",
+		"git_url": "git://" + host + "/" + fullName + ".git", "ssh_url": "git@" + host + ":" + fullName + ".git",
+	}.
+		links(s.repoAPI(), `archive assignees blobs branches collaborators comments commits compare contents
+			contributors deployments downloads events forks git_commits git_refs git_tags hooks issue_comment
+			issue_events issues keys labels languages merges milestones notifications pulls releases stargazers
+			statuses subscribers subscription tags teams trees`).
+		fill(true, "private has_issues").
+		fill(false, "fork archived disabled has_projects has_wiki has_pages has_downloads has_discussions").
+		fill(nil, "description homepage language license mirror_url").
+		fill(0, `size forks forks_count open_issues open_issues_count stargazers_count watchers watchers_count
+			network_count subscribers_count`).
+		fill(timestamp(s.started), "created_at updated_at pushed_at")
+}

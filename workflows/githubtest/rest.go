@@ -1,0 +1,206 @@
+package githubtest
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	requestsPerHour = 1000
+	maxBodyChars    = 65536
+	maxRequestBytes = 10 << 20
+	notAccessible   = "Resource not accessible by integration"
+)
+
+// call is one authenticated API request. Its handler runs with the server locked.
+type call struct {
+	*http.Request
+	body    []byte
+	granted permissions
+	header  http.Header // of the reply
+}
+
+type reply struct {
+	status int
+	body   any
+}
+
+func (s *Server) routeREST(mux *http.ServeMux) {
+	for _, route := range []struct {
+		method, path, need string
+		handle             func(call) reply
+	}{
+		{"GET", "", "metadata=read", s.getRepository},
+		{"GET", "/collaborators/{login}/permission", "metadata=read", s.getPermission},
+		{"GET", "/git/ref/{ref...}", "contents=read", s.getRef},
+		{"GET", "/contents/{path...}", "contents=read", s.getContents},
+		{"GET", "/pulls", "pull-requests=read", s.listPulls},
+		{"POST", "/pulls", "pull-requests=write", s.createPull},
+		{"GET", "/pulls/{number}", "pull-requests=read", s.getPull},
+		{"PATCH", "/pulls/{number}", "pull-requests=write", s.updatePull},
+		// Every number is a pull request's here, and comments on those need this scope.
+		{"GET", "/issues/{number}/comments", "pull-requests=read", s.listComments},
+		{"POST", "/issues/{number}/comments", "pull-requests=write", s.createComment},
+		{"PATCH", "/issues/comments/{id}", "pull-requests=write", s.updateComment},
+		{"GET", "/actions/runs/{id}", "actions=read", s.getRun},
+		{"GET", "/actions/runs/{id}/attempts/{attempt}", "actions=read", s.getRun},
+		{"GET", "/actions/runs/{id}/artifacts", "actions=read", s.listRunArtifacts},
+		{"GET", "/actions/artifacts/{id}/zip", "actions=read", s.downloadArtifact},
+		{"POST", "/actions/workflows/{workflow}/dispatches", "actions=write", s.dispatchWorkflow},
+	} {
+		pattern := route.method + " " + apiPrefix + "/repos/{owner}/{repo}" + route.path
+		mux.Handle(pattern, s.api(func(c call) reply {
+			if !strings.EqualFold(c.PathValue("owner")+"/"+c.PathValue("repo"), fullName) {
+				return notFound()
+			}
+			c.header.Set("X-Accepted-GitHub-Permissions", strings.ReplaceAll(route.need, "-", "_"))
+			if !c.granted.allow(route.need) {
+				return failure(http.StatusForbidden, notAccessible)
+			}
+			return route.handle(c)
+		}))
+	}
+	mux.Handle("POST "+apiPrefix+"/graphql", s.api(s.graphQL))
+	mux.Handle(apiPrefix+"/", s.api(func(call) reply { return notFound() }))
+}
+
+func (s *Server) api(handle func(call) reply) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+		if err != nil {
+			unparsable().write(w)
+			return
+		}
+		s.authorize(call{Request: r, body: body, header: w.Header()}, handle).write(w)
+	}
+}
+
+func (s *Server) authorize(c call, handle func(call) reply) reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	scheme, token, _ := strings.Cut(c.Header.Get("Authorization"), " ")
+	granted, known := s.tokens[token]
+	switch {
+	case scheme == "" && c.URL.Path == apiPrefix+"/graphql":
+		return failure(http.StatusUnauthorized, "Requires authentication")
+	case scheme == "":
+		return notFound() // a private repository does not admit that it exists
+	case !known || !strings.EqualFold(scheme, "Bearer") && !strings.EqualFold(scheme, "token"):
+		return failure(http.StatusUnauthorized, "Bad credentials")
+	case !s.spendRequest(c.header):
+		return failure(http.StatusForbidden, "API rate limit exceeded for installation.")
+	}
+	c.granted = granted
+	return handle(c)
+}
+
+func (s *Server) spendRequest(header http.Header) bool {
+	if now := time.Now(); now.After(s.rateReset) {
+		s.rateUsed, s.rateReset = 0, now.Add(time.Hour)
+	}
+	allowed := s.rateUsed < requestsPerHour
+	if allowed {
+		s.rateUsed++
+	}
+	header.Set("X-RateLimit-Limit", strconv.Itoa(requestsPerHour))
+	header.Set("X-RateLimit-Remaining", strconv.Itoa(requestsPerHour-s.rateUsed))
+	header.Set("X-RateLimit-Used", strconv.Itoa(s.rateUsed))
+	header.Set("X-RateLimit-Reset", strconv.FormatInt(s.rateReset.Unix(), 10))
+	header.Set("X-RateLimit-Resource", "core")
+	return allowed
+}
+
+func (r reply) write(w http.ResponseWriter) {
+	if r.body == nil {
+		w.WriteHeader(r.status)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.WriteHeader(r.status)
+	_ = json.NewEncoder(w).Encode(r.body) // fails only when the client has gone
+}
+
+// number returns a numeric part of the path, or 0, which names nothing.
+func (c call) number(name string) int64 {
+	n, _ := strconv.ParseInt(c.PathValue(name), 10, 64)
+	return n
+}
+
+// page renders the page of items that the call asks for, and links to the others.
+func page[T any](s *Server, c call, items []T, render func(T) object) []object {
+	query := c.URL.Query()
+	size, _ := strconv.Atoi(query.Get("per_page"))
+	if size < 1 {
+		size = 30
+	}
+	size = min(size, 100)
+	last := max(1, (len(items)+size-1)/size)
+	current, _ := strconv.Atoi(query.Get("page"))
+	current = min(max(current, 1), last+1)
+
+	var links []string
+	link := func(number int, rel string) {
+		query.Set("page", strconv.Itoa(number))
+		links = append(links, fmt.Sprintf("<%s%s?%s>; rel=%q", s.URL, c.URL.EscapedPath(), query.Encode(), rel))
+	}
+	if current < last {
+		link(current+1, "next")
+		link(last, "last")
+	}
+	if current > 1 {
+		link(current-1, "prev")
+		link(1, "first")
+	}
+	if links != nil {
+		c.header.Set("Link", strings.Join(links, ", "))
+	}
+	rendered := []object{}
+	for _, item := range items[min((current-1)*size, len(items)):min(current*size, len(items))] {
+		rendered = append(rendered, render(item))
+	}
+	return rendered
+}
+
+// problem is one entry of a 422's errors.
+type problem struct {
+	Resource string `json:"resource"`
+	Code     string `json:"code"`
+	Field    string `json:"field,omitempty"`
+	Message  string `json:"message,omitempty"`
+}
+
+func failure(status int, message string, problems ...problem) reply {
+	return reply{status, struct {
+		Message string    `json:"message"`
+		Errors  []problem `json:"errors,omitempty"`
+		Docs    string    `json:"documentation_url"`
+		Status  string    `json:"status"`
+	}{message, problems, "https://docs.github.com/rest", strconv.Itoa(status)}}
+}
+
+func notFound() reply { return failure(http.StatusNotFound, "Not Found") }
+
+func unparsable() reply { return failure(http.StatusBadRequest, "Problems parsing JSON") }
+
+func broken(err error) reply { return failure(http.StatusInternalServerError, err.Error()) }
+
+func invalid(problems ...problem) reply {
+	return failure(http.StatusUnprocessableEntity, "Validation Failed", problems...)
+}
+
+func notSupplied(field string) reply {
+	return failure(http.StatusUnprocessableEntity, fmt.Sprintf("Invalid request.\n\n%q wasn't supplied.", field))
+}
+
+func tooLong(resource, field, text string, limit int) []problem {
+	if utf8.RuneCountInString(text) <= limit {
+		return nil
+	}
+	return []problem{{resource, "custom", field, fmt.Sprintf("%s is too long (maximum is %d characters)", field, limit)}}
+}

@@ -1,0 +1,165 @@
+package githubtest
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const maxArtifactsPerJob = 500
+
+// resultsRequest has the members of all the artifact service's requests.
+type resultsRequest struct {
+	RunBackendID string      `json:"workflow_run_backend_id"`
+	JobBackendID string      `json:"workflow_job_run_backend_id"`
+	Name         string      `json:"name"`
+	Version      int         `json:"version"`
+	MimeType     string      `json:"mime_type"`
+	ExpiresAt    time.Time   `json:"expires_at"`
+	Size         json.Number `json:"size"`
+	Hash         string      `json:"hash"`
+	NameFilter   string      `json:"name_filter"`
+	IDFilter     json.Number `json:"id_filter"`
+}
+
+type resultsMethod func(caller *attempt, request resultsRequest) reply
+
+func (s *Server) routeResults(mux *http.ServeMux) {
+	for name, method := range map[string]resultsMethod{
+		"CreateArtifact":       s.createArtifact,
+		"FinalizeArtifact":     s.finalizeArtifact,
+		"ListArtifacts":        s.listArtifacts,
+		"GetSignedArtifactURL": s.signArtifactURL,
+		"DeleteArtifact":       s.deleteArtifact,
+	} {
+		mux.HandleFunc("POST /twirp/github.actions.results.api.v1.ArtifactService/"+name, func(w http.ResponseWriter, r *http.Request) {
+			s.callResults(r, method).write(w)
+		})
+	}
+}
+
+func twirpError(status int, code, message string) reply {
+	return reply{status, object{"code": code, "msg": message}}
+}
+
+func badArgument(message string) reply {
+	return twirpError(http.StatusBadRequest, "invalid_argument", message)
+}
+
+func noArtifact() reply { return twirpError(http.StatusNotFound, "not_found", "artifact not found") }
+
+func (s *Server) callResults(r *http.Request, method resultsMethod) reply {
+	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+		return twirpError(http.StatusNotFound, "bad_route", "unexpected Content-Type")
+	}
+	var request resultsRequest
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBytes))
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err != nil || decoder.Decode(&request) != nil {
+		return twirpError(http.StatusBadRequest, "malformed", "the json request could not be decoded")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, run := range s.runs {
+		caller := run.latest()
+		if r.Header.Get("Authorization") != "Bearer "+caller.token || caller.conclusion != "" {
+			continue
+		}
+		if !slices.ContainsFunc(run.attempts, request.names) {
+			return twirpError(http.StatusForbidden, "permission_denied", "the token is not for this workflow run and job")
+		}
+		return method(caller, request)
+	}
+	return twirpError(http.StatusUnauthorized, "unauthenticated", "invalid token")
+}
+
+func (r resultsRequest) names(a *attempt) bool {
+	return r.RunBackendID == a.runBackendID && r.JobBackendID == a.jobBackendID
+}
+
+// namedArtifact finds an artifact by its name and by the job that uploaded it.
+func (s *Server) namedArtifact(request resultsRequest) *artifact {
+	for _, a := range s.artifacts {
+		if a.Name == request.Name && request.names(a.attempt) && !a.expired {
+			return a
+		}
+	}
+	return nil
+}
+
+func (s *Server) createArtifact(caller *attempt, request resultsRequest) reply {
+	count := 0
+	for _, a := range s.artifacts {
+		if a.attempt == caller {
+			count++
+		}
+	}
+	switch {
+	case !request.names(caller):
+		return twirpError(http.StatusForbidden, "permission_denied", "job is completed")
+	case request.Name == "" || strings.ContainsAny(request.Name, "\":<>|*?\\/\r\n"):
+		return badArgument("the artifact name is not valid")
+	case request.Version < 4:
+		return badArgument("the artifact version is not supported")
+	case s.namedArtifact(request) != nil: // also one that was never finalized
+		return twirpError(http.StatusConflict, "already_exists", "an artifact with this name already exists on the workflow run")
+	case count >= maxArtifactsPerJob:
+		return badArgument("the job has reached its limit of 500 artifacts")
+	}
+	a := &artifact{Artifact: Artifact{ID: s.newID(), Name: request.Name}, attempt: caller, created: time.Now(), blocks: map[string][]byte{}}
+	s.artifacts = append(s.artifacts, a)
+	return reply{http.StatusOK, object{"ok": true, "signed_upload_url": s.sign(a, http.MethodPut, time.Hour)}}
+}
+
+func (s *Server) finalizeArtifact(_ *attempt, request resultsRequest) reply {
+	a := s.namedArtifact(request)
+	switch {
+	case a == nil || a.finalized || !a.uploaded:
+		return noArtifact()
+	case request.Size.String() != strconv.Itoa(len(a.Zip)):
+		return badArgument("the size does not match the upload")
+	case request.Hash != "" && request.Hash != a.digest():
+		return badArgument("the hash does not match the upload")
+	}
+	a.finalized, a.blocks = true, nil
+	return reply{http.StatusOK, object{"ok": true, "artifact_id": strconv.FormatInt(a.ID, 10)}}
+}
+
+func (s *Server) listArtifacts(caller *attempt, request resultsRequest) reply {
+	list := []object{}
+	for _, a := range s.finished(caller.run) {
+		id := strconv.FormatInt(a.ID, 10)
+		if a.expired || request.NameFilter != "" && request.NameFilter != a.Name || request.IDFilter != "" && request.IDFilter.String() != id {
+			continue
+		}
+		list = append(list, object{
+			"workflow_run_backend_id": a.attempt.runBackendID, "workflow_job_run_backend_id": a.attempt.jobBackendID,
+			"database_id": id, "name": a.Name, "size": strconv.Itoa(len(a.Zip)),
+			"created_at": timestamp(a.created), "digest": a.digest(),
+		})
+	}
+	return reply{http.StatusOK, object{"artifacts": list}}
+}
+
+func (s *Server) signArtifactURL(_ *attempt, request resultsRequest) reply {
+	a := s.namedArtifact(request)
+	if a == nil || !a.finalized {
+		return noArtifact()
+	}
+	return reply{http.StatusOK, object{"signed_url": s.sign(a, http.MethodGet, 10*time.Minute)}}
+}
+
+func (s *Server) deleteArtifact(_ *attempt, request resultsRequest) reply {
+	a := s.namedArtifact(request)
+	if a == nil {
+		return noArtifact()
+	}
+	s.artifacts = slices.DeleteFunc(s.artifacts, func(other *artifact) bool { return other == a })
+	return reply{http.StatusOK, object{"ok": true, "artifact_id": strconv.FormatInt(a.ID, 10)}}
+}

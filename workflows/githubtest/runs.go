@@ -1,0 +1,122 @@
+package githubtest
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// Run is one attempt of a workflow run, with what the runner gives to its actions.
+type Run struct {
+	ID           int64  // the value for GITHUB_RUN_ID
+	Attempt      int    // the value for GITHUB_RUN_ATTEMPT
+	RuntimeToken string // the value for ACTIONS_RUNTIME_TOKEN; valid until the attempt ends
+	ResultsURL   string // the value for ACTIONS_RESULTS_URL
+}
+
+type workflowRun struct {
+	id       int64
+	number   int
+	sha      string
+	attempts []*attempt
+}
+
+// attempt has a single job, as far as the artifact service is concerned.
+type attempt struct {
+	run                        *workflowRun
+	number                     int
+	token                      string
+	runBackendID, jobBackendID string
+	conclusion                 string // empty while it runs
+	started                    time.Time
+}
+
+func (r *workflowRun) latest() *attempt { return r.attempts[len(r.attempts)-1] }
+
+// StartRun begins a workflow run on the default branch.
+func (s *Server) StartRun() Run {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.startRun()
+}
+
+func (s *Server) startRun() Run {
+	run := &workflowRun{id: s.newID(), number: len(s.runs) + 1, sha: s.branchTip(defaultBranch)}
+	s.runs[run.id] = run
+	return s.startAttempt(run)
+}
+
+// Rerun begins the run's next attempt; one that is still running ends as a
+// failure. With all, as with "Re-run all jobs", the run's artifacts are lost.
+// Like every method that takes a run's id, it panics if there is no such run.
+func (s *Server) Rerun(id int64, all bool) Run {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	run := s.mustRun(id)
+	if run.latest().conclusion == "" {
+		run.latest().conclusion = "failure"
+	}
+	if all {
+		s.artifacts = slices.DeleteFunc(s.artifacts, func(a *artifact) bool { return a.attempt.run == run })
+	}
+	return s.startAttempt(run)
+}
+
+// FinishRun ends the run with a conclusion such as success, failure or cancelled.
+func (s *Server) FinishRun(id int64, conclusion string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mustRun(id).latest().conclusion = conclusion
+}
+
+func (s *Server) mustRun(id int64) *workflowRun {
+	run := s.runs[id]
+	if run == nil {
+		panic(fmt.Sprintf("githubtest: there is no run %d; take the id from StartRun", id))
+	}
+	return run
+}
+
+func (s *Server) startAttempt(run *workflowRun) Run {
+	backendID := func() string { return fmt.Sprintf("00000000-0000-4000-8000-%012x", s.newID()) }
+	a := &attempt{run: run, number: len(run.attempts) + 1, runBackendID: backendID(), jobBackendID: backendID(), started: time.Now()}
+	encode := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
+	ids := a.runBackendID + ":" + a.jobBackendID
+	claims := fmt.Sprintf(`{"scp":"Actions.ExampleScope Actions.Results:%s Actions.UploadArtifacts:%s","iat":%d}`, ids, ids, a.started.Unix())
+	a.token = encode(`{"typ":"JWT","alg":"HS256"}`) + "." + encode(claims) + "." + encode(rand.Text())
+	run.attempts = append(run.attempts, a)
+	return Run{ID: run.id, Attempt: a.number, RuntimeToken: a.token, ResultsURL: s.URL + "/"}
+}
+
+func (s *Server) getRun(c call) reply {
+	run := s.runs[c.number("id")]
+	if run == nil {
+		return notFound()
+	}
+	a := run.latest()
+	if c.PathValue("attempt") != "" {
+		number := c.number("attempt")
+		if number < 1 || number > int64(len(run.attempts)) {
+			return notFound()
+		}
+		a = run.attempts[number-1]
+	}
+	api := fmt.Sprintf("%s/actions/runs/%d", s.repoAPI(), run.id)
+	body := object{
+		"id": run.id, "node_id": fmt.Sprintf("WFR_%d", run.id), "run_number": run.number, "run_attempt": a.number,
+		"name": "Surehand", "display_title": "Surehand", "path": ".github/workflows/surehand.yml", "workflow_id": 1,
+		"event": "workflow_dispatch", "status": "in_progress", "conclusion": nil,
+		"head_branch": defaultBranch, "head_sha": run.sha, "head_commit": nil, "pull_requests": []object{},
+		"repository": s.repositoryObject(), "head_repository": s.repositoryObject(),
+		"url": api, "html_url": fmt.Sprintf("%s/actions/runs/%d", s.repoPage(), run.id),
+	}.
+		links(api, "jobs logs check_suite cancel rerun artifacts workflow").
+		fill(timestamp(a.started), "created_at updated_at run_started_at")
+	if a.conclusion != "" {
+		body.with(object{"status": "completed", "conclusion": a.conclusion})
+	}
+	return reply{http.StatusOK, body}
+}
