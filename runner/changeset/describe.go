@@ -1,0 +1,76 @@
+package changeset
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+func describe(old, e Entry, counter *lineCounter) result.File {
+	file := result.File{Path: display(e.Path), Status: "modified"}
+	switch {
+	case e.Mode == Deleted:
+		file.Status = "deleted"
+	case old.Mode == Deleted:
+		file.Status = "added"
+	}
+	binary := isBinary(old.Data) || isBinary(e.Data)
+	if !binary {
+		file.Added, file.Removed = counter.count(old.Data, e.Data)
+	}
+	flag := func(name string, applies bool) {
+		if applies {
+			file.Flags = append(file.Flags, name)
+		}
+	}
+	flag("test", isTest(e.Path))
+	flag("manifest", isManifest(e.Path))
+	flag("instructions", isInstructions(e.Path))
+	flag("binary", binary)
+	flag("symlink", e.Mode == Symlink || old.Mode == Symlink)
+	flag("submodule", e.Mode == Submodule || old.Mode == Submodule)
+	flag("executable", e.Mode == Executable && old.Mode != Executable)
+	return file
+}
+
+// isBinary is git's own test.
+func isBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
+
+func named(name string, globs ...string) bool {
+	base := path.Base(name)
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		matched, _ := path.Match(glob, base)
+		return matched
+	})
+}
+
+func under(name string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains("/"+name, "/"+folder+"/") })
+}
+
+func isTest(name string) bool {
+	lower := strings.ToLower(name)
+	return under(lower, "test", "tests", "__tests__", "__snapshots__", "spec", "testdata", "fixtures", "e2e") ||
+		named(name, "*Test.java", "*Tests.java", "*Test.kt", "*Tests.cs", "*Test.php") ||
+		named(lower, "*_test.*", "test_*", "*.test.*", "*.spec.*", "*_spec.rb", "test.*", "tests.*", "conftest.py",
+			"pytest.ini", "tox.ini", "jest.config.*", "vitest.config.*", ".rspec")
+}
+
+func isManifest(name string) bool {
+	return named(strings.ToLower(name),
+		"go.mod", "go.sum", "go.work", "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-*.yaml", "*.lock",
+		".npmrc", ".yarnrc*", ".nvmrc", "pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "pipfile",
+		"cargo.toml", "build.rs", "pom.xml", "*.gradle", "*.gradle.kts", "gradlew", "gradle-wrapper.*", "gemfile", "*.gemspec",
+		"rakefile", "composer.json", "*.csproj", "makefile", "justfile", "cmakelists.txt", "dockerfile*", "*compose.y*ml",
+		".gitmodules", ".gitattributes", ".gitlab-ci.yml", "jenkinsfile", ".pre-commit-config.yaml", "action.y*ml")
+}
+
+func isInstructions(name string) bool {
+	lower := strings.ToLower(name)
+	return under(lower, ".claude", ".cursor", ".codex", ".gemini", ".agents") ||
+		named(lower, "agents.md", "agents.*.md", "claude.md", "claude.*.md", "gemini.md", "skill.md", "copilot-instructions.md",
+			".cursorrules", ".windsurfrules", ".clinerules", ".mcp.json")
+}

@@ -1,0 +1,76 @@
+package secrets
+
+import (
+	"bytes"
+	"iter"
+	"strings"
+)
+
+// The checks here know a secret by what stands around it, not by its own form.
+
+func urlPasswords(text []byte) iter.Seq2[int, int] {
+	return after(text, "://", func(at int) (int, int, bool) {
+		colon := skip(text, at, "._%+-")
+		if colon == len(text) || text[colon] != ':' {
+			return 0, 0, false
+		}
+		end := skip(text, colon+1, "._%+~!=^&*$-")
+		if end == len(text) || text[end] != '@' {
+			return 0, 0, false
+		}
+		password, host := text[colon+1:end], text[end+1:skip(text, end+1, ".-")]
+		return colon + 1, end, publicHost(strings.ToLower(string(host))) && realPassword(password)
+	})
+}
+
+func publicHost(host string) bool {
+	for _, suffix := range []string{".example", ".test", ".invalid", ".local", ".localhost", ".docker.internal"} {
+		if strings.HasSuffix(host, suffix) {
+			return false
+		}
+	}
+	return strings.Contains(host, ".") && !strings.HasPrefix(host, "127.") && host != "0.0.0.0"
+}
+
+func realPassword(password []byte) bool {
+	if len(password) < 8 || password[0] == '$' || placeholder(password) || mentions(password, "pass", "p%40ss", "secret", "s3cr", "token", "test") {
+		return false
+	}
+	return random(password) || (bytes.ContainsAny(password, digits) && !bytes.Equal(password, bytes.ToLower(password)))
+}
+
+func assignments(text []byte) iter.Seq2[int, int] {
+	lower := lowerASCII(text)
+	names := []string{
+		"secret", "token", "password", "passwd", "apikey", "api_key", "api-key", "accesskey", "access_key",
+		"secretkey", "secret_key", "secret-key", "secret_key_base", "privatekey", "private_key",
+	}
+	return each(names, func(name string) iter.Seq2[int, int] {
+		return after(lower, name, func(at int) (int, int, bool) {
+			operator := skipOnly(text, at, "\"'] \t\\")
+			start := skipOnly(text, operator, ":=>")
+			if start == operator || text[operator] == '>' {
+				return 0, 0, false
+			}
+			start = skipOnly(text, start, "\"'` \t\\")
+			end := skip(text, start, "+/=_-")
+			value := text[start:end]
+			isCall := end < len(text) && text[end] == '('
+			// Lock files list packages, whose names may end in "token", with a SHA-1.
+			isChecksum := string(text[at:start]) == ": " && len(value) == 40 && hexadecimal(value)
+			return start, end, len(value) >= 20 && !isCall && !isChecksum && secretValue(value) &&
+				!mentions(text[max(0, at-len(name)-13):at], "page", "next", "csrf", "public", "continuation")
+		})
+	})
+}
+
+// secretValue reports whether a value with no known prefix is random, and no hash, address, id or public key.
+func secretValue(value []byte) bool {
+	for _, prefix := range []string{"sha1-", "sha256-", "sha384-", "sha512-", "0x", "eyJ", "pk_", "sk_test_", "/"} {
+		if bytes.HasPrefix(value, []byte(prefix)) {
+			return false
+		}
+	}
+	isUUID := len(value) == 36 && bytes.Count(value, []byte("-")) == 4
+	return !isUUID && bytes.ContainsAny(value, digits) && random(value) && !placeholder(value) && !mentions(value, "test", "secret")
+}

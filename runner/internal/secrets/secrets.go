@@ -1,0 +1,134 @@
+// Package secrets finds credentials in text. A false alarm refuses a whole pull request, so it lets placeholders pass.
+//
+// Every check jumps from one keyword to the next and looks at a bounded stretch there, so time is linear in the text.
+package secrets
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// Finding says where a secret is, and never what it is.
+type Finding struct {
+	Check string
+	// Line counts from 1.
+	Line int
+}
+
+// Check is one kind of secret.
+type Check struct {
+	Name        string
+	Description string
+}
+
+// span is the place of a secret in a text.
+type span struct {
+	start, end int
+	check      string
+}
+
+type scanner func(text []byte) iter.Seq2[int, int]
+
+// checks go from specific to general: where two match in one place, the first names the finding.
+var checks = []struct {
+	Check
+	scan scanner
+}{
+	{Check{"private-key", "a PEM, OpenSSH or PGP private key with its body"}, privateKeys},
+	{Check{"provider-key", "an Anthropic, OpenAI, OpenRouter, DeepSeek, Groq, xAI or Hugging Face key"}, providerKeys.scan},
+	{Check{"github-token", "a GitHub personal, OAuth, App or refresh token"}, githubTokens.scan},
+	{Check{"gitlab-token", "a GitLab personal, deploy, runner or trigger token"}, gitlabTokens.scan},
+	{Check{"slack-token", "a Slack token or webhook address"}, slackTokens.scan},
+	{Check{"npm-token", "an npm access token"}, npmTokens.scan},
+	{Check{"stripe-key", "a live Stripe key or a webhook secret"}, stripeKeys.scan},
+	{Check{"cloud-key", "an AWS, Google, Azure or DigitalOcean credential"}, cloudKeys.scan},
+	{Check{"jwt", "a signed JSON Web Token"}, webTokens},
+	{Check{"bearer-token", "a random value after Bearer"}, bearerTokens},
+	{Check{"url-credentials", "a password in the URL of a public host"}, urlPasswords},
+	{Check{"assignment", "a long random value given to a name such as secret, token, password or api_key"}, assignments},
+}
+
+// Checks lists what Find looks for.
+func Checks() []Check {
+	list := make([]Check, len(checks))
+	for i, c := range checks {
+		list[i] = c.Check
+	}
+	return list
+}
+
+// Find returns the secrets in text, which may be binary, in order.
+func Find(text []byte) (findings []Finding) {
+	line, counted := 1, 0
+	for _, s := range spans(text) {
+		line += bytes.Count(text[counted:s.start], []byte("\n"))
+		counted = s.start
+		findings = append(findings, Finding{s.check, line})
+	}
+	return slices.Compact(findings)
+}
+
+// Redact replaces each secret in text with [redacted].
+func Redact(text string) string {
+	var out strings.Builder
+	done := 0
+	for _, s := range spans([]byte(text)) {
+		out.WriteString(text[done:s.start] + "[redacted]")
+		done = s.end
+	}
+	return out.String() + text[done:]
+}
+
+// spans returns the secrets in order, with those that overlap merged.
+func spans(text []byte) []span {
+	var all []span
+	for _, c := range checks {
+		for start, end := range c.scan(text) {
+			all = append(all, span{start, end, c.Name})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b span) int { return a.start - b.start })
+	merged := all[:0]
+	for _, s := range all {
+		if last := len(merged) - 1; last >= 0 && s.start < merged[last].end {
+			merged[last].end = max(merged[last].end, s.end)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+// after calls look with the position after each keyword in text, and yields the secrets that it reports.
+// The search goes on from the end that look returns, whether or not it found one.
+func after(text []byte, keyword string, look func(at int) (start, end int, found bool)) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for at := 0; ; {
+			i := bytes.Index(text[at:], []byte(keyword))
+			if i < 0 {
+				return
+			}
+			at += i + len(keyword)
+			start, end, found := look(at)
+			if found && !yield(start, end) {
+				return
+			}
+			at = max(at, end)
+		}
+	}
+}
+
+// each joins the scans for several keywords.
+func each[T any](keywords []T, scan func(T) iter.Seq2[int, int]) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for _, keyword := range keywords {
+			for start, end := range scan(keyword) {
+				if !yield(start, end) {
+					return
+				}
+			}
+		}
+	}
+}
