@@ -1,0 +1,106 @@
+package model
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// chatWire is Chat Completions.
+type chatWire struct{ bearer }
+
+func (chatWire) path() string { return "/chat/completions" }
+
+func (chatWire) newReader() reader { return &chatReader{} }
+
+// foreignSignature is what Gemini accepts on a call that it did not sign.
+const foreignSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+
+type chatRequest struct {
+	Model         string `json:"model"`
+	Stream        bool   `json:"stream"`
+	StreamOptions struct {
+		IncludeUsage bool `json:"include_usage"`
+	} `json:"stream_options,omitzero"`
+	MaxTokens    int           `json:"max_tokens,omitempty"`
+	CacheControl *cacheControl `json:"cache_control,omitempty"`
+	Tools        []chatTool    `json:"tools,omitempty"`
+	Messages     []chatMessage `json:"messages"`
+}
+
+type chatTool struct {
+	Type     string   `json:"type"`
+	Function function `json:"function"`
+}
+
+// function describes a tool on both OpenAI wires.
+type function struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+type chatMessage struct {
+	Role      Role            `json:"role"`
+	Content   *string         `json:"content"`
+	Reasoning *string         `json:"reasoning_content,omitempty"`
+	Details   json.RawMessage `json:"reasoning_details,omitempty"`
+	Calls     []chatCall      `json:"tool_calls,omitempty"`
+	CallID    string          `json:"tool_call_id,omitempty"`
+}
+
+type chatCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+	Extra json.RawMessage `json:"extra_content,omitempty"`
+}
+
+func (chatWire) encode(p *provider, model string, request Request) ([]byte, error) {
+	out := chatRequest{Model: model, Stream: true, MaxTokens: p.maxOutput, Messages: make([]chatMessage, 0, len(request.Messages)+1)}
+	out.StreamOptions.IncludeUsage = !p.noStreamOptions
+	if p.routesToAnthropic && strings.Contains(model, "anthropic/") {
+		out.CacheControl = ephemeral()
+	}
+	for _, tool := range request.Tools {
+		out.Tools = append(out.Tools, chatTool{"function", function{tool.Name, tool.Description, tool.Schema}})
+	}
+	if !blank(request.System) {
+		out.Messages = append(out.Messages, chatMessage{Role: "system", Content: &request.System})
+	}
+	for i, message := range request.Messages {
+		encoded := chatMessage{Role: message.Role, Content: &request.Messages[i].Text}
+		switch message.Role {
+		case Assistant:
+			encoded.addAssistantFields(p, message)
+		case ToolRole:
+			encoded.CallID = message.Calls[0].ID
+		}
+		out.Messages = append(out.Messages, encoded)
+	}
+	return marshal(out)
+}
+
+func (m *chatMessage) addAssistantFields(p *provider, message Message) {
+	if blank(message.Text) {
+		m.Content = nil
+	}
+	own := keptIn(message)
+	m.Details = own.Details
+	if p.needsReasoning || own.Reasoning != "" && !p.refusesReasoning {
+		m.Reasoning = new(own.Reasoning)
+	}
+	m.Calls = make([]chatCall, len(message.Calls))
+	for i, call := range message.Calls {
+		encoded := &m.Calls[i]
+		encoded.ID, encoded.Type = call.ID, "function"
+		encoded.Function.Name, encoded.Function.Arguments = call.Name, call.Arguments
+		if i < len(own.Extras) && present(own.Extras[i]) {
+			encoded.Extra = own.Extras[i]
+		} else if i == 0 && p.needsSignature {
+			encoded.Extra = json.RawMessage(foreignSignature)
+		}
+	}
+}

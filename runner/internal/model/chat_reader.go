@@ -1,0 +1,227 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"strings"
+)
+
+// chatChunk is an event of a stream, or a whole reply.
+type chatChunk struct {
+	Object  string
+	Error   json.RawMessage
+	Choices []struct {
+		Delta, Message chatDelta
+		FinishReason   string `json:"finish_reason"`
+		Error          json.RawMessage
+	}
+	Usage *chatUsage
+	Groq  struct {
+		Usage *chatUsage
+		Error json.RawMessage
+	} `json:"x_groq"`
+}
+
+type chatDelta struct {
+	Content   chatText
+	Refusal   string
+	Reasoning string            `json:"reasoning_content"`
+	Details   []reasoningDetail `json:"reasoning_details"`
+	Calls     []callDelta       `json:"tool_calls"`
+}
+
+type callDelta struct {
+	Index    int
+	ID       string
+	Function struct {
+		Name string
+		// Arguments is a string by the book, and an object from some local servers.
+		Arguments scalar
+	}
+	Extra json.RawMessage `json:"extra_content"`
+}
+
+// reasoningDetail is a map because OpenRouter wants back even the fields that we do not know.
+type reasoningDetail map[string]json.RawMessage
+
+// chatText is a string, or Mistral's list of chunks, of which only the text counts.
+type chatText string
+
+func (t *chatText) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(t))
+	}
+	var chunks []struct{ Type, Text string }
+	err := json.Unmarshal(data, &chunks)
+	for _, chunk := range chunks {
+		if chunk.Type == "text" {
+			*t += chatText(chunk.Text)
+		}
+	}
+	return err
+}
+
+type chatUsage struct {
+	Prompt     int         `json:"prompt_tokens"`
+	Completion int         `json:"completion_tokens"`
+	Total      int         `json:"total_tokens"`
+	CacheHits  int         `json:"prompt_cache_hit_tokens"`
+	Cache      cacheTokens `json:"prompt_tokens_details"`
+	// Cost is a number at OpenRouter, and has other shapes elsewhere.
+	Cost json.RawMessage
+}
+
+type cacheTokens struct {
+	Read  int `json:"cached_tokens"`
+	Write int `json:"cache_write_tokens"`
+}
+
+func (u chatUsage) neutral() Usage {
+	usage := Usage{
+		Input:     u.Prompt,
+		Output:    max(u.Completion, u.Total-u.Prompt), // Gemini counts its thinking only in the total.
+		CacheRead: max(u.Cache.Read, u.CacheHits), CacheWrite: u.Cache.Write,
+	}
+	if cost := 0.0; present(u.Cost) && json.Unmarshal(u.Cost, &cost) == nil && cost >= 0 {
+		usage.CostUSD = &cost
+	}
+	return usage
+}
+
+type chatReader struct {
+	text, reasoning strings.Builder
+	details         []reasoningDetail
+	calls           []*growingCall
+	finishReason    string
+	usage           Usage
+}
+
+type growingCall struct {
+	index     int
+	id, name  string
+	arguments []byte
+	extra     json.RawMessage
+}
+
+func (r *chatReader) whole(data []byte) error {
+	_, err := r.event(data)
+	return err
+}
+
+func (r *chatReader) event(data []byte) (bool, error) {
+	var chunk chatChunk
+	if err := json.Unmarshal(data, &chunk); err != nil {
+		return false, err
+	}
+	if present(chunk.Error) || chunk.Object == "error" {
+		return false, classify(0, nil, data)
+	}
+	if present(chunk.Groq.Error) {
+		return false, classify(0, nil, chunk.Groq.Error)
+	}
+	if usage := cmp.Or(chunk.Usage, chunk.Groq.Usage); usage != nil {
+		r.usage = usage.neutral()
+	}
+	if len(chunk.Choices) == 0 {
+		return false, nil
+	}
+	choice := chunk.Choices[0]
+	if present(choice.Error) {
+		return false, classify(0, nil, choice.Error)
+	}
+	for i := range choice.Message.Calls {
+		choice.Message.Calls[i].Index = i
+	}
+	r.add(choice.Delta)
+	r.add(choice.Message)
+	// The first reason stands: some gateways follow "length" with a closing "stop".
+	r.finishReason = cmp.Or(r.finishReason, choice.FinishReason)
+	return false, nil
+}
+
+func (r *chatReader) add(delta chatDelta) {
+	r.text.WriteString(string(delta.Content) + delta.Refusal)
+	r.reasoning.WriteString(delta.Reasoning)
+	for _, detail := range delta.Details {
+		if len(r.details) == 0 || !r.details[len(r.details)-1].extend(detail) {
+			r.details = append(r.details, detail)
+		}
+	}
+	for _, piece := range delta.Calls {
+		call := r.callFor(piece)
+		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
+		call.arguments = append(call.arguments, piece.Function.Arguments...)
+		if present(piece.Extra) {
+			call.extra = piece.Extra
+		}
+	}
+}
+
+// callFor finds the call that a piece continues. Gemini can give several calls the same index, or none,
+// and no id: there, a name with arguments after whole arguments starts the next call.
+func (r *chatReader) callFor(piece callDelta) *growingCall {
+	for i := len(r.calls) - 1; i >= 0; i-- {
+		call := r.calls[i]
+		if call.index != piece.Index {
+			continue
+		}
+		otherID := piece.ID != "" && call.id != "" && piece.ID != call.id
+		if piece.Function.Name != "" && (otherID || piece.Function.Arguments != "" && json.Valid(call.arguments)) {
+			break
+		}
+		return call
+	}
+	r.calls = append(r.calls, &growingCall{index: piece.Index})
+	return r.calls[len(r.calls)-1]
+}
+
+// extend adds the next piece of a streamed reasoning text, and reports whether it was one.
+func (d reasoningDetail) extend(next reasoningDetail) bool {
+	kind := string(d["type"])
+	signed := present(d["signature"]) && string(d["signature"]) != `""`
+	if kind != `"reasoning.text"` && kind != `"reasoning.summary"` || signed ||
+		kind != string(next["type"]) || !bytes.Equal(d["index"], next["index"]) {
+		return false
+	}
+	for field, value := range next {
+		old := d[field]
+		if (field == "text" || field == "summary") && len(old) > 0 && old[0] == '"' && value[0] == '"' {
+			d[field] = append(old[:len(old)-1], value[1:]...)
+		} else if present(value) {
+			d[field] = value
+		}
+	}
+	return true
+}
+
+func (r *chatReader) reply() (reply Reply, err error) {
+	switch reason := strings.ToLower(r.finishReason); {
+	case reason == "":
+		return Reply{}, brokenOff.with("it ended with no finish reason")
+	case reason == "error", reason == "aborted", reason == "insufficient_system_resource":
+		return Reply{}, overloaded.with("finish reason " + reason)
+	case strings.Contains(reason, "malformed_function_call"):
+		return Reply{}, garbledCall.with("finish reason " + reason)
+	case strings.HasPrefix(reason, "content_filter"):
+		return Reply{}, filtered.with("finish reason " + reason)
+	case reason == "length", reason == "model_length", reason == "max_tokens":
+		reply.CutOff = true
+	}
+	reply.Usage, reply.Message.Text = r.usage, r.text.String()
+	own, signed := kept{Reasoning: r.reasoning.String()}, false
+	for _, call := range r.calls {
+		reply.Message.Calls = append(reply.Message.Calls, Call{ID: call.id, Name: call.name, Arguments: string(call.arguments)})
+		own.Extras = append(own.Extras, call.extra)
+		signed = signed || call.extra != nil
+	}
+	if len(r.details) > 0 {
+		if own.Details, err = marshal(r.details); err != nil {
+			return Reply{}, err
+		}
+	}
+	if signed || own.Reasoning != "" || own.Details != nil {
+		reply.Message.Origin, err = own.origin()
+	}
+	return reply, err
+}

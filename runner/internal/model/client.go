@@ -1,0 +1,162 @@
+package model
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+)
+
+const (
+	firstPause   = 250 * time.Millisecond
+	longestPause = 30 * time.Second
+	// patience bounds the sum of the pauses within one Complete.
+	patience = 2 * time.Minute
+	// stallLimit is long because a model that reasons can be silent for minutes.
+	stallLimit = 5 * time.Minute
+)
+
+// wire is one protocol.
+type wire interface {
+	path() string
+	authorize(header http.Header, key string)
+	// encode gets a request whose messages have been through client.history.
+	encode(p *provider, model string, request Request) ([]byte, error)
+	newReader() reader
+}
+
+// reader gathers one reply, from a stream's events or from a whole JSON body.
+type reader interface {
+	event(data []byte) (last bool, err error)
+	whole(data []byte) error
+	// reply fails unless the provider said that the message had ended. It leaves Origin.Model to the caller.
+	reply() (Reply, error)
+}
+
+// client is a Model, and is safe for concurrent use.
+type client struct {
+	provider             *provider
+	model, key, endpoint string
+	window               int
+
+	stall time.Duration
+	sleep func(context.Context, time.Duration) error
+
+	mu sync.Mutex
+	// refused holds the hashes of reasoning that the provider would not take back.
+	refused map[[sha256.Size]byte]bool
+}
+
+func (c *client) Name() string { return c.provider.name + "/" + c.model }
+
+func (c *client) Window() int { return c.window }
+
+// Complete returns the context's error once that is done, and otherwise fails with an *Error.
+func (c *client) Complete(ctx context.Context, request Request) (Reply, error) {
+	var waited time.Duration
+	backOff := firstPause
+	tries := map[fault]int{}
+	for {
+		reply, err := c.attempt(ctx, request)
+		if err == nil {
+			return reply, nil
+		}
+		if ctx.Err() != nil {
+			return Reply{}, ctx.Err()
+		}
+		failure := c.explain(err)
+		if failure.fault == staleReasoning && c.forget(request.Messages) {
+			continue
+		}
+		tries[failure.fault]++
+		pause := max(backOff+rand.N(backOff/8), failure.RetryAfter)
+		if tries[failure.fault] >= failure.fault.tries || pause > patience-waited {
+			return Reply{}, failure
+		}
+		if err := c.sleep(ctx, pause); err != nil {
+			return Reply{}, err
+		}
+		waited += pause
+		backOff = min(2*backOff, longestPause)
+	}
+}
+
+func (c *client) attempt(ctx context.Context, request Request) (Reply, error) {
+	request.Messages = c.history(request.Messages)
+	body, err := c.provider.wire.encode(c.provider, c.model, request)
+	if err != nil {
+		return Reply{}, rejected.with(err.Error())
+	}
+	reply, err := c.exchange(ctx, body)
+	if err != nil {
+		return Reply{}, err
+	}
+	size := len(reply.Message.Text)
+	for _, call := range reply.Message.Calls {
+		size += len(call.ID) + len(call.Name) + len(call.Arguments)
+	}
+	if size > maxMessageBytes {
+		return Reply{}, oversized.with("a message may have 4 MiB")
+	}
+	reply.Message.Role = Assistant
+	if reply.Message.Origin != nil {
+		reply.Message.Origin.Model = c.Name()
+	}
+	return reply, nil
+}
+
+// replays reports whether origin goes back to this model.
+func (c *client) replays(origin *Origin) bool {
+	if origin == nil || origin.Model != c.Name() {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.refused) == 0 || !c.refused[sha256.Sum256(origin.Raw)]
+}
+
+// forget stops replaying the reasoning in messages, and reports whether there was any. Reasoning is
+// bound to an account and to all that came before it, and a resumed task may have changed either.
+func (c *client) forget(messages []Message) (found bool) {
+	for _, message := range messages {
+		if !c.replays(message.Origin) {
+			continue
+		}
+		found = true
+		c.mu.Lock()
+		c.refused[sha256.Sum256(message.Origin.Raw)] = true
+		c.mu.Unlock()
+	}
+	return found
+}
+
+func sleep(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(pause):
+		return nil
+	}
+}
+
+// bearer is how the two OpenAI wires carry a key.
+type bearer struct{}
+
+func (bearer) authorize(header http.Header, key string) {
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
+}
+
+// cacheControl asks Anthropic to cache the prompt up to its last block.
+type cacheControl struct {
+	Type string `json:"type"`
+}
+
+func ephemeral() *cacheControl { return &cacheControl{Type: "ephemeral"} }
+
+// present reports whether a JSON field was there, and not null.
+func present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }

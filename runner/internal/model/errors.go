@@ -1,0 +1,116 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Kind sorts failures by what the caller can do about them.
+type Kind string
+
+// The kinds of failure.
+const (
+	RateLimit Kind = "rate_limit"
+	DailyCap  Kind = "daily_cap"
+	NoCredit  Kind = "no_credit"
+	// Overloaded also covers a server that cannot be reached, and a reply that broke off or stalled.
+	Overloaded Kind = "overloaded"
+	// Overflow means that a shorter transcript may succeed.
+	Overflow   Kind = "overflow"
+	BadKey     Kind = "bad_key"
+	BadRequest Kind = "bad_request"
+)
+
+// Error is a failure that retrying did not cure, or could not.
+type Error struct {
+	Kind Kind
+	// Model is PROVIDER/NAME.
+	Model string
+	// Status is the provider's HTTP status, or zero.
+	Status int
+	// RetryAfter is how long the provider asked to be left alone, or zero.
+	RetryAfter time.Duration
+	// Detail is the provider's own account: one short line, without the key.
+	Detail string
+
+	fault       fault
+	keyVariable string
+}
+
+// Error gives the cause and the fix in one sentence.
+func (e *Error) Error() string {
+	sentence := cmp.Or(e.Model, "the model") + " " + cmp.Or(e.fault.cause, "failed with "+string(e.Kind))
+	switch {
+	case e.Status != 0 && e.Detail != "":
+		sentence += fmt.Sprintf(" (HTTP %d: %s)", e.Status, e.Detail)
+	case e.Status != 0:
+		sentence += fmt.Sprintf(" (HTTP %d)", e.Status)
+	case e.Detail != "":
+		sentence += " (" + e.Detail + ")"
+	}
+	switch {
+	case e.Kind == BadKey && e.keyVariable != "":
+		return sentence + ": set " + e.keyVariable + " to a valid key that may use this model"
+	case e.RetryAfter >= time.Second:
+		return sentence + ": try again in " + e.RetryAfter.Round(time.Second).String() + ", or use another model"
+	}
+	return sentence + ": " + cmp.Or(e.fault.fix, "use another model")
+}
+
+// fault is one way to fail: what to tell the user, and how often to try in all.
+type fault struct {
+	kind       Kind
+	tries      int
+	cause, fix string
+}
+
+const tryLater = "try again later, or use another model"
+
+var (
+	rateLimited = fault{RateLimit, 10, "is rate limited", tryLater}
+	dailyCap    = fault{DailyCap, 1, "has used up its daily allowance", "try again tomorrow, or use another model"}
+	noCredit    = fault{NoCredit, 1, "is out of credit", "add credit or raise the account's spending limit, or use another provider"}
+	overloaded  = fault{Overloaded, 10, "is overloaded or failing", tryLater}
+	brokenOff   = fault{Overloaded, 6, "gave no complete reply", tryLater}
+	stalled     = fault{Overloaded, 2, "stopped answering", tryLater}
+	unreachable = fault{Overloaded, 3, "cannot be reached", "check the base URL and the network, and that the server is running"}
+	overflow    = fault{Overflow, 1, "cannot take a request this long", "set a smaller context size, or use a model with a larger one"}
+	badKey      = fault{BadKey, 1, "refused the key", "for a server that needs a key, use compat/NAME and SUREHAND_API_KEY"}
+	rejected    = fault{BadRequest, 1, "refused the request", "check the model's name, and that it supports tools"}
+	misdirected = fault{BadRequest, 1, "was not found at its address", "check the model's name and the base URL"}
+	filtered    = fault{BadRequest, 1, "declined to answer", "reword the task, or use another model"}
+	oversized   = fault{BadRequest, 1, "sent a reply that is too large", "limit the server's output, or use another model"}
+	garbledCall = fault{BadRequest, 4, "keeps writing tool calls that cannot be read", "use a model that is better with tools"}
+	// staleReasoning is tried again without the reasoning.
+	staleReasoning = fault{BadRequest, 1, "refused its earlier reasoning", "start the task again, or use another model"}
+)
+
+func (f fault) with(detail string) *Error { return &Error{Kind: f.kind, Detail: detail, fault: f} }
+
+// explain makes any error of an attempt fit to show. One with no known fault is a broken reply.
+func (c *client) explain(err error) *Error {
+	failure, ok := errors.AsType[*Error](err)
+	if !ok {
+		failure = brokenOff.with(err.Error())
+	}
+	failure.Model, failure.keyVariable = c.Name(), c.provider.keyVariable
+	if c.key != "" {
+		failure.Detail = strings.ReplaceAll(failure.Detail, c.key, "[key]")
+	}
+	failure.Detail = oneLine(failure.Detail)
+	return failure
+}
+
+func oneLine(text string) string {
+	const limit = 300
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
+	line := []rune(strings.TrimSuffix(strings.Join(words, " "), "."))
+	if len(line) > limit {
+		return string(line[:limit]) + "…"
+	}
+	return string(line)
+}

@@ -1,0 +1,167 @@
+package model
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/openai/openai-go/v3/packages/ssestream"
+)
+
+const (
+	// maxStreamBytes allows for some 300 bytes of framing around each of 100,000 tokens.
+	maxStreamBytes  = 32 << 20
+	maxMessageBytes = 4 << 20
+	maxErrorBytes   = 64 << 10
+	// lingerLimit is how long a finished stream gets to end, so that its connection can be used again.
+	lingerLimit = 50 * time.Millisecond
+)
+
+// exchange sends one request and reads its reply.
+func (c *client) exchange(ctx context.Context, body []byte) (Reply, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(c.stall, func() { cancel(stalled.with("nothing came for " + c.stall.String())) })
+	defer watchdog.Stop()
+
+	response, err := c.post(ctx, body)
+	if err != nil {
+		return Reply{}, transportError(ctx, err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= 300 {
+		// If the body breaks off, the status still tells enough.
+		data, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
+		return Reply{}, classify(response.StatusCode, response.Header, data)
+	}
+
+	reader := c.provider.wire.newReader()
+	source := watched{http.MaxBytesReader(nil, response.Body, maxStreamBytes), watchdog, c.stall}
+	if err := read(bufio.NewReader(source), reader); err != nil {
+		return Reply{}, transportError(ctx, err)
+	}
+	watchdog.Reset(lingerLimit)
+	_, _ = io.CopyN(io.Discard, response.Body, maxErrorBytes)
+	return reader.reply()
+}
+
+func (c *client) post(ctx context.Context, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "surehand")
+	c.provider.wire.authorize(request.Header, c.key)
+	// A transport follows no redirect, so the key and the transcript go to one address only.
+	return http.DefaultTransport.RoundTrip(request)
+}
+
+// read goes by the first byte, because some servers ignore the request to stream and others mislabel a stream.
+func read(source *bufio.Reader, reader reader) error {
+	first, err := firstByte(source)
+	switch {
+	case err != nil:
+		return err
+	case first == '<':
+		return misdirected.with("the answer is a web page")
+	case first == '{' || first == '[':
+		data, err := io.ReadAll(source)
+		if err != nil {
+			return err
+		}
+		if first == '[' { // Google wraps an error in a list.
+			return classify(0, nil, data)
+		}
+		return reader.whole(data)
+	}
+	// The added blank line delivers a last event that lacks its own.
+	events := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.MultiReader(source, strings.NewReader("\n\n")))})
+	for events.Next() {
+		data := bytes.TrimSpace(events.Event().Data)
+		if len(data) == 0 {
+			continue
+		}
+		if string(data) == "[DONE]" {
+			return nil
+		}
+		if last, err := reader.event(data); last || err != nil {
+			return err
+		}
+	}
+	return events.Err()
+}
+
+// firstByte skips the blank lines with which a busy server pads its reply, and peeks at what follows.
+func firstByte(source *bufio.Reader) (byte, error) {
+	for {
+		b, err := source.ReadByte()
+		if err != nil {
+			return 0, err
+		}
+		if b > ' ' {
+			return b, source.UnreadByte()
+		}
+	}
+}
+
+// watched puts off the watchdog for as long as bytes keep coming.
+type watched struct {
+	source   io.Reader
+	watchdog *time.Timer
+	limit    time.Duration
+}
+
+func (w watched) Read(buffer []byte) (int, error) {
+	w.watchdog.Reset(w.limit)
+	return w.source.Read(buffer)
+}
+
+// transportError names the fault behind an error in sending or reading.
+func transportError(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if is[*http.MaxBytesError](err) || errors.Is(err, bufio.ErrTooLong) {
+		return oversized.with("a stream may have 32 MiB")
+	}
+	if is[*tls.CertificateVerificationError](err) || is[tls.RecordHeaderError](err) {
+		return misdirected.with(err.Error())
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+		return unreachable.with(err.Error())
+	}
+	return err
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// redirectTarget leaves out the query and password, which may be secret.
+func redirectTarget(header http.Header) string {
+	target, err := url.Parse(header.Get("Location"))
+	if err != nil {
+		return "an invalid address"
+	}
+	return (&url.URL{Scheme: target.Scheme, Host: target.Host, Path: target.Path}).String()
+}
+
+// marshal leaves <, > and & alone: source code is full of them, and each escape takes six bytes.
+func marshal[T any](value T) ([]byte, error) {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(buffer.Bytes()), err
+}

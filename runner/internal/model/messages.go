@@ -1,0 +1,204 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+)
+
+// messagesWire is Anthropic Messages.
+type messagesWire struct{}
+
+func (messagesWire) path() string { return "/messages" }
+
+func (messagesWire) newReader() reader { return &messagesReader{} }
+
+func (messagesWire) authorize(header http.Header, key string) {
+	header.Set("X-Api-Key", key)
+	header.Set("Anthropic-Version", "2023-06-01")
+}
+
+type messagesRequest struct {
+	Model        string         `json:"model"`
+	Stream       bool           `json:"stream"`
+	MaxTokens    int            `json:"max_tokens"`
+	CacheControl *cacheControl  `json:"cache_control"`
+	System       string         `json:"system,omitempty"`
+	Tools        []messagesTool `json:"tools,omitempty"`
+	Messages     []messagesTurn `json:"messages"`
+}
+
+type messagesTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Schema      json.RawMessage `json:"input_schema"`
+}
+
+type messagesTurn struct {
+	Role Role `json:"role"`
+	// Content mixes blocks with thinking blocks as they came.
+	Content []any `json:"content"`
+}
+
+type block struct {
+	Type    string          `json:"type"`
+	Text    string          `json:"text,omitempty"`
+	ID      string          `json:"id,omitempty"`
+	Name    string          `json:"name,omitempty"`
+	Input   json.RawMessage `json:"input,omitempty"`
+	CallID  string          `json:"tool_use_id,omitempty"`
+	Content string          `json:"content,omitempty"`
+	IsError bool            `json:"is_error,omitempty"`
+}
+
+func (messagesWire) encode(p *provider, model string, request Request) ([]byte, error) {
+	out := messagesRequest{
+		Model: model, Stream: true, MaxTokens: p.maxOutput, CacheControl: ephemeral(),
+		System: orPlaceholder(request.System, ""),
+	}
+	for _, tool := range request.Tools {
+		out.Tools = append(out.Tools, messagesTool(tool))
+	}
+	for _, message := range request.Messages {
+		// The results of one step, and any text after them, share one user turn.
+		role := User
+		if message.Role == Assistant {
+			role = Assistant
+		}
+		if len(out.Messages) == 0 || out.Messages[len(out.Messages)-1].Role != role {
+			out.Messages = append(out.Messages, messagesTurn{Role: role})
+		}
+		out.Messages[len(out.Messages)-1].add(message)
+	}
+	return marshal(out)
+}
+
+func (t *messagesTurn) add(message Message) {
+	if message.Role == ToolRole {
+		t.Content = append(t.Content, block{Type: "tool_result", CallID: message.Calls[0].ID, Content: message.Text, IsError: message.Failed})
+		return
+	}
+	for _, p := range split(message) {
+		switch {
+		case p.Reasoning != nil:
+			t.Content = append(t.Content, p.Reasoning)
+		case p.IsCall:
+			t.Content = append(t.Content, block{Type: "tool_use", ID: p.call.ID, Name: p.call.Name, Input: json.RawMessage(p.call.Arguments)})
+		case !blank(p.text):
+			t.Content = append(t.Content, block{Type: "text", Text: p.text})
+		}
+	}
+}
+
+// messagesReader decodes events straight into itself, because a later event repeats only what has changed.
+type messagesReader struct {
+	Content    []replyBlock
+	StopReason string `json:"stop_reason"`
+	Usage      messagesUsage
+	Error      json.RawMessage
+}
+
+type messagesUsage struct {
+	Input      int `json:"input_tokens"`
+	Output     int `json:"output_tokens"`
+	CacheRead  int `json:"cache_read_input_tokens"`
+	CacheWrite int `json:"cache_creation_input_tokens"`
+}
+
+type replyBlock struct {
+	Type, ID, Name, Text, Thinking, Signature, Data string
+	Input                                           json.RawMessage
+	// streamed is the text, thinking or arguments that came in deltas.
+	streamed []byte
+}
+
+func (r *messagesReader) event(data []byte) (bool, error) {
+	event := struct {
+		Type    string
+		Index   int
+		Message *messagesReader
+		Usage   *messagesUsage
+		Block   replyBlock `json:"content_block"`
+		Delta   struct {
+			Text, Thinking, Signature string
+			JSON                      string `json:"partial_json"`
+			StopReason                string `json:"stop_reason"`
+		}
+	}{Message: r, Usage: &r.Usage}
+	if err := json.Unmarshal(data, &event); err != nil {
+		return false, err
+	}
+	switch event.Type {
+	case "error":
+		return false, classify(0, nil, data)
+	case "content_block_start":
+		r.Content = append(r.Content, event.Block)
+	case "content_block_delta":
+		if event.Index < 0 || event.Index >= len(r.Content) {
+			return false, brokenOff.with("a delta came for a block that never started")
+		}
+		b := &r.Content[event.Index]
+		b.streamed = append(b.streamed, event.Delta.Text+event.Delta.Thinking+event.Delta.JSON...)
+		b.Signature += event.Delta.Signature
+	case "message_delta":
+		r.StopReason = cmp.Or(event.Delta.StopReason, r.StopReason)
+	}
+	return event.Type == "message_stop", nil
+}
+
+func (r *messagesReader) whole(data []byte) error {
+	if err := json.Unmarshal(data, r); err != nil {
+		return err
+	}
+	if present(r.Error) {
+		return classify(0, nil, r.Error)
+	}
+	return nil
+}
+
+func (r *messagesReader) reply() (Reply, error) {
+	switch r.StopReason {
+	case "":
+		return Reply{}, brokenOff.with("it ended with no stop reason")
+	case "refusal":
+		return Reply{}, filtered.with("stop reason refusal")
+	}
+	var parts []part
+	for _, b := range r.Content {
+		p, err := b.part()
+		if err != nil {
+			return Reply{}, err
+		}
+		parts = append(parts, p)
+	}
+	message, err := join(parts)
+	used := r.Usage
+	return Reply{
+		Message: message, CutOff: r.StopReason == "max_tokens" || r.StopReason == "model_context_window_exceeded",
+		Usage: Usage{
+			Input: used.Input + used.CacheRead + used.CacheWrite, Output: used.Output,
+			CacheRead: used.CacheRead, CacheWrite: used.CacheWrite,
+		},
+	}, err
+}
+
+// part is empty for an unknown block, and for thinking that was cut off before its signature.
+func (b replyBlock) part() (p part, err error) {
+	type thinking struct {
+		Type      string  `json:"type"`
+		Thinking  *string `json:"thinking,omitempty"`
+		Signature string  `json:"signature,omitempty"`
+		Data      string  `json:"data,omitempty"`
+	}
+	switch streamed := string(b.streamed); {
+	case b.Type == "text":
+		p.text = b.Text + streamed
+	case b.Type == "tool_use":
+		p.IsCall, p.call = true, Call{ID: b.ID, Name: b.Name, Arguments: cmp.Or(streamed, string(b.Input))}
+	case b.Type == "thinking" && b.Signature != "":
+		p.Reasoning, err = marshal(thinking{Type: b.Type, Thinking: new(b.Thinking + streamed), Signature: b.Signature})
+	case b.Type == "redacted_thinking":
+		p.Reasoning, err = marshal(thinking{Type: b.Type, Data: b.Data})
+	}
+	return p, err
+}

@@ -1,0 +1,98 @@
+package model
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// keptVersion is the version of kept. Any other is not replayed, which costs only the reasoning.
+const keptVersion = 1
+
+// kept is the content of Origin.Raw. It repeats no text or arguments, so the Message stays their only source.
+type kept struct {
+	Version int `json:"v"`
+
+	// Parts is the order of a message on the Responses and Messages wires.
+	Parts []part `json:"parts,omitempty"`
+
+	// The rest is for Chat Completions. Extras has an entry for each call.
+	Reasoning string            `json:"reasoning,omitempty"`
+	Details   json.RawMessage   `json:"details,omitempty"`
+	Extras    []json.RawMessage `json:"extras,omitempty"`
+}
+
+// part is a reasoning block, the message's next call, or else the next Length bytes of its text.
+type part struct {
+	Reasoning json.RawMessage `json:"reasoning,omitempty"`
+	IsCall    bool            `json:"call,omitempty"`
+	Length    int             `json:"length,omitempty"`
+	// ItemID and Phase are what Responses calls the part.
+	ItemID string `json:"id,omitempty"`
+	Phase  string `json:"phase,omitempty"`
+
+	text string
+	call Call
+}
+
+func (k kept) origin() (*Origin, error) {
+	k.Version = keptVersion
+	raw, err := marshal(k)
+	return &Origin{Raw: raw}, err
+}
+
+func keptIn(message Message) kept {
+	var k kept
+	if message.Origin == nil || json.Unmarshal(message.Origin.Raw, &k) != nil || k.Version != keptVersion {
+		return kept{}
+	}
+	return k
+}
+
+// join makes a message of parts. It has an Origin only if the text and calls alone would lose something.
+func join(parts []part) (message Message, err error) {
+	// Providers refuse reasoning that leads to nothing, as when the output limit came first.
+	for len(parts) > 0 && !parts[len(parts)-1].IsCall && blank(parts[len(parts)-1].text) {
+		parts = parts[:len(parts)-1]
+	}
+	var text []byte
+	for i, p := range parts {
+		parts[i].Length = len(p.text)
+		text = append(text, p.text...)
+		if p.IsCall {
+			message.Calls = append(message.Calls, p.call)
+		}
+	}
+	message.Text = string(text)
+	if slices.ContainsFunc(parts, func(p part) bool { return p.Reasoning != nil || p.Phase != "" }) {
+		message.Origin, err = kept{Parts: parts}.origin()
+	}
+	return message, err
+}
+
+// split undoes join. A foreign message, or one changed since, is its text and then its calls.
+func split(message Message) []part {
+	if parts := keptIn(message).Parts; fill(parts, message) {
+		return parts
+	}
+	parts := append(make([]part, 0, 1+len(message.Calls)), part{text: message.Text})
+	for _, call := range message.Calls {
+		parts = append(parts, part{IsCall: true, call: call})
+	}
+	return parts
+}
+
+// fill deals the message out to parts, and reports whether it fitted exactly.
+func fill(parts []part, message Message) bool {
+	text, calls := message.Text, message.Calls
+	for i, p := range parts {
+		switch {
+		case p.IsCall && len(calls) > 0:
+			parts[i].call, calls = calls[0], calls[1:]
+		case p.IsCall, p.Length < 0, p.Length > len(text):
+			return false
+		default:
+			parts[i].text, text = text[:p.Length], text[p.Length:]
+		}
+	}
+	return text == "" && len(calls) == 0
+}

@@ -1,0 +1,187 @@
+package model
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// provider is a service and its departures from the plain form of its wire.
+type provider struct {
+	name, baseURL, keyVariable, defaultModel string
+	wire                                     wire
+	// window errs low, since it stands for all of the provider's models.
+	window int
+	// maxOutput is left out of the request when zero.
+	maxOutput   int
+	keyOptional bool
+
+	shortIDs          bool // call ids have exactly nine letters or digits
+	noUserAfterTool   bool // an assistant message must come between the two
+	noStreamOptions   bool // the field is refused, and usage comes unasked
+	needsSignature    bool // the first call of each step carries a thought signature
+	needsReasoning    bool // every assistant message carries reasoning_content
+	refusesReasoning  bool // no message may carry it
+	routesToAnthropic bool // its anthropic/ models cache only when asked
+}
+
+// providers is in the order in which a default is chosen.
+var providers = []provider{
+	{name: "anthropic", baseURL: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY",
+		defaultModel: "claude-sonnet-5-5", wire: messagesWire{}, window: 200_000, maxOutput: 32_000},
+	{name: "openai", baseURL: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY",
+		defaultModel: "gpt-6.1-sol", wire: responsesWire{}, window: 200_000, maxOutput: 32_000},
+	{name: "gemini", baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", keyVariable: "GEMINI_API_KEY",
+		defaultModel: "gemini-3.8-flash", wire: chatWire{}, window: 200_000, maxOutput: 32_000, needsSignature: true},
+	{name: "openrouter", baseURL: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY",
+		defaultModel: "anthropic/claude-sonnet-5.5", wire: chatWire{}, window: 128_000, maxOutput: 16_000, routesToAnthropic: true},
+	// Groq counts an output limit against the minute's allowance, which a free account could not afford.
+	{name: "groq", baseURL: "https://api.groq.com/openai/v1", keyVariable: "GROQ_API_KEY",
+		defaultModel: "openai/gpt-oss-120b", wire: chatWire{}, window: 128_000, refusesReasoning: true},
+	{name: "mistral", baseURL: "https://api.mistral.ai/v1", keyVariable: "MISTRAL_API_KEY",
+		defaultModel: "mistral-medium-3-5", wire: chatWire{}, window: 128_000, maxOutput: 16_000,
+		shortIDs: true, noUserAfterTool: true, noStreamOptions: true, refusesReasoning: true},
+	{name: "deepseek", baseURL: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY",
+		defaultModel: "deepseek-flash", wire: chatWire{}, window: 200_000, maxOutput: 32_000, needsReasoning: true},
+	// Ollama cuts a long prompt without saying so, which makes its smallest default the only safe guess.
+	{name: "ollama", baseURL: "http://localhost:11434/v1", keyOptional: true, wire: chatWire{}, window: 4096},
+	{name: "compat", keyVariable: "SUREHAND_API_KEY", keyOptional: true, wire: chatWire{}, window: 128_000},
+}
+
+// Choice says which model to open. Every field is optional.
+type Choice struct {
+	// Model is PROVIDER/NAME, or PROVIDER for its default model.
+	Model string
+	// BaseURL replaces the provider's address, and so receives its key: the caller decides who may set it.
+	BaseURL string
+	// Context is the window in tokens.
+	Context int
+}
+
+// Open checks a choice without contacting anyone. With no model named, it takes the default model
+// of the first provider whose key is set.
+func Open(choice Choice, getenv func(string) string) (Model, error) {
+	p, name, err := resolve(choice.Model, getenv)
+	if err != nil {
+		return nil, err
+	}
+	if name = cmp.Or(name, p.defaultModel); name == "" {
+		return nil, fmt.Errorf("%s has no default model: name one, as in %[1]s/NAME", p.name)
+	}
+	if len(name) > 200 || strings.ContainsFunc(name, unicode.IsControl) {
+		return nil, fmt.Errorf("the model name %.60q is not valid: use one line of at most 200 bytes", name)
+	}
+	key := p.key(getenv)
+	if key == "" && !p.keyOptional {
+		return nil, fmt.Errorf("%s/%s needs a key: set %s", p.name, name, p.keyVariable)
+	}
+	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return nil, fmt.Errorf("%s holds a line break or another character that no key has: set it to the key alone", p.keyVariable)
+	}
+	endpoint, err := p.endpoint(choice.BaseURL)
+	if err != nil {
+		return nil, err
+	}
+	if choice.Context < 0 {
+		return nil, fmt.Errorf("the context size %d is negative: give the model's window in tokens", choice.Context)
+	}
+	return &client{
+		provider: p, model: name, key: key, endpoint: endpoint,
+		window: cmp.Or(choice.Context, p.defaultWindow(getenv)),
+		stall:  stallLimit, sleep: sleep, refused: map[[sha256.Size]byte]bool{},
+	}, nil
+}
+
+// KeyVariables lists every environment variable that can hold a key.
+func KeyVariables() []string {
+	var names []string
+	for _, p := range providers {
+		if p.keyVariable != "" {
+			names = append(names, p.keyVariable)
+		}
+	}
+	return names
+}
+
+// HasKey reports whether Open would find the key that model needs. It is true for a provider
+// that needs none, and false for an unknown one.
+func HasKey(model string, getenv func(string) string) bool {
+	p, _, err := resolve(model, getenv)
+	return err == nil && (p.keyOptional || p.key(getenv) != "")
+}
+
+func resolve(model string, getenv func(string) string) (*provider, string, error) {
+	if model = trim(model); model == "" {
+		p, err := firstWithKey(getenv)
+		return p, "", err
+	}
+	prefix, name, _ := strings.Cut(model, "/")
+	var known []string
+	for i, p := range providers {
+		if strings.EqualFold(p.name, trim(prefix)) {
+			return &providers[i], trim(name), nil
+		}
+		known = append(known, p.name)
+	}
+	return nil, "", fmt.Errorf("unknown provider %.60q: write the model as PROVIDER/NAME, with one of %s",
+		prefix, strings.Join(known, ", "))
+}
+
+func firstWithKey(getenv func(string) string) (*provider, error) {
+	var variables []string
+	for i, p := range providers {
+		if p.defaultModel == "" {
+			continue
+		}
+		if p.key(getenv) != "" {
+			return &providers[i], nil
+		}
+		variables = append(variables, p.keyVariable)
+	}
+	return nil, fmt.Errorf("no model key is set: set one of %s, or name a model as ollama/NAME, or as compat/NAME with a base URL",
+		strings.Join(variables, ", "))
+}
+
+func (p *provider) key(getenv func(string) string) string {
+	if p.keyVariable == "" {
+		return ""
+	}
+	return trim(getenv(p.keyVariable))
+}
+
+func (p *provider) endpoint(override string) (string, error) {
+	address := cmp.Or(trim(override), p.baseURL)
+	if address == "" {
+		return "", fmt.Errorf("%s/ needs the server's address: set --base-url, or base_url in the config", p.name)
+	}
+	// The errors leave the address out, since it may hold a password.
+	base, err := url.Parse(address)
+	if err != nil || base.Hostname() == "" || (base.Scheme != "http" && base.Scheme != "https") {
+		return "", errors.New("the base URL is not an HTTP address: write it like https://llm.example.com/v1")
+	}
+	if base.User != nil {
+		return "", errors.New("the base URL holds a user name or password: remove it, and put the key in the provider's variable")
+	}
+	// People paste the whole endpoint as often as its base.
+	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), p.wire.path()) + p.wire.path()
+	return base.String(), nil
+}
+
+func (p *provider) defaultWindow(getenv func(string) string) int {
+	if p.name == "ollama" {
+		if tokens, err := strconv.Atoi(trim(getenv("OLLAMA_CONTEXT_LENGTH"))); err == nil && tokens > 0 {
+			return tokens
+		}
+	}
+	return p.window
+}
+
+// trim removes what pasting adds: white space and a byte order mark.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
+}

@@ -1,0 +1,191 @@
+package model
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+)
+
+// responsesWire is OpenAI Responses, with nothing stored at the provider.
+type responsesWire struct{ bearer }
+
+func (responsesWire) path() string { return "/responses" }
+
+func (responsesWire) newReader() reader { return &responsesReader{} }
+
+type responsesRequest struct {
+	Model        string          `json:"model"`
+	Stream       bool            `json:"stream"`
+	Store        bool            `json:"store"`
+	Include      []string        `json:"include"`
+	MaxOutput    int             `json:"max_output_tokens"`
+	CacheKey     string          `json:"prompt_cache_key,omitempty"`
+	Instructions string          `json:"instructions,omitempty"`
+	Tools        []responsesTool `json:"tools,omitempty"`
+	// Input mixes the item types below with reasoning items as they came.
+	Input []any `json:"input"`
+}
+
+type responsesTool struct {
+	Type string `json:"type"`
+	function
+	// Strict is on unless refused, and would make every optional argument required.
+	Strict bool `json:"strict"`
+}
+
+type inputItem struct {
+	Type      string `json:"type"`
+	ID        string `json:"id,omitempty"`
+	Role      Role   `json:"role,omitempty"`
+	Content   string `json:"content,omitempty"`
+	CallID    string `json:"call_id,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Arguments string `json:"arguments,omitempty"`
+	Output    string `json:"output,omitempty"`
+}
+
+// ownMessage is the form in which a message goes back with its id, which the reasoning before it requires.
+type ownMessage struct {
+	inputItem
+	Status  string       `json:"status"`
+	Phase   string       `json:"phase,omitempty"`
+	Content []outputText `json:"content"`
+}
+
+type outputText struct {
+	Type        string      `json:"type"`
+	Text        string      `json:"text"`
+	Annotations [0]struct{} `json:"annotations"`
+}
+
+func (responsesWire) encode(p *provider, model string, request Request) ([]byte, error) {
+	out := responsesRequest{
+		Model: model, Stream: true, Include: []string{"reasoning.encrypted_content"},
+		MaxOutput: p.maxOutput, CacheKey: request.CacheKey, Instructions: request.System,
+	}
+	if len(out.CacheKey) > 64 {
+		out.CacheKey = fmt.Sprintf("%x", sha256.Sum256([]byte(out.CacheKey)))
+	}
+	for _, tool := range request.Tools {
+		out.Tools = append(out.Tools, responsesTool{Type: "function", function: function{tool.Name, tool.Description, tool.Schema}})
+	}
+	for _, message := range request.Messages {
+		switch message.Role {
+		case Assistant:
+			out.addAssistant(message)
+		case ToolRole:
+			out.Input = append(out.Input, inputItem{Type: "function_call_output", CallID: message.Calls[0].ID, Output: message.Text})
+		default:
+			out.Input = append(out.Input, inputItem{Type: "message", Role: User, Content: message.Text})
+		}
+	}
+	return marshal(out)
+}
+
+func (r *responsesRequest) addAssistant(message Message) {
+	for _, p := range split(message) {
+		switch {
+		case p.Reasoning != nil:
+			r.Input = append(r.Input, p.Reasoning)
+		case p.IsCall:
+			r.Input = append(r.Input, inputItem{Type: "function_call", ID: p.ItemID, CallID: p.call.ID, Name: p.call.Name, Arguments: p.call.Arguments})
+		case p.ItemID != "":
+			r.Input = append(r.Input, ownMessage{
+				inputItem: inputItem{Type: "message", ID: p.ItemID, Role: Assistant},
+				Status:    "completed", Phase: p.Phase, Content: []outputText{{Type: "output_text", Text: p.text}},
+			})
+		case !blank(p.text):
+			r.Input = append(r.Input, inputItem{Type: "message", Role: Assistant, Content: p.text})
+		}
+	}
+}
+
+// responsesReader skips the deltas, since every item also arrives whole.
+type responsesReader struct {
+	items []json.RawMessage
+	final struct {
+		Status     string
+		Error      json.RawMessage
+		Incomplete struct{ Reason string } `json:"incomplete_details"`
+		Output     []json.RawMessage
+		Usage      struct {
+			Input  int         `json:"input_tokens"`
+			Output int         `json:"output_tokens"`
+			Cache  cacheTokens `json:"input_tokens_details"`
+		}
+	}
+}
+
+type outputItem struct {
+	Type, ID, Phase, Name, Arguments string
+	CallID                           string `json:"call_id"`
+	Encrypted                        string `json:"encrypted_content"`
+	Content                          []struct{ Text, Refusal string }
+}
+
+func (r *responsesReader) event(data []byte) (bool, error) {
+	var event struct {
+		Type                  string
+		Item, Response, Error json.RawMessage
+	}
+	if err := json.Unmarshal(data, &event); err != nil {
+		return false, err
+	}
+	if event.Type == "error" || present(event.Error) {
+		return false, classify(0, nil, data)
+	}
+	switch event.Type {
+	case "response.output_item.done":
+		r.items = append(r.items, event.Item)
+	case "response.completed", "response.incomplete", "response.failed":
+		return true, r.whole(event.Response)
+	}
+	return false, nil
+}
+
+func (r *responsesReader) whole(data []byte) error {
+	if err := json.Unmarshal(data, &r.final); err != nil {
+		return err
+	}
+	if present(r.final.Error) {
+		return classify(0, nil, r.final.Error)
+	}
+	if len(r.final.Output) > 0 {
+		r.items = r.final.Output
+	}
+	return nil
+}
+
+func (r *responsesReader) reply() (Reply, error) {
+	if r.final.Status != "completed" && r.final.Status != "incomplete" {
+		return Reply{}, brokenOff.with("it ended before the response was complete")
+	}
+	if r.final.Incomplete.Reason == "content_filter" {
+		return Reply{}, filtered.with("content filter")
+	}
+	var parts []part
+	for _, raw := range r.items {
+		var item outputItem
+		if err := json.Unmarshal(raw, &item); err != nil {
+			return Reply{}, err
+		}
+		switch {
+		case item.Type == "reasoning" && item.Encrypted != "":
+			parts = append(parts, part{Reasoning: raw})
+		case item.Type == "function_call":
+			parts = append(parts, part{IsCall: true, ItemID: item.ID, call: Call{item.CallID, item.Name, item.Arguments}})
+		case item.Type == "message":
+			p := part{ItemID: item.ID, Phase: item.Phase}
+			for _, content := range item.Content {
+				p.text += content.Text + content.Refusal
+			}
+			parts = append(parts, p)
+		}
+	}
+	message, err := join(parts)
+	used := r.final.Usage
+	return Reply{
+		Message: message, CutOff: r.final.Status == "incomplete",
+		Usage: Usage{Input: used.Input, Output: used.Output, CacheRead: used.Cache.Read, CacheWrite: used.Cache.Write},
+	}, err
+}
