@@ -1,0 +1,86 @@
+package result
+
+import "strings"
+
+// A report is built once as sections of typed parts, and each form decides how to keep those parts inert.
+
+type section struct {
+	title  string
+	blocks []block
+}
+
+// block is a paragraph, a list or an excerpt.
+type block struct {
+	paragraph line
+	items     []line
+	// omitted counts the items that are not listed.
+	omitted int
+	excerpt string
+	// isTail means that the excerpt's end matters more than its start.
+	isTail bool
+}
+
+type line []span
+
+type span struct {
+	style style
+	text  string
+	url   string
+}
+
+type style int
+
+const (
+	// ownStyle and strongStyle are for our own words only. They are not escaped.
+	ownStyle style = iota
+	strongStyle
+	proseStyle
+	codeStyle
+	linkStyle
+)
+
+func own(text string) span    { return span{style: ownStyle, text: text} }
+func strong(text string) span { return span{style: strongStyle, text: text} }
+func prose(text string) span  { return span{style: proseStyle, text: oneLine(clean(text))} }
+
+func code(text string) span {
+	return span{style: codeStyle, text: strings.NewReplacer("\n", "↵", "\t", " ").Replace(clean(text))}
+}
+
+func link(label, url string) span {
+	if !strings.HasPrefix(url, "https://") && !strings.HasPrefix(url, "http://") {
+		return code(url)
+	}
+	escape := strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E", `\`, "%5C", "[", "%5B", "`", "%60")
+	return span{linkStyle, label, escape.Replace(oneLine(clean(url)))}
+}
+
+func (s *section) say(spans ...span) { s.blocks = append(s.blocks, block{paragraph: spans}) }
+
+func (s *section) quote(text string, isTail bool) {
+	if text = strings.TrimRight(strings.TrimLeft(clean(text), "\n"), " \t\n"); text == "" {
+		return
+	}
+	if isTail {
+		lines := strings.Split(clipStart(text, tailBytes), "\n")
+		text = strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
+	}
+	s.blocks = append(s.blocks, block{excerpt: text, isTail: isTail})
+}
+
+const (
+	maxItems  = 40
+	tailLines = 30
+	tailBytes = 4000
+)
+
+func list[T any](s *section, items []T, describe func(T) line) {
+	if len(items) == 0 {
+		return
+	}
+	b := block{omitted: max(0, len(items)-maxItems)}
+	for _, item := range items[:len(items)-b.omitted] {
+		b.items = append(b.items, describe(item))
+	}
+	s.blocks = append(s.blocks, b)
+}

@@ -1,0 +1,98 @@
+package result
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/surehand-dev/surehand/runner/internal/secrets"
+)
+
+// Headline makes one line of at most limit bytes that does nothing as a pull request's title or a commit's subject.
+// It has no control characters, secrets, mentions, references to issues, log commands or markers that skip CI.
+func Headline(text string, limit int) string {
+	line := defuse(oneLine(clean(text)))
+	line = patterns().skipMarker.ReplaceAllString(line, "($1)")
+	line = patterns().skipTrailer.ReplaceAllString(line, "$1 ")
+	return clip(oneLine(line), limit)
+}
+
+type expressions struct {
+	escape, mention, number, issueURL, logCommand, skipMarker, skipTrailer, backticks, linkable, listMarker *regexp.Regexp
+}
+
+var patterns = sync.OnceValue(func() expressions {
+	return expressions{
+		escape:      regexp.MustCompile(`\x1b\[[0-9;?]*[@-~]`),
+		mention:     regexp.MustCompile(`(^|[^A-Za-z0-9])@([A-Za-z0-9])`),
+		number:      regexp.MustCompile(`(?i)(#|gh-)\d`),
+		issueURL:    regexp.MustCompile(`(?i)(/(?:issues|pull|discussions))/+(\d)`),
+		logCommand:  regexp.MustCompile(`(?m)^([ \t]*):(:)`),
+		skipMarker:  regexp.MustCompile(`(?i)(?:\[|\*\*\*)\s*(skip[ _-]\w+|\w+[ _-]skip|no[ _-]ci)\s*(?:\]|\*\*\*)`),
+		skipTrailer: regexp.MustCompile(`(?i)(skip-checks)[\s:]*:`),
+		backticks:   regexp.MustCompile("`+"),
+		linkable:    regexp.MustCompile(`(?i)://|www\.|@|:\w+:`),
+		listMarker:  regexp.MustCompile(`^(\d*)([-+=.):])`),
+	}
+})
+
+// clean leaves valid UTF-8 that shows all that it holds, with plain line endings and no secrets.
+func clean(text string) string {
+	text = strings.ReplaceAll(patterns().escape.ReplaceAllString(text, ""), "\r\n", "\n")
+	return secrets.Redact(strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return r
+		case r == '\r' || r == '\u2028' || r == '\u2029':
+			return '\n'
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.Is(unicode.Variation_Selector, r):
+			return -1
+		case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point):
+			// A mark, and not nothing, so that a name with a hidden character cannot pass for another.
+			return utf8.RuneError
+		}
+		return r
+	}, text))
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// defuse swaps the sign in each mention and reference for one that looks alike, and breaks log commands.
+// It uses visible characters: an invisible one may be skipped by whatever compares the text.
+func defuse(text string) string {
+	p := patterns()
+	text = p.mention.ReplaceAllString(text, "$1＠$2")
+	text = p.number.ReplaceAllStringFunc(text, func(reference string) string {
+		return strings.Replace(strings.Replace(reference, "#", "＃", 1), "-", "\u2011", 1)
+	})
+	return breakLogCommands(p.issueURL.ReplaceAllString(text, "$1／$2"))
+}
+
+func breakLogCommands(text string) string {
+	return patterns().logCommand.ReplaceAllString(strings.ReplaceAll(text, "##[", "## ["), "$1: $2")
+}
+
+const ellipsis = "…"
+
+// clip keeps the start of text, in at most limit bytes.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	if limit < len(ellipsis) {
+		return ""
+	}
+	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+}
+
+// clipStart keeps the end of text, in at most limit bytes.
+func clipStart(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return ellipsis + strings.ToValidUTF8(text[len(text)-max(0, limit-len(ellipsis)):], "")
+}

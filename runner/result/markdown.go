@@ -1,0 +1,159 @@
+package result
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	maxExcerptBytes = 16 << 10
+	maxSpanBytes    = 2000
+	shortenedNotice = "This report was shortened."
+)
+
+// Markdown returns the report for a pull request's body or a job's summary, in at most limit bytes.
+// It drops detail to fit, and then says so. The outcome and the cost need about 100 bytes, and go last.
+func (r *Result) Markdown(limit int) string {
+	sections := r.sections()
+	for room := maxExcerptBytes; room >= 64; room /= 2 {
+		m := markdown{excerptBytes: room, spanBytes: min(room, maxSpanBytes), items: max(1, min(maxItems, room/128))}
+		if text := m.render(sections); len(text) <= limit {
+			return text
+		}
+	}
+	least := fmt.Sprintf("## %s\n\n%s.\n\n%s\n", r.verdict(), r.Used.cost(), shortenedNotice)
+	if len(least) > limit {
+		least = fmt.Sprintf("%s. %s. %s\n", r.Outcome.label(), r.Used.cost(), shortenedNotice)
+	}
+	return clip(least, limit)
+}
+
+// markdown renders a report with a given amount of detail.
+type markdown struct {
+	excerptBytes, spanBytes, items int
+	shortened                      bool
+}
+
+func (m *markdown) render(sections []section) string {
+	var parts []string
+	level := "## "
+	for _, s := range sections {
+		parts, level = append(parts, level+s.title), "### "
+		for _, b := range s.blocks {
+			parts = append(parts, m.block(b))
+		}
+	}
+	if m.shortened {
+		parts = append(parts, "_"+shortenedNotice+" The result's JSON has all of it._")
+	}
+	return strings.Join(parts, "\n\n") + "\n"
+}
+
+func (m *markdown) block(b block) string {
+	if b.paragraph != nil {
+		return m.line(b.paragraph)
+	}
+	if b.excerpt != "" {
+		return m.excerpt(b)
+	}
+	var lines []string
+	for _, item := range b.items[:min(len(b.items), m.items)] {
+		lines = append(lines, "- "+m.line(item))
+	}
+	m.shortened = m.shortened || len(lines) < len(b.items)
+	if more := b.omitted + len(b.items) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("- and %d more", more))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (m *markdown) excerpt(b block) string {
+	m.shortened = m.shortened || len(b.excerpt) > m.excerptBytes
+	text := clipStart(b.excerpt, m.excerptBytes)
+	if !b.isTail {
+		text = wrap(clip(b.excerpt, m.excerptBytes))
+	}
+	text, fence := fenced(defuse(text), 3)
+	return fence + "text\n" + text + "\n" + fence
+}
+
+func (m *markdown) line(spans line) string {
+	var out strings.Builder
+	for _, s := range spans {
+		switch s.style {
+		case ownStyle:
+			out.WriteString(s.text)
+		case strongStyle:
+			out.WriteString("**" + s.text + "**")
+		case linkStyle:
+			out.WriteString("[" + s.text + "](<" + s.url + ">)")
+		case codeStyle:
+			out.WriteString(codeSpan(m.fit(s.text)))
+		case proseStyle:
+			out.WriteString(escapeProse(m.fit(s.text)))
+		}
+	}
+	return strings.TrimSpace(out.String())
+}
+
+func (m *markdown) fit(text string) string {
+	m.shortened = m.shortened || len(text) > m.spanBytes
+	return defuse(clip(text, m.spanBytes))
+}
+
+// fenced returns a fence that text cannot close. GitHub's parser miscounts very long fences, so long runs of
+// backticks in the text are broken up.
+func fenced(text string, least int) (inner, fence string) {
+	const longest = "````````````````"
+	text = strings.ReplaceAll(text, longest, longest+" ")
+	for _, run := range patterns().backticks.FindAllString(text, -1) {
+		least = max(least, len(run)+1)
+	}
+	return text, strings.Repeat("`", least)
+}
+
+func codeSpan(text string) string {
+	text, fence := fenced(text, 1)
+	if text == "" || len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// escapeProse escapes Markdown's signs. No escape stops GitHub from linking an address, so those become code.
+func escapeProse(text string) string {
+	words := strings.Fields(text)
+	for i, word := range words {
+		if patterns().linkable.MatchString(word) {
+			words[i] = codeSpan(word)
+			continue
+		}
+		var out strings.Builder
+		for _, r := range word {
+			if strings.ContainsRune("\\`*_[]<>&|~#$", r) {
+				out.WriteByte('\\')
+			}
+			out.WriteRune(r)
+		}
+		words[i] = out.String()
+	}
+	return patterns().listMarker.ReplaceAllString(strings.Join(words, " "), `$1\$2`)
+}
+
+// wrap breaks long lines at spaces, because GitHub scrolls a fenced block sideways.
+func wrap(text string) string {
+	const width = 100
+	out := []byte(text)
+	start, space := 0, 0
+	for i, b := range out {
+		switch {
+		case b == '\n':
+			start = i + 1
+		case b == ' ':
+			space = i
+		case i-start >= width && space > start:
+			out[space], start = '\n', space+1
+		}
+	}
+	return string(out)
+}

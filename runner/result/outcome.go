@@ -1,0 +1,127 @@
+package result
+
+import "fmt"
+
+func (o Outcome) label() string {
+	switch o {
+	case Pass:
+		return "PASS"
+	case Fail:
+		return "FAIL"
+	}
+	return "NOT CHECKED"
+}
+
+// verdict is the report's title: the outcome, and the most pressing thing that it does not tell.
+func (r *Result) verdict() string {
+	label := r.Outcome.label()
+	switch {
+	case len(r.Refused) > 0:
+		return label + " · change refused"
+	case r.delivery().Problem != "":
+		return label + " · not delivered"
+	case len(r.NeedsYou) > 0:
+		return label + " · needs you"
+	case r.Ended != Clean:
+		return label + " · ended early"
+	case len(r.Changed) == 0:
+		return label + " · no change"
+	}
+	return label
+}
+
+func (r *Result) outcomeSection() section {
+	s := section{title: r.verdict()}
+	s.say(append(r.checkLine(), r.baselineLine()...)...)
+	if r.Ended != Clean {
+		s.say(strong(r.Ended.sentence()), own(" "), prose(r.Reason))
+	} else if r.Reason != "" {
+		s.say(prose(r.Reason))
+	}
+	d := r.delivery()
+	if len(r.Changed) == 0 && len(r.Refused) == 0 {
+		if r.Delivery != nil && d.Branch == "" && d.PullRequest == 0 {
+			s.say(own("No change was made, so there is no branch and no pull request."))
+		} else {
+			s.say(own("No change was made."))
+		}
+	}
+	if r.Image == "host" {
+		s.say(own("This run was "), strong("not sandboxed"), own(": commands ran directly on the host."))
+	}
+	if d.PullRequestURL != "" {
+		label := "Pull request"
+		if d.Draft {
+			label = "Draft pull request"
+		}
+		s.say(link(label, d.PullRequestURL))
+	}
+	if r.Check != nil && !r.Check.Passed() {
+		s.quote(r.Check.Output, true)
+	} else if r.Check == nil && r.Baseline != nil && r.Baseline.SetupFailed {
+		s.quote(r.Baseline.Output, true)
+	}
+	return s
+}
+
+func (r *Result) checkLine() line {
+	switch {
+	case r.Check != nil && r.Check.Passed() && r.Outcome != Pass:
+		return line{code(r.Check.Command), own(" passed, but that run does not vouch for this tree.")}
+	case r.Check != nil && r.Check.Passed():
+		return line{own("Surehand ran "), code(r.Check.Command), own(" on this exact tree, and it passed in " + duration(r.Check.Seconds) + ".")}
+	case r.Check != nil:
+		return line{code(r.Check.Command), own(" " + r.Check.ending() + ".")}
+	case r.Outcome == Pass || r.Outcome == Fail:
+		return line{own("The check's details were not recorded.")}
+	case r.Ended != Clean:
+		return line{own("The work was not checked, because the run ended before the check.")}
+	case len(r.Refused) > 0:
+		return line{own("The change was not checked, because it was refused.")}
+	case len(r.Changed) == 0:
+		return line{own("The work was not checked, because there was nothing to check.")}
+	case r.Baseline != nil:
+		return line{own("The change was not checked: "), code(r.Baseline.Command), own(" did not run on it.")}
+	}
+	return line{own("The change was not checked, because no check is set. Set "), code("accept"), own(" to the command that tests this project.")}
+}
+
+func (r *Result) baselineLine() line {
+	switch {
+	case r.Baseline == nil:
+		return nil
+	case r.Baseline.Passed() && r.Outcome == Pass && len(r.Changed) > 0:
+		return line{own(" It "), strong("passed before the change too"), own(", so this alone does not show that the task is done.")}
+	case r.Baseline.Passed() && r.Outcome == Fail:
+		return line{own(" It "), strong("passed before the change"), own(".")}
+	case len(r.Changed) == 0:
+		return line{own(" On the base, the check " + r.Baseline.ending() + ".")}
+	}
+	return line{own(" Before the change, the check " + r.Baseline.ending() + ".")}
+}
+
+func (c *Check) ending() string {
+	switch {
+	case c.SetupFailed:
+		return "could not run, because setup failed"
+	case c.TimedOut:
+		return "timed out after " + duration(c.Seconds)
+	case c.ExitCode != 0:
+		return fmt.Sprintf("failed with exit code %d", c.ExitCode)
+	}
+	return "passed"
+}
+
+func (e Ending) sentence() string {
+	switch e {
+	case Paused:
+		return "The run paused."
+	case Limit:
+		return "The run reached a limit."
+	case Crash:
+		return "The run crashed."
+	case Killed:
+		return "The run was stopped."
+	}
+	return "The run ended early."
+}
