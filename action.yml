@@ -1,0 +1,48 @@
+name: Surehand
+description: A coding agent works on a task in a sandbox, and opens a pull request that says what was checked.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  step:
+    description: The part that this job plays, one of admit, run and publish. Each needs a job of its own.
+    required: true
+  task:
+    description: For admit. What should be done.
+  accept:
+    description: For admit. A command that must succeed on the changed tree. Wins over .github/surehand.yml.
+  model:
+    description: For admit. The model, as PROVIDER/NAME. Wins over .github/surehand.yml.
+  image:
+    description: For admit. The sandbox's container image. Wins over .github/surehand.yml.
+  base:
+    description: For admit. The branch to work from and to open the pull request against. Defaults to the default branch.
+  task-id:
+    description: For run and publish. The task-id output of admit.
+  github-token:
+    description: The job's GitHub token.
+    default: ${{ github.token }}
+
+outputs:
+  admitted:
+    description: From admit. Whether the task was admitted, as true or false.
+  task-id:
+    description: From admit. The task's id.
+  base-commit:
+    description: From admit. The commit from which the work starts.
+  pull-request-url:
+    description: From publish. The pull request's address, or empty if there is none.
+  pull-request-number:
+    description: From publish. The pull request's number, or empty if there is none.
+  outcome:
+    description: From publish. The verdict of the acceptance command, one of pass, fail and not_checked.
+  cost-usd:
+    description: From publish. What the model requests cost in US dollars, or empty if no price is known.
+  result:
+    description: From publish. The whole result as JSON, in the format result/v1.
+
+runs:
+  using: docker
+  image: Dockerfile
+  args: [action]

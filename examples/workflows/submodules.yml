@@ -1,0 +1,95 @@
+# The SHA of 40 zeros is a PLACEHOLDER. Replace it, and the repository, with a commit of Surehand that you trust.
+# Type a task in the Actions tab, and get a pull request that says what was checked.
+name: Surehand
+
+on:
+  workflow_dispatch:
+    inputs:
+      task:
+        description: What should be done?
+        type: string
+        required: true
+      accept:
+        description: A command that must succeed afterwards (default from .github/surehand.yml)
+        type: string
+      model:
+        description: PROVIDER/NAME (default from .github/surehand.yml, or by the key that is set)
+        type: string
+
+permissions: {}
+
+jobs:
+  # Checks who is asking, and fixes the base commit and the config. Runs none of your code.
+  admit:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: write # the task record, a ref under refs/surehand/
+      actions: read
+    outputs:
+      admitted: ${{ steps.admit.outputs.admitted }}
+      task-id: ${{ steps.admit.outputs.task-id }}
+      base-commit: ${{ steps.admit.outputs.base-commit }}
+    steps:
+      - id: admit
+        uses: surehand-dev/surehand@0000000000000000000000000000000000000000
+        with:
+          step: admit
+          task: ${{ inputs.task }}
+          accept: ${{ inputs.accept }}
+          model: ${{ inputs.model }}
+          base: ${{ github.ref_name }}
+
+  # The agent works here, in a sandbox. Only this job has model keys, and its token cannot push.
+  # The keys are plain secrets. To limit them to some branches, move them to an environment and name it here.
+  run: # zizmor: ignore[secrets-outside-env]
+    needs: admit
+    if: needs.admit.outputs.admitted == 'true'
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: read
+      actions: read
+    steps:
+      # Surehand fetches no submodules itself, but it works from a checkout of the base commit if it finds one.
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          ref: ${{ needs.admit.outputs.base-commit }}
+          submodules: recursive
+          persist-credentials: false
+      - uses: surehand-dev/surehand@0000000000000000000000000000000000000000
+        with:
+          step: run
+          task-id: ${{ needs.admit.outputs.task-id }}
+        env: # One key is enough.
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
+          OPENROUTER_API_KEY: ${{ secrets.OPENROUTER_API_KEY }}
+          GROQ_API_KEY: ${{ secrets.GROQ_API_KEY }}
+          MISTRAL_API_KEY: ${{ secrets.MISTRAL_API_KEY }}
+          DEEPSEEK_API_KEY: ${{ secrets.DEEPSEEK_API_KEY }}
+          SUREHAND_API_KEY: ${{ secrets.SUREHAND_API_KEY }}
+
+  # Verifies the change, pushes it and reports, however the run job ended. Runs none of your code.
+  publish:
+    needs: [admit, run]
+    if: always() && needs.admit.outputs.admitted == 'true'
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    permissions:
+      contents: write # the branch and the task record
+      pull-requests: write
+      actions: read # the run job's artifact
+    outputs:
+      pull-request-url: ${{ steps.publish.outputs.pull-request-url }}
+      pull-request-number: ${{ steps.publish.outputs.pull-request-number }}
+      outcome: ${{ steps.publish.outputs.outcome }}
+      cost-usd: ${{ steps.publish.outputs.cost-usd }}
+      result: ${{ steps.publish.outputs.result }}
+    steps:
+      - id: publish
+        uses: surehand-dev/surehand@0000000000000000000000000000000000000000
+        with:
+          step: publish
+          task-id: ${{ needs.admit.outputs.task-id }}

@@ -1,0 +1,132 @@
+// Package github is the part of GitHub's REST API that Surehand uses, for one repository.
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"github.com/surehand-dev/surehand/workflows/internal/retry"
+)
+
+// Client makes requests about one repository. Every method waits out rate limits and passing failures.
+type Client struct {
+	api         *gh.Client
+	owner, name string
+}
+
+// New returns a client for the repository owner/name.
+func New(apiURL *url.URL, owner, name, token string) *Client {
+	api := gh.NewClient(&http.Client{Timeout: 30 * time.Second, CheckRedirect: sameOrigin}).WithAuthToken(token)
+	base := *apiURL
+	base.Path = strings.TrimSuffix(base.Path, "/") + "/"
+	api.BaseURL = &base
+	api.UserAgent = "surehand"
+	return &Client{api: api, owner: owner, name: name}
+}
+
+// sameOrigin stops redirects to other servers, to which go-github would send the token too.
+func sameOrigin(next *http.Request, via []*http.Request) error {
+	first := via[0].URL
+	if len(via) >= 5 || next.URL.Host != first.Host || next.URL.Scheme != first.Scheme {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+// classify marks the failures of a go-github call that are worth another try.
+func classify(err error) error {
+	var (
+		primary   *gh.RateLimitError
+		secondary *gh.AbuseRateLimitError
+		refusal   *gh.ErrorResponse
+	)
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &primary):
+		return retry.Limited(err, retry.Until(primary.Rate.Reset.Time))
+	case errors.As(err, &secondary):
+		return retry.Limited(err, secondary.GetRetryAfter())
+	case !errors.As(err, &refusal):
+		// No reply, or half of one.
+		return retry.Later(err)
+	case says(err, http.StatusForbidden, "rate limit") && refusal.Response.Header.Get("Retry-After") == "":
+		return retry.Limited(err, 0)
+	default:
+		return retry.Classify(err, refusal.Response)
+	}
+}
+
+// says reports whether err is a reply with this status that holds the lower-case phrase.
+func says(err error, status int, phrase string) bool {
+	var refusal *gh.ErrorResponse
+	if !errors.As(err, &refusal) || refusal.Response.StatusCode != status {
+		return false
+	}
+	text := refusal.Message
+	for _, detail := range refusal.Errors {
+		text += "\n" + detail.Message
+	}
+	return strings.Contains(strings.ToLower(text), phrase)
+}
+
+func notFound(err error) bool { return says(err, http.StatusNotFound, "") }
+
+// allPages collects a paged list.
+func allPages[T any](list func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
+	var all []T
+	for page := (gh.ListOptions{PerPage: 100}); ; {
+		items, response, err := list(page)
+		if err != nil {
+			return nil, classify(err)
+		}
+		all = append(all, items...)
+		if response.NextPage <= page.Page {
+			return all, nil
+		}
+		page.Page = response.NextPage
+	}
+}
+
+// CanWrite reports whether user may push to the repository right now.
+func (c *Client) CanWrite(ctx context.Context, user string) (bool, error) {
+	var level *gh.RepositoryPermissionLevel
+	err := retry.Do(ctx, func() (err error) {
+		level, _, err = c.api.Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(user))
+		return classify(err)
+	})
+	if notFound(err) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return level.GetPermission() == "admin" || level.GetPermission() == "write", nil
+}
+
+// File returns the bytes of path at commit, or nil if there is no such file.
+func (c *Client) File(ctx context.Context, commit, path string) ([]byte, error) {
+	var file *gh.RepositoryContent
+	err := retry.Do(ctx, func() (err error) {
+		file, _, _, err = c.api.Repositories.GetContents(ctx, c.owner, c.name, path, &gh.RepositoryContentGetOptions{Ref: commit})
+		return classify(err)
+	})
+	if notFound(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if file.GetType() != "file" || file.GetEncoding() != "base64" {
+		return nil, fmt.Errorf("%s must be a plain file under 1 MB", path)
+	}
+	text, err := file.GetContent()
+	return []byte(text), err
+}

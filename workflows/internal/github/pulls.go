@@ -1,0 +1,83 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"github.com/surehand-dev/surehand/workflows/internal/retry"
+)
+
+// MaxBody is GitHub's limit on a pull request's description, in characters.
+const MaxBody = 65_536
+
+// The refusals of OpenPullRequest that have a remedy of their own.
+var (
+	ErrNoDrafts     = errors.New("the repository does not support draft pull requests")
+	ErrSettingOff   = errors.New("GitHub Actions may not create pull requests")
+	ErrNoPermission = errors.New("the token may not create pull requests")
+)
+
+// Proposal is a pull request to be opened.
+type Proposal struct {
+	Head, Base, Title, Body string
+	Draft                   bool
+}
+
+// PullRequest is one that exists.
+type PullRequest struct {
+	Number        int
+	URL           string
+	Draft, Closed bool
+}
+
+// OpenPullRequest returns the pull request from proposal.Head, and creates it only if there has never been one.
+// One that exists is left as it is.
+func (c *Client) OpenPullRequest(ctx context.Context, proposal Proposal) (*PullRequest, error) {
+	var pull *gh.PullRequest
+	err := retry.Do(ctx, func() (err error) {
+		if pull, err = c.findPullRequest(ctx, proposal.Head); pull != nil || err != nil {
+			return err
+		}
+		pull, _, err = c.api.PullRequests.Create(ctx, c.owner, c.name, &gh.NewPullRequest{
+			Head: &proposal.Head, Base: &proposal.Base, Title: &proposal.Title, Body: &proposal.Body, Draft: &proposal.Draft,
+		})
+		if says(err, http.StatusUnprocessableEntity, "already exists") {
+			// The list lags behind a write.
+			return retry.Later(err)
+		}
+		return classify(err)
+	})
+	switch {
+	case err == nil:
+		return &PullRequest{
+			Number: pull.GetNumber(), URL: pull.GetHTMLURL(), Draft: pull.GetDraft(), Closed: pull.GetState() == "closed",
+		}, nil
+	case says(err, http.StatusUnprocessableEntity, "draft pull requests"):
+		return nil, ErrNoDrafts
+	case says(err, http.StatusForbidden, "not permitted to create"):
+		return nil, ErrSettingOff
+	case says(err, http.StatusForbidden, "not accessible"):
+		return nil, ErrNoPermission
+	default:
+		return nil, err
+	}
+}
+
+// findPullRequest prefers an open pull request to a closed one. It returns nil if there is neither.
+func (c *Client) findPullRequest(ctx context.Context, branch string) (*gh.PullRequest, error) {
+	pulls, err := allPages(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		return c.api.PullRequests.List(ctx, c.owner, c.name, &gh.PullRequestListOptions{
+			State: "all", Head: c.owner + ":" + branch, ListOptions: page,
+		})
+	})
+	var found *gh.PullRequest
+	for _, pull := range pulls {
+		if pull.GetHead().GetRef() == branch && (found == nil || pull.GetState() == "open") {
+			found = pull
+		}
+	}
+	return found, err
+}

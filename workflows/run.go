@@ -1,0 +1,110 @@
+// Package workflows is a task's life on GitHub: the workflow that starts it, its admission, and its delivery as a
+// pull request.
+package workflows
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// Run is one workflow run, as one of its jobs sees it.
+type Run struct {
+	// APIURL and ServerURL are GITHUB_API_URL and GITHUB_SERVER_URL.
+	APIURL, ServerURL string
+	// Repository is OWNER/NAME.
+	Repository string
+	// Token is the job's GitHub token.
+	Token string
+	// ID stays the same when the run is re-run, while Attempt counts up from 1.
+	ID      int64
+	Attempt int
+	// Actor is the login of the person who started this attempt.
+	Actor string
+}
+
+const taskIDLength = 10
+
+// taskID is the id of the task that this run starts.
+func (r Run) taskID() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%d", strings.ToLower(r.Repository), r.ID))
+	return hex.EncodeToString(sum[:])[:taskIDLength]
+}
+
+func isTaskID(id string) bool {
+	return len(id) == taskIDLength && strings.Trim(id, "0123456789abcdef") == ""
+}
+
+func (r Run) repositoryURL() string {
+	return strings.TrimSuffix(r.ServerURL, "/") + "/" + r.Repository
+}
+
+func (r Run) url() string { return fmt.Sprintf("%s/actions/runs/%d", r.repositoryURL(), r.ID) }
+
+// repository is a run's repository, by REST and by git.
+type repository struct {
+	run Run
+	api *github.Client
+	git *gitremote.Remote
+}
+
+func connect(run Run) (*repository, error) {
+	owner, name, _ := strings.Cut(run.Repository, "/")
+	apiURL, ok := webURL(run.APIURL)
+	_, serverOK := webURL(run.ServerURL)
+	switch {
+	case owner == "" || name == "" || strings.ContainsAny(name, "/?#"):
+		return nil, fmt.Errorf("GITHUB_REPOSITORY is %q; it must be OWNER/NAME", run.Repository)
+	case !ok || !serverOK:
+		return nil, errors.New("GITHUB_API_URL and GITHUB_SERVER_URL must both be http or https addresses")
+	case run.ID <= 0:
+		return nil, errors.New("GITHUB_RUN_ID is not set; this step works only inside a workflow run")
+	case run.Token == "":
+		return nil, errors.New("there is no GitHub token; remove the empty github-token input to use the job's own")
+	}
+	remote, err := gitremote.New(run.repositoryURL()+".git", run.Token)
+	if err != nil {
+		return nil, err
+	}
+	return &repository{run: run, api: github.New(apiURL, owner, name, run.Token), git: remote}, nil
+}
+
+func webURL(text string) (*url.URL, bool) {
+	parsed, err := url.Parse(text)
+	return parsed, err == nil && parsed.Host != "" && (parsed.Scheme == "https" || parsed.Scheme == "http")
+}
+
+// heldTask returns the record of a task that this run holds.
+func (r *repository) heldTask(ctx context.Context, id string) (*record.Record, error) {
+	if !isTaskID(id) {
+		return nil, fmt.Errorf("%.40q is no task id; set the task-id input to the admit job's task-id output", id)
+	}
+	task, err := record.Load(ctx, r.git, id)
+	if err != nil {
+		return nil, explainDenial("reading the task record", "contents: read", err)
+	}
+	return task, r.holds(id, task)
+}
+
+func (r *repository) holds(id string, task *record.Record) error {
+	if task == nil {
+		return fmt.Errorf("task %s has no record at %s; start a new run of the workflow", id, record.Ref(id))
+	}
+	return task.HeldBy(r.run.ID)
+}
+
+// explainDenial adds the permission that a git operation needs, if the token was why it failed.
+func explainDenial(doing, permission string, err error) error {
+	if errors.Is(err, gitremote.ErrDenied) {
+		return fmt.Errorf("%s: %w; give this job the permission %q", doing, err, permission)
+	}
+	return fmt.Errorf("%s: %w", doing, err)
+}

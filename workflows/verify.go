@@ -1,0 +1,115 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/tree"
+)
+
+// built is a change set applied to the base.
+type built struct {
+	// tree is zero if the change set does not fit the base.
+	baseTree, tree plumbing.Hash
+	objects        *memory.Storage
+}
+
+// verify fills in what changed, what is refused and the outcome. It returns nil unless there is something to push.
+func (p *publication) verify(ctx context.Context) *built {
+	change := p.work.Change
+	if change != nil && change.Base != p.task.Base {
+		p.problem("Nothing was pushed: the change was made against %.40q, but the task's base is %s. Re-run all jobs.", change.Base, p.task.Base)
+		return nil
+	}
+	if change == nil {
+		change = &changeset.Set{Base: p.task.Base}
+	}
+	leg, err := p.build(ctx, change)
+	if err != nil {
+		p.problem("Nothing was pushed: %v", explainDenial("reading the base commit", "contents: write", err))
+		return nil
+	}
+	p.judge(leg)
+
+	check := p.work.Result.Check
+	switch {
+	case len(p.report.Refused) > 0:
+	case len(change.Entries) == 0 && len(p.work.Result.Changed) > 0:
+		p.problem("Nothing was pushed: the run job reported changed files, but left no change set. See its log, then re-run all jobs.")
+	case check != nil && check.Tree != leg.tree.String():
+		p.problem("Nothing was pushed: the check ran on the tree %.40q, but the change set gives the tree %s. Re-run all jobs.", check.Tree, leg.tree)
+	case leg.tree == leg.baseTree:
+		p.report.Changed = []result.File{}
+	default:
+		return leg
+	}
+	return nil
+}
+
+// build reviews the change against the base, and applies it in memory.
+func (p *publication) build(ctx context.Context, change *changeset.Set) (*built, error) {
+	dir, err := os.MkdirTemp("", "surehand-base-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	store := diskStore(dir)
+	defer store.Close()
+	base, err := p.git.Fetch(ctx, plumbing.NewHash(p.task.Base), store)
+	if err != nil {
+		return nil, err
+	}
+	before, err := tree.Before(store, base.TreeHash, change.Entries)
+	if err != nil {
+		return nil, err
+	}
+	changed, refused := changeset.Review(change, before, p.task.Config.Protect)
+	p.report.Changed = append(p.report.Changed, changed...)
+	for _, refusal := range refused {
+		if !slices.Contains(p.work.Result.Refused, refusal) {
+			p.report.Refused = append(p.report.Refused, refusal)
+		}
+	}
+
+	leg := &built{baseTree: base.TreeHash, objects: memory.NewStorage()}
+	leg.tree, err = tree.Build(store, base.TreeHash, change.Entries, leg.objects)
+	var misfit *tree.Misfit
+	if !errors.As(err, &misfit) {
+		return leg, err
+	}
+	if len(refused) == 0 {
+		p.report.Refused = append(p.report.Refused, result.Refusal{
+			Path:   strings.ToValidUTF8(misfit.Path, "\uFFFD"),
+			Cause:  "the change set does not fit the base: this path " + misfit.Why,
+			Remedy: "re-run all jobs",
+		})
+	}
+	return leg, nil
+}
+
+// judge keeps a check only if it ran the task's own command on the very tree that was built here.
+func (p *publication) judge(leg *built) {
+	accept, claimed := p.task.Config.Accept, p.work.Result
+	counts := func(check *result.Check, on plumbing.Hash) bool {
+		return check != nil && accept != "" && check.Command == accept && !on.IsZero() && check.Tree == on.String()
+	}
+	if counts(claimed.Baseline, leg.baseTree) {
+		p.report.Baseline = claimed.Baseline
+	}
+	switch {
+	case counts(claimed.Check, leg.tree) && claimed.Check.Passed():
+		p.report.Check, p.report.Outcome = claimed.Check, result.Pass
+	case counts(claimed.Check, leg.tree):
+		p.report.Check, p.report.Outcome = claimed.Check, result.Fail
+	case claimed.Check != nil && (accept == "" || claimed.Check.Command != accept):
+		p.note("The run job reported a check that is not the task's acceptance command, so it does not count.")
+	}
+}

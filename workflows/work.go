@@ -1,0 +1,107 @@
+package workflows
+
+import (
+	"cmp"
+	"math"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const maxSetupHosts = 200
+
+// Work is what the run job left behind. That job ran an agent, so Publish trusts none of it.
+type Work struct {
+	// Result is nil when the run job left nothing readable.
+	Result *result.Result
+	// Change is nil when there is none, or it was too large.
+	Change *changeset.Set
+	// SetupHosts are the hosts that setup used, as HOST or HOST:PORT.
+	SetupHosts []string
+	// Problem says why the work is missing or incomplete. If it is set, nothing is pushed.
+	Problem string
+}
+
+// problem says why the work cannot be used at all, or nothing.
+func (w Work) problem() string {
+	if w.Result == nil {
+		return cmp.Or(w.Problem, "The run job left no result. See its log, then re-run all jobs.")
+	}
+	return w.Problem
+}
+
+// unverified copies the run job's result without the parts that Publish works out for itself.
+func (w Work) unverified(task string, run Run) *result.Result {
+	report := result.Result{Ended: result.Other}
+	if w.Result != nil {
+		report = *w.Result
+	}
+	report.Schema, report.Task, report.Outcome = result.Schema, task, result.NotChecked
+	report.Baseline, report.Check, report.Changed = nil, nil, []result.File{}
+	report.Delivery = &result.Delivery{RunURL: run.url()}
+	report.Used = plausible(report.Used)
+	if !slices.Contains([]result.Ending{result.Clean, result.Paused, result.Limit, result.Crash, result.Killed}, report.Ended) {
+		report.Ended = result.Other
+	}
+	report.Notes, report.Refused = slices.Clone(report.Notes), slices.Clone(report.Refused)
+	// These are lists in JSON, never null.
+	report.NeedsYou = append([]result.Need{}, report.NeedsYou...)
+	report.Claims = append([]result.Claim{}, report.Claims...)
+	report.OpenQuestions = append([]string{}, report.OpenQuestions...)
+	return &report
+}
+
+// plausible drops figures that would give budget back, or that JSON cannot hold.
+func plausible(used result.Used) result.Used {
+	amount := func(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
+	for _, count := range []*int{&used.Requests, &used.Tokens, &used.CachedTokens, &used.PricedRequests} {
+		*count = max(*count, 0)
+	}
+	if used.CostUSD != nil && !amount(*used.CostUSD) {
+		used.CostUSD, used.PricedRequests = nil, 0
+	}
+	if !amount(used.Seconds) {
+		used.Seconds = 0
+	}
+	return used
+}
+
+// setupHosts returns the hosts that may be kept, sorted, and whether that is all of them.
+func (w Work) setupHosts() (hosts []string, all bool) {
+	if len(w.SetupHosts) > maxSetupHosts {
+		return nil, false
+	}
+	for _, host := range w.SetupHosts {
+		if host = strings.ToLower(host); isPublicHost(host) {
+			hosts = append(hosts, host)
+		}
+	}
+	all = len(hosts) == len(w.SetupHosts)
+	slices.Sort(hosts)
+	return slices.Compact(hosts), all
+}
+
+var domainName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{0,62}$`)
+})
+
+// isPublicHost refuses wildcards, and the local addresses that only the config may allow.
+func isPublicHost(host string) bool {
+	if name, port, err := net.SplitHostPort(host); err == nil {
+		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
+			return false
+		}
+		host = name
+	}
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsGlobalUnicast() && !address.IsPrivate() && address.Zone() == ""
+	}
+	return len(host) <= 253 && domainName().MatchString(host) && !strings.HasSuffix(host, ".localhost")
+}
