@@ -1,0 +1,104 @@
+// Package openapitest holds the stand-in for GitHub, and the clients that call
+// it, to GitHub's own description of its REST API. It is for tests only.
+package openapitest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+
+	"github.com/surehand-dev/surehand/workflows/githubtest"
+)
+
+const variable = "GITHUB_OPENAPI"
+
+var loadOnce = sync.OnceValues(func() (*description, error) { return load(os.Getenv(variable)) })
+
+// Check fails t for each REST request or reply on the server that GitHub's
+// OpenAPI description does not allow. The environment variable GITHUB_OPENAPI
+// names that description: generated/api.github.com.json in the npm package
+// @octokit/openapi. When it is unset, Check does nothing.
+//
+// Call Check before any Intercept that injects faults, so that it sees the
+// stand-in's own replies.
+func Check(t testing.TB, server *githubtest.Server) {
+	t.Helper()
+	if os.Getenv(variable) == "" {
+		return
+	}
+	described, err := loadOnce()
+	if err != nil {
+		t.Fatalf("%s must name GitHub's OpenAPI description: %v", variable, err)
+	}
+	// Reported at cleanup, since a request can outlive its test, and t must not be used then.
+	var mu sync.Mutex
+	var mismatches []error
+	t.Cleanup(func() {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, mismatch := range mismatches {
+			t.Errorf("not as GitHub describes it: %v", mismatch)
+		}
+	})
+	prefix := strings.TrimPrefix(server.APIURL, server.URL)
+	server.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		path, isAPI := strings.CutPrefix(r.URL.EscapedPath(), prefix+"/")
+		if !isAPI || path == "graphql" {
+			next.ServeHTTP(w, r)
+			return
+		}
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			panic(http.ErrAbortHandler) // the client has gone
+		}
+		reply := httptest.NewRecorder()
+		next.ServeHTTP(reply, withBody(r, body))
+		if err := described.validate(withBody(r, body), path, reply.Result()); err != nil {
+			mu.Lock()
+			mismatches = append(mismatches, fmt.Errorf("%s /%s: %w", r.Method, path, err))
+			mu.Unlock()
+		}
+		maps.Copy(w.Header(), reply.Header())
+		w.WriteHeader(reply.Code)
+		_, _ = w.Write(reply.Body.Bytes())
+	})
+}
+
+func withBody(r *http.Request, body []byte) *http.Request {
+	r = r.Clone(r.Context())
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return r
+}
+
+func (d *description) validate(r *http.Request, path string, reply *http.Response) error {
+	route, params, err := d.find(r.Method, path)
+	if err != nil {
+		return err
+	}
+	options := &openapi3filter.Options{
+		SkipSettingDefaults: true,
+		// The description leaves out most refusals, such as 401, so only a success has to be listed.
+		IncludeResponseStatus: reply.StatusCode < http.StatusBadRequest,
+	}
+	options.WithCustomSchemaErrorFunc(func(err *openapi3.SchemaError) string {
+		return fmt.Sprintf("/%s: %s", strings.Join(err.JSONPointer(), "/"), err.Reason) // without pages of schema
+	})
+	request := &openapi3filter.RequestValidationInput{Request: r, PathParams: params, Route: route, Options: options}
+	return errors.Join(
+		openapi3filter.ValidateRequest(r.Context(), request),
+		openapi3filter.ValidateResponse(r.Context(), &openapi3filter.ResponseValidationInput{
+			RequestValidationInput: request, Status: reply.StatusCode, Header: reply.Header, Body: reply.Body, Options: options,
+		}),
+	)
+}
