@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-git/go-git/v5"
+	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
+
 	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
@@ -115,7 +118,7 @@ func TestWorkflowFilesCannotBePushed(t *testing.T) {
 	s := newServer(t)
 	commit(t, s, "main", map[string]string{".github/workflows/ci.yml": "on: push"})
 	refusal := func(name string) string {
-		return "refusing to allow a GitHub App to create or update workflow `.github/workflows/" + name + "` without `workflows` permission"
+		return "(refusing to allow a GitHub App to create or update workflow `.github/workflows/" + name + "` without `workflows` permission)"
 	}
 	c := newClone(t, s)
 	c.commit("a.txt", []byte("a"))
@@ -153,4 +156,16 @@ func TestBadObjectsCannotBePushed(t *testing.T) {
 
 	c.commit("big file.bin", make([]byte, 100<<20+1))
 	c.refused("File big file.bin is 100.00 MB; this exceeds GitHub's file size limit", "push")
+}
+
+func TestRefusalReachesAClientWithoutSideBand(t *testing.T) {
+	s := newServer(t)
+	c := newClone(t, s)
+	c.commit(".github/workflows/ci.yml", []byte("on: push"))
+	repo, err := git.PlainOpen(c.dir)
+	check(t, err)
+	err = repo.Push(&git.PushOptions{Auth: &githttp.BasicAuth{Username: "x-access-token", Password: c.token}})
+	if err == nil || !strings.Contains(err.Error(), "without `workflows` permission") {
+		t.Errorf("push: %v", err)
+	}
 }

@@ -8,9 +8,10 @@ import (
 	"io"
 	"net/http"
 	"net/textproto"
-	"path"
 	"path/filepath"
-	"strings"
+	"regexp"
+	"strconv"
+	"sync"
 )
 
 func (s *Server) routeGit(mux *http.ServeMux) {
@@ -19,7 +20,7 @@ func (s *Server) routeGit(mux *http.ServeMux) {
 			s.serveGit(w, r, r.URL.Query().Get("service"), "/info/refs")
 		})
 		for _, service := range []string{"git-upload-pack", "git-receive-pack"} {
-			mux.HandleFunc("POST "+path.Join(base, service), func(w http.ResponseWriter, r *http.Request) {
+			mux.HandleFunc("POST "+base+"/"+service, func(w http.ResponseWriter, r *http.Request) {
 				s.serveGit(w, r, service, "/"+service)
 			})
 		}
@@ -73,12 +74,13 @@ func (s *Server) runBackend(w http.ResponseWriter, r *http.Request, endpoint str
 		"GIT_PROTOCOL="+r.Header.Get("Git-Protocol"),
 		"WORKFLOWS_PERMISSION="+granted["workflows"],
 	)
-	cmd.Stdin = r.Body
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stderr = r.Body, &stderr
 	out, runErr := cmd.Output() // git also exits non-zero after a refusal that the client has to read
 	reply := bufio.NewReader(bytes.NewReader(out))
 	header, err := textproto.NewReader(reply).ReadMIMEHeader()
 	if err != nil {
-		return fmt.Errorf("git http-backend gave no reply: %v", runErr)
+		return fmt.Errorf("git http-backend gave no reply: %v: %s", runErr, &stderr)
 	}
 	status := http.StatusOK
 	if line := header.Get("Status"); line != "" {
@@ -87,8 +89,11 @@ func (s *Server) runBackend(w http.ResponseWriter, r *http.Request, endpoint str
 		}
 	}
 	body, _ := io.ReadAll(reply) // from memory
-	if strings.HasSuffix(endpoint, "git-receive-pack") {
-		body = nameWorkflowRefusal(body)
+	if endpoint == "/git-receive-pack" {
+		// The hook's words are in the reply if the client asked for a side band, else on stderr.
+		if refusal := workflowRefusal().Find(append(stderr.Bytes(), body...)); refusal != nil {
+			body = replaceReason(body, refusal)
+		}
 	}
 	w.Header().Set("Content-Type", header.Get("Content-Type"))
 	w.Header().Set("Cache-Control", "no-cache")
@@ -97,4 +102,27 @@ func (s *Server) runBackend(w http.ResponseWriter, r *http.Request, endpoint str
 	return nil
 }
 
-func nameWorkflowRefusal(reply []byte) []byte { return reply }
+var workflowRefusal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("refusing to allow a GitHub App .* permission")
+})
+
+// replaceReason puts a reason into a push's status report, where GitHub gives
+// it and where a hook cannot. The report's packets may lie inside side band 1.
+func replaceReason(packets, reason []byte) []byte {
+	var out []byte
+	for len(packets) >= 4 {
+		length, err := strconv.ParseUint(string(packets[:4]), 16, 16)
+		if err != nil || length <= 4 || int(length) > len(packets) {
+			break
+		}
+		data := packets[4:length]
+		if data[0] == 1 {
+			data = append([]byte{1}, replaceReason(data[1:], reason)...)
+		} else {
+			data = bytes.Replace(data, []byte("pre-receive hook declined"), reason, 1)
+		}
+		out = fmt.Appendf(out, "%04x%s", len(data)+4, data)
+		packets = packets[length:]
+	}
+	return append(out, packets...)
+}

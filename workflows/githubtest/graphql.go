@@ -43,7 +43,7 @@ func (s *Server) graphQL(c call) reply {
 			"errors": []object{{"type": kind, "path": []string{mutation}, "message": message}},
 		}}
 	}
-	index := slices.IndexFunc(s.pulls, func(pull *PullRequest) bool { return pullNodeID(pull) == input.PullRequestID })
+	index := slices.IndexFunc(s.pulls, func(pull *pullRequest) bool { return pullNodeID(pull) == input.PullRequestID })
 	draft := mutation == "convertPullRequestToDraft"
 	switch {
 	case index < 0:

@@ -19,7 +19,10 @@ type PullRequest struct {
 	URL         string // the page that a person would open
 	Draft       bool
 	State       string // "open" or "closed"
+}
 
+type pullRequest struct {
+	PullRequest
 	headSHA, baseSHA string // last seen, for when a branch has been deleted
 }
 
@@ -29,12 +32,12 @@ func (s *Server) PullRequests() []PullRequest {
 	defer s.mu.Unlock()
 	var pulls []PullRequest
 	for _, pull := range s.pulls {
-		pulls = append(pulls, *pull)
+		pulls = append(pulls, pull.PullRequest)
 	}
 	return pulls
 }
 
-func (s *Server) pull(number int64) *PullRequest {
+func (s *Server) pull(number int64) *pullRequest {
 	if number < 1 || number > int64(len(s.pulls)) {
 		return nil
 	}
@@ -46,7 +49,7 @@ func (s *Server) listPulls(c call) reply {
 	state := cmp.Or(query.Get("state"), "open")
 	// GitHub ignores a head without its owner, and so lists everything.
 	headOwner, head, byHead := strings.Cut(query.Get("head"), ":")
-	var found []*PullRequest
+	var found []*pullRequest
 	for _, pull := range s.pulls {
 		if (state == "all" || state == pull.State) &&
 			(!byHead || strings.EqualFold(headOwner, owner) && head == pull.Head) &&
@@ -88,11 +91,11 @@ func (s *Server) createPull(c call) reply {
 		return invalid(pullProblem(noDrafts)...)
 	}
 	number := len(s.pulls) + 1
-	pull := &PullRequest{
+	pull := &pullRequest{PullRequest: PullRequest{
 		Number: number, Title: request.Title, Body: request.Body, Draft: request.Draft, State: "open",
 		Head: strings.TrimPrefix(request.Head, owner+":"), Base: request.Base,
 		URL: fmt.Sprintf("%s/pull/%d", s.repoPage(), number),
-	}
+	}}
 	if problems := append(textProblems(pull), s.branchProblems(pull)...); problems != nil {
 		return invalid(problems...)
 	}
@@ -131,14 +134,14 @@ func pullProblem(message string) []problem {
 	return []problem{{Resource: "PullRequest", Code: "custom", Message: message}}
 }
 
-func textProblems(pull *PullRequest) []problem {
+func textProblems(pull *pullRequest) []problem {
 	if strings.TrimSpace(pull.Title) == "" {
 		return []problem{{Resource: "PullRequest", Code: "missing_field", Field: "title"}}
 	}
 	return append(tooLong("Issue", "title", pull.Title, maxTitleChars), tooLong("Issue", "body", pull.Body, maxBodyChars)...)
 }
 
-func (s *Server) branchProblems(pull *PullRequest) []problem {
+func (s *Server) branchProblems(pull *pullRequest) []problem {
 	head, base := s.branchTip(pull.Head), s.branchTip(pull.Base)
 	if base == "" {
 		return []problem{{Resource: "PullRequest", Code: "invalid", Field: "base"}}
@@ -161,10 +164,10 @@ func (s *Server) branchProblems(pull *PullRequest) []problem {
 	return nil
 }
 
-func pullNodeID(pull *PullRequest) string { return fmt.Sprintf("PR_%d", pull.Number) }
+func pullNodeID(pull *pullRequest) string { return fmt.Sprintf("PR_%d", pull.Number) }
 
 // pullSummary is a pull request as lists show it.
-func (s *Server) pullSummary(pull *PullRequest) object {
+func (s *Server) pullSummary(pull *pullRequest) object {
 	if pull.State == "open" {
 		pull.headSHA = cmp.Or(s.branchTip(pull.Head), pull.headSHA)
 		pull.baseSHA = cmp.Or(s.branchTip(pull.Base), pull.baseSHA)
@@ -193,7 +196,7 @@ func (s *Server) pullSummary(pull *PullRequest) object {
 	return summary
 }
 
-func (s *Server) pullReply(status int, pull *PullRequest) reply {
+func (s *Server) pullReply(status int, pull *pullRequest) reply {
 	summary := s.pullSummary(pull)
 	commits, err := s.git(nil, "rev-list", pull.baseSHA+".."+pull.headSHA)
 	if err != nil {

@@ -157,7 +157,7 @@ func (s *Server) signArtifactURL(_ *attempt, request resultsRequest) reply {
 
 func (s *Server) deleteArtifact(_ *attempt, request resultsRequest) reply {
 	a := s.namedArtifact(request)
-	if a == nil {
+	if a == nil || !a.finalized { // an unfinished upload holds its name for good
 		return noArtifact()
 	}
 	s.artifacts = slices.DeleteFunc(s.artifacts, func(other *artifact) bool { return other == a })

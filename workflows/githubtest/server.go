@@ -45,7 +45,7 @@ type Server struct {
 	rateUsed       int
 	rateReset      time.Time
 	lastID         int64
-	pulls          []*PullRequest
+	pulls          []*pullRequest
 	comments       []*comment
 	runs           map[int64]*workflowRun
 	artifacts      []*artifact
