@@ -10,6 +10,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
 )
 
 const gitConfig = "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n"
@@ -59,6 +61,6 @@ func (r *repository) fetchRepository(ctx context.Context, commit plumbing.Hash, 
 // diskStore keeps objects in dir, so that a repository's size costs no memory.
 func diskStore(dir string) *filesystem.Storage {
 	return filesystem.NewStorageWithOptions(osfs.New(dir), cache.NewObjectLRU(16*cache.MiByte), filesystem.Options{
-		KeepDescriptors: true, LargeObjectThreshold: 1 << 20,
+		KeepDescriptors: true, LargeObjectThreshold: changeset.MaxBeforeBytes,
 	})
 }

@@ -1,0 +1,154 @@
+package workflows
+
+import (
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/workflows/internal/scaffold"
+)
+
+const placeholderAction = "surehand-dev/surehand@0000000000000000000000000000000000000000"
+
+// enterCheckout makes a repository with these files, and enters a folder inside it.
+func enterCheckout(t *testing.T, files map[string]string) {
+	dir := t.TempDir()
+	if out, err := exec.Command("git", "init", dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	for name, text := range files {
+		writeFile(t, filepath.Join(dir, name), text)
+	}
+	writeFile(t, filepath.Join(dir, "inner", "file"), "")
+	t.Chdir(filepath.Join(dir, "inner"))
+}
+
+func writeFile(t *testing.T, path, text string) {
+	t.Helper()
+	if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(text), 0o644) != nil {
+		t.Fatal("cannot write", path)
+	}
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func execute(t *testing.T, command InitCommand) string {
+	t.Helper()
+	var out strings.Builder
+	if err := command.Execute(&out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestInitWritesWhatWasDetected(t *testing.T) {
+	for _, manifest := range []string{"go.mod", "package.json", "requirements.txt", "Cargo.toml", "pom.xml", "Gemfile", "unknown"} {
+		t.Run(manifest, func(t *testing.T) {
+			enterCheckout(t, map[string]string{manifest: ""})
+			contains(t, execute(t, InitCommand{}), "Nothing is published", "Pin it", "ANTHROPIC_API_KEY", "create and approve pull requests")
+			got, err := config.ParseRepository(config.Path, []byte(readFile(t, "../"+config.Path)))
+			want := config.Detect(func(name string) ([]byte, bool) { return nil, name == manifest })
+			if err != nil || got.Image != want.Image || got.Accept != want.Accept || !slices.Equal(got.Setup, want.Setup) {
+				t.Errorf("got %+v, %v; want %+v", got, err, want)
+			}
+		})
+	}
+}
+
+func TestInitKeepsWhatDiffers(t *testing.T) {
+	crlf := "\uFEFF" + strings.ReplaceAll(scaffold.Workflow(defaultAction), "\n", "\r\n")
+	enterCheckout(t, map[string]string{config.Path: "accept: mine\n", scaffold.WorkflowPath: crlf})
+	contains(t, execute(t, InitCommand{}), "Kept "+config.Path, "--force", scaffold.WorkflowPath+" is up to date")
+	equal(t, readFile(t, "../"+config.Path), "accept: mine\n")
+	contains(t, execute(t, InitCommand{Force: true}), "Wrote "+config.Path)
+	equal(t, strings.Count(execute(t, InitCommand{}), "is up to date"), 2)
+}
+
+func TestInitRefusals(t *testing.T) {
+	enterCheckout(t, nil)
+	for _, action := range []string{"repo@v1", "a/b", "a/b@", "a/b@v1\nrun: x", "a/b@v1 # x", "a/b@${{x}}", "./a@v1", "a/../b@v1", "https://example.com/a/b@v1"} {
+		refused(t, (&InitCommand{Action: action}).Execute(t.Output()), "OWNER/REPO@REF")
+	}
+	outside := t.TempDir()
+	if err := os.Symlink(outside, "../.github"); err != nil {
+		t.Fatal(err)
+	}
+	refused(t, new(InitCommand).Execute(t.Output()), ".github")
+	t.Chdir(outside)
+	refused(t, new(InitCommand).Execute(t.Output()), "not inside a git repository")
+	if left, _ := os.ReadDir(outside); len(left) > 0 {
+		t.Errorf("wrote %v outside the repository", left)
+	}
+}
+
+func TestExampleWorkflowsFollowInit(t *testing.T) {
+	plain, submodules := readFile(t, "../examples/workflows/plain.yml"), readFile(t, "../examples/workflows/submodules.yml")
+	enterCheckout(t, nil)
+	if out := execute(t, InitCommand{Action: placeholderAction}); strings.Contains(out, "Pin it") || strings.Contains(out, "Nothing is published") {
+		t.Errorf("needless advice:\n%s", out)
+	}
+	mark, rest, _ := strings.Cut(plain, "\n")
+	contains(t, mark, "PLACEHOLDER")
+	equal(t, rest, readFile(t, "../"+scaffold.WorkflowPath))
+
+	before, checkout, _ := strings.Cut(submodules, "      # Surehand fetches no submodules")
+	checkout, after, _ := strings.Cut(checkout, "          persist-credentials: false\n")
+	contains(t, checkout, "actions/checkout@", "needs.admit.outputs.base-commit", "submodules: recursive")
+	equal(t, before+after, plain)
+}
+
+func TestExampleConfigsParse(t *testing.T) {
+	paths, _ := filepath.Glob("../examples/configs/*")
+	if len(paths) == 0 {
+		t.Fatal("no examples")
+	}
+	for _, path := range paths {
+		if settings, err := config.ParseRepository(path, []byte(readFile(t, path))); err != nil || settings.Accept == "" {
+			t.Errorf("%s: %+v, %v", path, settings, err)
+		}
+	}
+}
+
+func TestTheWorkflowFitsTheActionAndKeepsKeysFromWriters(t *testing.T) {
+	var action struct {
+		Inputs, Outputs map[string]struct{ Description string }
+	}
+	var workflow struct {
+		Jobs map[string]struct {
+			Permissions, Outputs map[string]string
+			Steps                []struct{ With, Env map[string]string }
+		}
+	}
+	if yaml.Unmarshal([]byte(readFile(t, "../action.yml")), &action) != nil || yaml.Unmarshal([]byte(scaffold.Workflow(defaultAction)), &workflow) != nil {
+		t.Fatal("invalid YAML")
+	}
+	equal(t, len(workflow.Jobs), 3)
+	for name, job := range workflow.Jobs {
+		equal(t, len(job.Steps), 1)
+		step := job.Steps[0]
+		equal(t, step.With["step"], name)
+		equal(t, len(step.Env) > 0, name == "run")
+		equal(t, slices.Contains(slices.Collect(maps.Values(job.Permissions)), "write"), name != "run")
+		for input := range step.With {
+			equal(t, action.Inputs[input].Description != "", true)
+		}
+		for output, value := range job.Outputs {
+			equal(t, action.Outputs[output].Description != "", true)
+			equal(t, value, "${{ steps."+name+".outputs."+output+" }}")
+		}
+	}
+}
