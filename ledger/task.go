@@ -1,0 +1,158 @@
+package ledger
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+)
+
+// ErrFenced means that another driver has taken the task over. Nothing was written.
+var ErrFenced = errors.New("another process has taken this task over")
+
+// HeldError means that a live process drives the task.
+type HeldError struct {
+	Task  string
+	PID   int
+	Since time.Time
+}
+
+func (e *HeldError) Error() string {
+	return fmt.Sprintf("task %s is being driven by process %d, since %s", e.Task, e.PID, e.Since.Format(time.DateTime))
+}
+
+// Claim says how to acquire a task.
+type Claim struct {
+	// Scope groups tasks, for example by folder. It is kept from the first claim.
+	Scope string
+	// Takeover displaces a live driver, whose next write then fails with ErrFenced.
+	Takeover bool
+}
+
+// Task is the right to write a task's entries.
+type Task struct {
+	ledger *Ledger
+	id     string
+	epoch  int64
+	alive  *os.File
+
+	mu      sync.Mutex
+	entries []Entry
+	effects []effect
+}
+
+// Acquire makes this process the task's only driver, and creates the task if it is new.
+// A dead driver is replaced. A live one gives a *HeldError.
+func (l *Ledger) Acquire(id string, claim Claim) (*Task, error) {
+	t := &Task{ledger: l, id: id}
+	err := l.transact(func(tx *sql.Tx) error { return t.claim(tx, claim) })
+	if err == nil {
+		err = t.load()
+	}
+	if err != nil {
+		t.Release()
+		if held := new(*HeldError); errors.As(err, held) {
+			return nil, err
+		}
+		return nil, l.fault(err)
+	}
+	return t, nil
+}
+
+func (t *Task) claim(tx *sql.Tx, claim Claim) error {
+	var pid int
+	var since int64
+	err := tx.QueryRow("SELECT epoch, pid, since FROM tasks WHERE id = ?", t.id).Scan(&t.epoch, &pid, &since)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	previous := t.ledger.lockPath(t.id, t.epoch)
+	if !claim.Takeover && locked(previous) {
+		return &HeldError{Task: t.id, PID: pid, Since: time.UnixMicro(since)}
+	}
+	os.Remove(previous)
+	t.epoch++
+	if t.alive, err = lock(t.ledger.lockPath(t.id, t.epoch)); err != nil {
+		return err
+	}
+	_, err = tx.Exec(`INSERT INTO tasks VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET epoch = excluded.epoch, pid = excluded.pid, since = excluded.since`,
+		t.id, claim.Scope, t.epoch, os.Getpid(), time.Now().UnixMicro())
+	return err
+}
+
+func (t *Task) load() (err error) {
+	if t.entries, err = t.ledger.Entries(t.id); err != nil {
+		return err
+	}
+	for _, entry := range t.entries {
+		if t.effects, err = advance(t.effects, entry); err != nil {
+			return fmt.Errorf("task %s is damaged: %w", t.id, err)
+		}
+	}
+	return nil
+}
+
+// ID is the id that the task was acquired with.
+func (t *Task) ID() string { return t.id }
+
+// Entries returns everything written so far. The caller must not change it.
+func (t *Task) Entries() []Entry {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clip(t.entries)
+}
+
+// Append writes all of entries or none, and returns once they are synced to disk.
+// It refuses a step that an effect's state does not allow. An entry without a time gets the present.
+func (t *Task) Append(entries ...Entry) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.append(entries...)
+}
+
+func (t *Task) append(entries ...Entry) (err error) {
+	effects, entries := slices.Clone(t.effects), slices.Clone(entries)
+	for i := range entries {
+		if effects, err = advance(effects, entries[i]); err != nil {
+			return err
+		}
+		if entries[i].At.IsZero() {
+			entries[i].At = time.Now().UTC().Truncate(time.Microsecond)
+		}
+	}
+	if err := t.ledger.transact(func(tx *sql.Tx) error { return t.insert(tx, entries) }); err != nil {
+		return t.ledger.fault(err)
+	}
+	t.entries, t.effects = append(t.entries, entries...), effects
+	return nil
+}
+
+func (t *Task) insert(tx *sql.Tx, entries []Entry) error {
+	var epoch int64
+	if err := tx.QueryRow("SELECT epoch FROM tasks WHERE id = ?", t.id).Scan(&epoch); err != nil {
+		return err
+	}
+	if epoch != t.epoch {
+		return ErrFenced
+	}
+	for i, entry := range entries {
+		_, err := tx.Exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",
+			t.id, len(t.entries)+i+1, entry.At.UnixMicro(), string(entry.Kind), entry.Effect, []byte(entry.Data))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Release lets the next driver in.
+func (t *Task) Release() {
+	if t.alive != nil {
+		os.Remove(t.alive.Name())
+		t.alive.Close()
+	}
+}
