@@ -1,0 +1,145 @@
+// Package process runs a shell command so that nothing it does can hang or outlive the caller.
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+const (
+	// lingerTime lets helpers such as `> >(tee log)` finish writing after the shell has exited.
+	lingerTime = 150 * time.Millisecond
+	// termTime lets git and its like remove their lock files before SIGKILL.
+	termTime = 500 * time.Millisecond
+	// MaxCommandBytes is just under what Linux takes as one argument.
+	MaxCommandBytes = 128_000
+)
+
+// Command is one run of the shell.
+type Command struct {
+	Script  string        `json:"script"`
+	Timeout time.Duration `json:"timeout"`
+	Env     []string      `json:"env,omitempty"`
+}
+
+// Result is how a command ended.
+type Result struct {
+	// ExitCode is 128 plus the signal's number when a signal ended the shell.
+	ExitCode int  `json:"exit_code"`
+	TimedOut bool `json:"timed_out,omitempty"`
+	// LeftChildren means that the shell exited with processes still running, which were then stopped.
+	LeftChildren bool `json:"left_children,omitempty"`
+	// Output is both ends of stdout and stderr, as valid and printable text.
+	Output string `json:"output"`
+}
+
+// Run runs command in dir with no input and no terminal. When it returns, every process that the command
+// started is gone. It reaps all children of this process, so nothing else may start one meanwhile.
+func Run(ctx context.Context, dir string, command Command) (Result, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return Result{}, err
+	}
+	defer reader.Close()
+	shell := exec.Command("bash", "-c", command.Script)
+	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = dir, command.Env, writer, writer
+	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	err = shell.Start()
+	writer.Close()
+	if err != nil {
+		return Result{}, fmt.Errorf("cannot start bash: %w", err)
+	}
+	var output Output
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		_, _ = io.Copy(&output, reader) // ends with the last writer, or at the deadline below
+	}()
+
+	var result Result
+	group := shell.Process.Pid
+	result.TimedOut = wait(ctx, shell, command.Timeout)
+	result.ExitCode = exitCode(shell.ProcessState)
+	if !settles(group, lingerTime) {
+		result.LeftChildren = !result.TimedOut
+		stopChildren(group)
+	}
+	_ = reader.SetReadDeadline(time.Now().Add(time.Second))
+	<-drained
+	result.Output = output.String()
+	return result, ctx.Err()
+}
+
+// wait returns once the shell has exited, and reports whether it had to be stopped for its timeout.
+func wait(ctx context.Context, shell *exec.Cmd, timeout time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_ = shell.Wait() // the status is in ProcessState
+	}()
+	select {
+	case <-exited:
+		return false
+	case <-ctx.Done():
+	}
+	_ = syscall.Kill(-shell.Process.Pid, syscall.SIGTERM)
+	select {
+	case <-exited:
+	case <-time.After(termTime):
+		_ = syscall.Kill(-shell.Process.Pid, syscall.SIGKILL)
+		<-exited
+	}
+	return errors.Is(ctx.Err(), context.DeadlineExceeded)
+}
+
+func exitCode(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
+
+func stopChildren(group int) {
+	signalAll(group, syscall.SIGTERM)
+	if settles(group, termTime) {
+		return
+	}
+	// Each round orphans the next generation, which then becomes ours to kill.
+	for range 100 {
+		signalAll(group, syscall.SIGKILL)
+		if settles(group, 50*time.Millisecond) {
+			return
+		}
+	}
+}
+
+func signalAll(group int, signal syscall.Signal) {
+	_ = syscall.Kill(-group, signal)
+	for _, pid := range children() {
+		_ = syscall.Kill(pid, signal)
+	}
+}
+
+// settles reaps children until neither they nor the group's members remain, or patience runs out.
+func settles(group int, patience time.Duration) bool {
+	deadline := time.Now().Add(patience)
+	for {
+		pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
+		switch {
+		case errors.Is(err, syscall.ECHILD) && syscall.Kill(-group, 0) != nil:
+			return true
+		case time.Now().After(deadline):
+			return false
+		case pid <= 0:
+			time.Sleep(2 * time.Millisecond)
+		}
+	}
+}

@@ -1,0 +1,69 @@
+// Package sandbox starts a worker: in a container, or for `image: host` as a child process.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/internal/container"
+	"github.com/surehand-dev/surehand/runner/internal/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/worker"
+)
+
+// Sandbox is a worker whose workspace is open.
+type Sandbox struct {
+	*worker.Client
+	// Dir is the workspace's path as commands see it.
+	Dir string
+}
+
+// pipe is a worker's standard streams. Closing it ends the worker.
+type pipe interface {
+	io.ReadWriteCloser
+	Stderr() string
+}
+
+// InContainer copies spec.Source into a new container, whose only way out is gate.
+func InContainer(ctx context.Context, spec container.Spec, gate *netgate.Gate, env []string) (*Sandbox, error) {
+	conn, err := container.Start(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true}
+	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: env})
+	if err != nil {
+		return nil, fmt.Errorf("image %s: %w", spec.Image, err)
+	}
+	go gate.Serve(sandbox.Connections())
+	return sandbox, nil
+}
+
+// OnHost works in place, with nothing between the commands and this machine but a bare environment.
+func OnHost(ctx context.Context, place snapshot.Place, env []string) (*Sandbox, error) {
+	conn, err := startChild()
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, conn, worker.Opening{Place: place, Env: env})
+}
+
+func open(ctx context.Context, conn pipe, opening worker.Opening) (*Sandbox, error) {
+	client, err := worker.NewClient(conn)
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	if err := client.Open(ctx, opening); err != nil {
+		client.Close()
+		if errors.Is(err, worker.ErrLost) {
+			err = fmt.Errorf("%w: %s", err, strings.TrimSpace(process.Printable(conn.Stderr())))
+		}
+		return nil, err
+	}
+	return &Sandbox{Client: client, Dir: opening.Place.Dir}, nil
+}

@@ -1,0 +1,204 @@
+package snapshot
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const (
+	maxLeftOut = 200
+	// MaxBeforeTotal bounds the old content that is loaded to count and scan changed lines.
+	MaxBeforeTotal = 64 << 20
+)
+
+// Changes is the difference between the base and the workspace.
+type Changes struct {
+	// Commit holds the changed tree, in the shadow.
+	Commit string
+	// Set is nil when it is past the limits, which Refused then says.
+	Set *changeset.Set
+	// Before is what changeset.Review needs to know of the base.
+	Before  []changeset.Entry
+	LeftOut []result.LeftOut
+	Refused []result.Refusal
+}
+
+// Changes measures what the agent has changed since Begin.
+func (r *Repo) Changes() (*Changes, error) {
+	now, s, err := r.capture()
+	if err != nil {
+		return nil, err
+	}
+	changes := &Changes{Refused: s.refused}
+	for _, entry := range s.leftOut {
+		if len(changes.LeftOut) < maxLeftOut && !slices.Contains(r.origin.Ignored, entry.Path) {
+			changes.LeftOut = append(changes.LeftOut, entry)
+		}
+	}
+	if changes.Commit, err = r.withoutSetup(now); err != nil {
+		return nil, err
+	}
+	changed, err := r.shadow.diff("diff-tree", "-r", r.origin.Base, changes.Commit)
+	if err != nil {
+		return nil, err
+	}
+	return changes, r.load(changes, changed)
+}
+
+// capture commits the workspace as it is now, on top of Start.
+func (r *Repo) capture() (string, *scan, error) {
+	s, err := r.scan()
+	if err != nil {
+		return "", nil, err
+	}
+	r.addStaged(s)
+	if s.clean {
+		return r.origin.Start, s, nil
+	}
+	scratch, err := r.scratchIndex()
+	if err != nil {
+		return "", nil, err
+	}
+	now, refused, err := r.commit(scratch, s, r.origin.Start)
+	s.refused = append(s.refused, refused...)
+	return now, s, err
+}
+
+// withoutSetup moves the agent's changes from Start onto Base, which leaves behind what only setup touched.
+func (r *Repo) withoutSetup(now string) (string, error) {
+	if r.origin.Start == r.origin.Base {
+		return now, nil
+	}
+	changed, err := r.shadow.diff("diff-tree", "-r", r.origin.Start, now)
+	if err != nil {
+		return "", err
+	}
+	scratch, err := r.scratchIndex()
+	if err != nil {
+		return "", err
+	}
+	if _, err := scratch.run("read-tree", r.origin.Base); err != nil {
+		return "", err
+	}
+	if err := scratch.put(changed); err != nil {
+		return "", err
+	}
+	return commitIndex(scratch, r.origin.Base)
+}
+
+func (r *Repo) load(changes *Changes, changed []item) error {
+	if len(changed) == 0 {
+		changes.Set = &changeset.Set{Base: r.origin.Base}
+		return nil
+	}
+	sizes, err := r.sizes(changed)
+	if err != nil {
+		return err
+	}
+	var total int64
+	for _, size := range sizes {
+		total += size
+	}
+	largest := slices.Max(sizes)
+	if refused := changeset.Oversize(len(changed), total, largest, changed[slices.Index(sizes, largest)].path); len(refused) > 0 {
+		changes.Refused = append(changes.Refused, refused...)
+		return nil
+	}
+	changes.Set = &changeset.Set{Base: r.origin.Base}
+	if changes.Set.Entries, err = r.entries(changed, sizes); err != nil {
+		return err
+	}
+	changes.Before, err = r.before(changed)
+	return err
+}
+
+func (r *Repo) before(changed []item) ([]changeset.Entry, error) {
+	touched := make(map[string]bool, len(changed))
+	for _, entry := range changed {
+		touched[entry.path] = true
+	}
+	items, err := r.shadow.list(r.origin.Base)
+	if err != nil {
+		return nil, err
+	}
+	items = slices.DeleteFunc(items, func(i item) bool { return !touched[i.path] && !changeset.Context(i.path, i.fileMode()) })
+	sizes, err := r.sizes(items)
+	if err != nil {
+		return nil, err
+	}
+	var total int64
+	for i, size := range sizes {
+		if size > changeset.MaxBeforeBytes || total+size > MaxBeforeTotal {
+			sizes[i] = -1
+		} else {
+			total += size
+		}
+	}
+	return r.entries(items, sizes)
+}
+
+func (i item) fileMode() changeset.Mode {
+	mode, _ := strconv.ParseUint(i.mode, 8, 32) // git wrote it
+	return changeset.Mode(mode)
+}
+
+func (i item) isBlob() bool { return i.mode != noMode && i.mode != gitlinkMode }
+
+func (r *Repo) sizes(items []item) ([]int64, error) {
+	var request strings.Builder
+	for _, entry := range items {
+		if entry.isBlob() {
+			fmt.Fprintln(&request, entry.object)
+		}
+	}
+	output, err := r.shadow.feed(request.String(), "cat-file", "--batch-check=%(objectsize)")
+	sizes, answers := make([]int64, len(items)), strings.NewReader(output)
+	for i, entry := range items {
+		if err == nil && entry.isBlob() {
+			_, err = fmt.Fscan(answers, &sizes[i])
+		}
+	}
+	return sizes, err
+}
+
+// entries loads the content of items, but for those whose size is given as negative.
+func (r *Repo) entries(items []item, sizes []int64) ([]changeset.Entry, error) {
+	var request strings.Builder
+	var total int64
+	for i, entry := range items {
+		if entry.isBlob() && sizes[i] >= 0 {
+			fmt.Fprintln(&request, entry.object)
+			total += sizes[i] + 2 // an empty header line, and a newline after the content
+		}
+	}
+	content := bytes.NewBuffer(make([]byte, 0, total+bytes.MinRead))
+	if _, err := r.shadow.stream(strings.NewReader(request.String()), content, "cat-file", "--batch="); err != nil {
+		return nil, err
+	}
+	if int64(content.Len()) != total {
+		return nil, io.ErrUnexpectedEOF
+	}
+	entries := make([]changeset.Entry, len(items))
+	for i, entry := range items {
+		entries[i] = changeset.Entry{Path: entry.path, Mode: entry.fileMode()}
+		if entry.mode == gitlinkMode {
+			entries[i].Data = []byte(entry.object)
+		} else if entry.isBlob() && sizes[i] >= 0 {
+			entries[i].Data = content.Next(int(sizes[i]) + 2)[1 : 1+sizes[i]]
+		}
+	}
+	return entries, nil
+}
+
+// Patch writes the difference between the base and commit in the form that `git apply` takes.
+func (r *Repo) Patch(commit string, out io.Writer) error {
+	_, err := r.shadow.stream(nil, out, "diff-tree", "-r", "-p", "--binary", "--full-index", r.origin.Base, commit)
+	return err
+}

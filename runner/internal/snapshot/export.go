@@ -1,0 +1,70 @@
+package snapshot
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Export makes dest a repository of the base commit alone, with the submodules that the workspace has.
+// Opening it as a disposable place checks the files out.
+func (r *Repo) Export(dest string) error {
+	gitDir := filepath.Join(dest, ".git")
+	if err := initRepo(gitDir, r.origin.Base); err != nil {
+		return err
+	}
+	if err := exportCommit(r.shadow, r.origin.Base, gitDir); err != nil {
+		return err
+	}
+	return exportSubmodules(r.shadow, r.origin.Base, dest)
+}
+
+// exportCommit copies a commit and its tree, without history, into gitDir.
+func exportCommit(from git, commit, gitDir string) error {
+	objects, err := from.run("rev-list", "--objects", "--no-walk", "--no-object-names", commit)
+	if err != nil {
+		return err
+	}
+	// Asked to name the files itself, git would write them at home and move them, which fails across disks.
+	pack, err := os.Create(filepath.Join(gitDir, "objects", "pack", "pack-"+commit+".pack"))
+	if err != nil {
+		return err
+	}
+	defer pack.Close()
+	if _, err := from.stream(strings.NewReader(objects+"\n"), pack, "pack-objects", "-q", "--window=0", "--stdout"); err != nil {
+		return err
+	}
+	if _, err := from.run("index-pack", pack.Name()); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(gitDir, "shallow"), []byte(commit+"\n"), 0o644)
+}
+
+func exportSubmodules(from git, commit, dest string) error {
+	if _, err := os.Stat(filepath.Join(from.dir, ".gitmodules")); err != nil {
+		return nil
+	}
+	items, err := from.list(commit)
+	if err != nil {
+		return err
+	}
+	for _, entry := range items {
+		source, target := git{dir: filepath.Join(from.dir, entry.path)}, filepath.Join(dest, entry.path)
+		if entry.mode != gitlinkMode {
+			continue
+		}
+		if _, err := os.Stat(filepath.Join(source.dir, ".git")); err != nil {
+			continue
+		}
+		if _, err := source.run("clone", "-q", "--no-checkout", "--", source.dir, target); err != nil {
+			return err
+		}
+		if err := moveSubmodule(target, entry.object); err != nil {
+			return err
+		}
+		if err := exportSubmodules(source, entry.object, target); err != nil {
+			return err
+		}
+	}
+	return nil
+}

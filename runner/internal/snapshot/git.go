@@ -1,0 +1,129 @@
+package snapshot
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// git runs the real git in one place, with hooks off and messages in English.
+type git struct {
+	dir string
+	env []string
+}
+
+func (g git) with(env ...string) git {
+	return git{dir: g.dir, env: slices.Concat(g.env, env)}
+}
+
+func (g git) command(args ...string) *exec.Cmd {
+	cmd := exec.Command("git", append([]string{"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
+		"-c", "safe.directory=*", "-c", "gc.auto=0", "-c", "commit.gpgSign=false"}, args...)...)
+	cmd.Dir = g.dir
+	cmd.Env = slices.Concat(os.Environ(), []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
+		"GIT_AUTHOR_NAME=Surehand", "GIT_AUTHOR_EMAIL=surehand@example.com", "GIT_AUTHOR_DATE=@1 +0000",
+		"GIT_COMMITTER_NAME=Surehand", "GIT_COMMITTER_EMAIL=surehand@example.com", "GIT_COMMITTER_DATE=@1 +0000"}, g.env)
+	return cmd
+}
+
+// stream returns what git printed on stderr although it succeeded.
+func (g git) stream(stdin io.Reader, stdout io.Writer, args ...string) (warnings string, err error) {
+	cmd := g.command(args...)
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
+	err = cmd.Run()
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", errors.New("git is not installed there: use an image that has git and bash, or install them")
+	}
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w: %.1000s", args[0], err, strings.TrimSpace(stderr.String()))
+	}
+	return stderr.String(), nil
+}
+
+// feed returns git's output without its last newline.
+func (g git) feed(stdin string, args ...string) (string, error) {
+	var stdout strings.Builder
+	_, err := g.stream(strings.NewReader(stdin), &stdout, args...)
+	return strings.TrimSuffix(stdout.String(), "\n"), err
+}
+
+func (g git) run(args ...string) (string, error) { return g.feed("", args...) }
+
+// each runs several commands, and stops at the first that fails.
+func (g git) each(commands ...[]string) error {
+	for _, args := range commands {
+		if _, err := g.run(args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func splitNUL(output string) []string {
+	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
+}
+
+func joinNUL(records []string) string {
+	if len(records) == 0 {
+		return ""
+	}
+	return strings.Join(records, "\x00") + "\x00"
+}
+
+const (
+	noObject    = "0000000000000000000000000000000000000000"
+	noMode      = "000000"
+	gitlinkMode = "160000"
+)
+
+// item is one path of a tree or an index. With noMode it stands for a deletion.
+type item struct {
+	mode, object, path string
+	// added is set by diff when the path is new.
+	added bool
+}
+
+func (i item) indexInfo() string { return i.mode + " " + i.object + "\t" + i.path }
+
+// diff lists the new side of a raw diff.
+func (g git) diff(command string, args ...string) ([]item, error) {
+	output, err := g.run(append([]string{command, "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none"}, args...)...)
+	var items []item
+	for record := range slices.Chunk(splitNUL(output), 2) {
+		if fields := strings.Fields(record[0]); len(fields) == 5 && len(record) == 2 {
+			items = append(items, item{mode: fields[1], object: fields[3], path: record[1], added: fields[4] == "A"})
+		}
+	}
+	return items, err
+}
+
+func (g git) list(commit string) ([]item, error) {
+	output, err := g.run("ls-tree", "-r", "-z", commit)
+	var items []item
+	for _, record := range splitNUL(output) {
+		head, path, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(head); len(fields) == 3 {
+			items = append(items, item{mode: fields[0], object: fields[2], path: path})
+		}
+	}
+	return items, err
+}
+
+// put sets or removes entries of the index without looking at the files.
+func (g git) put(items []item) error {
+	if len(items) == 0 {
+		return nil
+	}
+	var records []string
+	for _, entry := range items {
+		records = append(records, entry.indexInfo())
+	}
+	_, err := g.feed(joinNUL(records), "update-index", "-z", "--index-info")
+	return err
+}

@@ -1,0 +1,168 @@
+// Package snapshot works out what changed in a workspace, with the real git.
+//
+// It keeps a git folder of its own, the shadow, and looks at the workspace through that. So the answer depends on
+// the files, and not on what the agent did to branches, the index, the config or .git itself.
+package snapshot
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/internal/files"
+)
+
+// Place says which workspace to watch.
+type Place struct {
+	Dir    string `json:"dir"`
+	Shadow string `json:"shadow"`
+	// Disposable marks a copy made for this task, whose HEAD is the base and which may be reset to it.
+	// In a person's own checkout the base is whatever is there, committed or not.
+	Disposable bool `json:"disposable"`
+}
+
+// Origin is the workspace as the agent first saw it.
+type Origin struct {
+	Version int `json:"version"`
+	// Head is the workspace's own HEAD, and empty before the first commit.
+	Head string `json:"head"`
+	// Base is the commit that changes are measured against. Start is Base plus whatever setup changed.
+	Base  string `json:"base"`
+	Start string `json:"start"`
+	// Ignored lists what was there but is no part of Start.
+	Ignored []string `json:"ignored"`
+}
+
+// Repo is a workspace and its shadow.
+type Repo struct {
+	Place
+	origin      Origin
+	own, shadow git
+	// gitDir and commonDir differ in a linked worktree.
+	gitDir, commonDir string
+}
+
+// Open prepares the workspace, and picks up the shadow of an earlier leg if there is one.
+func Open(place Place) (*Repo, error) {
+	// The ceiling keeps git from taking a repository further up for ours after .git was removed.
+	own := git{dir: place.Dir, env: []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(place.Dir)}}
+	r := &Repo{Place: place, own: own, shadow: own.with("GIT_DIR="+place.Shadow, "GIT_WORK_TREE="+place.Dir)}
+	// With no commit yet git prints the first three lines and fails.
+	output, err := own.run("rev-parse", "--git-dir", "--git-common-dir", "--show-object-format", "--verify", "-q", "HEAD")
+	lines := append(strings.Split(output, "\n"), "")
+	if len(lines) < 4 {
+		return nil, err
+	}
+	if lines[2] != "sha1" {
+		return nil, errors.New("only repositories with SHA-1 object names are supported, as on GitHub")
+	}
+	r.gitDir, r.commonDir = files.Within(place.Dir, lines[0]), files.Within(place.Dir, lines[1])
+	if saved, err := os.ReadFile(r.inShadow("origin.json")); err == nil {
+		return r, json.Unmarshal(saved, &r.origin)
+	}
+	r.origin = Origin{Version: 1, Head: lines[3], Base: lines[3]}
+	if place.Disposable {
+		_, err := own.run("reset", "-q", "--hard")
+		return r, err
+	}
+	return r, nil
+}
+
+// Begin records the workspace as it is now: changes are counted from here. On a later leg it changes nothing.
+func (r *Repo) Begin() (Origin, error) {
+	if r.origin.Start != "" {
+		return r.origin, nil
+	}
+	if err := r.createShadow(); err != nil {
+		return Origin{}, err
+	}
+	scan, err := r.scan()
+	if err != nil {
+		return Origin{}, err
+	}
+	start := r.origin.Head
+	if !scan.clean || start == "" {
+		if start, _, err = r.commit(r.shadow, scan, start); err != nil {
+			return Origin{}, err
+		}
+	}
+	if !r.Disposable {
+		r.origin.Base = start
+	}
+	r.origin.Start, r.origin.Ignored = start, scan.leftOutPaths()
+	saved, err := json.Marshal(r.origin)
+	if err == nil {
+		err = os.WriteFile(r.inShadow("HEAD"), []byte(start+"\n"), 0o600)
+	}
+	if err == nil {
+		err = files.Write(r.inShadow("origin.json"), saved)
+	}
+	return r.origin, err
+}
+
+func (r *Repo) createShadow() error {
+	if err := os.RemoveAll(r.Shadow); err != nil {
+		return err
+	}
+	if err := initRepo(r.Shadow, r.origin.Head); err != nil {
+		return err
+	}
+	if err := os.Symlink(filepath.Join(r.commonDir, "info"), r.inShadow("info")); err != nil {
+		return err
+	}
+	// The index brings git's record of file times, which spares reading every file.
+	indexes, _ := filepath.Glob(filepath.Join(r.gitDir, "sharedindex.*"))
+	for _, index := range append(indexes, filepath.Join(r.gitDir, "index")) {
+		if err := copyIndex(index, r.inShadow(filepath.Base(index))); err != nil {
+			return err
+		}
+	}
+	if r.Disposable {
+		return exportCommit(r.own, r.origin.Head, r.Shadow)
+	}
+	return os.WriteFile(r.inShadow("objects/info/alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600)
+}
+
+func (r *Repo) inShadow(name string) string { return filepath.Join(r.Shadow, name) }
+
+// scratchIndex returns the shadow with an index of its own, which starts as a copy of Start's.
+func (r *Repo) scratchIndex() (git, error) {
+	index := r.inShadow("scratch-index")
+	os.Remove(index)
+	os.Remove(index + ".lock")
+	return r.shadow.with("GIT_INDEX_FILE=" + index), copyIndex(r.inShadow("index"), index)
+}
+
+// copyIndex keeps the time, by which git notices files that changed just as the index was written.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(to, content, 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+// initRepo does what `git init` does, without a process or the user's templates.
+func initRepo(gitDir, head string) error {
+	for _, dir := range []string{"objects/info", "objects/pack", "refs"} {
+		if err := os.MkdirAll(filepath.Join(gitDir, dir), 0o755); err != nil {
+			return err
+		}
+	}
+	if head == "" {
+		head = "ref: refs/heads/main"
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(gitDir, "HEAD"), fmt.Appendln(nil, head), 0o644),
+		os.WriteFile(filepath.Join(gitDir, "config"), []byte("[core]\n\trepositoryformatversion = 0\n\tsafecrlf = false\n"), 0o644))
+}

@@ -1,0 +1,137 @@
+package snapshot
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// maxStoredBytes is the largest file worth reading. It is above the publishing limit so that a patch can keep it.
+const maxStoredBytes = 256 << 20
+
+// The reasons for leaving something out.
+const (
+	whyIgnored   = "ignored by git"
+	whyJunk      = "build output or cache"
+	whyNested    = "a git repository of its own"
+	whySubmodule = "edited inside a submodule, so that edit is not in the pull request"
+	whyHuge      = "too large to store"
+)
+
+// scan is how the files differ from the shadow's index.
+type scan struct {
+	clean bool
+	// store lists the paths to read from disk, and set the entries to take as given.
+	store   []string
+	set     []item
+	leftOut []result.LeftOut
+	refused []result.Refusal
+}
+
+func (r *Repo) scan() (*scan, error) {
+	output, err := r.shadow.run("status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all",
+		"--ignored=matching", "--ignore-submodules=none")
+	if err != nil {
+		return nil, err
+	}
+	s, junk := &scan{clean: true}, r.junkFinder()
+	for _, record := range splitNUL(output) {
+		switch kind, path := record[0], record[2:]; {
+		case kind == '!':
+			s.leave(path, whyIgnored)
+		case kind == '?' && junk(path) != "":
+			s.leave(junk(path), whyJunk)
+		case kind == '?' && strings.HasSuffix(path, "/"):
+			s.leave(path, whyNested)
+		case kind == '?':
+			r.keep(s, path)
+		case kind == '1':
+			r.scanTracked(s, strings.SplitN(record, " ", 9))
+		case kind == 'u':
+			r.keep(s, strings.SplitN(record, " ", 11)[10])
+		}
+	}
+	return s, nil
+}
+
+func (r *Repo) scanTracked(s *scan, fields []string) {
+	state, submodule, path := fields[1][1], fields[2], fields[8]
+	s.clean = false
+	switch {
+	case state == 'D':
+		s.set = append(s.set, item{mode: noMode, object: noObject, path: path})
+	case submodule[0] == 'S' && state == 'M':
+		if submodule[1] == 'C' {
+			s.store = append(s.store, path)
+		}
+		if submodule[2:] != ".." {
+			s.leave(path, whySubmodule)
+		}
+	case state != '.':
+		r.keep(s, path)
+	}
+}
+
+func (r *Repo) keep(s *scan, path string) {
+	if info, err := os.Lstat(filepath.Join(r.Dir, path)); err == nil && info.Size() > maxStoredBytes {
+		s.leave(path, whyHuge)
+		if !slices.Contains(r.origin.Ignored, path) {
+			s.refused = append(s.refused, changeset.Oversize(1, info.Size(), info.Size(), path)...)
+		}
+		return
+	}
+	s.clean = false
+	s.store = append(s.store, path)
+}
+
+// leave relies on git's sorted output to list a junk folder once.
+func (s *scan) leave(path, why string) {
+	entry := result.LeftOut{Path: path, Why: why}
+	if len(s.leftOut) == 0 || s.leftOut[len(s.leftOut)-1] != entry {
+		s.leftOut = append(s.leftOut, entry)
+	}
+}
+
+func (s *scan) leftOutPaths() []string {
+	var paths []string
+	for _, entry := range s.leftOut {
+		paths = append(paths, entry.Path)
+	}
+	return paths
+}
+
+// commit writes the scan into g's index, and commits that. It also returns the paths that git would not take.
+func (r *Repo) commit(g git, s *scan, parent string) (commit string, refused []result.Refusal, err error) {
+	if err := g.put(s.set); err != nil {
+		return "", nil, err
+	}
+	warnings, err := g.stream(strings.NewReader(joinNUL(s.store)), nil, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	if err != nil {
+		return "", nil, err
+	}
+	for line := range strings.Lines(warnings) {
+		if path, found := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "Ignoring path "); found {
+			refused = append(refused, result.Refusal{Path: path, Remedy: "rename or remove it",
+				Cause: "git will not store this path: it is a spelling of .git, or a link named .gitmodules"})
+		}
+	}
+	commit, err = commitIndex(g, parent)
+	return commit, refused, err
+}
+
+func commitIndex(g git, parent string) (string, error) {
+	tree, err := g.run("write-tree")
+	if err != nil {
+		return "", fmt.Errorf("cannot record the workspace: %w", err)
+	}
+	args := []string{"commit-tree", "-m", "Workspace", tree}
+	if parent != "" {
+		args = append(args, "-p", parent)
+	}
+	return g.run(args...)
+}

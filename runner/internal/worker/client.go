@@ -1,0 +1,182 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+)
+
+// The worker runs beside untrusted code, so each reply is bounded in size and time.
+const (
+	maxToolReply  = 256 << 10
+	maxListReply  = 2 * snapshot.MaxBeforeTotal
+	MaxPatchBytes = 1 << 30
+	callTime      = 10 * time.Minute
+	// stopTime is what the worker gets, past a command's timeout, to stop it and answer.
+	stopTime = 30 * time.Second
+)
+
+// ErrLost means that the worker is gone, with whatever it was doing.
+var ErrLost = errors.New("the worker stopped answering")
+
+// Client drives one worker.
+type Client struct {
+	tunnel    *yamux.Session
+	transport *http.Transport
+}
+
+// NewClient speaks to the worker at the other end of conn.
+func NewClient(conn io.ReadWriteCloser) (*Client, error) {
+	tunnel, err := yamux.Client(conn, tunnelConfig())
+	if err != nil {
+		return nil, err
+	}
+	log.SetOutput(io.Discard) // net/http would print whatever a worker sends unasked
+	return &Client{tunnel: tunnel, transport: &http.Transport{
+		DialContext:            func(context.Context, string, string) (net.Conn, error) { return tunnel.Open() },
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: 16 << 10,
+	}}, nil
+}
+
+// Connections yields what commands send to the worker's proxy port.
+func (c *Client) Connections() net.Listener { return c.tunnel }
+
+// Close ends the worker.
+func (c *Client) Close() error { return c.tunnel.Close() }
+
+// Open must be the first call.
+func (c *Client) Open(ctx context.Context, opening Opening) error {
+	_, err := callOpen.invoke(ctx, c, opening, callTime, maxToolReply)
+	return err
+}
+
+// Begin marks the point from which changes count.
+func (c *Client) Begin(ctx context.Context) (Beginning, error) {
+	return callBegin.invoke(ctx, c, none{}, callTime, maxListReply)
+}
+
+// Exec runs a shell command.
+func (c *Client) Exec(ctx context.Context, command process.Command) (process.Result, error) {
+	return callExec.invoke(ctx, c, command, command.Timeout+stopTime, maxToolReply)
+}
+
+// File runs one of the file tools.
+func (c *Client) File(ctx context.Context, call FileCall) (FileReply, error) {
+	return callFile.invoke(ctx, c, call, callTime, maxToolReply)
+}
+
+// Export makes dest, on the worker's machine, a repository of the base commit.
+func (c *Client) Export(ctx context.Context, dest string) error {
+	_, err := callExport.invoke(ctx, c, dest, callTime, maxToolReply)
+	return err
+}
+
+// Changes measures the workspace against the base. The caller must review the set before using it.
+func (c *Client) Changes(ctx context.Context) (*snapshot.Changes, error) {
+	reply, err := callChanges.invoke(ctx, c, none{}, callTime, maxListReply)
+	if err != nil {
+		return nil, err
+	}
+	changes := &snapshot.Changes{LeftOut: reply.LeftOut, Refused: reply.Refused}
+	for _, entry := range reply.Before {
+		changes.Before = append(changes.Before, changeset.Entry{Path: string(entry.Path), Mode: entry.Mode, Data: entry.Data})
+	}
+	if !reply.HasSet {
+		return changes, nil
+	}
+	return changes, c.exchange(ctx, pathSet, nil, callTime, func(body io.ReadCloser) (err error) {
+		changes.Set, err = changeset.Decode(body)
+		return err
+	})
+}
+
+// Patch writes the latest Changes as a git patch.
+func (c *Client) Patch(ctx context.Context, out io.Writer) error {
+	return c.download(ctx, pathPatch, out, MaxPatchBytes)
+}
+
+// Checkout makes the workspace hold exactly the base plus change, and returns the tree's hash.
+func (c *Client) Checkout(ctx context.Context, change *changeset.Set) (tree string, err error) {
+	return c.upload(ctx, pathCheckout, change.Encode)
+}
+
+// Deliver applies change to a person's checkout.
+func (c *Client) Deliver(ctx context.Context, change *changeset.Set) error {
+	_, err := c.upload(ctx, pathDeliver, change.Encode)
+	return err
+}
+
+func (c call[Args, Reply]) invoke(ctx context.Context, client *Client, args Args, timeout time.Duration, limit int64) (reply Reply, err error) {
+	body, err := json.Marshal(args)
+	if err != nil {
+		return reply, err
+	}
+	err = client.exchange(ctx, string(c), bytes.NewReader(body), timeout, decodeInto(&reply, limit))
+	return reply, err
+}
+
+func (c *Client) upload(ctx context.Context, path string, write func(io.Writer) error) (reply string, err error) {
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	go func() { writer.CloseWithError(write(writer)) }()
+	err = c.exchange(ctx, path, reader, callTime, decodeInto(&reply, maxToolReply))
+	return reply, err
+}
+
+func (c *Client) download(ctx context.Context, path string, out io.Writer, limit int64) error {
+	return c.exchange(ctx, path, nil, callTime, func(body io.ReadCloser) error {
+		_, err := io.Copy(out, http.MaxBytesReader(nil, body, limit))
+		return err
+	})
+}
+
+func decodeInto[Reply any](reply *Reply, limit int64) func(io.ReadCloser) error {
+	return func(body io.ReadCloser) error {
+		content, err := io.ReadAll(http.MaxBytesReader(nil, body, limit))
+		if err != nil {
+			return err
+		}
+		return json.Unmarshal(content, reply)
+	}
+}
+
+func (c *Client) exchange(ctx context.Context, path string, body io.Reader, timeout time.Duration, read func(io.ReadCloser) error) error {
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(bounded, http.MethodPost, "http://worker"+path, body)
+	if err != nil {
+		return err
+	}
+	request.GetBody = nil // net/http must never send a command again by itself
+	response, err := c.transport.RoundTrip(request)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("%w (%.200s)", ErrLost, process.Printable(err.Error()))
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		message, _ := io.ReadAll(io.LimitReader(response.Body, 2000))
+		return errors.New(strings.TrimSpace(process.Printable(string(message))))
+	}
+	if err := read(response.Body); err != nil {
+		return fmt.Errorf("reading the worker's reply to %s: %w", path[1:], err)
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+// Package worker is the process that does everything inside a workspace, and the supervisor's client for it.
+//
+// The two speak HTTP over a multiplexed stdin and stdout. The supervisor opens streams to make calls. The worker
+// opens streams for the connections that commands make to its proxy port.
+package worker
+
+import (
+	"io"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// call names an operation, and ties its argument type to its reply type for both sides.
+type call[Args, Reply any] string
+
+type none struct{}
+
+const (
+	callOpen    call[Opening, none]                   = "/open"
+	callBegin   call[none, Beginning]                 = "/begin"
+	callExec    call[process.Command, process.Result] = "/exec"
+	callFile    call[FileCall, FileReply]             = "/file"
+	callChanges call[none, changesReply]              = "/changes"
+	callExport  call[string, none]                    = "/export"
+)
+
+// These carry bytes instead of JSON.
+const (
+	pathSet      = "/set"
+	pathPatch    = "/patch"
+	pathCheckout = "/checkout"
+	pathDeliver  = "/deliver"
+)
+
+// Opening is the first call to a worker.
+type Opening struct {
+	Place snapshot.Place `json:"place"`
+	// Proxy makes commands reach the network through the supervisor.
+	Proxy bool     `json:"proxy"`
+	Env   []string `json:"env"`
+}
+
+// Beginning is what the agent starts from.
+type Beginning struct {
+	snapshot.Origin
+	// Instructions is the content of InstructionsFile, the repository's advice to agents.
+	InstructionsFile string `json:"instructions_file"`
+	Instructions     string `json:"instructions"`
+}
+
+// FileCall is a call of read, write, edit, grep or glob, with the arguments that the model gave.
+type FileCall struct {
+	Tool    string `json:"tool"`
+	Path    string `json:"path,omitempty"`
+	Offset  int    `json:"offset,omitempty"`
+	Limit   int    `json:"limit,omitempty"`
+	Content string `json:"content,omitempty"`
+	Old     string `json:"old,omitempty"`
+	New     string `json:"new,omitempty"`
+	All     bool   `json:"all,omitempty"`
+	Pattern string `json:"pattern,omitempty"`
+}
+
+// FileReply is the text for the model.
+type FileReply struct {
+	Text   string `json:"text"`
+	Failed bool   `json:"failed"`
+}
+
+type changesReply struct {
+	HasSet  bool             `json:"has_set"`
+	Before  []rawEntry       `json:"before"`
+	LeftOut []result.LeftOut `json:"left_out"`
+	Refused []result.Refusal `json:"refused"`
+}
+
+// rawEntry keeps a path that is not UTF-8, which a JSON string would not.
+type rawEntry struct {
+	Path []byte         `json:"path"`
+	Mode changeset.Mode `json:"mode"`
+	Data []byte         `json:"data"`
+}
+
+func tunnelConfig() *yamux.Config {
+	config := yamux.DefaultConfig()
+	config.LogOutput = io.Discard
+	// A build that takes every core must not look like a dead peer. Calls have deadlines of their own.
+	config.EnableKeepAlive = false
+	config.ConnectionWriteTimeout = 5 * time.Minute
+	config.StreamOpenTimeout, config.StreamCloseTimeout = 0, 0
+	return config
+}

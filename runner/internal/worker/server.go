@@ -1,0 +1,202 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/hashicorp/yamux"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/files"
+	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+)
+
+const maxInstructionBytes = 32 << 10
+
+type server struct {
+	tunnel  *yamux.Session
+	repo    *snapshot.Repo
+	env     []string
+	changes *snapshot.Changes
+}
+
+// Serve answers calls until conn ends. It then stops the command that is running, so that a dead supervisor
+// leaves nothing behind.
+func Serve(conn io.ReadWriteCloser) error {
+	if err := errors.Join(process.AdoptOrphans(), process.Conceal()); err != nil {
+		return err
+	}
+	// A command's careless `kill` or `pkill` must not end the worker. Ignoring would be inherited; catching is not.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
+	tunnel, err := yamux.Server(conn, tunnelConfig())
+	if err != nil {
+		return err
+	}
+	routes := (&server{tunnel: tunnel}).routes()
+	// process.Run reaps every child, so calls take turns.
+	var turn sync.Mutex
+	_ = http.Serve(tunnel, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { // ends with the tunnel
+		turn.Lock()
+		defer turn.Unlock()
+		routes.ServeHTTP(w, r)
+	}))
+	turn.Lock()
+	return nil
+}
+
+func (s *server) routes() http.Handler {
+	mux := http.NewServeMux()
+	callOpen.handle(mux, s.open)
+	callBegin.handle(mux, s.begin)
+	callExec.handle(mux, s.exec)
+	callFile.handle(mux, s.file)
+	callChanges.handle(mux, s.measure)
+	callExport.handle(mux, func(_ context.Context, dest string) (none, error) { return none{}, s.repo.Export(dest) })
+	handleDownload(mux, pathSet, func(w io.Writer) error { return s.changes.Set.Encode(w) })
+	handleDownload(mux, pathPatch, func(w io.Writer) error { return s.repo.Patch(s.changes.Commit, w) })
+	handleUpload(mux, pathCheckout, withSet(func(set *changeset.Set) (string, error) { return s.repo.Checkout(set) }))
+	handleUpload(mux, pathDeliver, withSet(func(set *changeset.Set) (string, error) { return "", s.repo.Deliver(set) }))
+	return mux
+}
+
+func (s *server) open(_ context.Context, opening Opening) (_ none, err error) {
+	s.env = slices.Concat(os.Environ(), unattended(opening.Place.Disposable))
+	if opening.Proxy {
+		proxyEnv, err := startProxy(s.tunnel)
+		if err != nil {
+			return none{}, err
+		}
+		s.env = append(s.env, proxyEnv...)
+	}
+	s.env = append(s.env, opening.Env...)
+	s.repo, err = snapshot.Open(opening.Place)
+	return none{}, err
+}
+
+func (s *server) begin(context.Context, none) (Beginning, error) {
+	origin, err := s.repo.Begin()
+	beginning := Beginning{Origin: origin}
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		path := files.Resolve(filepath.Join(s.repo.Dir, name))
+		content, whole, readErr := files.Head(path, maxInstructionBytes)
+		// A link could otherwise send any file of this machine to the provider.
+		if readErr != nil || !files.Inside(s.repo.Dir, path) {
+			continue
+		}
+		beginning.InstructionsFile, beginning.Instructions = name, files.Text(content)
+		if !whole {
+			beginning.Instructions += "\n[the file goes on; read the rest if you need it]"
+		}
+		break
+	}
+	return beginning, err
+}
+
+func (s *server) exec(ctx context.Context, command process.Command) (process.Result, error) {
+	command.Env = slices.Concat(s.env, command.Env)
+	return process.Run(ctx, s.repo.Dir, command)
+}
+
+func (s *server) file(_ context.Context, call FileCall) (FileReply, error) {
+	text, err := s.runFileCall(call)
+	if err != nil {
+		return FileReply{Text: process.Printable(err.Error()), Failed: true}, nil
+	}
+	return FileReply{Text: text}, nil
+}
+
+func (s *server) runFileCall(call FileCall) (string, error) {
+	path := files.Within(s.repo.Dir, call.Path)
+	switch call.Tool {
+	case "read":
+		return files.Read(path, call.Offset, call.Limit)
+	case "grep":
+		return s.repo.Grep(call.Pattern, call.Path)
+	case "glob":
+		return s.repo.Glob(call.Pattern)
+	}
+	content, err := call.Written(path)
+	if err != nil {
+		return "", err
+	}
+	return "Saved.", files.Write(path, content)
+}
+
+// Written is the content that a write or an edit would leave at path.
+func (c FileCall) Written(path string) ([]byte, error) {
+	if c.Tool == "write" {
+		return []byte(c.Content), nil
+	}
+	return files.Edited(path, c.Old, c.New, c.All)
+}
+
+func (s *server) measure(context.Context, none) (_ changesReply, err error) {
+	s.changes = nil
+	if s.changes, err = s.repo.Changes(); err != nil {
+		return changesReply{}, err
+	}
+	reply := changesReply{HasSet: s.changes.Set != nil, LeftOut: s.changes.LeftOut, Refused: s.changes.Refused}
+	for _, entry := range s.changes.Before {
+		reply.Before = append(reply.Before, rawEntry{Path: []byte(entry.Path), Mode: entry.Mode, Data: entry.Data})
+	}
+	return reply, nil
+}
+
+func (c call[Args, Reply]) handle(mux *http.ServeMux, serve func(context.Context, Args) (Reply, error)) {
+	mux.HandleFunc(string(c), func(w http.ResponseWriter, r *http.Request) {
+		var args Args
+		var reply Reply
+		// The request's context notices a dead supervisor only once the body has been read to its end.
+		body, err := io.ReadAll(r.Body)
+		if err == nil {
+			err = json.Unmarshal(body, &args)
+		}
+		if err == nil {
+			reply, err = serve(r.Context(), args)
+		}
+		respond(w, reply, err)
+	})
+}
+
+func handleUpload(mux *http.ServeMux, path string, serve func(io.Reader) (string, error)) {
+	mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
+		reply, err := serve(r.Body)
+		respond(w, reply, err)
+	})
+}
+
+func handleDownload(mux *http.ServeMux, path string, write func(io.Writer) error) {
+	mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
+		if write(w) != nil {
+			panic(http.ErrAbortHandler) // breaks the stream off, so that a part cannot pass for the whole
+		}
+	})
+}
+
+func withSet(serve func(*changeset.Set) (string, error)) func(io.Reader) (string, error) {
+	return func(body io.Reader) (string, error) {
+		set, err := changeset.Decode(body)
+		if err != nil {
+			return "", err
+		}
+		return serve(set)
+	}
+}
+
+func respond[Reply any](w http.ResponseWriter, reply Reply, err error) {
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	_ = json.NewEncoder(w).Encode(reply) // fails only when nobody listens
+}
