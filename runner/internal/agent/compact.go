@@ -1,0 +1,177 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
+)
+
+// Compaction shortens old results first, since the files are still there to read, and only then drops whole steps.
+// It calls no model, so it also works when the context is already too full for a request. It goes well below the
+// limit at once, because each compaction costs the provider's cache.
+const (
+	compactAt = 0.75
+	compactTo = 0.40
+	// bytesPerToken errs towards too many tokens.
+	bytesPerToken = 3
+	maskedBytes   = 400
+	digestLines   = 40
+)
+
+func (a *Agent) compactIfFull() {
+	if float64(a.contextTokens()) > compactAt*float64(a.window) {
+		a.compact()
+	}
+}
+
+// compactAfterOverflow learns that the window is smaller than we thought, and reports whether asking again can help.
+func (a *Agent) compactAfterOverflow() bool {
+	a.window = min(a.window, a.contextTokens())
+	return a.compact()
+}
+
+// contextTokens trusts the provider's last count where that is higher than our estimate. A lower one may come from
+// a server that silently drops what does not fit.
+func (a *Agent) contextTokens() int {
+	j := a.Journal
+	return max(a.estimate(j.Compaction), j.Measured+size(j.Messages[j.MeasuredAt:])/bytesPerToken*min(j.Measured, 1))
+}
+
+func (a *Agent) estimate(c journal.Compaction) int {
+	total := len(a.Journal.System) + size(view(a.Journal.Messages, c))
+	for _, tool := range a.Tools {
+		total += len(tool.Description) + len(tool.Schema)
+	}
+	return total / bytesPerToken
+}
+
+func size(messages []model.Message) int {
+	const framing = 40
+	total := 0
+	for _, message := range messages {
+		total += len(message.Text) + framing
+		for _, call := range message.Calls {
+			total += len(call.Arguments) + framing
+		}
+	}
+	return total
+}
+
+// compact reports whether it could shorten anything.
+func (a *Agent) compact() bool {
+	messages, old := a.Journal.Messages, a.Journal.Compaction
+	var steps []int
+	for i, message := range messages {
+		if message.Role == model.Assistant {
+			steps = append(steps, i)
+		}
+	}
+	if len(steps) == 0 {
+		return false
+	}
+	// The provider's count shows by how much our estimate falls short.
+	scale := float64(a.contextTokens()) / float64(a.estimate(old))
+	next := old
+	fits := func(share float64) bool { return scale*float64(a.estimate(next)) <= share*float64(a.window) }
+	advance := func(boundary *int) {
+		from := *boundary
+		first, _ := slices.BinarySearchFunc(steps, true, func(step int, _ bool) int {
+			if *boundary = max(from, step); fits(compactTo) {
+				return 1
+			}
+			return -1
+		})
+		*boundary = max(from, steps[min(first, len(steps)-1)])
+	}
+	if advance(&next.Mask); !fits(compactTo) {
+		advance(&next.Drop)
+	}
+	if !fits(compactAt) {
+		next.Mask = len(messages)
+	}
+	if next == old {
+		return false
+	}
+	next.At = len(messages)
+	a.Journal.Note(journal.Note{Compaction: &next})
+	a.Progress.Stage("Compacted the conversation to fit the model's context.")
+	return true
+}
+
+// view is the transcript as the model sees it. The first message, which holds the task, is always whole.
+func view(messages []model.Message, c journal.Compaction) []model.Message {
+	if c == (journal.Compaction{}) {
+		return messages
+	}
+	first := max(c.Drop, 1)
+	seen := []model.Message{messages[0]}
+	seen[0].Text += digest(messages[1:first])
+	for i := first; i < len(messages); i++ {
+		message := messages[i]
+		if i < c.At {
+			message.Origin = nil // reasoning is bound to the history before it
+		}
+		if i < c.Mask && message.Role != model.User {
+			message = masked(message)
+		}
+		seen = append(seen, message)
+	}
+	return seen
+}
+
+func masked(message model.Message) model.Message {
+	if message.Role == model.ToolRole {
+		message.Text = shorten(message.Text, maskedBytes)
+		return message
+	}
+	message.Text = shorten(message.Text, 4*maskedBytes)
+	message.Calls = slices.Clone(message.Calls)
+	for i, call := range message.Calls {
+		var arguments map[string]json.RawMessage
+		if len(call.Arguments) <= 2*maskedBytes || json.Unmarshal([]byte(call.Arguments), &arguments) != nil {
+			continue
+		}
+		for name, value := range arguments {
+			if text := ""; json.Unmarshal(value, &text) == nil {
+				arguments[name], _ = json.Marshal(shorten(text, maskedBytes))
+			}
+		}
+		short, _ := json.Marshal(arguments)
+		message.Calls[i].Arguments = string(short)
+	}
+	return message
+}
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit/3]+"\n[shortened to save context]\n"+text[len(text)-limit/3:], "")
+}
+
+// digest lists the latest of the dropped steps, and keeps what the agent was told meanwhile.
+func digest(dropped []model.Message) string {
+	var lines, told []string
+	for _, message := range dropped {
+		switch {
+		case message.Role == model.User:
+			told = append(told, shorten(message.Text, 4*maskedBytes))
+		case message.Role == model.Assistant && message.Text != "":
+			lines = append(lines, "- you said: "+progress.OneLine(message.Text, 200))
+		}
+		for _, call := range message.Calls {
+			lines = append(lines, "- "+progress.OneLine(tools.Describe(call), 80))
+		}
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\n\nYour earlier steps were removed to save context. Their changes are in the workspace: see git status. "+
+		"The last of them were:\n%s\n\n%s", strings.Join(lines[max(0, len(lines)-digestLines):], "\n"), strings.Join(told[max(0, len(told)-3):], "\n\n"))
+}

@@ -1,0 +1,179 @@
+// Package agent is the loop: ask the model, pass its calls through the gate, and stop when it is done or must.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/gate"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const maxStumbles = 3
+
+// Stop says why the agent did not finish.
+type Stop struct {
+	Ending result.Ending
+	Reason string
+}
+
+func (s *Stop) Error() string { return s.Reason }
+
+// Agent works on the conversation in Journal.
+type Agent struct {
+	Journal  *journal.Journal
+	Gate     *gate.Gate
+	Model    model.Model
+	Tools    []model.Tool
+	Progress *progress.Printer
+	Budget   config.Budget
+	Deadline time.Time
+	// Objection is asked when the agent says that it is done. An answer other than "" sends it back to work.
+	Objection func(context.Context) (string, error)
+
+	steps    int
+	stumbles int
+	// window is the model's context size, or less once the provider has refused that much.
+	window  int
+	circles circles
+}
+
+// Run returns nil when the agent has finished, a *Stop when it was stopped, and any other error for a fault.
+func (a *Agent) Run(ctx context.Context) error {
+	a.window = a.Model.Window()
+	for {
+		if err := a.answerCalls(ctx); err != nil {
+			return err
+		}
+		if err := a.withinLimits(); err != nil {
+			return err
+		}
+		reply, err := a.ask(ctx)
+		if err != nil {
+			return err
+		}
+		if done, err := a.consider(ctx, reply); done || err != nil {
+			return err
+		}
+	}
+}
+
+func (a *Agent) answerCalls(ctx context.Context) error {
+	for len(a.Journal.Unanswered) > 0 {
+		if err := a.inTime(); err != nil {
+			return err
+		}
+		if err := a.Gate.Next(ctx); err != nil {
+			return err
+		}
+	}
+	switch repeats := a.circles.observe(a.Journal.Effects); {
+	case repeats >= stopRepeats:
+		return &Stop{result.Other, fmt.Sprintf("The agent was going in circles: it made the same calls %d times, with the same results. "+
+			"Give it more detail, or a stronger model.", repeats)}
+	case repeats == warnRepeats:
+		a.Journal.Tell(circlesWarning)
+	}
+	return nil
+}
+
+func (a *Agent) withinLimits() error {
+	if cost := a.Journal.Used().CostUSD; cost != nil && a.Budget.TaskUSD > 0 && *cost >= a.Budget.TaskUSD {
+		return &Stop{result.Limit, fmt.Sprintf("The task has spent $%.2f, and budget.task_usd is %g.", *cost, a.Budget.TaskUSD)}
+	}
+	if a.steps >= a.Budget.Steps {
+		return &Stop{result.Limit, fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Budget.Steps)}
+	}
+	return a.inTime()
+}
+
+func (a *Agent) inTime() error {
+	if time.Now().Before(a.Deadline) {
+		return nil
+	}
+	return &Stop{result.Limit, fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Budget.Minutes)}
+}
+
+// ask gets the next message and adds it to the journal.
+func (a *Agent) ask(ctx context.Context) (model.Reply, error) {
+	ctx, cancel := context.WithDeadline(ctx, a.Deadline)
+	defer cancel()
+	a.steps++
+	a.compactIfFull()
+	for {
+		if err := a.Journal.Commit(); err != nil {
+			return model.Reply{}, err
+		}
+		a.Progress.Busy("waiting for the model")
+		reply, err := a.Model.Complete(ctx, model.Request{System: a.Journal.System, Tools: a.Tools,
+			Messages: view(a.Journal.Messages, a.Journal.Compaction), CacheKey: a.Journal.Task})
+		if err == nil {
+			a.Journal.Note(journal.Note{Message: &reply.Message, Usage: &reply.Usage})
+			return reply, nil
+		}
+		var failure *model.Error
+		switch {
+		case a.inTime() != nil:
+			return reply, a.inTime()
+		case !errors.As(err, &failure):
+			return reply, err
+		case failure.Kind != model.Overflow || !a.compactAfterOverflow():
+			return reply, stopFor(failure)
+		}
+	}
+}
+
+func stopFor(failure *model.Error) *Stop {
+	switch failure.Kind {
+	case model.RateLimit, model.DailyCap, model.NoCredit:
+		return &Stop{result.Limit, failure.Error()}
+	default:
+		return &Stop{result.Other, failure.Error()}
+	}
+}
+
+// consider reports whether the reply ends the work.
+func (a *Agent) consider(ctx context.Context, reply model.Reply) (done bool, err error) {
+	message := reply.Message
+	if reply.CutOff || len(message.Calls) == 0 && strings.TrimSpace(message.Text) == "" {
+		return false, a.stumble(reply)
+	}
+	a.stumbles = 0
+	if len(message.Calls) > 0 {
+		a.Progress.Thought(message.Text)
+		return false, nil
+	}
+	if err := a.Journal.Commit(); err != nil {
+		return false, err
+	}
+	objection, err := a.Objection(ctx)
+	if objection != "" {
+		a.Journal.Tell(objection)
+	}
+	return objection == "", err
+}
+
+// stumble answers a reply that was cut off or empty.
+func (a *Agent) stumble(reply model.Reply) error {
+	switch {
+	case len(a.Journal.Unanswered) > 0:
+		for len(a.Journal.Unanswered) > 0 {
+			a.Gate.Refuse("your message was cut off at the output limit. Send it again in smaller parts")
+		}
+	case reply.CutOff:
+		a.Journal.Tell("Your message was cut off at the output limit. Go on, and be briefer.")
+	default:
+		a.Journal.Tell("Your message was empty. Call a tool, or say what you did if you are finished.")
+	}
+	if a.stumbles++; a.stumbles > maxStumbles {
+		return &Stop{result.Other, fmt.Sprintf("The model's last %d replies were empty or cut off. Try another model.", a.stumbles)}
+	}
+	return nil
+}

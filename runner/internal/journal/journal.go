@@ -1,0 +1,67 @@
+// Package journal is the runner's view of the ledger. All that a task knows, its conversation included, is added up
+// from its entries, by the same code while it runs and when it is read back.
+package journal
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+)
+
+// Journal is a task's State and the means to add to it. What is added counts at once, and lasts after Commit.
+type Journal struct {
+	*State
+	task    *ledger.Task
+	pending []ledger.Entry
+	err     error
+}
+
+// Open reads the task so far.
+func Open(task *ledger.Task) (*Journal, error) {
+	state, err := Read(task.ID(), task.Entries())
+	return &Journal{State: state, task: task}, err
+}
+
+// Note adds a note.
+func (j *Journal) Note(note Note) {
+	data, err := json.Marshal(note)
+	j.add(ledger.Entry{Kind: noteKind, Data: data}, err)
+}
+
+// Tell adds a message to the model.
+func (j *Journal) Tell(text string) {
+	j.Note(Note{Message: &model.Message{Role: model.User, Text: text}})
+}
+
+// Intend makes an effect of the first unanswered call, and returns its number.
+func (j *Journal) Intend(step Step) int {
+	number := len(j.Effects) + 1
+	j.Step(number, ledger.Intended, step)
+	return number
+}
+
+// Step takes an effect to a new state.
+func (j *Journal) Step(effect int, state ledger.Kind, step Step) {
+	data, err := json.Marshal(step)
+	j.add(ledger.Entry{Kind: state, Effect: effect, Data: data}, err)
+}
+
+func (j *Journal) add(entry ledger.Entry, err error) {
+	entry.At = time.Now().UTC().Truncate(time.Microsecond)
+	if err == nil {
+		err = j.apply(entry)
+	}
+	j.pending, j.err = append(j.pending, entry), errors.Join(j.err, err)
+}
+
+// Commit syncs what was added, as one transaction. After a failure it fails for good, so that nothing runs unrecorded.
+func (j *Journal) Commit() error {
+	if j.err == nil && len(j.pending) > 0 {
+		j.err = j.task.Append(j.pending...)
+	}
+	j.pending = nil
+	return j.err
+}

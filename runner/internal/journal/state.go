@@ -1,0 +1,184 @@
+package journal
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// noteKind carries the version of all the JSON in this package.
+const noteKind ledger.Kind = "surehand/v1"
+
+// Note is something worth keeping that is no effect. Most notes set one field.
+type Note struct {
+	Spec *Spec `json:"spec,omitempty"`
+	// LegBegan is the number of the leg that starts here.
+	LegBegan int    `json:"leg_began,omitempty"`
+	System   string `json:"system,omitempty"`
+
+	Message    *model.Message `json:"message,omitempty"`
+	Usage      *model.Usage   `json:"usage,omitempty"`
+	Compaction *Compaction    `json:"compaction,omitempty"`
+
+	SetupHosts []string      `json:"setup_hosts,omitzero"`
+	Baseline   *result.Check `json:"baseline,omitempty"`
+	// Result ends a leg.
+	Result *result.Result `json:"result,omitempty"`
+}
+
+// Spec is a task as it was given.
+type Spec struct {
+	Text   string        `json:"text"`
+	Config config.Config `json:"config"`
+}
+
+// Compaction says how much of the transcript the model still sees. The ledger keeps all of it.
+type Compaction struct {
+	// Messages before Drop are listed in a line each, and those before Mask are shortened.
+	Drop int `json:"drop"`
+	Mask int `json:"mask"`
+	// At is the length of the transcript when this was decided.
+	At int `json:"at"`
+}
+
+// Leg is one stretch of work.
+type Leg struct {
+	Number int
+	Began  time.Time
+	// Ended is empty while the leg runs, and stays so if it dies.
+	Ended result.Ending
+	// Lasted runs to the leg's latest entry.
+	Lasted time.Duration
+}
+
+// State is what a task's entries add up to.
+type State struct {
+	Task       string
+	Spec       Spec
+	System     string
+	Legs       []Leg
+	Messages   []model.Message
+	Compaction Compaction
+	Effects    []Effect
+	SetupHosts []string
+	Baseline   *result.Check
+	// Result is that of the latest leg to end.
+	Result *result.Result
+
+	// Unanswered lists the calls of the latest assistant message that have no result yet.
+	Unanswered []model.Call
+	// Measured is the size in tokens, by the provider's count, of the context up to message MeasuredAt.
+	Measured, MeasuredAt int
+	used                 result.Used
+}
+
+// Read adds up a task's entries.
+func Read(task string, entries []ledger.Entry) (*State, error) {
+	state := &State{Task: task}
+	for i, entry := range entries {
+		if err := state.apply(entry); err != nil {
+			return nil, fmt.Errorf("task %s, entry %d: %w", task, i+1, err)
+		}
+	}
+	return state, nil
+}
+
+func (s *State) apply(entry ledger.Entry) error {
+	if entry.Effect != 0 {
+		var step Step
+		if err := json.Unmarshal(entry.Data, &step); err != nil {
+			return err
+		}
+		s.tick(entry.At)
+		return s.applyStep(entry, step)
+	}
+	if entry.Kind != noteKind {
+		return fmt.Errorf("this release does not know the format %.40q: upgrade Surehand", entry.Kind)
+	}
+	var note Note
+	if err := json.Unmarshal(entry.Data, &note); err != nil {
+		return err
+	}
+	if note.LegBegan != 0 {
+		s.Legs = append(s.Legs, Leg{Number: note.LegBegan, Began: entry.At})
+	}
+	s.tick(entry.At)
+	s.applyNote(note)
+	return nil
+}
+
+func (s *State) tick(at time.Time) {
+	if len(s.Legs) > 0 && s.Legs[len(s.Legs)-1].Ended == "" {
+		leg := &s.Legs[len(s.Legs)-1]
+		leg.Lasted = max(0, at.Sub(leg.Began))
+	}
+}
+
+func (s *State) applyNote(note Note) {
+	if note.Spec != nil {
+		s.Spec = *note.Spec
+	}
+	if note.System != "" {
+		s.System = note.System
+	}
+	if note.Message != nil {
+		s.Messages = append(s.Messages, *note.Message)
+		if note.Message.Role == model.Assistant {
+			s.Unanswered = note.Message.Calls
+		}
+	}
+	if note.Usage != nil {
+		s.count(*note.Usage)
+	}
+	if note.Compaction != nil {
+		s.Compaction, s.Measured, s.MeasuredAt = *note.Compaction, 0, 0
+	}
+	if note.SetupHosts != nil {
+		s.SetupHosts = note.SetupHosts
+	}
+	if note.Baseline != nil {
+		s.Baseline = note.Baseline
+	}
+	if note.Result != nil && len(s.Legs) > 0 {
+		s.Result, s.Legs[len(s.Legs)-1].Ended = note.Result, note.Result.Ended
+	}
+}
+
+func (s *State) count(usage model.Usage) {
+	s.used.Requests++
+	s.used.Tokens += usage.Input + usage.Output
+	s.used.CachedTokens += usage.CacheRead
+	if usage.CostUSD != nil {
+		total := *usage.CostUSD
+		if s.used.CostUSD != nil {
+			total += *s.used.CostUSD
+		}
+		s.used.CostUSD = &total
+		s.used.PricedRequests++
+	}
+	s.Measured, s.MeasuredAt = usage.Input+usage.Output, len(s.Messages)
+}
+
+// Used sums up all legs.
+func (s *State) Used() result.Used {
+	used := s.used
+	for _, leg := range s.Legs {
+		used.Seconds += leg.Lasted.Seconds()
+	}
+	return used
+}
+
+// Said is the agent's latest message that has any text.
+func (s *State) Said() string {
+	for i := len(s.Messages) - 1; i >= 0; i-- {
+		if message := s.Messages[i]; message.Role == model.Assistant && message.Text != "" {
+			return message.Text
+		}
+	}
+	return ""
+}

@@ -1,0 +1,111 @@
+package leg
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const (
+	maxObjections    = 3
+	refusalsToRelate = 20
+)
+
+// change is the agent's work, reviewed by the rules that publishing will apply.
+type change struct {
+	*snapshot.Changes
+	files []result.File
+}
+
+func (l *Leg) measure(ctx context.Context) error {
+	l.change = nil
+	changes, err := l.agent.Changes(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot read the agent's change: %w", err)
+	}
+	l.change = &change{Changes: changes}
+	if changes.Set == nil {
+		return nil
+	}
+	files, refused := changeset.Review(changes.Set, changes.Before, l.config.Protect)
+	l.change.files, changes.Refused = files, slices.Concat(changes.Refused, refused, l.ownSecretsIn(changes.Set))
+	return nil
+}
+
+// ownSecretsIn finds our keys whatever they look like, which the general patterns cannot.
+func (l *Leg) ownSecretsIn(set *changeset.Set) (refused []result.Refusal) {
+	for _, entry := range set.Entries {
+		if slices.ContainsFunc(l.Secrets, func(secret string) bool { return bytes.Contains(entry.Data, []byte(secret)) }) {
+			refused = append(refused, result.Refusal{Path: entry.Path, Cause: "it holds a secret of this run", Remedy: "remove it, and replace that key"})
+		}
+	}
+	return refused
+}
+
+// objection tells the agent what would be refused while it can still put that right. It does not repeat itself:
+// if the task needs such a change, the patch should keep it.
+func (l *Leg) objection(ctx context.Context) (string, error) {
+	if err := l.measure(ctx); err != nil || len(l.change.Refused) == 0 {
+		return "", err
+	}
+	var list strings.Builder
+	for _, refusal := range l.change.Refused[:min(refusalsToRelate, len(l.change.Refused))] {
+		fmt.Fprintf(&list, "- %s: %s\n", refusal.Path, refusal.Cause)
+	}
+	if slices.Contains(l.objections, list.String()) || len(l.objections) == maxObjections {
+		return "", nil
+	}
+	l.objections = append(l.objections, list.String())
+	l.Progress.Stage("The change breaks a publishing rule, so the agent is asked to put it right.")
+	return "As it stands, your whole change will be refused:\n" + list.String() + "Undo or fix that, then finish again. " +
+		"If the task cannot be done without it, leave it and say so: the change is then kept as a patch for a person to apply.", nil
+}
+
+// collect puts the change into the result, into a patch file, and into the person's checkout.
+func (l *Leg) collect(ctx context.Context) error {
+	if l.change == nil {
+		if err := l.measure(ctx); err != nil {
+			return err
+		}
+	}
+	set := l.change.Set
+	l.result.Changed, l.result.LeftOut, l.result.Refused = l.change.files, l.change.LeftOut, l.change.Refused
+	if set != nil && len(set.Entries) == 0 {
+		return nil
+	}
+	inPlace := l.onHost() && !l.Disposable
+	if len(l.result.Refused) > 0 || !inPlace {
+		if err := l.keepPatch(ctx); err != nil {
+			return err
+		}
+	}
+	if l.home == nil || set == nil || len(l.result.Refused) > 0 {
+		return nil
+	}
+	if err := l.home.Deliver(ctx, set); err != nil {
+		return cannot("The change could not be applied to your checkout, so it is only in %s: %v", l.result.Patch, err)
+	}
+	return nil
+}
+
+func (l *Leg) keepPatch(ctx context.Context) error {
+	patch, err := os.Create(filepath.Join(l.StateDir, "change.patch"))
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(l.agent.Patch(ctx, patch), patch.Close()); err != nil {
+		os.Remove(patch.Name())
+		return fmt.Errorf("cannot keep the change as a patch: %w", err)
+	}
+	l.result.Patch = patch.Name()
+	return nil
+}

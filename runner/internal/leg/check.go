@@ -1,0 +1,152 @@
+package leg
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/files"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const (
+	exitNotFound = 127
+	tailBytes    = 2000
+)
+
+func (l *Leg) takeBaseline(ctx context.Context) error {
+	if l.config.Accept == "" || l.Journal.Baseline != nil {
+		return nil
+	}
+	l.Progress.Stage("Baseline: %s", l.config.Accept)
+	baseline, err := l.check(ctx, &changeset.Set{Base: l.beginning.Base})
+	switch {
+	case err != nil:
+		return err
+	case baseline.SetupFailed:
+		return cannot("Setup failed on a fresh copy of the base, so nothing could be checked. Set `setup` in %s. It printed:\n%s",
+			config.Path, tail(baseline.Output))
+	// A script that the task is to write is missing too, but the shell words that differently.
+	case baseline.ExitCode == exitNotFound && strings.Contains(baseline.Output, "not found"):
+		return cannot("The check `%s` needs a program that is not installed in %s, so the agent was not started. "+
+			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", l.config.Accept, l.config.Image, config.Path, tail(baseline.Output))
+	}
+	l.Journal.Note(journal.Note{Baseline: baseline})
+	return nil
+}
+
+func (l *Leg) baselineAdvice() string {
+	baseline := l.Journal.Baseline
+	if baseline == nil || baseline.Passed() {
+		return ""
+	}
+	return "\n\nBefore any change the check fails. Its output ends:\n" + tail(baseline.Output)
+}
+
+// verify settles the outcome. A refused change is not checked, since it may have rewritten what judges it.
+func (l *Leg) verify(ctx context.Context) (err error) {
+	if l.config.Accept == "" || l.change.Set == nil || len(l.result.Refused) > 0 {
+		return nil
+	}
+	if len(l.change.Set.Entries) == 0 && l.result.Ended != result.Clean {
+		return nil
+	}
+	l.Progress.Stage("Check: %s", l.config.Accept)
+	if l.result.Check, err = l.check(ctx, l.change.Set); err != nil {
+		return err
+	}
+	l.result.Outcome = result.Fail
+	if l.result.Check.Passed() {
+		l.result.Outcome = result.Pass
+	}
+	if borrowed := l.borrowed(); len(borrowed) > 0 {
+		l.result.Notes = append(l.result.Notes, "The check also saw what git ignores in this checkout, such as "+
+			strings.Join(borrowed[:min(3, len(borrowed))], ", "))
+	}
+	return nil
+}
+
+// check runs setup and the acceptance command on the base plus change, in a place that the agent never touched.
+func (l *Leg) check(ctx context.Context, change *changeset.Set) (*result.Check, error) {
+	box, err := l.freshSandbox(ctx)
+	if err != nil {
+		return nil, cannot("The sandbox for the check could not start: %v", err)
+	}
+	defer box.Close()
+	check := &result.Check{Command: l.config.Accept}
+	if check.Tree, err = box.Checkout(ctx, change); err != nil {
+		return nil, err
+	}
+	if err := l.lendIgnored(box.Dir); err != nil {
+		return nil, err
+	}
+	l.network.SetPolicy(l.workPolicy())
+	deadline := time.Now().Add(minutes(10))
+	failed, ran, err := l.setUp(ctx, box, deadline)
+	began := time.Now()
+	if check.SetupFailed = failed != ""; err == nil && !check.SetupFailed {
+		ran, err = box.Exec(ctx, process.Command{Script: check.Command, Timeout: max(0, time.Until(deadline))})
+	}
+	check.ExitCode, check.TimedOut, check.Output = ran.ExitCode, ran.TimedOut, l.redact.Replace(ran.Output)
+	check.Seconds = time.Since(began).Seconds()
+	return check, err
+}
+
+func (l *Leg) freshSandbox(ctx context.Context) (*sandbox.Sandbox, error) {
+	if !l.onHost() {
+		return l.startContainer(ctx)
+	}
+	// Some tools take a project's name from its folder.
+	dir := filepath.Join(l.copiesDir(), filepath.Base(l.Checkout))
+	removeTree(dir)
+	if err := l.agent.Export(ctx, dir); err != nil {
+		return nil, err
+	}
+	return sandbox.OnHost(ctx, snapshot.Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, l.env())
+}
+
+// borrowed lists what a check on a person's machine needs from their checkout, such as node_modules. With a setup
+// the copy makes its own. What the agent created and git ignores is never among it.
+func (l *Leg) borrowed() []string {
+	if !l.onHost() || l.Disposable || len(l.config.Setup) > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(l.beginning.Ignored), snapshot.IsCache)
+}
+
+func (l *Leg) lendIgnored(dir string) error {
+	for _, path := range l.borrowed() {
+		link := filepath.Join(dir, path)
+		if _, err := os.Lstat(link); err == nil || !files.Inside(dir, files.Resolve(link)) {
+			continue
+		}
+		if os.MkdirAll(filepath.Dir(link), 0o777) != nil {
+			continue // the change has put a file where its folder was
+		}
+		if err := os.Symlink(filepath.Join(l.Checkout, path), link); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func ending(ran process.Result) string {
+	if ran.TimedOut {
+		return "ran out of time (budget.minutes)"
+	}
+	return fmt.Sprintf("failed with exit code %d", ran.ExitCode)
+}
+
+func tail(output string) string {
+	return strings.TrimSpace(strings.ToValidUTF8(output[max(0, len(output)-tailBytes):], ""))
+}

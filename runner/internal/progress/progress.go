@@ -1,0 +1,109 @@
+// Package progress shows what a leg is doing, a line at a time.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"golang.org/x/term"
+)
+
+const (
+	maxLineRunes = 160
+	clearLine    = "\r\x1b[K"
+)
+
+// Printer writes lines in which nothing from a model or a command can act on the terminal.
+type Printer struct {
+	mu       sync.Mutex
+	out      io.Writer
+	redact   *strings.Replacer
+	terminal bool
+	// clock redraws the last line of a terminal with the time spent on the current activity.
+	clock *time.Timer
+}
+
+// New prints to out, with secrets hidden by redact.
+func New(out io.Writer, redact *strings.Replacer) *Printer {
+	file, isFile := out.(*os.File)
+	return &Printer{out: out, redact: redact, terminal: isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
+}
+
+// Stage announces a part of the leg.
+func (p *Printer) Stage(format string, args ...any) {
+	p.line("", fmt.Sprintf(format, args...), 1000)
+	p.Busy("working")
+}
+
+// Action announces a tool call.
+func (p *Printer) Action(number int, description string) {
+	p.line(fmt.Sprintf("%4d  ", number), description, maxLineRunes)
+	p.Busy("running")
+}
+
+// Failure shows the last line of a failed call's answer, which says how it ended.
+func (p *Printer) Failure(answer string) {
+	p.line("      ", answer[strings.LastIndexByte(answer, '\n')+1:], maxLineRunes)
+}
+
+// Thought shows what the agent said beside its calls.
+func (p *Printer) Thought(text string) {
+	if strings.TrimSpace(text) != "" {
+		p.line("      agent: ", text, maxLineRunes)
+	}
+}
+
+// Busy shows, on a terminal, for how long an activity has gone on.
+func (p *Printer) Busy(activity string) {
+	if !p.terminal {
+		return
+	}
+	p.Idle()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	began := time.Now()
+	var clock *time.Timer
+	clock = time.AfterFunc(time.Second, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.clock == clock {
+			fmt.Fprintf(p.out, "%s      %s, %s", clearLine, activity, time.Since(began).Round(time.Second))
+			clock.Reset(time.Second)
+		}
+	})
+	p.clock = clock
+}
+
+// Idle takes the clock off the screen.
+func (p *Printer) Idle() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.clock != nil {
+		p.clock.Stop()
+		p.clock = nil
+		fmt.Fprint(p.out, clearLine)
+	}
+}
+
+func (p *Printer) line(prefix, text string, limit int) {
+	p.Idle()
+	text = OneLine(p.redact.Replace(text), limit)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	fmt.Fprintln(p.out, prefix+text)
+}
+
+// OneLine is text on one line of at most limit characters, without anything that a terminal would act on.
+func OneLine(text string, limit int) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
+	runes := []rune(strings.Join(words, " "))
+	if len(runes) > limit {
+		runes = append(runes[:limit-1], '…')
+	}
+	return string(runes)
+}

@@ -1,0 +1,156 @@
+// Package tools describes the agent's tools, checks a call's arguments, and words the result for the model.
+package tools
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/worker"
+)
+
+const (
+	defaultTimeout = 2 * time.Minute
+	maxTimeout     = 30 * time.Minute
+)
+
+type tool struct {
+	name, description string
+	readOnly          bool
+	parameters        []parameter
+}
+
+type parameter struct {
+	name, kind, description string
+	optional                bool
+}
+
+var builtin = []tool{
+	{name: "bash", description: "Run a command in a new bash at the repository's root, with no input or terminal. " +
+		"Processes left running are stopped when it returns, so start a server and use it in one command. Long output is cut in the middle.",
+		parameters: []parameter{{name: "command", kind: "string"},
+			{name: "timeout", kind: "integer", description: "Seconds. Default 120, at most 1800.", optional: true}}},
+	{name: "read", description: "Read a text file, with line numbers.", readOnly: true,
+		parameters: []parameter{{name: "path", kind: "string"},
+			{name: "offset", kind: "integer", description: "First line, from 1.", optional: true},
+			{name: "limit", kind: "integer", description: "Number of lines.", optional: true}}},
+	{name: "write", description: "Create or replace a file, and its folders.",
+		parameters: []parameter{{name: "path", kind: "string"}, {name: "content", kind: "string"}}},
+	{name: "edit", description: "Replace exact text in a file. It must occur once, unless all is true. Line endings are kept.",
+		parameters: []parameter{{name: "path", kind: "string"}, {name: "old", kind: "string"}, {name: "new", kind: "string"},
+			{name: "all", kind: "boolean", optional: true}}},
+	{name: "grep", description: "Search the repository's files with a Perl regular expression.", readOnly: true,
+		parameters: []parameter{{name: "pattern", kind: "string"},
+			{name: "path", kind: "string", description: "A folder, or a glob such as *.go.", optional: true}}},
+	{name: "glob", description: "List the repository's files that match a pattern such as src/**/*.ts.", readOnly: true,
+		parameters: []parameter{{name: "pattern", kind: "string"}}},
+}
+
+// Definitions describes the tools to the model.
+func Definitions() []model.Tool {
+	var definitions []model.Tool
+	for _, tool := range builtin {
+		definitions = append(definitions, model.Tool{Name: tool.name, Description: tool.description, Schema: tool.schema()})
+	}
+	return definitions
+}
+
+// schema keeps the parameters in order, as models write them in the order shown.
+func (t tool) schema() json.RawMessage {
+	var properties, required []string
+	for _, p := range t.parameters {
+		description := ""
+		if p.description != "" {
+			description = fmt.Sprintf(`,"description":%q`, p.description)
+		}
+		properties = append(properties, fmt.Sprintf(`%q:{"type":%q%s}`, p.name, p.kind, description))
+		if !p.optional {
+			required = append(required, fmt.Sprintf("%q", p.name))
+		}
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":[%s]}`, strings.Join(properties, ","), strings.Join(required, ","))
+}
+
+// Invocation is a call whose arguments are in order.
+type Invocation struct {
+	worker.FileCall
+	Command  string  `json:"command"`
+	Seconds  float64 `json:"timeout"`
+	ReadOnly bool    `json:"-"`
+}
+
+// Parse checks a call. Its error is for the model to read.
+func Parse(call model.Call) (Invocation, error) {
+	index := slices.IndexFunc(builtin, func(t tool) bool { return t.name == call.Name })
+	if index < 0 {
+		return Invocation{}, fmt.Errorf("there is no tool named %.60q", call.Name)
+	}
+	var given map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(call.Arguments), &given); err != nil {
+		return Invocation{}, errors.New("the arguments are not a valid JSON object")
+	}
+	for _, p := range builtin[index].parameters {
+		if value := string(given[p.name]); !p.optional && (value == "" || value == "null") {
+			return Invocation{}, fmt.Errorf("%s needs the argument %q", call.Name, p.name)
+		}
+	}
+	var invocation Invocation
+	if err := json.Unmarshal([]byte(call.Arguments), &invocation); err != nil {
+		if wrong := new(*json.UnmarshalTypeError); errors.As(err, wrong) {
+			err = fmt.Errorf("the argument %q cannot be a %s", strings.TrimPrefix((*wrong).Field, "FileCall."), (*wrong).Value)
+		}
+		return Invocation{}, err
+	}
+	invocation.Tool, invocation.ReadOnly = call.Name, builtin[index].readOnly
+	switch {
+	case len(invocation.Command) > process.MaxCommandBytes:
+		return Invocation{}, fmt.Errorf("the command is over %d bytes; use write for long content", process.MaxCommandBytes)
+	case strings.ContainsRune(invocation.Command, 0):
+		return Invocation{}, errors.New(`a command cannot hold a NUL byte; write it as \000 for printf`)
+	}
+	return invocation, nil
+}
+
+// Timeout is how long a bash call may run.
+func (i Invocation) Timeout() time.Duration {
+	if i.Seconds <= 0 {
+		return defaultTimeout
+	}
+	return time.Duration(min(i.Seconds, maxTimeout.Seconds()) * float64(time.Second))
+}
+
+// Describe names a call for people, as `$ go test` or `edit stats.go`.
+func Describe(call model.Call) string {
+	invocation, err := Parse(call)
+	switch {
+	case err != nil:
+		return call.Name + " (malformed)"
+	case call.Name == "bash":
+		return "$ " + invocation.Command
+	}
+	return strings.Join(strings.Fields(call.Name+" "+invocation.Pattern+" "+invocation.Path), " ")
+}
+
+// Outcome tells the model what a command printed and how it ended.
+func Outcome(ran process.Result, timeout time.Duration) string {
+	lines := []string{strings.TrimRight(ran.Output, "\n")}
+	if lines[0] == "" {
+		lines[0] = "[no output]"
+	}
+	switch {
+	case ran.TimedOut:
+		lines = append(lines, fmt.Sprintf("[timed out after %s and was stopped; it may have done part of its work. "+
+			"If it only needs longer, set timeout]", timeout.Round(time.Second)))
+	case ran.ExitCode != 0:
+		lines = append(lines, fmt.Sprintf("[exit code %d]", ran.ExitCode))
+	}
+	if ran.LeftChildren {
+		lines = append(lines, "[it left background processes running, and they were stopped]")
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,62 @@
+// Package runner does one leg of a task's work: the agent in its sandbox, and the check. It knows no GitHub.
+package runner
+
+import (
+	"context"
+	"io"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/cli"
+	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// Commands returns this package's part of the command line. A program that calls Run must include it,
+// because Run starts that same program again as the hidden command `worker`.
+func Commands() []kong.Option { return cli.Commands() }
+
+// Job is a leg of work on a machine that is thrown away afterwards.
+type Job struct {
+	Task string
+	Leg  int
+	Text string
+	// Config's image and setup are chosen from the repository's manifests if they are not set.
+	Config config.Config
+	// Checkout is a repository whose HEAD is the base commit. Its files may be overwritten.
+	Checkout string
+	// StateDir is an empty folder outside Checkout.
+	StateDir string
+	// Getenv supplies the models' keys. Secrets are further values to keep out of all output.
+	Getenv  func(string) string
+	Secrets []string
+	// Log gets the progress.
+	Log io.Writer
+}
+
+// Work is what a leg leaves for publishing.
+type Work struct {
+	// Result's Patch, if set, is a file under StateDir.
+	Result *result.Result
+	// Change is nil if the leg got no change set, or one past the limits.
+	Change     *changeset.Set
+	SetupHosts []string
+}
+
+// Run does the leg. An error means that it could not begin: any later trouble is in the result.
+func Run(ctx context.Context, job Job) (*Work, error) {
+	leg, release, err := launch.Disposable(launch.Options{
+		Task: job.Task, Leg: job.Leg, Text: job.Text, Config: job.Config, Checkout: job.Checkout, Home: job.StateDir,
+		Getenv: job.Getenv, Secrets: job.Secrets, Log: job.Log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	var work Work
+	work.Result, work.Change = leg.Run(ctx)
+	work.SetupHosts = leg.Journal.SetupHosts
+	return &work, nil
+}
