@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/alecthomas/kong"
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -20,14 +21,19 @@ import (
 
 const defaultAction = "surehand-dev/surehand@main"
 
-// InitCommand is `surehand init`, which sets up the repository around the working directory.
-type InitCommand struct {
+// Commands returns this package's part of the command line.
+func Commands() []kong.Option {
+	return []kong.Option{kong.DynamicCommand("init", "Write the workflow and a config for this repository.", "", &initCommand{})}
+}
+
+// initCommand is `surehand init`, which sets up the repository around the working directory.
+type initCommand struct {
 	Action string `help:"Where the action lives (default: surehand-dev/surehand@main)." placeholder:"OWNER/REPO@REF"`
 	Force  bool   `help:"Overwrite a workflow or config that differs."`
 }
 
-// Validate refuses an Action that is not OWNER/REPO@REF. The command-line parser calls it, and so does Execute.
-func (c *InitCommand) Validate() error {
+// Validate refuses an Action that is not OWNER/REPO@REF. The command-line parser calls it, and so does Run.
+func (c *initCommand) Validate() error {
 	valid := regexp.MustCompile(`^[A-Za-z0-9][\w-]*(/[\w.-]+)+@\w([\w./+-]*[\w+-])?$`)
 	if action := c.action(); len(action) > 500 || !valid.MatchString(action) || strings.Contains(action, "..") {
 		return fmt.Errorf("--action must be OWNER/REPO@REF, as in %s, not %.100q", defaultAction, c.Action)
@@ -35,10 +41,10 @@ func (c *InitCommand) Validate() error {
 	return nil
 }
 
-func (c *InitCommand) action() string { return cmp.Or(strings.TrimSpace(c.Action), defaultAction) }
+func (c *initCommand) action() string { return cmp.Or(strings.TrimSpace(c.Action), defaultAction) }
 
-// Execute writes the workflow and the config, and prints what is left to do.
-func (c *InitCommand) Execute(stdout io.Writer) error {
+// Run writes the workflow and the config, and prints what is left to do.
+func (c *initCommand) Run(stdout io.Writer) error {
 	if err := c.Validate(); err != nil {
 		return err
 	}
@@ -80,7 +86,7 @@ func openCheckout() (*os.Root, error) {
 	}
 }
 
-func (c *InitCommand) write(stdout io.Writer, root *os.Root, name, text string) error {
+func (c *initCommand) write(stdout io.Writer, root *os.Root, name, text string) error {
 	old, err := root.ReadFile(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -103,7 +109,7 @@ func (c *InitCommand) write(stdout io.Writer, root *os.Root, name, text string) 
 	return nil
 }
 
-func (c *InitCommand) advise(stdout io.Writer) {
+func (c *initCommand) advise(stdout io.Writer) {
 	action := c.action()
 	if action == defaultAction {
 		fmt.Fprintf(stdout, "\nNothing is published at %s yet, so a workflow that uses it cannot run.\n"+

@@ -46,10 +46,10 @@ func readFile(t *testing.T, path string) string {
 	return string(data)
 }
 
-func execute(t *testing.T, command InitCommand) string {
+func execute(t *testing.T, command initCommand) string {
 	t.Helper()
 	var out strings.Builder
-	if err := command.Execute(&out); err != nil {
+	if err := command.Run(&out); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -59,7 +59,7 @@ func TestInitWritesWhatWasDetected(t *testing.T) {
 	for _, manifest := range []string{"go.mod", "package.json", "requirements.txt", "Cargo.toml", "pom.xml", "Gemfile", "unknown"} {
 		t.Run(manifest, func(t *testing.T) {
 			enterCheckout(t, map[string]string{manifest: ""})
-			contains(t, execute(t, InitCommand{}), "Nothing is published", "Pin it", "ANTHROPIC_API_KEY", "create and approve pull requests")
+			contains(t, execute(t, initCommand{}), "Nothing is published", "Pin it", "ANTHROPIC_API_KEY", "create and approve pull requests")
 			got, err := config.ParseRepository(config.Path, []byte(readFile(t, "../"+config.Path)))
 			want := config.Detect(func(name string) ([]byte, bool) { return nil, name == manifest })
 			if err != nil || got.Image != want.Image || got.Accept != want.Accept || !slices.Equal(got.Setup, want.Setup) {
@@ -72,24 +72,24 @@ func TestInitWritesWhatWasDetected(t *testing.T) {
 func TestInitKeepsWhatDiffers(t *testing.T) {
 	crlf := "\uFEFF" + strings.ReplaceAll(scaffold.Workflow(defaultAction), "\n", "\r\n")
 	enterCheckout(t, map[string]string{config.Path: "accept: mine\n", scaffold.WorkflowPath: crlf})
-	contains(t, execute(t, InitCommand{}), "Kept "+config.Path, "--force", scaffold.WorkflowPath+" is up to date")
+	contains(t, execute(t, initCommand{}), "Kept "+config.Path, "--force", scaffold.WorkflowPath+" is up to date")
 	equal(t, readFile(t, "../"+config.Path), "accept: mine\n")
-	contains(t, execute(t, InitCommand{Force: true}), "Wrote "+config.Path)
-	equal(t, strings.Count(execute(t, InitCommand{}), "is up to date"), 2)
+	contains(t, execute(t, initCommand{Force: true}), "Wrote "+config.Path)
+	equal(t, strings.Count(execute(t, initCommand{}), "is up to date"), 2)
 }
 
 func TestInitRefusals(t *testing.T) {
 	enterCheckout(t, nil)
 	for _, action := range []string{"repo@v1", "a/b", "a/b@", "a/b@v1\nrun: x", "a/b@v1 # x", "a/b@${{x}}", "./a@v1", "a/../b@v1", "https://example.com/a/b@v1"} {
-		refused(t, (&InitCommand{Action: action}).Execute(t.Output()), "OWNER/REPO@REF")
+		refused(t, (&initCommand{Action: action}).Run(t.Output()), "OWNER/REPO@REF")
 	}
 	outside := t.TempDir()
 	if err := os.Symlink(outside, "../.github"); err != nil {
 		t.Fatal(err)
 	}
-	refused(t, new(InitCommand).Execute(t.Output()), ".github")
+	refused(t, new(initCommand).Run(t.Output()), ".github")
 	t.Chdir(outside)
-	refused(t, new(InitCommand).Execute(t.Output()), "not inside a git repository")
+	refused(t, new(initCommand).Run(t.Output()), "not inside a git repository")
 	if left, _ := os.ReadDir(outside); len(left) > 0 {
 		t.Errorf("wrote %v outside the repository", left)
 	}
@@ -98,7 +98,7 @@ func TestInitRefusals(t *testing.T) {
 func TestExampleWorkflowsFollowInit(t *testing.T) {
 	plain, submodules := readFile(t, "../examples/workflows/plain.yml"), readFile(t, "../examples/workflows/submodules.yml")
 	enterCheckout(t, nil)
-	if out := execute(t, InitCommand{Action: placeholderAction}); strings.Contains(out, "Pin it") || strings.Contains(out, "Nothing is published") {
+	if out := execute(t, initCommand{Action: placeholderAction}); strings.Contains(out, "Pin it") || strings.Contains(out, "Nothing is published") {
 		t.Errorf("needless advice:\n%s", out)
 	}
 	mark, rest, _ := strings.Cut(plain, "\n")

@@ -1,0 +1,74 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/surehand-dev/surehand/action/internal/handover"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows"
+)
+
+// maxResultOutput keeps the output `result` under GitHub's 1 MB for a job, which it counts in UTF-16.
+const maxResultOutput = 400_000
+
+func (s *step) publish(ctx context.Context) error {
+	task, err := s.taskID()
+	if err != nil {
+		return err
+	}
+	report, err := workflows.Publish(ctx, s.run, task, s.receive(ctx, task))
+	fmt.Fprintln(s.Log(), report.Text())
+	if err := errors.Join(err, s.Summary(report.Markdown(maxSummaryBytes)), s.setOutputs(outputsOf(report)...)); err != nil {
+		return err
+	}
+	if !report.OK() {
+		s.Error("The task did not end well. This job's summary says why.")
+		return exitFailed
+	}
+	return nil
+}
+
+func (s *step) receive(ctx context.Context, task string) workflows.Work {
+	service, err := s.artifacts()
+	if err != nil {
+		return workflows.Work{Problem: err.Error()}
+	}
+	work, err := handover.Receive(ctx, service, task)
+	if err != nil {
+		work.Problem = err.Error()
+	}
+	return work
+}
+
+func outputsOf(report *result.Result) []output {
+	var number, cost string
+	if report.Delivery.PullRequest != 0 {
+		number = strconv.Itoa(report.Delivery.PullRequest)
+	}
+	if report.Used.CostUSD != nil {
+		cost = strconv.FormatFloat(*report.Used.CostUSD, 'f', 4, 64)
+	}
+	return []output{{"pull-request-url", report.Delivery.PullRequestURL}, {"pull-request-number", number},
+		{"outcome", string(report.Outcome)}, {"cost-usd", cost}, {"result", string(shortened(*report))}}
+}
+
+// shortened halves the long parts of a result until it fits in an output.
+func shortened(r result.Result) []byte {
+	encoded := r.JSON()
+	if len(encoded) <= maxResultOutput {
+		return encoded
+	}
+	r.Notes = append([]string{"This result was shortened to fit in a job output."}, r.Notes...)
+	for range 24 {
+		r.Said, r.Changed, r.LeftOut, r.Refused = r.Said[:len(r.Said)/2], half(r.Changed), half(r.LeftOut), half(r.Refused)
+		if encoded = r.JSON(); len(encoded) <= maxResultOutput {
+			return encoded
+		}
+	}
+	return (&result.Result{Schema: r.Schema, Task: r.Task, Outcome: r.Outcome, Ended: r.Ended, Used: r.Used, Notes: r.Notes[:1]}).JSON()
+}
+
+func half[T any](list []T) []T { return list[:(len(list)+1)/2] }

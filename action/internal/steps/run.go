@@ -1,0 +1,94 @@
+package steps
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/storer"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"github.com/surehand-dev/surehand/action/internal/handover"
+	"github.com/surehand-dev/surehand/runner"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows"
+)
+
+func (s *step) work(ctx context.Context) error {
+	task, err := s.taskID()
+	if err != nil {
+		return err
+	}
+	service, err := s.artifacts()
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "surehand-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	work, err := s.runLeg(ctx, task, scratch)
+	if err != nil {
+		// Publish writes the report, so it has to hear of this.
+		work = &runner.Work{Result: &result.Result{Schema: result.Schema, Task: task, Outcome: result.NotChecked,
+			Ended: result.Other, Reason: "The agent could not start: " + err.Error()}}
+	}
+	// A cancelled job has a few seconds left, and they are for this.
+	if err := handover.Send(context.WithoutCancel(ctx), service, task, s.run.Attempt, work); err != nil {
+		return fmt.Errorf("the work could not be handed to the publish job: %w", err)
+	}
+	if !work.Result.OK() {
+		fmt.Fprintf(s.Log(), "\n%s", work.Result.Text())
+		return exitFailed
+	}
+	fmt.Fprintln(s.Log(), "Handed the work to the publish job.")
+	return nil
+}
+
+func (s *step) runLeg(ctx context.Context, task, scratch string) (*runner.Work, error) {
+	order, err := workflows.LoadOrder(ctx, s.run, task)
+	if err != nil {
+		return nil, err
+	}
+	checkout, err := s.checkout(ctx, order.Base, scratch)
+	if err != nil {
+		return nil, err
+	}
+	return runner.Run(ctx, runner.Job{
+		Task: task, Leg: order.Leg, Text: order.Text, Config: s.withJobVariables(order.Config),
+		Checkout: checkout, StateDir: filepath.Join(scratch, "state"),
+		Getenv: s.getenv, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
+	})
+}
+
+// withJobVariables honours variables that were set beside the keys, on this job alone. Admit has fixed the rest.
+func (s *step) withJobVariables(admitted config.Config) config.Config {
+	variables := config.FromEnv(s.getenv)
+	settings := admitted.Over(config.Config{Models: variables.Models, Image: variables.Image})
+	if len(variables.Models) > 0 && variables.Models[0].BaseURL != "" {
+		settings = config.Config{Models: []config.Model{{BaseURL: variables.Models[0].BaseURL}}}.Over(settings)
+	}
+	return settings
+}
+
+// checkout prefers the job's own checkout of the base, which is how a workflow brings submodules or history.
+func (s *step) checkout(ctx context.Context, base, scratch string) (string, error) {
+	if workspace := s.getenv("GITHUB_WORKSPACE"); workspace != "" && headOf(filepath.Join(workspace, ".git")) == base {
+		return workspace, nil
+	}
+	dir := filepath.Join(scratch, "checkout", filepath.Base(s.run.Repository))
+	return dir, workflows.Fetch(ctx, s.run, base, dir)
+}
+
+func headOf(gitDir string) string {
+	head, err := storer.ResolveReference(filesystem.NewStorage(osfs.New(gitDir), nil), plumbing.HEAD)
+	if err != nil {
+		return ""
+	}
+	return head.Hash().String()
+}

@@ -1,0 +1,99 @@
+// Package steps connects admit, run and publish to the Actions runtime: inputs in, outputs and a summary out.
+package steps
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/surehand-dev/surehand/action/internal/actions"
+	"github.com/surehand-dev/surehand/action/internal/artifact"
+	"github.com/surehand-dev/surehand/workflows"
+)
+
+// maxSummaryBytes stays under the 1 MiB past which GitHub drops a summary whole.
+const maxSummaryBytes = 1_000_000
+
+// exit ends the program with a code. Its cause is in the log already, where it cannot pass for a workflow command.
+type exit int
+
+func (exit) Error() string   { return "" }
+func (e exit) ExitCode() int { return int(e) }
+
+const (
+	exitFailed exit = 1
+	exitUsage  exit = 2
+)
+
+type step struct {
+	*actions.Job
+	getenv func(string) string
+	run    workflows.Run
+}
+
+// Run plays the step of that name, or else the one that the input "step" names.
+func Run(ctx context.Context, name string, getenv func(string) string, stdout io.Writer) error {
+	s := &step{Job: actions.New(getenv, stdout), getenv: getenv}
+	name = strings.ToLower(cmp.Or(name, s.Input("step")))
+	play, known := map[string]func(context.Context) error{"admit": s.admit, "run": s.work, "publish": s.publish}[name]
+	if !known {
+		s.Error(fmt.Sprintf("The step %.40q is unknown: set the input `step` to admit, run or publish.", name))
+		return exitUsage
+	}
+	if err := s.identifyRun(); err != nil {
+		s.Error(err.Error())
+		return exitUsage
+	}
+	err := play(ctx)
+	if err != nil && !errors.As(err, new(exit)) {
+		s.Error(err.Error())
+		return exitFailed
+	}
+	return err
+}
+
+func (s *step) identifyRun() error {
+	id, err := strconv.ParseInt(s.getenv("GITHUB_RUN_ID"), 10, 64)
+	if err != nil || s.getenv("GITHUB_REPOSITORY") == "" {
+		return errors.New("GITHUB_RUN_ID or GITHUB_REPOSITORY is not set: `surehand action` is for GitHub Actions. In a checkout, use `surehand run`")
+	}
+	attempt, _ := strconv.Atoi(s.getenv("GITHUB_RUN_ATTEMPT"))
+	s.run = workflows.Run{
+		APIURL:     cmp.Or(s.getenv("GITHUB_API_URL"), "https://api.github.com"),
+		ServerURL:  cmp.Or(s.getenv("GITHUB_SERVER_URL"), "https://github.com"),
+		Repository: s.getenv("GITHUB_REPOSITORY"),
+		Token:      s.Input("github-token"),
+		ID:         id,
+		Attempt:    max(attempt, 1),
+		// On a re-run GITHUB_ACTOR is still the person who started the first attempt.
+		Actor: cmp.Or(s.getenv("GITHUB_TRIGGERING_ACTOR"), s.getenv("GITHUB_ACTOR")),
+	}
+	if s.run.Token == "" {
+		return errors.New("the input `github-token` is empty: leave it out to use the job's own token")
+	}
+	return nil
+}
+
+func (s *step) taskID() (string, error) {
+	if task := s.Input("task-id"); task != "" {
+		return task, nil
+	}
+	return "", errors.New("the input `task-id` is empty: pass it the output `task-id` of the admit job")
+}
+
+func (s *step) artifacts() (*artifact.Client, error) {
+	return artifact.New(s.getenv("ACTIONS_RESULTS_URL"), s.getenv("ACTIONS_RUNTIME_TOKEN"))
+}
+
+type output struct{ name, value string }
+
+func (s *step) setOutputs(outputs ...output) (err error) {
+	for _, o := range outputs {
+		err = errors.Join(err, s.SetOutput(o.name, o.value))
+	}
+	return err
+}

@@ -1,0 +1,48 @@
+// Surehand turns a task into a pull request that says truthfully what was checked.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/surehand-dev/surehand/action"
+	"github.com/surehand-dev/surehand/runner"
+	"github.com/surehand-dev/surehand/workflows"
+)
+
+const exitUsage = 2
+
+func main() {
+	parser := kong.Must(&struct{}{}, slices.Concat(runner.Commands(), workflows.Commands(), action.Commands(), []kong.Option{
+		kong.Name("surehand"),
+		kong.Description("A coding agent whose pull requests say truthfully what was checked."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(context.Background(), (*context.Context)(nil)),
+		kong.BindTo(os.Stdout, (*io.Writer)(nil)),
+	})...)
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "surehand: %v\nSee surehand --help.\n", err)
+		os.Exit(exitUsage)
+	}
+	if err := command.Run(); err != nil {
+		os.Exit(report(err))
+	}
+}
+
+// report prints an error, unless its message is empty because the command has already said it all.
+func report(err error) (exitCode int) {
+	if err.Error() != "" {
+		fmt.Fprintln(os.Stderr, "surehand:", err)
+	}
+	if coded := new(kong.ExitCoder); errors.As(err, coded) {
+		return (*coded).ExitCode()
+	}
+	return 1
+}
