@@ -1,0 +1,252 @@
+package runner_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// patience ends a test that hangs. No test depends on being faster than this.
+const patience = 2 * time.Minute
+
+// binary is the real program, built once.
+var binary string
+
+func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
+
+func buildAndRun(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "surehand-test")
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "surehand")
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "..")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "go build: %v\n%s", err, output)
+		return 1
+	}
+	return m.Run()
+}
+
+// tree maps paths to contents.
+type tree map[string]string
+
+// world is a person's machine: a repository, a state folder, an environment, and a scripted model.
+type world struct {
+	t testing.TB
+	// root holds repo and state, and is the person's home folder.
+	root, repo, state string
+	env               []string
+	model             *modeltest.Server
+}
+
+// newWorld commits files to a new repository. A test that calls it runs in parallel.
+func newWorld(t testing.TB, files tree) *world {
+	t.Helper()
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	w := &world{t: t, root: root, repo: filepath.Join(root, "repo"), state: filepath.Join(root, "state")}
+	w.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + root, "SUREHAND_HOME=" + w.state, "GIT_CONFIG_NOSYSTEM=1",
+		"DOCKER_HOST=unix://" + filepath.Join(root, "no-engine")}
+	w.write(tree{"README.md": "A project.\n"})
+	w.write(files)
+	w.git("init", "-q", "--template=", "-b", "main")
+	w.git("add", "-A")
+	w.git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Start")
+	return w
+}
+
+// write puts files in the repository, uncommitted. Paths that start with ../ are in the home folder.
+func (w *world) write(files tree) {
+	w.t.Helper()
+	for name, content := range files {
+		path := filepath.Join(w.repo, name)
+		must(w.t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(w.t, os.WriteFile(path, []byte(content), 0o644))
+	}
+}
+
+func (w *world) read(name string) string {
+	w.t.Helper()
+	content, err := os.ReadFile(filepath.Join(w.repo, name))
+	must(w.t, err)
+	return string(content)
+}
+
+func (w *world) exists(name string) bool {
+	_, err := os.Lstat(filepath.Join(w.repo, name))
+	return err == nil
+}
+
+// await waits for a command to create a file.
+func (w *world) await(name string) {
+	w.t.Helper()
+	for began := time.Now(); !w.exists(name); time.Sleep(5 * time.Millisecond) {
+		if time.Since(began) > patience {
+			w.t.Fatalf("%s never appeared", name)
+		}
+	}
+}
+
+func (w *world) git(args ...string) string {
+	w.t.Helper()
+	cmd := exec.Command("git", args...)
+	cmd.Dir, cmd.Env = w.repo, w.env
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		w.t.Fatalf("git %v: %v\n%s", args, err, output)
+	}
+	return strings.TrimRight(string(output), "\n")
+}
+
+func (w *world) setenv(pairs ...string) { w.env = append(w.env, pairs...) }
+
+// script starts the model, and points the environment at it.
+func (w *world) script(answer func(modeltest.Request) modeltest.Turn) {
+	w.model = modeltest.NewServer(answer)
+	w.t.Cleanup(w.model.Close)
+	w.setenv("SUREHAND_MODEL=compat/scripted", "SUREHAND_BASE_URL="+w.model.URL)
+}
+
+// play scripts a model that takes turns in order, and then says "Done."
+func (w *world) play(turns ...modeltest.Turn) {
+	w.script(modeltest.Steps(append(slices.Clone(turns), modeltest.Say("Done."))...))
+}
+
+// heard returns the text of the messages with this role in the model's latest request.
+func (w *world) heard(role string) (texts []string) {
+	w.t.Helper()
+	requests := w.model.Requests()
+	if len(requests) == 0 {
+		w.t.Fatal("the model was never asked")
+	}
+	for _, message := range requests[len(requests)-1].Messages {
+		if message.Role == role {
+			texts = append(texts, message.Text)
+		}
+	}
+	return texts
+}
+
+// execution is one run of the binary.
+type execution struct {
+	t              testing.TB
+	cmd            *exec.Cmd
+	stdout, stderr bytes.Buffer
+	// Result is set by wait if --json printed one.
+	*result.Result
+}
+
+// start runs the binary in the repository, without waiting.
+func (w *world) start(args ...string) *execution {
+	w.t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	w.t.Cleanup(cancel)
+	e := &execution{t: w.t, cmd: exec.CommandContext(ctx, binary, args...)}
+	e.cmd.Dir, e.cmd.Env, e.cmd.Stdout, e.cmd.Stderr = w.repo, w.env, &e.stdout, &e.stderr
+	must(w.t, e.cmd.Start())
+	return e
+}
+
+// wait demands an exit code, which is -1 for a process that a signal killed.
+func (e *execution) wait(code int) *execution {
+	e.t.Helper()
+	if err := e.cmd.Wait(); !errors.As(err, new(*exec.ExitError)) {
+		must(e.t, err)
+	}
+	if got := e.cmd.ProcessState.ExitCode(); got != code {
+		e.t.Fatalf("exit code %d, want %d\n%s%s", got, code, &e.stderr, &e.stdout)
+	}
+	if slices.Contains(e.cmd.Args, "--json") && e.stdout.Len() > 0 {
+		var err error
+		e.Result, err = result.Decode(e.stdout.Bytes())
+		must(e.t, err)
+	}
+	return e
+}
+
+const task = "Make the answer 42."
+
+// run does the task with --json, and demands an exit code.
+func (w *world) run(code int, flags ...string) *execution {
+	w.t.Helper()
+	return w.start(append([]string{"run", task, "--json"}, flags...)...).wait(code)
+}
+
+// expect demands an outcome, an ending, and exactly these changed paths.
+func (e *execution) expect(outcome result.Outcome, ended result.Ending, changed ...string) *execution {
+	e.t.Helper()
+	var paths []string
+	for _, file := range e.Changed {
+		paths = append(paths, file.Path)
+	}
+	if e.Outcome != outcome || e.Ended != ended || !slices.Equal(paths, changed) {
+		e.t.Fatalf("want %s, %s, changed %v\n%s%s", outcome, ended, changed, &e.stderr, &e.stdout)
+	}
+	return e
+}
+
+// contents reads every file under dir.
+func contents(t testing.TB, dir string) tree {
+	t.Helper()
+	files := tree{}
+	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		files[strings.TrimPrefix(path, dir+"/")] = string(content)
+		return err
+	}))
+	return files
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T comparable](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
+func contains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%.3000s", part, text)
+		}
+	}
+}
+
+func lacks(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("%q should not be in:\n%.3000s", part, text)
+		}
+	}
+}
