@@ -16,7 +16,7 @@ import (
 // Maintainer is the login that starts the runs.
 const Maintainer = "maintainer"
 
-// permissions mirrors the workflow that init writes, which a test checks.
+// permissions mirrors the workflow that init writes.
 var permissions = map[string]map[string]string{
 	"admit":   {"contents": "write", "actions": "read"},
 	"run":     {"contents": "read", "actions": "read"},

@@ -1,0 +1,163 @@
+package action_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/workflows/openapitest"
+)
+
+// program is the real binary, built once.
+var program string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "surehand-test-")
+	if err != nil {
+		panic(err)
+	}
+	program = filepath.Join(dir, "surehand")
+	build := exec.Command("go", "build", "-o", program, "..")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		panic(string(output))
+	}
+	code := m.Run()
+	os.RemoveAll(dir)
+	os.Exit(code)
+}
+
+type files = map[string]string
+
+// project is a repository on the stand-in, with a scripted model.
+type project struct {
+	*rehearsal.Stage
+	t     *testing.T
+	model *modeltest.Server
+	// before may change a job, or the world, just before the job starts.
+	before func(step string, job *rehearsal.Job)
+}
+
+// newProject adds settings to a config that names the scripted model. The image is the host unless they name one.
+func newProject(t *testing.T, content files, settings string, script func(modeltest.Request) modeltest.Turn) *project {
+	t.Helper()
+	model := modeltest.NewServer(script)
+	t.Cleanup(model.Close)
+	if !strings.Contains(settings, "image:") {
+		settings += "\nimage: host"
+	}
+	all := files{"README.md": "A project.\n", config.Path: fmt.Sprintf("models: [{model: compat/scripted, base_url: %q}]\n%s\n", model.URL, settings)}
+	maps.Copy(all, content)
+	stage, err := rehearsal.New(t.TempDir(), program, all)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stage.Close)
+	openapitest.Check(t, stage.Server)
+	return &project{Stage: stage, t: t, model: model}
+}
+
+// doing scripts an agent that runs the commands and then finishes.
+func doing(commands ...string) func(modeltest.Request) modeltest.Turn {
+	var turns []modeltest.Turn
+	for _, command := range commands {
+		turns = append(turns, modeltest.Bash(command))
+	}
+	return modeltest.Steps(append(turns, modeltest.Say("Done."))...)
+}
+
+// played is a finished workflow run.
+type played struct {
+	rehearsal.Jobs
+	run    githubtest.Run
+	result *result.Result
+}
+
+func (p *project) dispatch(task string) played {
+	p.t.Helper()
+	return p.play(p.StartRun(), map[string]string{"task": task})
+}
+
+func (p *project) play(run githubtest.Run, inputs map[string]string) played {
+	p.t.Helper()
+	jobs, err := p.Play(p.t.Context(), run, inputs, p.execute)
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	outcome := played{Jobs: jobs, run: run}
+	if jobs.Publish != nil && jobs.Publish.Outputs()["result"] != "" {
+		if outcome.result, err = result.Decode([]byte(jobs.Publish.Outputs()["result"])); err != nil {
+			p.t.Fatal(err)
+		}
+	}
+	return outcome
+}
+
+func (p *project) execute(step string, job *rehearsal.Job) {
+	if p.before != nil {
+		p.before(step, job)
+	}
+	err := job.Run()
+	p.t.Logf("%s job: %v\n%.4000s", step, err, job.Log())
+}
+
+func (p *project) pullRequest() githubtest.PullRequest {
+	p.t.Helper()
+	pulls := p.PullRequests()
+	if len(pulls) != 1 {
+		p.t.Fatalf("there are %d pull requests, want 1", len(pulls))
+	}
+	return pulls[0]
+}
+
+// git runs in the repository on the server.
+func (p *project) git(args ...string) string {
+	p.t.Helper()
+	return runGit(p.t, p.GitDir, args...)
+}
+
+func (p *project) wantNothingPushed() {
+	p.t.Helper()
+	if branches := p.git("branch", "--list", "surehand/*"); branches != "" || len(p.PullRequests()) > 0 {
+		p.t.Errorf("there are %d pull requests and the branches %q", len(p.PullRequests()), branches)
+	}
+}
+
+func runGit(t *testing.T, dir string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com",
+		"-c", "protocol.file.allow=always", "-c", "core.quotePath=false"}, args...)...)
+	cmd.Dir = dir
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("git %v: %v\n%s", args, err, output)
+	}
+	return string(output)
+}
+
+func wantAll(t *testing.T, what, text string, wanted ...string) {
+	t.Helper()
+	for _, part := range wanted {
+		if !strings.Contains(text, part) {
+			t.Errorf("%s lacks %q:\n%.3000s", what, part, text)
+		}
+	}
+}
+
+func wantNone(t *testing.T, what, text string, unwanted ...string) {
+	t.Helper()
+	for _, part := range unwanted {
+		if strings.Contains(text, part) {
+			t.Errorf("%s has %q:\n%.3000s", what, part, text)
+		}
+	}
+}
