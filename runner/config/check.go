@@ -154,7 +154,8 @@ func (b Budget) problem() *problem {
 		return problemAt("budget."+key, "%g is out of range; use a number above 0 and up to %d", n, limit)
 	}
 	p := cmp.Or(within("task_usd", b.TaskUSD, maxUSD), within("daily_usd", b.DailyUSD, maxUSD),
-		within("minutes", b.Minutes, maxMinutes), within("steps", float64(b.Steps), maxSteps))
+		within("minutes", b.Minutes, maxMinutes), within("steps", float64(b.Steps), maxSteps),
+		within("check_minutes", b.CheckMinutes, maxMinutes))
 	if p == nil && b.DailyUSD > 0 && b.DailyUSD < b.TaskUSD {
 		return problemAt("budget.daily_usd", "%g is below task_usd (%g); raise it, or lower task_usd", b.DailyUSD, b.TaskUSD)
 	}

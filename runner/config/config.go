@@ -38,6 +38,8 @@ type Budget struct {
 	// Minutes and Steps bound one leg. A step is one model request.
 	Minutes float64 `json:"minutes,omitempty"`
 	Steps   int     `json:"steps,omitempty"`
+	// CheckMinutes bounds one run of the check, with its setup.
+	CheckMinutes float64 `json:"check_minutes,omitempty"`
 }
 
 // Network lists the destinations that the sandbox may reach.

@@ -38,6 +38,8 @@ func (c Config) Over(lower Config) Config {
 			DailyUSD: cmp.Or(c.Budget.DailyUSD, lower.Budget.DailyUSD),
 			Minutes:  cmp.Or(c.Budget.Minutes, lower.Budget.Minutes),
 			Steps:    cmp.Or(c.Budget.Steps, lower.Budget.Steps),
+
+			CheckMinutes: cmp.Or(c.Budget.CheckMinutes, lower.Budget.CheckMinutes),
 		},
 		Protect: listOver(c.Protect, lower.Protect),
 		Network: Network{
@@ -48,9 +50,9 @@ func (c Config) Over(lower Config) Config {
 	}
 }
 
-// WithDefaults fills in the limits of a leg: 45 minutes and 200 steps. Image, Setup and the USD caps stay as they are.
+// WithDefaults fills in the limits of a leg: 45 minutes, 200 steps, and 10 minutes for each check.
 func (c Config) WithDefaults() Config {
-	return c.Over(Config{Budget: Budget{Minutes: 45, Steps: 200}})
+	return c.Over(Config{Budget: Budget{Minutes: 45, Steps: 200, CheckMinutes: 10}})
 }
 
 func listOver(upper, lower []string) []string {

@@ -169,6 +169,8 @@ func (d *decoder) budget(v value) (b Budget) {
 		"daily_usd": func(v value) { b.DailyUSD = d.number(v) },
 		"minutes":   func(v value) { b.Minutes = d.number(v) },
 		"steps":     func(v value) { b.Steps = d.whole(v) },
+
+		"check_minutes": func(v value) { b.CheckMinutes = d.number(v) },
 	})
 	return b
 }

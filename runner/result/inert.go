@@ -40,7 +40,8 @@ var patterns = sync.OnceValue(func() expressions {
 
 // clean leaves valid UTF-8 that shows all that it holds, with plain line endings and no secrets.
 func clean(text string) string {
-	text = strings.ReplaceAll(patterns().escape.ReplaceAllString(text, ""), "\r\n", "\n")
+	text = patterns().escape.ReplaceAllString(strings.TrimPrefix(text, "\ufeff"), "")
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	return secrets.Redact(strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t':

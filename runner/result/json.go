@@ -61,7 +61,9 @@ func finite(n float64) float64 {
 	return n
 }
 
-func (u Used) priced() bool { return u.CostUSD != nil && finite(*u.CostUSD) == *u.CostUSD }
+func (u Used) priced() bool {
+	return u.CostUSD != nil && finite(*u.CostUSD) == *u.CostUSD && (*u.CostUSD > 0 || u.PricedRequests > 0)
+}
 
 func (c *Check) forJSON() *Check {
 	if c == nil {

@@ -3,6 +3,8 @@ package result
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -129,8 +131,8 @@ func escapeProse(text string) string {
 			continue
 		}
 		var out strings.Builder
-		for _, r := range word {
-			if strings.ContainsRune("\\`*_[]<>&|~#$", r) {
+		for at, r := range word {
+			if strings.ContainsRune("\\`*_[]<>&|~#$", r) && !joinsName(word, at) {
 				out.WriteByte('\\')
 			}
 			out.WriteRune(r)
@@ -138,6 +140,12 @@ func escapeProse(text string) string {
 		words[i] = out.String()
 	}
 	return patterns().listMarker.ReplaceAllString(strings.Join(words, " "), `$1\$2`)
+}
+
+// joinsName finds the underscore inside a name such as API_KEY. Markdown leaves it alone, so people can search for it.
+func joinsName(word string, at int) bool {
+	plain := func(b byte) bool { return b < utf8.RuneSelf && (unicode.IsLetter(rune(b)) || unicode.IsDigit(rune(b))) }
+	return word[at] == '_' && at > 0 && at+1 < len(word) && plain(word[at-1]) && plain(word[at+1])
 }
 
 // wrap breaks long lines at spaces, because GitHub scrolls a fenced block sideways.

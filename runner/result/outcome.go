@@ -47,7 +47,7 @@ func (r *Result) outcomeSection() section {
 		}
 	}
 	if r.Image == "host" {
-		s.say(own("This run was "), strong("not sandboxed"), own(": commands ran directly on the host."))
+		s.say(own("This run was "), strong("not sandboxed"), own(": its image is the host itself."))
 	}
 	if d.PullRequestURL != "" {
 		label := "Pull request"

@@ -91,7 +91,7 @@ func (l *Leg) check(ctx context.Context, change *changeset.Set) (*result.Check, 
 		return nil, err
 	}
 	l.network.SetPolicy(l.workPolicy())
-	deadline := time.Now().Add(minutes(10))
+	deadline := time.Now().Add(minutes(l.config.Budget.CheckMinutes))
 	failed, ran, err := l.setUp(ctx, box, deadline)
 	began := time.Now()
 	if check.SetupFailed = failed != ""; err == nil && !check.SetupFailed {

@@ -1,0 +1,54 @@
+package result
+
+import (
+	"bytes"
+	"math"
+	"strings"
+	"testing"
+)
+
+func TestJSONRoundTrips(t *testing.T) {
+	for name, change := range scenes {
+		r := passing()
+		change(r)
+		r.Said = "###[add-mask]x\nEOF"
+		data := r.JSON()
+		got, err := Decode(data)
+		if err != nil || !bytes.Equal(got.JSON(), data) || got.Said != r.Said || bytes.Contains(data, []byte("##[")) || bytes.Contains(data, []byte("\n")) {
+			t.Errorf("%s: %v: %s", name, err, data)
+		}
+	}
+}
+
+func TestJSONHasListsAndNoBadNumbers(t *testing.T) {
+	got := string((&Result{Used: Used{Seconds: math.NaN(), CostUSD: new(math.Inf(1))}}).JSON())
+	for _, want := range []string{`"schema":"result/v1"`, `"changed":[]`, `"needs_you":[]`, `"claims":[]`, `"open_questions":[]`, `"cost_usd":null`} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %s in %s", want, got)
+		}
+	}
+}
+
+func TestDecodeRefuses(t *testing.T) {
+	with := func(fields string) string {
+		return `{"schema":"result/v1","outcome":"pass","ended":"clean",` + fields + "}"
+	}
+	for input, want := range map[string]string{
+		"":                                    "damaged",
+		"null":                                "schema",
+		`{"schema":"result/v2","changed":{}}`: "one version of Surehand",
+		with(`"outcome":"great"`):             "unknown outcome",
+		with(`"ended":""`):                    "unknown ending",
+		with(`"needs_you":[{"kind":"x"}]`):    "unknown kind",
+		with(`"changed":[{"flags":["x"]}]`):   "unknown flag",
+		with(`"changed":[{"added":-1}]`):      "negative",
+		with(`"used":{"cost_usd":-1}`):        "negative",
+		with(`"task":"a"`) + "{}":             "damaged",
+		with(`"changed":[` + strings.Repeat("{},", maxJSONTokens/2) + "{}]"): "past the limits",
+		strings.Repeat(" ", maxJSONBytes+1):                                  "past the limits",
+	} {
+		if _, err := Decode([]byte(input)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.80q: got %v, want %q", input, err, want)
+		}
+	}
+}

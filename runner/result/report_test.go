@@ -1,0 +1,139 @@
+package result
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func passing() *Result {
+	return &Result{
+		Schema: Schema, Task: "t1", Outcome: Pass, Ended: Clean, Model: "compat/coder", Image: "golang:1.26",
+		Baseline: &Check{Command: "go test ./...", ExitCode: 1, Seconds: 2},
+		Check:    &Check{Command: "go test ./...", Seconds: 2.14},
+		Changed: []File{
+			{Path: "stats.go", Status: "modified", Added: 5, Removed: 1},
+			{Path: "stats_test.go", Status: "added", Added: 12, Flags: []string{"test"}},
+		},
+		Said:    "Median now averages the two middle values.",
+		Used:    Used{Requests: 9, Tokens: 43700, CachedTokens: 31000, CostUSD: new(0.114), PricedRequests: 9, Seconds: 83},
+		Actions: Actions{Total: 11, Reads: 7, Local: 4},
+	}
+}
+
+var scenes = map[string]func(*Result){
+	"pass": func(r *Result) {
+		r.Delivery = &Delivery{Branch: "surehand/t1", PullRequest: 7, PullRequestURL: "https://example.com/o/r/pull/7", RunURL: "https://example.com/o/r/actions/runs/1"}
+	},
+	"fail": func(r *Result) {
+		r.Outcome, r.Ended, r.Reason, r.Image = Fail, Limit, "It used all 200 steps. Raise budget.steps.", "host"
+		r.Baseline.ExitCode, r.Check.ExitCode, r.Check.Output = 0, 1, "\x1b[31m--- FAIL: TestMedian\x1b[0m\r\n\tgot 3, want 2.5\r\n"
+		r.Used.PricedRequests = 6
+		r.LeftOut = []LeftOut{{"__pycache__/", "build output"}}
+		r.RefusedHosts = []RefusedHost{{"docs.example.com", 2, "network: {read: [docs.example.com]}"}}
+	},
+	"refused": func(r *Result) {
+		r.Baseline.ExitCode, r.Patch, r.Delivery = 0, "surehand-t1.patch", &Delivery{}
+		r.Refused = []Refusal{{".github/workflows/ci.yml", ".github holds the workflows", "undo this part of the change"}}
+	},
+	"undelivered": func(r *Result) {
+		r.Outcome, r.Baseline, r.Check, r.Notes = NotChecked, nil, nil, []string{"main has moved since the task began."}
+		r.Delivery = &Delivery{Branch: "surehand/t1", Problem: "Actions may not create pull requests. Allow that in Settings > Actions.", CompareURL: "https://example.com/o/r/compare/fix(ui)...surehand/t1"}
+	},
+	"waiting": func(r *Result) {
+		r.Outcome, r.Ended, r.Check = NotChecked, Paused, nil
+		r.NeedsYou = []Need{{"t1-4", "approval", "make deploy", "it reaches staging.example.com"}, {"t1-5", "unknown", "git push", ""}, {"t1-6", "question", "", "Which API?"}}
+	},
+	"no-change": func(r *Result) {
+		r.Outcome, r.Baseline, r.Check, r.Changed, r.Delivery = NotChecked, nil, nil, nil, &Delivery{}
+		r.Used.CostUSD, r.Used.PricedRequests, r.Said = nil, 0, "Median is right already."
+	},
+}
+
+func TestGoldenReports(t *testing.T) {
+	for name, change := range scenes {
+		r := passing()
+		change(r)
+		if want := name == "pass" || name == "no-change"; r.OK() != want {
+			t.Errorf("%s: OK is %v", name, r.OK())
+		}
+		for extension, got := range map[string]string{".md": r.Markdown(65536), ".txt": r.Text()} {
+			path := filepath.Join("testdata", name+extension)
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if want, err := os.ReadFile(path); err != nil || got != string(want) {
+				t.Errorf("%s differs (%v):\n%s", path, err, got)
+			}
+		}
+	}
+}
+
+func TestLongTextFits(t *testing.T) {
+	r := passing()
+	r.Said = "```go\n" + strings.Repeat("修正", 100_000)
+	for _, limit := range []int{1 << 20, 65536, 5000, 700, 100, 50, 2, 0, -1} {
+		got := r.Markdown(limit)
+		if len(got) > max(limit, 0) || !utf8.ValidString(got) {
+			t.Errorf("limit %d: %d bytes, or not UTF-8", limit, len(got))
+		}
+		for _, want := range []string{"PASS", "$0.11", "shortened"} {
+			if limit >= 50 && !strings.Contains(strings.Join(outsideFences(got), ""), want) {
+				t.Errorf("limit %d lost %q", limit, want)
+			}
+		}
+	}
+}
+
+func TestManyFilesShowFlaggedFirst(t *testing.T) {
+	r := passing()
+	r.Changed = nil
+	for i := range 9999 {
+		r.Changed = append(r.Changed, File{Path: fmt.Sprint("f", i), Added: 1})
+	}
+	r.Changed = append(r.Changed, File{Path: "go.mod", Flags: []string{"manifest"}})
+	got := r.Markdown(65536)
+	if !strings.Contains(got, "10,000 files, +9999 -0, 1 flagged for a closer look.\n\n- `go.mod`") || !strings.Contains(got, "and 9960 more") {
+		t.Error(got)
+	}
+}
+
+func TestAnswersOnGitHubAreTasks(t *testing.T) {
+	r := passing()
+	r.Delivery, r.NeedsYou = &Delivery{}, []Need{{ID: "t1-4", Kind: "approval"}, {ID: "x; rm y", Kind: "unknown"}}
+	got := r.Markdown(65536)
+	if !strings.Contains(got, "`approve t1-4`") || !strings.Contains(got, "`resolve 'x; rm y' --retry`") || !strings.Contains(got, "Actions tab") {
+		t.Error(got)
+	}
+}
+
+func TestCostIsNeverFalselyZero(t *testing.T) {
+	for want, used := range map[string]Used{
+		"Cost unknown":     {Requests: 2, CostUSD: new(0.0)},
+		"Cost under $0.01": {Requests: 2, PricedRequests: 2, CostUSD: new(0.001)},
+		"Cost $0.00":       {Requests: 2, PricedRequests: 2, CostUSD: new(0.0)},
+	} {
+		if got := used.cost(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestSecretsAreRedactedInEveryForm(t *testing.T) {
+	token := "ghp_" + "k3Jd8Wq0Zr5Tn2Xb7Vc1" + "Lm9Hs4Gf6Py0Ue8A"
+	r := passing()
+	r.Said, r.Check.Output, r.Check.ExitCode, r.Baseline.Output = token, token, 1, token
+	for _, got := range []string{r.Markdown(65536), r.Text(), string(r.JSON()), Headline(token, 72)} {
+		if strings.Contains(got, token[4:12]) || !strings.Contains(got, "[redacted]") {
+			t.Error(got)
+		}
+	}
+}
