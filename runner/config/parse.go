@@ -77,21 +77,38 @@ func (d *decoder) document(text string) (ast.Node, error) {
 	if len(tokens) > maxTokens {
 		return nil, d.errorAt(tokens[maxTokens].Position, fmt.Sprintf("the file has more than %d YAML tokens; shorten its lists", maxTokens))
 	}
-	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	content, second := firstDocument(tokens)
+	if second != nil {
+		return nil, d.errorAt(second.Position, "a second YAML document starts here; remove the --- above it")
+	}
+	file, err := parser.Parse(content, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
 		return nil, d.syntaxError(err)
 	}
-	var body ast.Node
-	for _, doc := range file.Docs {
-		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
-			continue
-		}
-		if body != nil {
-			return nil, d.errorAt(doc.Body.GetToken().Position, "a second YAML document starts here; remove the --- above it")
-		}
-		body = doc.Body
+	if len(file.Docs) == 0 {
+		return nil, nil
 	}
-	return body, nil
+	return file.Docs[0].Body, nil
+}
+
+// firstDocument returns its tokens, and the start of the next if there is one. The parser cannot be asked, because
+// it drops whatever follows an empty document.
+func firstDocument(tokens token.Tokens) (content token.Tokens, second *token.Token) {
+	ended, directiveLine := false, 0
+	for _, t := range tokens {
+		switch {
+		case t.Type == token.DirectiveType:
+			directiveLine = t.Position.Line
+		case t.Type == token.CommentType || t.Position.Line == directiveLine:
+		case t.Type == token.DocumentHeaderType || t.Type == token.DocumentEndType:
+			ended = len(content) > 0
+		case ended:
+			return nil, t
+		default:
+			content = append(content, t)
+		}
+	}
+	return content, nil
 }
 
 func (d *decoder) syntaxError(err error) error {
