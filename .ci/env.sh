@@ -1,0 +1,66 @@
+# shellcheck shell=bash disable=SC2034
+# Sourced by every script here: pinned versions, and where the tools and images are kept.
+set -euo pipefail
+
+ci=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+repo=$(dirname "$ci")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/surehand-ci
+
+conda_packages=(act=0.2.87 actionlint=1.7.12 golangci-lint=2.12.2 zizmor=1.23.1)
+openapi_version=24.0.0
+
+# Cached things are named after what they are made from, so a change makes new ones.
+fingerprint() { sha256sum | cut -c1-12; }
+tools=$cache/tools-$(echo "${conda_packages[*]}" | fingerprint)
+openapi=$cache/openapi-$openapi_version
+
+export PATH=$tools/bin:$PATH:/usr/local/go/bin
+export GITHUB_OPENAPI=$openapi/node_modules/@octokit/openapi/generated/api.github.com.json
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+command -v go >/dev/null || die "go is not on PATH; install the version that go.mod names"
+images=$cache/images-$({ go version && cat "$ci/images" "$ci/golang.Containerfile"; } | fingerprint)
+
+# once DIR COMMAND... has COMMAND fill DIR, unless an earlier or simultaneous run has.
+once() {
+	local dir=$1
+	shift
+	mkdir -p "$cache"
+	(
+		flock 9
+		[[ -e $dir/.complete ]] && exit
+		rm -rf "$dir"
+		"$@" 9>&-
+		touch "$dir/.complete"
+	) 9>"$dir.lock"
+}
+
+# configure_podman STATE STORE [READ_ONLY_STORE] keeps podman away from the machine's own containers and images.
+configure_podman() {
+	export CONTAINERS_CONF=$1/containers.conf CONTAINERS_STORAGE_CONF=$1/storage.conf
+	cat >"$CONTAINERS_STORAGE_CONF" <<-END
+		[storage]
+		driver = "overlay"
+		runroot = "$1/run"
+		graphroot = "$2"
+		[storage.options]
+		additionalimagestores = [${3:+\"$3\"}]
+	END
+	# crun refuses hybrid cgroups, and podman's default limits can exceed the machine's.
+	cat >"$CONTAINERS_CONF" <<-END
+		[engine]
+		runtime = "runc"
+		cgroup_manager = "cgroupfs"
+		events_logger = "file"
+		tmp_dir = "$1/libpod"
+		[network]
+		network_config_dir = "$1/networks"
+		[containers]
+		default_ulimits = ["nofile=1024:20000", "nproc=4096:4096"]
+		netns = "host"
+	END
+}
