@@ -13,16 +13,16 @@ import (
 func (g *Gate) handle(w http.ResponseWriter, r *http.Request) {
 	t, err := requestTarget(r)
 	if err != nil {
-		reject(w, http.StatusBadRequest, err)
+		reject(w, r, http.StatusBadRequest, err)
 		return
 	}
-	p := r.Context().Value(phaseKey{}).(*phase)
+	p := phaseOf(r)
 	upstream, err := g.connect(r.Context(), p, t)
 	if _, refused := errors.AsType[refusal](err); refused {
-		reject(w, http.StatusForbidden, err)
+		reject(w, r, http.StatusForbidden, err)
 		return
 	} else if err != nil {
-		reject(w, http.StatusBadGateway, err)
+		reject(w, r, http.StatusBadGateway, err)
 		return
 	}
 	if !p.adopt(upstream) {
@@ -51,7 +51,12 @@ func requestTarget(r *http.Request) (target, error) {
 	return parseTarget(r.URL.Hostname(), port)
 }
 
-func reject(w http.ResponseWriter, status int, reason error) {
+func phaseOf(r *http.Request) *phase { return r.Context().Value(phaseKey{}).(*phase) }
+
+func reject(w http.ResponseWriter, r *http.Request, status int, reason error) {
+	if phaseOf(r).ctx.Err() != nil {
+		panic(http.ErrAbortHandler) // the policy has ended, and its connections with it
+	}
 	// Without this, the server would wait for the request's body before it answers.
 	w.Header().Set("Connection", "close")
 	http.Error(w, "surehand: "+reason.Error(), status)
@@ -91,7 +96,7 @@ func forward(w http.ResponseWriter, r *http.Request, upstream net.Conn) {
 		},
 		FlushInterval: -1,
 		ErrorLog:      silentLog(),
-		ErrorHandler:  func(w http.ResponseWriter, _ *http.Request, err error) { reject(w, http.StatusBadGateway, err) },
+		ErrorHandler:  func(w http.ResponseWriter, _ *http.Request, err error) { reject(w, r, http.StatusBadGateway, err) },
 	}
 	proxy.ServeHTTP(w, r)
 }

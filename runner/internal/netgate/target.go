@@ -43,8 +43,8 @@ func (t target) at(addr netip.Addr) target { return target{addr.String(), addr, 
 // allowLine is the config line that lists the target.
 func (t target) allowLine() string {
 	entry := t.String()
-	// YAML would read brackets, leading colons and words such as "null" as something else.
-	if t.host != "localhost" && !strings.Contains(t.host, ".") {
+	// YAML would read brackets, colons and words such as "null" as something else.
+	if strings.Contains(entry, ":") || t.host != "localhost" && !strings.Contains(t.host, ".") {
 		entry = strconv.Quote(entry)
 	}
 	return "network: {read: [" + entry + "]}"
