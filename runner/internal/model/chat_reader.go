@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -135,8 +136,10 @@ func (r *chatReader) event(data []byte) (bool, error) {
 	}
 	r.add(choice.Delta)
 	r.add(choice.Message)
-	// The first reason stands: some gateways follow "length" with a closing "stop".
-	r.finishReason = cmp.Or(r.finishReason, choice.FinishReason)
+	// A stream can give several reasons, and a good one never hides a bad one, before it or after.
+	if r.finishReason == "" || r.finishReason == "stop" || r.finishReason == "tool_calls" {
+		r.finishReason = cmp.Or(strings.ToLower(choice.FinishReason), r.finishReason)
+	}
 	return false, nil
 }
 
@@ -159,15 +162,22 @@ func (r *chatReader) add(delta chatDelta) {
 }
 
 // callFor finds the call that a piece continues. Gemini can give several calls the same index, or none,
-// and no id: there, a name with arguments after whole arguments starts the next call.
+// and no id: there, another name, or a name with arguments after whole arguments, starts the next call.
 func (r *chatReader) callFor(piece callDelta) *growingCall {
-	for i := len(r.calls) - 1; i >= 0; i-- {
-		call := r.calls[i]
+	if piece.ID != "" && piece.Function.Name == "" {
+		for _, call := range slices.Backward(r.calls) {
+			if call.index == piece.Index && call.id == piece.ID {
+				return call
+			}
+		}
+	}
+	for _, call := range slices.Backward(r.calls) {
 		if call.index != piece.Index {
 			continue
 		}
 		otherID := piece.ID != "" && call.id != "" && piece.ID != call.id
-		if piece.Function.Name != "" && (otherID || piece.Function.Arguments != "" && json.Valid(call.arguments)) {
+		otherName := call.name != "" && piece.Function.Name != call.name
+		if piece.Function.Name != "" && (otherID || otherName || piece.Function.Arguments != "" && json.Valid(call.arguments)) {
 			break
 		}
 		return call
@@ -196,7 +206,7 @@ func (d reasoningDetail) extend(next reasoningDetail) bool {
 }
 
 func (r *chatReader) reply() (reply Reply, err error) {
-	switch reason := strings.ToLower(r.finishReason); {
+	switch reason := r.finishReason; {
 	case reason == "":
 		return Reply{}, brokenOff.with("it ended with no finish reason")
 	case reason == "error", reason == "aborted", reason == "insufficient_system_resource":

@@ -98,12 +98,17 @@ func (c *client) attempt(ctx context.Context, request Request) (Reply, error) {
 	for _, call := range reply.Message.Calls {
 		size += len(call.ID) + len(call.Name) + len(call.Arguments)
 	}
+	if origin := reply.Message.Origin; origin != nil {
+		origin.Model = c.Name()
+		size += len(origin.Raw)
+	}
 	if size > maxMessageBytes {
 		return Reply{}, oversized.with("a message may have 4 MiB")
 	}
 	reply.Message.Role = Assistant
-	if reply.Message.Origin != nil {
-		reply.Message.Origin.Model = c.Name()
+	// A negative count would give budget back.
+	for _, count := range []*int{&reply.Usage.Input, &reply.Usage.Output, &reply.Usage.CacheRead, &reply.Usage.CacheWrite} {
+		*count = max(*count, 0)
 	}
 	return reply, nil
 }

@@ -66,9 +66,9 @@ func (c *client) post(ctx context.Context, body []byte) (*http.Response, error) 
 	return http.DefaultTransport.RoundTrip(request)
 }
 
-// read goes by the first byte, because some servers ignore the request to stream and others mislabel a stream.
+// read goes by the first character, because some servers ignore the request to stream and others mislabel a stream.
 func read(source *bufio.Reader, reader reader) error {
-	first, err := firstByte(source)
+	first, err := firstRune(source)
 	switch {
 	case err != nil:
 		return err
@@ -101,15 +101,15 @@ func read(source *bufio.Reader, reader reader) error {
 	return events.Err()
 }
 
-// firstByte skips the blank lines with which a busy server pads its reply, and peeks at what follows.
-func firstByte(source *bufio.Reader) (byte, error) {
+// firstRune skips a byte order mark and the blank lines with which a busy server pads its reply, and peeks at what follows.
+func firstRune(source *bufio.Reader) (rune, error) {
 	for {
-		b, err := source.ReadByte()
+		r, _, err := source.ReadRune()
 		if err != nil {
 			return 0, err
 		}
-		if b > ' ' {
-			return b, source.UnreadByte()
+		if r > ' ' && r != '\ufeff' {
+			return r, source.UnreadRune()
 		}
 	}
 }

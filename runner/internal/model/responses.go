@@ -117,10 +117,10 @@ type responsesReader struct {
 }
 
 type outputItem struct {
-	Type, ID, Phase, Name, Arguments string
-	CallID                           string `json:"call_id"`
-	Encrypted                        string `json:"encrypted_content"`
-	Content                          []struct{ Text, Refusal string }
+	Type, ID, Status, Phase, Name, Arguments string
+	CallID                                   string `json:"call_id"`
+	Encrypted                                string `json:"encrypted_content"`
+	Content                                  []struct{ Text, Refusal string }
 }
 
 func (r *responsesReader) event(data []byte) (bool, error) {
@@ -164,11 +164,13 @@ func (r *responsesReader) reply() (Reply, error) {
 		return Reply{}, filtered.with("content filter")
 	}
 	var parts []part
+	cutOff := r.final.Status == "incomplete"
 	for _, raw := range r.items {
 		var item outputItem
 		if err := json.Unmarshal(raw, &item); err != nil {
 			return Reply{}, err
 		}
+		cutOff = cutOff || item.Status == "incomplete"
 		switch {
 		case item.Type == "reasoning" && item.Encrypted != "":
 			parts = append(parts, part{Reasoning: raw})
@@ -185,7 +187,7 @@ func (r *responsesReader) reply() (Reply, error) {
 	message, err := join(parts)
 	used := r.final.Usage
 	return Reply{
-		Message: message, CutOff: r.final.Status == "incomplete",
+		Message: message, CutOff: cutOff,
 		Usage: Usage{Input: used.Input, Output: used.Output, CacheRead: used.Cache.Read, CacheWrite: used.Cache.Write},
 	}, err
 }

@@ -1,0 +1,134 @@
+package model
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/surehand-dev/surehand/runner/config"
+)
+
+// env reads NAME=VALUE pairs.
+func env(pairs ...string) func(string) string {
+	return func(name string) string {
+		for _, pair := range pairs {
+			if value, found := strings.CutPrefix(pair, name+"="); found {
+				return value
+			}
+		}
+		return ""
+	}
+}
+
+func TestOneKeyIsEnough(t *testing.T) {
+	t.Parallel()
+	cases := []struct{ variable, provider, endpoint string }{
+		{"ANTHROPIC_API_KEY", "anthropic", "https://api.anthropic.com/v1/messages"},
+		{"OPENAI_API_KEY", "openai", "https://api.openai.com/v1/responses"},
+		{"GEMINI_API_KEY", "gemini", "https://generativelanguage.googleapis.com/v1beta/openai/chat/completions"},
+		{"OPENROUTER_API_KEY", "openrouter", "https://openrouter.ai/api/v1/chat/completions"},
+		{"GROQ_API_KEY", "groq", "https://api.groq.com/openai/v1/chat/completions"},
+		{"MISTRAL_API_KEY", "mistral", "https://api.mistral.ai/v1/chat/completions"},
+		{"DEEPSEEK_API_KEY", "deepseek", "https://api.deepseek.com/chat/completions"},
+	}
+	for i, c := range cases {
+		// Earlier keys are blank, as an unset secret is in a workflow. Later ones lose.
+		var pairs []string
+		for j, other := range cases {
+			if pairs = append(pairs, other.variable+"= "); j >= i {
+				pairs[j] += "\ufeff" + other.provider + "-key\r\n"
+			}
+		}
+		opened, err := Open(Choice{}, env(pairs...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := opened.(*client); !strings.HasPrefix(got.Name(), c.provider+"/") || got.model == "" || got.key != c.provider+"-key" || got.endpoint != c.endpoint {
+			t.Errorf("%s chose %s at %s with the key %q", c.variable, got.Name(), got.endpoint, got.key)
+		}
+	}
+}
+
+func TestOpen(t *testing.T) {
+	t.Parallel()
+	const server = "https://llm.example.com/v1"
+	for _, c := range []struct {
+		choice    Choice
+		env, want string
+	}{
+		{Choice{Model: " Groq/a/B\r\n"}, "GROQ_API_KEY=k", "groq/a/B 128000"},
+		{Choice{Model: "ollama/m:7b"}, "", "ollama/m:7b 4096 http://localhost:11434/v1/chat/completions"},
+		{Choice{Model: "ollama/m"}, "OLLAMA_CONTEXT_LENGTH=32768", "ollama/m 32768"},
+		{Choice{"compat/m", server + "/", 9000}, "", "compat/m 9000 " + server + "/chat/completions"},
+		{Choice{"compat/m", server + "/chat/completions?v=1", 0}, "", "128000 " + server + "/chat/completions?v=1"},
+		{Choice{}, "SUREHAND_API_KEY=k", "no model key is set: set one of ANTHROPIC_API_KEY, "},
+		{Choice{Model: "openai/m"}, "GROQ_API_KEY=k", "set OPENAI_API_KEY"},
+		{Choice{Model: "gpt"}, "", `unknown provider "gpt"`},
+		{Choice{Model: "ollama"}, "", "no default model"},
+		{Choice{Model: "ollama/a\nb"}, "", "one line"},
+		{Choice{Model: "ollama/m", Context: -1}, "", "negative"},
+		{Choice{Model: "compat/m"}, "", "--base-url"},
+		{Choice{"compat/m", "private.example.com", 0}, "", "not an HTTP address"},
+		{Choice{"compat/m", "https://me:private@example.com", 0}, "", "user name or password"},
+		{Choice{}, "GROQ_API_KEY=private\nkey", "GROQ_API_KEY holds a line break"},
+	} {
+		opened, err := Open(c.choice, env(c.env))
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprintf("%s %d %s", opened.Name(), opened.Window(), opened.(*client).endpoint)
+		}
+		contains(t, got, c.want)
+		lacks(t, got, "private")
+	}
+}
+
+func TestHasKey(t *testing.T) {
+	t.Parallel()
+	for model, want := range map[string]bool{"": true, "groq/m": true, "ollama/m": true, "compat/m": true, "openai/m": false, "other/m": false} {
+		if got := HasKey(model, env("GROQ_API_KEY=k")); got != want {
+			t.Errorf("HasKey(%q) = %v", model, got)
+		}
+	}
+}
+
+// The config and this package each read a model's name, and must agree on which names mean compat/.
+func TestARepositoryCannotMoveANamedProvidersKey(t *testing.T) {
+	t.Parallel()
+	names := []string{"", " ", "compat/openai/m", "compat/../openai/m", "OpenAI/m", " openai/m", "openai/compat/m", "openai"}
+	for _, p := range providers {
+		names = append(names, p.name+"/m")
+	}
+	accepted := 0
+	for _, name := range names {
+		settings, err := config.ParseRepository("c.yml", fmt.Appendf(nil, `models: [{model: %q, base_url: "https://example.com"}]`, name))
+		if err != nil {
+			continue
+		}
+		accepted++
+		m := settings.Models[0]
+		opened, err := Open(Choice{Model: m.Model, BaseURL: m.BaseURL}, func(variable string) string { return variable })
+		if err != nil || opened.(*client).key != "SUREHAND_API_KEY" {
+			t.Errorf("%q opened %+v, %v", name, opened, err)
+		}
+	}
+	if accepted == 0 {
+		t.Error("even compat/ was refused")
+	}
+}
+
+func TestTheManualListsEveryDefault(t *testing.T) {
+	t.Parallel()
+	manual, err := os.ReadFile("../../../docs/models.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range providers {
+		_, rest, found := strings.Cut(string(manual), "\n| `"+p.name+"` |")
+		if !found {
+			t.Errorf("%s has no row", p.name)
+		}
+		row, _, _ := strings.Cut(rest, "\n")
+		contains(t, strings.ReplaceAll(row, ",", ""), p.keyVariable, p.defaultModel, fmt.Sprint(p.window))
+	}
+}
