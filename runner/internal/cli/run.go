@@ -10,6 +10,8 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -85,7 +87,7 @@ func (c *runCommand) options() (o launch.Options, err error) {
 func printResult(stdout io.Writer, outcome *result.Result, asJSON bool) error {
 	text := "\n" + outcome.Text()
 	if asJSON {
-		text = string(outcome.JSON())
+		text = escapeInvisible(outcome.JSON())
 	}
 	if _, err := fmt.Fprintln(stdout, strings.TrimRight(text, "\n")); err != nil {
 		return err
@@ -94,4 +96,19 @@ func printResult(stdout io.Writer, outcome *result.Result, asJSON bool) error {
 		return errReported
 	}
 	return nil
+}
+
+// escapeInvisible escapes what JSON allows in a string but a terminal may act on, such as U+009B.
+func escapeInvisible(oneLineJSON []byte) string {
+	var out strings.Builder
+	for _, r := range string(oneLineJSON) {
+		if unicode.IsGraphic(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.String()
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
 )
@@ -68,8 +69,21 @@ func loadSettings(flags config.Config, checkout, named string) (config.Config, e
 	if err != nil && (named != "" || !errors.Is(err, os.ErrNotExist)) {
 		return project, err
 	}
-	settings := flags.Over(config.FromEnv(os.Getenv).Over(project.Over(user)))
+	settings := overVariables(flags).Over(project.Over(user))
 	return settings, settings.Check()
+}
+
+// overVariables keeps SUREHAND_BASE_URL when --model names another model, unless that address was meant for another
+// provider, which must not get this one's key.
+func overVariables(flags config.Config) config.Config {
+	variables := config.FromEnv(os.Getenv)
+	if len(flags.Models) > 0 && len(variables.Models) > 0 {
+		named, _, _ := strings.Cut(flags.Models[0].Model, "/")
+		if provider, _, _ := strings.Cut(variables.Models[0].Model, "/"); strings.EqualFold(provider, named) {
+			variables.Models[0].Model = ""
+		}
+	}
+	return flags.Over(variables)
 }
 
 func readConfig(path string, parse func(string, []byte) (config.Config, error)) (config.Config, error) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -94,15 +95,14 @@ func Parse(call model.Call) (Invocation, error) {
 	if err := json.Unmarshal([]byte(call.Arguments), &given); err != nil {
 		return Invocation{}, errors.New("the arguments are not a valid JSON object")
 	}
-	for _, p := range builtin[index].parameters {
-		if value := string(given[p.name]); !p.optional && (value == "" || value == "null") {
-			return Invocation{}, fmt.Errorf("%s needs the argument %q", call.Name, p.name)
-		}
+	if err := builtin[index].checkNames(given); err != nil {
+		return Invocation{}, err
 	}
 	var invocation Invocation
 	if err := json.Unmarshal([]byte(call.Arguments), &invocation); err != nil {
-		if wrong := new(*json.UnmarshalTypeError); errors.As(err, wrong) {
-			err = fmt.Errorf("the argument %q cannot be a %s", strings.TrimPrefix((*wrong).Field, "FileCall."), (*wrong).Value)
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			name := strings.TrimPrefix(wrong.Field, "FileCall.")
+			err = fmt.Errorf("the argument %q must be of type %s", name, builtin[index].kindOf(name))
 		}
 		return Invocation{}, err
 	}
@@ -114,6 +114,33 @@ func Parse(call model.Call) (Invocation, error) {
 		return Invocation{}, errors.New(`a command cannot hold a NUL byte; write it as \000 for printf`)
 	}
 	return invocation, nil
+}
+
+// checkNames refuses an unknown argument, since without its `workdir` or `append` a call does something else than
+// was meant. Only `description`, which many models add by habit, asks for nothing.
+func (t tool) checkNames(given map[string]json.RawMessage) error {
+	var names []string
+	for _, p := range t.parameters {
+		if value := string(given[p.name]); !p.optional && (value == "" || value == "null") {
+			return fmt.Errorf("%s needs the argument %q", t.name, p.name)
+		}
+		names = append(names, p.name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(names, name) && name != "description" {
+			return fmt.Errorf("%s has no argument %.60q, only %s", t.name, name, strings.Join(names, ", "))
+		}
+	}
+	return nil
+}
+
+func (t tool) kindOf(name string) string {
+	for _, p := range t.parameters {
+		if p.name == name {
+			return p.kind
+		}
+	}
+	return ""
 }
 
 // Timeout is how long a bash call may run.

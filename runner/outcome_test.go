@@ -1,0 +1,134 @@
+package runner_test
+
+import (
+	"encoding/json"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const accept = "grep -x 42 answer.txt"
+
+var (
+	bash   = modeltest.Bash
+	broken = tree{"answer.txt": "41\n"}
+	fix    = bash("echo 42 > answer.txt")
+)
+
+func call(name, arguments string) modeltest.Turn {
+	return modeltest.Turn{Calls: []modeltest.Call{{Name: name, Arguments: arguments}}}
+}
+
+func TestPassIsAboutTheChangedTree(t *testing.T) {
+	w := newWorld(t, broken)
+	w.play(fix)
+	run := w.run(0, "--accept", accept).expect(result.Pass, result.Clean, "answer.txt")
+	equal(t, "the baseline's exit code", run.Baseline.ExitCode, 1)
+	equal(t, "the baseline's tree", run.Baseline.Tree, w.git("rev-parse", "HEAD^{tree}"))
+	w.git("add", "-A")
+	equal(t, "the checked tree", run.Check.Tree, w.git("write-tree"))
+	contains(t, w.heard("user")[0], task, "Before any change the check fails")
+}
+
+func TestTheAgentsWordIsNoPass(t *testing.T) {
+	w := newWorld(t, broken)
+	w.play(bash("echo 43 > answer.txt"), modeltest.Say("All tests pass."))
+	run := w.run(1, "--accept", accept).expect(result.Fail, result.Clean, "answer.txt")
+	equal(t, "what the agent said", run.Said, "All tests pass.")
+}
+
+func TestDoingNothingFailsAFailingCheck(t *testing.T) {
+	w := newWorld(t, broken)
+	w.play()
+	w.run(1, "--accept", accept).expect(result.Fail, result.Clean)
+}
+
+func TestWithoutACheckTheJSONHasTheContractsFields(t *testing.T) {
+	w := newWorld(t, broken)
+	w.play(fix)
+	run := w.run(0).expect(result.NotChecked, result.Clean, "answer.txt")
+	var fields map[string]json.RawMessage
+	must(t, json.Unmarshal(run.stdout.Bytes(), &fields))
+	for name, want := range map[string]string{"schema": `"result/v1"`, "task": `"` + run.Task + `"`, "outcome": `"not_checked"`,
+		"ended": `"clean"`, "needs_you": "[]", "claims": "[]", "open_questions": "[]"} {
+		equal(t, name, string(fields[name]), want)
+	}
+	contains(t, string(fields["changed"]), `"path":"answer.txt"`, `"added":1`, `"removed":1`)
+	contains(t, string(fields["used"]), `"requests":2`, `"tokens":`, `"cost_usd":null`, `"priced_requests":0`)
+	contains(t, run.stderr.String(), "Task "+run.Task, "$ echo 42 > answer.txt")
+}
+
+func TestTheLastScreenSaysWhenTheCheckPassedAllAlong(t *testing.T) {
+	w := newWorld(t, broken)
+	w.play(fix)
+	run := w.start("run", task, "--accept", "true").wait(0)
+	contains(t, run.stdout.String(), "PASS", "passed before the change too", "not sandboxed", "answer.txt +1 -1")
+}
+
+func TestAMissingToolchainStopsBeforeAnyRequest(t *testing.T) {
+	for name, command := range map[string]string{"command": "no-such-compiler test", "in a pipeline": "true | no-such-compiler"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, broken)
+			w.play(fix)
+			run := w.run(1, "--accept", command).expect(result.NotChecked, result.Other)
+			contains(t, run.Reason, "no-such-compiler", "not installed")
+			equal(t, "the number of requests", len(w.model.Requests()), 0)
+		})
+	}
+}
+
+func TestTheCheckMayBeAScriptThatTheTaskWrites(t *testing.T) {
+	for name, command := range map[string]string{"by path": "./check.sh", "as an argument": "bash check.sh"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, nil)
+			w.play(bash("echo true > check.sh; chmod +x check.sh"))
+			w.run(0, "--accept", command).expect(result.Pass, result.Clean, "check.sh")
+		})
+	}
+}
+
+func TestAFailingSetupStopsBeforeAnyRequest(t *testing.T) {
+	w := newWorld(t, tree{".github/surehand.yml": "setup: ['echo no luck; exit 3']\n"})
+	w.play()
+	contains(t, w.run(1).expect(result.NotChecked, result.Other).Reason, "exit code 3", "no luck")
+	equal(t, "the number of requests", len(w.model.Requests()), 0)
+}
+
+func TestAnIgnoredFileOfTheAgentsEarnsNoPass(t *testing.T) {
+	w := newWorld(t, tree{".gitignore": "*.cfg\n"})
+	w.play(bash("echo 42 > local.cfg; echo more >> README.md"))
+	run := w.run(1, "--accept", "grep -x 42 local.cfg").expect(result.Fail, result.Clean, "README.md")
+	contains(t, run.Text(), "local.cfg")
+}
+
+func TestInstalledDependenciesServeTheCheck(t *testing.T) {
+	w := newWorld(t, tree{".gitignore": "node_modules/\n", "node_modules/lib/check.sh": accept, "answer.txt": "41\n"})
+	w.play(fix, bash("mkdir node_modules/.cache; touch node_modules/.cache/entry"))
+	run := w.run(0, "--accept", "sh node_modules/lib/check.sh").expect(result.Pass, result.Clean, "answer.txt")
+	contains(t, strings.Join(run.Notes, "\n"), "node_modules")
+	equal(t, "the dependency", w.read("node_modules/lib/check.sh"), accept)
+}
+
+func TestUncommittedWorkIsTheBaseAndIsKept(t *testing.T) {
+	w := newWorld(t, broken)
+	w.write(tree{"staged.txt": "mine\n", "README.md": "edited\n", "check.sh": accept})
+	w.git("add", "staged.txt")
+	w.play(fix)
+	w.run(0, "--accept", "grep edited README.md && test -f staged.txt && sh check.sh").expect(result.Pass, result.Clean, "answer.txt")
+	equal(t, "git status", w.git("status", "--short"), " M README.md\n M answer.txt\nA  staged.txt\n?? check.sh")
+}
+
+func TestNothingIsWrittenInTheRepositoryButTheChange(t *testing.T) {
+	w := newWorld(t, broken)
+	w.write(tree{"draft.txt": "uncommitted\n"})
+	want := contents(t, w.repo)
+	want["answer.txt"] = "42\n"
+	w.play(fix)
+	w.run(0, "--accept", "touch made-by-the-check; "+accept)
+	if got := contents(t, w.repo); !maps.Equal(got, want) {
+		t.Errorf("the repository holds %q, want %q", got, want)
+	}
+}
