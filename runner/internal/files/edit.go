@@ -7,7 +7,10 @@ import (
 	"strings"
 )
 
-const maxEditBytes = 8 << 20
+const (
+	maxEditBytes = 8 << 20
+	maxMatches   = 10_000
+)
 
 // Edited returns the content of path with before replaced by after. Line ends match whether they are LF or CRLF,
 // and new lines take the ending of the line where the match starts.
@@ -27,10 +30,14 @@ func Edited(path, before, after string, all bool) ([]byte, error) {
 	if err != nil {
 		return nil, errors.New("old is too long or not valid text; use write or bash")
 	}
-	matches := pattern.FindAllStringIndex(content, -1)
+	matches := pattern.FindAllStringIndex(content, maxMatches+1)
 	switch {
 	case len(matches) == 0:
 		return nil, errors.New("old is not in the file; read the file again and copy the text exactly, without line numbers")
+	case len(matches) > maxMatches:
+		return nil, fmt.Errorf("old is in the file over %d times; single one out, or change it with bash", maxMatches)
+	case all && len(matches)*len(after) > maxEditBytes:
+		return nil, fmt.Errorf("that would write over %d MiB; change it with bash", maxEditBytes>>20)
 	case len(matches) > 1 && !all:
 		return nil, fmt.Errorf("old is in the file %d times; add surrounding lines to single one out, or set all", len(matches))
 	}

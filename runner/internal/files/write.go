@@ -40,8 +40,13 @@ func Write(path string, content []byte) error {
 
 // Resolve follows the links in an absolute path, the end of which need not exist yet.
 func Resolve(path string) string {
-	const maxLinks = 40
-	for range maxLinks {
+	linksLeft := 40
+	return resolve(path, &linksLeft)
+}
+
+// resolve shares one count of links with its parents, since a link can lead below itself.
+func resolve(path string, linksLeft *int) string {
+	for ; *linksLeft > 0; *linksLeft-- {
 		if real, err := filepath.EvalSymlinks(path); err == nil {
 			return real
 		}
@@ -49,7 +54,7 @@ func Resolve(path string) string {
 		if parent == path {
 			break
 		}
-		path = filepath.Join(Resolve(parent), filepath.Base(path))
+		path = filepath.Join(resolve(parent, linksLeft), filepath.Base(path))
 		target, err := os.Readlink(path)
 		if err != nil {
 			break

@@ -2,10 +2,8 @@ package sandbox
 
 import (
 	"io"
-	"net/url"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -28,16 +26,17 @@ const inherited = `PATH HOME USER LOGNAME SHELL TMPDIR TZ LANG LANGUAGE LC_ALL L
 func bareEnvironment() []string {
 	env := []string{}
 	for name := range strings.FieldsSeq(inherited) {
-		if value, set := os.LookupEnv(name); set && !slices.ContainsFunc(strings.Split(value, ","), hasCredentials) {
+		if value, set := os.LookupEnv(name); set && !hasCredentials(name, value) {
 			env = append(env, name+"="+value)
 		}
 	}
 	return env
 }
 
-func hasCredentials(value string) bool {
-	address, err := url.Parse(value)
-	return err == nil && address.User != nil
+// hasCredentials does not parse: tools accept addresses that are no valid URL, such as me:password@proxy.
+func hasCredentials(name, value string) bool {
+	address := strings.HasSuffix(strings.ToUpper(name), "PROXY") || strings.Contains(value, "://")
+	return address && strings.ContainsAny(value, "@?")
 }
 
 type child struct {

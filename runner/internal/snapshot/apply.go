@@ -2,8 +2,10 @@ package snapshot
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,8 +39,7 @@ func (r *Repo) Checkout(change *changeset.Set) (string, error) {
 
 // moveSubmodule empties a submodule that lacks the commit, so that no check runs on the old content.
 func moveSubmodule(dir, commit string) error {
-	submodule := git{dir: dir, env: []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir)}}
-	if _, err := submodule.run("checkout", "-qf", "--detach", commit); err == nil {
+	if _, err := repoAt(dir).run("checkout", "-qf", "--detach", commit); err == nil {
 		return nil
 	}
 	if err := os.RemoveAll(dir); err != nil {
@@ -58,6 +59,9 @@ func (r *Repo) Deliver(change *changeset.Set) error {
 	if err != nil {
 		previous = r.origin.Base
 	}
+	if err := r.needRoom(previous, commit); err != nil {
+		return err
+	}
 	scratch, err := r.scratchIndex()
 	if err != nil {
 		return err
@@ -67,6 +71,37 @@ func (r *Repo) Deliver(change *changeset.Set) error {
 		[]string{"update-index", "-q", "--refresh"},
 		[]string{"read-tree", "-m", "-u", previous, commit},
 		[]string{"update-ref", deliveredRef, commit})
+}
+
+// needRoom refuses a new path where the person has something already. Git would overwrite that if it is ignored.
+func (r *Repo) needRoom(previous, commit string) error {
+	changed, err := r.shadow.diff("diff-tree", "-r", previous, commit)
+	deleted := map[string]bool{}
+	for _, entry := range changed {
+		deleted[entry.path] = entry.mode == noMode
+	}
+	for _, entry := range changed {
+		if !entry.added || entry.mode == gitlinkMode {
+			continue
+		}
+		// The walk covers the path itself, or the file that stands where one of its folders must be.
+		obstacle := entry.path
+		for parent := filepath.Dir(obstacle); parent != "."; parent = filepath.Dir(parent) {
+			if info, err := os.Lstat(filepath.Join(r.Dir, parent)); err == nil && !info.IsDir() {
+				obstacle = parent
+			}
+		}
+		err = errors.Join(err, filepath.WalkDir(filepath.Join(r.Dir, obstacle), func(file string, found fs.DirEntry, _ error) error {
+			if path, _ := filepath.Rel(r.Dir, file); found != nil && !found.IsDir() && !deleted[path] {
+				return fmt.Errorf("it would overwrite your file %s", path)
+			}
+			return nil
+		}))
+		if err != nil {
+			break
+		}
+	}
+	return err
 }
 
 // importChange commits change on top of base. It bypasses the working files, so no filter can alter a byte.

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -37,8 +38,9 @@ func (r *Repo) Changes() (*Changes, error) {
 		return nil, err
 	}
 	changes := &Changes{Refused: s.refused}
+	before := setOf(r.origin.Ignored)
 	for _, entry := range s.leftOut {
-		if len(changes.LeftOut) < maxLeftOut && !slices.Contains(r.origin.Ignored, entry.Path) {
+		if len(changes.LeftOut) < maxLeftOut && (!before[entry.Path] || entry.Why == whyWasIgnored) {
 			changes.LeftOut = append(changes.LeftOut, entry)
 		}
 	}
@@ -56,6 +58,10 @@ func (r *Repo) Changes() (*Changes, error) {
 func (r *Repo) capture() (string, *scan, error) {
 	s, err := r.scan()
 	if err != nil {
+		if _, lost := r.shadow.run("cat-file", "-e", cmp.Or(r.origin.Head, emptyTree)); lost != nil {
+			err = fmt.Errorf("the checkout's .git no longer holds the commit %s that the task began from; "+
+				"restore it, since the changed files are still in place: %w", r.origin.Head, err)
+		}
 		return "", nil, err
 	}
 	r.addStaged(s)

@@ -49,11 +49,11 @@ func exportSubmodules(from git, commit, dest string) error {
 		return err
 	}
 	for _, entry := range items {
-		source, target := git{dir: filepath.Join(from.dir, entry.path)}, filepath.Join(dest, entry.path)
+		source, target := repoAt(filepath.Join(from.dir, entry.path)), filepath.Join(dest, entry.path)
 		if entry.mode != gitlinkMode {
 			continue
 		}
-		if _, err := os.Stat(filepath.Join(source.dir, ".git")); err != nil {
+		if _, err := source.run("rev-parse", "--git-dir"); err != nil {
 			continue
 		}
 		if _, err := source.run("clone", "-q", "--no-checkout", "--", source.dir, target); err != nil {

@@ -2,29 +2,44 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
+
+// gitTime ends a git that waits for ever, as on a pipe named .gitignore, before the supervisor gives the worker up.
+const gitTime = 8 * time.Minute
 
 // git runs the real git in one place, with hooks off and messages in English.
 type git struct {
 	dir string
 	env []string
+	// limit replaces gitTime.
+	limit time.Duration
+}
+
+// repoAt sets a ceiling, which keeps git from taking a repository further up for dir's own after .git was removed.
+func repoAt(dir string) git {
+	return git{dir: dir, env: []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir)}}
 }
 
 func (g git) with(env ...string) git {
-	return git{dir: g.dir, env: slices.Concat(g.env, env)}
+	g.env = slices.Concat(g.env, env)
+	return g
 }
 
-func (g git) command(args ...string) *exec.Cmd {
-	cmd := exec.Command("git", append([]string{"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
-		"-c", "safe.directory=*", "-c", "gc.auto=0", "-c", "commit.gpgSign=false"}, args...)...)
-	cmd.Dir = g.dir
+func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
+		"-c", "safe.directory=*", "-c", "gc.auto=0", "-c", "commit.gpgSign=false", "-c", "core.quotePath=false"}, args...)...)
+	cmd.Dir, cmd.WaitDelay = g.dir, time.Minute
 	cmd.Env = slices.Concat(os.Environ(), []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
 		"GIT_AUTHOR_NAME=Surehand", "GIT_AUTHOR_EMAIL=surehand@example.com", "GIT_AUTHOR_DATE=@1 +0000",
 		"GIT_COMMITTER_NAME=Surehand", "GIT_COMMITTER_EMAIL=surehand@example.com", "GIT_COMMITTER_DATE=@1 +0000"}, g.env)
@@ -33,12 +48,18 @@ func (g git) command(args ...string) *exec.Cmd {
 
 // stream returns what git printed on stderr although it succeeded.
 func (g git) stream(stdin io.Reader, stdout io.Writer, args ...string) (warnings string, err error) {
-	cmd := g.command(args...)
+	limit := cmp.Or(g.limit, gitTime)
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	cmd := g.command(ctx, args...)
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
 	err = cmd.Run()
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", errors.New("git is not installed there: use an image that has git and bash, or install them")
+	}
+	if err != nil && ctx.Err() != nil {
+		return "", fmt.Errorf("git %s was stopped after %s: it has too much to read, or a file that it needs is a pipe", args[0], limit)
 	}
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w: %.1000s", args[0], err, strings.TrimSpace(stderr.String()))
@@ -78,6 +99,7 @@ func joinNUL(records []string) string {
 
 const (
 	noObject    = "0000000000000000000000000000000000000000"
+	emptyTree   = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 	noMode      = "000000"
 	gitlinkMode = "160000"
 )
@@ -88,6 +110,8 @@ type item struct {
 	// added is set by diff when the path is new.
 	added bool
 }
+
+func deletion(path string) item { return item{mode: noMode, object: noObject, path: path} }
 
 func (i item) indexInfo() string { return i.mode + " " + i.object + "\t" + i.path }
 

@@ -47,9 +47,11 @@ type Repo struct {
 
 // Open prepares the workspace, and picks up the shadow of an earlier leg if there is one.
 func Open(place Place) (*Repo, error) {
-	// The ceiling keeps git from taking a repository further up for ours after .git was removed.
-	own := git{dir: place.Dir, env: []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(place.Dir)}}
+	own := repoAt(place.Dir)
 	r := &Repo{Place: place, own: own, shadow: own.with("GIT_DIR="+place.Shadow, "GIT_WORK_TREE="+place.Dir)}
+	if saved, err := os.ReadFile(r.inShadow("origin.json")); err == nil {
+		return r, json.Unmarshal(saved, &r.origin)
+	}
 	// With no commit yet git prints the first three lines and fails.
 	output, err := own.run("rev-parse", "--git-dir", "--git-common-dir", "--show-object-format", "--verify", "-q", "HEAD")
 	lines := append(strings.Split(output, "\n"), "")
@@ -60,9 +62,6 @@ func Open(place Place) (*Repo, error) {
 		return nil, errors.New("only repositories with SHA-1 object names are supported, as on GitHub")
 	}
 	r.gitDir, r.commonDir = files.Within(place.Dir, lines[0]), files.Within(place.Dir, lines[1])
-	if saved, err := os.ReadFile(r.inShadow("origin.json")); err == nil {
-		return r, json.Unmarshal(saved, &r.origin)
-	}
 	r.origin = Origin{Version: 1, Head: lines[3], Base: lines[3]}
 	if place.Disposable {
 		_, err := own.run("reset", "-q", "--hard")
@@ -89,13 +88,16 @@ func (r *Repo) Begin() (Origin, error) {
 			return Origin{}, err
 		}
 	}
-	if !r.Disposable {
+	if !r.Disposable || r.origin.Head == "" {
 		r.origin.Base = start
 	}
 	r.origin.Start, r.origin.Ignored = start, scan.leftOutPaths()
 	saved, err := json.Marshal(r.origin)
 	if err == nil {
 		err = os.WriteFile(r.inShadow("HEAD"), []byte(start+"\n"), 0o600)
+	}
+	if err == nil {
+		err = r.rememberStaged()
 	}
 	if err == nil {
 		err = files.Write(r.inShadow("origin.json"), saved)
@@ -110,6 +112,9 @@ func (r *Repo) createShadow() error {
 	if err := initRepo(r.Shadow, r.origin.Head); err != nil {
 		return err
 	}
+	if err := r.copySettings(); err != nil {
+		return err
+	}
 	if err := os.Symlink(filepath.Join(r.commonDir, "info"), r.inShadow("info")); err != nil {
 		return err
 	}
@@ -120,10 +125,25 @@ func (r *Repo) createShadow() error {
 			return err
 		}
 	}
-	if r.Disposable {
+	if r.Disposable && r.origin.Head != "" {
 		return exportCommit(r.own, r.origin.Head, r.Shadow)
 	}
 	return os.WriteFile(r.inShadow("objects/info/alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600)
+}
+
+// copySettings gives the shadow the settings by which the workspace's git reads files, as they are at the start.
+func (r *Repo) copySettings() error {
+	settings, _ := r.own.run("config", "-z", "--get-regexp", // fails when none is set
+		`^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)$`)
+	config := freshConfig
+	for _, setting := range splitNUL(settings) {
+		name, value, given := strings.Cut(strings.TrimPrefix(setting, "core."), "\n")
+		if given {
+			name += " = " + quote(value)
+		}
+		config += "\t" + name + "\n"
+	}
+	return os.WriteFile(r.inShadow("config"), []byte(config), 0o644)
 }
 
 func (r *Repo) inShadow(name string) string { return filepath.Join(r.Shadow, name) }
@@ -152,6 +172,8 @@ func copyIndex(from, to string) error {
 	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }
 
+const freshConfig = "[core]\n\trepositoryformatversion = 0\n\tsafecrlf = false\n\tfilemode = true\n"
+
 // initRepo does what `git init` does, without a process or the user's templates.
 func initRepo(gitDir, head string) error {
 	for _, dir := range []string{"objects/info", "objects/pack", "refs"} {
@@ -164,5 +186,5 @@ func initRepo(gitDir, head string) error {
 	}
 	return errors.Join(
 		os.WriteFile(filepath.Join(gitDir, "HEAD"), fmt.Appendln(nil, head), 0o644),
-		os.WriteFile(filepath.Join(gitDir, "config"), []byte("[core]\n\trepositoryformatversion = 0\n\tsafecrlf = false\n"), 0o644))
+		os.WriteFile(filepath.Join(gitDir, "config"), []byte(freshConfig), 0o644))
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -16,11 +17,14 @@ const maxStoredBytes = 256 << 20
 
 // The reasons for leaving something out.
 const (
-	whyIgnored   = "ignored by git"
-	whyJunk      = "build output or cache"
-	whyNested    = "a git repository of its own"
-	whySubmodule = "edited inside a submodule, so that edit is not in the pull request"
-	whyHuge      = "too large to store"
+	whyIgnored    = "ignored by git"
+	whyJunk       = "build output or cache"
+	whyNested     = "a git repository of its own"
+	whyUnreadable = "not readable"
+	whySubmodule  = "edited inside a submodule, so that edit is not in the pull request"
+	whyWasIgnored = "ignored by git when the task began, and neither changed nor added since"
+	whySpecial    = "a pipe, socket or device, which git cannot store"
+	whyHuge       = "too large to store"
 )
 
 // scan is how the files differ from the shadow's index.
@@ -34,12 +38,19 @@ type scan struct {
 }
 
 func (r *Repo) scan() (*scan, error) {
-	output, err := r.shadow.run("status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all",
-		"--ignored=matching", "--ignore-submodules=none")
+	if err := r.unhide(); err != nil {
+		return nil, err
+	}
+	s, junk, wasIgnored := &scan{clean: true}, r.junkFinder(), r.ignoredAtStart()
+	args := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--"}
+	for _, path := range r.unreadableSubmodules() {
+		s.leave(path, whySubmodule)
+		args = append(args, ":(exclude,literal)"+path)
+	}
+	output, err := r.shadow.run(args...)
 	if err != nil {
 		return nil, err
 	}
-	s, junk := &scan{clean: true}, r.junkFinder()
 	for _, record := range splitNUL(output) {
 		switch kind, path := record[0], record[2:]; {
 		case kind == '!':
@@ -48,6 +59,8 @@ func (r *Repo) scan() (*scan, error) {
 			s.leave(junk(path), whyJunk)
 		case kind == '?' && strings.HasSuffix(path, "/"):
 			s.leave(path, whyNested)
+		case kind == '?' && wasIgnored(path):
+			s.leave(path, whyWasIgnored)
 		case kind == '?':
 			r.keep(s, path)
 		case kind == '1':
@@ -64,7 +77,10 @@ func (r *Repo) scanTracked(s *scan, fields []string) {
 	s.clean = false
 	switch {
 	case state == 'D':
-		s.set = append(s.set, item{mode: noMode, object: noObject, path: path})
+		s.set = append(s.set, deletion(path))
+	case state == 'T' && fields[5] == gitlinkMode:
+		s.set = append(s.set, deletion(path))
+		s.leave(path+"/", whyNested)
 	case submodule[0] == 'S' && state == 'M':
 		if submodule[1] == 'C' {
 			s.store = append(s.store, path)
@@ -77,16 +93,30 @@ func (r *Repo) scanTracked(s *scan, fields []string) {
 	}
 }
 
+// keep stores path, unless git would fail on it and so lose the rest of the change.
 func (r *Repo) keep(s *scan, path string) {
-	if info, err := os.Lstat(filepath.Join(r.Dir, path)); err == nil && info.Size() > maxStoredBytes {
+	const readable = 4
+	file := filepath.Join(r.Dir, path)
+	info, err := os.Lstat(file)
+	switch {
+	case err == nil && info.Size() > maxStoredBytes:
 		s.leave(path, whyHuge)
 		if !slices.Contains(r.origin.Ignored, path) {
-			s.refused = append(s.refused, changeset.Oversize(1, info.Size(), info.Size(), path)...)
+			s.refused = append(s.refused, changeset.Oversize(1, 0, info.Size(), path)...)
 		}
-		return
+	case err == nil && info.Mode().IsRegular() && syscall.Access(file, readable) != nil:
+		s.leave(path, whyUnreadable)
+		if !slices.Contains(r.origin.Ignored, path) {
+			s.refused = append(s.refused, result.Refusal{Path: path, Cause: "its permissions let nobody read it", Remedy: "run chmod u+r on it, or remove it"})
+		}
+	case err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket|os.ModeDevice) != 0:
+		s.clean = false
+		s.set = append(s.set, deletion(path))
+		s.leave(path, whySpecial)
+	default:
+		s.clean = false
+		s.store = append(s.store, path)
 	}
-	s.clean = false
-	s.store = append(s.store, path)
 }
 
 // leave relies on git's sorted output to list a junk folder once.

@@ -8,22 +8,33 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/surehand-dev/surehand/runner/internal/process"
 )
 
-const maxListed = 300
+const (
+	maxListed      = 300
+	maxListedBytes = 32 << 10
+	searchTime     = time.Minute
+)
+
+func (r *Repo) searcher() git {
+	g := r.shadow.with("LC_ALL=C.UTF-8")
+	g.limit = searchTime
+	return g
+}
 
 // Grep searches the text files that git does not ignore, in a folder or glob if one is given.
 func (r *Repo) Grep(pattern, within string) (string, error) {
-	args := []string{"-c", "core.quotePath=false", "grep", "--untracked", "--no-color", "-nIP", "-e", pattern, "--"}
+	args := []string{"grep", "--untracked", "--no-color", "-nIP", "-e", pattern, "--"}
 	if within != "" {
 		args = append(args, strings.ReplaceAll(within, "**/", "*"))
 	}
 	var output process.Output
-	_, err := r.shadow.with("LC_ALL=C.UTF-8").stream(nil, &output, args...)
+	_, err := r.searcher().stream(nil, &output, args...)
 	if exit := new(*exec.ExitError); errors.As(err, exit) && (*exit).ExitCode() == 1 {
 		return "[no match]", nil
 	}
@@ -34,6 +45,7 @@ func (r *Repo) Grep(pattern, within string) (string, error) {
 // and a folder's name matches all that is in it.
 func (r *Repo) Glob(pattern string) (string, error) {
 	pattern = filepath.Clean(strings.TrimPrefix(pattern, r.Dir+"/"))
+	literal := pattern // names such as app/[id] look like patterns
 	if !doublestar.ValidatePattern(pattern) {
 		return "", errors.New("the pattern is not a valid glob")
 	}
@@ -42,23 +54,27 @@ func (r *Repo) Glob(pattern string) (string, error) {
 	} else if !strings.Contains(pattern, "/") {
 		pattern = "**/" + pattern
 	}
-	output, err := r.shadow.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	output, err := r.searcher().run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	if err != nil {
 		return "", err
 	}
 	paths := slices.DeleteFunc(splitNUL(output), func(path string) bool {
-		if !doublestar.MatchUnvalidated(pattern+"/**", path) && !doublestar.MatchUnvalidated(pattern, path) {
+		if !strings.HasPrefix(path+"/", literal+"/") && !doublestar.MatchUnvalidated(pattern+"/**", path) && !doublestar.MatchUnvalidated(pattern, path) {
 			return true
 		}
 		_, err := os.Lstat(filepath.Join(r.Dir, path))
 		return err != nil
 	})
 	slices.Sort(paths)
-	switch {
-	case len(paths) == 0:
+	if len(paths) == 0 {
 		return "[no match]", nil
-	case len(paths) > maxListed:
-		paths = append(paths[:maxListed], fmt.Sprintf("[and %d more; narrow the pattern]", len(paths)-maxListed))
+	}
+	size := 0
+	for i, path := range paths {
+		if size += len(path); i == maxListed || size > maxListedBytes {
+			paths = append(paths[:i], fmt.Sprintf("[and %d more; narrow the pattern]", len(paths)-i))
+			break
+		}
 	}
 	return process.Printable(strings.Join(paths, "\n")), nil
 }

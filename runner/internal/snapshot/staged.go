@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,13 +11,32 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// addStaged takes from the workspace's own index the three wishes that files cannot show: an ignored file added
-// by force, a file untracked and then ignored, and a submodule's new commit. A broken index has no wishes.
-func (r *Repo) addStaged(s *scan) {
-	if r.origin.Head == "" {
-		return
+// staged lists how the workspace's own index differs from the first HEAD. A broken index has no wishes.
+func (r *Repo) staged() []item {
+	items, _ := r.own.diff("diff-index", "--cached", cmp.Or(r.origin.Head, emptyTree))
+	return items
+}
+
+// rememberStaged lets addStaged tell what a person had staged from what the agent did.
+func (r *Repo) rememberStaged() error {
+	var records []string
+	for _, entry := range r.staged() {
+		records = append(records, entry.indexInfo())
 	}
-	staged, _ := r.own.diff("diff-index", "--cached", r.origin.Head)
+	return os.WriteFile(r.inShadow("staged"), []byte(joinNUL(records)), 0o600)
+}
+
+// addStaged takes from the workspace's own index the wishes that files cannot show: an ignored file added by force,
+// a file untracked and then ignored, a submodule's new commit, and a submodule turned into plain files.
+func (r *Repo) addStaged(s *scan) {
+	records, _ := os.ReadFile(r.inShadow("staged"))
+	earlier := setOf(splitNUL(string(records)))
+	staged := slices.DeleteFunc(r.staged(), func(entry item) bool { return earlier[entry.indexInfo()] })
+	// unseen holds the files and folders that the scan did not look at.
+	unseen, taken := map[string]bool{}, map[string]bool{}
+	for _, entry := range s.leftOut {
+		unseen[entry.Path] = entry.Why == whyIgnored || entry.Why == whyWasIgnored
+	}
 	junk := r.junkFinder()
 	var untracked []string
 	for _, entry := range staged {
@@ -25,20 +45,25 @@ func (r *Repo) addStaged(s *scan) {
 		case err != nil:
 		case entry.mode == gitlinkMode && info.IsDir():
 			r.addSubmodule(s, entry)
+		case entry.mode == noMode && slices.Contains(s.leftOut, result.LeftOut{Path: entry.path, Why: whySubmodule}):
+			s.clean = false
+			s.set = append(s.set, entry)
+			unseen[entry.path+"/"], taken[entry.path] = true, true
 		case entry.mode == noMode:
 			untracked = append(untracked, entry.path)
-		case entry.added && !info.IsDir() && s.ignores(entry.path) && junk(entry.path) == "":
-			s.unleave(entry.path)
+		case entry.added && !info.IsDir() && covers(unseen, entry.path) && junk(entry.path) == "":
+			taken[entry.path] = true
 			r.keep(s, entry.path)
 		}
 	}
+	s.leftOut = slices.DeleteFunc(s.leftOut, func(entry result.LeftOut) bool { return taken[entry.Path] })
 	if len(untracked) == 0 {
 		return
 	}
 	ignored, _ := r.shadow.feed(joinNUL(untracked), "check-ignore", "--no-index", "-z", "--stdin") // fails when none is
 	for _, path := range splitNUL(ignored) {
 		s.clean = false
-		s.set = append(s.set, item{mode: noMode, object: noObject, path: path})
+		s.set = append(s.set, deletion(path))
 		s.store = slices.DeleteFunc(s.store, func(stored string) bool { return stored == path })
 	}
 }
@@ -54,12 +79,6 @@ func (r *Repo) addSubmodule(s *scan, entry item) {
 	}
 	s.clean = false
 	s.set = append(s.set, entry)
-}
-
-func (s *scan) ignores(path string) bool {
-	return slices.ContainsFunc(s.leftOut, func(entry result.LeftOut) bool {
-		return entry.Why == whyIgnored && (entry.Path == path || strings.HasSuffix(entry.Path, "/") && strings.HasPrefix(path, entry.Path))
-	})
 }
 
 func (s *scan) unleave(path string) {

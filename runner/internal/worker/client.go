@@ -10,6 +10,8 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,13 +27,17 @@ const (
 	maxToolReply  = 256 << 10
 	maxListReply  = 2 * snapshot.MaxBeforeTotal
 	MaxPatchBytes = 1 << 30
-	callTime      = 10 * time.Minute
+	// maxReplyValues bounds what a reply of many tiny values would swell to in memory.
+	maxReplyValues = 1 << 20
+	callTime       = 10 * time.Minute
 	// stopTime is what the worker gets, past a command's timeout, to stop it and answer.
 	stopTime = 30 * time.Second
 )
 
 // ErrLost means that the worker is gone, with whatever it was doing.
 var ErrLost = errors.New("the worker stopped answering")
+
+var errNonsense = errors.New("the worker's reply makes no sense; a command may have tampered with the worker")
 
 // Client drives one worker.
 type Client struct {
@@ -47,10 +53,20 @@ func NewClient(conn io.ReadWriteCloser) (*Client, error) {
 	}
 	log.SetOutput(io.Discard) // net/http would print whatever a worker sends unasked
 	return &Client{tunnel: tunnel, transport: &http.Transport{
-		DialContext:            func(context.Context, string, string) (net.Conn, error) { return tunnel.Open() },
+		DialContext: func(context.Context, string, string) (net.Conn, error) {
+			stream, err := tunnel.OpenStream()
+			return callStream{stream}, err
+		},
 		DisableCompression:     true,
 		MaxResponseHeaderBytes: 16 << 10,
 	}}, nil
+}
+
+// callStream makes Close end a read in progress, which yamux would leave waiting for the worker to close too.
+type callStream struct{ *yamux.Stream }
+
+func (s callStream) Close() error {
+	return errors.Join(s.SetDeadline(time.Now()), s.Stream.Close())
 }
 
 // Connections yields what commands send to the worker's proxy port.
@@ -67,17 +83,29 @@ func (c *Client) Open(ctx context.Context, opening Opening) error {
 
 // Begin marks the point from which changes count.
 func (c *Client) Begin(ctx context.Context) (Beginning, error) {
-	return callBegin.invoke(ctx, c, none{}, callTime, maxListReply)
+	beginning, err := callBegin.invoke(ctx, c, none{}, callTime, maxListReply)
+	if err != nil {
+		return Beginning{}, err
+	}
+	if !isHash(beginning.Base) || slices.ContainsFunc(beginning.Ignored, func(path string) bool { return !filepath.IsLocal(path) }) {
+		return Beginning{}, errNonsense
+	}
+	beginning.Instructions = process.Printable(fmt.Sprintf("%.*s", 2*maxInstructionBytes, beginning.Instructions))
+	return beginning, nil
 }
 
 // Exec runs a shell command.
 func (c *Client) Exec(ctx context.Context, command process.Command) (process.Result, error) {
-	return callExec.invoke(ctx, c, command, command.Timeout+stopTime, maxToolReply)
+	ran, err := callExec.invoke(ctx, c, command, command.Timeout+stopTime, maxToolReply)
+	ran.Output = process.Printable(ran.Output)
+	return ran, err
 }
 
 // File runs one of the file tools.
 func (c *Client) File(ctx context.Context, call FileCall) (FileReply, error) {
-	return callFile.invoke(ctx, c, call, callTime, maxToolReply)
+	reply, err := callFile.invoke(ctx, c, call, callTime, maxToolReply)
+	reply.Text = process.Printable(reply.Text)
+	return reply, err
 }
 
 // Export makes dest, on the worker's machine, a repository of the base commit.
@@ -91,6 +119,9 @@ func (c *Client) Changes(ctx context.Context) (*snapshot.Changes, error) {
 	reply, err := callChanges.invoke(ctx, c, none{}, callTime, maxListReply)
 	if err != nil {
 		return nil, err
+	}
+	if !reply.HasSet && len(reply.Refused) == 0 {
+		return nil, errNonsense
 	}
 	changes := &snapshot.Changes{LeftOut: reply.LeftOut, Refused: reply.Refused}
 	for _, entry := range reply.Before {
@@ -112,8 +143,13 @@ func (c *Client) Patch(ctx context.Context, out io.Writer) error {
 
 // Checkout makes the workspace hold exactly the base plus change, and returns the tree's hash.
 func (c *Client) Checkout(ctx context.Context, change *changeset.Set) (tree string, err error) {
-	return c.upload(ctx, pathCheckout, change.Encode)
+	if tree, err = c.upload(ctx, pathCheckout, change.Encode); err == nil && !isHash(tree) {
+		return "", errNonsense
+	}
+	return tree, err
 }
+
+func isHash(text string) bool { return len(text) == 40 && strings.Trim(text, "0123456789abcdef") == "" }
 
 // Deliver applies change to a person's checkout.
 func (c *Client) Deliver(ctx context.Context, change *changeset.Set) error {
@@ -150,6 +186,9 @@ func decodeInto[Reply any](reply *Reply, limit int64) func(io.ReadCloser) error 
 		content, err := io.ReadAll(http.MaxBytesReader(nil, body, limit))
 		if err != nil {
 			return err
+		}
+		if bytes.Count(content, []byte(",")) > maxReplyValues {
+			return fmt.Errorf("it lists over %d values", maxReplyValues)
 		}
 		return json.Unmarshal(content, reply)
 	}

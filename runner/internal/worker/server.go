@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -110,7 +111,7 @@ func (s *server) exec(ctx context.Context, command process.Command) (process.Res
 func (s *server) file(_ context.Context, call FileCall) (FileReply, error) {
 	text, err := s.runFileCall(call)
 	if err != nil {
-		return FileReply{Text: process.Printable(err.Error()), Failed: true}, nil
+		return FileReply{Text: process.Printable(fmt.Sprintf("%.5000s", err)), Failed: true}, nil
 	}
 	return FileReply{Text: text}, nil
 }

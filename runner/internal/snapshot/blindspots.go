@@ -1,0 +1,89 @@
+package snapshot
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// unhide clears the marks by which a person told git not to look at a file. A sparse checkout's absent files keep theirs.
+func (r *Repo) unhide() error {
+	output, err := r.shadow.run("ls-files", "-v", "-z")
+	if err != nil {
+		return err
+	}
+	var hidden []string
+	for _, record := range splitNUL(output) {
+		if tag, path := record[0], record[2:]; tag == 'h' {
+			hidden = append(hidden, path)
+		} else if tag == 'S' || tag == 's' {
+			if _, err := os.Lstat(filepath.Join(r.Dir, path)); err == nil {
+				hidden = append(hidden, path)
+			}
+		}
+	}
+	for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
+		if err == nil && len(hidden) > 0 {
+			_, err = r.shadow.feed(joinNUL(hidden), "update-index", flag, "-z", "--stdin")
+		}
+	}
+	return err
+}
+
+// unreadableSubmodules lists those that have files but no working repository. Git passes over them, or fails.
+func (r *Repo) unreadableSubmodules() (paths []string) {
+	commit := cmp.Or(r.origin.Start, r.origin.Head, emptyTree)
+	if _, err := r.shadow.run("cat-file", "-e", commit+":.gitmodules"); err != nil {
+		return nil
+	}
+	items, _ := r.shadow.list(commit) // the scan that follows reports a broken shadow
+	for _, entry := range items {
+		if entry.mode != gitlinkMode {
+			continue
+		}
+		dir := filepath.Join(r.Dir, entry.path)
+		info, err := os.Lstat(dir)
+		if err != nil || !info.IsDir() {
+			continue
+		}
+		if content, _ := os.ReadDir(dir); len(content) > 0 {
+			if _, err := repoAt(dir).run("rev-parse", "--git-dir"); err != nil {
+				paths = append(paths, entry.path)
+			}
+		}
+	}
+	return paths
+}
+
+// ignoredAtStart returns a test for files, such as a person's .env, that show only because an ignore rule is gone.
+func (r *Repo) ignoredAtStart() func(string) bool {
+	ignored := setOf(r.origin.Ignored)
+	began, err := os.Stat(r.inShadow("origin.json"))
+	return func(path string) bool {
+		if err != nil || !covers(ignored, path) {
+			return false
+		}
+		info, err := os.Lstat(filepath.Join(r.Dir, path))
+		return err == nil && info.ModTime().Before(began.ModTime()) && info.Size() <= maxStoredBytes
+	}
+}
+
+func setOf(members []string) map[string]bool {
+	set := make(map[string]bool, len(members))
+	for _, member := range members {
+		set[member] = true
+	}
+	return set
+}
+
+// covers reports whether set holds path, or one of its folders with a closing slash.
+func covers(set map[string]bool, path string) bool {
+	prefix := ""
+	for part := range strings.SplitAfterSeq(path, "/") {
+		if prefix += part; set[prefix] {
+			return true
+		}
+	}
+	return false
+}
