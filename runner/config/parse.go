@@ -61,10 +61,10 @@ func parse(name string, data []byte, check func(Config) *problem) (Config, error
 	return c, nil
 }
 
-// toText decodes UTF-8 or UTF-16. Bytes that are not text become U+FFFD.
+// toText decodes UTF-8 or UTF-16. Bytes that are not text become U+FFFD, and a web page's non-breaking spaces plain ones.
 func toText(data []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(text))
 }
 
 // document returns the body of the only YAML document, or nil for an empty file.

@@ -45,6 +45,7 @@ func TestParseTakesTextAsPeopleSaveIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean": sample, "CRLF": strings.ReplaceAll(sample, "\n", "\r\n"), "BOM": "\ufeff" + sample, "UTF-16": utf16,
 		"markers": "# top\n---\n" + sample + "...\n", "directive": "%YAML 1.2\n---\n" + sample, "empty last document": sample + "---\n",
+		"pasted from a page": strings.ReplaceAll(sample, " ", "\u00a0"),
 	} {
 		if got, err := ParseRepository("c.yml", []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
