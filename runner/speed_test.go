@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -53,26 +54,26 @@ func BenchmarkStart(b *testing.B) {
 }
 
 func BenchmarkSteps(b *testing.B) {
-	for _, steps := range []int{50, 199} {
-		b.Run(strconv.Itoa(steps), func(b *testing.B) {
+	for _, size := range []struct{ steps, bytes int }{{50, 10}, {199, 10}, {50, 4000}} {
+		b.Run(fmt.Sprintf("%dx%dB", size.steps, size.bytes), func(b *testing.B) {
 			figures := samples{}
 			for b.Loop() {
-				measureSteps(b, steps, figures)
+				measureSteps(b, size.steps, size.bytes, figures)
 			}
 			figures.report(b)
 		})
 	}
 }
 
-func measureSteps(b *testing.B, steps int, figures samples) {
+func measureSteps(b *testing.B, steps, outputBytes int, figures samples) {
 	w := newWorld(b, broken)
 	statuses := make(chan [2]string, 1)
 	w.script(func(request modeltest.Request) modeltest.Turn {
 		if step := len(request.Messages) / 2; step < steps {
-			return bash(fmt.Sprintf("echo $PPID # step %d", step))
+			return bash(fmt.Sprintf("printf %%%ds $PPID # step %d", outputBytes, step))
 		}
 		// Both processes are still alive, and a command's parent is the worker.
-		worker := processStatus(request.Messages[len(request.Messages)-1].Text)
+		worker := processStatus(strings.TrimSpace(request.Messages[len(request.Messages)-1].Text))
 		statuses <- [2]string{worker, processStatus(statusField(worker, "PPid"))}
 		return modeltest.Say("Done.")
 	})
