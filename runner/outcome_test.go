@@ -69,19 +69,19 @@ func TestTheLastScreenSaysWhenTheCheckPassedAllAlong(t *testing.T) {
 }
 
 func TestAMissingToolchainStopsBeforeAnyRequest(t *testing.T) {
-	for name, command := range map[string]string{"command": "no-such-compiler test", "in a pipeline": "true | no-such-compiler"} {
+	for name, command := range map[string]string{"command": "no-such-compiler test", "interpreter": "env no-such-compiler test"} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, broken)
 			w.play(fix)
 			run := w.run(1, "--accept", command).expect(result.NotChecked, result.Other)
-			contains(t, run.Reason, "no-such-compiler", "not installed")
+			contains(t, run.Reason, "no-such-compiler", "not installed on this machine")
 			equal(t, "the number of requests", len(w.model.Requests()), 0)
 		})
 	}
 }
 
 func TestTheCheckMayBeAScriptThatTheTaskWrites(t *testing.T) {
-	for name, command := range map[string]string{"by path": "./check.sh", "as an argument": "bash check.sh"} {
+	for name, command := range map[string]string{"by path": "./check.sh", "as an argument": "bash check.sh", "sh": "sh -c ./check.sh"} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, nil)
 			w.play(bash("echo true > check.sh; chmod +x check.sh"))
@@ -98,10 +98,15 @@ func TestAFailingSetupStopsBeforeAnyRequest(t *testing.T) {
 }
 
 func TestAnIgnoredFileOfTheAgentsEarnsNoPass(t *testing.T) {
-	w := newWorld(t, tree{".gitignore": "*.cfg\n"})
-	w.play(bash("echo 42 > local.cfg; echo more >> README.md"))
-	run := w.run(1, "--accept", "grep -x 42 local.cfg").expect(result.Fail, result.Clean, "README.md")
-	contains(t, run.Text(), "local.cfg")
+	for name, path := range map[string]string{"new": "local.cfg", "edited": "old.cfg",
+		"new in an old folder": "node_modules/new.js", "edited in an old folder": "node_modules/lib/index.js"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tree{".gitignore": "*.cfg\nnode_modules/\n", "old.cfg": "41\n", "node_modules/lib/index.js": "41\n"})
+			w.play(bash("echo 42 > " + path + "; touch -t 200001010000 " + path + "; echo more >> README.md"))
+			run := w.run(1, "--accept", "grep -x 42 "+path).expect(result.Fail, result.Clean, "README.md")
+			contains(t, run.Text(), path)
+		})
+	}
 }
 
 func TestInstalledDependenciesServeTheCheck(t *testing.T) {

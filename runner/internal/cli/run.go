@@ -31,7 +31,7 @@ type runCommand struct {
 	Task      string `arg:"" help:"What should be done."`
 	Accept    string `placeholder:"CMD" help:"A command that must succeed on the result. Without one the outcome is \"not checked\"."`
 	Model     string `placeholder:"PROVIDER/NAME" help:"The model. By default, one for the key that is set."`
-	BaseURL   string `placeholder:"URL" help:"The model server's address, for compat/NAME."`
+	BaseURL   string `placeholder:"URL" help:"The model server's address. It gets the model's key."`
 	Image     string `placeholder:"IMAGE|host" help:"Work in a container of this image. The default, host, is not sandboxed."`
 	Workspace string `placeholder:"DIR" default:"." help:"A folder in the git repository to work on."`
 	Config    string `placeholder:"FILE" help:"Read this instead of .github/surehand.yml."`

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/process"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
@@ -29,20 +28,28 @@ func (l *Leg) takeBaseline(ctx context.Context) error {
 		return nil
 	}
 	l.Progress.Stage("Baseline: %s", l.config.Accept)
-	baseline, err := l.check(ctx, &changeset.Set{Base: l.beginning.Base})
+	baseline, err := l.check(ctx, &changeset.Set{Base: l.beginning.Base}, l.borrowed())
 	switch {
 	case err != nil:
 		return err
 	case baseline.SetupFailed:
 		return cannot("Setup failed on a fresh copy of the base, so nothing could be checked. Set `setup` in %s. It printed:\n%s",
 			config.Path, tail(baseline.Output))
-	// A script that the task is to write is missing too, but the shell words that differently.
-	case baseline.ExitCode == exitNotFound && strings.Contains(baseline.Output, "not found"):
-		return cannot("The check `%s` needs a program that is not installed in %s, so the agent was not started. "+
-			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", l.config.Accept, l.config.Image, config.Path, tail(baseline.Output))
+	case baseline.ExitCode == exitNotFound && lacksProgram(baseline.Output):
+		where := "in " + l.config.Image
+		if l.onHost() {
+			where = "on this machine"
+		}
+		return cannot("The check `%s` needs a program that is not installed %s, so the agent was not started. "+
+			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", l.config.Accept, where, config.Path, tail(baseline.Output))
 	}
 	l.Journal.Note(journal.Note{Baseline: baseline})
-	return nil
+	return os.WriteFile(l.baselineMark(), nil, 0o600)
+}
+
+// lacksProgram tells a program that is not on PATH from a script that the task is to write.
+func lacksProgram(output string) bool {
+	return regexp.MustCompile(`(?m)(^|: )[^\s/:]+: (command )?not found|env: [^\s/]+: No such file`).MatchString(output)
 }
 
 func (l *Leg) baselineAdvice() string {
@@ -62,22 +69,23 @@ func (l *Leg) verify(ctx context.Context) (err error) {
 		return nil
 	}
 	l.Progress.Stage("Check: %s", l.config.Accept)
-	if l.result.Check, err = l.check(ctx, l.change.Set); err != nil {
+	lent := l.untouched(l.borrowed())
+	if l.result.Check, err = l.check(ctx, l.change.Set, lent); err != nil {
 		return err
 	}
 	l.result.Outcome = result.Fail
 	if l.result.Check.Passed() {
 		l.result.Outcome = result.Pass
 	}
-	if borrowed := l.borrowed(); len(borrowed) > 0 {
+	if len(lent) > 0 {
 		l.result.Notes = append(l.result.Notes, "The check also saw what git ignores in this checkout, such as "+
-			strings.Join(borrowed[:min(3, len(borrowed))], ", "))
+			strings.Join(lent[:min(3, len(lent))], ", "))
 	}
 	return nil
 }
 
 // check runs setup and the acceptance command on the base plus change, in a place that the agent never touched.
-func (l *Leg) check(ctx context.Context, change *changeset.Set) (*result.Check, error) {
+func (l *Leg) check(ctx context.Context, change *changeset.Set, lent []string) (*result.Check, error) {
 	box, err := l.freshSandbox(ctx)
 	if err != nil {
 		return nil, cannot("The sandbox for the check could not start: %v", err)
@@ -87,7 +95,7 @@ func (l *Leg) check(ctx context.Context, change *changeset.Set) (*result.Check, 
 	if check.Tree, err = box.Checkout(ctx, change); err != nil {
 		return nil, err
 	}
-	if err := l.lendIgnored(box.Dir); err != nil {
+	if err := l.lendIgnored(box.Dir, lent); err != nil {
 		return nil, err
 	}
 	l.network.SetPolicy(l.workPolicy())
@@ -113,31 +121,6 @@ func (l *Leg) freshSandbox(ctx context.Context) (*sandbox.Sandbox, error) {
 		return nil, err
 	}
 	return sandbox.OnHost(ctx, snapshot.Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, l.env())
-}
-
-// borrowed lists what a check on a person's machine needs from their checkout, such as node_modules. With a setup
-// the copy makes its own. What the agent created and git ignores is never among it.
-func (l *Leg) borrowed() []string {
-	if !l.onHost() || l.Disposable || len(l.config.Setup) > 0 {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(l.beginning.Ignored), snapshot.IsCache)
-}
-
-func (l *Leg) lendIgnored(dir string) error {
-	for _, path := range l.borrowed() {
-		link := filepath.Join(dir, path)
-		if _, err := os.Lstat(link); err == nil || !files.Inside(dir, files.Resolve(link)) {
-			continue
-		}
-		if os.MkdirAll(filepath.Dir(link), 0o777) != nil {
-			continue // the change has put a file where its folder was
-		}
-		if err := os.Symlink(filepath.Join(l.Checkout, path), link); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func ending(ran process.Result) string {
