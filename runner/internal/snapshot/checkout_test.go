@@ -55,6 +55,17 @@ func TestRemovingAPersonsGitFolderIsNamed(t *testing.T) {
 	}
 }
 
+func TestACopyUsesTheCheckoutsLFSObjects(t *testing.T) {
+	t.Parallel()
+	repo, dest := begin(t, newPlace(t, false, project), ""), t.TempDir()
+	if err := repo.Export(dest); err != nil {
+		t.Fatal(err)
+	}
+	if got := shell(t, dest, `git config lfs.storage`); got != repo.Dir+"/.git/lfs" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func file(path, content string) changeset.Entry {
 	return changeset.Entry{Path: path, Mode: changeset.Regular, Data: []byte(content)}
 }

@@ -16,7 +16,19 @@ func (r *Repo) Export(dest string) error {
 	if err := exportCommit(r.shadow, r.origin.Base, gitDir); err != nil {
 		return err
 	}
+	if err := r.lendLargeFiles(gitDir); err != nil {
+		return err
+	}
 	return exportSubmodules(r.shadow, r.origin.Base, dest)
+}
+
+// lendLargeFiles points Git LFS at the workspace's objects, as the copy has no remote to fetch them from.
+func (r *Repo) lendLargeFiles(gitDir string) error {
+	config := freshConfig
+	if info, err := os.Readlink(r.inShadow("info")); err == nil {
+		config += "[lfs]\n\tstorage = " + quote(filepath.Join(filepath.Dir(info), "lfs")) + "\n"
+	}
+	return os.WriteFile(filepath.Join(gitDir, "config"), []byte(config), 0o644)
 }
 
 // exportCommit copies a commit and its tree, without history, into gitDir.

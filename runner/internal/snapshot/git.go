@@ -41,6 +41,7 @@ func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
 		"-c", "safe.directory=*", "-c", "gc.auto=0", "-c", "commit.gpgSign=false", "-c", "core.quotePath=false"}, args...)...)
 	cmd.Dir, cmd.WaitDelay = g.dir, time.Minute
 	cmd.Env = slices.Concat(os.Environ(), []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
+		"GIT_LFS_SKIP_DOWNLOAD_ERRORS=1", // an object that is not at hand stays a pointer
 		"GIT_AUTHOR_NAME=Surehand", "GIT_AUTHOR_EMAIL=surehand@example.com", "GIT_AUTHOR_DATE=@1 +0000",
 		"GIT_COMMITTER_NAME=Surehand", "GIT_COMMITTER_EMAIL=surehand@example.com", "GIT_COMMITTER_DATE=@1 +0000"}, g.env)
 	return cmd
