@@ -132,7 +132,8 @@ func (d *decoder) scalar(v value) (text string) {
 	case *ast.SequenceNode:
 		d.fail(v, "expected one value, found a list; join commands with &&, and quote a value that starts with [")
 	default:
-		d.fail(v, `expected one value, found keys; quote a value that holds ": " or starts with {`)
+		// Inside {}, the library splits at any colon, as in {read: [example.com:8443]}.
+		d.fail(v, `expected one value, found keys; quote a value that holds a colon, as in "example.com:8443", or starts with {`)
 	}
 	if d.expanded += len(text); d.expanded > 2*maxFileBytes {
 		d.fail(v, fmt.Sprintf("aliases expand the file past %d KiB; use fewer of them", 2*maxFileBytes>>10))

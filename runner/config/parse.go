@@ -117,7 +117,7 @@ func (d *decoder) syntaxError(err error) error {
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		at, cause = syntax.GetToken().Position, syntax.GetMessage()
 	}
-	return d.errorAt(at, fmt.Sprintf(`not valid YAML: %.200q; indent with spaces, and quote a value that holds ": " or starts with a symbol`, cause))
+	return d.errorAt(at, fmt.Sprintf(`not valid YAML: %.200q; indent with spaces, and quote a value that holds a colon or starts with a symbol`, cause))
 }
 
 func (d *decoder) errorAt(at *token.Position, message string) error {
