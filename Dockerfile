@@ -1,4 +1,4 @@
-FROM docker.io/library/golang:1.26 AS build
+FROM golang:1.26 AS build
 WORKDIR /src
 COPY . .
 # The binary is static because it also runs as the worker, inside whatever image a project uses.

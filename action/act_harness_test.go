@@ -33,7 +33,7 @@ const (
 	actAction   = "example/surehand@v1"
 	actWorkflow = ".github/workflows/surehand.yml"
 	// actImage is the name under which act looks for the action's image before it builds one.
-	actImage = "docker.io/library/act-example-surehand-v1-dockeraction"
+	actImage = "act-example-surehand-v1-dockeraction"
 	// actPatience ends a run that hangs.
 	actPatience = 8 * time.Minute
 )

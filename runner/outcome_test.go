@@ -137,3 +137,24 @@ func TestNothingIsWrittenInTheRepositoryButTheChange(t *testing.T) {
 		t.Errorf("the repository holds %q, want %q", got, want)
 	}
 }
+
+func TestSetupCannotRepairTheTreeThatIsChecked(t *testing.T) {
+	w := newWorld(t, tree{"gen.txt": "good\n", ".github/surehand.yml": "setup: echo good > gen.txt"})
+	w.play(bash("echo broken > gen.txt"))
+	run := w.run(1, "--accept", "grep good gen.txt").expect(result.Fail, result.Clean, "gen.txt")
+	contains(t, run.Text(), "Setup changed tracked files, such as gen.txt")
+}
+
+func TestAChangeThatCannotBeReadIsNotCalledNone(t *testing.T) {
+	w := newWorld(t, tree{"end.sh": "echo more >> README.md; kill -9 $1"})
+	w.play(bash("sh end.sh $PPID"))
+	run := w.run(1).expect(result.NotChecked, result.Crash)
+	contains(t, run.Text(), "was not collected")
+}
+
+func TestAKeyThatAFileAlreadyHadRefusesNothing(t *testing.T) {
+	w := newWorld(t, tree{"README.md": "Use the key no-key-is-required.\n"})
+	w.setenv("SUREHAND_API_KEY=no-key-is-required")
+	w.play(bash("echo more >> README.md"))
+	w.run(0).expect(result.NotChecked, result.Clean, "README.md")
+}

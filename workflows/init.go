@@ -50,7 +50,7 @@ func (c *initCommand) Run(stdout io.Writer) error {
 	}
 	root, err := openCheckout()
 	if err != nil {
-		return err
+		return usageError{err}
 	}
 	defer root.Close()
 	project := config.Detect(func(name string) ([]byte, bool) {
@@ -66,6 +66,11 @@ func (c *initCommand) Run(stdout io.Writer) error {
 	c.advise(stdout)
 	return nil
 }
+
+// usageError gives the exit code of wrong usage.
+type usageError struct{ error }
+
+func (usageError) ExitCode() int { return 2 }
 
 // openCheckout opens the top of the enclosing repository. As a root, it lets no link lead a write out of it.
 func openCheckout() (*os.Root, error) {
@@ -95,6 +100,7 @@ func (c *initCommand) write(stdout io.Writer, root *os.Root, name, text string) 
 	case strings.ReplaceAll(strings.TrimPrefix(string(old), "\uFEFF"), "\r\n", "\n") == text:
 		fmt.Fprintf(stdout, "%s is up to date.\n", name)
 		return nil
+	case name == scaffold.WorkflowPath && c.Action != "" && scaffold.IsWorkflow(string(old)):
 	case !c.Force:
 		fmt.Fprintf(stdout, "Kept %s, which differs from what init writes. --force overwrites it.\n", name)
 		return nil

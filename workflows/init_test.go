@@ -152,3 +152,9 @@ func TestTheWorkflowFitsTheActionAndKeepsKeysFromWriters(t *testing.T) {
 		}
 	}
 }
+
+func TestInitMovesAnUneditedWorkflowToAnotherAction(t *testing.T) {
+	enterCheckout(t, map[string]string{scaffold.WorkflowPath: scaffold.Workflow(defaultAction)})
+	contains(t, execute(t, initCommand{Action: "example/surehand@v1"}), "Wrote "+scaffold.WorkflowPath)
+	equal(t, readFile(t, "../"+scaffold.WorkflowPath), scaffold.Workflow("example/surehand@v1"))
+}

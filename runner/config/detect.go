@@ -132,7 +132,8 @@ func (r root) python() (p Project) {
 		if strings.Contains(project, "[project]") || strings.Contains(project, "[build-system]") || r.has("setup.py") {
 			p.Setup = append(p.Setup, "pip install -e .")
 		}
-		if p.Setup == nil && !r.has("pyproject.toml") {
+		// A pyproject.toml that only sets up tools does not outweigh a package.json.
+		if p.Setup == nil && (!r.has("pyproject.toml") || r.has("package.json")) {
 			return Project{}
 		}
 		p.Setup, pytest = append(p.Setup, "pip install pytest"), true

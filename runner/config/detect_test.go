@@ -25,6 +25,7 @@ func TestDetect(t *testing.T) {
 		{files{"pyproject.toml": "[tool.poetry]\npython = \"^3.14\""}, "python:3.14|pip install poetry;poetry install --no-interaction|poetry run python -m unittest"},
 		{files{"pyproject.toml": "[project]\nrequires-python = \"==3.10.*\""}, "python:3.10|pip install -e .;pip install pytest|python -m pytest"},
 		{files{"requirements.txt": "", ".python-version": "3.12.1"}, "python:3.12|pip install -r requirements.txt;"},
+		{files{"package.json": "{}", "pyproject.toml": "[tool.ruff]"}, "node:22|"},
 		{files{"Cargo.toml": ""}, "rust:1|cargo fetch|cargo test"},
 		{files{"pom.xml": "<maven.compiler.source>1.8</maven.compiler.source>"}, "maven:3-eclipse-temurin-8|"},
 		{files{"build.gradle.kts": "JavaLanguageVersion.of(16)", "gradlew": ""}, "gradle:jdk17|bash gradlew"},

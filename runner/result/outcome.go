@@ -40,11 +40,14 @@ func (r *Result) outcomeSection() section {
 	}
 	d := r.delivery()
 	if len(r.Changed) == 0 && len(r.Refused) == 0 {
-		if r.Delivery != nil && d.Branch == "" && d.PullRequest == 0 {
-			s.say(own("No change was made, so there is no branch and no pull request."))
-		} else {
-			s.say(own("No change was made."))
+		finding := "No change was made"
+		if r.Ended == Crash || r.Ended == Killed {
+			finding = "Any change that the agent made was not collected"
 		}
+		if r.Delivery != nil && d.Branch == "" && d.PullRequest == 0 {
+			finding += ", so there is no branch and no pull request"
+		}
+		s.say(own(finding + "."))
 	}
 	if r.Image == "host" {
 		s.say(own("This run was "), strong("not sandboxed"), own(": its image is the host itself."))

@@ -37,14 +37,19 @@ func (l *Leg) measure(ctx context.Context) error {
 		return nil
 	}
 	files, refused := changeset.Review(changes.Set, changes.Before, l.config.Protect)
-	l.change.files, changes.Refused = files, slices.Concat(changes.Refused, refused, l.ownSecretsIn(changes.Set))
+	l.change.files, changes.Refused = files, slices.Concat(changes.Refused, refused, l.ownSecretsIn(changes))
 	return nil
 }
 
 // ownSecretsIn finds our keys whatever they look like, which the general patterns cannot.
-func (l *Leg) ownSecretsIn(set *changeset.Set) (refused []result.Refusal) {
-	for _, entry := range set.Entries {
-		if slices.ContainsFunc(l.Secrets, func(secret string) bool { return bytes.Contains(entry.Data, []byte(secret)) }) {
+func (l *Leg) ownSecretsIn(changes *snapshot.Changes) (refused []result.Refusal) {
+	for _, entry := range changes.Set.Entries {
+		added := func(secret string) bool {
+			return bytes.Contains(entry.Data, []byte(secret)) && !slices.ContainsFunc(changes.Before, func(old changeset.Entry) bool {
+				return old.Path == entry.Path && bytes.Contains(old.Data, []byte(secret))
+			})
+		}
+		if slices.ContainsFunc(l.Secrets, added) {
 			refused = append(refused, result.Refusal{Path: entry.Path, Cause: "it holds a secret of this run", Remedy: "remove it, and replace that key"})
 		}
 	}

@@ -101,13 +101,28 @@ func (l *Leg) check(ctx context.Context, change *changeset.Set, lent []string) (
 	l.network.SetPolicy(l.workPolicy())
 	deadline := time.Now().Add(minutes(l.config.Budget.CheckMinutes))
 	failed, ran, err := l.setUp(ctx, box, deadline)
-	began := time.Now()
 	if check.SetupFailed = failed != ""; err == nil && !check.SetupFailed {
+		err = l.revertSetup(ctx, box)
+	}
+	began := time.Now()
+	if err == nil && !check.SetupFailed {
 		ran, err = box.Exec(ctx, process.Command{Script: check.Command, Timeout: max(0, time.Until(deadline))})
 	}
 	check.ExitCode, check.TimedOut, check.Output = ran.ExitCode, ran.TimedOut, l.redact.Replace(ran.Output)
 	check.Seconds = time.Since(began).Seconds()
 	return check, err
+}
+
+// revertSetup keeps the verdict about the tree that is published, even where setup regenerates a tracked file.
+func (l *Leg) revertSetup(ctx context.Context, box *sandbox.Sandbox) error {
+	if len(l.config.Setup) == 0 {
+		return nil
+	}
+	paths, err := box.Revert(ctx)
+	if len(paths) > 0 {
+		l.note("Setup changed tracked files, such as %s. They were put back before the check.", strings.Join(paths[:min(3, len(paths))], ", "))
+	}
+	return err
 }
 
 func (l *Leg) freshSandbox(ctx context.Context) (*sandbox.Sandbox, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -113,6 +114,13 @@ func (l *Leg) end(ctx context.Context, err error) {
 		l.result.Ended, l.result.Reason = stop.Ending, reason
 	} else if reason != l.result.Reason {
 		l.result.Notes = append(l.result.Notes, reason)
+	}
+}
+
+// note adds a remark to the report, once.
+func (l *Leg) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(l.result.Notes, text) {
+		l.result.Notes = append(l.result.Notes, text)
 	}
 }
 

@@ -34,7 +34,18 @@ func (r *Repo) Checkout(change *changeset.Set) (string, error) {
 			}
 		}
 	}
+	r.checkedOut = commit
 	return r.own.run("rev-parse", commit+"^{tree}")
+}
+
+// Revert puts back the tracked files that have changed since Checkout, and lists them.
+func (r *Repo) Revert() ([]string, error) {
+	changed, err := r.own.run("diff", "--name-only", "-z", "--no-renames", "--ignore-submodules", r.checkedOut, "--")
+	if err != nil || changed == "" {
+		return nil, err
+	}
+	_, err = r.own.run("reset", "-q", "--hard", r.checkedOut)
+	return splitNUL(changed), err
 }
 
 // moveSubmodule empties a submodule that lacks the commit, so that no check runs on the old content.

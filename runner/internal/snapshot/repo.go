@@ -43,6 +43,7 @@ type Repo struct {
 	own, shadow git
 	// gitDir and commonDir differ in a linked worktree.
 	gitDir, commonDir string
+	checkedOut        string
 }
 
 // Open prepares the workspace, and picks up the shadow of an earlier leg if there is one.

@@ -149,6 +149,11 @@ func (c *Client) Checkout(ctx context.Context, change *changeset.Set) (tree stri
 	return tree, err
 }
 
+// Revert puts back the tracked files that have changed since Checkout, and lists them.
+func (c *Client) Revert(ctx context.Context) ([]string, error) {
+	return callRevert.invoke(ctx, c, none{}, callTime, maxListReply)
+}
+
 func isHash(text string) bool { return len(text) == 40 && strings.Trim(text, "0123456789abcdef") == "" }
 
 // Deliver applies change to a person's checkout.

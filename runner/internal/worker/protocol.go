@@ -28,6 +28,7 @@ const (
 	callFile    call[FileCall, FileReply]             = "/file"
 	callChanges call[none, changesReply]              = "/changes"
 	callExport  call[string, none]                    = "/export"
+	callRevert  call[none, []string]                  = "/revert"
 )
 
 // These carry bytes instead of JSON.

@@ -63,6 +63,7 @@ func (s *server) routes() http.Handler {
 	callFile.handle(mux, s.file)
 	callChanges.handle(mux, s.measure)
 	callExport.handle(mux, func(_ context.Context, dest string) (none, error) { return none{}, s.repo.Export(dest) })
+	callRevert.handle(mux, func(context.Context, none) ([]string, error) { return s.repo.Revert() })
 	handleDownload(mux, pathSet, func(w io.Writer) error { return s.changes.Set.Encode(w) })
 	handleDownload(mux, pathPatch, func(w io.Writer) error { return s.repo.Patch(s.changes.Commit, w) })
 	handleUpload(mux, pathCheckout, withSet(func(set *changeset.Set) (string, error) { return s.repo.Checkout(set) }))

@@ -20,6 +20,13 @@ func Workflow(action string) string {
 	return strings.ReplaceAll(workflow, "OWNER/REPO@REF", action)
 }
 
+// IsWorkflow reports whether text is the workflow, unedited, with the action at any address.
+func IsWorkflow(text string) bool {
+	_, rest, _ := strings.Cut(text, "uses: ")
+	action, _, _ := strings.Cut(rest, "\n")
+	return text == Workflow(action)
+}
+
 // Config returns a config for project. Go's quoted strings are also YAML's.
 func Config(project config.Project) string {
 	var text strings.Builder
