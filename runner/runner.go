@@ -34,6 +34,18 @@ type Job struct {
 	Secrets []string
 	// Log gets the progress.
 	Log io.Writer
+
+	// From is the checkpoint to carry on from. It was taken on the same base commit.
+	// Without one, a later leg starts a new conversation from the checkout and Memory.
+	From   *Checkpoint
+	Memory result.Memory
+	// SetupHosts are the hosts that the first leg's setup used. While they are nil, setup may reach any public host.
+	SetupHosts []string
+	// Keep stores a checkpoint off the machine. Calls never overlap. It is called in the background when something has
+	// changed, before and after a remote effect, which does not go ahead if it fails, and when the leg has ended.
+	Keep func(context.Context, Checkpoint) error
+	// Pause takes a reason, and makes the leg end as paused after its current step.
+	Pause <-chan string
 }
 
 // Work is what a leg leaves for publishing.

@@ -19,6 +19,8 @@ type Config struct {
 	Budget  Budget   `json:"budget,omitzero"`
 	Protect []string `json:"protect,omitempty"`
 	Network Network  `json:"network,omitzero"`
+	Ask     Ask      `json:"ask,omitzero"`
+	Tools   []Tool   `json:"tools,omitempty"`
 	// Env holds plain variables for setup, the agent's commands and the check. It is no place for secrets.
 	Env map[string]string `json:"env,omitempty"`
 }
@@ -40,10 +42,28 @@ type Budget struct {
 	Steps   int     `json:"steps,omitempty"`
 	// CheckMinutes bounds one run of the check, with its setup.
 	CheckMinutes float64 `json:"check_minutes,omitempty"`
+	// Legs bounds how many legs in a row may run without a person asking for one.
+	Legs int `json:"legs,omitempty"`
 }
 
 // Network lists the destinations that the sandbox may reach.
 type Network struct {
 	Read   []string `json:"read,omitempty"`
 	Effect []string `json:"effect,omitempty"`
+}
+
+// Ask lists the calls that need a person's approval, wherever they run.
+type Ask struct {
+	// Classes are among read, repeatable, write, append, remote, destructive and opaque.
+	Classes []string `json:"classes,omitempty"`
+	// Commands are the first words of a command, such as "npm publish". A * stands for any characters in a word.
+	Commands []string `json:"commands,omitempty"`
+	Tools    []string `json:"tools,omitempty"`
+}
+
+// Tool is an HTTP request that the agent can ask for. The supervisor makes it, so the agent never sees the secret.
+type Tool struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	URL         string `json:"url"`
 }

@@ -55,6 +55,10 @@ type Result struct {
 	Actions      Actions       `json:"actions"`
 	RefusedHosts []RefusedHost `json:"refused_hosts,omitempty"`
 	NeedsYou     []Need        `json:"needs_you"`
+	// Effects lists the remote effects of all legs, and LastEffect is the highest number in any effect's id.
+	Effects    []Effect `json:"remote_effects,omitempty"`
+	LastEffect int      `json:"last_effect,omitempty"`
+	Baton      *Baton   `json:"baton,omitempty"`
 	// Notes are Surehand's own remarks, such as that the base branch has moved.
 	Notes []string `json:"notes,omitempty"`
 
@@ -144,6 +148,8 @@ type Need struct {
 	// Action is the tool call in question, and Why the reason for asking.
 	Action string `json:"action,omitempty"`
 	Why    string `json:"why,omitempty"`
+	// Digest ties an answer to the call's exact arguments.
+	Digest string `json:"digest,omitempty"`
 }
 
 // Claim is a statement by the model, with the places that it cites.

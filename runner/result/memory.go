@@ -1,0 +1,49 @@
+package result
+
+// Baton is the agent's note from which anyone can carry on without the transcript. Nothing in it was verified.
+type Baton struct {
+	Goal     string `json:"goal,omitempty"`
+	Done     string `json:"done,omitempty"`
+	Next     string `json:"next,omitempty"`
+	DeadEnds string `json:"dead_ends,omitempty"`
+}
+
+// Effect is a tool call that may have changed something off the machine, which no rollback undoes.
+type Effect struct {
+	ID     string `json:"id"`
+	Action string `json:"action"`
+	// Digest is the SHA-256, in hex, of the tool's name and arguments.
+	Digest string `json:"digest"`
+	// Unknown means that it was started, and nobody has said whether it happened.
+	Unknown bool `json:"unknown,omitempty"`
+}
+
+// Answer is what a person says to a Need.
+type Answer string
+
+// Approve and Deny answer an approval. Landed and Retry answer an unknown outcome.
+const (
+	Approve Answer = "approve"
+	Deny    Answer = "deny"
+	Landed  Answer = "landed"
+	Retry   Answer = "retry"
+)
+
+// Decision is an answer to the Need with this ID and Digest. It counts once.
+type Decision struct {
+	ID     string `json:"id"`
+	Digest string `json:"digest,omitempty"`
+	Answer Answer `json:"answer"`
+	By     string `json:"by,omitempty"`
+}
+
+// Memory is what is known of a task apart from its checkpoints, and so outlasts them.
+type Memory struct {
+	// Baton, Effects, LastEffect and Used are those of the latest Result.
+	Baton      *Baton   `json:"baton,omitempty"`
+	Effects    []Effect `json:"effects,omitempty"`
+	LastEffect int      `json:"last_effect,omitempty"`
+	Used       Used     `json:"used,omitzero"`
+	// Decisions are all that were ever taken, in order.
+	Decisions []Decision `json:"decisions,omitempty"`
+}
