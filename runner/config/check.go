@@ -22,6 +22,7 @@ const (
 	maxUSD          = 1_000_000
 	maxMinutes      = 7 * 24 * 60
 	maxSteps        = 100_000
+	maxLegs         = 100
 	minContext      = 1000
 	maxContext      = 100_000_000
 )
@@ -70,6 +71,8 @@ func (c Config) problem() *problem {
 		checkList("network.effect", c.Network.Effect, maxListItems, checkHost),
 		c.Network.overlap(),
 		checkEnv(c.Env),
+		checkTools(c.Tools),
+		c.Ask.problem(c.Tools),
 	)
 }
 
@@ -155,7 +158,7 @@ func (b Budget) problem() *problem {
 	}
 	p := cmp.Or(within("task_usd", b.TaskUSD, maxUSD), within("daily_usd", b.DailyUSD, maxUSD),
 		within("minutes", b.Minutes, maxMinutes), within("steps", float64(b.Steps), maxSteps),
-		within("check_minutes", b.CheckMinutes, maxMinutes))
+		within("check_minutes", b.CheckMinutes, maxMinutes), within("legs", float64(b.Legs), maxLegs))
 	if p == nil && b.DailyUSD > 0 && b.DailyUSD < b.TaskUSD {
 		return problemAt("budget.daily_usd", "%g is below task_usd (%g); raise it, or lower task_usd", b.DailyUSD, b.TaskUSD)
 	}

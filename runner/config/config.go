@@ -65,5 +65,31 @@ type Ask struct {
 type Tool struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
-	URL         string `json:"url"`
+	// Method is POST when not set.
+	Method string `json:"method,omitempty"`
+	// URL may hold {effect_id} and a parameter's {name}, in its path or query.
+	URL string `json:"url"`
+	// Parameters that URL does not place go in a JSON body, or in the query of a GET or DELETE.
+	Parameters []Parameter       `json:"parameters,omitempty"`
+	Headers    map[string]string `json:"headers,omitempty"`
+	// Secret names a variable that starts with SUREHAND_SECRET_. Its value is sent in SecretHeader, or else as a bearer token.
+	Secret       string `json:"secret,omitempty"`
+	SecretHeader string `json:"secret_header,omitempty"`
+	// IgnoresKey means that the server acts again on a second request with the same Idempotency-Key.
+	IgnoresKey bool `json:"ignores_key,omitempty"`
+	// Probe is an address with {effect_id}, whose GET gives 2xx if the request landed and 404 if it did not.
+	Probe string `json:"probe,omitempty"`
+	// Seconds bounds one request. It is 60 when not set.
+	Seconds float64 `json:"seconds,omitempty"`
+}
+
+// Parameter is an argument that the model gives to a Tool.
+type Parameter struct {
+	Name string `json:"name"`
+	// Type is string, integer, number or boolean.
+	Type        string `json:"type"`
+	Description string `json:"description,omitempty"`
+	// Choices, if any, are the only values that a string may have.
+	Choices  []string `json:"choices,omitempty"`
+	Optional bool     `json:"optional,omitempty"`
 }

@@ -47,6 +47,14 @@ func (d *decoder) failAt(at *token.Position, key, message string) {
 	}
 }
 
+// placeOf finds a key, or what should have held it if it is missing.
+func (d *decoder) placeOf(key string) *token.Position {
+	for d.places[key] == nil && strings.Contains(key, ".") {
+		key = key[:strings.LastIndex(key, ".")]
+	}
+	return d.places[key]
+}
+
 // resolve follows anchors and aliases, and notes the value's place.
 func (d *decoder) resolve(key string, node ast.Node) value {
 	v := value{key: key}
@@ -149,6 +157,31 @@ func (d *decoder) texts(v value) []string {
 		texts = append(texts, d.text(v))
 	}
 	return texts
+}
+
+func (d *decoder) lowerTexts(v value) []string {
+	texts := d.texts(v)
+	for i, text := range texts {
+		texts[i] = strings.ToLower(text)
+	}
+	return texts
+}
+
+func (d *decoder) textsByName(v value) map[string]string {
+	texts := map[string]string{}
+	for _, e := range d.mapping(v) {
+		texts[e.name] = d.scalar(e.value)
+	}
+	return texts
+}
+
+func (d *decoder) boolean(v value) bool {
+	text := strings.ToLower(d.text(v))
+	yes := slices.Contains([]string{"true", "yes", "on"}, text)
+	if !yes && !slices.Contains([]string{"false", "no", "off"}, text) {
+		d.fail(v, fmt.Sprintf("%.60q is not an answer; write true or false", text))
+	}
+	return yes
 }
 
 func (d *decoder) number(v value) float64 {

@@ -18,9 +18,9 @@ func FromEnv(getenv func(string) string) Config {
 	return c
 }
 
-// Over merges two layers of settings: the fields that c sets win. A list replaces the lower one, and Env merges by
-// name. A model with no name changes the lower layer's first model. A model with no base URL keeps the base URL and
-// context of the lower entry that has the same name, or no name.
+// Over merges two layers of settings: the fields that c sets win. A list replaces the lower one, but Env and Tools
+// merge by name, and Ask joins, so that no layer lifts another's rule. A model with no name changes the lower layer's
+// first model. A model with no base URL keeps the base URL and context of the lower entry that has the same name, or no name.
 func (c Config) Over(lower Config) Config {
 	env := maps.Clone(lower.Env)
 	if env == nil {
@@ -38,6 +38,7 @@ func (c Config) Over(lower Config) Config {
 			DailyUSD: cmp.Or(c.Budget.DailyUSD, lower.Budget.DailyUSD),
 			Minutes:  cmp.Or(c.Budget.Minutes, lower.Budget.Minutes),
 			Steps:    cmp.Or(c.Budget.Steps, lower.Budget.Steps),
+			Legs:     cmp.Or(c.Budget.Legs, lower.Budget.Legs),
 
 			CheckMinutes: cmp.Or(c.Budget.CheckMinutes, lower.Budget.CheckMinutes),
 		},
@@ -46,13 +47,19 @@ func (c Config) Over(lower Config) Config {
 			Read:   listOver(c.Network.Read, lower.Network.Read),
 			Effect: listOver(c.Network.Effect, lower.Network.Effect),
 		},
-		Env: env,
+		Ask: Ask{
+			Classes:  joined(c.Ask.Classes, lower.Ask.Classes),
+			Commands: joined(c.Ask.Commands, lower.Ask.Commands),
+			Tools:    joined(c.Ask.Tools, lower.Ask.Tools),
+		},
+		Tools: toolsOver(c.Tools, lower.Tools),
+		Env:   env,
 	}
 }
 
-// WithDefaults fills in the limits of a leg: 45 minutes, 200 steps, and 10 minutes for each check.
+// WithDefaults fills in the limits: 45 minutes and 200 steps a leg, 10 minutes for each check, and 5 legs in a row.
 func (c Config) WithDefaults() Config {
-	return c.Over(Config{Budget: Budget{Minutes: 45, Steps: 200, CheckMinutes: 10}})
+	return c.Over(Config{Budget: Budget{Minutes: 45, Steps: 200, CheckMinutes: 10, Legs: 5}})
 }
 
 func listOver(upper, lower []string) []string {
@@ -60,6 +67,26 @@ func listOver(upper, lower []string) []string {
 		return slices.Clone(lower)
 	}
 	return slices.Clone(upper)
+}
+
+func joined(upper, lower []string) (all []string) {
+	for _, rule := range slices.Concat(lower, upper) {
+		if !slices.Contains(all, rule) {
+			all = append(all, rule)
+		}
+	}
+	return all
+}
+
+// toolsOver replaces a tool whole, so that one layer's secret never goes to another layer's address unasked.
+func toolsOver(upper, lower []Tool) []Tool {
+	tools := slices.Clone(upper)
+	for _, tool := range lower {
+		if !slices.ContainsFunc(upper, func(t Tool) bool { return t.Name == tool.Name }) {
+			tools = append(tools, tool)
+		}
+	}
+	return tools
 }
 
 func modelsOver(upper, lower []Model) []Model {

@@ -56,7 +56,7 @@ func parse(name string, data []byte, check func(Config) *problem) (Config, error
 		return Config{}, d.err
 	}
 	if p := check(c); p != nil {
-		return Config{}, d.errorAt(d.places[p.key], p.Error())
+		return Config{}, d.errorAt(d.placeOf(p.key), p.Error())
 	}
 	return c, nil
 }
@@ -146,11 +146,13 @@ func (d *decoder) config(root ast.Node) (c Config) {
 		"accept":  func(v value) { c.Accept = d.text(v) },
 		"protect": func(v value) { c.Protect = d.texts(v) },
 		"budget":  func(v value) { c.Budget = d.budget(v) },
-		"env":     func(v value) { c.Env = d.env(v) },
+		"env":     func(v value) { c.Env = d.textsByName(v) },
+		"ask":     func(v value) { c.Ask = d.ask(v) },
+		"tools":   func(v value) { c.Tools = d.tools(v) },
 		"network": func(v value) {
 			d.assign(d.mapping(v), fields{
-				"read":   func(v value) { c.Network.Read = d.hosts(v) },
-				"effect": func(v value) { c.Network.Effect = d.hosts(v) },
+				"read":   func(v value) { c.Network.Read = d.lowerTexts(v) },
+				"effect": func(v value) { c.Network.Effect = d.lowerTexts(v) },
 			})
 		},
 	})
@@ -186,24 +188,9 @@ func (d *decoder) budget(v value) (b Budget) {
 		"daily_usd": func(v value) { b.DailyUSD = d.number(v) },
 		"minutes":   func(v value) { b.Minutes = d.number(v) },
 		"steps":     func(v value) { b.Steps = d.whole(v) },
+		"legs":      func(v value) { b.Legs = d.whole(v) },
 
 		"check_minutes": func(v value) { b.CheckMinutes = d.number(v) },
 	})
 	return b
-}
-
-func (d *decoder) hosts(v value) []string {
-	hosts := d.texts(v)
-	for i, host := range hosts {
-		hosts[i] = strings.ToLower(host)
-	}
-	return hosts
-}
-
-func (d *decoder) env(v value) map[string]string {
-	env := map[string]string{}
-	for _, e := range d.mapping(v) {
-		env[e.name] = d.scalar(e.value)
-	}
-	return env
 }

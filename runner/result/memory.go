@@ -16,6 +16,8 @@ type Effect struct {
 	Digest string `json:"digest"`
 	// Unknown means that it was started, and nobody has said whether it happened.
 	Unknown bool `json:"unknown,omitempty"`
+	// Resolved counts the answers of Landed or Retry that it has used up.
+	Resolved int `json:"resolved,omitempty"`
 }
 
 // Answer is what a person says to a Need.

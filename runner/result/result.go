@@ -170,4 +170,6 @@ type Delivery struct {
 	Problem string `json:"problem,omitempty"`
 	// CompareURL opens the pull request by hand when only the branch could be pushed.
 	CompareURL string `json:"compare_url,omitempty"`
+	// Continued means that publishing has started the task's next leg.
+	Continued bool `json:"continued,omitempty"`
 }

@@ -9,6 +9,10 @@ import (
 // The checks here know a secret by what stands around it, not by its own form.
 
 func urlPasswords(text []byte) iter.Seq2[int, int] {
+	return passwordsInURLs(text, func(password []byte, host string) bool { return publicHost(host) && realPassword(password) })
+}
+
+func passwordsInURLs(text []byte, secret func(password []byte, host string) bool) iter.Seq2[int, int] {
 	return after(text, "://", func(at int) (int, int, bool) {
 		colon := skip(text, at, "._%+-")
 		if colon == len(text) || text[colon] != ':' {
@@ -19,7 +23,7 @@ func urlPasswords(text []byte) iter.Seq2[int, int] {
 			return 0, 0, false
 		}
 		password, host := text[colon+1:end], text[end+1:skip(text, end+1, ".-")]
-		return colon + 1, end, publicHost(strings.ToLower(string(host))) && realPassword(password)
+		return colon + 1, end, secret(password, strings.ToLower(string(host)))
 	})
 }
 
@@ -40,11 +44,15 @@ func realPassword(password []byte) bool {
 }
 
 func assignments(text []byte) iter.Seq2[int, int] {
-	lower := lowerASCII(text)
-	names := []string{
+	return assignmentsTo(text, "+/=_-", []string{
 		"secret", "token", "password", "passwd", "apikey", "api_key", "api-key", "accesskey", "access_key",
 		"secretkey", "secret_key", "secret-key", "secret_key_base", "privatekey", "private_key",
-	}
+	})
+}
+
+// assignmentsTo finds the random values, made of letters, digits and symbols, of names that end in one of names.
+func assignmentsTo(text []byte, symbols string, names []string) iter.Seq2[int, int] {
+	lower := lowerASCII(text)
 	return each(names, func(name string) iter.Seq2[int, int] {
 		return after(lower, name, func(at int) (int, int, bool) {
 			operator := skipOnly(text, at, "\"'] \t\\")
@@ -53,7 +61,7 @@ func assignments(text []byte) iter.Seq2[int, int] {
 				return 0, 0, false
 			}
 			start = skipOnly(text, start, "\"'` \t\\")
-			end := skip(text, start, "+/=_-")
+			end := skip(text, start, symbols)
 			value := text[start:end]
 			isCall := end < len(text) && text[end] == '('
 			// Lock files list packages, whose names may end in "token", with a SHA-1.

@@ -31,11 +31,13 @@ type span struct {
 
 type scanner func(text []byte) iter.Seq2[int, int]
 
-// checks go from specific to general: where two match in one place, the first names the finding.
-var checks = []struct {
+type rule struct {
 	Check
 	scan scanner
-}{
+}
+
+// checks go from specific to general: where two match in one place, the first names the finding.
+var checks = []rule{
 	{Check{"private-key", "a PEM, OpenSSH or PGP private key with its body"}, privateKeys},
 	{Check{"provider-key", "an Anthropic, OpenAI, OpenRouter, DeepSeek, Groq, xAI or Hugging Face key"}, providerKeys.scan},
 	{Check{"github-token", "a GitHub personal, OAuth, App or refresh token"}, githubTokens.scan},
@@ -60,9 +62,11 @@ func Checks() []Check {
 }
 
 // Find returns the secrets in text, which may be binary, in order.
-func Find(text []byte) (findings []Finding) {
+func Find(text []byte) []Finding { return find(text, checks) }
+
+func find(text []byte, rules []rule) (findings []Finding) {
 	line, counted := 1, 0
-	for _, s := range spans(text) {
+	for _, s := range spans(text, rules) {
 		line += bytes.Count(text[counted:s.start], []byte("\n"))
 		counted = s.start
 		findings = append(findings, Finding{s.check, line})
@@ -71,10 +75,12 @@ func Find(text []byte) (findings []Finding) {
 }
 
 // Redact replaces each secret in text with [redacted].
-func Redact(text string) string {
+func Redact(text string) string { return redact(text, checks) }
+
+func redact(text string, rules []rule) string {
 	var out strings.Builder
 	done := 0
-	for _, s := range spans([]byte(text)) {
+	for _, s := range spans([]byte(text), rules) {
 		out.WriteString(text[done:s.start] + "[redacted]")
 		done = s.end
 	}
@@ -82,9 +88,9 @@ func Redact(text string) string {
 }
 
 // spans returns the secrets in order, with those that overlap merged.
-func spans(text []byte) []span {
+func spans(text []byte, rules []rule) []span {
 	var all []span
-	for _, c := range checks {
+	for _, c := range rules {
 		for start, end := range c.scan(text) {
 			all = append(all, span{start, end, c.Name})
 		}

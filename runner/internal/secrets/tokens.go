@@ -23,10 +23,13 @@ var (
 		{"ghp_", "", 36, 0}, {"gho_", "", 36, 0}, {"ghu_", "", 36, 0}, {"ghr_", "", 36, 0},
 		{"ghs_", "._-", 36, 0}, {"github_pat_", "_", 60, 0},
 	}
-	gitlabTokens = formats{{"glpat-", "._-", 20, 0}, {"gldt-", "_-", 20, 0}, {"glrt-", "._-", 20, 0}, {"glptt-", "_-", 20, 0}}
-	slackTokens  = formats{
+	gitlabTokens = formats{
+		{"glpat-", "._-", 20, 0}, {"gldt-", "_-", 20, 0}, {"glrt-", "._-", 20, 0}, {"glptt-", "_-", 20, 0},
+		{"glcbt-", "._-", 20, 0}, {"gloas-", "_-", 20, 0}, {"glagent-", "_-", 20, 0},
+	}
+	slackTokens = formats{
 		{"xoxb-", "-", 24, 0}, {"xoxp-", "-", 24, 0}, {"xoxa-", "-", 24, 0}, {"xoxe-", "-", 24, 0}, {"xapp-", "-", 40, 0},
-		{"hooks.slack.com/services/", "/", 40, 0},
+		{"xoxc-", "-", 24, 0}, {"xoxr-", "-", 24, 0}, {"xoxs-", "-", 24, 0}, {"hooks.slack.com/services/", "/", 40, 0},
 	}
 	npmTokens  = formats{{"npm_", "", 36, 0}}
 	stripeKeys = formats{{"sk_live_", "", 20, 0}, {"rk_live_", "", 20, 0}, {"whsec_", "", 32, 0}}
@@ -70,7 +73,7 @@ func inEncodedData(text []byte, start, end int) bool {
 }
 
 func bearerTokens(text []byte) iter.Seq2[int, int] {
-	return each([]string{"Bearer ", "bearer "}, func(keyword string) iter.Seq2[int, int] {
+	return each([]string{"Bearer ", "bearer ", "BEARER "}, func(keyword string) iter.Seq2[int, int] {
 		return after(text, keyword, func(at int) (int, int, bool) {
 			end := skip(text, at, "._~+/=-")
 			value := text[at:end]

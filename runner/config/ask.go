@@ -1,0 +1,58 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var (
+	classes      = []string{"read", "repeatable", "write", "append", "remote", "destructive", "opaque"}
+	builtinTools = []string{"bash", "read", "write", "edit", "grep", "glob"}
+)
+
+func (d *decoder) ask(v value) (a Ask) {
+	d.assign(d.mapping(v), fields{
+		"classes":  func(v value) { a.Classes = d.lowerTexts(v) },
+		"commands": func(v value) { a.Commands = d.texts(v) },
+		"tools":    func(v value) { a.Tools = d.lowerTexts(v) },
+	})
+	return a
+}
+
+func (a Ask) problem(declared []Tool) *problem {
+	tools := slices.Clone(builtinTools)
+	for _, tool := range declared {
+		tools = append(tools, tool.Name)
+	}
+	return cmp.Or(
+		checkList("ask.classes", a.Classes, maxListItems, oneOf("class", classes)),
+		checkList("ask.commands", a.Commands, maxListItems, checkFirstWords),
+		checkList("ask.tools", a.Tools, maxListItems, oneOf("tool", tools)),
+	)
+}
+
+func oneOf(noun string, choices []string) func(key, typed string) *problem {
+	return func(key, typed string) *problem {
+		if slices.Contains(choices, typed) {
+			return nil
+		}
+		return problemAt(key, "unknown %s %.60q; %s", noun, typed, suggest(typed, choices))
+	}
+}
+
+// checkFirstWords refuses a rule that would never match, since nobody would notice that it does not ask.
+func checkFirstWords(key, words string) *problem {
+	switch {
+	case strings.TrimSpace(words) == "":
+		return problemAt(key, `the command is empty; remove it, or write "*" for every command`)
+	case len(words) > maxNameBytes:
+		return problemAt(key, "the command is longer than %d bytes; give only its first words", maxNameBytes)
+	case strings.ContainsAny(words, "|&;<>()$`'\"\\“”‘’") || strings.Contains(words, ", ") ||
+		strings.ContainsFunc(words, func(r rune) bool { return r != '\t' && !unicode.IsPrint(r) }):
+		return problemAt(key, "%.80q is not the first words of one command; list each command apart, "+
+			"without quotes or shell syntax, as in [npm publish, git push]", words)
+	}
+	return nil
+}

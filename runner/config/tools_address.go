@@ -1,0 +1,72 @@
+package config
+
+import (
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/surehand-dev/surehand/runner/internal/secrets"
+)
+
+// effectID is the one place in an address that Surehand fills in, and not the model.
+const effectID = "effect_id"
+
+var placeInAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{([^{}]*)\}`) })
+
+func (t Tool) addressProblem(key string) *problem {
+	address, p := t.parseAddress(key+".url", t.URL)
+	if p != nil {
+		return p
+	}
+	if t.Secret != "" && address.Scheme != "https" && !isLoopback(address.Hostname()) {
+		return problemAt(key+".url", "the secret would travel in the clear; use https")
+	}
+	if t.Probe == "" {
+		return nil
+	}
+	probe, p := t.parseAddress(key+".probe", t.Probe)
+	switch {
+	case p != nil:
+		return p
+	case probe.Scheme != address.Scheme || !strings.EqualFold(probe.Host, address.Host):
+		return problemAt(key+".probe", "the probe is on another server than the url; start it with %s://%s", address.Scheme, address.Host)
+	case !strings.Contains(t.Probe, "{"+effectID+"}"):
+		return problemAt(key+".probe", "the probe does not say which request it asks about; put {%s} in its path or query", effectID)
+	}
+	return nil
+}
+
+// parseAddress never quotes the address, because it may hold a key. No host with a { parses, so the model cannot choose one.
+func (t Tool) parseAddress(key, address string) (*url.URL, *problem) {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || len(address) > maxNameBytes ||
+		strings.Contains(address, "#") || strings.ContainsFunc(address, isBlank):
+		return nil, problemAt(key, "this is not an HTTP address of up to %d bytes with a fixed host; write it like https://api.example.com/items/{name}", maxNameBytes)
+	case u.User != nil || secrets.FindInProse(address) != nil:
+		return nil, problemAt(key, "the address holds credentials; remove them, and use secret")
+	case strings.ContainsAny(placeInAddress().ReplaceAllString(address, ""), "{}"):
+		return nil, problemAt(key, "the address has a stray { or }; write a parameter as {name}")
+	}
+	names := []string{effectID}
+	for _, p := range t.Parameters {
+		if p.Optional && strings.Contains(address, "{"+p.Name+"}") {
+			return nil, problemAt(key, "{%s} is optional, so the address could have a gap; make it required, or take it out of the address", p.Name)
+		}
+		names = append(names, p.Name)
+	}
+	for _, place := range placeInAddress().FindAllStringSubmatch(address, -1) {
+		if !slices.Contains(names, place[1]) {
+			return nil, problemAt(key, "%.60q is not in parameters; add it there, or %s", place[1], suggest(place[1], names))
+		}
+	}
+	return u, nil
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || (err == nil && address.IsLoopback())
+}

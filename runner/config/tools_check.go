@@ -1,0 +1,122 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/surehand-dev/surehand/runner/internal/secrets"
+)
+
+const (
+	maxTools            = 50
+	maxToolParts        = 50
+	maxDescriptionBytes = 4096
+	maxToolSeconds      = 1800
+	// secretPrefix keeps a config from naming a provider's key or a token.
+	secretPrefix = "SUREHAND_SECRET_"
+)
+
+var (
+	methods        = []string{"POST", "PUT", "PATCH", "DELETE", "GET"}
+	parameterTypes = []string{"string", "integer", "number", "boolean"}
+	ownHeaders     = []string{"idempotency-key", "host", "content-length", "transfer-encoding", "connection", "accept-encoding"}
+	// plainName is what every provider takes as the name of a tool or a parameter. It serves for headers too.
+	plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`) })
+)
+
+func checkTools(tools []Tool) *problem {
+	var names []string
+	return checkList("tools", tools, maxTools, func(key string, t Tool) *problem {
+		if slices.Contains(names, t.Name) {
+			return problemAt(key+".name", "two tools are named %q; rename one", t.Name)
+		}
+		names = append(names, t.Name)
+		return t.problem(key)
+	})
+}
+
+func (t Tool) problem(key string) *problem {
+	switch {
+	case !plainName().MatchString(t.Name):
+		return notAName(key+".name", t.Name)
+	case t.Name == "baton" || slices.Contains(builtinTools, t.Name):
+		return problemAt(key+".name", "%q is a built-in tool; choose another name", t.Name)
+	case t.Description == "":
+		return problemAt(key+".description", "the tool has no description; say what it does, so that the model knows when to call it")
+	case !(t.Seconds >= 0 && t.Seconds <= maxToolSeconds):
+		return problemAt(key+".seconds", "%g is out of range; use a number above 0 and up to %d", t.Seconds, maxToolSeconds)
+	case len(t.Parameters) > maxToolParts || len(t.Headers) > maxToolParts:
+		return problemAt(key, "the tool has more than %d parameters or headers; remove some", maxToolParts)
+	}
+	p := cmp.Or(checkDescription(key, t.Description), oneOf("method", methods)(key+".method", cmp.Or(t.Method, "POST")), t.secretProblem(key))
+	for _, parameter := range t.Parameters {
+		p = cmp.Or(p, parameter.problem(child(key+".parameters", parameter.Name)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Headers)) {
+		p = cmp.Or(p, t.headerProblem(child(key+".headers", name), name))
+	}
+	return cmp.Or(p, t.addressProblem(key))
+}
+
+func notAName(key, name string) *problem {
+	return problemAt(key, "%.80q is not a name; use a letter, then up to 63 letters, digits, _ and -", name)
+}
+
+func checkDescription(key, description string) *problem {
+	if len(description) > maxDescriptionBytes {
+		return problemAt(key+".description", "the description is longer than %d bytes; shorten it", maxDescriptionBytes)
+	}
+	return nil
+}
+
+func (p Parameter) problem(key string) *problem {
+	switch {
+	case !plainName().MatchString(p.Name):
+		return notAName(key, p.Name)
+	case p.Name == effectID:
+		return problemAt(key, "Surehand fills in %s itself; remove the parameter, or rename it", effectID)
+	case len(p.Choices) > 0 && p.Type != "string":
+		return problemAt(key+".choices", "only a string can have choices; remove them, or the type")
+	}
+	return cmp.Or(oneOf("type", parameterTypes)(key+".type", p.Type), checkDescription(key, p.Description),
+		checkList(key+".choices", p.Choices, maxListItems, checkText))
+}
+
+// secretProblem never quotes the value, which may be the secret itself.
+func (t Tool) secretProblem(key string) *problem {
+	switch {
+	case t.Secret == "" && t.SecretHeader != "":
+		return problemAt(key+".secret_header", "there is no secret to send; add secret: %sNAME", secretPrefix)
+	case t.Secret != "" && (!strings.HasPrefix(t.Secret, secretPrefix) || t.Secret == secretPrefix || !variableName().MatchString(t.Secret)):
+		return problemAt(key+".secret", "this is not the name of a variable that a tool may read; write %sNAME, and put the secret in that variable", secretPrefix)
+	case t.SecretHeader != "":
+		return checkHeaderName(key+".secret_header", t.SecretHeader)
+	}
+	return nil
+}
+
+func checkHeaderName(key, name string) *problem {
+	if !plainName().MatchString(name) {
+		return notAName(key, name)
+	}
+	if slices.Contains(ownHeaders, strings.ToLower(name)) {
+		return problemAt(key, "Surehand sets the header %s itself; remove it", name)
+	}
+	return nil
+}
+
+func (t Tool) headerProblem(key, name string) *problem {
+	value := t.Headers[name]
+	switch {
+	case strings.EqualFold(name, "Authorization") || strings.EqualFold(name, t.SecretHeader) || secrets.FindInProse(name+": "+value) != nil:
+		return problemAt(key, "the agent can read this file, so it is no place for a credential; use secret, and secret_header if it is no bearer token")
+	case len(value) > maxNameBytes || strings.ContainsFunc(value, unicode.IsControl):
+		return problemAt(key, "this is not a header's value; write one line of up to %d bytes", maxNameBytes)
+	}
+	return checkHeaderName(key, name)
+}

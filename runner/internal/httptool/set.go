@@ -1,0 +1,108 @@
+// Package httptool makes the HTTP requests that the config declares as tools, so that each takes effect at most once.
+// It runs in the supervisor: the secret never enters the sandbox or the conversation.
+package httptool
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+)
+
+const maxSecretBytes = 16 << 10
+
+// Set is the declared tools, with their secrets. A nil Set has no tools.
+type Set struct {
+	tools     []tool
+	transport *http.Transport
+	// pause is the wait before the second try. It doubles.
+	pause time.Duration
+}
+
+type tool struct {
+	config.Tool
+	secret string
+}
+
+// New reads the secrets of tools, which config has checked. Its error names a secret that is not set.
+func New(tools []config.Tool, getenv func(string) string) (*Set, error) {
+	s := &Set{transport: newTransport(), pause: 500 * time.Millisecond}
+	for _, declared := range tools {
+		t := tool{Tool: declared}
+		t.Method, t.Seconds = cmp.Or(t.Method, http.MethodPost), cmp.Or(t.Seconds, 60)
+		if t.Secret != "" {
+			if t.secret = strings.TrimSpace(getenv(t.Secret)); t.secret == "" {
+				return nil, fmt.Errorf("the tool %s needs the secret %[2]s, which is not set: export it, or on GitHub store it as a "+
+					"repository secret and add `%[2]s: ${{ secrets.%[2]s }}` to the env of the workflow's run step", t.Name, t.Secret)
+			}
+		}
+		if len(t.secret) > maxSecretBytes || strings.ContainsFunc(t.secret, unicode.IsControl) {
+			return nil, fmt.Errorf("the secret %s cannot go in a header: set it to one line of up to %d KiB", t.Secret, maxSecretBytes>>10)
+		}
+		s.tools = append(s.tools, t)
+	}
+	return s, nil
+}
+
+func (s *Set) all() []tool {
+	if s == nil {
+		return nil
+	}
+	return s.tools
+}
+
+func (s *Set) index(name string) int {
+	return slices.IndexFunc(s.all(), func(t tool) bool { return t.Name == name })
+}
+
+// Has reports whether a tool of this name is declared.
+func (s *Set) Has(name string) bool { return s.index(name) >= 0 }
+
+// Secrets returns the values that must be kept out of everything that is shown or stored. None is empty.
+func (s *Set) Secrets() (values []string) {
+	for _, t := range s.all() {
+		if t.secret != "" && !slices.Contains(values, t.secret) {
+			values = append(values, t.secret)
+		}
+	}
+	return values
+}
+
+// Definitions describes the tools to the model.
+func (s *Set) Definitions() (definitions []model.Tool) {
+	for _, t := range s.all() {
+		definitions = append(definitions, model.Tool{Name: t.Name, Description: t.Description, Schema: t.schema()})
+	}
+	return definitions
+}
+
+type property struct {
+	Type        string   `json:"type"`
+	Description string   `json:"description,omitempty"`
+	Enum        []string `json:"enum,omitempty"`
+}
+
+// schema keeps the parameters in the config's order.
+func (t tool) schema() json.RawMessage {
+	properties, required := []string{}, []string{}
+	for _, p := range t.Parameters {
+		properties = append(properties, toJSON(p.Name)+":"+toJSON(property{p.Type, p.Description, p.Choices}))
+		if !p.Optional {
+			required = append(required, p.Name)
+		}
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s}`, strings.Join(properties, ","), toJSON(required))
+}
+
+// toJSON takes only types that always encode.
+func toJSON[T string | []string | property](value T) string {
+	data, _ := json.Marshal(value)
+	return string(data)
+}

@@ -1,0 +1,150 @@
+package result
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/surehand-dev/surehand/runner/internal/secrets"
+)
+
+// maxBatonChars bounds each field of a baton.
+const maxBatonChars = 2000
+
+// ProseCheck is one thing that stored prose must not hold.
+type ProseCheck struct{ Name, Description string }
+
+// ProseChecks lists what CheckProse looks for.
+func ProseChecks() (checks []ProseCheck) {
+	for _, check := range secrets.Checks() {
+		checks = append(checks, ProseCheck(check))
+	}
+	return append(checks,
+		ProseCheck{"transcript", "a pasted conversation: two or more marked turns, one of them an assistant's"},
+		ProseCheck{"bidi", "a character that changes the direction of text; right-to-left letters are fine"},
+		ProseCheck{"control", "a control or invisible character, or bytes that are not UTF-8; line endings, tabs and joiners are fine"},
+	)
+}
+
+// CheckProse refuses text that is not fit to be stored and shown. The error names field, line and check, never the match.
+func CheckProse(field, text string) error {
+	if err := CheckSecrets(field, text); err != nil {
+		return err
+	}
+	text = withoutHarmless(text)
+	if at := strings.IndexFunc(text, isBidi); at >= 0 {
+		return refusal(field, lineAt(text, at), "bidi", "remove the character that changes the direction of text")
+	}
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; !utf8.ValidString(line) || strings.ContainsFunc(line, isHidden) {
+			return refusal(field, number, "control", "remove the control or invisible character, and write plain UTF-8")
+		}
+	}
+	if at := transcriptStart(text); at >= 0 {
+		return refusal(field, lineAt(text, at), "transcript", "sum the conversation up in your own words")
+	}
+	return nil
+}
+
+// CheckSecrets makes only CheckProse's checks for secrets.
+func CheckSecrets(field, text string) error {
+	if found := secrets.FindInProse(text); len(found) > 0 {
+		return refusal(field, found[0].Line, found[0].Check, "remove the secret, and name the variable that holds it instead")
+	}
+	return nil
+}
+
+func refusal(field string, line int, check, fix string) error {
+	return fmt.Errorf("%s, line %d, fails the check %s: %s", field, line, check, fix)
+}
+
+func lineAt(text string, at int) int { return 1 + strings.Count(text[:at], "\n") }
+
+// Check holds each field to 2,000 characters and to CheckProse. A nil baton passes.
+func (b *Baton) Check() error {
+	if b == nil {
+		return nil
+	}
+	check := func(field, text string) error {
+		if n := utf8.RuneCountInString(text) - strings.Count(text, "\r\n"); n > maxBatonChars {
+			return fmt.Errorf("%s has %s, and the limit is %s: shorten it", field, count(n, "character"), grouped(maxBatonChars))
+		}
+		return CheckProse(field, text)
+	}
+	return cmp.Or(check("goal", b.Goal), check("done", b.Done), check("next", b.Next), check("dead_ends", b.DeadEnds))
+}
+
+// SafeProse returns as much of text as passes CheckProse and fits a baton's field, with marks where parts are gone.
+// It is for text that cannot be sent back to its author.
+func SafeProse(text string) string {
+	text = strings.ToValidUTF8(patterns().escape.ReplaceAllString(text, ""), "\ufffd")
+	// Hidden characters go first, so that a secret which they split is found whole.
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r' || r == '\u2028' || r == '\u2029':
+			return '\n'
+		case isHidden(r):
+			return -1
+		}
+		return r
+	}, withoutHarmless(text))
+	// A cut can leave something that looks like a secret, and a redaction can make the text longer.
+	for range 4 {
+		if (&Baton{Goal: text}).Check() == nil {
+			return text
+		}
+		text = secrets.RedactProse(text)
+		if at := transcriptStart(text); at >= 0 {
+			text = text[:at] + "[transcript removed]"
+		}
+		if utf8.RuneCountInString(text) > maxBatonChars {
+			text = fmt.Sprintf("%.*s%s", maxBatonChars-1, text, ellipsis)
+		}
+	}
+	return "[removed]"
+}
+
+// regionFlag matches the flags of England, Scotland and Wales, the only emoji that are spelt with invisible tags.
+var regionFlag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x{1F3F4}\x{E0067}\x{E0062}[\x{E0061}-\x{E007A}]{3}\x{E007F}`)
+})
+
+// withoutHarmless takes out the hidden characters that ordinary text has, and keeps every line's number.
+func withoutHarmless(text string) string {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	return regionFlag().ReplaceAllString(text, "\U0001F3F4")
+}
+
+func isBidi(r rune) bool { return unicode.Is(unicode.Bidi_Control, r) }
+
+func isHidden(r rune) bool {
+	// The joiners and the soft hyphen belong to the spelling of emoji and of many languages.
+	return !strings.ContainsRune("\n\t\u200c\u200d\u00ad", r) && !unicode.Is(unicode.Prepended_Concatenation_Mark, r) &&
+		unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+}
+
+// turnMarker matches a speaker at the start of a line, in a message as JSON, or in a chat template.
+var turnMarker = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(strings.ReplaceAll(`(?im)^[ \t>*#_-]*(?:\[[\d:. TZ-]+\] *)?(?:ROLE[*_]*:|\[ROLE\]|<ROLE>)`+
+		`|^#+ ROLE *$|["']role["']: *["']ROLE["']|<\|(?:im_start\||start_header_id\|)>ROLE|<\|ROLE\|>`,
+		"ROLE", "(?:user|human|system|tool|assistant|ai|claude|chatgpt)"))
+})
+
+// transcriptStart returns where the first turn of a pasted conversation starts, or -1.
+func transcriptStart(text string) int {
+	turns := turnMarker().FindAllStringIndex(text, -1)
+	for _, turn := range turns {
+		marker := strings.ToLower(text[turn[0]:turn[1]])
+		for _, assistant := range []string{"assistant", "ai", "claude", "chatgpt"} {
+			if len(turns) > 1 && strings.Contains(marker, assistant) {
+				return turns[0][0]
+			}
+		}
+	}
+	return -1
+}
