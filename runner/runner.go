@@ -9,7 +9,9 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
 	"github.com/surehand-dev/surehand/runner/internal/cli"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -59,10 +61,15 @@ type Work struct {
 
 // Run does the leg. An error means that it could not begin: any later trouble is in the result.
 func Run(ctx context.Context, job Job) (*Work, error) {
-	leg, release, err := launch.Disposable(launch.Options{
-		Task: job.Task, Leg: job.Leg, Text: job.Text, Config: job.Config, Checkout: job.Checkout, Home: job.StateDir,
-		Getenv: job.Getenv, Secrets: job.Secrets, Log: job.Log,
-	})
+	options := launch.Options{
+		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Text: job.Text, Config: job.Config}, Checkout: job.Checkout, Home: job.StateDir,
+		Getenv: job.Getenv, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
+		From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
+	}
+	if job.Keep != nil {
+		options.Keep = func(ctx context.Context, c checkpoint.Checkpoint) error { return job.Keep(ctx, Checkpoint(c)) }
+	}
+	leg, release, err := launch.Disposable(options)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -26,6 +27,9 @@ type Stop struct {
 
 func (s *Stop) Error() string { return s.Reason }
 
+// ErrWaiting stops a leg that needs a person.
+var ErrWaiting = &Stop{result.Paused, "It waits for your answer."}
+
 // Agent works on the conversation in Journal.
 type Agent struct {
 	Journal  *journal.Journal
@@ -35,39 +39,59 @@ type Agent struct {
 	Progress *progress.Printer
 	Budget   config.Budget
 	Deadline time.Time
+	// Relayed means that another leg can follow on another machine. The time limit is then a pause, and the agent keeps a baton.
+	Relayed bool
+	// Pause takes a reason to stop after the current step.
+	Pause <-chan string
 	// Objection is asked when the agent says that it is done. An answer other than "" sends it back to work.
 	Objection func(context.Context) (string, error)
 
 	steps    int
 	stumbles int
 	// window is the model's context size, or less once the provider has refused that much.
-	window  int
-	circles circles
+	window        int
+	circles       circles
+	askedForBaton bool
 }
 
 // Run returns nil when the agent has finished, a *Stop when it was stopped, and any other error for a fault.
 func (a *Agent) Run(ctx context.Context) error {
 	a.window = a.Model.Window()
 	for {
-		if err := a.answerCalls(ctx); err != nil {
-			return err
+		done, err := a.step(ctx)
+		if errors.Is(err, gate.ErrWaiting) {
+			err = ErrWaiting
 		}
-		if err := a.withinLimits(); err != nil {
-			return err
+		if stop, stopped := errors.AsType[*Stop](err); stopped && stop.Ending == result.Paused {
+			a.takeLeave(ctx)
 		}
-		reply, err := a.ask(ctx)
-		if err != nil {
-			return err
-		}
-		if done, err := a.consider(ctx, reply); done || err != nil {
+		if done || err != nil {
 			return err
 		}
 	}
 }
 
+func (a *Agent) step(ctx context.Context) (done bool, err error) {
+	if a.Journal.Finished() {
+		return a.conclude(ctx)
+	}
+	if err := a.answerCalls(ctx); err != nil {
+		return false, err
+	}
+	if err := a.withinLimits(); err != nil {
+		return false, err
+	}
+	reply, err := a.ask(ctx)
+	if err != nil {
+		return false, err
+	}
+	failpoint.Reach("replied", len(a.Journal.Effects)+1)
+	return false, a.consider(reply)
+}
+
 func (a *Agent) answerCalls(ctx context.Context) error {
 	for len(a.Journal.Unanswered) > 0 {
-		if err := a.inTime(); err != nil {
+		if err := a.mayGoOn(); err != nil {
 			return err
 		}
 		if err := a.Gate.Next(ctx); err != nil {
@@ -91,14 +115,27 @@ func (a *Agent) withinLimits() error {
 	if a.steps >= a.Budget.Steps {
 		return &Stop{result.Limit, fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Budget.Steps)}
 	}
-	return a.inTime()
+	return a.mayGoOn()
+}
+
+func (a *Agent) mayGoOn() error {
+	select {
+	case reason := <-a.Pause:
+		return &Stop{result.Paused, reason}
+	default:
+		return a.inTime()
+	}
 }
 
 func (a *Agent) inTime() error {
 	if time.Now().Before(a.Deadline) {
 		return nil
 	}
-	return &Stop{result.Limit, fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Budget.Minutes)}
+	stop := &Stop{result.Limit, fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Budget.Minutes)}
+	if a.Relayed {
+		stop.Ending = result.Paused
+	}
+	return stop
 }
 
 // ask gets the next message and adds it to the journal.
@@ -112,8 +149,7 @@ func (a *Agent) ask(ctx context.Context) (model.Reply, error) {
 			return model.Reply{}, err
 		}
 		a.Progress.Busy("waiting for the model")
-		reply, err := a.Model.Complete(ctx, model.Request{System: a.Journal.System, Tools: a.Tools,
-			Messages: view(a.Journal.Messages, a.Journal.Compaction), CacheKey: a.Journal.Task})
+		reply, err := a.Model.Complete(ctx, a.request())
 		if err == nil {
 			a.Journal.Note(journal.Note{Message: &reply.Message, Usage: &reply.Usage})
 			return reply, nil
@@ -130,6 +166,10 @@ func (a *Agent) ask(ctx context.Context) (model.Reply, error) {
 	}
 }
 
+func (a *Agent) request() model.Request {
+	return model.Request{System: a.Journal.System, Tools: a.Tools, Messages: view(a.Journal.Messages, a.Journal.Compaction), CacheKey: a.Journal.Task}
+}
+
 func stopFor(failure *model.Error) *Stop {
 	switch failure.Kind {
 	case model.RateLimit, model.DailyCap, model.NoCredit:
@@ -139,21 +179,27 @@ func stopFor(failure *model.Error) *Stop {
 	}
 }
 
-// consider reports whether the reply ends the work.
-func (a *Agent) consider(ctx context.Context, reply model.Reply) (done bool, err error) {
+func (a *Agent) consider(reply model.Reply) error {
 	message := reply.Message
 	if reply.CutOff || len(message.Calls) == 0 && strings.TrimSpace(message.Text) == "" {
-		return false, a.stumble(reply)
+		return a.stumble(reply)
 	}
 	a.stumbles = 0
 	if len(message.Calls) > 0 {
 		a.Progress.Thought(message.Text)
-		return false, nil
 	}
+	return nil
+}
+
+// conclude reports whether the agent's last word ends the work.
+func (a *Agent) conclude(ctx context.Context) (done bool, err error) {
 	if err := a.Journal.Commit(); err != nil {
 		return false, err
 	}
 	objection, err := a.Objection(ctx)
+	if objection == "" && err == nil {
+		objection, err = a.wantBaton()
+	}
 	if objection != "" {
 		a.Journal.Tell(objection)
 	}

@@ -15,11 +15,21 @@ import (
 func Commands() []kong.Option {
 	return []kong.Option{
 		kong.DynamicCommand("run", "Work on a task in this checkout.", "", &runCommand{}),
+		kong.DynamicCommand("resume", "Carry on with a task that paused, died or waited.", "", &resumeCommand{}),
+		kong.DynamicCommand("status", "List this checkout's tasks.", "", &statusCommand{}),
+		kong.DynamicCommand("blocked", "List what waits for you, in all checkouts.", "", &blockedCommand{}),
+		kong.DynamicCommand("show", "Show a task's legs, calls and report, or one call in full.", "", &showCommand{}),
+		kong.DynamicCommand("approve", "Allow a waiting call, once.", "", &approveCommand{}),
+		kong.DynamicCommand("deny", "Refuse a waiting call.", "", &denyCommand{}),
+		kong.DynamicCommand("resolve", "Say what became of a call whose outcome is unknown.", "", &resolveCommand{}),
+		kong.DynamicCommand("checks", "List the checks on batons and other stored prose.", "", &checksCommand{}),
 		kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`),
 	}
 }
 
-type workerCommand struct{}
+type workerCommand struct {
+	Marks []string `arg:"" optional:"" passthrough:"all" help:"Words by which a later leg finds this process."`
+}
 
 func (workerCommand) Run() error {
 	// The worker keeps little between calls, so collecting early is cheap and halves its idle heap.

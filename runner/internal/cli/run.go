@@ -7,35 +7,45 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
-	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/files"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/internal/process"
-	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // maxTaskRunes is what the Actions tab takes, so that a task that works here works there.
 const maxTaskRunes = 65_535
 
-// errReported makes the exit code 1 when the report has already said why.
-var errReported = errors.New("")
+// legFlags are those that may differ from leg to leg.
+type legFlags struct {
+	Accept  string `placeholder:"CMD" help:"A command that must succeed on the result. Without one the outcome is \"not checked\"."`
+	Model   string `placeholder:"PROVIDER/NAME" help:"The model. By default, one for the key that is set."`
+	BaseURL string `placeholder:"URL" help:"The model server's address. It gets the model's key."`
+	Config  string `placeholder:"FILE" help:"Read this instead of .github/surehand.yml."`
+	JSON    bool   `help:"Print the result as JSON."`
+}
+
+func (f legFlags) settings() config.Config {
+	flags := config.Config{Accept: strings.TrimSpace(f.Accept)}
+	if f.Model != "" || f.BaseURL != "" {
+		flags.Models = []config.Model{{Model: strings.TrimSpace(f.Model), BaseURL: strings.TrimSpace(f.BaseURL)}}
+	}
+	return flags
+}
 
 type runCommand struct {
-	Task      string `arg:"" help:"What should be done."`
-	Accept    string `placeholder:"CMD" help:"A command that must succeed on the result. Without one the outcome is \"not checked\"."`
-	Model     string `placeholder:"PROVIDER/NAME" help:"The model. By default, one for the key that is set."`
-	BaseURL   string `placeholder:"URL" help:"The model server's address. It gets the model's key."`
-	Image     string `placeholder:"IMAGE|host" help:"Work in a container of this image. The default, host, is not sandboxed."`
+	Task string `arg:"" help:"What should be done."`
+	legFlags
+	Image string `placeholder:"IMAGE|host" help:"Work in a container of this image. The default, host, is not sandboxed."`
+	workspaceFlag
+}
+
+type workspaceFlag struct {
 	Workspace string `placeholder:"DIR" default:"." help:"A folder in the git repository to work on."`
-	Config    string `placeholder:"FILE" help:"Read this instead of .github/surehand.yml."`
-	JSON      bool   `help:"Print the result as JSON."`
 }
 
 func (c *runCommand) Run(ctx context.Context, stdout io.Writer) error {
@@ -43,28 +53,34 @@ func (c *runCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if err != nil {
 		return launch.BadSettings(err)
 	}
+	return drive(ctx, stdout, options, c.JSON)
+}
+
+// drive runs a leg in this process.
+func drive(ctx context.Context, stdout io.Writer, options launch.Options, asJSON bool) error {
 	if err := process.Conceal(); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
+	ctx, keyboard := listen(ctx)
+	defer keyboard.stop()
+	options.Getenv, options.Log, options.Pause, options.Person = os.Getenv, os.Stderr, keyboard.pause, keyboard.person()
 	leg, release, err := launch.Local(options)
 	if err != nil {
 		return err
 	}
 	defer release()
 	outcome, _ := leg.Run(ctx)
-	return printResult(stdout, outcome, c.JSON)
+	return printResult(stdout, outcome, asJSON)
 }
 
 func (c *runCommand) options() (o launch.Options, err error) {
 	var id [5]byte
 	rand.Read(id[:])
-	o = launch.Options{Task: fmt.Sprintf("%x", id), Leg: 1, Text: files.Text([]byte(c.Task)), Getenv: os.Getenv, Log: os.Stderr}
-	if o.Text == "" {
+	o = launch.Options{Task: fmt.Sprintf("%x", id), Spec: journal.Spec{Text: files.Text([]byte(c.Task)), Variables: config.FromEnv(os.Getenv).Models}}
+	if o.Spec.Text == "" {
 		return o, errors.New(`the task is empty: say what should be done, as in surehand run "Fix the failing test"`)
 	}
-	if utf8.RuneCountInString(o.Text) > maxTaskRunes {
+	if utf8.RuneCountInString(o.Spec.Text) > maxTaskRunes {
 		return o, fmt.Errorf("the task is over %d characters: put the details in a file, and name that file in the task", maxTaskRunes)
 	}
 	if o.Checkout, err = findCheckout(c.Workspace); err != nil {
@@ -76,39 +92,8 @@ func (c *runCommand) options() (o launch.Options, err error) {
 	if files.Inside(o.Checkout, files.Resolve(o.Home)) {
 		return o, fmt.Errorf("the state folder %s is inside the repository, where the agent could change it: set SUREHAND_HOME to a folder outside", o.Home)
 	}
-	flags := config.Config{Accept: strings.TrimSpace(c.Accept), Image: strings.TrimSpace(c.Image)}
-	if c.Model != "" || c.BaseURL != "" {
-		flags.Models = []config.Model{{Model: strings.TrimSpace(c.Model), BaseURL: strings.TrimSpace(c.BaseURL)}}
-	}
-	o.Config, err = loadSettings(flags, o.Checkout, c.Config)
+	flags := c.settings()
+	flags.Image = strings.TrimSpace(c.Image)
+	o.Spec.Config, err = loadSettings(flags, o.Checkout, c.Config)
 	return o, err
-}
-
-func printResult(stdout io.Writer, outcome *result.Result, asJSON bool) error {
-	text := "\n" + outcome.Text()
-	if asJSON {
-		text = escapeInvisible(outcome.JSON())
-	}
-	if _, err := fmt.Fprintln(stdout, strings.TrimRight(text, "\n")); err != nil {
-		return err
-	}
-	if !outcome.OK() {
-		return errReported
-	}
-	return nil
-}
-
-// escapeInvisible escapes what JSON allows in a string but a terminal may act on, such as U+009B.
-func escapeInvisible(oneLineJSON []byte) string {
-	var out strings.Builder
-	for _, r := range string(oneLineJSON) {
-		if unicode.IsGraphic(r) {
-			out.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&out, `\u%04x`, unit)
-		}
-	}
-	return out.String()
 }

@@ -1,75 +1,129 @@
-// Package gate is the one way from a tool call to the world. It writes each call to the ledger before it runs.
+// Package gate is the one way from a tool call to the world. It writes each call to the ledger before it runs, asks
+// where a person must decide, and settles the call that a crash left in flight.
 package gate
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/failpoint"
+	"github.com/surehand-dev/surehand/runner/internal/httptool"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/process"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/shell"
 	"github.com/surehand-dev/surehand/runner/internal/tools"
+	"github.com/surehand-dev/surehand/runner/result"
 )
+
+// ErrWaiting means that the call needs a person. The journal's Needs say for what.
+var ErrWaiting = errors.New("a call waits for a person")
 
 // Gate runs the calls of one leg.
 type Gate struct {
 	Journal  *journal.Journal
 	Sandbox  *sandbox.Sandbox
+	HTTP     *httptool.Set
 	Progress *progress.Printer
 	// Redact hides our own keys, which a command on the host may come across.
 	Redact *strings.Replacer
 	// Deadline cuts short a command that would run past the leg's end.
 	Deadline time.Time
+
+	Place  shell.Place
+	OnHost bool
+	// Saves is empty when the workspace outlives a crash. Otherwise a crash rolls it back to the latest save.
+	Saves  checkpoint.Saves
+	Keeper *checkpoint.Keeper
+	// SetHold names what the network gate asks before it connects to an effect host, and closes all connections.
+	SetHold func(hold func(ctx context.Context, host string) error)
+
+	Ask       config.Ask
+	Decisions []result.Decision
+	// Person, if there is one at a terminal, is asked for approvals. An empty answer puts the question off.
+	Person func(context.Context, result.Need) result.Answer
+	// Off runs the call in flight again, whatever it is. It exists to show what the gate prevents.
+	Off bool
+
+	// turnedAway holds the digests of calls that proved to be remote, where that needs approval.
+	turnedAway map[string]bool
 }
 
-// Next runs the first call that has no answer, and records the answer.
+// Next takes the first call that has no answer to its end, from wherever an earlier leg left it.
 func (g *Gate) Next(ctx context.Context) error {
-	call := g.Journal.Unanswered[0]
-	invocation, err := tools.Parse(call)
-	if err != nil {
-		g.Refuse(err.Error())
-		return nil
+	action := g.examine(g.Journal.Unanswered[0])
+	effect := g.Journal.Open()
+	if effect == nil {
+		effect = g.Journal.Intend(journal.Step{ReadOnly: action.readOnly()})
 	}
-	number := g.Journal.Intend(journal.Step{ReadOnly: invocation.ReadOnly})
-	g.Journal.Step(number, ledger.Started, journal.Step{})
+	g.Progress.Action(g.Journal.Inherited.LastEffect+effect.Number, tools.Describe(effect.Call))
+	for effect.State != ledger.Done {
+		if err := g.advance(ctx, effect, action); err != nil {
+			return cmp.Or(g.Journal.Commit(), err)
+		}
+	}
 	if err := g.Journal.Commit(); err != nil {
 		return err
 	}
-	g.Progress.Action(number, tools.Describe(call))
-	answer, err := g.run(ctx, invocation)
-	if err != nil {
-		return err
+	failpoint.Reach("done", effect.Number)
+	if !g.Off && (effect.Remote || effect.OnCrash == journal.Ask) {
+		// Until this is stored, a crash would have to ask. The keeper tries again, and tells of its failures.
+		_ = g.Keeper.Flush()
 	}
-	g.finish(number, answer)
-	return g.Journal.Commit()
+	return nil
+}
+
+func (g *Gate) advance(ctx context.Context, effect *journal.Effect, action action) error {
+	switch effect.State {
+	case ledger.Intended:
+		if action.err != nil {
+			g.refuse(effect, action.err.Error())
+			return nil
+		}
+		if why := g.reasonToAsk(action); why != "" {
+			g.Journal.Step(effect.Number, ledger.Waiting, journal.Step{Why: why})
+			return nil
+		}
+	case ledger.Waiting, ledger.Unknown:
+		return g.await(ctx, effect)
+	case ledger.Started:
+		return g.recover(ctx, effect, action)
+	case ledger.Denied:
+		g.refuse(effect, "a person denied it. Do not try to reach the same end in another way. Go on without it, or finish and say so")
+		return nil
+	case ledger.Landed:
+		g.finish(effect, journal.Step{Remote: effect.Remote, Answer: &journal.Answer{Text: g.landedText()}})
+		return nil
+	}
+	return g.run(ctx, effect, action)
 }
 
 // Refuse answers the first call that has no answer, without running it.
 func (g *Gate) Refuse(why string) {
-	call := g.Journal.Unanswered[0]
-	number := g.Journal.Intend(journal.Step{})
-	g.Progress.Action(number, tools.Describe(call))
-	g.finish(number, journal.Answer{Text: fmt.Sprintf("Error: this call was not run: %s.", why), Failed: true})
+	effect := g.Journal.Intend(journal.Step{})
+	g.Progress.Action(g.Journal.Inherited.LastEffect+effect.Number, tools.Describe(effect.Call))
+	g.refuse(effect, why)
 }
 
-func (g *Gate) finish(number int, answer journal.Answer) {
-	answer.Text = g.Redact.Replace(answer.Text)
-	g.Journal.Step(number, ledger.Done, journal.Step{Answer: &answer})
-	if answer.Failed {
-		g.Progress.Failure(answer.Text)
-	}
+func (g *Gate) refuse(effect *journal.Effect, why string) {
+	g.finish(effect, journal.Step{Answer: notRun(why)})
 }
 
-func (g *Gate) run(ctx context.Context, invocation tools.Invocation) (journal.Answer, error) {
-	if invocation.Tool != "bash" {
-		reply, err := g.Sandbox.File(ctx, invocation.FileCall)
-		return journal.Answer(reply), err
+func notRun(why string) *journal.Answer {
+	return &journal.Answer{Text: fmt.Sprintf("Error: this call was not run: %s.", why), Failed: true}
+}
+
+func (g *Gate) finish(effect *journal.Effect, step journal.Step) {
+	step.Answer.Text = g.Redact.Replace(step.Answer.Text)
+	g.Journal.Step(effect.Number, ledger.Done, step)
+	if step.Answer.Failed {
+		g.Progress.Failure(step.Answer.Text)
 	}
-	timeout := min(invocation.Timeout(), max(time.Until(g.Deadline), time.Second))
-	ran, err := g.Sandbox.Exec(ctx, process.Command{Script: invocation.Command, Timeout: timeout})
-	return journal.Answer{Text: tools.Outcome(ran, timeout), Failed: ran.ExitCode != 0 || ran.TimedOut}, err
 }

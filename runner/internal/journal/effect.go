@@ -1,19 +1,44 @@
 package journal
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/internal/probe"
+)
+
+// Recovery is what to do about an effect that was started and has no result. It is decided before the effect runs.
+type Recovery string
+
+// The ways to recover. Any other, from a later release, counts as Ask.
+const (
+	Rerun  Recovery = "rerun"  // it is harmless twice, or is rolled back with the workspace
+	Probe  Recovery = "probe"  // the disk shows whether it happened
+	Resend Recovery = "resend" // a declared tool's server knows
+	Ask    Recovery = "ask"
 )
 
 // Step is the data of one of an effect's entries.
 type Step struct {
 	// ReadOnly is set when the effect is intended.
 	ReadOnly bool `json:"read_only,omitempty"`
+
+	// These are set when it starts, and again when it turns out to be remote.
+	OnCrash Recovery    `json:"on_crash,omitempty"`
+	Probe   *probe.Plan `json:"probe,omitempty"`
+	Remote  bool        `json:"remote,omitempty"`
+
+	// Why is the reason for asking a person, and By the one who answered.
+	Why string `json:"why,omitempty"`
+	By  string `json:"by,omitempty"`
+
 	// Answer is what the model is told.
 	Answer *Answer `json:"answer,omitempty"`
+	// Save names the workspace as the effect left it. It is part of the same entry, so that neither lasts alone.
+	Save string `json:"save,omitempty"`
 }
 
 // Answer is a tool's result.
@@ -24,46 +49,68 @@ type Answer struct {
 
 // Effect is one tool call and what has become of it.
 type Effect struct {
-	ID       string
-	Number   int
-	State    ledger.Kind
-	Call     model.Call
-	ReadOnly bool
-	Started  bool
+	ID     string
+	Number int
+	State  ledger.Kind
+	Call   model.Call
+
+	ReadOnly, Remote  bool
+	Approved, Started bool
+	OnCrash           Recovery
+	Probe             *probe.Plan
+	Why               string
+	// Resolved counts the times that a person has said what became of it.
+	Resolved int
 	Answer   *Answer
+}
+
+// Digest identifies a call by its exact arguments.
+func Digest(call model.Call) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(call.Name+"\x00"+call.Arguments)))
+}
+
+// Open returns the effect that has no result yet, or nil. There is never more than one.
+func (s *State) Open() *Effect {
+	if len(s.Effects) == 0 || s.Effects[len(s.Effects)-1].State == ledger.Done {
+		return nil
+	}
+	return &s.Effects[len(s.Effects)-1]
 }
 
 // applyStep ties a new effect to the first call that has no result, so that no provider's id is needed.
 func (s *State) applyStep(entry ledger.Entry, step Step) error {
-	if entry.Kind == ledger.Intended && len(s.Unanswered) > 0 {
-		s.Effects = append(s.Effects, Effect{ID: ledger.EffectID(s.Task, entry.Effect), Number: entry.Effect,
+	if entry.Kind == ledger.Intended && len(s.Unanswered) > 0 && s.Open() == nil {
+		s.Effects = append(s.Effects, Effect{ID: ledger.EffectID(s.Task, s.Inherited.LastEffect+entry.Effect), Number: entry.Effect,
 			Call: s.Unanswered[0], ReadOnly: step.ReadOnly})
 	}
-	if entry.Effect < 0 || entry.Effect > len(s.Effects) {
+	effect := s.Open()
+	if effect == nil || entry.Effect != len(s.Effects) || len(s.Unanswered) == 0 || (entry.Kind == ledger.Done) != (step.Answer != nil) {
 		return errors.New("an effect belongs to no tool call")
 	}
-	effect := &s.Effects[entry.Effect-1]
-	effect.State = entry.Kind
-	effect.Started = effect.Started || entry.Kind == ledger.Started
-	if step.Answer != nil && len(s.Unanswered) > 0 {
-		effect.Answer, s.Unanswered = step.Answer, s.Unanswered[1:]
-		s.Messages = append(s.Messages, model.Message{Role: model.ToolRole, Text: step.Answer.Text, Failed: step.Answer.Failed})
+	switch effect.State = entry.Kind; entry.Kind {
+	case ledger.Started:
+		effect.Started, effect.OnCrash, effect.Probe, effect.Why = true, step.OnCrash, step.Probe, step.Why
+		effect.Remote = effect.Remote || step.Remote
+	case ledger.Waiting, ledger.Unknown:
+		effect.Why = step.Why
+	case ledger.Approved:
+		effect.Approved = true
+	case ledger.Landed, ledger.Retry:
+		effect.Resolved++
+	case ledger.Done:
+		s.finish(effect, step)
 	}
 	return nil
 }
 
-// Actions counts the effects for the report.
-func (s *State) Actions() result.Actions {
-	actions := result.Actions{Total: len(s.Effects)}
-	for _, effect := range s.Effects {
-		switch {
-		case !effect.Started:
-			actions.NotRun++
-		case effect.ReadOnly:
-			actions.Reads++
-		default:
-			actions.Local++
-		}
+func (s *State) finish(effect *Effect, step Step) {
+	effect.Answer, effect.Remote, effect.Probe = step.Answer, step.Remote, nil
+	s.WorkedSinceBaton = s.WorkedSinceBaton || effect.Started && !effect.ReadOnly
+	if step.Save != "" {
+		s.Saves = append(s.Saves, step.Save)
 	}
-	return actions
+	s.Messages = append(s.Messages, model.Message{Role: model.ToolRole, Text: step.Answer.Text, Failed: step.Answer.Failed})
+	if s.Unanswered = s.Unanswered[1:]; len(s.Unanswered) == 0 {
+		s.Messages, s.postponed = append(s.Messages, s.postponed...), nil
+	}
 }

@@ -14,13 +14,16 @@ import (
 // Journal is a task's State and the means to add to it. What is added counts at once, and lasts after Commit.
 type Journal struct {
 	*State
+	// OnCommit is called whenever State and the ledger agree anew.
+	OnCommit func(committed []ledger.Entry)
+
 	task    *ledger.Task
 	pending []ledger.Entry
 	err     error
 }
 
-// Open reads the task so far.
-func Open(task *ledger.Task) (*Journal, error) {
+// Load reads the task so far.
+func Load(task *ledger.Task) (*Journal, error) {
 	state, err := Read(task.ID(), task.Entries())
 	return &Journal{State: state, task: task}, err
 }
@@ -36,11 +39,10 @@ func (j *Journal) Tell(text string) {
 	j.Note(Note{Message: &model.Message{Role: model.User, Text: text}})
 }
 
-// Intend makes an effect of the first unanswered call, and returns its number.
-func (j *Journal) Intend(step Step) int {
-	number := len(j.Effects) + 1
-	j.Step(number, ledger.Intended, step)
-	return number
+// Intend makes an effect of the first unanswered call.
+func (j *Journal) Intend(step Step) *Effect {
+	j.Step(len(j.Effects)+1, ledger.Intended, step)
+	return j.Open()
 }
 
 // Step takes an effect to a new state.
@@ -60,7 +62,9 @@ func (j *Journal) add(entry ledger.Entry, err error) {
 // Commit syncs what was added, as one transaction. After a failure it fails for good, so that nothing runs unrecorded.
 func (j *Journal) Commit() error {
 	if j.err == nil && len(j.pending) > 0 {
-		j.err = j.task.Append(j.pending...)
+		if j.err = j.task.Append(j.pending...); j.err == nil && j.OnCommit != nil {
+			j.OnCommit(j.task.Entries())
+		}
 	}
 	j.pending = nil
 	return j.err

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -25,6 +26,14 @@ type Note struct {
 	Usage      *model.Usage   `json:"usage,omitempty"`
 	Compaction *Compaction    `json:"compaction,omitempty"`
 
+	// Aside is what the agent said when it was told that the leg is ending. It is no part of the conversation.
+	Aside string `json:"aside,omitempty"`
+
+	// Baton is one that the agent saved. MadeBaton is made from its closing words, when it keeps none.
+	Baton     *result.Baton  `json:"baton,omitempty"`
+	MadeBaton *result.Baton  `json:"made_baton,omitempty"`
+	Inherited *result.Memory `json:"inherited,omitempty"`
+
 	SetupHosts []string      `json:"setup_hosts,omitzero"`
 	Baseline   *result.Check `json:"baseline,omitempty"`
 	// Result ends a leg.
@@ -35,6 +44,8 @@ type Note struct {
 type Spec struct {
 	Text   string        `json:"text"`
 	Config config.Config `json:"config"`
+	// Variables is the model that the environment named, so that a resume can tell when that has been changed.
+	Variables []config.Model `json:"variables,omitempty"`
 }
 
 // Compaction says how much of the transcript the model still sees. The ledger keeps all of it.
@@ -67,6 +78,13 @@ type State struct {
 	Effects    []Effect
 	SetupHosts []string
 	Baseline   *result.Check
+	// Saves name the deltas that add up to a disposable workspace.
+	Saves []string
+	// Inherited comes from legs whose conversation is gone.
+	Inherited result.Memory
+	Baton     *result.Baton
+	// KeepsBaton means that the agent has saved a baton itself.
+	KeepsBaton, WorkedSinceBaton bool
 	// Result is that of the latest leg to end.
 	Result *result.Result
 
@@ -75,6 +93,8 @@ type State struct {
 	// Measured is the size in tokens, by the provider's count, of the context up to message MeasuredAt.
 	Measured, MeasuredAt int
 	used                 result.Used
+	said                 string
+	postponed            []model.Message
 }
 
 // Read adds up a task's entries.
@@ -127,10 +147,14 @@ func (s *State) applyNote(note Note) {
 		s.System = note.System
 	}
 	if note.Message != nil {
-		s.Messages = append(s.Messages, *note.Message)
-		if note.Message.Role == model.Assistant {
-			s.Unanswered = note.Message.Calls
-		}
+		s.applyMessage(*note.Message)
+	}
+	s.said = cmp.Or(note.Aside, s.said)
+	if note.Inherited != nil {
+		s.Inherited, s.Baton = *note.Inherited, note.Inherited.Baton
+	}
+	if baton := cmp.Or(note.Baton, note.MadeBaton); baton != nil {
+		s.Baton, s.KeepsBaton, s.WorkedSinceBaton = baton, note.Baton != nil, false
 	}
 	if note.Usage != nil {
 		s.count(*note.Usage)
@@ -149,36 +173,18 @@ func (s *State) applyNote(note Note) {
 	}
 }
 
-func (s *State) count(usage model.Usage) {
-	s.used.Requests++
-	s.used.Tokens += usage.Input + usage.Output
-	s.used.CachedTokens += usage.CacheRead
-	if usage.CostUSD != nil {
-		total := *usage.CostUSD
-		if s.used.CostUSD != nil {
-			total += *s.used.CostUSD
-		}
-		s.used.CostUSD = &total
-		s.used.PricedRequests++
+func (s *State) applyMessage(message model.Message) {
+	if len(s.Unanswered) > 0 {
+		s.postponed = append(s.postponed, message) // providers want a call's result directly after it
+		return
 	}
-	s.Measured, s.MeasuredAt = usage.Input+usage.Output, len(s.Messages)
+	s.Messages = append(s.Messages, message)
+	if message.Role == model.Assistant {
+		s.Unanswered, s.said = message.Calls, cmp.Or(message.Text, s.said)
+	}
 }
 
-// Used sums up all legs.
-func (s *State) Used() result.Used {
-	used := s.used
-	for _, leg := range s.Legs {
-		used.Seconds += leg.Lasted.Seconds()
-	}
-	return used
-}
-
-// Said is the agent's latest message that has any text.
-func (s *State) Said() string {
-	for i := len(s.Messages) - 1; i >= 0; i-- {
-		if message := s.Messages[i]; message.Role == model.Assistant && message.Text != "" {
-			return message.Text
-		}
-	}
-	return ""
+// Finished reports whether the agent has had the last word.
+func (s *State) Finished() bool {
+	return len(s.Messages) > 0 && len(s.Unanswered) == 0 && s.Messages[len(s.Messages)-1].Role == model.Assistant
 }

@@ -2,18 +2,23 @@
 package launch
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/httptool"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // minSecretBytes keeps a placeholder key such as "none" from being blanked out of all text.
@@ -21,16 +26,26 @@ const minSecretBytes = 12
 
 // Options describe a leg.
 type Options struct {
-	Task     string
+	Task string
+	// Leg is 0 to take the next number in the ledger.
 	Leg      int
-	Text     string
-	Config   config.Config
+	Spec     journal.Spec
 	Checkout string
 	// Home holds the ledger, and a folder for each task.
 	Home    string
 	Getenv  func(string) string
 	Secrets []string
 	Log     io.Writer
+
+	Takeover bool
+	Pause    <-chan string
+	Person   func(context.Context, result.Need) result.Answer
+
+	// The rest is as in runner.Job.
+	From       *checkpoint.Checkpoint
+	Memory     result.Memory
+	SetupHosts []string
+	Keep       func(context.Context, checkpoint.Checkpoint) error
 }
 
 // SettingsError is a fault in what the user asked for, found before anything was done.
@@ -44,65 +59,59 @@ func (e SettingsError) Unwrap() error { return e.error }
 // ExitCode is that of wrong usage.
 func (SettingsError) ExitCode() int { return 2 }
 
-// OpenLedger opens the one ledger under home.
-func OpenLedger(home string) (*ledger.Ledger, error) {
-	return ledger.Open(filepath.Join(home, "ledger.db"))
-}
-
 // Local prepares a leg in a person's own checkout.
 func Local(o Options) (l *leg.Leg, release func(), err error) {
-	if o.Config.Image == "" {
-		o.Config.Image = config.Host
+	if o.Spec.Config.Image == "" {
+		o.Spec.Config.Image = config.Host
 	}
-	o.Config = withProject(o.Config, fromFiles(o.Checkout))
+	o.Spec.Config = withProject(o.Spec.Config, fromFiles(o.Checkout))
 	return start(o, false)
 }
 
 // Disposable prepares a leg in a checkout that was made for it.
 func Disposable(o Options) (l *leg.Leg, release func(), err error) {
-	o.Config = withProject(o.Config, fromHead(o.Checkout))
+	o.Spec.Config = withProject(o.Spec.Config, fromHead(o.Checkout))
 	return start(o, true)
 }
 
 func start(o Options, disposable bool) (*leg.Leg, func(), error) {
-	o.Config = o.Config.WithDefaults()
-	chosen, why, err := chooseModel(o.Config.Models, o.Getenv)
+	o.Spec.Config = o.Spec.Config.WithDefaults()
+	chosen, why, err := chooseModel(o.Spec.Config.Models, o.Getenv)
 	if err != nil {
 		return nil, nil, BadSettings(err)
 	}
-	l := &leg.Leg{Number: o.Leg, Model: chosen, Checkout: o.Checkout, Disposable: disposable,
-		StateDir: filepath.Join(o.Home, "tasks", o.Task), Secrets: secretsOf(o)}
+	declared, err := httptool.New(o.Spec.Config.Tools, o.Getenv)
+	if err != nil {
+		return nil, nil, BadSettings(err)
+	}
+	l := &leg.Leg{Model: chosen, Checkout: o.Checkout, Disposable: disposable, StateDir: StateDir(o.Home, o.Task),
+		Secrets: append(secretsOf(o), declared.Secrets()...), HTTP: declared, Memory: o.Memory, SetupHosts: o.SetupHosts,
+		Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Getenv("SUREHAND_GATE") == "off"}
 	if err := os.MkdirAll(l.StateDir, 0o700); err != nil {
 		return nil, nil, err
 	}
-	book, err := OpenLedger(o.Home)
-	if err != nil {
+	var release func()
+	if l.Journal, release, err = Drive(o); err != nil {
 		return nil, nil, err
 	}
-	task, err := book.Acquire(o.Task, ledger.Claim{Scope: o.Checkout})
-	if err != nil {
-		book.Close()
-		return nil, nil, err
+	l.Number = cmp.Or(o.Leg, len(l.Journal.Legs)+1)
+	if !reflect.DeepEqual(l.Journal.Spec, o.Spec) {
+		l.Journal.Note(journal.Note{Spec: &o.Spec})
 	}
-	release := func() {
-		task.Release()
-		book.Close()
-	}
-	if l.Journal, err = journal.Open(task); err != nil {
-		release()
-		return nil, nil, err
-	}
-	l.Journal.Note(journal.Note{Spec: &journal.Spec{Text: o.Text, Config: o.Config}})
 	l.Progress = progress.New(o.Log, leg.Redactor(l.Secrets))
-	l.Progress.Stage("Task %s, with %s%s, %s.", o.Task, chosen.Name(), why, where(o))
+	which := ""
+	if l.Number > 1 {
+		which = fmt.Sprintf(" leg %d,", l.Number)
+	}
+	l.Progress.Stage("Task %s,%s with %s%s, %s.", o.Task, which, chosen.Name(), why, where(o))
 	return l, release, nil
 }
 
 func where(o Options) string {
-	if o.Config.Image == config.Host {
+	if o.Spec.Config.Image == config.Host {
 		return "in " + o.Checkout + " (not sandboxed)"
 	}
-	return "in a container of " + o.Config.Image
+	return "in a container of " + o.Spec.Config.Image
 }
 
 // chooseModel takes the first listed model whose key is set. With none listed, the key that is set decides.

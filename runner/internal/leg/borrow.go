@@ -17,7 +17,7 @@ import (
 // borrowed lists what a check on a person's machine needs from their checkout, such as node_modules. With a setup
 // the copy makes its own. What the agent created and git ignores is never among it.
 func (l *Leg) borrowed() []string {
-	if !l.onHost() || l.Disposable || len(l.config.Setup) > 0 {
+	if !l.inPlace() || len(l.config.Setup) > 0 {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(l.beginning.Ignored), snapshot.IsCache)

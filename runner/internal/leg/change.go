@@ -87,8 +87,7 @@ func (l *Leg) collect(ctx context.Context) error {
 	if set != nil && len(set.Entries) == 0 {
 		return nil
 	}
-	inPlace := l.onHost() && !l.Disposable
-	if len(l.result.Refused) > 0 || !inPlace {
+	if len(l.result.Refused) > 0 || !l.inPlace() {
 		if err := l.keepPatch(ctx); err != nil {
 			return err
 		}

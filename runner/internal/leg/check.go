@@ -24,7 +24,7 @@ const (
 )
 
 func (l *Leg) takeBaseline(ctx context.Context) error {
-	if l.config.Accept == "" || l.Journal.Baseline != nil {
+	if taken := l.Journal.Baseline; l.config.Accept == "" || taken != nil && taken.Command == l.config.Accept {
 		return nil
 	}
 	l.Progress.Stage("Baseline: %s", l.config.Accept)
@@ -44,6 +44,9 @@ func (l *Leg) takeBaseline(ctx context.Context) error {
 			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", l.config.Accept, where, config.Path, tail(baseline.Output))
 	}
 	l.Journal.Note(journal.Note{Baseline: baseline})
+	if len(l.Journal.Messages) > 0 {
+		return nil // the mark must not move past the agent's edits
+	}
 	return os.WriteFile(l.baselineMark(), nil, 0o600)
 }
 
@@ -135,7 +138,7 @@ func (l *Leg) freshSandbox(ctx context.Context) (*sandbox.Sandbox, error) {
 	if err := l.agent.Export(ctx, dir); err != nil {
 		return nil, err
 	}
-	return sandbox.OnHost(ctx, snapshot.Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, l.env())
+	return l.startOnHost(ctx, snapshot.Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, l.env())
 }
 
 func ending(ran process.Result) string {

@@ -7,18 +7,20 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/gate"
+	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/failpoint"
+	"github.com/surehand-dev/surehand/runner/internal/httptool"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/netgate"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
 	"github.com/surehand-dev/surehand/runner/internal/worker"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -38,6 +40,15 @@ type Leg struct {
 	StateDir string
 	Progress *progress.Printer
 	Secrets  []string
+	HTTP     *httptool.Set
+
+	Memory result.Memory
+	// SetupHosts stand in for the journal's, if it has none.
+	SetupHosts []string
+	Keeper     *checkpoint.Keeper
+	Pause      <-chan string
+	Person     func(context.Context, result.Need) result.Answer
+	GateOff    bool
 
 	config   config.Config
 	deadline time.Time
@@ -49,6 +60,7 @@ type Leg struct {
 	beginning   worker.Beginning
 	change      *change
 	objections  []string
+	lostNotice  string
 	result      result.Result
 }
 
@@ -56,47 +68,42 @@ type Leg struct {
 func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 	l.config, l.redact, l.network = l.Journal.Spec.Config, Redactor(l.Secrets), netgate.New()
 	l.deadline = time.Now().Add(minutes(l.config.Budget.Minutes))
-	l.result = result.Result{Schema: result.Schema, Task: l.Journal.Task, Outcome: result.NotChecked, Ended: result.Clean,
-		Model: l.Model.Name(), Image: l.config.Image}
+	l.result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Model: l.Model.Name()}
 	defer l.close()
-	l.Journal.Note(journal.Note{LegBegan: l.Number})
+	stopKeeping := l.keepCheckpoints(ctx)
+	l.begin()
 
 	if err := l.prepare(ctx); err != nil {
 		l.end(ctx, err)
-		return l.report(), nil
+	} else {
+		l.end(ctx, l.work(ctx))
+		l.finish(ctx)
 	}
-	l.end(ctx, l.work(ctx))
+	l.report()
+	stopKeeping()
+	if l.change == nil {
+		return &l.result, nil
+	}
+	return &l.result, l.change.Set
+}
+
+// finish collects and checks the work.
+func (l *Leg) finish(ctx context.Context) {
+	if err := l.Journal.Commit(); err != nil {
+		l.end(ctx, err) // the workspace may be another driver's by now
+		return
+	}
+	failpoint.Reach("finished", 0)
 	if ctx.Err() != nil {
 		salvage, cancel := context.WithTimeout(context.WithoutCancel(ctx), salvageTime)
 		defer cancel()
 		_ = l.collect(salvage) // the reason for stopping is already in the result
 	} else if err := l.collect(ctx); err != nil {
 		l.end(ctx, err)
-	} else {
+	} else if l.result.Ended != result.Paused {
 		l.end(ctx, l.verify(ctx))
 	}
-	if l.change == nil {
-		return l.report(), nil
-	}
-	return l.report(), l.change.Set
-}
-
-func (l *Leg) work(ctx context.Context) error {
-	if len(l.Journal.Messages) == 0 {
-		l.Journal.Note(journal.Note{System: agent.SystemPrompt(l.config, l.agent.Dir, l.beginning)})
-		l.Journal.Tell(l.Journal.Spec.Text + l.baselineAdvice())
-	}
-	l.network.SetPolicy(l.workPolicy())
-	loop := agent.Agent{
-		Journal: l.Journal, Model: l.Model, Tools: tools.Definitions(), Progress: l.Progress,
-		Gate:   &gate.Gate{Journal: l.Journal, Sandbox: l.agent, Progress: l.Progress, Redact: l.redact, Deadline: l.deadline},
-		Budget: l.config.Budget, Deadline: l.deadline, Objection: l.objection,
-	}
-	err := loop.Run(ctx)
-	if err != nil {
-		l.change = nil // measured before the agent's last steps
-	}
-	return err
+	failpoint.Reach("checked", 0)
 }
 
 // end records why the leg cannot end clean. The first cause stands, and later ones become notes.
@@ -105,9 +112,12 @@ func (l *Leg) end(ctx context.Context, err error) {
 		return
 	}
 	stop := &agent.Stop{Ending: result.Crash, Reason: err.Error()}
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		stop = &agent.Stop{Ending: result.Killed, Reason: "Surehand was told to stop."}
-	} else {
+	case errors.Is(err, syscall.ENOSPC):
+		stop.Reason = fmt.Sprintf("The disk is full (%v). Free some space, and resume the task.", err)
+	default:
 		errors.As(err, &stop)
 	}
 	if reason := l.redact.Replace(stop.Reason); l.result.Ended == result.Clean {
@@ -124,14 +134,22 @@ func (l *Leg) note(format string, args ...any) {
 	}
 }
 
-func (l *Leg) report() *result.Result {
-	r, j := &l.result, l.Journal
-	j.Note(journal.Note{}) // brings the leg's time up to now
-	r.Baseline, r.Said, r.Used, r.Actions = j.Baseline, l.redact.Replace(j.Said()), j.Used(), j.Actions()
-	r.RefusedHosts = l.network.Refused()
-	j.Note(journal.Note{Result: r})
-	l.end(context.Background(), j.Commit())
-	return r
+func (l *Leg) report() {
+	l.Journal.Note(journal.Note{}) // brings the leg's time up to now
+	l.account(&l.result)
+	l.Journal.Note(journal.Note{Result: &l.result})
+	l.end(context.Background(), l.Journal.Commit())
+}
+
+func (l *Leg) account(r *result.Result) {
+	l.Journal.Account(r)
+	r.Said, r.RefusedHosts = l.redact.Replace(r.Said), l.network.Refused()
+	for i := range r.NeedsYou {
+		r.NeedsYou[i].Action = l.redact.Replace(r.NeedsYou[i].Action)
+	}
+	for i := range r.Effects {
+		r.Effects[i].Action = l.redact.Replace(r.Effects[i].Action)
+	}
 }
 
 func (l *Leg) close() {
@@ -142,6 +160,9 @@ func (l *Leg) close() {
 	}
 	l.network.Close()
 	removeTree(l.copiesDir())
+	if l.result.Ended == result.Clean {
+		removeTree(l.scratchDir())
+	}
 	l.Progress.Idle()
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -23,12 +24,30 @@ func (l *Leg) prepare(ctx context.Context) (err error) {
 	if err := l.Journal.Commit(); err != nil {
 		return err
 	}
-	removeTree(l.copiesDir())
+	if err := l.clearAway(ctx); err != nil {
+		return err
+	}
 	if err := l.startAgentSandbox(ctx); err != nil {
 		return cannot("The sandbox could not start: %v", err)
 	}
-	firstSetup := l.Journal.SetupHosts == nil
-	l.network.SetPolicy(l.setupPolicy(firstSetup))
+	if err := l.setUpAgent(ctx); err != nil {
+		return err
+	}
+	if l.beginning, err = l.agent.Begin(ctx); err != nil {
+		return err
+	}
+	if err := l.restore(ctx); err != nil {
+		return err
+	}
+	return l.takeBaseline(ctx)
+}
+
+func (l *Leg) setUpAgent(ctx context.Context) error {
+	first := l.Journal.SetupHosts == nil
+	if !first && l.inPlace() {
+		return nil // it has been done here
+	}
+	l.network.SetPolicy(l.setupPolicy(first))
 	command, ran, err := l.setUp(ctx, l.agent, l.deadline)
 	if err != nil {
 		return err
@@ -36,27 +55,30 @@ func (l *Leg) prepare(ctx context.Context) (err error) {
 	if command != "" {
 		return cannot("The setup command `%s` %s. Set `setup` or `image` in %s. It printed:\n%s", command, ending(ran), config.Path, tail(ran.Output))
 	}
-	if firstSetup {
+	if first {
 		l.Journal.Note(journal.Note{SetupHosts: append([]string{}, l.network.Used()...)})
 	}
-	if l.beginning, err = l.agent.Begin(ctx); err != nil {
-		return err
-	}
-	return l.takeBaseline(ctx)
+	return nil
 }
+
+// inPlace reports whether the agent works in a person's own checkout, which outlives a crash.
+func (l *Leg) inPlace() bool { return l.onHost() && !l.Disposable }
 
 func (l *Leg) onHost() bool { return l.config.Image == config.Host }
 
 func (l *Leg) startAgentSandbox(ctx context.Context) (err error) {
 	place := snapshot.Place{Dir: l.Checkout, Shadow: filepath.Join(l.StateDir, "shadow"), Disposable: l.Disposable}
 	if l.onHost() {
-		l.agent, err = sandbox.OnHost(ctx, place, l.env())
+		if err := os.MkdirAll(l.scratchDir(), 0o700); err != nil {
+			return err
+		}
+		l.agent, err = l.startOnHost(ctx, place, append(l.env(), "TMPDIR="+l.scratchDir()))
 		return err
 	}
 	l.source = l.Checkout
 	if !l.Disposable {
 		// An export has the person's uncommitted work, and none of the ignored files where their secrets may be.
-		if l.home, err = sandbox.OnHost(ctx, place, nil); err != nil {
+		if l.home, err = l.startOnHost(ctx, place, nil); err != nil {
 			return err
 		}
 		if _, err := l.home.Begin(ctx); err != nil {
@@ -69,6 +91,10 @@ func (l *Leg) startAgentSandbox(ctx context.Context) (err error) {
 	}
 	l.agent, err = l.startContainer(ctx)
 	return err
+}
+
+func (l *Leg) startOnHost(ctx context.Context, place snapshot.Place, env []string) (*sandbox.Sandbox, error) {
+	return sandbox.OnHostFor(ctx, l.Journal.Task, l.StateDir, place, env)
 }
 
 func (l *Leg) startContainer(ctx context.Context) (*sandbox.Sandbox, error) {
@@ -107,7 +133,11 @@ func (l *Leg) workPolicy() netgate.Policy {
 	return netgate.Policy{Read: slices.Concat(l.config.Network.Read, l.Journal.SetupHosts), Effect: l.config.Network.Effect}
 }
 
-func (l *Leg) copiesDir() string { return filepath.Join(l.StateDir, "copies") }
+// copiesDir is this leg's own, so that a driver that was displaced cannot clear away its successor's.
+func (l *Leg) copiesDir() string { return filepath.Join(l.StateDir, "copies", strconv.Itoa(l.Number)) }
+
+// scratchDir is $TMPDIR on the host, where the agent may write without asking.
+func (l *Leg) scratchDir() string { return filepath.Join(l.StateDir, "tmp") }
 
 // removeTree also removes read-only folders, such as a Go module cache.
 func removeTree(dir string) {

@@ -48,8 +48,11 @@ func (p *Printer) Action(number int, description string) {
 
 // Failure shows the last line of a failed call's answer, which says how it ended.
 func (p *Printer) Failure(answer string) {
-	p.line("      ", answer[strings.LastIndexByte(answer, '\n')+1:], maxLineRunes)
+	p.Detail(answer[strings.LastIndexByte(answer, '\n')+1:])
 }
+
+// Detail says more about the latest call.
+func (p *Printer) Detail(text string) { p.line("      ", text, maxLineRunes) }
 
 // Thought shows what the agent said beside its calls.
 func (p *Printer) Thought(text string) {

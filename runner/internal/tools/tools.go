@@ -13,6 +13,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/process"
 	"github.com/surehand-dev/surehand/runner/internal/worker"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 const (
@@ -50,13 +51,22 @@ var builtin = []tool{
 			{name: "path", kind: "string", description: "A folder, or a glob such as *.go.", optional: true}}},
 	{name: "glob", description: "List the repository's files that match a pattern such as src/**/*.ts.", readOnly: true,
 		parameters: []parameter{{name: "pattern", kind: "string"}}},
+	{name: Baton, description: "Replace the baton: a short note from which someone could carry on without this conversation. " +
+		"Plain prose, with no secrets or pasted output. Others can read it.", readOnly: true,
+		parameters: []parameter{{name: "goal", kind: "string"}, {name: "done", kind: "string"}, {name: "next", kind: "string"},
+			{name: "dead_ends", kind: "string", optional: true}}},
 }
 
+// Baton is the tool that only a task with a record has.
+const Baton = "baton"
+
 // Definitions describes the tools to the model.
-func Definitions() []model.Tool {
+func Definitions(withBaton bool) []model.Tool {
 	var definitions []model.Tool
 	for _, tool := range builtin {
-		definitions = append(definitions, model.Tool{Name: tool.name, Description: tool.description, Schema: tool.schema()})
+		if tool.name != Baton || withBaton {
+			definitions = append(definitions, model.Tool{Name: tool.name, Description: tool.description, Schema: tool.schema()})
+		}
 	}
 	return definitions
 }
@@ -80,6 +90,7 @@ func (t tool) schema() json.RawMessage {
 // Invocation is a call whose arguments are in order.
 type Invocation struct {
 	worker.FileCall
+	result.Baton
 	Command  string  `json:"command"`
 	Seconds  float64 `json:"timeout"`
 	ReadOnly bool    `json:"-"`
@@ -101,7 +112,7 @@ func Parse(call model.Call) (Invocation, error) {
 	var invocation Invocation
 	if err := json.Unmarshal([]byte(call.Arguments), &invocation); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			name := strings.TrimPrefix(wrong.Field, "FileCall.")
+			name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
 			err = fmt.Errorf("the argument %q must be of type %s", name, builtin[index].kindOf(name))
 		}
 		return Invocation{}, err
@@ -113,7 +124,7 @@ func Parse(call model.Call) (Invocation, error) {
 	case strings.ContainsRune(invocation.Command, 0):
 		return Invocation{}, errors.New(`a command cannot hold a NUL byte; write it as \000 for printf`)
 	}
-	return invocation, nil
+	return invocation, invocation.Check()
 }
 
 // checkNames refuses an unknown argument, since without its `workdir` or `append` a call does something else than
@@ -149,35 +160,4 @@ func (i Invocation) Timeout() time.Duration {
 		return defaultTimeout
 	}
 	return time.Duration(min(i.Seconds, maxTimeout.Seconds()) * float64(time.Second))
-}
-
-// Describe names a call for people, as `$ go test` or `edit stats.go`.
-func Describe(call model.Call) string {
-	invocation, err := Parse(call)
-	switch {
-	case err != nil:
-		return call.Name + " (malformed)"
-	case call.Name == "bash":
-		return "$ " + invocation.Command
-	}
-	return strings.Join(strings.Fields(call.Name+" "+invocation.Pattern+" "+invocation.Path), " ")
-}
-
-// Outcome tells the model what a command printed and how it ended.
-func Outcome(ran process.Result, timeout time.Duration) string {
-	lines := []string{strings.TrimRight(ran.Output, "\n")}
-	if lines[0] == "" {
-		lines[0] = "[no output]"
-	}
-	switch {
-	case ran.TimedOut:
-		lines = append(lines, fmt.Sprintf("[timed out after %s and was stopped; it may have done part of its work. "+
-			"If it only needs longer, set timeout]", timeout.Round(time.Second)))
-	case ran.ExitCode != 0:
-		lines = append(lines, fmt.Sprintf("[exit code %d]", ran.ExitCode))
-	}
-	if ran.LeftChildren {
-		lines = append(lines, "[it left background processes running, and they were stopped]")
-	}
-	return strings.Join(lines, "\n")
 }

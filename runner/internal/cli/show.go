@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+type showCommand struct {
+	ID string `arg:"" help:"The start of a task's id, or a call's id."`
+}
+
+func (c *showCommand) Run(stdout io.Writer) error {
+	return withShelf(func(s *shelf) error {
+		t, effectID, err := s.find(c.ID)
+		if err != nil {
+			return err
+		}
+		if effectID == "" {
+			return showTask(stdout, t)
+		}
+		i := slices.IndexFunc(t.Effects, func(e journal.Effect) bool { return e.ID == effectID })
+		if i < 0 {
+			return launch.BadSettings(fmt.Errorf("task %s has no call %.40q: see `surehand show %s`", t.ID, effectID, t.ID))
+		}
+		effect := t.Effects[i]
+		fmt.Fprintf(stdout, "Call %s: %s\n%s", effect.ID, fate(effect), verbatim(tools.Spell(effect.Call)))
+		if effect.Answer != nil {
+			fmt.Fprintf(stdout, "The agent was told:\n%s", verbatim(effect.Answer.Text))
+		} else if len(t.needs()) > 0 {
+			fmt.Fprint(stdout, questions(t))
+		}
+		return nil
+	})
+}
+
+func showTask(stdout io.Writer, t task) error {
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "Task %s, %s, in %s\n%s\nLegs\n", t.ID, t.standing(), progress.OneLine(t.Scope, 500), verbatim(t.Spec.Text))
+	for i, leg := range t.Legs {
+		ending := cmp.Or(string(leg.Ended), "died")
+		if leg.Ended == "" && i == len(t.Legs)-1 && t.PID != 0 {
+			ending = "running"
+		}
+		fmt.Fprintf(table, "  %d\t%s\t%s\t%s\n", leg.Number, leg.Began.Local().Format(timeLayout), leg.Lasted.Round(time.Second), ending)
+	}
+	if len(t.Effects) > 0 {
+		fmt.Fprintln(table, "\nCalls")
+	}
+	for _, effect := range t.Effects {
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", effect.ID, fate(effect), progress.OneLine(tools.Describe(effect.Call), 100))
+	}
+	if t.PID == 0 {
+		fmt.Fprint(table, "\n", t.report().Text())
+	}
+	return table.Flush()
+}
+
+func fate(effect journal.Effect) string {
+	switch {
+	case effect.State != ledger.Done:
+		return string(effect.State)
+	case !effect.Started:
+		return "not run"
+	case effect.Answer.Failed:
+		return "failed"
+	case effect.Remote:
+		return "done, remote"
+	}
+	return "done"
+}
+
+type checksCommand struct{}
+
+func (checksCommand) Run(stdout io.Writer) error {
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+	for _, check := range result.ProseChecks() {
+		fmt.Fprintf(table, "%s\t%s\n", check.Name, check.Description)
+	}
+	return table.Flush()
+}

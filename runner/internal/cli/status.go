@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+)
+
+const (
+	recentTasks = 20
+	timeLayout  = "2006-01-02 15:04"
+)
+
+type statusCommand struct {
+	All bool `help:"List all tasks, and not only the latest 20."`
+	workspaceFlag
+}
+
+func (c *statusCommand) Run(stdout io.Writer) error {
+	return withShelf(func(s *shelf) error {
+		tasks, err := s.here(c.Workspace)
+		if err != nil {
+			return err
+		}
+		if len(tasks) == 0 {
+			fmt.Fprintln(stdout, "No task has run in this checkout. Start one with `surehand run`.")
+			return nil
+		}
+		if !c.All {
+			tasks = tasks[:min(recentTasks, len(tasks))]
+		}
+		table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+		var next strings.Builder
+		for i, summary := range tasks {
+			t, readErr := s.read(summary)
+			if err = errors.Join(err, readErr); readErr != nil {
+				continue
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.ID, t.standing(), t.Acquired.Format(timeLayout), progress.OneLine(t.Spec.Text, 60))
+			if len(t.needs()) > 0 {
+				next.WriteString(questions(t))
+			} else if i == 0 && t.PID == 0 && len(t.Legs) > 0 && !t.report().OK() {
+				fmt.Fprintf(&next, "\nTo carry on: surehand resume %s\n", t.ID)
+			}
+		}
+		return errors.Join(err, table.Flush(), printPending(stdout, next.String()))
+	})
+}
+
+type blockedCommand struct{}
+
+func (blockedCommand) Run(stdout io.Writer) error {
+	return withShelf(func(s *shelf) (err error) {
+		var list strings.Builder
+		for _, summary := range s.tasks {
+			t, readErr := s.read(summary)
+			if err = errors.Join(err, readErr); readErr == nil && len(t.needs()) > 0 {
+				fmt.Fprintf(&list, "\nIn %s: %s%s", progress.OneLine(t.Scope, 500), progress.OneLine(t.Spec.Text, 60), questions(t))
+			}
+		}
+		if list.Len() == 0 && err == nil {
+			fmt.Fprintln(stdout, "Nothing waits for you.")
+		}
+		return errors.Join(err, printPending(stdout, strings.TrimPrefix(list.String(), "\n")))
+	})
+}
+
+// printPending makes the exit code say whether there was anything to print.
+func printPending(stdout io.Writer, text string) error {
+	if text == "" {
+		return nil
+	}
+	fmt.Fprint(stdout, text)
+	return errReported
+}
+
+// questions says what to answer, and how.
+func questions(t task) string {
+	if t.PID != 0 {
+		return fmt.Sprintf("\nProcess %d is asking about %s at its terminal.\n", t.PID, t.needs()[0].ID)
+	}
+	var out strings.Builder
+	for _, need := range t.needs() {
+		question := "\n%[1]s needs your approval (%[2]s):\n%[3]sAllow it with `surehand approve %[1]s`, or refuse with `surehand deny %[1]s`.\n"
+		if need.Kind == "unknown" {
+			question = "\nDid %[1]s take effect (%[2]s)?\n%[3]sIf it did: `surehand resolve %[1]s --landed`. To run it again: `surehand resolve %[1]s --retry`.\n"
+		}
+		fmt.Fprintf(&out, question, need.ID, progress.OneLine(need.Why, 500), verbatim(need.Action))
+	}
+	return out.String()
+}

@@ -1,0 +1,64 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/surehand-dev/surehand/runner/internal/failpoint"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/shell"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// reasonToAsk is empty if the action needs no approval.
+func (g *Gate) reasonToAsk(a action) string {
+	switch {
+	case g.OnHost && a.verdict.Outside != "":
+		return a.verdict.Outside
+	case g.OnHost && a.verdict.Has(shell.Destructive):
+		return "it is destructive, and there is no sandbox: " + a.verdict.Why
+	case slices.Contains(g.Ask.Tools, a.Name):
+		return "ask.tools lists " + a.Name
+	}
+	for _, class := range g.Ask.Classes {
+		if a.verdict.Has(shell.Class(class)) {
+			return "ask.classes lists " + class
+		}
+	}
+	if i := slices.IndexFunc(g.Ask.Commands, a.verdict.Runs); i >= 0 {
+		return fmt.Sprintf("ask.commands lists %q", g.Ask.Commands[i])
+	}
+	if len(g.turnedAway) == 0 && len(g.Journal.Inherited.Effects) == 0 {
+		return ""
+	}
+	digest := journal.Digest(a.Call)
+	if g.turnedAway[digest] {
+		return "it connects to a network.effect host, and ask.classes lists remote"
+	}
+	// The model has not seen that result, so this may be the same intent and not a new one.
+	if i := slices.IndexFunc(g.Journal.Inherited.Effects, func(e result.Effect) bool { return e.Digest == digest }); i >= 0 {
+		return "an earlier leg already made this very call, as " + g.Journal.Inherited.Effects[i].ID
+	}
+	return ""
+}
+
+// await records a person's answer, if there is one to be had.
+func (g *Gate) await(ctx context.Context, effect *journal.Effect) error {
+	if err := g.Journal.Commit(); err != nil {
+		return err
+	}
+	failpoint.Reach("asked", effect.Number)
+	needs := g.Journal.Needs()
+	need := needs[len(needs)-1]
+	decision, decided := journal.Unused(g.Decisions, need, effect.Resolved)
+	if !decided && g.Person != nil && need.Kind == "approval" {
+		g.Progress.Idle()
+		decision.Answer = g.Person(ctx, need)
+	}
+	if decision.Answer == "" {
+		return ErrWaiting
+	}
+	g.Journal.Decide(decision.Answer, decision.By)
+	return nil
+}

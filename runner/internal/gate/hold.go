@@ -1,0 +1,79 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/failpoint"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/shell"
+)
+
+// hold keeps one command's connections to effect hosts waiting until a crash could no longer forget them.
+// It uses the journal from the network gate's goroutines, while the leg's own waits for the command.
+type hold struct {
+	gate   *Gate
+	effect *journal.Effect
+	action action
+
+	mu             sync.Mutex
+	ended, cleared bool
+	refusal        string
+}
+
+func (g *Gate) holdConnections(effect *journal.Effect, a action) *hold {
+	h := &hold{gate: g, effect: effect, action: a}
+	g.SetHold(h.clear)
+	return h
+}
+
+func (h *hold) clear(_ context.Context, host string) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.ended {
+		return errors.New("the command has ended")
+	}
+	if h.cleared {
+		return nil
+	}
+	if err := h.record(host); err != nil {
+		h.refusal = fmt.Sprintf("\n[the connection to %s was refused: %v]", host, err)
+		return err
+	}
+	h.cleared = true
+	return nil
+}
+
+func (h *hold) record(host string) error {
+	g := h.gate
+	if slices.Contains(g.Ask.Classes, string(shell.Remote)) && !h.effect.Approved {
+		if g.turnedAway == nil {
+			g.turnedAway = map[string]bool{}
+		}
+		g.turnedAway[journal.Digest(h.effect.Call)] = true
+		return errors.New("remote effects need a person's approval. To ask for it, make exactly the same call again")
+	}
+	step := journal.Step{Remote: true, OnCrash: journal.Ask, Why: "it connected to " + host + ", and its result was never stored"}
+	if h.action.keyed() {
+		step.OnCrash = journal.Rerun
+	}
+	g.Journal.Step(h.effect.Number, ledger.Started, step)
+	if err := g.Journal.Commit(); err != nil {
+		return err
+	}
+	failpoint.Reach("held", h.effect.Number)
+	return g.storeIntent(h.effect)
+}
+
+// end reports whether any connection was let through, and what the model should know of those that were not.
+func (h *hold) end() (reached bool, refusal string) {
+	h.gate.SetHold(nil)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.ended = true
+	return h.cleared, h.refusal
+}

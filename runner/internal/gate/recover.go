@@ -1,0 +1,100 @@
+package gate
+
+import (
+	"context"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/failpoint"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/probe"
+	"github.com/surehand-dev/surehand/runner/internal/shell"
+)
+
+// plan says how a crash during the action would be settled.
+func (g *Gate) plan(effect *journal.Effect, a action) journal.Step {
+	step := journal.Step{OnCrash: journal.Rerun}
+	switch {
+	case a.err != nil || a.readOnly():
+		return step
+	case a.request != nil:
+		return journal.Step{OnCrash: journal.Resend, Remote: true}
+	case !g.OnHost:
+		return step // until the network gate sees it reach out
+	}
+	step.Remote = a.verdict.Has(shell.Remote)
+	switch {
+	case g.Saves != "":
+		escapes := step.Remote && !a.keyed() || a.verdict.Has(shell.Opaque) || a.verdict.Outside != ""
+		if !escapes {
+			return step
+		}
+	case a.Name != "bash":
+		content, err := a.invocation.Written(g.target(a))
+		if err != nil {
+			return step // it will fail, and change nothing
+		}
+		step.Probe = probe.ForFile(g.target(a), content)
+	case a.verdict.Rerunnable():
+		return step
+	default:
+		step.Probe = probe.ForCommand(a.verdict, g.Place.Dir, effect.ID)
+	}
+	if step.OnCrash = journal.Probe; step.Probe == nil {
+		step.OnCrash, step.Why = journal.Ask, "it was started and has no result, and nothing here can show what it did"
+	}
+	return step
+}
+
+// recover settles an effect that was in flight when a leg died.
+func (g *Gate) recover(ctx context.Context, effect *journal.Effect, a action) error {
+	failpoint.Reach("recovering", effect.Number)
+	defer failpoint.Reach("recovered", effect.Number)
+	switch {
+	case g.Off:
+		g.Progress.Detail("interrupted; the gate is off, so it runs again")
+		return g.run(ctx, effect, a)
+	case effect.OnCrash == journal.Rerun:
+		g.Progress.Detail("interrupted; it is safe to run again")
+		return g.run(ctx, effect, a)
+	case effect.OnCrash == journal.Probe && effect.Probe != nil:
+		return g.probe(ctx, effect, a)
+	case effect.OnCrash == journal.Resend && a.request != nil:
+		g.Progress.Detail("interrupted; asking its server")
+		return g.settle(ctx, effect, a.request.Recover(ctx, effect.ID))
+	case effect.OnCrash == journal.Resend:
+		g.unknown(effect, "it was started and has no result, and the config no longer declares its tool")
+	default:
+		g.unknown(effect, effect.Why)
+	}
+	return nil
+}
+
+func (g *Gate) probe(ctx context.Context, effect *journal.Effect, a action) error {
+	finding, err := effect.Probe.Settle(ctx)
+	switch {
+	case err != nil:
+		return err
+	case finding.State == probe.Landed:
+		g.Progress.Detail("interrupted, but it had landed: " + finding.Text)
+		g.finish(effect, journal.Step{Answer: &journal.Answer{
+			Text: "[Surehand was interrupted during this call, and has checked that it took effect. Do not repeat it.]\n" + finding.Text}})
+	case finding.State == probe.NotLanded:
+		g.Progress.Detail("interrupted before it took effect, so it runs now")
+		return g.run(ctx, effect, a)
+	default:
+		g.unknown(effect, finding.Text)
+	}
+	return nil
+}
+
+func (g *Gate) unknown(effect *journal.Effect, why string) {
+	g.Journal.Step(effect.Number, ledger.Unknown, journal.Step{Why: g.Redact.Replace(why)})
+}
+
+func (g *Gate) landedText() string {
+	text := "[Surehand was interrupted during this call. A person has confirmed that it took effect, so do not repeat it. Its output is lost"
+	if g.Saves != "" {
+		text += ", and so is anything that it changed in the workspace"
+	}
+	return text + ".]"
+}

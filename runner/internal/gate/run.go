@@ -1,0 +1,102 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/failpoint"
+	"github.com/surehand-dev/surehand/runner/internal/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
+)
+
+// run starts the effect, or starts it again.
+func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) error {
+	wasRemote, plan := effect.Remote, g.plan(effect, a)
+	failpoint.Reach("intended", effect.Number)
+	g.Journal.Step(effect.Number, ledger.Started, plan)
+	if err := g.Journal.Commit(); err != nil {
+		return err
+	}
+	failpoint.Reach("started", effect.Number)
+	if plan.Remote || plan.OnCrash == journal.Ask {
+		if err := g.storeIntent(effect); err != nil && wasRemote {
+			return fmt.Errorf("%s cannot be tried again, because %w", effect.ID, err)
+		} else if err != nil {
+			g.refuse(effect, err.Error())
+			return nil
+		}
+	}
+	if a.err == nil && a.request != nil {
+		return g.settle(ctx, effect, a.request.Send(ctx, effect.ID))
+	}
+	done, err := g.perform(ctx, effect, a)
+	if err != nil {
+		return err
+	}
+	failpoint.Reach("ran", effect.Number)
+	if g.Saves != "" && !a.readOnly() {
+		if done.Save, err = g.Saves.Add(func(out io.Writer) (bool, error) { return g.Sandbox.Save(ctx, out) }); err != nil {
+			return fmt.Errorf("the workspace could not be saved: %w", err)
+		}
+		failpoint.Reach("saved", effect.Number)
+	}
+	done.Remote = done.Remote || plan.Remote || wasRemote
+	g.finish(effect, done)
+	return nil
+}
+
+// storeIntent returns nil once the effect's start would outlast this machine.
+func (g *Gate) storeIntent(effect *journal.Effect) error {
+	if g.Off {
+		return nil
+	}
+	if err := g.Keeper.Flush(); err != nil {
+		return fmt.Errorf("it may act outside this machine, and its checkpoint could not be stored first (%w)", err)
+	}
+	failpoint.Reach("stored", effect.Number)
+	return nil
+}
+
+// settle records what became of a declared tool's request.
+func (g *Gate) settle(ctx context.Context, effect *journal.Effect, outcome httptool.Outcome) error {
+	failpoint.Reach("ran", effect.Number)
+	switch {
+	case ctx.Err() != nil && (outcome.Unknown || outcome.Failed):
+		return ctx.Err() // the next leg can still ask the server
+	case outcome.Unknown:
+		g.unknown(effect, outcome.Text)
+	default:
+		g.finish(effect, journal.Step{Remote: true, Answer: &journal.Answer{Text: outcome.Text, Failed: outcome.Failed}})
+	}
+	return nil
+}
+
+func (g *Gate) perform(ctx context.Context, effect *journal.Effect, a action) (journal.Step, error) {
+	switch {
+	case a.err != nil:
+		return journal.Step{Answer: notRun(a.err.Error())}, nil
+	case a.Name == tools.Baton:
+		g.Journal.Note(journal.Note{Baton: &a.invocation.Baton})
+		return journal.Step{Answer: &journal.Answer{Text: "Saved."}}, nil
+	case a.Name == "bash":
+		return g.bash(ctx, effect, a)
+	}
+	reply, err := g.Sandbox.File(ctx, a.invocation.FileCall)
+	return journal.Step{Answer: new(journal.Answer(reply))}, err
+}
+
+func (g *Gate) bash(ctx context.Context, effect *journal.Effect, a action) (journal.Step, error) {
+	timeout := min(a.invocation.Timeout(), max(time.Until(g.Deadline), time.Second))
+	command := process.Command{Script: a.invocation.Command, Timeout: timeout,
+		Env: append(effect.Probe.Env(), "SUREHAND_EFFECT_ID="+effect.ID)}
+	hold := g.holdConnections(effect, a)
+	ran, err := g.Sandbox.Exec(ctx, command)
+	reached, refusal := hold.end()
+	answer := journal.Answer{Text: tools.Outcome(ran, timeout) + refusal, Failed: ran.ExitCode != 0 || ran.TimedOut || refusal != ""}
+	return journal.Step{Answer: &answer, Remote: reached}, err
+}

@@ -1,0 +1,100 @@
+package journal
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const maxActionRunes = 300
+
+// Account fills in the parts of a result that the ledger knows. It assumes that nothing is running any more.
+func (s *State) Account(r *result.Result) {
+	r.Schema, r.Task, r.Image = result.Schema, s.Task, s.Spec.Config.Image
+	r.Baseline, r.Said, r.Used, r.Actions = s.Baseline, s.said, s.Used(), s.actions()
+	r.NeedsYou, r.Effects, r.Baton = s.Needs(), s.remoteEffects(), s.Baton
+	r.LastEffect = s.Inherited.LastEffect + len(s.Effects)
+}
+
+func (s *State) actions() result.Actions {
+	actions := result.Actions{Total: len(s.Effects)}
+	for i := range s.Effects {
+		switch effect := &s.Effects[i]; {
+		case !effect.Started:
+			actions.NotRun++
+		case effect.Remote:
+			actions.Remote++
+		case effect.ReadOnly:
+			actions.Reads++
+		default:
+			actions.Local++
+		}
+	}
+	return actions
+}
+
+func (s *State) remoteEffects() []result.Effect {
+	effects := slices.Clone(s.Inherited.Effects)
+	for i := range s.Effects {
+		if effect := &s.Effects[i]; effect.Remote {
+			effects = append(effects, result.Effect{ID: effect.ID, Action: progress.OneLine(tools.Spell(effect.Call), maxActionRunes),
+				Digest: Digest(effect.Call), Unknown: effect.State != ledger.Done && effect.State != ledger.Landed, Resolved: effect.Resolved})
+		}
+	}
+	return effects
+}
+
+// Needs lists what a person must answer before the task can go on, if nothing is running.
+func (s *State) Needs() (needs []result.Need) {
+	for _, effect := range s.Inherited.Effects {
+		if effect.Unknown {
+			needs = append(needs, result.Need{ID: effect.ID, Kind: "unknown", Action: effect.Action, Digest: effect.Digest,
+				Why: "an earlier leg started it, and its result was never stored"})
+		}
+	}
+	effect := s.Open()
+	if effect == nil {
+		return needs
+	}
+	need := result.Need{ID: effect.ID, Kind: "unknown", Why: effect.Why}
+	switch {
+	case effect.State == ledger.Waiting:
+		need.Kind = "approval"
+	case effect.State != ledger.Unknown && (effect.State != ledger.Started || effect.OnCrash != Ask):
+		return needs
+	}
+	need.Action, need.Digest = tools.Spell(effect.Call), Digest(effect.Call)
+	return append(needs, need)
+}
+
+// Used sums up all legs.
+func (s *State) Used() result.Used {
+	used := sum(s.Inherited.Used, s.used)
+	for _, leg := range s.Legs {
+		used.Seconds += leg.Lasted.Seconds()
+	}
+	return used
+}
+
+func (s *State) count(usage model.Usage) {
+	request := result.Used{Requests: 1, Tokens: usage.Input + usage.Output, CachedTokens: usage.CacheRead, CostUSD: usage.CostUSD}
+	if usage.CostUSD != nil {
+		request.PricedRequests = 1
+	}
+	s.used = sum(s.used, request)
+	s.Measured, s.MeasuredAt = request.Tokens, len(s.Messages)
+}
+
+func sum(a, b result.Used) result.Used {
+	total := result.Used{Requests: a.Requests + b.Requests, Tokens: a.Tokens + b.Tokens, CachedTokens: a.CachedTokens + b.CachedTokens,
+		CostUSD: cmp.Or(a.CostUSD, b.CostUSD), PricedRequests: a.PricedRequests + b.PricedRequests, Seconds: a.Seconds + b.Seconds}
+	if a.CostUSD != nil && b.CostUSD != nil {
+		total.CostUSD = new(*a.CostUSD + *b.CostUSD)
+	}
+	return total
+}
