@@ -4,13 +4,16 @@ package ledger
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 )
 
 // migrations[n] takes a ledger from version n to n+1. Released steps never change.
@@ -159,5 +162,23 @@ func (l *Ledger) fault(err error) error {
 	if err == nil {
 		return nil
 	}
+	if cause := lackOfRoom(err); cause != "" {
+		return fmt.Errorf("ledger %s: %s (%w); free some space and resume: all that was recorded before is kept", l.path, cause, err)
+	}
 	return fmt.Errorf("ledger %s: %w", l.path, err)
+}
+
+// lackOfRoom words a refused write. SQLite names a full disk only in the plainest case, and hides the system's error in the others.
+func lackOfRoom(err error) string {
+	code := 0
+	if fault, ok := errors.AsType[*sqlite.Error](err); ok {
+		code = fault.Code()
+	}
+	switch {
+	case code == codes.SQLITE_FULL || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
+		return "the disk is full"
+	case code == codes.SQLITE_IOERR_WRITE || code == codes.SQLITE_IOERR_SHMSIZE || code == codes.SQLITE_IOERR_FSYNC:
+		return "the disk is full, over a quota or size limit, or failing"
+	}
+	return ""
 }

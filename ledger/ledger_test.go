@@ -21,6 +21,9 @@ func TestMain(m *testing.M) {
 	if path := os.Getenv("LEDGER_TEST_HOLD"); path != "" {
 		holdUntilKilled(path)
 	}
+	if path := os.Getenv("LEDGER_TEST_DIE"); path != "" {
+		dieInOnce(path, os.Args[1] == "after")
+	}
 	os.Exit(m.Run())
 }
 
@@ -42,7 +45,7 @@ func holdUntilKilled(path string) {
 	os.Exit(0)
 }
 
-func open(t *testing.T, path string) *ledger.Ledger {
+func open(t testing.TB, path string) *ledger.Ledger {
 	t.Helper()
 	book, err := ledger.Open(path)
 	if err != nil {
@@ -52,7 +55,7 @@ func open(t *testing.T, path string) *ledger.Ledger {
 	return book
 }
 
-func acquire(t *testing.T, book *ledger.Ledger, id string, claim ledger.Claim) *ledger.Task {
+func acquire(t testing.TB, book *ledger.Ledger, id string, claim ledger.Claim) *ledger.Task {
 	t.Helper()
 	task, err := book.Acquire(id, claim)
 	if err != nil {

@@ -42,12 +42,13 @@ type Task struct {
 	mu      sync.Mutex
 	entries []Entry
 	effects []effect
+	names   names
 }
 
 // Acquire makes this process the task's only driver, and creates the task if it is new.
 // A dead driver is replaced. A live one gives a *HeldError.
 func (l *Ledger) Acquire(id string, claim Claim) (*Task, error) {
-	t := &Task{ledger: l, id: id}
+	t := &Task{ledger: l, id: id, names: names{numbers: map[string]int{}, running: map[string]chan struct{}{}}}
 	err := l.transact(func(tx *sql.Tx) error { return t.claim(tx, claim) })
 	if err == nil {
 		err = t.load()
@@ -84,11 +85,17 @@ func (t *Task) claim(tx *sql.Tx, claim Claim) error {
 	return err
 }
 
-func (t *Task) load() (err error) {
-	if t.entries, err = t.ledger.Entries(t.id); err != nil {
+func (t *Task) load() error {
+	entries, err := t.ledger.Entries(t.id)
+	if err != nil {
 		return err
 	}
-	for _, entry := range t.entries {
+	return t.remember(entries)
+}
+
+func (t *Task) remember(entries []Entry) (err error) {
+	t.entries = append(t.entries, entries...)
+	for _, entry := range entries {
 		if t.effects, err = advance(t.effects, entry); err != nil {
 			return fmt.Errorf("task %s is damaged: %w", t.id, err)
 		}
@@ -114,12 +121,12 @@ func (t *Task) Append(entries ...Entry) error {
 	return t.append(entries...)
 }
 
-func (t *Task) append(entries ...Entry) (err error) {
-	effects, entries := slices.Clone(t.effects), slices.Clone(entries)
+func (t *Task) append(entries ...Entry) error {
+	if err := rehearse(t.effects, entries); err != nil {
+		return err
+	}
+	entries = slices.Clone(entries)
 	for i := range entries {
-		if effects, err = advance(effects, entries[i]); err != nil {
-			return err
-		}
 		if entries[i].At.IsZero() {
 			entries[i].At = time.Now().UTC().Truncate(time.Microsecond)
 		}
@@ -127,8 +134,7 @@ func (t *Task) append(entries ...Entry) (err error) {
 	if err := t.ledger.transact(func(tx *sql.Tx) error { return t.insert(tx, entries) }); err != nil {
 		return t.ledger.fault(err)
 	}
-	t.entries, t.effects = append(t.entries, entries...), effects
-	return nil
+	return t.remember(entries)
 }
 
 func (t *Task) insert(tx *sql.Tx, entries []Entry) error {
