@@ -18,6 +18,8 @@ type block struct {
 	excerpt string
 	// isTail means that the excerpt's end matters more than its start.
 	isTail bool
+	// isAction means that a person decides on the excerpt, so it is never wrapped, or cut without a warning.
+	isAction bool
 }
 
 type line []span

@@ -43,8 +43,9 @@ func resultOf(s func() string) *Result {
 		Baseline: &Check{Command: s()}, Check: &Check{Command: s(), ExitCode: 1, Output: s() + "x" + s()},
 		Changed: []File{{Path: s(), Status: s(), Flags: []string{s()}}}, LeftOut: []LeftOut{{s(), s()}},
 		Refused: []Refusal{{s(), s(), s()}, {"", s(), s()}}, RefusedHosts: []RefusedHost{{s(), 1, s()}},
-		NeedsYou: []Need{{s(), "approval", s(), s()}, {s(), "unknown", s(), s()}, {s(), s(), s(), s()}},
-		Notes:    []string{s(), s(), s()}, Claims: []Claim{{s(), []string{s()}}}, OpenQuestions: []string{s()},
+		NeedsYou: []Need{{s(), "approval", s() + "\n" + s(), s(), s()}, {s(), "unknown", oneLine(clip(clean(s()), 30)), s(), s()}, {s(), s(), s(), s(), s()}},
+		Effects:  []Effect{{ID: s(), Action: s(), Unknown: true}}, Baton: &Baton{Goal: "x" + s(), DeadEnds: s() + "x"},
+		Notes: []string{s(), s(), s()}, Claims: []Claim{{s(), []string{s()}}}, OpenQuestions: []string{s()},
 		Delivery: &Delivery{Problem: s() + "x", Branch: s()},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 )
@@ -18,9 +19,10 @@ const (
 	maxJSONTokens = 1_000_000
 )
 
-// OK reports whether nothing failed and nothing waits.
+// OK reports whether nothing failed and nothing waits. A pause waits for nobody once the next leg has been started.
 func (r *Result) OK() bool {
-	return r.Outcome != Fail && r.Ended == Clean && len(r.Refused) == 0 && len(r.NeedsYou) == 0 && r.delivery().Problem == ""
+	ended := r.Ended == Clean || (r.Ended == Paused && r.delivery().Continued)
+	return r.Outcome != Fail && ended && len(r.Refused) == 0 && len(r.NeedsYou) == 0 && r.delivery().Problem == ""
 }
 
 func (r *Result) delivery() Delivery {
@@ -30,13 +32,22 @@ func (r *Result) delivery() Delivery {
 	return *r.Delivery
 }
 
-// JSON returns the result as one line with no line ending. Secrets in Said and in the checks' output are redacted.
+// JSON returns the result as one line with no line ending. Secrets are redacted in Said, the checks' output,
+// needs and effects. An effect's action is cut to 2,000 bytes.
 func (r *Result) JSON() []byte {
 	out := *r
 	out.Schema = cmp.Or(r.Schema, Schema)
 	out.Said = secrets.Redact(r.Said)
 	out.Baseline, out.Check = r.Baseline.forJSON(), r.Check.forJSON()
 	out.Changed, out.NeedsYou = listed(r.Changed), listed(r.NeedsYou)
+	for i, need := range out.NeedsYou {
+		out.NeedsYou[i].Action, out.NeedsYou[i].Why = secrets.Redact(need.Action), secrets.Redact(need.Why)
+	}
+	out.Effects = listed(r.Effects)
+	for i, effect := range out.Effects {
+		// Marshal would turn each stray byte into three, past the limit.
+		out.Effects[i].Action = clip(secrets.Redact(strings.ToValidUTF8(effect.Action, "\ufffd")), maxEffectActionBytes)
+	}
 	out.Claims, out.OpenQuestions = listed(r.Claims), listed(r.OpenQuestions)
 	for i, claim := range out.Claims {
 		out.Claims[i].Citations = listed(claim.Citations)
@@ -135,7 +146,7 @@ func (r *Result) validate() error {
 	for _, host := range r.RefusedHosts {
 		err = cmp.Or(err, notNegative("refused_hosts", host.Count))
 	}
-	return err
+	return cmp.Or(err, r.validateMemory())
 }
 
 func oneOf[T ~string](name string, value T, known ...T) error {

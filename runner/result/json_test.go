@@ -43,9 +43,17 @@ func TestDecodeRefuses(t *testing.T) {
 		with(`"changed":[{"flags":["x"]}]`):   "unknown flag",
 		with(`"changed":[{"added":-1}]`):      "negative",
 		with(`"used":{"cost_usd":-1}`):        "negative",
-		with(`"task":"a"`) + "{}":             "damaged",
-		with(`"changed":[` + strings.Repeat("{},", maxJSONTokens/2) + "{}]"): "past the limits",
-		strings.Repeat(" ", maxJSONBytes+1):                                  "past the limits",
+		with(`"last_effect":-1`):              "last_effect",
+		with(`"remote_effects":[{"id":"t-1","resolved":-1}]`):                                "negative",
+		with(`"baton":{"next":"a\n\u202e"}`):                                                 "the baton's next, line 2, fails the check bidi",
+		with(`"needs_you":[{"kind":"approval","digest":"x"}]`):                               "digest",
+		with(`"remote_effects":[{"id":"t-1"}]`):                                              "digest",
+		with(`"remote_effects":[{"id":"t 1"}]`):                                              "plain word",
+		with(`"remote_effects":[{"id":"t-1","action":"` + strings.Repeat("x", 2001) + `"}]`): "longer than",
+		with(`"remote_effects":[` + strings.Repeat("{},", maxEffects) + "{}]"):               "remote effects",
+		with(`"task":"a"`) + "{}":                                                            "damaged",
+		with(`"changed":[` + strings.Repeat("{},", maxJSONTokens/2) + "{}]"):                 "past the limits",
+		strings.Repeat(" ", maxJSONBytes+1):                                                  "past the limits",
 	} {
 		if _, err := Decode([]byte(input)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want %q", input, err, want)

@@ -10,6 +10,7 @@ import (
 const (
 	maxExcerptBytes = 16 << 10
 	maxSpanBytes    = 2000
+	leastRoom       = 64
 	shortenedNotice = "This report was shortened."
 )
 
@@ -17,7 +18,7 @@ const (
 // It drops detail to fit, and then says so. The outcome and the cost need about 100 bytes, and go last.
 func (r *Result) Markdown(limit int) string {
 	sections := r.sections()
-	for room := maxExcerptBytes; room >= 64; room /= 2 {
+	for room := maxExcerptBytes; room >= leastRoom; room /= 2 {
 		m := markdown{excerptBytes: room, spanBytes: min(room, maxSpanBytes), items: max(1, min(maxItems, room/128))}
 		if text := m.render(sections); len(text) <= limit {
 			return text
@@ -71,12 +72,17 @@ func (m *markdown) block(b block) string {
 
 func (m *markdown) excerpt(b block) string {
 	m.shortened = m.shortened || len(b.excerpt) > m.excerptBytes
-	text := clipStart(b.excerpt, m.excerptBytes)
-	if !b.isTail {
-		text = wrap(clip(b.excerpt, m.excerptBytes))
+	text, warning := clip(b.excerpt, m.excerptBytes), ""
+	switch {
+	case b.isTail:
+		text = clipStart(b.excerpt, m.excerptBytes)
+	case !b.isAction:
+		text = wrap(text)
+	case text != b.excerpt:
+		warning = "\n\n" + m.line(cutWarning(b.excerpt, m.excerptBytes))
 	}
 	text, fence := fenced(defuse(text), 3)
-	return fence + "text\n" + text + "\n" + fence
+	return fence + "text\n" + text + "\n" + fence + warning
 }
 
 func (m *markdown) line(spans line) string {

@@ -22,6 +22,8 @@ func (r *Result) verdict() string {
 		return label + " · not delivered"
 	case len(r.NeedsYou) > 0:
 		return label + " · needs you"
+	case r.Ended != Clean && r.delivery().Continued:
+		return label + " · continuing"
 	case r.Ended != Clean:
 		return label + " · ended early"
 	case len(r.Changed) == 0:
@@ -41,13 +43,19 @@ func (r *Result) outcomeSection() section {
 	d := r.delivery()
 	if len(r.Changed) == 0 && len(r.Refused) == 0 {
 		finding := "No change was made"
-		if r.Ended == Crash || r.Ended == Killed {
+		switch r.Ended {
+		case Crash, Killed:
 			finding = "Any change that the agent made was not collected"
+		case Paused:
+			finding = "No change has been collected so far"
 		}
 		if r.Delivery != nil && d.Branch == "" && d.PullRequest == 0 {
 			finding += ", so there is no branch and no pull request"
 		}
 		s.say(own(finding + "."))
+	}
+	if next := r.nextLine(); next != nil {
+		s.say(next...)
 	}
 	if r.Image == "host" {
 		s.say(own("This run was "), strong("not sandboxed"), own(": its image is the host itself."))
@@ -65,6 +73,19 @@ func (r *Result) outcomeSection() section {
 		s.quote(r.Baseline.Output, true)
 	}
 	return s
+}
+
+// nextLine says how an unfinished task goes on. While it needs a person, the section on that says it.
+func (r *Result) nextLine() line {
+	switch {
+	case r.delivery().Continued:
+		return line{own("Surehand has started the next run of this task, which carries on from here.")}
+	case r.Ended == Clean || r.Ended == Other || len(r.NeedsYou) > 0 || r.Task == "":
+		return nil
+	case r.Delivery == nil:
+		return line{own("To carry on, run "), r.command("resume", r.Task, ""), own(".")}
+	}
+	return line{own("To carry on, run the workflow from the Actions tab with "), r.command("resume", r.Task, ""), own(" as its task.")}
 }
 
 func (r *Result) checkLine() line {

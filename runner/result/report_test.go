@@ -12,6 +12,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
+var digest = strings.Repeat("0f", 32)
+
 func passing() *Result {
 	return &Result{
 		Schema: Schema, Task: "t1", Outcome: Pass, Ended: Clean, Model: "compat/coder", Image: "golang:1.26",
@@ -48,7 +50,16 @@ var scenes = map[string]func(*Result){
 	},
 	"waiting": func(r *Result) {
 		r.Outcome, r.Ended, r.Check = NotChecked, Paused, nil
-		r.NeedsYou = []Need{{"t1-4", "approval", "make deploy", "it reaches staging.example.com"}, {"t1-5", "unknown", "git push", ""}, {"t1-6", "question", "", "Which API?"}}
+		r.NeedsYou = []Need{
+			{ID: "t1-4", Kind: "approval", Action: "make deploy", Why: "it reaches staging.example.com", Digest: digest},
+			{ID: "t1-5", Kind: "unknown", Action: "git push"}, {ID: "t1-6", Kind: "question", Why: "Which API?"},
+			{ID: "t1-7", Kind: "approval", Action: "echo tidy # up\nrm -rf ../data", Why: "it deletes files"},
+		}
+		r.Effects, r.LastEffect = []Effect{{ID: "t1-2", Action: "make staging", Digest: digest}, {ID: "t1-5", Action: "git push", Digest: digest, Unknown: true}}, 7
+		r.Baton = &Baton{Goal: "Fix the median.", Done: "- the fix\n- a test", Next: "Deploy."}
+	},
+	"continued": func(r *Result) {
+		r.Outcome, r.Ended, r.Check, r.Changed, r.Delivery = NotChecked, Paused, nil, nil, &Delivery{Continued: true}
 	},
 	"no-change": func(r *Result) {
 		r.Outcome, r.Baseline, r.Check, r.Changed, r.Delivery = NotChecked, nil, nil, nil, &Delivery{}
@@ -60,7 +71,7 @@ func TestGoldenReports(t *testing.T) {
 	for name, change := range scenes {
 		r := passing()
 		change(r)
-		if want := name == "pass" || name == "no-change"; r.OK() != want {
+		if want := name == "pass" || name == "no-change" || name == "continued"; r.OK() != want {
 			t.Errorf("%s: OK is %v", name, r.OK())
 		}
 		for extension, got := range map[string]string{".md": r.Markdown(65536), ".txt": r.Text()} {
@@ -128,9 +139,10 @@ func TestCostIsNeverFalselyZero(t *testing.T) {
 }
 
 func TestSecretsAreRedactedInEveryForm(t *testing.T) {
-	token := "ghp_" + "k3Jd8Wq0Zr5Tn2Xb7Vc1" + "Lm9Hs4Gf6Py0Ue8A"
+	token := sampleToken
 	r := passing()
 	r.Said, r.Check.Output, r.Check.ExitCode, r.Baseline.Output = token, token, 1, token
+	r.NeedsYou, r.Effects = []Need{{Kind: "approval", Action: token, Why: token}}, []Effect{{Action: token}}
 	for _, got := range []string{r.Markdown(65536), r.Text(), string(r.JSON()), Headline(token, 72)} {
 		if strings.Contains(got, token[4:12]) || !strings.Contains(got, "[redacted]") {
 			t.Error(got)

@@ -9,8 +9,8 @@ import (
 // sections puts what asks for a decision first, and leaves out what is empty.
 func (r *Result) sections() []section {
 	all := []section{
-		r.outcomeSection(), r.refusedSection(), r.deliverySection(), r.needsSection(), r.changedSection(), r.saidSection(),
-		r.usedSection(), r.actionsSection(), r.hostsSection(), r.notesSection(),
+		r.outcomeSection(), r.refusedSection(), r.deliverySection(), r.needsSection(), r.changedSection(), r.effectsSection(),
+		r.saidSection(), r.batonSection(), r.usedSection(), r.actionsSection(), r.hostsSection(), r.notesSection(),
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.blocks) == 0 })
 }
@@ -49,47 +49,6 @@ func (r *Result) deliverySection() section {
 		s.say(r.patchLine()...)
 	}
 	return s
-}
-
-func (r *Result) needsSection() section {
-	s, program := section{title: "Needs you"}, "surehand "
-	if r.Delivery != nil && len(r.NeedsYou) > 0 {
-		program = ""
-		s.say(own("To answer, run the workflow from the Actions tab with the command as its task."))
-	}
-	list(&s, r.NeedsYou, func(need Need) line {
-		var about line
-		if need.Action != "" {
-			about = line{own(" "), code(need.Action)}
-		}
-		if need.Why != "" {
-			about = append(about, own(" ("), prose(need.Why), own(")"))
-		}
-		id := shellWord(need.ID)
-		switch need.Kind {
-		case "approval":
-			return slices.Concat(line{strong("Approval:")}, about,
-				line{own(". Allow it with "), code(program + "approve " + id), own(", or refuse with "), code(program + "deny " + id)})
-		case "unknown":
-			return slices.Concat(line{strong("Did this take effect?")}, about, line{
-				own(". If it did: "), code(program + "resolve " + id + " --landed"),
-				own(". To run it again: "), code(program + "resolve " + id + " --retry"),
-			})
-		}
-		return line{strong("Question:"), own(" "), prose(need.Action + " " + need.Why)}
-	})
-	return s
-}
-
-// shellWord keeps an id one word in a command that people paste.
-func shellWord(id string) string {
-	special := func(r rune) bool {
-		return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._:/-", r)
-	}
-	if id != "" && !strings.ContainsFunc(id, special) {
-		return id
-	}
-	return "'" + strings.ReplaceAll(id, "'", `'\''`) + "'"
 }
 
 func (r *Result) changedSection() section {
@@ -146,6 +105,46 @@ func (r *Result) saidSection() section {
 		s.say(own("Open questions:"))
 	}
 	list(&s, r.OpenQuestions, func(question string) line { return line{prose(question)} })
+	return s
+}
+
+func (r *Result) effectsSection() section {
+	const most = 10
+	s := section{title: "Remote effects"}
+	var unknown, known []Effect
+	for _, effect := range r.Effects {
+		if effect.Unknown {
+			unknown = append(unknown, effect)
+		} else {
+			known = append(known, effect)
+		}
+	}
+	earlier := max(0, len(known)-most)
+	list(&s, append(unknown, known[earlier:]...), func(e Effect) line {
+		l := line{code(e.ID), own(": "), code(clip(clean(e.Action), 200))}
+		if e.Unknown {
+			l = append(l, own(" "), strong("(outcome unknown)"))
+		}
+		return l
+	})
+	if earlier > 0 {
+		s.say(own("And " + count(earlier, "earlier one") + ", listed in the result's JSON."))
+	}
+	return s
+}
+
+// batonSection is for whoever carries on, so finished work has none.
+func (r *Result) batonSection() section {
+	s, b := section{title: "Baton (unverified)"}, r.Baton
+	if b == nil || (r.Ended == Clean && r.Outcome == Pass) {
+		return s
+	}
+	for _, field := range [][2]string{{"Goal", b.Goal}, {"Done", b.Done}, {"Next", b.Next}, {"Dead ends", b.DeadEnds}} {
+		if oneLine(clean(field[1])) != "" {
+			s.say(own(field[0] + ":"))
+			s.quote(field[1], false)
+		}
+	}
 	return s
 }
 

@@ -38,7 +38,9 @@ func (b block) plain() (lines []string) {
 	if b.omitted > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", b.omitted))
 	}
-	if len(b.excerpt) > maxTextExcerptBytes {
+	if len(b.excerpt) > maxTextExcerptBytes && b.isAction {
+		lines = append(lines, cutWarning(b.excerpt, maxTextExcerptBytes).plain())
+	} else if len(b.excerpt) > maxTextExcerptBytes {
 		lines = append(lines, shortenedNotice)
 	}
 	return lines

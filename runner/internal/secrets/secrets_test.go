@@ -35,6 +35,8 @@ func TestEveryCheckFindsAndRedacts(t *testing.T) {
 		{"github-token", "token: ghs_", "1234_" + pick(base62, 30) + "." + pick(base62, 400) + "." + pick(base62, 80), ""},
 		{"gitlab-token", "glpat-", pick(base62, 20), ""},
 		{"slack-token", "xoxb-", pick(digits, 12) + "-" + pick(digits, 12) + "-" + pick(base62, 24), ""},
+		{"gitlab-token", "glcbt-64_", pick(base62, 20), ""},
+		{"slack-token", "xoxc-", pick(digits, 12) + "-" + pick(digits+"abcdef", 64), ""},
 		{"npm-token", "_authToken=npm_", pick(base62, 36), ""},
 		{"stripe-key", `"\nsk_live_`, pick(base62, 24), `"`},
 		{"cloud-key", "AKIA", pick(upper+"234567", 16), ""},
@@ -76,6 +78,23 @@ func TestLookAlikesPass(t *testing.T) {
 	} {
 		if got := Find([]byte(text)); got != nil || Redact(text) != text {
 			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}
+
+func TestProseIsSearchedWider(t *testing.T) {
+	pick := generator()
+	for text, want := range map[string]string{
+		"https://app:hunter2@example.com": "url-credentials", "amqp://app:" + pick(base62, 20) + "@rabbit": "url-credentials",
+		"MISTRAL_KEY=" + pick(base62, 32): "assignment", "the API key: " + pick(base62, 32): "assignment",
+		"DB_PASS=x!" + pick(base62, 40): "assignment", "https://example.com/b?sig=" + pick(base62, 43) + "%3D": "assignment",
+		"postgres://postgres:postgres@localhost": "", "https://user:password@example.com": "", "https://x:$TOKEN@example.com": "",
+		"https://x:***@example.com": "", "cache key: " + pick(digits+"abcdef", 64): "", "commit=" + pick(digits+"abcdef", 40): "",
+		"--- PASS: TestHTTP2ServerRejectsBadFrames": "", "key: linux-go-1.26-modules-and-build-cache": "",
+	} {
+		got := FindInProse(text)
+		if (want == "" && got != nil) || (want != "" && !slices.Equal(got, []Finding{{want, 1}})) || FindInProse(RedactProse(text)) != nil {
+			t.Errorf("%q: got %v, want %q", text, got, want)
 		}
 	}
 }
