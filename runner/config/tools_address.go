@@ -43,9 +43,11 @@ func (t Tool) addressProblem(key string) *problem {
 func (t Tool) parseAddress(key, address string) (*url.URL, *problem) {
 	u, err := url.Parse(address)
 	switch {
-	case err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || len(address) > maxNameBytes ||
-		strings.Contains(address, "#") || strings.ContainsFunc(address, isBlank):
+	case err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || len(address) > maxNameBytes:
 		return nil, problemAt(key, "this is not an HTTP address of up to %d bytes with a fixed host; write it like https://api.example.com/items/{name}", maxNameBytes)
+	case strings.ContainsFunc(address, needsEscape):
+		// net/url would encode the whole path anew, and so undo the escapes in an argument.
+		return nil, problemAt(key, "the address has a space, a # or another character that a URL cannot hold; percent-encode it")
 	case u.User != nil || secrets.FindInProse(address) != nil:
 		return nil, problemAt(key, "the address holds credentials; remove them, and use secret")
 	case strings.ContainsAny(placeInAddress().ReplaceAllString(address, ""), "{}"):
@@ -65,6 +67,8 @@ func (t Tool) parseAddress(key, address string) (*url.URL, *problem) {
 	}
 	return u, nil
 }
+
+func needsEscape(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("\"#<>\\^`|", r) }
 
 func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
