@@ -123,8 +123,11 @@ func stopChildren(group int) {
 
 func signalAll(group int, signal syscall.Signal) {
 	_ = syscall.Kill(-group, signal)
-	for _, pid := range children() {
-		_ = syscall.Kill(pid, signal)
+	all, _ := everyProcess() // without a list, the group is all that can be reached
+	for _, p := range all {
+		if p.parent == os.Getpid() {
+			_ = syscall.Kill(p.pid, signal)
+		}
 	}
 }
 

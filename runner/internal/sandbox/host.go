@@ -46,13 +46,13 @@ type child struct {
 	stderr process.Output
 }
 
-func startChild() (*child, error) {
+func startChild(args []string, env ...string) (*child, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	c := &child{cmd: exec.Command(self, "worker")}
-	c.cmd.Env, c.cmd.Stderr, c.cmd.WaitDelay = bareEnvironment(), &c.stderr, time.Second
+	c := &child{cmd: exec.Command(self, args...)}
+	c.cmd.Env, c.cmd.Stderr, c.cmd.WaitDelay = append(bareEnvironment(), env...), &c.stderr, time.Second
 	// In a session of its own the worker does not get the terminal's Ctrl-C, and commands find no terminal.
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if c.WriteCloser, err = c.cmd.StdinPipe(); err != nil {

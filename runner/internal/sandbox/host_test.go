@@ -19,7 +19,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) != 2 || os.Args[1] != "worker" {
+	if len(os.Args) > 1 && helpers[os.Args[1]] != nil {
+		helpers[os.Args[1]](os.Args[2:])
+	} else if len(os.Args) < 2 || os.Args[1] != "worker" {
 		m.Run()
 	} else if err := worker.Serve(struct {
 		io.Reader

@@ -45,7 +45,7 @@ func InContainer(ctx context.Context, spec container.Spec, gate *netgate.Gate, e
 
 // OnHost works in place, with nothing between the commands and this machine but a bare environment.
 func OnHost(ctx context.Context, place snapshot.Place, env []string) (*Sandbox, error) {
-	conn, err := startChild()
+	conn, err := startChild([]string{"worker"})
 	if err != nil {
 		return nil, err
 	}

@@ -45,6 +45,8 @@ type Opening struct {
 	// Proxy makes commands reach the network through the supervisor.
 	Proxy bool     `json:"proxy"`
 	Env   []string `json:"env"`
+	// Mark is worn by the worker and its commands, where they could outlive the supervisor.
+	Mark *process.Mark `json:"mark,omitempty"`
 }
 
 // Beginning is what the agent starts from.

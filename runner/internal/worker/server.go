@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/signal"
@@ -31,8 +32,8 @@ type server struct {
 	changes *snapshot.Changes
 }
 
-// Serve answers calls until conn ends. It then stops the command that is running, so that a dead supervisor
-// leaves nothing behind.
+// Serve answers calls until conn ends or the worker is dismissed. It then stops the command that is running,
+// so that a dead supervisor leaves nothing behind.
 func Serve(conn io.ReadWriteCloser) error {
 	if err := errors.Join(process.AdoptOrphans(), process.Conceal()); err != nil {
 		return err
@@ -43,17 +44,33 @@ func Serve(conn io.ReadWriteCloser) error {
 	if err != nil {
 		return err
 	}
+	dismissed := make(chan os.Signal, 1)
+	signal.Notify(dismissed, process.Dismissal)
+	go func() {
+		<-dismissed
+		tunnel.Close()
+	}()
 	routes := (&server{tunnel: tunnel}).routes()
 	// process.Run reaps every child, so calls take turns.
 	var turn sync.Mutex
-	_ = http.Serve(tunnel, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { // ends with the tunnel
-		turn.Lock()
-		defer turn.Unlock()
-		routes.ServeHTTP(w, r)
-	}))
+	calls, endCalls := context.WithCancel(context.Background())
+	_ = (&http.Server{
+		BaseContext: func(net.Listener) context.Context { return calls },
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			turn.Lock()
+			defer turn.Unlock()
+			routes.ServeHTTP(w, r)
+		}),
+	}).Serve(keptOpen{tunnel}) // ends with the tunnel
+	endCalls()
 	turn.Lock()
 	return nil
 }
+
+// keptOpen spares the server from closing the tunnel, which waits for a supervisor that may be frozen.
+type keptOpen struct{ net.Listener }
+
+func (keptOpen) Close() error { return nil }
 
 func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
@@ -72,6 +89,11 @@ func (s *server) routes() http.Handler {
 }
 
 func (s *server) open(_ context.Context, opening Opening) (_ none, err error) {
+	if opening.Mark != nil {
+		if err := opening.Mark.Wear(); err != nil {
+			return none{}, err
+		}
+	}
 	s.env = slices.Concat(os.Environ(), unattended(opening.Place.Disposable))
 	if opening.Proxy {
 		proxyEnv, err := startProxy(s.tunnel)
