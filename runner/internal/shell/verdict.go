@@ -1,9 +1,8 @@
 // Package shell tells from a command's syntax tree what running it may do. It prevents accidents and is no
-// security boundary: the sandbox is.
+// security boundary: the sandbox is. It never looks at the disk, so it follows no links.
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
 )
@@ -16,43 +15,55 @@ const (
 	Read        Class = "read"
 	Repeatable  Class = "repeatable"
 	Write       Class = "write"
-	Append      Class = "append"
+	Append      Class = "append" // also a commit
 	Remote      Class = "remote"
 	Opaque      Class = "opaque"
 	Destructive Class = "destructive"
 )
 
-// Place is where a command runs: the workspace's root, $HOME and the task's own $TMPDIR.
-type Place struct{ Dir, Home, Scratch string }
+var byStrictness = []Class{Read, Repeatable, Write, Append, Remote, Opaque, Destructive}
 
-// Outside reports whether file lies in neither the workspace nor the scratch folder. It follows no links.
-func (p Place) Outside(file string) bool {
-	if !path.IsAbs(file) {
-		file = path.Join(p.Dir, file)
-	}
-	file = path.Clean(file) + "/"
-	return !strings.HasPrefix(file, p.Dir+"/") && (p.Scratch == "" || !strings.HasPrefix(file, p.Scratch+"/"))
-}
+func (c Class) rank() int { return slices.Index(byStrictness, c) }
 
 // Verdict is what a script may do.
 type Verdict struct {
-	Class   Class
+	// Class is the strictest of Classes, and Why says in a phrase what earned it.
+	Class Class
+	Why   string
+	// Classes holds every class that any part has, the laxest first.
 	Classes []Class
-	Why     string
+	// Outside is empty, or says how the script writes outside its Place or to a path that cannot be known.
 	Outside string
-	Keyed   bool
+	// Keyed means that there are remote parts, and that each sends an idempotency key which a retry would repeat.
+	Keyed bool
+	// Steps are the parts that must not run twice, in order. There are none unless all of them are known.
+	Steps []Step
+	// Entered are the folders that cd goes to. The paths in Steps hold only if it gets there.
+	Entered []string
+
+	commands [][]string
+	cutShort bool
 }
 
-// Classify gives every script the class for doubt.
+// Classify examines a bash script that starts in place.Dir.
 func Classify(script string, place Place) Verdict {
-	return Verdict{Class: Opaque, Classes: []Class{Opaque}, Why: "the command was not examined"}
+	w := newWalker(place)
+	// The parser reads CRLF as a line's end, where bash takes the CR for part of a file's name.
+	w.untraced = strings.Contains(script, "\r")
+	if len(script) > maxScriptBytes {
+		w.budget = 0
+	} else {
+		w.script(withoutMarks(script))
+	}
+	return w.conclude()
 }
 
 // Has reports whether any part has the class.
 func (v Verdict) Has(class Class) bool { return slices.Contains(v.Classes, class) }
 
 // Rerunnable reports whether running the script again, after a crash at any point in it, is harmless.
-func (v Verdict) Rerunnable() bool { return false }
-
-// Runs reports whether the script holds a command that starts with the pattern's words.
-func (v Verdict) Runs(pattern string) bool { return false }
+func (v Verdict) Rerunnable() bool {
+	return len(v.Classes) > 0 && !slices.ContainsFunc(v.Classes, func(class Class) bool {
+		return class.rank() > Repeatable.rank() && (class != Remote || !v.Keyed)
+	})
+}
