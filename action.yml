@@ -9,7 +9,7 @@ inputs:
     description: The part that this job plays, one of admit, run and publish. Each needs a job of its own.
     required: true
   task:
-    description: For admit. What should be done.
+    description: For admit. What should be done, or one of resume, approve, deny and resolve with an id.
   accept:
     description: For admit. A command that must succeed on the changed tree. Wins over .github/surehand.yml.
   model:
@@ -26,11 +26,11 @@ inputs:
 
 outputs:
   admitted:
-    description: From admit. Whether the task was admitted, as true or false.
+    description: From admit. Whether a leg was admitted, as true or false.
   task-id:
     description: From admit. The task's id.
   base-commit:
-    description: From admit. The commit from which the work starts.
+    description: From admit. The commit from which the leg's work starts.
   pull-request-url:
     description: From publish. The pull request's address, or empty if there is none.
   pull-request-number:

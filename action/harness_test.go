@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,7 +56,12 @@ func newProject(t *testing.T, content files, settings string, script func(modelt
 	if !strings.Contains(settings, "image:") {
 		settings += "\nimage: host"
 	}
-	all := files{"README.md": "A project.\n", config.Path: fmt.Sprintf("models: [{model: compat/scripted, base_url: %q}]\n%s\n", model.URL, settings)}
+	workflow, err := os.ReadFile("../examples/workflows/plain.yml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := files{"README.md": "A project.\n", rehearsal.WorkflowPath: string(workflow),
+		config.Path: fmt.Sprintf("models: [{model: compat/scripted, base_url: %q}]\n%s\n", model.URL, settings)}
 	maps.Copy(all, content)
 	stage, err := rehearsal.New(t.TempDir(), program, all)
 	if err != nil {
@@ -79,6 +85,7 @@ func doing(commands ...string) func(modeltest.Request) modeltest.Turn {
 type played struct {
 	rehearsal.Jobs
 	run    githubtest.Run
+	inputs map[string]string
 	result *result.Result
 }
 
@@ -89,11 +96,17 @@ func (p *project) dispatch(task string) played {
 
 func (p *project) play(run githubtest.Run, inputs map[string]string) played {
 	p.t.Helper()
-	jobs, err := p.Play(p.t.Context(), run, inputs, p.execute)
+	return p.replay(run, inputs, rehearsal.Jobs{})
+}
+
+// replay plays the jobs from the first one that is not green in earlier.
+func (p *project) replay(run githubtest.Run, inputs map[string]string, earlier rehearsal.Jobs) played {
+	p.t.Helper()
+	jobs, err := p.PlayFailed(p.t.Context(), run, inputs, earlier, p.execute)
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	outcome := played{Jobs: jobs, run: run}
+	outcome := played{Jobs: jobs, run: run, inputs: inputs}
 	if jobs.Publish != nil && jobs.Publish.Outputs()["result"] != "" {
 		if outcome.result, err = result.Decode([]byte(jobs.Publish.Outputs()["result"])); err != nil {
 			p.t.Fatal(err)
@@ -117,6 +130,16 @@ func (p *project) pullRequest() githubtest.PullRequest {
 		p.t.Fatalf("there are %d pull requests, want 1", len(pulls))
 	}
 	return pulls[0]
+}
+
+func (p *project) lastToolAnswer() string {
+	requests := p.model.Requests()
+	for _, message := range slices.Backward(requests[len(requests)-1].Messages) {
+		if message.Role == "tool" {
+			return message.Text
+		}
+	}
+	return ""
 }
 
 // git runs in the repository on the server.

@@ -88,7 +88,7 @@ func TestPushedTreeIsTheAgents(t *testing.T) {
 	}{
 		"binary":         {`printf '\000\377\376\r\n\200' > blob.dat`, "A\tblob.dat\n", []string{"binary"}},
 		"symlink":        {"ln -s docs/guide.md GUIDE.md; ln -s missing.txt dangling", "A\tGUIDE.md\nA\tdangling\n", []string{"symlink"}},
-		"deletion":       {"rm -r old", "D\told/last.txt\n", []string{"deleted"}},
+		"deletion":       {"rm old/last.txt; rmdir old", "D\told/last.txt\n", []string{"deleted"}},
 		"rename":         {"mkdir lib; git mv a.txt lib/a.txt; echo b >> b.txt; cp c.txt d.txt", "D\ta.txt\nM\tb.txt\nA\td.txt\nA\tlib/a.txt\n", nil},
 		"half committed": {"for n in 1 2; do echo $n > v.txt; git add v.txt; git commit -qm $n; done; echo 3 > v.txt", "A\tv.txt\n", nil},
 		"other branch":   {"git checkout -q --orphan other; chmod +x a.txt; git commit -qam other", "M\ta.txt\n", []string{"executable"}},
@@ -96,11 +96,10 @@ func TestPushedTreeIsTheAgents(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			treeFile := filepath.Join(t.TempDir(), "tree")
-			p := newProject(t, base, "accept: true", doing(test.command, "export GIT_INDEX_FILE=$(mktemp -u); git add -A; git write-tree > "+treeFile))
+			p := newProject(t, base, "accept: true", doing(test.command, "git add -A; git write-tree"))
 			p.dispatch("Change things")
 			pull := p.pullRequest()
-			if tree, _ := os.ReadFile(treeFile); string(tree) != p.git("rev-parse", pull.Head+"^{tree}") {
+			if tree := p.lastToolAnswer(); !strings.Contains(tree, strings.TrimSpace(p.git("rev-parse", pull.Head+"^{tree}"))) {
 				t.Errorf("the agent's tree %s was not pushed", tree)
 			}
 			if diff := p.git("diff-tree", "-r", "--name-status", "main", pull.Head); diff != test.diff {
@@ -151,7 +150,7 @@ func TestSubmodulesOfTheJobsOwnCheckout(t *testing.T) {
 func TestARefusedChangeIsKeptAsAPatch(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct{ command, named string }{
-		"workflow":   {"mkdir .github/workflows; git mv README.md .github/workflows/修正.yml", "修正.yml"},
+		"workflow":   {"git mv README.md .github/workflows/修正.yml", "修正.yml"},
 		"codeowners": {"echo '* nobody' > CODEOWNERS", "CODEOWNERS"},
 		"protected":  {"mkdir golden; echo x > golden/out.txt", "golden/out.txt"},
 		"link":       {"ln -s ../outside escape", "escape"},
@@ -227,11 +226,9 @@ func TestModelTextStaysText(t *testing.T) {
 
 func TestALoopInTheBackgroundDoesNotHoldTheJob(t *testing.T) {
 	t.Parallel()
-	pidFile := filepath.Join(t.TempDir(), "pid")
-	p := newProject(t, nil, "", doing("touch new.txt; while :; do echo tick; sleep 0.01; done & echo $! > "+pidFile))
+	p := newProject(t, nil, "", doing("touch new.txt; while :; do echo tick; sleep 0.01; done & echo $! > pid.txt"))
 	p.dispatch("Leave a loop")
-	p.pullRequest()
-	if exec.Command("sh", "-c", "kill -0 $(cat "+pidFile+")").Run() == nil {
+	if exec.Command("sh", "-c", "kill -0 "+p.git("show", p.pullRequest().Head+":pid.txt")).Run() == nil {
 		t.Error("the loop is still running")
 	}
 }

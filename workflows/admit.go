@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
@@ -23,22 +24,26 @@ const (
 	branchFolder  = "surehand"
 )
 
-// Request asks for a new task.
+// Request asks for a new task, or for the next leg of one.
 type Request struct {
-	// Task is what the person typed.
+	// Task is what the person typed: a new task, or resume, approve, deny or resolve with an id.
 	Task string
-	// BaseBranch is the branch to work from. Empty means the default branch.
+	// BaseBranch is the branch that a new task works from. Empty means the default branch.
 	BaseBranch string
 	// Settings are the action's inputs, which win over the repository's config.
 	Settings config.Config
 }
 
-// Admit checks that the run's actor may start the task, fixes its base and config, and claims it for this run.
-// A refusal is an error that names cause and fix, and writes nothing.
+// Admit checks that the run's actor may ask for this, fixes the leg's base and config, and claims the task for this
+// run. A refusal is an error that names cause and fix, and starts nothing.
 //
-// Admitting the same run again gives the same order, unless an earlier attempt has already pushed its work.
+// Admitting the same attempt again gives the same order. A later attempt of the run gets the task's next leg.
 func Admit(ctx context.Context, run Run, request Request) (*Order, error) {
 	text, err := taskText(request.Task)
+	if err != nil {
+		return nil, err
+	}
+	asked, err := command.Parse(text)
 	if err != nil {
 		return nil, err
 	}
@@ -46,18 +51,30 @@ func Admit(ctx context.Context, run Run, request Request) (*Order, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := repo.checkActor(ctx); err != nil {
-		return nil, err
-	}
-	task, err := record.Update(ctx, repo.git, run.taskID(), "Admit the task", func(task *record.Record) (*record.Record, error) {
-		if task == nil {
-			return repo.newTask(ctx, text, request)
+	// A bot can only resume, and then the record says on whose behalf.
+	if asked == nil || asked.Answer != "" || !isBot(run.Actor) {
+		if err := repo.checkWriter(ctx, run.Actor); err != nil {
+			return nil, err
 		}
-		return task, readmit(task, run)
+	}
+	id := run.taskID()
+	if asked != nil {
+		if id, err = record.Find(ctx, repo.git, asked.Task); err != nil {
+			return nil, err
+		}
+	}
+	task, err := record.Update(ctx, repo.git, id, func(task *record.Record) (*record.Record, error) {
+		switch {
+		case task != nil:
+			return task, repo.resume(ctx, task, *cmp.Or(asked, &command.Command{}), request.Settings)
+		case asked != nil:
+			return nil, repo.holds(id, nil)
+		}
+		return repo.newTask(ctx, text, request)
 	})
 	var rejection *gitremote.Rejection
 	if errors.Is(err, gitremote.ErrDenied) || errors.As(err, &rejection) {
-		return nil, explainDenial("writing the task record "+record.Ref(run.taskID()), "contents: write", err)
+		return nil, explainDenial("writing the task record "+record.Ref(id), "contents: write", err)
 	}
 	if err != nil {
 		return nil, err
@@ -77,8 +94,7 @@ func taskText(typed string) (string, error) {
 	return text, nil
 }
 
-func (r *repository) checkActor(ctx context.Context) error {
-	actor := r.run.Actor
+func (r *repository) checkWriter(ctx context.Context, actor string) error {
 	if actor == "" {
 		return errors.New("the run names no actor, so nobody's permission can be checked; this step works only inside a workflow run")
 	}
@@ -93,6 +109,9 @@ func (r *repository) checkActor(ctx context.Context) error {
 }
 
 func (r *repository) newTask(ctx context.Context, text string, request Request) (*record.Record, error) {
+	if err := result.CheckSecrets("the task", text); err != nil {
+		return nil, fmt.Errorf("%w. Nothing was stored, but this run's log shows the text: if the secret is real, revoke it and delete the run", err)
+	}
 	refs, err := r.git.Refs(ctx)
 	if err != nil {
 		return nil, err
@@ -114,12 +133,13 @@ func (r *repository) newTask(ctx context.Context, text string, request Request) 
 		return nil, err
 	}
 	id := r.run.taskID()
-	return &record.Record{
+	task := &record.Record{
 		Schema: record.Schema, ID: id, Text: text, Requester: r.run.Actor,
 		BaseBranch: baseBranch, Base: base.String(), Branch: branchFolder + "/" + id,
-		Config: settings, ConfigCommit: head.String(),
-		Legs: []record.Leg{{RunID: r.run.ID, Attempt: r.run.Attempt, Started: time.Now().UTC().Truncate(time.Second)}},
-	}, nil
+		Inputs: request.Settings, Config: settings, ConfigCommit: head.String(),
+	}
+	task.Begin(record.Leg{RunID: r.run.ID, Attempt: r.run.Attempt, Actor: r.run.Actor, Base: task.Base})
+	return task, task.Save(ctx, r.git, "Admit the task")
 }
 
 func branchTip(refs gitremote.Refs, name string) (plumbing.Hash, error) {
@@ -148,18 +168,12 @@ func (r *repository) settings(ctx context.Context, commit plumbing.Hash, inputs 
 	return settings.WithDefaults(), settings.Check()
 }
 
-// readmit lets a later attempt of the run take its leg up again.
-func readmit(task *record.Record, run Run) error {
-	if err := task.HeldBy(run.ID); err != nil {
-		return err
+func (r *repository) currentSettings(ctx context.Context, inputs config.Config) (settings config.Config, commit string, err error) {
+	refs, err := r.git.Refs(ctx)
+	if err != nil {
+		return settings, "", err
 	}
-	leg := task.Leg()
-	if run.Attempt <= leg.Attempt {
-		return nil
-	}
-	if leg.Commit != "" {
-		return fmt.Errorf("attempt %d of this run already pushed its work to %s; re-run only the publish job to finish delivering it, or start a new run to do the task afresh", leg.Attempt, task.Branch)
-	}
-	leg.Attempt, leg.Ended = run.Attempt, ""
-	return nil
+	head := refs.Branch(refs.DefaultBranch)
+	settings, err = r.settings(ctx, head, inputs)
+	return settings, head.String(), err
 }

@@ -77,18 +77,6 @@ func TestAdmitAgainIsTheSameLeg(t *testing.T) {
 		t.Errorf("got %+v, want %+v", again, first)
 	}
 	equal(t, pushes.Load(), 1)
-
-	rerun := w.admitJob()
-	rerun.Attempt = 2
-	if again, err := Admit(t.Context(), rerun, Request{Task: "Fix the bug"}); err != nil || !reflect.DeepEqual(again, first) {
-		t.Errorf("got %+v, %v; want %+v", again, err, first)
-	}
-	equal(t, w.record().Leg().Attempt, 2)
-
-	w.publish(w.work("echo x > x"))
-	rerun.Attempt = 3
-	_, err := Admit(t.Context(), rerun, Request{Task: "Fix the bug"})
-	refused(t, err, "already pushed", first.Branch)
 }
 
 func TestAdmitLosesARaceForTheRecord(t *testing.T) {

@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
 const (
@@ -25,11 +27,11 @@ const (
 func (p *publication) deliver(ctx context.Context, leg *built) {
 	commit, err := p.push(ctx, leg)
 	if err != nil {
-		p.problem("The branch %s could not be pushed: %v. %s", p.task.Branch, err, pushRemedy(err))
+		p.problem("The branch %s could not be pushed: %v. %s", p.task.Branch, err, p.pushRemedy(err))
 		return
 	}
 	delivery := p.report.Delivery
-	delivery.Branch, delivery.Commit = p.task.Branch, commit.String()
+	delivery.Branch, delivery.Commit, p.delivered = p.task.Branch, commit.String(), true
 
 	switch refs, err := p.git.Refs(ctx); {
 	case err != nil:
@@ -51,15 +53,23 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 }
 
 // title is the subject of both commit and pull request. No word of it comes from the model.
-func (p *publication) title() string {
-	return cmp.Or(result.Headline(p.task.Text, maxSubject), "Surehand task "+p.task.ID)
+func title(task *record.Record) string {
+	return cmp.Or(result.Headline(task.Text, maxSubject), "Surehand task "+task.ID)
 }
 
-// push makes the commit from the tree and the record alone, so that a retry makes the same one.
-func (p *publication) push(ctx context.Context, leg *built) (plumbing.Hash, error) {
-	task := p.task
-	message := fmt.Sprintf("%s\n\nRequested-by: %s\nSurehand-Task: %s\nSurehand-Leg: %d\n", p.title(), task.Requester, task.ID, len(task.Legs))
-	commit, err := gitremote.Commit(leg.objects, leg.tree, plumbing.NewHash(task.Base), message, task.Leg().Started)
+// commitLeg makes the latest leg's commit from the tree and the record alone, so that a retry makes the same one.
+func commitLeg(task *record.Record, tree plumbing.Hash, objects *memory.Storage) (plumbing.Hash, error) {
+	leg := task.Leg()
+	message := fmt.Sprintf("%s\n\nRequested-by: %s\nSurehand-Task: %s\nSurehand-Leg: %d\n", title(task), task.Requester, task.ID, leg.Number)
+	return gitremote.Commit(objects, tree, plumbing.NewHash(cmp.Or(leg.Parent, leg.Base)), message, leg.Started)
+}
+
+func (p *publication) push(ctx context.Context, work *built) (plumbing.Hash, error) {
+	task, parent := p.task, plumbing.NewHash(p.task.Leg().Parent)
+	commit, err := commitLeg(task, work.tree, work.objects)
+	if work.tree == work.parentTree {
+		commit = parent // the swap then only makes sure that the branch is still there
+	}
 	switch pushed := task.Leg().Commit; {
 	case err != nil:
 		return commit, err
@@ -69,14 +79,14 @@ func (p *publication) push(ctx context.Context, leg *built) (plumbing.Hash, erro
 		// People may since have added to the branch, or merged and deleted it.
 		return commit, nil
 	}
-	return commit, p.git.Push(ctx, gitremote.Swap{Ref: gitremote.BranchRef(task.Branch), New: commit, Objects: leg.objects})
+	return commit, p.git.Push(ctx, gitremote.Swap{Ref: gitremote.BranchRef(task.Branch), Old: parent, New: commit, Objects: work.objects})
 }
 
-func pushRemedy(err error) string {
+func (p *publication) pushRemedy(err error) string {
 	var rejection *gitremote.Rejection
 	switch {
 	case errors.Is(err, gitremote.ErrMoved):
-		return "Surehand never overwrites a branch. Start a new run to do the task afresh."
+		return "Surehand never overwrites a branch. The next leg starts from what is there now; " + p.task.HowToResume() + "."
 	case errors.Is(err, gitremote.ErrDenied):
 		return `Give the publish job the permission "contents: write", and start a new run.`
 	case !errors.As(err, &rejection):
@@ -102,7 +112,7 @@ func (p *publication) propose(ctx context.Context) error {
 	open := func(draft bool) (*github.PullRequest, error) {
 		delivery.Draft = draft
 		return p.api.OpenPullRequest(ctx, github.Proposal{
-			Head: p.task.Branch, Base: p.task.BaseBranch, Title: p.title(), Body: report.Markdown(github.MaxBody), Draft: draft,
+			Head: p.task.Branch, Base: p.task.BaseBranch, Title: title(p.task), Body: report.Markdown(github.MaxBody), Draft: draft,
 		})
 	}
 	ready := report.Outcome == result.Pass && report.Ended == result.Clean && report.OK()
@@ -115,11 +125,32 @@ func (p *publication) propose(ctx context.Context) error {
 		delivery.Draft = false
 		return err
 	}
-	delivery.PullRequest, delivery.PullRequestURL, delivery.Draft = pull.Number, pull.URL, pull.Draft
+	p.pull = pull
 	if pull.Closed {
 		p.note("The task's pull request is already merged or closed, so no other was opened.")
+	} else if p.task.Leg().Parent != "" {
+		// The description goes first: a pull request must not be ready under an earlier leg's report.
+		delivery.Draft = !ready
+		if p.describe(ctx) {
+			if err := p.api.SetDraft(ctx, pull, !ready); err != nil {
+				p.note("Whether the pull request is a draft could not be changed: %v", err)
+			}
+		}
 	}
+	delivery.PullRequest, delivery.PullRequestURL, delivery.Draft = pull.Number, pull.URL, pull.Draft
 	return nil
+}
+
+// describe puts the report into the pull request's description, and says whether it is there.
+func (p *publication) describe(ctx context.Context) bool {
+	// A description need not link to its own page.
+	report, delivery := *p.report, *p.report.Delivery
+	report.Delivery, delivery.PullRequestURL = &delivery, ""
+	err := p.api.Describe(ctx, p.pull, report.Markdown(github.MaxBody))
+	if err != nil {
+		p.problem("The branch was pushed, but the pull request still shows an earlier report: %v. Re-run the publish job.", err)
+	}
+	return err == nil
 }
 
 func proposalRemedy(err error) string {

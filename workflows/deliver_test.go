@@ -46,7 +46,7 @@ func TestDeliveredWorkIsNeverReplacedOrBroughtBack(t *testing.T) {
 	work := w.work("echo x > x")
 	first := w.publish(work)
 	contains(t, w.publish(w.work("echo y > x")).Delivery.Problem, "never overwrites")
-	w.publish(Work{Problem: "the runner was lost"})
+	w.publish(Work{Err: ErrMissing})
 	w.delivered(first, work.Result.Check.Tree)
 	equal(t, w.record().Leg().Commit, first.Delivery.Commit)
 	equal(t, w.record().Leg().Ended, result.Clean)

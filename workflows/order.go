@@ -2,8 +2,10 @@ package workflows
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
@@ -15,32 +17,65 @@ type Order struct {
 	Leg int
 	// Text is what the person asked for.
 	Text string
-	// Base is the commit of BaseBranch from which the work starts, and Branch is where it will be pushed.
+	// Base is the commit from which the work starts: one of BaseBranch, or the tip of Branch, where it will be pushed.
 	BaseBranch, Base, Branch string
 	// Config is checked and has its defaults. Image and Setup stay unset where they are to be detected.
 	Config config.Config
-	// SetupHosts are the hosts that setup used in an earlier attempt or leg.
+	// SetupHosts are the hosts that setup may use. While they are nil, it may use any public one.
 	SetupHosts []string
+	// From is the checkpoint to carry on from, if any.
+	From   *Place
+	Memory result.Memory
+	// Remark says what the leg could not take over from earlier ones.
+	Remark string
 }
 
 // LoadOrder reads a task's order from its record. It needs only a token that can read, and refuses a task that
-// another run holds.
+// another run holds. A re-run that skipped admit gets the next leg, if there is nothing to decide.
 func LoadOrder(ctx context.Context, run Run, task string) (*Order, error) {
 	repo, err := connect(run)
 	if err != nil {
 		return nil, err
 	}
 	held, err := repo.heldTask(ctx, task)
+	if err == nil && run.Attempt > held.Leg().Attempt {
+		err = repo.rerun(ctx, held)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return orderFor(held), nil
 }
 
-func orderFor(task *record.Record) *Order {
-	return &Order{
-		Task: task.ID, Leg: len(task.Legs), Text: task.Text,
-		BaseBranch: task.BaseBranch, Base: task.Base, Branch: task.Branch,
-		Config: task.Config, SetupHosts: task.SetupHosts,
+// rerun adds this attempt's leg, in memory only: publish will store the same one.
+func (r *repository) rerun(ctx context.Context, task *record.Record) error {
+	if err := r.catchUp(ctx, task, r.run.Attempt-1); err != nil {
+		return err
 	}
+	if source := task.Source(); source != nil && source.Pin == "" {
+		return fmt.Errorf("it is not known what leg %d did: %w; %s", source.Number, r.inspect(ctx, placeOf(task, source)).Err, task.HowToResume())
+	}
+	if tip, err := r.tipOf(ctx, task); err != nil {
+		return err
+	} else if tip != task.Leg().Tip() {
+		return fmt.Errorf("someone else has changed the branch %s; %s", task.Branch, task.HowToResume())
+	}
+	task.Rerun(r.run.Attempt, r.run.Actor)
+	return nil
+}
+
+func orderFor(task *record.Record) *Order {
+	leg := task.Leg()
+	order := &Order{
+		Task: task.ID, Leg: leg.Number, Text: task.Text,
+		BaseBranch: task.BaseBranch, Base: leg.Base, Branch: task.Branch,
+		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark,
+	}
+	if order.SetupHosts == nil && leg.Base != task.Base {
+		order.SetupHosts = []string{} // the agent has had a say in this tree's setup
+	}
+	if leg.From != 0 {
+		order.From = new(placeOf(task, &task.Legs[leg.From-1]))
+	}
+	return order
 }

@@ -3,14 +3,18 @@ package workflows
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
-// Publish verifies the work against the task's record, pushes it as one commit, opens its pull request, and folds
-// the leg into the record. Calling it again with the same work adds nothing.
+// Publish verifies the work against the task's record, pushes it as one commit, opens or updates its pull request,
+// folds the leg into the record, and starts the next leg if this one only ran out of time. Calling it again with the
+// same work adds nothing.
 //
 // The result is never nil and always has a Delivery, whose Problem tells of any trouble, so that there is always a
 // report. There is an error as well only when the task's record cannot be read, or another run holds it.
@@ -19,26 +23,24 @@ func Publish(ctx context.Context, run Run, task string, work Work) (*result.Resu
 	p := &publication{work: work, report: report}
 	var err error
 	if p.repository, err = connect(run); err == nil {
-		p.task, err = p.heldTask(ctx, task)
+		err = p.findLeg(ctx, task)
 	}
 	if err != nil {
 		report.Delivery.Problem = "Nothing was pushed: " + err.Error()
 		return report, err
 	}
 	report.Image = cmp.Or(p.task.Config.Image, report.Image)
-
-	hosts, all := work.setupHosts()
-	if !all {
-		p.note("Not every host that setup used was kept: the task record takes at most %d, and only public ones.", maxSetupHosts)
+	p.account(ctx)
+	if p.usable() {
+		p.planNextLeg()
+		if leg := p.verify(ctx); leg != nil {
+			p.deliver(ctx, leg)
+		}
 	}
-	if problem := work.problem(); problem != "" {
-		report.Delivery.Problem = problem
-	} else if leg := p.verify(ctx); leg != nil {
-		p.deliver(ctx, leg)
+	if report.Delivery.Commit == "" && p.task.Leg().Parent != "" {
+		p.showEarlierDelivery()
 	}
-	if err := p.fold(ctx, hosts); err != nil {
-		p.note("The task record could not be updated: %v. Re-run the publish job.", err)
-	}
+	p.finish(ctx)
 	return report, nil
 }
 
@@ -48,6 +50,9 @@ type publication struct {
 	task   *record.Record
 	work   Work
 	report *result.Result
+	// delivered means that the branch has all of the work. pull is set once the pull request is found or opened.
+	delivered bool
+	pull      *github.PullRequest
 }
 
 func (p *publication) note(format string, args ...any) {
@@ -58,29 +63,99 @@ func (p *publication) problem(format string, args ...any) {
 	p.report.Delivery.Problem = fmt.Sprintf(format, args...)
 }
 
-// fold writes the leg's end into the record.
-func (p *publication) fold(ctx context.Context, setupHosts []string) error {
+// findLeg makes the work's leg the record's latest. That of a re-run is stored first, since its commit depends on it.
+func (p *publication) findLeg(ctx context.Context, id string) (err error) {
+	if p.task, err = p.heldTask(ctx, id); err != nil {
+		return err
+	}
+	if attempt := min(p.work.Attempt, p.run.Attempt); attempt > p.task.Leg().Attempt {
+		if err := p.catchUp(ctx, p.task, attempt-1); err != nil {
+			return err
+		}
+		p.task.Rerun(attempt, p.run.Actor)
+		if err := p.task.Save(ctx, p.git, fmt.Sprintf("Add leg %d, a re-run", len(p.task.Legs))); err != nil {
+			return fmt.Errorf("the task record could not be updated: %w; re-run the publish job", err)
+		}
+	}
+	switch leg := p.task.Leg(); {
+	case p.work.Attempt != 0 && p.work.Attempt < leg.Attempt:
+		p.work = Work{Err: ErrMissing}
+	case p.work.Err == nil && leg.Pin != "" && leg.Pin != p.work.Pin:
+		p.work = Work{Err: fmt.Errorf("%w: it is not the one that the task record names", ErrDamaged)}
+	default:
+		return nil
+	}
+	*p.report = *p.work.unverified(id, p.run)
+	return nil
+}
+
+// account folds the leg into the record in memory, and makes the report agree with what the record took.
+func (p *publication) account(ctx context.Context) {
+	task, report := p.task, p.report
+	if remark := task.Leg().Remark; remark != "" {
+		p.note("%s", remark)
+	}
+	report.Notes = append(report.Notes, fold(task, p.work)...)
+	report.Baton, report.Used = task.Memory.Baton, task.Memory.Used
+	leg := task.Leg()
+	if errors.Is(p.work.Err, ErrMissing) && !leg.Accounted() {
+		leg.Idle, _ = p.api.NeverStarted(ctx, leg.RunID, leg.Attempt, runJob) // no answer leaves the doubt
+	}
+	if !record.IsLoss(p.work.Err) || leg.Accounted() {
+		return
+	}
+	task.Weigh(p.work.Err)
+	report.NeedsYou = append([]result.Need{}, task.Needs...)
+}
+
+// usable reports whether there is work to verify, and otherwise says why not.
+func (p *publication) usable() bool {
+	switch work := p.work; {
+	case errors.Is(work.Err, ErrMissing):
+		p.problem("Nothing was pushed: the run job left no checkpoint. See its log.")
+	case record.IsLoss(work.Err):
+		p.problem("Nothing was pushed: the run job's work cannot be used, because %v.", work.Err)
+	case work.Err != nil:
+		p.problem("Nothing was pushed: the run job's work could not be read: %v. Re-run the publish job.", work.Err)
+	case work.Unfinished:
+		p.report.Reason = "The run job ended before it could hand its work over, so nothing was pushed. The work is safe in its last checkpoint."
+	case work.Result == nil:
+		p.problem("The run job left no result. See its log.")
+	default:
+		return !work.Idle
+	}
+	return false
+}
+
+func (p *publication) showEarlierDelivery() {
 	delivery := p.report.Delivery
-	subject := fmt.Sprintf("End leg %d", len(p.task.Legs))
-	_, err := record.Update(ctx, p.git, p.task.ID, subject, func(task *record.Record) (*record.Record, error) {
-		if err := p.holds(p.task.ID, task); err != nil {
-			return nil, err
-		}
-		leg := task.Leg()
-		// What an earlier attempt delivered or spent is not forgotten because a later one has less to tell.
-		if leg.Commit == "" {
-			leg.Ended, leg.Commit, leg.Attempt = p.report.Ended, delivery.Commit, max(leg.Attempt, p.run.Attempt)
-			if p.work.Result != nil {
-				leg.Used = p.report.Used
-			}
-		}
-		if len(task.Legs) == 1 && len(task.SetupHosts) == 0 {
-			task.SetupHosts = setupHosts
-		}
-		if delivery.PullRequest != 0 {
-			task.PullRequest = &record.PullRequest{Number: delivery.PullRequest, URL: delivery.PullRequestURL}
-		}
-		return task, nil
-	})
-	return err
+	delivery.Branch = p.task.Branch
+	if pull := p.task.PullRequest; pull != nil {
+		delivery.PullRequest, delivery.PullRequestURL = pull.Number, pull.URL
+	}
+	p.note("This leg pushed nothing, so %s is as earlier legs left it.", p.task.Branch)
+}
+
+// finish stores the leg's end, and only then starts the next one, which the record has to allow.
+func (p *publication) finish(ctx context.Context) {
+	leg, delivery := p.task.Leg(), p.report.Delivery
+	if p.delivered {
+		leg.Delivered, leg.Commit = true, delivery.Commit
+	}
+	if p.pull != nil {
+		p.task.PullRequest = &record.PullRequest{Number: p.pull.Number, URL: p.pull.URL}
+	}
+	promised := delivery.Continued
+	leg.Continues = promised && delivery.Problem == ""
+	err := p.task.Save(ctx, p.git, fmt.Sprintf("End leg %d", leg.Number))
+	if err != nil {
+		p.note("The task record could not be updated: %v. Re-run the publish job.", err)
+	}
+	delivery.Continued = err == nil && leg.Continues && p.startNextLeg(ctx)
+	if hint := p.resumeHint(); hint != "" && !slices.Contains(p.report.Notes, hint) {
+		p.note("%s", hint)
+	}
+	if promised && !delivery.Continued && p.pull != nil && !p.pull.Closed {
+		p.describe(ctx)
+	}
 }

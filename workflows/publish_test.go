@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -87,7 +88,7 @@ func TestHostileWorkIsNotPushed(t *testing.T) {
 		"no change set":    {func(work *Work) { work.Change, work.Result.Changed = nil, []result.File{{Path: "x"}} }, "left no change set"},
 		"too large":        {func(work *Work) { work.Change, work.Result.Refused = nil, []result.Refusal{{Cause: "too large"}} }, "too large"},
 		"no result":        {func(work *Work) { work.Result = nil }, "left no result"},
-		"a problem":        {func(work *Work) { work.Problem = "truncated" }, "truncated"},
+		"a problem":        {func(work *Work) { work.Err = errors.New("truncated") }, "truncated"},
 		"under a file":     {add(changeset.Entry{Path: "README.md/x", Mode: changeset.Regular}), "README.md/x"},
 		"under a link":     {add(changeset.Entry{Path: "link/x", Mode: changeset.Regular}), "link/x"},
 		"over a folder":    {add(changeset.Entry{Path: "dir", Mode: changeset.Regular}), "does not fit"},

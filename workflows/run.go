@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
@@ -29,9 +30,13 @@ type Run struct {
 	Attempt int
 	// Actor is the login of the person who started this attempt.
 	Actor string
+	// WorkflowRef is GITHUB_WORKFLOW_REF. It names the workflow that starts the next leg.
+	WorkflowRef string
+	// Inspect verifies the checkpoints at a place, and returns their Work without its Change. It must be set.
+	Inspect func(context.Context, Place) Work
 }
 
-const taskIDLength = 10
+const taskIDLength = command.IDLength
 
 // taskID is the id of the task that this run starts.
 func (r Run) taskID() string {
@@ -54,6 +59,8 @@ type repository struct {
 	run Run
 	api *github.Client
 	git *gitremote.Remote
+
+	inspected map[Place]Work
 }
 
 func connect(run Run) (*repository, error) {
@@ -74,7 +81,7 @@ func connect(run Run) (*repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &repository{run: run, api: github.New(apiURL, owner, name, run.Token), git: remote}, nil
+	return &repository{run: run, api: github.New(apiURL, owner, name, run.Token), git: remote, inspected: map[Place]Work{}}, nil
 }
 
 func webURL(text string) (*url.URL, bool) {
@@ -91,7 +98,13 @@ func (r *repository) heldTask(ctx context.Context, id string) (*record.Record, e
 	if err != nil {
 		return nil, explainDenial("reading the task record", "contents: read", err)
 	}
-	return task, r.holds(id, task)
+	if err := r.holds(id, task); err != nil {
+		return nil, err
+	}
+	if task.Closed {
+		return nil, fmt.Errorf("another run has begun to take task %s over, so this one does nothing more; %s", id, task.HowToResume())
+	}
+	return task, nil
 }
 
 func (r *repository) holds(id string, task *record.Record) error {

@@ -3,11 +3,11 @@ package workflows
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
@@ -19,20 +19,27 @@ import (
 type built struct {
 	// tree is zero if the change set does not fit the base.
 	baseTree, tree plumbing.Hash
-	objects        *memory.Storage
+	// parentTree is that of the branch's tip, or zero if there is no branch.
+	parentTree plumbing.Hash
+	objects    *memory.Storage
 }
 
 // verify fills in what changed, what is refused and the outcome. It returns nil unless there is something to push.
 func (p *publication) verify(ctx context.Context) *built {
 	change := p.work.Change
-	if change != nil && change.Base != p.task.Base {
-		p.problem("Nothing was pushed: the change was made against %.40q, but the task's base is %s. Re-run all jobs.", change.Base, p.task.Base)
+	base := p.task.Leg().Base
+	if change != nil && change.Base != base {
+		p.problem("Nothing was pushed: the change was made against %.40q, but the task's base is %s. Re-run all jobs.", change.Base, base)
 		return nil
 	}
 	if change == nil {
-		change = &changeset.Set{Base: p.task.Base}
+		change = &changeset.Set{Base: base}
 	}
-	leg, err := p.build(ctx, change)
+	var leg *built
+	err := withStore(func(store *filesystem.Storage) (err error) {
+		leg, err = p.build(ctx, store, change)
+		return err
+	})
 	if err != nil {
 		p.problem("Nothing was pushed: %v", explainDenial("reading the base commit", "contents: write", err))
 		return nil
@@ -46,8 +53,10 @@ func (p *publication) verify(ctx context.Context) *built {
 		p.problem("Nothing was pushed: the run job reported changed files, but left no change set. See its log, then re-run all jobs.")
 	case check != nil && check.Tree != leg.tree.String():
 		p.problem("Nothing was pushed: the check ran on the tree %.40q, but the change set gives the tree %s. Re-run all jobs.", check.Tree, leg.tree)
-	case leg.tree == leg.baseTree:
-		p.report.Changed = []result.File{}
+	case p.work.Change == nil:
+		// No change set is not an empty one: it must not undo what earlier legs pushed.
+	case leg.tree == leg.baseTree && p.task.Leg().Parent == "":
+		p.report.Changed, p.delivered = []result.File{}, true
 	default:
 		return leg
 	}
@@ -55,15 +64,8 @@ func (p *publication) verify(ctx context.Context) *built {
 }
 
 // build reviews the change against the base, and applies it in memory.
-func (p *publication) build(ctx context.Context, change *changeset.Set) (*built, error) {
-	dir, err := os.MkdirTemp("", "surehand-base-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	store := diskStore(dir)
-	defer store.Close()
-	base, err := p.git.Fetch(ctx, plumbing.NewHash(p.task.Base), store)
+func (p *publication) build(ctx context.Context, store *filesystem.Storage, change *changeset.Set) (*built, error) {
+	base, err := p.git.Fetch(ctx, plumbing.NewHash(change.Base), store)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +82,9 @@ func (p *publication) build(ctx context.Context, change *changeset.Set) (*built,
 	}
 
 	leg := &built{baseTree: base.TreeHash, objects: memory.NewStorage()}
-	leg.tree, err = tree.Build(store, base.TreeHash, change.Entries, leg.objects)
+	if leg.tree, err = tree.Build(store, base.TreeHash, change.Entries, leg.objects); err == nil {
+		return leg, p.compareWithBranch(ctx, store, leg)
+	}
 	var misfit *tree.Misfit
 	if !errors.As(err, &misfit) {
 		return leg, err

@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"cmp"
 	"math"
 	"net"
 	"net/netip"
@@ -25,21 +24,19 @@ type Work struct {
 	Change *changeset.Set
 	// SetupHosts are the hosts that setup used, as HOST or HOST:PORT.
 	SetupHosts []string
-	// Problem says why the work is missing or incomplete. If it is set, nothing is pushed.
-	Problem string
-}
 
-// problem says why the work cannot be used at all, or nothing.
-func (w Work) problem() string {
-	if w.Result == nil {
-		return cmp.Or(w.Problem, "The run job left no result. See its log, then re-run all jobs.")
-	}
-	return w.Problem
+	// Attempt is that of the run job, and Pin the hash of its last checkpoint.
+	Attempt int
+	Pin     string
+	// Unfinished means that the job died, and this is only its last checkpoint. Idle means that it could not begin.
+	Unfinished, Idle bool
+	// Err says why the work could not be read. If it is set, nothing is pushed.
+	Err error
 }
 
 // unverified copies the run job's result without the parts that Publish works out for itself.
 func (w Work) unverified(task string, run Run) *result.Result {
-	report := result.Result{Ended: result.Other}
+	var report result.Result
 	if w.Result != nil {
 		report = *w.Result
 	}
@@ -47,9 +44,7 @@ func (w Work) unverified(task string, run Run) *result.Result {
 	report.Baseline, report.Check, report.Changed = nil, nil, []result.File{}
 	report.Delivery = &result.Delivery{RunURL: run.url()}
 	report.Used = plausible(report.Used)
-	if !slices.Contains([]result.Ending{result.Clean, result.Paused, result.Limit, result.Crash, result.Killed}, report.Ended) {
-		report.Ended = result.Other
-	}
+	report.Ended = w.ending()
 	report.Notes, report.Refused = slices.Clone(report.Notes), slices.Clone(report.Refused)
 	// These are lists in JSON, never null.
 	report.NeedsYou = append([]result.Need{}, report.NeedsYou...)

@@ -43,6 +43,8 @@ type world struct {
 	runID  int64
 	clone  string
 	order  *Order
+	// stored holds what run jobs left, by run and attempt.
+	stored map[Place]Work
 }
 
 // newWorld pushes what the shell script base leaves in the clone to main. It makes the test parallel.
@@ -56,7 +58,7 @@ func newWorld(t *testing.T, base string) *world {
 	t.Cleanup(server.Close)
 	openapitest.Check(t, server)
 	server.SetRole("writer", "write")
-	w := &world{T: t, server: server, runID: server.StartRun().ID, clone: t.TempDir()}
+	w := &world{T: t, server: server, runID: server.StartRun().ID, clone: t.TempDir(), stored: map[Place]Work{}}
 	w.sh("git init -q -b main; echo hello > README.md\n" + base + "\ngit add -A; git commit -qm base; git push -q \"$ORIGIN\" main")
 	return w
 }
@@ -99,11 +101,19 @@ func (w *world) job(permissions ...string) Run {
 	return Run{
 		APIURL: w.server.APIURL, ServerURL: w.server.URL, Repository: w.server.Repository,
 		Token: w.server.Token(granted), ID: w.runID, Attempt: 1, Actor: "writer",
+		Inspect: func(_ context.Context, at Place) Work {
+			if work, stored := w.stored[Place{RunID: at.RunID, Attempt: at.Attempt}]; stored {
+				return work
+			}
+			return Work{Err: ErrMissing}
+		},
 	}
 }
 
-func (w *world) admitJob() Run   { return w.job("contents=write") }
-func (w *world) publishJob() Run { return w.job("contents=write", "pull-requests=write") }
+func (w *world) admitJob() Run { return w.job("contents=write", "actions=read") }
+func (w *world) publishJob() Run {
+	return w.job("contents=write", "pull-requests=write", "actions=write")
+}
 
 func (w *world) admit() *Order {
 	w.Helper()

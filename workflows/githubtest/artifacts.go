@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -51,6 +52,14 @@ func (s *Server) PutArtifact(runID int64, name string, zip []byte) {
 		Artifact: Artifact{s.newID(), name, bytes.Clone(zip)},
 		attempt:  run.latest(), created: time.Now(), uploaded: true, finalized: true,
 	})
+}
+
+// DeleteArtifacts removes the run's artifacts whose names begin with prefix. Nothing shows that they were there.
+func (s *Server) DeleteArtifacts(runID int64, prefix string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	run := s.mustRun(runID)
+	s.artifacts = slices.DeleteFunc(s.artifacts, func(a *artifact) bool { return a.attempt.run == run && strings.HasPrefix(a.Name, prefix) })
 }
 
 // ExpireArtifacts ends the retention of the run's artifacts. REST still lists

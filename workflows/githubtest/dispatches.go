@@ -68,6 +68,7 @@ func (s *Server) dispatchWorkflow(c call) reply {
 		return failure(http.StatusUnprocessableEntity, refusal)
 	}
 	run := s.startRun()
+	run.Actor = botLogin
 	s.dispatches = append(s.dispatches, Dispatch{c.PathValue("workflow"), request.Ref, inputs, run})
 	if !request.RunDetails {
 		return reply{status: http.StatusNoContent}

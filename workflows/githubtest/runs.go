@@ -15,6 +15,7 @@ type Run struct {
 	Attempt      int    // the value for GITHUB_RUN_ATTEMPT
 	RuntimeToken string // the value for ACTIONS_RUNTIME_TOKEN; valid until the attempt ends
 	ResultsURL   string // the value for ACTIONS_RESULTS_URL
+	Actor        string // github-actions[bot] for a run that a token dispatched, and otherwise empty
 }
 
 type workflowRun struct {
@@ -32,6 +33,7 @@ type attempt struct {
 	runBackendID, jobBackendID string
 	conclusion                 string // empty while it runs
 	started                    time.Time
+	jobs                       []job
 }
 
 func (r *workflowRun) latest() *attempt { return r.attempts[len(r.attempts)-1] }
@@ -59,10 +61,22 @@ func (s *Server) Rerun(id int64, all bool) Run {
 	if run.latest().conclusion == "" {
 		run.latest().conclusion = "failure"
 	}
+	earlier, next := run.latest(), s.startAttempt(run)
 	if all {
 		s.artifacts = slices.DeleteFunc(s.artifacts, func(a *artifact) bool { return a.attempt.run == run })
+	} else {
+		run.latest().jobs = slices.Clone(earlier.jobs)
 	}
-	return s.startAttempt(run)
+	return next
+}
+
+// DeleteRun removes a run with its jobs and artifacts.
+func (s *Server) DeleteRun(id int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	run := s.mustRun(id)
+	s.artifacts = slices.DeleteFunc(s.artifacts, func(a *artifact) bool { return a.attempt.run == run })
+	delete(s.runs, id)
 }
 
 // FinishRun ends the run with a conclusion such as success, failure or cancelled.

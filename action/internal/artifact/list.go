@@ -29,9 +29,9 @@ type stored struct {
 	CamelID  int64  `json:"databaseId,string"`
 }
 
-// givenName is the name without the suffix that Upload may have added.
-func (s stored) givenName() string {
-	name, _, _ := strings.Cut(s.Name, spareSuffix)
+// GivenName is an artifact's name without the suffix that Upload may have added.
+func GivenName(stored string) string {
+	name, _, _ := strings.Cut(stored, spareSuffix)
 	return name
 }
 
@@ -44,7 +44,7 @@ func (c *Client) List(ctx context.Context) ([]Artifact, error) {
 	}
 	var artifacts []Artifact
 	for _, s := range all {
-		artifacts = append(artifacts, Artifact{ID: s.ID, Name: s.givenName(), Size: s.Size})
+		artifacts = append(artifacts, Artifact{ID: s.ID, Name: GivenName(s.Name), Size: s.Size})
 	}
 	slices.SortFunc(artifacts, func(a, b Artifact) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(b.ID, a.ID)) // ids rise with time

@@ -104,7 +104,7 @@ func (u *upload) create(ctx context.Context) error {
 // finished reports whether the service lists an artifact of this name from this job.
 func (u *upload) finished(ctx context.Context) (bool, error) {
 	all, err := u.list(ctx, 0)
-	return slices.ContainsFunc(all, func(s stored) bool { return s.jobIDs == u.job && s.givenName() == u.name }), err
+	return slices.ContainsFunc(all, func(s stored) bool { return s.jobIDs == u.job && GivenName(s.Name) == u.name }), err
 }
 
 // putBlocks sends blocks and then their list, even for a small zip: act

@@ -3,6 +3,7 @@
 package rehearsal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -13,14 +14,18 @@ import (
 	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
-// Maintainer is the login that starts the runs.
-const Maintainer = "maintainer"
+const (
+	// Maintainer is the login that starts the runs, unless a run names another.
+	Maintainer = "maintainer"
+	// WorkflowPath is the file that the runs come from. Only a repository that has it can dispatch a leg.
+	WorkflowPath = ".github/workflows/surehand.yml"
+)
 
 // permissions mirrors the workflow that init writes.
 var permissions = map[string]map[string]string{
 	"admit":   {"contents": "write", "actions": "read"},
 	"run":     {"contents": "read", "actions": "read"},
-	"publish": {"contents": "write", "pull-requests": "write", "actions": "read"},
+	"publish": {"contents": "write", "pull-requests": "write", "actions": "write"},
 }
 
 // Stage is a repository on the stand-in, and the machines that its jobs run on.
@@ -29,6 +34,8 @@ type Stage struct {
 	// Program is the surehand binary.
 	Program string
 	dir     string
+	// dispatched counts the dispatches that NextDispatch has handed out.
+	dispatched int
 }
 
 // New serves a repository whose main branch holds files. Everything is kept under dir.
@@ -59,11 +66,13 @@ func (s *Stage) Job(ctx context.Context, run githubtest.Run, step string, inputs
 	if err != nil {
 		return nil, err
 	}
+	s.AddJob(run.ID, step, false)
 	job := &Job{Cmd: exec.CommandContext(ctx, s.Program, "action"), Disk: disk}
 	job.Dir, job.Stdout, job.Stderr = disk, &job.log, &job.log
 	job.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + disk, "TMPDIR=" + disk, "GITHUB_ACTIONS=true", "GITHUB_WORKSPACE=" + filepath.Join(disk, "workspace"),
-		"GITHUB_API_URL=" + s.APIURL, "GITHUB_SERVER_URL=" + s.URL, "GITHUB_REPOSITORY=" + s.Repository, "GITHUB_ACTOR=" + Maintainer,
+		"GITHUB_API_URL=" + s.APIURL, "GITHUB_SERVER_URL=" + s.URL, "GITHUB_REPOSITORY=" + s.Repository, "GITHUB_ACTOR=" + cmp.Or(run.Actor, Maintainer),
+		"GITHUB_WORKFLOW_REF=" + s.Repository + "/" + WorkflowPath + "@refs/heads/main",
 		fmt.Sprint("GITHUB_RUN_ID=", run.ID), fmt.Sprint("GITHUB_RUN_ATTEMPT=", run.Attempt),
 		"GITHUB_OUTPUT=" + filepath.Join(disk, "output"), "GITHUB_STEP_SUMMARY=" + filepath.Join(disk, "summary"),
 		"ACTIONS_RESULTS_URL=" + run.ResultsURL, "ACTIONS_RUNTIME_TOKEN=" + run.RuntimeToken,
@@ -101,35 +110,4 @@ func (j *Job) Outputs() map[string]string {
 		}
 	}
 	return outputs
-}
-
-// Jobs are those of one run. Run and Publish are nil if the task was not admitted.
-type Jobs struct {
-	Admit, Run, Publish *Job
-}
-
-// Play takes a run through the workflow. Each job is passed to execute, which runs it and may meddle with it.
-func (s *Stage) Play(ctx context.Context, run githubtest.Run, inputs map[string]string, execute func(step string, job *Job)) (jobs Jobs, err error) {
-	conclusion := "failure"
-	defer func() { s.FinishRun(run.ID, conclusion) }()
-	if jobs.Admit, err = s.Job(ctx, run, "admit", inputs); err != nil {
-		return jobs, err
-	}
-	execute("admit", jobs.Admit)
-	admitted := jobs.Admit.Outputs()
-	if !jobs.Admit.Green() || admitted["admitted"] != "true" {
-		return jobs, nil
-	}
-	inputs = map[string]string{"task-id": admitted["task-id"]}
-	if jobs.Run, err = s.Job(ctx, run, "run", inputs); err != nil {
-		return jobs, err
-	}
-	execute("run", jobs.Run)
-	if jobs.Publish, err = s.Job(ctx, run, "publish", inputs); err != nil {
-		return jobs, err
-	}
-	if execute("publish", jobs.Publish); jobs.Run.Green() && jobs.Publish.Green() {
-		conclusion = "success"
-	}
-	return jobs, nil
 }

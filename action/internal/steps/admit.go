@@ -20,9 +20,24 @@ func (s *step) admit(ctx context.Context) error {
 		Task: s.Input("task"), BaseBranch: s.Input("base"), Settings: inputs.Over(config.FromEnv(s.getenv)),
 	})
 	if err != nil {
-		return errors.Join(err, s.SetOutput("admitted", "false"),
-			s.Summary("## Not started\n\n<pre>"+html.EscapeString(err.Error())+"</pre>\n"))
+		told := errors.Join(s.SetOutput("admitted", "false"), s.Summary("## Not started\n\n<pre>"+html.EscapeString(err.Error())+"</pre>\n"))
+		if errors.Is(err, workflows.ErrNotNeeded) {
+			s.Notice(err.Error())
+			return told
+		}
+		return errors.Join(err, told)
 	}
-	fmt.Fprintf(s.Log(), "Admitted task %s: %s\nIt starts from %s at %.12s.\n", order.Task, result.Headline(order.Text, 100), order.BaseBranch, order.Base)
+	fmt.Fprintf(s.Log(), "Admitted task %s: %s\n", order.Task, result.Headline(order.Text, 100))
+	switch {
+	case order.Leg == 1:
+		fmt.Fprintf(s.Log(), "It starts from %s at %.12s.\n", order.BaseBranch, order.Base)
+	case order.From != nil:
+		fmt.Fprintf(s.Log(), "Leg %d carries on from the last checkpoint of workflow run %d.\n", order.Leg, order.From.RunID)
+	default:
+		fmt.Fprintf(s.Log(), "Leg %d starts from %.12s.\n", order.Leg, order.Base)
+	}
+	if order.Remark != "" {
+		s.Notice(order.Remark)
+	}
 	return s.setOutputs(output{"admitted", "true"}, output{"task-id", order.Task}, output{"base-commit", order.Base})
 }

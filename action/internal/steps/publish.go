@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/surehand-dev/surehand/action/internal/handover"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows"
 )
@@ -19,28 +18,16 @@ func (s *step) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	report, err := workflows.Publish(ctx, s.run, task, s.receive(ctx, task))
+	report, err := workflows.Publish(ctx, s.run, task, s.checkpoints.Receive(ctx, task))
 	fmt.Fprintln(s.Log(), report.Text())
 	if err := errors.Join(err, s.Summary(report.Markdown(maxSummaryBytes)), s.setOutputs(outputsOf(report)...)); err != nil {
 		return err
 	}
-	if !report.OK() {
+	if !report.OK() && !report.Delivery.Continued {
 		s.Error("The task did not end well. This job's summary says why.")
 		return exitFailed
 	}
 	return nil
-}
-
-func (s *step) receive(ctx context.Context, task string) workflows.Work {
-	service, err := s.artifacts()
-	if err != nil {
-		return workflows.Work{Problem: err.Error()}
-	}
-	work, err := handover.Receive(ctx, service, task)
-	if err != nil {
-		work.Problem = err.Error()
-	}
-	return work
 }
 
 func outputsOf(report *result.Result) []output {

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,7 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/storer"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
-	"github.com/surehand-dev/surehand/action/internal/handover"
+	"github.com/surehand-dev/surehand/action/internal/checkpoints"
 	"github.com/surehand-dev/surehand/runner"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -27,33 +28,53 @@ func (s *step) work(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	store := checkpoints.NewWriter(service, workflows.Place{Task: task, RunID: s.run.ID, Attempt: s.run.Attempt})
+	// A cancelled job has a few seconds left, and they are for handing over.
+	lasting := context.WithoutCancel(ctx)
 	scratch, err := os.MkdirTemp("", "surehand-")
-	if err != nil {
-		return err
+	var work *runner.Work
+	if err == nil {
+		defer os.RemoveAll(scratch)
+		work, err = s.runLeg(ctx, task, scratch, store)
 	}
-	defer os.RemoveAll(scratch)
-	work, err := s.runLeg(ctx, task, scratch)
 	if err != nil {
 		// Publish writes the report, so it has to hear of this.
 		work = &runner.Work{Result: &result.Result{Schema: result.Schema, Task: task, Outcome: result.NotChecked,
-			Ended: result.Other, Reason: "The agent could not start: " + err.Error()}}
+			Ended: result.Other, Reason: "The agent could not start: " + checkpoints.ExplainFullDisk(err).Error()}}
+		err = store.GiveUp(lasting, work)
+	} else {
+		err = store.Finish(lasting, work, ctx.Err() != nil)
 	}
-	// A cancelled job has a few seconds left, and they are for this.
-	if err := handover.Send(context.WithoutCancel(ctx), service, task, s.run.Attempt, work); err != nil {
+	report := work.Result
+	// A leg that only ran out of time has not failed: publish decides what follows it.
+	green := report.OK() || report.Ended == result.Paused && len(report.NeedsYou) == 0
+	if !green {
+		fmt.Fprintf(s.Log(), "\n%s", report.Text())
+	}
+	switch {
+	case err != nil:
 		return fmt.Errorf("the work could not be handed to the publish job: %w", err)
-	}
-	if !work.Result.OK() {
-		fmt.Fprintf(s.Log(), "\n%s", work.Result.Text())
+	case !green:
 		return exitFailed
 	}
 	fmt.Fprintln(s.Log(), "Handed the work to the publish job.")
 	return nil
 }
 
-func (s *step) runLeg(ctx context.Context, task, scratch string) (*runner.Work, error) {
+func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoints.Writer) (*runner.Work, error) {
 	order, err := workflows.LoadOrder(ctx, s.run, task)
 	if err != nil {
 		return nil, err
+	}
+	var from *runner.Checkpoint
+	if order.From != nil {
+		if from, err = s.checkpoints.Restore(ctx, *order.From, filepath.Join(scratch, "saves")); err != nil {
+			return nil, fmt.Errorf("the leg in workflow run %d cannot be resumed: %w", order.From.RunID, err)
+		}
+	}
+	// From here on, this job's own checkpoints say all that there is to know, however early it dies.
+	if err := store.Keep(ctx, *cmp.Or(from, &runner.Checkpoint{})); err != nil {
+		return nil, fmt.Errorf("no checkpoint could be stored: %w", err)
 	}
 	checkout, err := s.checkout(ctx, order.Base, scratch)
 	if err != nil {
@@ -63,6 +84,7 @@ func (s *step) runLeg(ctx context.Context, task, scratch string) (*runner.Work, 
 		Task: task, Leg: order.Leg, Text: order.Text, Config: s.withJobVariables(order.Config),
 		Checkout: checkout, StateDir: filepath.Join(scratch, "state"),
 		Getenv: s.getenv, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
+		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
 	})
 }
 

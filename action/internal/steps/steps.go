@@ -12,6 +12,7 @@ import (
 
 	"github.com/surehand-dev/surehand/action/internal/actions"
 	"github.com/surehand-dev/surehand/action/internal/artifact"
+	"github.com/surehand-dev/surehand/action/internal/checkpoints"
 	"github.com/surehand-dev/surehand/workflows"
 )
 
@@ -31,8 +32,9 @@ const (
 
 type step struct {
 	*actions.Job
-	getenv func(string) string
-	run    workflows.Run
+	getenv      func(string) string
+	run         workflows.Run
+	checkpoints checkpoints.Reader
 }
 
 // Run plays the step of that name, or else the one that the input "step" names.
@@ -48,7 +50,7 @@ func Run(ctx context.Context, name string, getenv func(string) string, stdout io
 		s.Error(err.Error())
 		return exitUsage
 	}
-	err := play(ctx)
+	err := checkpoints.ExplainFullDisk(play(ctx))
 	if err != nil && !errors.As(err, new(exit)) {
 		s.Error(err.Error())
 		return exitFailed
@@ -70,8 +72,11 @@ func (s *step) identifyRun() error {
 		ID:         id,
 		Attempt:    max(attempt, 1),
 		// On a re-run GITHUB_ACTOR is still the person who started the first attempt.
-		Actor: cmp.Or(s.getenv("GITHUB_TRIGGERING_ACTOR"), s.getenv("GITHUB_ACTOR")),
+		Actor:       cmp.Or(s.getenv("GITHUB_TRIGGERING_ACTOR"), s.getenv("GITHUB_ACTOR")),
+		WorkflowRef: s.getenv("GITHUB_WORKFLOW_REF"),
 	}
+	s.checkpoints = checkpoints.Reader{Run: s.run, Service: s.artifacts}
+	s.run.Inspect = s.checkpoints.Inspect
 	if s.run.Token == "" {
 		return errors.New("the input `github-token` is empty: leave it out to use the job's own token")
 	}

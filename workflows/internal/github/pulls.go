@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	gh "github.com/google/go-github/v66/github"
 
@@ -31,6 +32,7 @@ type PullRequest struct {
 	Number        int
 	URL           string
 	Draft, Closed bool
+	body, nodeID  string
 }
 
 // OpenPullRequest returns the pull request from proposal.Head, and creates it only if there has never been one.
@@ -54,6 +56,7 @@ func (c *Client) OpenPullRequest(ctx context.Context, proposal Proposal) (*PullR
 	case err == nil:
 		return &PullRequest{
 			Number: pull.GetNumber(), URL: pull.GetHTMLURL(), Draft: pull.GetDraft(), Closed: pull.GetState() == "closed",
+			body: pull.GetBody(), nodeID: pull.GetNodeID(),
 		}, nil
 	case says(err, http.StatusUnprocessableEntity, "draft pull requests"):
 		return nil, ErrNoDrafts
@@ -80,4 +83,60 @@ func (c *Client) findPullRequest(ctx context.Context, branch string) (*gh.PullRe
 		}
 	}
 	return found, err
+}
+
+// Describe replaces the pull request's description.
+func (c *Client) Describe(ctx context.Context, pull *PullRequest, body string) error {
+	if body == pull.body {
+		return nil
+	}
+	return retry.Do(ctx, func() error {
+		_, _, err := c.api.PullRequests.Edit(ctx, c.owner, c.name, pull.Number, &gh.PullRequest{Body: &body})
+		if err == nil {
+			pull.body = body
+		}
+		return classify(err)
+	})
+}
+
+// SetDraft makes the pull request a draft, or ready for review. Only GraphQL can.
+func (c *Client) SetDraft(ctx context.Context, pull *PullRequest, draft bool) error {
+	if draft == pull.Draft {
+		return nil
+	}
+	mutation := "markPullRequestReadyForReview"
+	if draft {
+		mutation = "convertPullRequestToDraft"
+	}
+	query := struct {
+		Query     string            `json:"query"`
+		Variables map[string]string `json:"variables"`
+	}{"mutation($id: ID!) { " + mutation + "(input: {pullRequestId: $id}) { clientMutationId } }", map[string]string{"id": pull.nodeID}}
+	// GitHub Enterprise Server has REST at /api/v3/ and GraphQL at /api/graphql.
+	endpoint := strings.TrimSuffix(c.api.BaseURL.String(), "v3/") + "graphql"
+	return retry.Do(ctx, func() error {
+		request, err := c.api.NewRequest(http.MethodPost, endpoint, query)
+		if err != nil {
+			return err
+		}
+		var reply struct{ Errors []struct{ Message string } }
+		if _, err := c.api.Do(ctx, request, &reply); err != nil {
+			return classify(err)
+		}
+		if len(reply.Errors) > 0 {
+			return errors.New(reply.Errors[0].Message)
+		}
+		pull.Draft = draft
+		return nil
+	})
+}
+
+// MergeBase returns the commit with which GitHub compares head in a pull request into the branch base.
+func (c *Client) MergeBase(ctx context.Context, base, head string) (string, error) {
+	var comparison *gh.CommitsComparison
+	err := retry.Do(ctx, func() (err error) {
+		comparison, _, err = c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head, &gh.ListOptions{PerPage: 1})
+		return classify(err)
+	})
+	return comparison.GetMergeBaseCommit().GetSHA(), err
 }

@@ -57,6 +57,16 @@ func (r Refs) Get(name string) plumbing.Hash { return r.hashes[name] }
 // Branch is Get for a branch's name.
 func (r Refs) Branch(name string) plumbing.Hash { return r.Get(BranchRef(name)) }
 
+// Under returns the rest of each ref's name that begins with prefix.
+func (r Refs) Under(prefix string) (rests []string) {
+	for name := range r.hashes {
+		if rest, found := strings.CutPrefix(name, prefix); found {
+			rests = append(rests, rest)
+		}
+	}
+	return rests
+}
+
 // BranchRef is the full name of a branch.
 func BranchRef(name string) string { return "refs/heads/" + name }
 

@@ -4,7 +4,9 @@ package record
 import (
 	"encoding/json"
 	"fmt"
-	"time"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -21,29 +23,30 @@ type Record struct {
 	Requester string `json:"requester"`
 
 	BaseBranch string `json:"base_branch"`
-	Base       string `json:"base"`
-	Branch     string `json:"branch"`
+	// Base is the first leg's.
+	Base   string `json:"base"`
+	Branch string `json:"branch"`
 
-	Config config.Config `json:"config"`
-	// ConfigCommit is the commit of the default branch from which the repository's part of Config was read.
-	ConfigCommit string   `json:"config_commit"`
-	SetupHosts   []string `json:"setup_hosts,omitempty"`
+	// Inputs are the settings that came with the request. Each admit lays them over the repository's config, as of
+	// ConfigCommit on the default branch, to make Config.
+	Inputs       config.Config `json:"inputs,omitzero"`
+	Config       config.Config `json:"config"`
+	ConfigCommit string        `json:"config_commit"`
+	// SetupHosts is nil until a leg has told of its setup.
+	SetupHosts []string `json:"setup_hosts,omitzero"`
+
+	Memory result.Memory `json:"memory,omitzero"`
+	Needs  []result.Need `json:"needs,omitempty"`
 
 	// Legs is never empty. The run of the last one holds the task.
-	Legs        []Leg        `json:"legs"`
+	Legs []Leg `json:"legs"`
+	// Closed means that the holder is being replaced, so that no re-run of its jobs may begin.
+	Closed      bool         `json:"closed,omitempty"`
 	PullRequest *PullRequest `json:"pull_request,omitempty"`
-}
 
-// Leg is one workflow run's stretch of the task.
-type Leg struct {
-	RunID   int64     `json:"run_id"`
-	Attempt int       `json:"attempt"`
-	Started time.Time `json:"started"`
-	// Ended is empty until publish has folded the leg in.
-	Ended result.Ending `json:"ended,omitempty"`
-	// Commit is what the leg pushed, if anything.
-	Commit string      `json:"commit,omitempty"`
-	Used   result.Used `json:"used,omitzero"`
+	// at and stored are the commit and the bytes that were last read or written.
+	at     plumbing.Hash
+	stored []byte
 }
 
 // PullRequest is the task's one pull request.
@@ -57,10 +60,24 @@ func (r *Record) Leg() *Leg { return &r.Legs[len(r.Legs)-1] }
 
 // HeldBy returns an error unless this workflow run holds the task.
 func (r *Record) HeldBy(runID int64) error {
-	if holder := r.Leg().RunID; holder != runID {
+	switch holder := r.Leg().RunID; {
+	case holder == runID:
+		return nil
+	case r.Knows(runID):
+		return fmt.Errorf("task %s has a later leg, in workflow run %d, so this run does nothing more; %s", r.ID, holder, r.HowToResume())
+	default:
 		return fmt.Errorf("task %s belongs to workflow run %d, not to this one (%d); start a new run of the workflow", r.ID, holder, runID)
 	}
-	return nil
+}
+
+// Knows reports whether this workflow run has ever held the task.
+func (r *Record) Knows(runID int64) bool {
+	return slices.ContainsFunc(r.Legs, func(leg Leg) bool { return leg.RunID == runID })
+}
+
+// HowToResume is the end of a message.
+func (r *Record) HowToResume() string {
+	return fmt.Sprintf(`to carry on, run the workflow with "resume %s" as its task`, r.ID)
 }
 
 func decode(id string, data []byte) (*Record, error) {
@@ -74,6 +91,11 @@ func decode(id string, data []byte) (*Record, error) {
 	var r Record
 	if json.Unmarshal(data, &r) != nil || r.Schema != Schema || r.ID != id || len(r.Legs) == 0 {
 		return nil, damaged(id)
+	}
+	for i, leg := range r.Legs {
+		if leg.Number != i+1 || leg.From < 0 || leg.From > i {
+			return nil, damaged(id)
+		}
 	}
 	return &r, nil
 }

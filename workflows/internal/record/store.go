@@ -18,44 +18,51 @@ import (
 
 const (
 	fileName = "record.json"
-	maxBytes = 4 << 20
+	maxBytes = 16 << 20
 	maxRaces = 10
 )
 
 // Ref is where a task's record lives.
 func Ref(id string) string { return "refs/surehand/tasks/" + id }
 
+// Find returns the id of the one task that begins with prefix.
+func Find(ctx context.Context, remote *gitremote.Remote, prefix string) (string, error) {
+	refs, err := remote.Refs(ctx)
+	if err != nil {
+		return "", err
+	}
+	switch rests := refs.Under(Ref(prefix)); len(rests) {
+	case 0:
+		return "", fmt.Errorf("no task has an id that begins with %s; copy the id from the task's report. If this was meant as a new task, word it differently", prefix)
+	case 1:
+		return prefix + rests[0], nil
+	default:
+		return "", fmt.Errorf("%d tasks have an id that begins with %s; type more of it", len(rests), prefix)
+	}
+}
+
 // Load returns a task's record, or nil if there is none.
 func Load(ctx context.Context, remote *gitremote.Remote, id string) (*Record, error) {
-	_, data, err := read(ctx, remote, id)
+	at, data, err := read(ctx, remote, id)
 	if err != nil || data == nil {
 		return nil, err
 	}
-	return decode(id, data)
+	r, err := decode(id, data)
+	if err == nil {
+		r.at, r.stored = at, data
+	}
+	return r, err
 }
 
-// Update stores what change makes of the record, which is nil if there is none yet, and returns it.
-// If another writer gets there first, change is called again with what that one wrote.
-func Update(ctx context.Context, remote *gitremote.Remote, id, subject string, change func(*Record) (*Record, error)) (*Record, error) {
+// Update calls attempt with the record, which is nil if there is none yet. If a Save in it loses a race, attempt is
+// called again with what the other writer stored.
+func Update(ctx context.Context, remote *gitremote.Remote, id string, attempt func(*Record) (*Record, error)) (*Record, error) {
 	for range maxRaces {
-		old, stored, err := read(ctx, remote, id)
+		r, err := Load(ctx, remote, id)
 		if err != nil {
 			return nil, err
 		}
-		var r *Record
-		if stored != nil {
-			if r, err = decode(id, stored); err != nil {
-				return nil, err
-			}
-		}
-		if r, err = change(r); err != nil {
-			return nil, err
-		}
-		data, err := json.MarshalIndent(r, "", "  ")
-		if data = append(data, '\n'); err != nil || bytes.Equal(data, stored) {
-			return r, err
-		}
-		if err := write(ctx, remote, id, old, subject, data); !errors.Is(err, gitremote.ErrMoved) {
+		if r, err = attempt(r); !errors.Is(err, gitremote.ErrMoved) {
 			return r, err
 		}
 	}
@@ -81,18 +88,28 @@ func read(ctx context.Context, remote *gitremote.Remote, id string) (plumbing.Ha
 	return at, []byte(text), err
 }
 
-func write(ctx context.Context, remote *gitremote.Remote, id string, old plumbing.Hash, subject string, data []byte) error {
+// Save stores what has changed, by compare-and-swap. It returns gitremote.ErrMoved if the stored record is no longer
+// the one that was loaded.
+func (r *Record) Save(ctx context.Context, remote *gitremote.Remote, subject string) error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if data = append(data, '\n'); err != nil || bytes.Equal(data, r.stored) {
+		return err
+	}
 	if len(data) > maxBytes {
-		return fmt.Errorf("the record of task %s would be over %d MB; shorten the task or the config", id, maxBytes>>20)
+		return fmt.Errorf("the record of task %s would be over %d MB; shorten the task or the config", r.ID, maxBytes>>20)
 	}
 	objects := memory.NewStorage()
 	root, err := tree.Build(objects, plumbing.ZeroHash, []changeset.Entry{{Path: fileName, Mode: changeset.Regular, Data: data}}, objects)
 	if err != nil {
 		return err
 	}
-	commit, err := gitremote.Commit(objects, root, old, subject+"\n", time.Now())
+	commit, err := gitremote.Commit(objects, root, r.at, subject+"\n", time.Now())
 	if err != nil {
 		return err
 	}
-	return remote.Push(ctx, gitremote.Swap{Ref: Ref(id), Old: old, New: commit, Objects: objects})
+	if err := remote.Push(ctx, gitremote.Swap{Ref: Ref(r.ID), Old: r.at, New: commit, Objects: objects}); err != nil {
+		return err
+	}
+	r.at, r.stored = commit, data
+	return nil
 }

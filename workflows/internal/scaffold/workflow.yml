@@ -5,7 +5,7 @@ on:
   workflow_dispatch:
     inputs:
       task:
-        description: What should be done?
+        description: What should be done? Or resume, approve, deny or resolve, with an id from a report
         type: string
         required: true
       accept:
@@ -24,7 +24,7 @@ jobs:
     timeout-minutes: 15
     permissions:
       contents: write # the task record, a ref under refs/surehand/
-      actions: read
+      actions: read # whether the task's last run has ended, and its checkpoints
     outputs:
       admitted: ${{ steps.admit.outputs.admitted }}
       task-id: ${{ steps.admit.outputs.task-id }}
@@ -48,7 +48,7 @@ jobs:
     timeout-minutes: 60
     permissions:
       contents: read
-      actions: read
+      actions: read # an earlier leg's checkpoints
     steps:
       - uses: OWNER/REPO@REF
         with:
@@ -63,6 +63,7 @@ jobs:
           MISTRAL_API_KEY: ${{ secrets.MISTRAL_API_KEY }}
           DEEPSEEK_API_KEY: ${{ secrets.DEEPSEEK_API_KEY }}
           SUREHAND_API_KEY: ${{ secrets.SUREHAND_API_KEY }}
+          # Each HTTP tool in the config needs its SUREHAND_SECRET_* variable here too. The agent never sees it.
 
   # Verifies the change, pushes it and reports, however the run job ended. Runs none of your code.
   publish:
@@ -73,7 +74,7 @@ jobs:
     permissions:
       contents: write # the branch and the task record
       pull-requests: write
-      actions: read # the run job's artifact
+      actions: write # starts the next leg when one runs out of time
     outputs:
       pull-request-url: ${{ steps.publish.outputs.pull-request-url }}
       pull-request-number: ${{ steps.publish.outputs.pull-request-number }}

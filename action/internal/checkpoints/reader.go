@@ -1,0 +1,124 @@
+package checkpoints
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/surehand-dev/surehand/action/internal/artifact"
+	"github.com/surehand-dev/surehand/runner"
+	"github.com/surehand-dev/surehand/workflows"
+)
+
+// Reader reads the checkpoints of any run. The jobs that wrote them ran an agent, so they may hold anything.
+type Reader struct {
+	Run workflows.Run
+	// Service has this run's own artifacts, which REST need not list while the run lasts.
+	Service func() (*artifact.Client, error)
+}
+
+// Inspect verifies the checkpoints at a place, and returns their work without its change set.
+func (r Reader) Inspect(ctx context.Context, at workflows.Place) workflows.Work {
+	return r.read(ctx, &chain{at: at})
+}
+
+// Receive returns the work of this run's latest attempt that stored any.
+func (r Reader) Receive(ctx context.Context, task string) workflows.Work {
+	at := workflows.Place{Task: task, RunID: r.Run.ID}
+	found, err := r.list(ctx, at.RunID)
+	if err != nil {
+		return workflows.Work{Err: err}
+	}
+	for _, stored := range found {
+		if attempt, _, ok := parseName(task, stored.Name); ok && attempt <= r.Run.Attempt {
+			at.Attempt = max(at.Attempt, attempt)
+		}
+	}
+	return r.read(ctx, &chain{at: at, wantChange: true})
+}
+
+// Restore returns the checkpoint at a place, with its saves in dir, or nil if that leg had not got as far as one.
+func (r Reader) Restore(ctx context.Context, at workflows.Place, dir string) (*runner.Checkpoint, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, ExplainFullDisk(err)
+	}
+	c := &chain{at: at, dir: dir}
+	work := r.read(ctx, c)
+	if work.Err != nil || len(c.entries) == 0 {
+		return nil, work.Err
+	}
+	return &runner.Checkpoint{Entries: c.entries, Saves: c.saves, SetupHosts: work.SetupHosts}, nil
+}
+
+func (r Reader) read(ctx context.Context, c *chain) workflows.Work {
+	if err := r.follow(ctx, c); err != nil {
+		return workflows.Work{Attempt: c.at.Attempt, Err: ExplainFullDisk(err)}
+	}
+	return c.work
+}
+
+// follow goes back from the newest checkpoint to a whole one.
+func (r Reader) follow(ctx context.Context, c *chain) error {
+	found, err := r.list(ctx, c.at.RunID)
+	if err != nil {
+		return err
+	}
+	numbered := map[int]workflows.Artifact{}
+	for _, stored := range found {
+		if attempt, number, ok := parseName(c.at.Task, stored.Name); ok && attempt == c.at.Attempt && stored.ID > numbered[number].ID {
+			numbered[number] = stored
+		}
+	}
+	if len(numbered) == 0 {
+		return workflows.ErrMissing
+	}
+	for next := (&link{slices.Max(slices.Collect(maps.Keys(numbered))), c.at.Pin}); next != nil; {
+		stored, ok := numbered[next.Number]
+		switch {
+		case !ok:
+			return c.damaged(next.Number, "is gone, and later ones build on it")
+		case stored.Expired:
+			return workflows.ErrExpired
+		case stored.Size > maxBytes-c.downloaded:
+			return c.damaged(next.Number, fmt.Sprintf("takes the chain past the limit of %d GiB", maxBytes>>30))
+		}
+		zip := newSpool()
+		if err = r.download(ctx, c.at.RunID, stored, zip, maxBytes-c.downloaded); err == nil {
+			next, err = c.add(zip, *next)
+		}
+		if zip.close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Reader) list(ctx context.Context, runID int64) ([]workflows.Artifact, error) {
+	if runID != r.Run.ID {
+		return workflows.Artifacts(ctx, r.Run, runID)
+	}
+	service, err := r.Service()
+	if err != nil {
+		return nil, err
+	}
+	own, err := service.List(ctx)
+	found := make([]workflows.Artifact, len(own))
+	for i, a := range own {
+		found[i] = workflows.Artifact{ID: a.ID, Name: a.Name, Size: a.Size}
+	}
+	return found, err
+}
+
+func (r Reader) download(ctx context.Context, runID int64, stored workflows.Artifact, w io.Writer, limit int64) error {
+	if runID != r.Run.ID {
+		return workflows.Download(ctx, r.Run, stored.ID, w, limit)
+	}
+	service, err := r.Service()
+	if err != nil {
+		return err
+	}
+	return service.Download(ctx, artifact.Artifact{ID: stored.ID, Name: stored.Name}, w, limit)
+}

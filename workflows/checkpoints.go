@@ -1,0 +1,64 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// The ways in which a checkpoint is lost for good. Any other failure to read one is taken to pass.
+var (
+	ErrMissing = record.ErrMissing
+	ErrExpired = record.ErrExpired
+	ErrDamaged = record.ErrDamaged
+)
+
+// Place names the checkpoints that one attempt of a run stored for a task.
+type Place struct {
+	Task    string
+	RunID   int64
+	Attempt int
+	// Pin, if it is set, is the hash that the last of them must have.
+	Pin string
+}
+
+func placeOf(task *record.Record, leg *record.Leg) Place {
+	return Place{Task: task.ID, RunID: leg.RunID, Attempt: leg.Attempt, Pin: leg.Pin}
+}
+
+// Artifact is a finished upload of a workflow run.
+type Artifact struct {
+	ID      int64
+	Name    string
+	Size    int64
+	Expired bool
+}
+
+// Artifacts lists the artifacts of any run in the repository.
+func Artifacts(ctx context.Context, run Run, runID int64) ([]Artifact, error) {
+	repo, err := connect(run)
+	if err != nil {
+		return nil, err
+	}
+	found, err := repo.api.Artifacts(ctx, runID)
+	artifacts := make([]Artifact, len(found))
+	for i, artifact := range found {
+		artifacts[i] = Artifact(artifact)
+	}
+	return artifacts, err
+}
+
+// Download writes an artifact's zip to w, and refuses one of more than limit bytes. It may return ErrExpired.
+func Download(ctx context.Context, run Run, artifactID int64, w io.Writer, limit int64) error {
+	repo, err := connect(run)
+	if err != nil {
+		return err
+	}
+	if err = repo.api.Download(ctx, artifactID, w, limit); errors.Is(err, github.ErrExpired) {
+		return ErrExpired
+	}
+	return err
+}

@@ -1,0 +1,50 @@
+package workflows
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/scaffold"
+)
+
+// planNextLeg settles what follows this leg before the pull request is written, so that it can say so.
+func (p *publication) planNextLeg() {
+	if p.report.Ended == result.Paused && len(p.report.NeedsYou) == 0 {
+		limit := p.task.Config.Budget.Legs
+		if p.report.Delivery.Continued = p.task.InARow() < limit; !p.report.Delivery.Continued {
+			p.note("No further leg was started, because budget.legs allows %d in a row.", limit)
+		}
+	}
+	if hint := p.resumeHint(); hint != "" {
+		p.note("%s", hint)
+	}
+}
+
+// resumeHint is empty unless the task stands still and a plain resume would move it.
+func (p *publication) resumeHint() string {
+	if report := p.report; report.Ended == result.Clean || len(report.NeedsYou) > 0 || report.Delivery.Continued {
+		return ""
+	}
+	return "The task is not finished; " + p.task.HowToResume() + "."
+}
+
+// startNextLeg dispatches this workflow again. Should a retry start a second run, admit turns that one away.
+func (p *publication) startNextLeg(ctx context.Context) bool {
+	file, ref, found := strings.Cut(p.run.WorkflowRef, "@refs/")
+	if ref = strings.TrimPrefix(strings.TrimPrefix(ref, "heads/"), "tags/"); !found {
+		file, ref = scaffold.WorkflowPath, p.task.BaseBranch
+	}
+	err := p.api.Dispatch(ctx, path.Base(file), ref, "resume "+p.task.ID)
+	if err == nil {
+		return true
+	}
+	p.note("The next leg could not be started: %v.", err)
+	leg := p.task.Leg()
+	leg.Continues = false
+	// If this fails too, the person's own resume only counts as an automatic one.
+	_ = p.task.Save(ctx, p.git, fmt.Sprintf("End leg %d without a next one", leg.Number))
+	return false
+}

@@ -1,0 +1,168 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// runJob is the job's name in the workflow that init writes.
+const runJob = "run"
+
+// fold writes what the latest leg left into the record, and returns remarks on what it would not take.
+func fold(task *record.Record, work Work) (notes []string) {
+	leg := task.Leg()
+	// What a leg is known to have done is not forgotten because a later look finds less.
+	if work.Err != nil && leg.Ended != "" {
+		return nil
+	}
+	if leg.Ended = work.ending(); work.Err != nil {
+		return nil
+	}
+	leg.Pin, leg.Idle = work.Pin, work.Idle
+	if work.Result == nil || work.Idle {
+		return nil
+	}
+	claimed := *work.Result
+	claimed.Used = plausible(claimed.Used)
+	notes = task.Remember(&claimed)
+	leg.Used = task.Memory.Used
+	if claimed.Image == config.Host {
+		leg.Reach = record.Host // the run job's own variables can choose it
+	}
+	hosts, all := work.setupHosts()
+	if !all {
+		notes = append(notes, fmt.Sprintf("Not every host that setup used was kept: the task record takes at most %d, and only public ones.", maxSetupHosts))
+	}
+	if task.SetupHosts == nil && work.SetupHosts != nil && leg.Base == task.Base {
+		task.SetupHosts = append([]string{}, hosts...)
+	}
+	return notes
+}
+
+// catchUp folds what no publish job did, up to this attempt of the holder's run. All of those attempts have ended.
+func (r *repository) catchUp(ctx context.Context, task *record.Record, lastAttempt int) error {
+	if err := r.foldUnpublished(ctx, task); err != nil {
+		return err
+	}
+	runID := task.Leg().RunID
+	for attempt := task.Leg().Attempt + 1; attempt <= lastAttempt; attempt++ {
+		if errors.Is(r.inspect(ctx, Place{Task: task.ID, RunID: runID, Attempt: attempt}).Err, ErrMissing) {
+			if never, err := r.api.NeverStarted(ctx, runID, attempt, runJob); err != nil {
+				return err
+			} else if never {
+				continue
+			}
+		}
+		task.Rerun(attempt, "")
+		if err := r.foldUnpublished(ctx, task); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *repository) foldUnpublished(ctx context.Context, task *record.Record) error {
+	leg := task.Leg()
+	if !leg.Delivered && !leg.Idle {
+		if err := r.recognisePush(ctx, task); err != nil {
+			return err
+		}
+	}
+	if leg.Accounted() {
+		return nil
+	}
+	work := r.inspect(ctx, placeOf(task, leg))
+	if work.Err != nil && !record.IsLoss(work.Err) {
+		return unreadable(leg, work.Err)
+	}
+	fold(task, work)
+	if !errors.Is(work.Err, ErrMissing) || leg.Commit != "" {
+		return nil
+	}
+	never, err := r.api.NeverStarted(ctx, leg.RunID, leg.Attempt, runJob)
+	if leg.Idle = never || leg.Reach == record.Sealed; leg.Idle && !never {
+		leg.Remark = fmt.Sprintf("Leg %d left no checkpoint. It could change nothing off its runner, so the task goes on from where it began.", leg.Number)
+	}
+	return err
+}
+
+func unreadable(leg *record.Leg, err error) error {
+	return fmt.Errorf("the checkpoint of leg %d could not be read, so nothing was started: %w", leg.Number, err)
+}
+
+// inspect reads a place's checkpoints once, however often it is asked.
+func (r *repository) inspect(ctx context.Context, at Place) Work {
+	unpinned := at
+	unpinned.Pin = ""
+	work, seen := r.inspected[unpinned]
+	if !seen || work.Err == nil && at.Pin != "" && at.Pin != work.Pin {
+		work = r.run.Inspect(ctx, at)
+		r.inspected[unpinned] = work
+	}
+	return work
+}
+
+// recognisePush finds the commit of a publish job that died before it could record it.
+func (r *repository) recognisePush(ctx context.Context, task *record.Record) error {
+	refs, err := r.git.Refs(ctx)
+	tip, leg := refs.Branch(task.Branch), task.Leg()
+	if err != nil || tip.IsZero() || tip.String() == leg.Parent {
+		return err
+	}
+	return withStore(func(store *filesystem.Storage) error {
+		found, err := r.git.Fetch(ctx, tip, store)
+		if err != nil {
+			return err
+		}
+		ours, err := commitLeg(task, found.TreeHash, memory.NewStorage())
+		if ours == tip {
+			leg.Commit, leg.Delivered = tip.String(), true
+		}
+		return err
+	})
+}
+
+func withStore(use func(*filesystem.Storage) error) error {
+	dir, err := os.MkdirTemp("", "surehand-base-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	store := diskStore(dir)
+	defer store.Close()
+	return use(store)
+}
+
+// tipOf is where the task's branch is now, or empty if there is none.
+func (r *repository) tipOf(ctx context.Context, task *record.Record) (string, error) {
+	refs, err := r.git.Refs(ctx)
+	if tip := refs.Branch(task.Branch); tip != plumbing.ZeroHash {
+		return tip.String(), err
+	}
+	return "", err
+}
+
+// ending is how the leg ended, as far as its work can be believed.
+func (w Work) ending() result.Ending {
+	switch {
+	case w.Unfinished, errors.Is(w.Err, ErrMissing):
+		return result.Killed
+	case w.Result == nil:
+		return result.Other
+	}
+	switch w.Result.Ended {
+	case result.Clean, result.Paused, result.Limit, result.Crash, result.Killed:
+		return w.Result.Ended
+	}
+	return result.Other
+}

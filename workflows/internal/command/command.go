@@ -1,0 +1,96 @@
+// Package command tells an instruction about an existing task from the text of a new one.
+package command
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const (
+	minPrefix = 4
+	// IDLength is that of a task's whole id.
+	IDLength = 10
+)
+
+// Command asks for a task's next leg.
+type Command struct {
+	// Task is the task's id, or the start of it.
+	Task string
+	// Effect is the number after the task's id, if there was one.
+	Effect string
+	// Answer is empty for a plain resume.
+	Answer result.Answer
+}
+
+var usage = map[string]string{
+	"resume": "resume ID", "approve": "approve ID", "deny": "deny ID", "resolve": "resolve ID --landed, or resolve ID --retry",
+}
+
+var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{1,10})(?:-([0-9]{1,10}))?$`) })
+
+// Parse returns nil if text is a task. What is nearly a command is an error, since as a task it would only cost money.
+func Parse(text string) (*Command, error) {
+	words := split(text)
+	if len(words) > 0 && strings.TrimPrefix(words[0], "/") == "surehand" {
+		words = words[1:]
+	}
+	if len(words) == 0 || usage[words[0]] == "" {
+		return nil, nil
+	}
+	verb := words[0]
+	var flags, others []string
+	for _, word := range words[1:] {
+		if flag := strings.TrimLeft(word, "-"); flag != word || flag == "landed" || flag == "retry" {
+			flags = append(flags, flag)
+		} else {
+			others = append(others, word)
+		}
+	}
+	misuse := func(what string) error {
+		return fmt.Errorf("that looks like the command %s, but %s; type %s. If it was meant as a new task, word it differently", verb, what, usage[verb])
+	}
+	if len(others) == 0 {
+		return nil, misuse("it names no id")
+	}
+	id := idPattern().FindStringSubmatch(others[0])
+	switch {
+	case id == nil, len(others) > 1 && len(id[1]) < IDLength:
+		return nil, nil
+	case len(others) > 1:
+		return nil, misuse("more words follow the id")
+	case len(id[1]) < minPrefix:
+		return nil, misuse(fmt.Sprintf("an id needs at least %d characters", minPrefix))
+	}
+	command := &Command{Task: id[1], Effect: id[2]}
+	switch flags = slices.Compact(flags); {
+	case verb == "resolve" && (len(flags) != 1 || flags[0] != "landed" && flags[0] != "retry"):
+		return nil, misuse("it must say either --landed or --retry")
+	case verb == "resolve":
+		command.Answer = result.Answer(flags[0])
+	case len(flags) > 0:
+		return nil, misuse("it takes no options")
+	case verb != "resume":
+		command.Answer = result.Answer(verb)
+	}
+	return command, nil
+}
+
+// split undoes what phones and copying from a report do to a command.
+func split(text string) []string {
+	text = strings.Map(func(r rune) rune {
+		switch {
+		case unicode.Is(unicode.Dash, r):
+			return '-'
+		case unicode.Is(unicode.Cf, r), r == '`':
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text)
+	return strings.Fields(strings.TrimSuffix(strings.TrimSpace(text), "."))
+}

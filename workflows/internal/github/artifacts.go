@@ -1,0 +1,112 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"github.com/surehand-dev/surehand/workflows/internal/retry"
+)
+
+const downloadTime = 5 * time.Minute
+
+// ErrExpired is GitHub's answer for an artifact past its retention.
+var ErrExpired = errors.New("the artifact has expired")
+
+// Artifact is a finished upload of a workflow run.
+type Artifact struct {
+	ID      int64
+	Name    string
+	Size    int64
+	Expired bool
+}
+
+// Artifacts lists a run's artifacts. A run that was deleted has none.
+func (c *Client) Artifacts(ctx context.Context, runID int64) ([]Artifact, error) {
+	var found []*gh.Artifact
+	err := retry.Do(ctx, func() (err error) {
+		found, err = allPages(func(page gh.ListOptions) ([]*gh.Artifact, *gh.Response, error) {
+			list, response, err := c.api.Actions.ListWorkflowRunArtifacts(ctx, c.owner, c.name, runID, &page)
+			if err != nil {
+				return nil, nil, err
+			}
+			return list.Artifacts, response, nil
+		})
+		return err
+	})
+	if err != nil && !notFound(err) {
+		return nil, explain(err, "actions: read")
+	}
+	artifacts := make([]Artifact, len(found))
+	for i, a := range found {
+		artifacts[i] = Artifact{ID: a.GetID(), Name: a.GetName(), Size: a.GetSizeInBytes(), Expired: a.GetExpired()}
+	}
+	return artifacts, nil
+}
+
+// Download writes an artifact's zip to w, and refuses one of more than limit bytes.
+func (c *Client) Download(ctx context.Context, id int64, w io.Writer, limit int64) error {
+	var written int64
+	return retry.Do(ctx, func() error {
+		ctx, cancel := context.WithTimeout(ctx, downloadTime)
+		defer cancel()
+		body, err := c.openArtifact(ctx, id)
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		source := passing{body}
+		if _, err := io.CopyN(io.Discard, source, written); err != nil {
+			return err
+		}
+		n, err := io.Copy(w, io.LimitReader(source, limit+1-written))
+		if written += n; written > limit {
+			return fmt.Errorf("the artifact is larger than the limit of %d bytes", limit)
+		}
+		return err
+	})
+}
+
+func (c *Client) openArtifact(ctx context.Context, id int64) (io.ReadCloser, error) {
+	address, reply, err := c.api.Actions.DownloadArtifact(ctx, c.owner, c.name, id, 0)
+	switch {
+	case err == nil:
+	case reply == nil:
+		return nil, retry.Later(err)
+	case reply.StatusCode == http.StatusGone:
+		return nil, ErrExpired
+	default:
+		return nil, retry.Classify(err, reply.Response)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	if err != nil {
+		return nil, errors.New("GitHub gave no usable storage address")
+	}
+	// The bare transport sends no token, and keeps the signed address out of its errors.
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, retry.Later(err)
+	}
+	if response.StatusCode != http.StatusOK {
+		response.Body.Close()
+		// The next try gets a new address.
+		return nil, retry.Later(errors.New("the artifact's storage answered " + response.Status))
+	}
+	return response.Body, nil
+}
+
+// passing tells a broken connection, which is worth another try, from a writer's error.
+type passing struct{ io.Reader }
+
+func (p passing) Read(buffer []byte) (int, error) {
+	n, err := p.Reader.Read(buffer)
+	if err != nil && err != io.EOF {
+		err = retry.Later(err)
+	}
+	return n, err
+}

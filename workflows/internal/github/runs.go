@@ -1,0 +1,81 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"github.com/surehand-dev/surehand/workflows/internal/retry"
+)
+
+// RunState is how a workflow run stands.
+type RunState struct {
+	// Attempt is the latest one, or 0 if the run was deleted.
+	Attempt int
+	Ended   bool
+}
+
+// Run looks a workflow run up. One that was deleted has ended, since no other can be deleted.
+func (c *Client) Run(ctx context.Context, id int64) (RunState, error) {
+	var run *gh.WorkflowRun
+	err := retry.Do(ctx, func() (err error) {
+		run, _, err = c.api.Actions.GetWorkflowRunByID(ctx, c.owner, c.name, id)
+		return classify(err)
+	})
+	if notFound(err) {
+		return RunState{Ended: true}, nil
+	}
+	return RunState{Attempt: run.GetRunAttempt(), Ended: run.GetStatus() == "completed"}, explain(err, "actions: read")
+}
+
+// NeverStarted reports whether GitHub's list of jobs shows that the job of this name got no runner in this attempt.
+// A run that has no such job shows nothing.
+func (c *Client) NeverStarted(ctx context.Context, runID int64, attempt int, name string) (bool, error) {
+	var jobs []*gh.WorkflowJob
+	err := retry.Do(ctx, func() (err error) {
+		jobs, err = allPages(func(page gh.ListOptions) ([]*gh.WorkflowJob, *gh.Response, error) {
+			list, response, err := c.api.Actions.ListWorkflowJobs(ctx, c.owner, c.name, runID, &gh.ListWorkflowJobsOptions{Filter: "all", ListOptions: page})
+			if err != nil {
+				return nil, nil, err
+			}
+			return list.Jobs, response, nil
+		})
+		return err
+	})
+	if err != nil && !notFound(err) {
+		return false, explain(err, "actions: read")
+	}
+	// A job of a called workflow is named "CALLER / NAME".
+	jobs = slices.DeleteFunc(jobs, func(job *gh.WorkflowJob) bool { return !strings.HasSuffix(" / "+job.GetName(), " / "+name) })
+	started := func(job *gh.WorkflowJob) bool {
+		// A re-run of some jobs lists the others again, with the times of the attempt that ran them.
+		copied := slices.ContainsFunc(jobs, func(earlier *gh.WorkflowJob) bool {
+			return earlier.GetRunAttempt() < job.GetRunAttempt() && earlier.GetStartedAt().Equal(job.GetStartedAt())
+		})
+		unserved := job.GetConclusion() == "skipped" || job.GetConclusion() == "cancelled" && job.GetRunnerName() == "" && len(job.Steps) == 0
+		return (job.RunAttempt == nil || job.GetRunAttempt() == int64(attempt)) && !copied && !unserved
+	}
+	return len(jobs) > 0 && !slices.ContainsFunc(jobs, started), nil
+}
+
+// Dispatch starts a workflow. After a lost reply it may start two runs.
+func (c *Client) Dispatch(ctx context.Context, file, ref, task string) error {
+	return explain(retry.Do(ctx, func() error {
+		_, err := c.api.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, url.PathEscape(file),
+			gh.CreateWorkflowDispatchEventRequest{Ref: ref, Inputs: map[string]any{"task": task}})
+		return classify(err)
+	}), "actions: write")
+}
+
+// explain names the permission that a request needs, if the token was why it failed.
+func explain(err error, permission string) error {
+	if says(err, http.StatusForbidden, "not accessible") {
+		return errors.New(`GitHub refused the token; give this job the permission "` + permission + `"`)
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// Decide returns the decision that a person's answer about the effect with this number amounts to. With no number,
+// the answer is for the only Need that it fits. With no answer there is no decision, and an error only if the task
+// cannot go on without one.
+func (r *Record) Decide(effect string, answer result.Answer, by string) (*result.Decision, error) {
+	id := r.ID + "-" + effect
+	named := func(other string) bool { return effect == "" || other == id }
+	if len(r.Needs) > 0 && r.Needs[0].ID == r.doubtID() && (kindFor(answer) != "unknown" || effect != "" && id != r.doubtID()) {
+		doubt := r.Needs[0]
+		return nil, fmt.Errorf("task %s cannot go on by itself, because of %s: %s. Run the workflow with %s as its task", r.ID, doubt.Action, doubt.Why, commandsFor(doubt))
+	}
+	if answer == "" {
+		return nil, nil
+	}
+	open := slices.DeleteFunc(slices.Clone(r.Needs), func(need result.Need) bool { return !named(need.ID) || need.Kind != kindFor(answer) })
+	switch {
+	case len(open) == 1:
+		return &result.Decision{ID: open[0].ID, Digest: open[0].Digest, Answer: answer, By: by}, nil
+	case len(open) > 1:
+		return nil, fmt.Errorf("task %s waits for several answers, so give the whole id; %s", r.ID, r.waitsFor())
+	case effect == "":
+		return nil, fmt.Errorf("task %s has not asked for that answer; %s", r.ID, r.waitsFor())
+	}
+	if !slices.ContainsFunc(r.Needs, func(need result.Need) bool { return need.ID == id }) {
+		for _, earlier := range slices.Backward(r.Memory.Decisions) {
+			if earlier.ID == id {
+				return nil, fmt.Errorf("%s was already answered with %s by %s, and an answer counts once; %s", id, earlier.Answer, earlier.By, r.waitsFor())
+			}
+		}
+	}
+	return nil, fmt.Errorf("task %s has not asked for that answer about %s; %s", r.ID, id, r.waitsFor())
+}
+
+// Settle stores a decision, and takes away its Need.
+func (r *Record) Settle(decision result.Decision) {
+	r.Needs = slices.DeleteFunc(r.Needs, func(need result.Need) bool { return need.ID == decision.ID })
+	r.Memory.Decisions = append(r.Memory.Decisions, decision)
+	// Admit leaves this gap itself after a leg with no pin.
+	if source := r.Source(); decision.ID == r.doubtID() && source != nil && source.Pin != "" {
+		r.Memory.LastEffect += effectGap
+	}
+}
+
+func kindFor(answer result.Answer) string {
+	switch answer {
+	case result.Approve, result.Deny:
+		return "approval"
+	case result.Landed, result.Retry:
+		return "unknown"
+	}
+	return ""
+}
+
+func commandsFor(need result.Need) string {
+	if need.Kind == "approval" {
+		return fmt.Sprintf(`"approve %s" or "deny %[1]s"`, need.ID)
+	}
+	return fmt.Sprintf(`"resolve %s --landed" or "resolve %[1]s --retry"`, need.ID)
+}
+
+func (r *Record) waitsFor() string {
+	var commands []string
+	for _, need := range r.Needs {
+		if need.Kind != "question" {
+			commands = append(commands, commandsFor(need))
+		}
+	}
+	if len(commands) == 0 {
+		return "it waits for nothing: " + r.HowToResume()
+	}
+	return "it waits for " + strings.Join(commands, ", and for ")
+}

@@ -1,0 +1,114 @@
+package record
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// Leg is the stretch of the task that one attempt of a workflow run was given.
+type Leg struct {
+	Number  int       `json:"number"`
+	RunID   int64     `json:"run_id"`
+	Attempt int       `json:"attempt"`
+	Started time.Time `json:"started"`
+	// Actor is the person who asked for the leg, or for the one from which it follows automatically.
+	Actor     string `json:"actor"`
+	Automatic bool   `json:"automatic,omitempty"`
+	Reach     Reach  `json:"reach,omitempty"`
+
+	// Base is the commit that the leg's change set is against. Parent is the branch's tip, if there was a branch.
+	Base   string `json:"base"`
+	Parent string `json:"parent,omitempty"`
+	// From is the leg from whose checkpoint this one starts. Without one, it starts from Base and the task's Memory.
+	From int `json:"from,omitempty"`
+	// Remark says what the leg could not take over from earlier ones.
+	Remark string `json:"remark,omitempty"`
+
+	// Ended is empty until the leg has been folded in.
+	Ended result.Ending `json:"ended,omitempty"`
+	// Pin is the hash of the leg's last checkpoint. Idle means that the leg left nothing to carry on from, and did
+	// nothing that lasts. With neither, nobody knows what it did.
+	Pin  string `json:"pin,omitempty"`
+	Idle bool   `json:"idle,omitempty"`
+	// Delivered means that the branch has all of the leg's work, and Commit is where that left the branch.
+	Delivered bool   `json:"delivered,omitempty"`
+	Commit    string `json:"commit,omitempty"`
+	// Continues allows one more leg that no person asks for.
+	Continues bool `json:"continues,omitempty"`
+	// Used is the whole task's, as of the leg's end.
+	Used result.Used `json:"used,omitzero"`
+}
+
+// Reach says whether a leg can change anything off its machine.
+type Reach string
+
+// A Gated leg's remote effects are all in its checkpoints' results. On the host, any command might be one.
+const (
+	Sealed Reach = ""
+	Gated  Reach = "gated"
+	Host   Reach = "host"
+)
+
+func reachOf(settings config.Config) Reach {
+	switch {
+	case settings.Image == config.Host:
+		return Host
+	case len(settings.Network.Effect) > 0 || len(settings.Tools) > 0:
+		return Gated
+	}
+	return Sealed
+}
+
+// Accounted reports whether it is known what the leg did.
+func (l *Leg) Accounted() bool { return l.Pin != "" || l.Idle }
+
+// Tip is where the leg left the branch, or empty if there was none.
+func (l *Leg) Tip() string { return cmp.Or(l.Commit, l.Parent) }
+
+// Begin adds a leg that runs under the task's Config.
+func (r *Record) Begin(leg Leg) {
+	leg.Number, leg.Started = len(r.Legs)+1, time.Now().UTC().Truncate(time.Second)
+	leg.Reach = reachOf(r.Config)
+	if r.Config.Image == "" && leg.Number > 1 && r.Leg().Reach == Host {
+		leg.Reach = Host // chosen by the run job's own variables, which admit cannot see
+	}
+	r.Legs = append(r.Legs, leg)
+}
+
+// Rerun adds the leg of a later attempt of the holder's run, which no admit has seen.
+func (r *Record) Rerun(attempt int, actor string) {
+	last := r.Leg()
+	leg := Leg{RunID: last.RunID, Attempt: attempt, Actor: cmp.Or(actor, last.Actor), Base: last.Base, Parent: last.Tip()}
+	if source := r.Source(); source != nil {
+		leg.From = source.Number
+	}
+	if last.Idle {
+		leg.Remark = last.Remark
+	}
+	r.Begin(leg)
+}
+
+// Source is the latest leg that may have worked: the only one from whose checkpoint the task can go on. It is nil if
+// the task has to start from its branch.
+func (r *Record) Source() *Leg {
+	leg := r.Leg()
+	for leg.Idle {
+		if leg.From == 0 {
+			return nil
+		}
+		leg = &r.Legs[leg.From-1]
+	}
+	return leg
+}
+
+// InARow counts the legs since a person last asked for one, including that one.
+func (r *Record) InARow() int {
+	count := 1
+	for count < len(r.Legs) && r.Legs[len(r.Legs)-count].Automatic {
+		count++
+	}
+	return count
+}

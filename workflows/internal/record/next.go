@@ -1,0 +1,96 @@
+package record
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// The ways in which a leg's checkpoint is lost for good. Any other failure to read one may pass.
+var (
+	ErrMissing = errors.New("its checkpoint is missing")
+	ErrExpired = errors.New("its checkpoint has expired")
+	ErrWiped   = errors.New("re-running all jobs deleted its checkpoint")
+	ErrDamaged = errors.New("its checkpoint is damaged")
+)
+
+// effectGap is more than a leg can number, so that no id of an effect that nobody knows of is used again.
+const effectGap = 100_000
+
+// IsLoss reports whether err says that a checkpoint is lost for good.
+func IsLoss(err error) bool {
+	return errors.Is(err, ErrMissing) || errors.Is(err, ErrExpired) || errors.Is(err, ErrWiped) || errors.Is(err, ErrDamaged)
+}
+
+func (r *Record) doubtID() string { return r.ID + "-0" }
+
+// Weigh takes in whether the Source's checkpoint is lost, and adds a Need if only a person can let the task go on.
+func (r *Record) Weigh(loss error) {
+	r.Needs = slices.DeleteFunc(r.Needs, func(need result.Need) bool { return need.ID == r.doubtID() })
+	source := r.Source()
+	if source == nil || loss == nil || !r.inDoubt(source, loss) {
+		return
+	}
+	r.Needs = slices.Insert(r.Needs, 0, result.Need{
+		ID: r.doubtID(), Kind: "unknown", Action: fmt.Sprintf("leg %d, in workflow run %d", source.Number, source.RunID),
+		Why:    result.Headline(loss.Error(), 300) + "; see that run's log for what it did. Either answer lets the task go on from its branch and baton",
+		Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d/%d", source.RunID, source.Attempt))),
+	})
+}
+
+func (r *Record) inDoubt(source *Leg, loss error) bool {
+	switch {
+	case errors.Is(loss, ErrDamaged):
+		return true
+	case source.Reach == Sealed:
+		return false
+	case source.Pin == "" || errors.Is(loss, ErrMissing):
+		return true
+	}
+	// Memory has the leg's account. But work that never reached the branch will be done again, and with it perhaps
+	// what it did elsewhere.
+	return !source.Delivered && (source.Reach == Host || len(r.Memory.Effects) > 0)
+}
+
+// Next says where the next leg starts, given the branch's tip, if any, and what was passed to Weigh.
+func (r *Record) Next(tip string, loss error) (Leg, error) {
+	last, source := r.Leg(), r.Source()
+	if tip == "" && last.Tip() != "" {
+		return Leg{}, fmt.Errorf("the branch %s was deleted, so task %s cannot go on; restore the branch, or start a new task", r.Branch, r.ID)
+	}
+	next := Leg{Base: last.Base, Parent: tip}
+	var cause string
+	switch {
+	case source != nil && loss != nil:
+		cause = fmt.Sprintf("The conversation of leg %d could not be resumed: %s", source.Number, result.Headline(loss.Error(), 300))
+	case tip != last.Tip():
+		cause = "Someone else has pushed to " + r.Branch
+	default:
+		if source != nil {
+			next.From = source.Number
+		}
+		if last.Idle {
+			next.Remark = last.Remark
+		}
+		return next, nil
+	}
+	if next.Remark = cause + ". This leg starts from the base and the baton."; tip != "" {
+		next.Base, next.Remark = tip, cause+". This leg starts from the branch and the baton."
+	}
+	if source != nil && !source.Delivered {
+		next.Remark += fmt.Sprintf(" What leg %d had not pushed is not carried over.", source.Number)
+	}
+	return next, nil
+}
+
+// Admit hands the task to the run of a leg that Next has placed.
+func (r *Record) Admit(next Leg) {
+	if source := r.Source(); source != nil && source.Pin == "" {
+		r.Memory.LastEffect += effectGap
+	}
+	r.Closed = false
+	r.Begin(next)
+}

@@ -1,0 +1,76 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const (
+	maxEffects      = 5000
+	maxNeeds        = 100
+	maxEffectNumber = 1_000_000_000
+	maxLineBytes    = 300
+)
+
+// Remember takes what the task has to keep from the result of a run job, which may be hostile. It returns remarks on
+// what it would not take.
+func (r *Record) Remember(report *result.Result) (notes []string) {
+	memory := &r.Memory
+	if err := report.Baton.Check(); err != nil {
+		notes = append(notes, fmt.Sprintf("The agent's baton was refused, so the task keeps the one that it had: %v.", err))
+	} else if report.Baton != nil {
+		memory.Baton = report.Baton
+	}
+	memory.Used = most(memory.Used, report.Used)
+	if report.LastEffect < memory.LastEffect {
+		return notes // a leg that broke off before it had read the task's history
+	}
+	memory.LastEffect = min(report.LastEffect, maxEffectNumber)
+
+	memory.Effects, r.Needs = nil, nil
+	for _, effect := range report.Effects[max(0, len(report.Effects)-maxEffects):] {
+		if r.isEffect(effect.ID, effect.Digest) {
+			effect.Action, effect.Resolved = line(effect.Action), max(effect.Resolved, 0)
+			memory.Effects = append(memory.Effects, effect)
+		}
+	}
+	for _, need := range report.NeedsYou[:min(len(report.NeedsYou), maxNeeds)] {
+		repeated := slices.ContainsFunc(r.Needs, func(other result.Need) bool { return other.ID == need.ID })
+		if r.isEffect(need.ID, need.Digest) && !repeated && slices.Contains([]string{"approval", "unknown", "question"}, need.Kind) {
+			need.Action, need.Why = line(need.Action), line(need.Why)
+			r.Needs = append(r.Needs, need)
+		}
+	}
+	if len(memory.Effects) < len(report.Effects) || len(r.Needs) < len(report.NeedsYou) {
+		notes = append(notes, fmt.Sprintf("Not every effect and question was kept: the task record takes at most %d and %d, and only well-formed ones.", maxEffects, maxNeeds))
+	}
+	return notes
+}
+
+func (r *Record) isEffect(id, digest string) bool {
+	number, _ := strconv.Atoi(strings.TrimPrefix(id, r.ID+"-"))
+	return number > 0 && id == fmt.Sprintf("%s-%d", r.ID, number) && len(digest) <= 64 && strings.Trim(digest, "0123456789abcdef") == ""
+}
+
+func line(text string) string {
+	text = strings.Join(strings.Fields(result.SafeProse(text)), " ")
+	if len(text) > maxLineBytes {
+		text = strings.ToValidUTF8(text[:maxLineBytes], "") + "..."
+	}
+	return text
+}
+
+// most keeps a result from giving back what was already spent.
+func most(a, b result.Used) result.Used {
+	if a.CostUSD == nil || b.CostUSD != nil && *b.CostUSD > *a.CostUSD {
+		a.CostUSD = b.CostUSD
+	}
+	return result.Used{
+		Requests: max(a.Requests, b.Requests), Tokens: max(a.Tokens, b.Tokens), CachedTokens: max(a.CachedTokens, b.CachedTokens),
+		CostUSD: a.CostUSD, PricedRequests: max(a.PricedRequests, b.PricedRequests), Seconds: max(a.Seconds, b.Seconds),
+	}
+}
