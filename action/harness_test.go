@@ -46,6 +46,8 @@ type project struct {
 	model *modeltest.Server
 	// before may change a job, or the world, just before the job starts.
 	before func(step string, job *rehearsal.Job)
+	// launch, if set, starts a job's process.
+	launch func(job *rehearsal.Job) error
 }
 
 // newProject adds settings to a config that names the scripted model. The image is the host unless they name one.
@@ -119,7 +121,14 @@ func (p *project) execute(step string, job *rehearsal.Job) {
 	if p.before != nil {
 		p.before(step, job)
 	}
-	err := job.Run()
+	start := (*rehearsal.Job).Start
+	if p.launch != nil {
+		start = p.launch
+	}
+	err := start(job)
+	if err == nil {
+		err = job.Wait()
+	}
 	p.t.Logf("%s job: %v\n%.4000s", step, err, job.Log())
 }
 
