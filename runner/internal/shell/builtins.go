@@ -73,7 +73,7 @@ func (w *walker) cd(words []string) (out string) {
 		target, out = w.now.get("OLDPWD"), anything
 	}
 	w.assign("OLDPWD", w.now.dir, false)
-	w.now = w.now.in(resolve(w.now.dir, target))
+	w.now = w.now.in(w.resolve(target))
 	w.untraced = w.untraced || args.has("-P") || len(args.operands) > 1
 	if exact(w.now.dir) {
 		w.verdict.Entered = append(w.verdict.Entered, w.now.dir)
@@ -96,7 +96,7 @@ func (w *walker) source(words []string) {
 	w.note(Opaque, "a sourced script can do anything")
 	w.verdict.commands = append(w.verdict.commands, words)
 	if len(words) > 0 && strings.HasSuffix(words[0], "/bin/activate") {
-		w.assign("VIRTUAL_ENV", resolve(w.now.dir, path.Dir(path.Dir(words[0]))), true)
+		w.assign("VIRTUAL_ENV", w.resolve(path.Dir(path.Dir(words[0]))), true)
 	}
 }
 

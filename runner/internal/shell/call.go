@@ -76,7 +76,7 @@ func (w *walker) locate(dir, name string) {
 	case dir == "" || strings.HasSuffix(dir, "node_modules/.bin") || strings.HasSuffix(dir, "vendor/bin"):
 	case dir == "." && (name == "gradlew" || name == "mvnw"):
 	case strings.HasSuffix(dir, "env/bin"):
-		w.now = w.now.with("VIRTUAL_ENV", resolve(w.now.dir, path.Dir(dir)), true)
+		w.now = w.now.with("VIRTUAL_ENV", w.resolve(path.Dir(dir)), true)
 	case !path.IsAbs(dir) || !strings.HasSuffix(dir, "bin") || !w.place.Outside(dir):
 		w.note(Opaque, show(dir+"/"+name)+" can do anything")
 	}

@@ -55,7 +55,7 @@ func sedOnlyEdits(script string) bool {
 		case strings.IndexByte("aicrR#", c) >= 0:
 			script = pastDelimiter(script, '\n')
 		case strings.IndexByte(":btT", c) >= 0:
-			script = script[strings.IndexAny(script+";", ";\n"):]
+			script = strings.TrimLeftFunc(script, func(r rune) bool { return r != ';' && r != '\n' })
 		case c == wild[0] && strings.HasPrefix(script, wild[1:]):
 			script = script[len(wild)-1:]
 		case strings.IndexByte("0123456789$,~+!{}; \t\n=dDgGhHlnNpPqQxzFIM", c) < 0:

@@ -16,7 +16,7 @@ func (w *walker) remove(name string, words []string) string {
 	for _, file := range args.operands {
 		w.touches(name, file)
 		switch {
-		case strings.Contains(resolve(w.now.dir, file), fresh):
+		case strings.Contains(w.resolve(file), fresh):
 			w.note(Write, name+" deletes what mktemp made")
 		case recursive:
 			w.note(Destructive, name+" -r deletes a folder")

@@ -78,6 +78,9 @@ func (w *walker) step(class Class, why string, step Step) {
 }
 
 func (w *walker) absolute(file string) string {
+	if !w.spend(len(w.now.dir) + len(file)) {
+		return anything
+	}
 	if strings.HasPrefix(file, "/") {
 		return file
 	}

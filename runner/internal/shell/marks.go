@@ -103,10 +103,11 @@ func either(a, b string) string {
 	if a, b = resolve("/", a), resolve("/", b); a == anything || b == anything {
 		return anything
 	}
-	for !under(a, b) || strings.Contains(a, below) {
-		a = path.Dir(a)
+	left, right, shared := strings.Split(a, "/"), strings.Split(b, "/"), 0
+	for shared < min(len(left), len(right)) && left[shared] == right[shared] && !strings.Contains(left[shared], below) {
+		shared++
 	}
-	return path.Join(a, below)
+	return path.Join("/", path.Join(left[:shared]...), below)
 }
 
 func anyOf(values []string) string {

@@ -59,9 +59,7 @@ func (a *arguments) read(word string, takes []string) (wantsValue bool) {
 			a.options = append(a.options, option{name, word[i+1:]})
 			return required && i+1 == len(word)
 		}
-		if !a.has(name) { // keeps a long word from making a long list
-			a.options = append(a.options, option{name: name})
-		}
+		a.options = append(a.options, option{name: name})
 	}
 	return false
 }

@@ -23,17 +23,24 @@ func (w *walker) printed(name string, words []string) (out string, is bool) {
 	case "realpath", "readlink":
 		// Where links lead is not known, so the result must not be exact.
 		args := parse(words)
-		return resolve(w.now.dir, anyOf(args.operands)) + "/" + below + "\n", name == "realpath" && args.only() || args.has("-f")
+		return w.resolve(anyOf(args.operands)) + "/" + below + "\n", name == "realpath" && args.only() || args.has("-f")
 	case "date":
 		return wild + "\n", !strings.ContainsAny(strings.Join(words, ""), "/D"+anything)
 	case "sort", "uniq", "head", "tail", "tac":
 		args := parse(words, table().takes[name]...)
-		return someOf(w.stdin), len(args.operands) == 0 && !args.has("-c", "--count", "--bytes")
+		return w.filtered(), len(args.operands) == 0 && !args.has("-c", "--count", "--bytes")
 	case "grep", "egrep", "fgrep":
 		args := parse(words, table().takes[name]...)
-		return someOf(w.stdin), len(args.afterPattern()) == 0 && args.only("-v", "-E", "-F", "-i", "-e", "-w", "-x", "-z", "--")
+		return w.filtered(), len(args.afterPattern()) == 0 && args.only("-v", "-E", "-F", "-i", "-e", "-w", "-x", "-z", "--")
 	}
 	return "", false
+}
+
+func (w *walker) filtered() string {
+	if !w.spend(len(w.stdin)) {
+		return anything
+	}
+	return someOf(w.stdin)
 }
 
 func echo(words []string) string {

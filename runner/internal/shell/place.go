@@ -30,9 +30,16 @@ func isStream(file string) bool {
 
 func isSocket(file string) bool { return under("/dev/tcp", file) || under("/dev/udp", file) }
 
+func (w *walker) resolve(file string) string {
+	if !w.spend(len(w.now.dir) + len(file)) {
+		return anything
+	}
+	return resolve(w.now.dir, file)
+}
+
 // touches records that who changes file, or something under it.
 func (w *walker) touches(who, file string) {
-	switch file = resolve(w.now.dir, file); {
+	switch file = w.resolve(file); {
 	case file == anything:
 		w.outside(who + " writes to a path that cannot be known beforehand")
 	case w.place.Outside(file):
@@ -42,7 +49,7 @@ func (w *walker) touches(who, file string) {
 
 // opens is touches for a path that is opened to be written, and reports whether that is a file.
 func (w *walker) opens(who, file string) bool {
-	switch resolved := resolve(w.now.dir, file); {
+	switch resolved := w.resolve(file); {
 	case isStream(resolved):
 		return false
 	case isSocket(resolved):

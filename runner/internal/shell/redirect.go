@@ -126,6 +126,7 @@ func (w *walker) hereDocument(r *syntax.Redirect) string {
 			continue
 		}
 		text := literal.Value
+		w.spend(len(text))
 		if r.Op == syntax.DashHdoc {
 			text = withoutIndent(text, i == 0)
 		}

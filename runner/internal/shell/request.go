@@ -46,6 +46,7 @@ func hasKey(headers []string) bool {
 		}
 	}
 	return len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool {
-		return key == "" || !exact(strings.ReplaceAll(key, effectID, ""))
+		// A $ that is left was quoted by mistake, and would give every effect the same key.
+		return key == "" || strings.ContainsAny(key, "$`") || !exact(strings.ReplaceAll(key, effectID, ""))
 	})
 }

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 )
@@ -26,6 +25,9 @@ func (w *walker) lookUp(name string, words []string) string {
 		if r.classes[0].rank() > Repeatable.rank() {
 			w.doubtOptions(name, args)
 		}
+	}
+	if len(table().rules[name]) > 0 && len(args.operands) > 0 && isName(args.operands[0]) {
+		name += " " + args.operands[0]
 	}
 	w.note(Opaque, show(name)+" can do anything")
 	return anything
@@ -63,7 +65,7 @@ func (w *walker) apply(r rule, name string, args arguments) string {
 			w.outside(who + " changes this machine, outside the workspace")
 		}
 		for _, file := range w.paths(target, args) {
-			if file != "-" && w.spend(len(w.now.dir)) && !isStream(resolve(w.now.dir, file)) {
+			if file != "-" && !isStream(w.resolve(file)) {
 				w.touches(who, file)
 			}
 		}
@@ -114,9 +116,6 @@ func (w *walker) paths(target string, args arguments) []string {
 	}
 	if target[0] == '-' {
 		return args.values(target)
-	}
-	if rest, inHome := strings.CutPrefix(target, "~/"); inHome {
-		return []string{path.Join(w.now.get("HOME"), rest)}
 	}
 	return []string{target}
 }

@@ -100,6 +100,14 @@ func (s *state) or(other *state) *state {
 	return both
 }
 
+func (s *state) size() int {
+	size := len(s.dir)
+	for _, v := range s.variables {
+		size += len(v.value) + 1
+	}
+	return size
+}
+
 func (s *state) equal(other *state) bool {
 	return s.dir == other.dir && maps.Equal(s.variables, other.variables)
 }

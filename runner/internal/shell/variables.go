@@ -8,13 +8,20 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+func (w *walker) variable(name string) string {
+	if value := w.now.get(name); w.spend(len(value)) {
+		return value
+	}
+	return anything
+}
+
 func (w *walker) parameter(p *syntax.ParamExp) string {
 	if p.Param == nil {
 		w.note(Opaque, "it uses syntax that is not examined")
 		return anything
 	}
 	name := p.Param.Value
-	value := w.now.get(name)
+	value := w.variable(name)
 	switch {
 	case p.Length || slices.Contains([]string{"$", "?", "#", "!", "RANDOM", "SECONDS", "BASHPID", "UID", "USER"}, name):
 		value = wild
@@ -96,7 +103,6 @@ func (w *walker) assignment(a *syntax.Assign, export bool) {
 		value, between = w.array(a.Array), gap
 	}
 	if a.Append {
-		// Growing in a loop, a value becomes unknown in one round.
 		value = w.now.get(name) + between + value
 	}
 	w.assign(name, value, export)

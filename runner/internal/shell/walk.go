@@ -81,10 +81,9 @@ func (w *walker) merge(other *state) {
 	if w.now == other {
 		return
 	}
-	for _, v := range other.variables {
-		w.spend(len(v.value) + 4)
+	if w.spend(w.now.size() + other.size()) {
+		w.now = w.now.or(other)
 	}
-	w.now = w.now.or(other)
 }
 
 // statement leaves w.now as it is after success, and returns the state after failure.

@@ -101,7 +101,7 @@ func (w *walker) tilde(f *splitter, text string) string {
 	}
 	switch first, _, _ := strings.Cut(text, "/"); {
 	case first == "~":
-		f.quoted(w.now.get("HOME"))
+		f.quoted(w.variable("HOME"))
 		return text[1:]
 	case strings.HasPrefix(first, "~"):
 		f.quoted(anything)
@@ -153,7 +153,7 @@ func (w *walker) scan(node syntax.Node) {
 	}
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch n := node.(type) {
-		case *syntax.CmdSubst, *syntax.ProcSubst, *syntax.ParamExp:
+		case *syntax.CmdSubst, *syntax.ProcSubst, *syntax.ParamExp, *syntax.ExtGlob:
 			w.expansion(n.(syntax.WordPart))
 			return false
 		case *syntax.UnaryArithm:

@@ -104,9 +104,7 @@ func (w *walker) settings(words []string) []string {
 // goTo is a program's own change of folder, in which ".." follows links and a failure ends the program.
 func (w *walker) goTo(dirs []string) {
 	for _, dir := range dirs {
-		if w.spend(len(w.now.dir)) {
-			w.now = w.now.in(w.absolute(dir))
-		}
+		w.now = w.now.in(w.absolute(dir))
 	}
 }
 
