@@ -22,7 +22,7 @@ func TestEveryToolDoesItsJob(t *testing.T) {
 	run := w.run(0).expect(result.NotChecked, result.Clean, "docs/new.md", "src/answer.txt")
 	equal(t, "the answers", strings.Join(w.heard("tool"), "|"),
 		"src/answer.txt|src/answer.txt:2:is 41\n|2\tis 41\n|Saved.|Saved.|New.\nthe answer\nis 42\n[exit code 3]")
-	equal(t, "the actions", run.Actions, result.Actions{Total: 6, Reads: 3, Local: 3})
+	equal(t, "the actions", run.Actions, result.Actions{Total: 6, Reads: 4, Local: 2})
 	first := w.model.Requests()[0]
 	contains(t, first.System, "Explore", "Reproduce", "Change", "Test")
 	equal(t, "the first request is under 6 KB", first.Bytes < 6000, true)
@@ -177,10 +177,10 @@ func TestEmptyOrCutOffRepliesAreNoCleanEnd(t *testing.T) {
 
 func TestACallIsInTheLedgerBeforeItRuns(t *testing.T) {
 	w := newWorld(t, nil)
-	const command = "touch ../running; until test -e ../go-on; do sleep 0.02; done"
+	const command = "touch running; until test -e ../go-on; do sleep 0.02; done"
 	w.play(call("read", `{"path":"README.md"}`), bash(command))
 	run := w.start("run", task)
-	w.await("../running")
+	w.await("running")
 	book, err := ledger.Open(filepath.Join(w.state, "ledger.db"))
 	must(t, err)
 	defer book.Close()

@@ -11,9 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/alecthomas/kong"
+
+	"github.com/surehand-dev/surehand/runner"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -24,7 +28,15 @@ const patience = 2 * time.Minute
 // binary is the real program, built once.
 var binary string
 
-func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
+func TestMain(m *testing.M) {
+	// runner.Run starts the calling program as its worker.
+	if len(os.Args) > 1 && os.Args[1] == "worker" {
+		command := kong.Parse(&struct{}{}, runner.Commands()...)
+		command.FatalIfErrorf(command.Run())
+		return
+	}
+	os.Exit(buildAndRun(m))
+}
 
 func buildAndRun(m *testing.M) int {
 	dir, err := os.MkdirTemp("", "surehand-test")
@@ -148,11 +160,30 @@ func (w *world) heard(role string) (texts []string) {
 
 // execution is one run of the binary.
 type execution struct {
-	t              testing.TB
-	cmd            *exec.Cmd
-	stdout, stderr bytes.Buffer
+	t      testing.TB
+	cmd    *exec.Cmd
+	stdout bytes.Buffer
+	stderr liveOutput
 	// Result is set by wait if --json printed one.
 	*result.Result
+}
+
+// liveOutput can be read while the program writes it.
+type liveOutput struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (o *liveOutput) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *liveOutput) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
 }
 
 // start runs the binary in the repository, without waiting.

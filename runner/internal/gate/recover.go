@@ -72,8 +72,10 @@ func (g *Gate) recover(ctx context.Context, effect *journal.Effect, a action) er
 func (g *Gate) probe(ctx context.Context, effect *journal.Effect, a action) error {
 	finding, err := effect.Probe.Settle(ctx)
 	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
 	case err != nil:
-		return err
+		g.unknown(effect, err.Error())
 	case finding.State == probe.Landed:
 		g.Progress.Detail("interrupted, but it had landed: " + finding.Text)
 		g.finish(effect, journal.Step{Answer: &journal.Answer{
