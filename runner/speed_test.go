@@ -78,7 +78,7 @@ func measureSteps(b *testing.B, steps, outputBytes int, figures samples) {
 		return modeltest.Say("Done.")
 	})
 	run := w.run(0, "--image", "host")
-	equal(b, "the commands that ran", run.Actions.Local, steps)
+	equal(b, "the commands that ran", run.Actions.Reads, steps)
 	requests := w.model.Requests()
 	figures.addTime("ms/step", requests[steps].At.Sub(requests[0].At)/time.Duration(steps))
 	figures.addTime("cpu-ms/step", run.cpu()/time.Duration(steps))
