@@ -37,6 +37,11 @@ func start(t *testing.T, env ...string) *Sandbox {
 	if err := exec.Command("git", "init", "-q", place.Dir).Run(); err != nil {
 		t.Fatal(err)
 	}
+	return startAt(t, place, env...)
+}
+
+func startAt(t *testing.T, place snapshot.Place, env ...string) *Sandbox {
+	t.Helper()
 	box, err := OnHost(t.Context(), place, env)
 	if err != nil {
 		t.Fatal(err)

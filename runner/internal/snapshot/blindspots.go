@@ -9,17 +9,23 @@ import (
 
 // unhide clears the marks by which a person told git not to look at a file. A sparse checkout's absent files keep theirs.
 func (r *Repo) unhide() error {
+	if r.nothingHidden {
+		return nil
+	}
 	output, err := r.shadow.run("ls-files", "-v", "-z")
 	if err != nil {
 		return err
 	}
 	var hidden []string
+	sparse := false
 	for _, record := range splitNUL(output) {
 		if tag, path := record[0], record[2:]; tag == 'h' {
 			hidden = append(hidden, path)
 		} else if tag == 'S' || tag == 's' {
 			if _, err := os.Lstat(filepath.Join(r.Dir, path)); err == nil {
 				hidden = append(hidden, path)
+			} else {
+				sparse = true
 			}
 		}
 	}
@@ -28,31 +34,41 @@ func (r *Repo) unhide() error {
 			_, err = r.shadow.feed(joinNUL(hidden), "update-index", flag, "-z", "--stdin")
 		}
 	}
+	r.nothingHidden = err == nil && !sparse
 	return err
 }
 
 // unreadableSubmodules lists those that have files but no working repository. Git passes over them, or fails.
 func (r *Repo) unreadableSubmodules() (paths []string) {
-	commit := cmp.Or(r.origin.Start, r.origin.Head, emptyTree)
-	if _, err := r.shadow.run("cat-file", "-e", commit+":.gitmodules"); err != nil {
-		return nil
-	}
-	items, _ := r.shadow.list(commit) // the scan that follows reports a broken shadow
-	for _, entry := range items {
-		if entry.mode != gitlinkMode {
-			continue
-		}
-		dir := filepath.Join(r.Dir, entry.path)
+	for _, path := range r.submodulesOf(cmp.Or(r.origin.Start, r.origin.Head, emptyTree)) {
+		dir := filepath.Join(r.Dir, path)
 		info, err := os.Lstat(dir)
 		if err != nil || !info.IsDir() {
 			continue
 		}
 		if content, _ := os.ReadDir(dir); len(content) > 0 {
 			if _, err := repoAt(dir).run("rev-parse", "--git-dir"); err != nil {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+func (r *Repo) submodulesOf(commit string) []string {
+	paths, known := r.submodules[commit]
+	if known {
+		return paths
+	}
+	if _, err := r.shadow.run("cat-file", "-e", commit+":.gitmodules"); err == nil {
+		items, _ := r.shadow.list(commit) // the scan that follows reports a broken shadow
+		for _, entry := range items {
+			if entry.mode == gitlinkMode {
 				paths = append(paths, entry.path)
 			}
 		}
 	}
+	r.submodules[commit] = paths
 	return paths
 }
 

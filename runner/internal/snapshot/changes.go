@@ -64,7 +64,8 @@ func (r *Repo) capture() (string, *scan, error) {
 		}
 		return "", nil, err
 	}
-	r.addStaged(s)
+	staged, _ := r.staged()
+	r.addStaged(s, staged)
 	if s.clean {
 		return r.origin.Start, s, nil
 	}

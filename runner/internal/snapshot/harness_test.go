@@ -36,7 +36,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func shell(t *testing.T, dir, script string) string {
+func shell(t testing.TB, dir, script string) string {
 	t.Helper()
 	cmd := exec.Command("bash", "-ec", script)
 	cmd.Dir = dir
@@ -47,14 +47,14 @@ func shell(t *testing.T, dir, script string) string {
 	return strings.TrimSpace(string(output))
 }
 
-func newPlace(t *testing.T, disposable bool, script string) Place {
+func newPlace(t testing.TB, disposable bool, script string) Place {
 	t.Helper()
 	root := files.Resolve(t.TempDir())
 	shell(t, root, "git init -qb main work; cd work; "+script)
 	return Place{Dir: filepath.Join(root, "work"), Shadow: filepath.Join(root, "shadow"), Disposable: disposable}
 }
 
-func begin(t *testing.T, place Place, setup string) *Repo {
+func begin(t testing.TB, place Place, setup string) *Repo {
 	t.Helper()
 	repo, err := Open(place)
 	if err == nil {
@@ -67,7 +67,7 @@ func begin(t *testing.T, place Place, setup string) *Repo {
 	return repo
 }
 
-func measure(t *testing.T, repo *Repo) *Changes {
+func measure(t testing.TB, repo *Repo) *Changes {
 	t.Helper()
 	changes, err := repo.Changes()
 	if err != nil {

@@ -61,6 +61,10 @@ func (r *Repo) isJunk(name string) bool {
 	if !built && !IsCache(name) && !matchesAny(installs, path.Base(name)) {
 		return false
 	}
-	_, err := r.shadow.run("rev-parse", "-q", "--verify", r.origin.Base+":"+name)
-	return err != nil || r.origin.Base == ""
+	object := r.origin.Base + ":" + name
+	if _, known := r.inBase[object]; !known {
+		_, err := r.shadow.run("rev-parse", "-q", "--verify", object)
+		r.inBase[object] = err == nil
+	}
+	return !r.inBase[object] || r.origin.Base == ""
 }

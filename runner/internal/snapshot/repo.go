@@ -44,12 +44,19 @@ type Repo struct {
 	// gitDir and commonDir differ in a linked worktree.
 	gitDir, commonDir string
 	checkedOut        string
+	// These spare git processes whose answers cannot change.
+	nothingHidden bool
+	inBase        map[string]bool
+	submodules    map[string][]string
+	// chain is nil unless the workspace is a fresh, disposable copy.
+	chain *chain
 }
 
 // Open prepares the workspace, and picks up the shadow of an earlier leg if there is one.
 func Open(place Place) (*Repo, error) {
 	own := repoAt(place.Dir)
-	r := &Repo{Place: place, own: own, shadow: own.with("GIT_DIR="+place.Shadow, "GIT_WORK_TREE="+place.Dir)}
+	r := &Repo{Place: place, own: own, shadow: own.with("GIT_DIR="+place.Shadow, "GIT_WORK_TREE="+place.Dir),
+		inBase: map[string]bool{}, submodules: map[string][]string{}}
 	if saved, err := os.ReadFile(r.inShadow("origin.json")); err == nil {
 		return r, json.Unmarshal(saved, &r.origin)
 	}
@@ -65,8 +72,10 @@ func Open(place Place) (*Repo, error) {
 	r.gitDir, r.commonDir = files.Within(place.Dir, lines[0]), files.Within(place.Dir, lines[1])
 	r.origin = Origin{Version: 1, Head: lines[3], Base: lines[3]}
 	if place.Disposable {
-		_, err := own.run("reset", "-q", "--hard")
-		return r, err
+		if _, err := own.run("reset", "-q", "--hard"); err != nil {
+			return nil, err
+		}
+		return r, r.startChain()
 	}
 	return r, nil
 }

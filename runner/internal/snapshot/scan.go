@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -47,7 +48,9 @@ func (r *Repo) scan() (*scan, error) {
 		s.leave(path, whySubmodule)
 		args = append(args, ":(exclude,literal)"+path)
 	}
-	output, err := r.shadow.run(args...)
+	// Letting git note the files' times spares the next scan from reading those that were only touched.
+	// It would do the same in a person's submodules, which are not ours to write to.
+	output, err := r.shadow.with("GIT_OPTIONAL_LOCKS=" + strconv.FormatBool(r.Disposable)).run(args...)
 	if err != nil {
 		return nil, err
 	}

@@ -11,16 +11,18 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// staged lists how the workspace's own index differs from the first HEAD. A broken index has no wishes.
-func (r *Repo) staged() []item {
-	items, _ := r.own.diff("diff-index", "--cached", cmp.Or(r.origin.Head, emptyTree))
-	return items
+// staged lists how the workspace's own index differs from the first HEAD. A broken index has no wishes,
+// and neither has a repository that no longer holds that commit.
+func (r *Repo) staged() (items []item, readable bool) {
+	items, err := r.own.diff("diff-index", "--cached", cmp.Or(r.origin.Head, emptyTree))
+	return items, err == nil
 }
 
 // rememberStaged lets addStaged tell what a person had staged from what the agent did.
 func (r *Repo) rememberStaged() error {
 	var records []string
-	for _, entry := range r.staged() {
+	staged, _ := r.staged()
+	for _, entry := range staged {
 		records = append(records, entry.indexInfo())
 	}
 	return os.WriteFile(r.inShadow("staged"), []byte(joinNUL(records)), 0o600)
@@ -28,10 +30,10 @@ func (r *Repo) rememberStaged() error {
 
 // addStaged takes from the workspace's own index the wishes that files cannot show: an ignored file added by force,
 // a file untracked and then ignored, a submodule's new commit, and a submodule turned into plain files.
-func (r *Repo) addStaged(s *scan) {
+func (r *Repo) addStaged(s *scan, staged []item) {
 	records, _ := os.ReadFile(r.inShadow("staged"))
 	earlier := setOf(splitNUL(string(records)))
-	staged := slices.DeleteFunc(r.staged(), func(entry item) bool { return earlier[entry.indexInfo()] })
+	staged = slices.DeleteFunc(slices.Clone(staged), func(entry item) bool { return earlier[entry.indexInfo()] })
 	// unseen holds the files and folders that the scan did not look at.
 	unseen, taken := map[string]bool{}, map[string]bool{}
 	for _, entry := range s.leftOut {

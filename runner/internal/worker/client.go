@@ -43,6 +43,8 @@ var errNonsense = errors.New("the worker's reply makes no sense; a command may h
 type Client struct {
 	tunnel    *yamux.Session
 	transport *http.Transport
+	// lastSave is the seal of the last save that arrived whole, or was restored.
+	lastSave snapshot.Seal
 }
 
 // NewClient speaks to the worker at the other end of conn.
@@ -143,7 +145,7 @@ func (c *Client) Patch(ctx context.Context, out io.Writer) error {
 
 // Checkout makes the workspace hold exactly the base plus change, and returns the tree's hash.
 func (c *Client) Checkout(ctx context.Context, change *changeset.Set) (tree string, err error) {
-	if tree, err = c.upload(ctx, pathCheckout, change.Encode); err == nil && !isHash(tree) {
+	if tree, err = upload[string](ctx, c, pathCheckout, change.Encode); err == nil && !isHash(tree) {
 		return "", errNonsense
 	}
 	return tree, err
@@ -158,7 +160,7 @@ func isHash(text string) bool { return len(text) == 40 && strings.Trim(text, "01
 
 // Deliver applies change to a person's checkout.
 func (c *Client) Deliver(ctx context.Context, change *changeset.Set) error {
-	_, err := c.upload(ctx, pathDeliver, change.Encode)
+	_, err := upload[string](ctx, c, pathDeliver, change.Encode)
 	return err
 }
 
@@ -171,7 +173,7 @@ func (c call[Args, Reply]) invoke(ctx context.Context, client *Client, args Args
 	return reply, err
 }
 
-func (c *Client) upload(ctx context.Context, path string, write func(io.Writer) error) (reply string, err error) {
+func upload[Reply any](ctx context.Context, c *Client, path string, write func(io.Writer) error) (reply Reply, err error) {
 	reader, writer := io.Pipe()
 	defer reader.Close()
 	go func() { writer.CloseWithError(write(writer)) }()

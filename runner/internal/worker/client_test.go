@@ -51,6 +51,7 @@ func TestBadRepliesAreRefused(t *testing.T) {
 		"swells in memory": failure(saying(t, `{"refused":[{}],"before":[`+strings.Repeat("{},", 1<<20+1)+`{}]}`).Changes(ctx)),
 		"no set, no cause": failure(saying(t, `{}`).Changes(ctx)),
 		"broken set":       failure(saying(t, `{"has_set":true}`).Changes(ctx)),
+		"unsealed save":    failure(saying(t, "surehand save/v1\n"+hash+hash).Save(ctx, io.Discard)),
 		"tree":             failure(saying(t, `"::error::x"`).Checkout(ctx, &changeset.Set{Base: hash})),
 		"base":             failure(saying(t, `{"base":"--all"}`).Begin(ctx)),
 		"path outside":     failure(saying(t, `{"base":"`+hash+`","ignored":["../x"]}`).Begin(ctx)),
@@ -71,6 +72,14 @@ func TestRepliesBecomePrintable(t *testing.T) {
 		if !strings.HasPrefix(text, `\x00`) || len(text) > 1<<17 {
 			t.Errorf("got %d bytes: %.20q", len(text), text)
 		}
+	}
+}
+
+func TestTheLostListIsBounded(t *testing.T) {
+	t.Parallel()
+	restored, err := saying(t, `{"lost":[`+strings.Repeat(`"\u0000`+strings.Repeat("x", 1000)+`",`, 99)+`""]}`).Restore(t.Context(), nil)
+	if err != nil || len(restored.Lost) != 50 || !strings.HasPrefix(restored.Lost[0], `\x00`) || len(restored.Lost[0]) > 400 {
+		t.Errorf("got %d paths: %v", len(restored.Lost), err)
 	}
 }
 

@@ -37,6 +37,8 @@ const (
 	pathPatch    = "/patch"
 	pathCheckout = "/checkout"
 	pathDeliver  = "/deliver"
+	pathSave     = "/save"
+	pathRestore  = "/restore"
 )
 
 // Opening is the first call to a worker.

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/hashicorp/yamux"
 
@@ -59,6 +60,8 @@ func Serve(conn io.ReadWriteCloser) error {
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			turn.Lock()
 			defer turn.Unlock()
+			// A long reply that the supervisor has given up on would otherwise keep the turn for ever.
+			defer context.AfterFunc(r.Context(), func() { _ = http.NewResponseController(w).SetWriteDeadline(time.Now()) })()
 			routes.ServeHTTP(w, r)
 		}),
 	}).Serve(keptOpen{tunnel}) // ends with the tunnel
@@ -85,6 +88,8 @@ func (s *server) routes() http.Handler {
 	handleDownload(mux, pathPatch, func(w io.Writer) error { return s.repo.Patch(s.changes.Commit, w) })
 	handleUpload(mux, pathCheckout, withSet(func(set *changeset.Set) (string, error) { return s.repo.Checkout(set) }))
 	handleUpload(mux, pathDeliver, withSet(func(set *changeset.Set) (string, error) { return "", s.repo.Deliver(set) }))
+	mux.HandleFunc(pathSave, s.save)
+	mux.HandleFunc(pathRestore, s.restore)
 	return mux
 }
 

@@ -1,0 +1,123 @@
+package snapshot
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	gitFolder = ".git"
+	// maxGitFileBytes bounds refs, logs and the like, all together.
+	maxGitFileBytes = 64 << 20
+)
+
+// The conditions of .git that a restore must bring back, since they decide whether the index has a say in the change.
+const (
+	gitSound       = ""
+	gitWithoutBase = "without base"
+	gitNoIndex     = "no index"
+	gitBoth        = gitWithoutBase + ", " + gitNoIndex
+)
+
+func inGitDir(path string) bool { return path == gitFolder || strings.HasPrefix(path, gitFolder+"/") }
+
+// lookAtGit keeps the agent's own git state. All but the objects and the index is small files, and those are kept
+// as they are, which covers whatever git is in the middle of.
+func (r *Repo) lookAtGit(now *point) error {
+	c := r.chain
+	if c.gitElsewhere {
+		return nil
+	}
+	if !r.isFolder(gitFolder) {
+		now.git, c.index = overlay{gitFolder: textLayer(kindGone, "")}, indexReading{}
+		return nil
+	}
+	previous, untouched := c.last.git, c.last.git == nil
+	if untouched {
+		previous = c.opened
+	}
+	files, unkept, err := r.lookAtGitFiles(previous)
+	if err == nil {
+		err = r.readIndex(files)
+	}
+	if err != nil {
+		return err
+	}
+	maps.Copy(now.losses.unkept, unkept)
+	if untouched && files.same(c.opened) && len(c.index.entries) == 0 && c.index.condition == gitSound {
+		c.opened = files
+		return nil
+	}
+	if now.git = maps.Clone(files); untouched {
+		// No earlier save holds a beginning to append to.
+		if now.git, _, err = r.lookAtGitFiles(nil); err != nil {
+			return err
+		}
+	}
+	maps.Copy(now.git, c.index.entries)
+	now.git[gitFolder] = textLayer(kindGitDir, c.index.condition)
+	return nil
+}
+
+func (r *Repo) lookAtGitFiles(previous overlay) (files overlay, unkept map[string]bool, err error) {
+	paths, unkept := r.listGitFiles()
+	paths, tooLarge := r.withinBudget(paths, maxGitFileBytes)
+	maps.Copy(unkept, setOf(tooLarge))
+	files = make(overlay, len(paths))
+	for _, path := range paths {
+		if files[path], err = r.look(path, previous[path]); err != nil {
+			return nil, nil, err
+		}
+	}
+	return files, unkept, nil
+}
+
+// listGitFiles passes over locks, which belong to a process that a restore will not have.
+func (r *Repo) listGitFiles() (paths []string, unkept map[string]bool) {
+	unkept = map[string]bool{}
+	_ = filepath.WalkDir(filepath.Join(r.Dir, gitFolder), func(file string, entry fs.DirEntry, err error) error {
+		path, _ := filepath.Rel(r.Dir, file)
+		name := strings.TrimPrefix(path, gitFolder+"/")
+		switch {
+		case path == gitFolder:
+		case err != nil || entry.Type().IsRegular() && syscall.Access(file, unix.R_OK) != nil:
+			unkept[path] = true
+		case entry.IsDir() && name == "worktrees":
+			unkept[path+"/"] = true
+			return fs.SkipDir
+		case entry.IsDir() && matchesAny([]string{"objects", "modules", "lfs", "index"}, name):
+			return fs.SkipDir
+		case matchesAny([]string{"objects", "index", "sharedindex.*", "gc.pid", "hooks/*.sample"}, name) || strings.HasSuffix(name, ".lock"):
+		case entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink:
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths, unkept
+}
+
+var credentials = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?im)^[ \t]*extraheader[ \t]*=.*\n?|(https?://)[^/\s]*@`)
+})
+
+// withoutCredentials drops what a checkout may have left in git's config, since saves leave the machine.
+func withoutCredentials(config io.Reader) (io.ReadSeekCloser, error) {
+	text, err := io.ReadAll(config)
+	if bytes.Contains(text, []byte("@")) || bytes.Contains(bytes.ToLower(text), []byte("extraheader")) {
+		text = credentials().ReplaceAll(text, []byte("$1"))
+	}
+	return inMemory{bytes.NewReader(text)}, err
+}
+
+type inMemory struct{ io.ReadSeeker }
+
+func (inMemory) Close() error { return nil }
