@@ -71,7 +71,7 @@ func TestRerunsStopWhereALaterLegExists(t *testing.T) {
 }
 
 // stall holds the first leg until its time is up.
-const stall = "sleep 1000"
+const stall = "sleep 3"
 
 // pause plays legs until one has run out of time in stall. On a loaded machine that need not be the first.
 func (r *relay) pause() played {
@@ -121,7 +121,7 @@ func TestALegThatRunsOutOfTimeStartsTheNext(t *testing.T) {
 }
 
 func TestAtTheCapTheReportSaysHowToGoOn(t *testing.T) {
-	r := newRelay(t, "budget: {minutes: 0.01, legs: 2}", stall, stall+"0")
+	r := newRelay(t, "budget: {minutes: 0.01, legs: 2}", "sleep 0.6", "sleep 0.7")
 	r.begin(r.StartRun())
 	last := r.playDispatched()
 	wantAll(t, "the summary", last.Publish.Summary(), "budget.legs", "allows 2 in a row", "resume "+r.task)

@@ -51,7 +51,8 @@ func (d *description) find(method, path string) (*routers.Route, map[string]stri
 	var bestParams map[string]string
 	for template, operations := range d.Paths {
 		params, spanning, ok := match(template, path)
-		if !ok || operations[strings.ToLower(method)] == nil {
+		// compare/{base}...{head} has two parameters in one segment, and is also described as compare/{basehead}.
+		if !ok || operations[strings.ToLower(method)] == nil || strings.Contains(template, "}...{") {
 			continue
 		}
 		route, err := d.route(method, template)
