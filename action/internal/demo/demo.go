@@ -1,4 +1,5 @@
-// Package demo takes a small project with a failing test through the real admit, run and publish.
+// Package demo takes a small project with a failing test through the real admit, run and publish, and then
+// kills and resumes a task.
 package demo
 
 import (
@@ -25,7 +26,7 @@ var (
 const (
 	task  = "Fix the median of numbers with more than one digit"
 	intro = `Surehand demo. The model is scripted, and GitHub is a stand-in on this machine.
-The rest is real: admit, run and publish, git, the ledger and the check.
+The rest is real: admit, run and publish, git, the ledger, the check and the crash.
 With no Docker there is no sandbox, which the report says.
 `
 )
@@ -59,7 +60,10 @@ func Run(ctx context.Context, out io.Writer) error {
 	}
 	defer os.RemoveAll(dir)
 	fmt.Fprint(out, intro)
-	return showPullRequest(ctx, out, self, dir)
+	if err := showPullRequest(ctx, out, self, dir); err != nil {
+		return err
+	}
+	return showCrash(ctx, out, self, dir)
 }
 
 func showPullRequest(ctx context.Context, out io.Writer, program, dir string) error {
