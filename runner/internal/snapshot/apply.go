@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
@@ -70,18 +71,53 @@ func (r *Repo) Deliver(change *changeset.Set) error {
 	if err != nil {
 		previous = r.origin.Base
 	}
-	if err := r.needRoom(previous, commit); err != nil {
-		return err
-	}
 	scratch, err := r.scratchIndex()
 	if err != nil {
 		return err
 	}
+	// The person may have undone an earlier delivery, and a crash may have left this one half made.
+	undone, err := r.onDisk(scratch, previous, r.origin.Base)
+	if err != nil {
+		return err
+	}
+	made, err := r.onDisk(scratch, previous, commit)
+	if err != nil {
+		return err
+	}
+	if _, err := scratch.run("read-tree", "--reset", previous); err != nil {
+		return err
+	}
+	if err := scratch.put(append(undone, made...)); err != nil {
+		return err
+	}
+	present, err := scratch.run("write-tree")
+	if err != nil {
+		return err
+	}
+	if err := r.needRoom(present, commit); err != nil {
+		return err
+	}
 	return scratch.each(
-		[]string{"read-tree", "--reset", previous},
 		[]string{"update-index", "-q", "--refresh"},
-		[]string{"read-tree", "-m", "-u", previous, commit},
+		[]string{"read-tree", "-m", "-u", present, commit},
 		[]string{"update-ref", deliveredRef, commit})
+}
+
+// onDisk lists the steps from one commit to another that the working files have taken already.
+func (r *Repo) onDisk(scratch git, from, to string) ([]item, error) {
+	steps, err := r.shadow.diff("diff-tree", "-r", from, to)
+	if err != nil || len(steps) == 0 {
+		return nil, err
+	}
+	if err := scratch.each([]string{"read-tree", "--reset", to}, []string{"update-index", "-q", "--refresh"}); err != nil {
+		return nil, err
+	}
+	unlike, err := scratch.run("diff-files", "--name-only", "-z")
+	differs := setOf(splitNUL(unlike))
+	return slices.DeleteFunc(steps, func(step item) bool {
+		info, err := os.Lstat(filepath.Join(r.Dir, step.path))
+		return differs[step.path] || step.mode == gitlinkMode || step.mode == noMode && err == nil && !info.IsDir()
+	}), err
 }
 
 // needRoom refuses a new path where the person has something already. Git would overwrite that if it is ignored.

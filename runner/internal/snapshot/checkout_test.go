@@ -96,3 +96,19 @@ func TestDeliverOverwritesNothingOfThePersons(t *testing.T) {
 		}
 	}
 }
+
+func TestDeliverGoesByWhatIsOnDisk(t *testing.T) {
+	t.Parallel()
+	repo := begin(t, newPlace(t, false, project), "")
+	change := &changeset.Set{Entries: []changeset.Entry{file("a", "1"), file("n", "2"), file("z", "3")}}
+	// First half a delivery, as a crash leaves it. Then a whole one that the person has stashed.
+	for _, meanwhile := range []string{`printf 1 > a; printf 2 > n`, `git stash -qu`} {
+		shell(t, repo.Dir, meanwhile)
+		if err := repo.Deliver(change); err != nil {
+			t.Fatal(err)
+		}
+		if got := shell(t, repo.Dir, `cat a n z`); got != "123" {
+			t.Errorf("after %s the files hold %q", meanwhile, got)
+		}
+	}
+}

@@ -24,10 +24,22 @@ const (
 type losses struct {
 	// unkept is lost unless setup makes it again. stale is lost even if a fresh copy has something of that name.
 	unkept, stale map[string]bool
+	// known stands for both in a fresh copy. It holds what setup made and the restored save listed, which is no news.
+	known map[string]bool
 }
 
-func (l losses) same(other losses) bool {
-	return maps.Equal(l.unkept, other.unkept) && maps.Equal(l.stale, other.stale)
+func (l losses) same(last losses) bool {
+	if last.unkept != nil {
+		return maps.Equal(l.unkept, last.unkept) && maps.Equal(l.stale, last.stale)
+	}
+	for _, set := range []map[string]bool{l.unkept, l.stale} {
+		for path := range set {
+			if !covers(last.known, path) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (l losses) addLeftOut(leftOut []result.LeftOut, atStart []string) {

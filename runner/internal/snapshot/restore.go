@@ -77,11 +77,9 @@ func (r *Repo) apply(p *replay) (lost []string, err error) {
 			lost = append(lost, path)
 		}
 	}
-	// What was lost is no news to the next save, which would otherwise differ although nothing has happened.
-	r.chain.last = &point{seal: p.seal, files: p.files, git: p.git, held: p.held}
-	now, err := r.lookAtAll()
-	r.chain.last.losses = now.losses
-	return lost, err
+	known := setOf(slices.Concat(r.origin.Ignored, splitNUL(p.unkept), splitNUL(p.stale)))
+	r.chain.last = &point{seal: p.seal, files: p.files, git: p.git, held: p.held, losses: losses{known: known}}
+	return lost, nil
 }
 
 func (r *Repo) restoreGit(p *replay, out *layDown) (whole bool, err error) {

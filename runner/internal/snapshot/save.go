@@ -57,8 +57,8 @@ func (r *Repo) needChain() error {
 	case r.origin.Start == "":
 		return errors.New("the workspace is saved and restored only after its beginning is recorded")
 	}
-	if r.chain.last.losses.unkept == nil {
-		r.chain.last.losses = losses{unkept: setOf(r.origin.Ignored)}
+	if r.chain.last.seal == (Seal{}) {
+		r.chain.last.losses.known = setOf(r.origin.Ignored)
 	}
 	return nil
 }

@@ -38,16 +38,17 @@ func BenchmarkSave(b *testing.B) {
 	}
 }
 
-// BenchmarkRestore restores 1,000 saves that write 100 files, of which every tenth also commits.
+// BenchmarkRestore restores 1,000 saves that go round 100 files, with a commit at every few.
 func BenchmarkRestore(b *testing.B) {
-	for _, repository := range benchRepositories[:2] {
-		b.Run(repository.name, func(b *testing.B) {
+	for _, c := range []struct{ repository, commitEvery int }{{0, 10}, {0, 1}, {1, 10}} {
+		repository := benchRepositories[c.repository]
+		b.Run(fmt.Sprint(repository.name, ", commit every ", c.commitEvery), func(b *testing.B) {
 			k := newTask(b, repository.base, "")
 			for n := range 1000 {
 				if err := os.WriteFile(filepath.Join(k.repo.Dir, fmt.Sprint("d0/f", n%100)), fmt.Appendln(nil, "step", n), 0o644); err != nil {
 					b.Fatal(err)
 				}
-				if n%10 == 9 {
+				if (n+1)%c.commitEvery == 0 {
 					shell(b, k.repo.Dir, "git add d0; git commit -qm step")
 				}
 				k.save()
