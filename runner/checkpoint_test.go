@@ -216,3 +216,16 @@ func BenchmarkResume(b *testing.B) {
 		figures.report(b)
 	})
 }
+
+func TestAnApprovedCallWaitsForItsInputs(t *testing.T) {
+	r := newRelay(t, tree{".gitignore": "dist/\n"})
+	r.job.Config.Ask.Commands = []string{"cp"}
+	build, ship := bash("mkdir -p dist; echo v1 > dist/app"), bash("cp dist/app shipped")
+	r.play(build, ship, build, ship, ship)
+	need := r.leg(result.Paused).NeedsYou[0]
+	r.job.From, r.job.Memory.Decisions = r.last(), []result.Decision{{ID: need.ID, Digest: need.Digest, Answer: result.Approve}}
+	second := r.leg(result.Paused)
+	contains(t, r.heard("tool")[1], "not run", "dist", "approval still stands")
+	equal(t, "the change", second.Changed[0].Path, "shipped")
+	equal(t, "the call that needs a new approval", second.NeedsYou[0].ID, "abc-5")
+}

@@ -166,3 +166,22 @@ func TestAProbeRefusesAnotherRepository(t *testing.T) {
 	contains(t, w.resume(1).need("unknown").Why, "repository")
 	equal(t, "the commits", w.git("log", "--format=%s"), "Work\nStart")
 }
+
+func TestTheTimeLimitLeavesNoGuess(t *testing.T) {
+	w := newWorld(t, slow)
+	w.write(tree{config.Path: "budget: {minutes: 0.1}"})
+	w.play(bash("bash slow.sh"))
+	run := w.run(1)
+	equal(t, "the ending", run.Ended, result.Limit)
+	contains(t, w.command(1, "blocked"), "surehand resolve "+run.Task+"-1")
+}
+
+func TestResumeRefusesAnotherBranch(t *testing.T) {
+	w := newWorld(t, nil)
+	w.play(bash("git checkout -qb work"), bash("rm -rf old"))
+	w.command(0, "approve", w.run(1).need("approval").ID)
+	w.git("switch", "-q", "main")
+	contains(t, w.resume(1).Reason, "branch work", "git switch")
+	w.git("switch", "-q", "work")
+	w.resume(0)
+}

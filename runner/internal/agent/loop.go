@@ -2,6 +2,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,6 +62,8 @@ func (a *Agent) Run(ctx context.Context) error {
 		done, err := a.step(ctx)
 		if errors.Is(err, gate.ErrWaiting) {
 			err = ErrWaiting
+		} else if errors.Is(err, gate.ErrCutShort) {
+			err = cmp.Or(a.inTime(), err)
 		}
 		if stop, stopped := errors.AsType[*Stop](err); stopped && stop.Ending == result.Paused {
 			a.takeLeave(ctx)

@@ -26,6 +26,9 @@ import (
 // ErrWaiting means that the call needs a person. The journal's Needs say for what.
 var ErrWaiting = errors.New("a call waits for a person")
 
+// ErrCutShort means that the deadline stopped a call, which the next leg must settle as after a crash.
+var ErrCutShort = errors.New("the time limit interrupted a call")
+
 // Gate runs the calls of one leg.
 type Gate struct {
 	Journal  *journal.Journal
@@ -51,6 +54,13 @@ type Gate struct {
 	Person func(context.Context, result.Need) result.Answer
 	// Off runs the call in flight again, whatever it is. It exists to show what the gate prevents.
 	Off bool
+
+	// Lost lists what the workspace had when the pending calls were made, and a new sandbox has not.
+	Lost []string
+	// Moved means that the pending calls were made in another sandbox.
+	Moved bool
+	// Branch, if set, tells which branch a person's checkout is on.
+	Branch func() string
 
 	// turnedAway holds the digests of calls that proved to be remote, where that needs approval.
 	turnedAway map[string]bool
@@ -89,6 +99,9 @@ func (g *Gate) advance(ctx context.Context, effect *journal.Effect, action actio
 		}
 		if why := g.reasonToAsk(action); why != "" {
 			g.Journal.Step(effect.Number, ledger.Waiting, journal.Step{Why: why})
+			if g.Journal.Unspent == journal.Digest(effect.Call) {
+				g.Journal.Decide(result.Approve, "")
+			}
 			return nil
 		}
 	case ledger.Waiting, ledger.Unknown:
@@ -100,6 +113,10 @@ func (g *Gate) advance(ctx context.Context, effect *journal.Effect, action actio
 		return nil
 	case ledger.Landed:
 		g.finish(effect, journal.Step{Remote: effect.Remote, Answer: &journal.Answer{Text: g.landedText()}})
+		return nil
+	}
+	if g.missesInputs(effect, action) {
+		g.sendBack(effect)
 		return nil
 	}
 	return g.run(ctx, effect, action)
@@ -122,7 +139,11 @@ func notRun(why string) *journal.Answer {
 
 func (g *Gate) finish(effect *journal.Effect, step journal.Step) {
 	step.Answer.Text = g.Redact.Replace(step.Answer.Text)
+	if g.Branch != nil && g.Branch() != g.Journal.Branch {
+		g.Journal.Note(journal.Note{Branch: g.Branch()})
+	}
 	g.Journal.Step(effect.Number, ledger.Done, step)
+	g.Moved = g.Moved && len(g.Journal.Unanswered) > 0
 	if step.Answer.Failed {
 		g.Progress.Failure(step.Answer.Text)
 	}

@@ -53,6 +53,10 @@ func (g *Gate) recover(ctx context.Context, effect *journal.Effect, a action) er
 	case g.Off:
 		g.Progress.Detail("interrupted; the gate is off, so it runs again")
 		return g.run(ctx, effect, a)
+	case effect.OnCrash == journal.Rerun && effect.Remote && g.missesInputs(effect, a):
+		g.unknown(effect, "it cannot be sent again as it was, because "+g.whatIsGone())
+	case effect.OnCrash == journal.Rerun && g.missesInputs(effect, a):
+		g.sendBack(effect)
 	case effect.OnCrash == journal.Rerun:
 		g.Progress.Detail("interrupted; it is safe to run again")
 		return g.run(ctx, effect, a)

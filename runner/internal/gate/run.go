@@ -97,6 +97,9 @@ func (g *Gate) bash(ctx context.Context, effect *journal.Effect, a action) (jour
 	hold := g.holdConnections(effect, a)
 	ran, err := g.Sandbox.Exec(ctx, command)
 	reached, refusal := hold.end()
+	if ran.TimedOut && timeout < a.invocation.Timeout() && (effect.Remote || effect.OnCrash != journal.Rerun) {
+		return journal.Step{}, ErrCutShort // we interrupted it, so it is ours to settle, and not the model's
+	}
 	answer := journal.Answer{Text: tools.Outcome(ran, timeout) + refusal, Failed: ran.ExitCode != 0 || ran.TimedOut || refusal != ""}
 	return journal.Step{Answer: &answer, Remote: reached}, err
 }

@@ -41,7 +41,7 @@ func (s *State) actions() result.Actions {
 func (s *State) remoteEffects() []result.Effect {
 	effects := slices.Clone(s.Inherited.Effects)
 	for i := range s.Effects {
-		if effect := &s.Effects[i]; effect.Remote {
+		if effect := &s.Effects[i]; effect.Remote || effect.OnCrash == Ask && effect.State != ledger.Done {
 			effects = append(effects, result.Effect{ID: effect.ID, Action: progress.OneLine(tools.Spell(effect.Call), maxActionRunes),
 				Digest: Digest(effect.Call), Unknown: effect.State != ledger.Done && effect.State != ledger.Landed, Resolved: effect.Resolved})
 		}

@@ -37,6 +37,8 @@ type Step struct {
 
 	// Answer is what the model is told.
 	Answer *Answer `json:"answer,omitempty"`
+	// SentBack means that the call did not run, and that its approval, if it had one, is not used up.
+	SentBack bool `json:"sent_back,omitempty"`
 	// Save names the workspace as the effect left it. It is part of the same entry, so that neither lasts alone.
 	Save string `json:"save,omitempty"`
 }
@@ -94,7 +96,9 @@ func (s *State) applyStep(entry ledger.Entry, step Step) error {
 	case ledger.Waiting, ledger.Unknown:
 		effect.Why = step.Why
 	case ledger.Approved:
-		effect.Approved = true
+		if effect.Approved = true; s.Unspent == Digest(effect.Call) {
+			s.Unspent = ""
+		}
 	case ledger.Landed, ledger.Retry:
 		effect.Resolved++
 	case ledger.Done:
@@ -105,6 +109,9 @@ func (s *State) applyStep(entry ledger.Entry, step Step) error {
 
 func (s *State) finish(effect *Effect, step Step) {
 	effect.Answer, effect.Remote, effect.Probe = step.Answer, step.Remote, nil
+	if effect.Started = effect.Started && !step.SentBack; step.SentBack && effect.Approved {
+		s.Unspent = Digest(effect.Call)
+	}
 	s.WorkedSinceBaton = s.WorkedSinceBaton || effect.Started && !effect.ReadOnly
 	if step.Save != "" {
 		s.Saves = append(s.Saves, step.Save)

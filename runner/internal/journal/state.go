@@ -21,6 +21,7 @@ type Note struct {
 	// LegBegan is the number of the leg that starts here.
 	LegBegan int    `json:"leg_began,omitempty"`
 	System   string `json:"system,omitempty"`
+	Branch   string `json:"branch,omitempty"`
 
 	Message    *model.Message `json:"message,omitempty"`
 	Usage      *model.Usage   `json:"usage,omitempty"`
@@ -80,6 +81,10 @@ type State struct {
 	Baseline   *result.Check
 	// Saves name the deltas that add up to a disposable workspace.
 	Saves []string
+	// Unspent is the digest of a call that was approved and then sent back.
+	Unspent string
+	// Branch is where a person's checkout was after the latest call.
+	Branch string
 	// Inherited comes from legs whose conversation is gone.
 	Inherited result.Memory
 	Baton     *result.Baton
@@ -149,7 +154,7 @@ func (s *State) applyNote(note Note) {
 	if note.Message != nil {
 		s.applyMessage(*note.Message)
 	}
-	s.said = cmp.Or(note.Aside, s.said)
+	s.said, s.Branch = cmp.Or(note.Aside, s.said), cmp.Or(note.Branch, s.Branch)
 	if note.Inherited != nil {
 		s.Inherited, s.Baton = *note.Inherited, note.Inherited.Baton
 	}

@@ -96,7 +96,8 @@ func (l *Leg) collect(ctx context.Context) error {
 		return nil
 	}
 	if err := l.home.Deliver(ctx, set); err != nil {
-		return cannot("The change could not be applied to your checkout, so it is only in %s: %v", l.result.Patch, err)
+		return cannot("The change could not be applied to your checkout, so it is only in %s: %v. Undo or move your own edit "+
+			"to that file, and resume.", l.result.Patch, err)
 	}
 	return nil
 }

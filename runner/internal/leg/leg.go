@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
@@ -60,7 +61,7 @@ type Leg struct {
 	beginning   worker.Beginning
 	change      *change
 	objections  []string
-	lostNotice  string
+	lost        []string
 	result      result.Result
 }
 
@@ -89,9 +90,14 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 
 // finish collects and checks the work.
 func (l *Leg) finish(ctx context.Context) {
+	l.Journal.Note(journal.Note{})
 	if err := l.Journal.Commit(); err != nil {
-		l.end(ctx, err) // the workspace may be another driver's by now
-		return
+		if errors.Is(err, ledger.ErrFenced) {
+			l.result.Ended, l.result.Reason = result.Other, "Another process has taken this task over, and carries on with it."
+		} else {
+			l.end(ctx, err)
+		}
+		return // the workspace may be another driver's by now
 	}
 	failpoint.Reach("finished", 0)
 	if ctx.Err() != nil {
@@ -138,7 +144,9 @@ func (l *Leg) report() {
 	l.Journal.Note(journal.Note{}) // brings the leg's time up to now
 	l.account(&l.result)
 	l.Journal.Note(journal.Note{Result: &l.result})
-	l.end(context.Background(), l.Journal.Commit())
+	if err := l.Journal.Commit(); !errors.Is(err, ledger.ErrFenced) || l.result.Ended == result.Clean {
+		l.end(context.Background(), err)
+	}
 }
 
 func (l *Leg) account(r *result.Result) {

@@ -2,14 +2,18 @@ package leg
 
 import (
 	"context"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -44,7 +48,33 @@ func (l *Leg) clearAway(ctx context.Context) error {
 		l.Progress.Stage("Stopped what an earlier leg had left running.")
 	}
 	removeTree(filepath.Dir(l.copiesDir()))
-	return nil
+	return l.sameBranch()
+}
+
+// sameBranch keeps the agent's commits off a branch that the person has switched to since.
+func (l *Leg) sameBranch() error {
+	j := l.Journal
+	open := j.Open()
+	mayHaveSwitched := open != nil && open.Started && !open.ReadOnly
+	if !l.inPlace() || j.Branch == "" || j.Branch == detached || mayHaveSwitched || j.Branch == l.branch() {
+		return nil
+	}
+	return cannot("The task was working on the branch %s, and the checkout is now on %s. Switch back with `git switch`, and resume.", j.Branch, l.branch())
+}
+
+const detached = "a detached HEAD"
+
+// branch reads HEAD itself, as a git process after every call would double the cost of a step.
+func (l *Leg) branch() string {
+	gitDir := filepath.Join(l.Checkout, ".git")
+	if link, err := os.ReadFile(gitDir); err == nil {
+		gitDir = files.Within(l.Checkout, strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")))
+	}
+	head, _ := os.ReadFile(filepath.Join(gitDir, "HEAD"))
+	if name, found := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); found {
+		return name
+	}
+	return detached
 }
 
 func (l *Leg) saves() checkpoint.Saves { return checkpoint.In(l.StateDir) }
@@ -62,10 +92,7 @@ func (l *Leg) restore(ctx context.Context) error {
 	if err != nil {
 		return cannot("The saved workspace could not be restored, so nothing was run: %v", err)
 	}
-	if len(restored.Lost) > 0 {
-		l.lostNotice = "The work has moved to a new sandbox. These paths were not kept, because git ignores them or they are too large: " +
-			strings.Join(restored.Lost, ", ")
-	}
+	l.lost = slices.DeleteFunc(restored.Lost, func(path string) bool { return snapshot.IsCache(strings.TrimSuffix(path, "/")) })
 	return nil
 }
 

@@ -3,6 +3,7 @@ package leg
 import (
 	"context"
 	"os"
+	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/files"
@@ -53,8 +54,12 @@ func (l *Leg) brief(place shell.Place) {
 	case j.Finished() && l.failedLastLeg():
 		j.Tell("The check failed on your work, and you are asked to go on. Its output ends:\n" + tail(j.Result.Check.Output))
 	}
-	if l.lostNotice != "" && !j.Finished() {
-		j.Tell(l.lostNotice)
+	if len(l.lost) > 0 && !j.Finished() {
+		j.Tell("The work has moved to a new sandbox. The scratch folder is empty, and these paths were not kept, because git ignores them " +
+			"or they are too large: " + strings.Join(l.lost, ", "))
+	}
+	if l.inPlace() && j.Branch == "" {
+		j.Note(journal.Note{Branch: l.branch()})
 	}
 }
 
@@ -69,8 +74,10 @@ func (l *Leg) gate(place shell.Place) *gate.Gate {
 		Place: place, OnHost: l.onHost(), Keeper: l.Keeper, SetHold: l.setHold,
 		Ask: l.config.Ask, Decisions: l.Memory.Decisions, Person: l.Person, Off: l.GateOff,
 	}
-	if !l.inPlace() {
-		g.Saves = l.saves()
+	if l.inPlace() {
+		g.Branch = l.branch
+	} else {
+		g.Saves, g.Lost, g.Moved = l.saves(), l.lost, len(l.Journal.Unanswered) > 0
 	}
 	if l.Disposable {
 		// A leg that pauses runs no check, so its last command may have that time.

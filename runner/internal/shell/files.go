@@ -18,6 +18,8 @@ func (w *walker) remove(name string, words []string) string {
 		switch {
 		case strings.Contains(w.resolve(file), fresh):
 			w.note(Write, name+" deletes what mktemp made")
+		case recursive && under(w.place.Scratch, w.resolve(file)):
+			w.note(Write, name+" deletes from the task's scratch folder")
 		case recursive:
 			w.note(Destructive, name+" -r deletes a folder")
 		case strings.ContainsAny(file, anything+wild+below):
