@@ -67,8 +67,7 @@ func (r *repository) resume(ctx context.Context, task *record.Record, asked comm
 	}
 	decision, err := task.Decide(asked.Effect, asked.Answer, actor)
 	if err != nil {
-		// What was found out on the way is kept, so that the record shows what the task waits for.
-		return cmp.Or(task.Save(ctx, r.git, fmt.Sprintf("End leg %d", len(task.Legs))), err)
+		return r.turnAway(ctx, task, err)
 	}
 	settings, commit, err := r.currentSettings(ctx, inputs)
 	if err != nil {
@@ -82,10 +81,24 @@ func (r *repository) resume(ctx context.Context, task *record.Record, asked comm
 	if decision != nil {
 		task.Settle(*decision)
 	}
+	if decision != nil && task.PassOver(*decision) {
+		if next, err = r.place(ctx, task, ended.Attempt); err != nil {
+			return err
+		}
+		// The earlier leg's checkpoint may be lost too.
+		if _, err := task.Decide("", "", actor); err != nil {
+			return r.turnAway(ctx, task, err)
+		}
+	}
 	task.Inputs, task.Config, task.ConfigCommit = inputs, settings, commit
 	next.RunID, next.Attempt, next.Actor, next.Automatic = run.ID, run.Attempt, actor, automatic
 	task.Admit(next)
 	return task.Save(ctx, r.git, fmt.Sprintf("Admit leg %d", len(task.Legs)))
+}
+
+// turnAway keeps what was found out on the way, so that the record shows what the task waits for.
+func (r *repository) turnAway(ctx context.Context, task *record.Record, why error) error {
+	return cmp.Or(task.Save(ctx, r.git, fmt.Sprintf("End leg %d", len(task.Legs))), why)
 }
 
 // awaitEnd returns once GitHub says that the holder's run has ended. It waits only for one that has folded its leg,
@@ -119,6 +132,7 @@ func (r *repository) place(ctx context.Context, task *record.Record, lastAttempt
 		switch {
 		case loss != nil && !record.IsLoss(loss):
 			return record.Leg{}, unreadable(source, loss)
+		case errors.Is(loss, ErrMissing) && r.keptEarlierAttempt(ctx, task, source): // so no re-run wiped it
 		case errors.Is(loss, ErrMissing) && source.RunID == task.Leg().RunID && (source.RunID == r.run.ID || lastAttempt > source.Attempt):
 			loss = record.ErrWiped
 		}
@@ -129,6 +143,15 @@ func (r *repository) place(ctx context.Context, task *record.Record, lastAttempt
 		return record.Leg{}, err
 	}
 	return task.Next(tip, loss)
+}
+
+// keptEarlierAttempt reports whether the leg resumed one of its own run, whose checkpoints are still there.
+func (r *repository) keptEarlierAttempt(ctx context.Context, task *record.Record, leg *record.Leg) bool {
+	if leg.From == 0 {
+		return false
+	}
+	from := &task.Legs[leg.From-1]
+	return from.RunID == leg.RunID && r.inspect(ctx, placeOf(task, from)).Err == nil
 }
 
 // shutOut keeps a re-run of the holder's run job, which passes no admit, from working beside this run. That job

@@ -31,14 +31,30 @@ func (r *Record) doubtID() string { return r.ID + "-0" }
 func (r *Record) Weigh(loss error) {
 	r.Needs = slices.DeleteFunc(r.Needs, func(need result.Need) bool { return need.ID == r.doubtID() })
 	source := r.Source()
+	r.mayBeIdle = source != nil && source.From != 0 && source.Pin == "" && source.Commit == "" &&
+		(errors.Is(loss, ErrMissing) || errors.Is(loss, ErrWiped))
 	if source == nil || loss == nil || !r.inDoubt(source, loss) {
 		return
 	}
+	choice := "Either answer lets the task go on from its branch and baton"
+	if r.mayBeIdle {
+		choice = fmt.Sprintf("If it shows no tool call, --retry goes on from the checkpoint of leg %d. Otherwise --landed goes on from the branch and baton", source.From)
+	}
 	r.Needs = slices.Insert(r.Needs, 0, result.Need{
 		ID: r.doubtID(), Kind: "unknown", Action: fmt.Sprintf("leg %d, in workflow run %d", source.Number, source.RunID),
-		Why:    result.Headline(loss.Error(), 300) + "; see that run's log for what it did. Either answer lets the task go on from its branch and baton",
+		Why:    result.Headline(loss.Error(), 300) + "; see that run's log for what it did. " + choice,
 		Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d/%d", source.RunID, source.Attempt))),
 	})
+}
+
+// PassOver reports whether the decision says that the Source died before its first checkpoint, and so did nothing.
+// The leg that it started from is then the Source again: a new conversation would do that one's work twice.
+func (r *Record) PassOver(decision result.Decision) bool {
+	if !r.mayBeIdle || decision.ID != r.doubtID() || decision.Answer != result.Retry {
+		return false
+	}
+	r.Source().Idle = true
+	return true
 }
 
 func (r *Record) inDoubt(source *Leg, loss error) bool {

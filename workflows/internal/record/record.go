@@ -47,6 +47,8 @@ type Record struct {
 	// at and stored are the commit and the bytes that were last read or written.
 	at     plumbing.Hash
 	stored []byte
+	// mayBeIdle means that Weigh found no checkpoint at all of a leg that resumed another.
+	mayBeIdle bool
 }
 
 // PullRequest is the task's one pull request.
