@@ -1,0 +1,28 @@
+//go:build linux && ci && containers
+
+package action_test
+
+import (
+	"os"
+	"testing"
+)
+
+// TestChaosBehindTheNetworkGate has the points at which a sandbox knows a remote call only by its connection.
+func TestChaosBehindTheNetworkGate(t *testing.T) {
+	if os.Getenv("SUREHAND_TEST_IMAGE") == "" {
+		t.Fatal("this test needs an engine and images of its own: run it under .ci/with-engine")
+	}
+	effects := []effect{anAppend, keyedCurl, aCommit, plainCurl, underPython}
+	ordeals := []ordeal{
+		{name: "started", strikes: atPoints(5, "started"), unasked: true},
+		{name: "held", strikes: atEach(effects, "held")},
+		{name: "stored", strikes: atEach(effects, "stored")},
+		{name: "the intent's reply was lost", strikes: []strike{{event: "after finalize", skip: 5}}},
+		{name: "in mid-request", strikes: []strike{{event: "after keyed-curl"}, {event: "after plain-curl"}, {event: "after under-python"}}},
+		{name: "ran", strikes: atEach(effects, "ran")},
+	}
+	for i := range ordeals {
+		ordeals[i].effects, ordeals[i].onRunner, ordeals[i].sandboxed = effects, true, true
+	}
+	runOrdeals(t, ordeals...)
+}

@@ -1,0 +1,183 @@
+//go:build linux
+
+package action_test
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/modeltest"
+)
+
+// effect is something that a task must do exactly once. Its name is in its call, and in what it leaves behind.
+type effect string
+
+const (
+	anAppend    effect = "an-append"
+	aCommit     effect = "a-commit"
+	keyedCurl   effect = "keyed-curl"
+	keyedTool   effect = "keyed-tool"
+	probedTool  effect = "probed-tool"
+	plainCurl   effect = "plain-curl"
+	underAwk    effect = "under-awk"
+	underPython effect = "under-python"
+)
+
+// everyKind has local effects between remote ones, so that a rollback has something to lose and to repeat.
+var everyKind = []effect{anAppend, keyedCurl, plainCurl, aCommit, keyedTool, probedTool, underAwk}
+
+func (e effect) remote() bool   { return e != anAppend && e != aCommit }
+func (e effect) declared() bool { return e == keyedTool || e == probedTool }
+
+// needsAPerson reports whether nothing but a look at the server can settle the effect after a crash.
+func (e effect) needsAPerson() bool { return e == plainCurl || e == underAwk || e == underPython }
+
+func (e effect) turn(server string) modeltest.Turn {
+	if e.declared() {
+		return modeltest.Turn{Calls: []modeltest.Call{{Name: string(e), Arguments: "{}"}}}
+	}
+	url := server + "/" + string(e)
+	return modeltest.Bash(map[effect]string{
+		anAppend:    "echo an-append >> log.txt",
+		aCommit:     "git commit -qam a-commit --allow-empty",
+		keyedCurl:   `curl -fsS -d x -H "Idempotency-Key: $SUREHAND_EFFECT_ID" ` + url,
+		plainCurl:   "curl -fsS -d x " + url,
+		underAwk:    `awk 'BEGIN { exit system("curl -fsS -d x ` + url + `") }'`,
+		underPython: `python3 -c 'import urllib.request as r; r.urlopen("` + url + `", b"x")'`,
+	}[e])
+}
+
+// listCommits ends each task. A runner's own commits are not pushed, so this is how they are counted there.
+var listCommits = modeltest.Bash("git log --format=%s")
+
+// carryOut scripts an agent with no memory but its conversation: it makes the first call that it cannot see there.
+func carryOut(effects []effect, server string) func(modeltest.Request) modeltest.Turn {
+	var turns []modeltest.Turn
+	for _, e := range effects {
+		turns = append(turns, e.turn(server))
+	}
+	turns = append(turns, listCommits)
+	return func(request modeltest.Request) modeltest.Turn {
+		for _, turn := range turns {
+			if !slices.ContainsFunc(request.Messages, func(m modeltest.Message) bool { return slices.Equal(m.Calls, turn.Calls) }) {
+				return turn
+			}
+		}
+		return modeltest.Say("Done.")
+	}
+}
+
+// receiver counts the remote effects. It honours idempotency keys, except for the tool that has a probe.
+type receiver struct {
+	*httptest.Server
+	// kills is told of "before" and "after" each effect, and reports whether it has killed the sender.
+	kills func(event string) bool
+
+	mu      sync.Mutex
+	applied map[effect]int
+	keys    map[string]bool
+	busy    map[net.Conn]bool
+}
+
+func newReceiver(t *testing.T, address string, kills func(event string) bool) *receiver {
+	listener, err := net.Listen("tcp", address+":0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &receiver{kills: kills, applied: map[effect]int{}, keys: map[string]bool{}, busy: map[net.Conn]bool{}}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /{effect}", s.receive)
+	mux.HandleFunc("GET /by-key/{key}", s.probe)
+	mux.HandleFunc("GET /hook/{when}", func(_ http.ResponseWriter, r *http.Request) { s.pass(r, r.PathValue("when"), aCommit) })
+	s.Server = &httptest.Server{Listener: listener, Config: &http.Server{Handler: mux, ConnState: s.track}}
+	s.Config.SetKeepAlivesEnabled(false)
+	s.Start()
+	t.Cleanup(func() {
+		s.CloseClientConnections()
+		s.Close()
+	})
+	return s
+}
+
+func (s *receiver) settings() string {
+	return fmt.Sprintf(`accept: grep -q an-append log.txt
+tools:
+  - {name: keyed-tool, description: Acts once for a key., url: "%[1]s/keyed-tool"}
+  - {name: probed-tool, description: Acts each time., url: "%[1]s/probed-tool", idempotency_key: false, probe: "%[1]s/by-key/{effect_id}"}
+`, s.URL)
+}
+
+func (s *receiver) receive(_ http.ResponseWriter, r *http.Request) {
+	if _, err := io.ReadAll(r.Body); err != nil {
+		return
+	}
+	e, key := effect(r.PathValue("effect")), r.Header.Get("Idempotency-Key")
+	s.pass(r, "before", e)
+	s.mu.Lock()
+	if key == "" || !s.keys[key] || e == probedTool {
+		s.applied[e]++
+	}
+	s.keys[key] = true
+	s.mu.Unlock()
+	s.pass(r, "after", e)
+}
+
+// pass never answers once it has killed, so a command that has outlived Surehand runs until something stops it.
+func (s *receiver) pass(r *http.Request, when string, e effect) {
+	if s.kills(when + " " + string(e)) {
+		<-r.Context().Done()
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func (s *receiver) probe(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.keys[r.PathValue("key")] {
+		w.WriteHeader(http.StatusNotFound)
+	}
+}
+
+func (s *receiver) track(conn net.Conn, state http.ConnState) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.busy[conn] = true; state == http.StateClosed {
+		delete(s.busy, conn)
+	}
+}
+
+// count waits for what a dead sender left on the wire. Connections are accepted in order, so its own comes last.
+func (s *receiver) count(t *testing.T, e effect) int {
+	reply, err := s.Client().Get(s.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	reply.Body.Close()
+	for began := time.Now(); time.Since(began) < chaosPatience; time.Sleep(time.Millisecond) {
+		s.mu.Lock()
+		count, busy := s.applied[e], len(s.busy)
+		s.mu.Unlock()
+		if busy == 0 {
+			return count
+		}
+	}
+	t.Fatal("a command of a dead leg is still connected to the server")
+	return 0
+}
+
+func countLines(text string, e effect) (count int) {
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) == string(e) {
+			count++
+		}
+	}
+	return count
+}

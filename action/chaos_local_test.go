@@ -1,0 +1,101 @@
+//go:build linux
+
+package action_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/modeltest"
+)
+
+var leftLock = regexp.MustCompile(`/\S+\.lock`)
+
+// playLocally runs the task in a checkout, and resumes it until it passes.
+func (r *trial) playLocally() {
+	t, home := r.t, r.t.TempDir()
+	model := modeltest.NewServer(r.script())
+	t.Cleanup(model.Close)
+	dir := r.newCheckout(model.URL)
+	r.subjects = func() string { return runGit(t, dir, "log", "--format=%s") }
+	r.read = func() string {
+		content, _ := os.ReadFile(filepath.Join(dir, "log.txt")) // a missing file counts as a loss
+		return string(content)
+	}
+
+	const begin, resume = "surehand run Act", "surehand resume"
+	var leftovers []func()
+	for round, command := 0, begin; round < r.maxRounds(); round++ {
+		var output strings.Builder
+		cmd := exec.CommandContext(t.Context(), r.program, strings.Fields(command)[1:]...)
+		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
+		cmd.Env = append(r.env(), "PATH="+os.Getenv("PATH"), "HOME="+home, "GIT_AUTHOR_NAME=Test", "GIT_COMMITTER_NAME=Test")
+		job := "run"
+		if strings.HasPrefix(command, "surehand resolve") {
+			job = "resolve"
+		}
+		struck, gone := r.run(job, cmd)
+		report := output.String()
+		t.Logf("%s: %v\n%s", command, cmd.ProcessState, report)
+		if leftovers = append(leftovers, gone); struck {
+			command = resume
+			continue
+		}
+		for _, gone := range leftovers {
+			gone()
+		}
+		switch q, asked := questionIn(report); {
+		case asked:
+			command = r.answer(q, r.clearsLocks(q))
+		case job == "resolve" && cmd.ProcessState.Success():
+			command = resumeHint.FindString(report)
+		case cmd.ProcessState.Success():
+			wantAll(t, "the last report", report, "PASS", "log.txt")
+			return
+		case strings.Contains(report, "has no task to resume"), strings.Contains(report, "died before it had stored anything"):
+			command = begin
+		default:
+			t.Fatal("the task cannot go on")
+		}
+	}
+	t.Fatal("the task never ends")
+}
+
+func (r *trial) newCheckout(modelURL string) string {
+	dir := r.t.TempDir()
+	content, settings := r.project()
+	content[config.Path] = fmt.Sprintf("models: [{model: compat/scripted, base_url: %q}]\n%s", modelURL, settings)
+	for name, text := range content {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			r.t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			r.t.Fatal(err)
+		}
+	}
+	runGit(r.t, dir, "init", "--quiet")
+	runGit(r.t, dir, "add", ".")
+	runGit(r.t, dir, "commit", "--quiet", "--message", "Begin")
+	return dir
+}
+
+// clearsLocks deletes the lock files that a question names, which only a SIGKILL of git itself leaves behind.
+func (r *trial) clearsLocks(q question) bool {
+	locks := leftLock.FindAllString(q.about, -1)
+	if len(locks) == 0 || !slices.ContainsFunc(r.dealt, func(s strike) bool { return s.victims == powerCut }) {
+		return false
+	}
+	for _, lock := range locks {
+		if err := os.Remove(lock); err != nil {
+			r.t.Fatal(err)
+		}
+	}
+	return true
+}

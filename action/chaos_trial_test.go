@@ -1,0 +1,163 @@
+//go:build linux
+
+package action_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/surehand-dev/surehand/runner/modeltest"
+)
+
+// ordeal is one task, and the kills that it must get through.
+type ordeal struct {
+	name    string
+	effects []effect
+	strikes []strike
+	// onRunner plays the three jobs, and deletes each one's disk. Otherwise it is `surehand run`, and the disk is kept.
+	onRunner bool
+	// sandboxed puts the agent in a container, behind the network gate.
+	sandboxed bool
+	// rerun has the person press "Re-run failed jobs" where they could also type a command.
+	rerun bool
+	// unasked forbids any question, even about an effect that may need one.
+	unasked bool
+	gateOff bool
+}
+
+// trial is an ordeal under way. It plays the person, who knows only the reports and what they can look at.
+type trial struct {
+	ordeal
+	*killer
+	program string
+	server  *receiver
+	// read returns log.txt, and subjects those of the commits.
+	read, subjects func() string
+	// silentLegs counts the run jobs that died with an empty log, and have not been asked about.
+	silentLegs int
+}
+
+func runOrdeals(t *testing.T, ordeals ...ordeal) {
+	t.Parallel()
+	for _, o := range ordeals {
+		t.Run(o.name, func(t *testing.T) {
+			t.Parallel()
+			o.undergo(t).wantEachOnce()
+		})
+	}
+}
+
+// undergo takes the task to its end.
+func (o ordeal) undergo(t *testing.T) *trial {
+	path, err := buildChaos()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &trial{ordeal: o, killer: &killer{t: t, pending: o.strikes}, program: path}
+	address := "127.0.0.1"
+	if o.sandboxed {
+		address = "203.0.113.1" // .ci/with-engine makes this a local address
+	}
+	r.server = newReceiver(t, address, r.kills)
+	if o.onRunner {
+		r.playOnRunners()
+	} else {
+		r.playLocally()
+	}
+	if missed := slices.DeleteFunc(slices.Clone(r.pending), func(s strike) bool { return s.mayMiss }); len(missed) > 0 {
+		t.Fatalf("the task ended before these kills: %q", missed)
+	}
+	return r
+}
+
+// maxRounds is more than a task needs: each kill may cost a question, an answer and a resume.
+func (r *trial) maxRounds() int { return 3*len(r.strikes) + 2 }
+
+// project has git hooks that tell the server of a commit, so that it can be killed halfway like a request.
+func (r *trial) project() (content files, settings string) {
+	content, settings = files{"log.txt": "the first line\n"}, r.server.settings()
+	if r.sandboxed {
+		return content, settings + fmt.Sprintf("image: %s\nnetwork: {effect: [%q]}\n", os.Getenv("SUREHAND_TEST_IMAGE"), r.server.Listener.Addr())
+	}
+	content["hooks/pre-commit"] = "#!/bin/sh\nexec curl -fsS " + r.server.URL + "/hook/before\n"
+	content["hooks/post-commit"] = "#!/bin/sh\nexec curl -fsS " + r.server.URL + "/hook/after\n"
+	return content, settings + "image: host\nsetup: [mkdir -p .git/hooks && install hooks/* .git/hooks]\n"
+}
+
+func (r *trial) script() func(modeltest.Request) modeltest.Turn {
+	agent := carryOut(r.effects, r.server.URL)
+	return func(request modeltest.Request) modeltest.Turn {
+		r.kills("model request")
+		return agent(request)
+	}
+}
+
+func (r *trial) env() (env []string) {
+	if r.gateOff {
+		env = append(env, "SUREHAND_GATE=off")
+	}
+	if r.sandboxed {
+		env = append(env, "DOCKER_HOST="+os.Getenv("DOCKER_HOST"))
+	}
+	return env
+}
+
+func (r *trial) count(e effect) int {
+	switch e {
+	case anAppend:
+		return countLines(r.read(), e)
+	case aCommit:
+		return countLines(r.subjects(), e)
+	}
+	return r.server.count(r.t, e)
+}
+
+// faults lists the effects that did not happen exactly once.
+func (r *trial) faults() (found []string) {
+	for _, e := range r.effects {
+		if count := r.count(e); count == 0 {
+			found = append(found, "lost "+string(e))
+		} else if count > 1 {
+			found = append(found, "repeated "+string(e))
+		}
+	}
+	return found
+}
+
+func (r *trial) wantEachOnce() {
+	if faults := r.faults(); len(faults) > 0 {
+		r.t.Errorf("%q after the kills %q", faults, r.dealt)
+	}
+}
+
+var (
+	questionLine = regexp.MustCompile(`Did this take effect\?(.*)If it did: (.+)\. To run it again: (.+)(\n.*\| .*)?`)
+	resumeHint   = regexp.MustCompile("(surehand )?resume [0-9a-f]{6,}")
+)
+
+// question is an unknown outcome, and the two commands that the report offers.
+type question struct{ about, ifLanded, ifNot string }
+
+func questionIn(report string) (q question, asked bool) {
+	match := questionLine.FindStringSubmatch(report)
+	if match == nil {
+		return q, false
+	}
+	return question{match[1] + match[4], match[2], match[3]}, true // a long action stands on the next line
+}
+
+// answer looks at what happened. excused is for a question that the design allows about any effect.
+func (r *trial) answer(q question, excused bool) string {
+	i := slices.IndexFunc(r.effects, func(e effect) bool { return strings.Contains(q.about, string(e)) })
+	if i < 0 || !excused && (r.unasked || !r.effects[i].needsAPerson()) {
+		r.t.Fatalf("nobody should have been asked about%s", q.about)
+	}
+	if r.count(r.effects[i]) > 0 {
+		return q.ifLanded
+	}
+	return q.ifNot
+}
