@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestALostCheckpointIsNeverAFreshStart(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRelay(t, bothSteps, firstStep, secondStep)
 			run := r.dieBefore(secondStep).run.ID
-			test.spoil(r, run, r.Artifacts(run))
+			test.spoil(r, run, r.Artifacts(run)[1:]) // after admit's marker
 			r.wantRefused(r.say("resume ID"), test.want, `"resolve ID-0 --landed" or "resolve ID-0 --retry"`)
 			if needs := r.record().Needs; len(needs) != 1 || needs[0].Kind != "unknown" || r.conversations() != 1 {
 				t.Fatalf("needs %+v, %d conversations", needs, r.conversations())
@@ -100,6 +101,27 @@ func TestALegThatNeverBeganIsPassedOver(t *testing.T) {
 	r.wantFinished(r.play(r.StartRun(), map[string]string{"task": "resume " + r.task, "model": "compat/scripted"}))
 	if legs := r.record().Legs; len(legs) != 4 || legs[3].From != 1 || r.conversations() != 1 {
 		t.Errorf("%d conversations, legs %+v", r.conversations(), legs)
+	}
+}
+
+func TestARunJobThatDiesBeforeItsFirstCheckpointCostsNothing(t *testing.T) {
+	r := newRelay(t, bothSteps, firstStep, secondStep)
+	r.dieBefore(secondStep)
+	var deadly atomic.Bool
+	r.before = func(step string, _ *rehearsal.Job) { deadly.Store(step == "run") }
+	r.Intercept(func(w http.ResponseWriter, request *http.Request, next http.Handler) {
+		if strings.HasSuffix(request.URL.Path, "FinalizeArtifact") && deadly.Swap(false) {
+			r.signal(syscall.SIGKILL)
+			panic(http.ErrAbortHandler)
+		}
+		next.ServeHTTP(w, request)
+	})
+	second := r.say("resume ID")
+	wantAll(t, "the summary", second.Publish.Summary(), "before the agent began", "resume "+r.task)
+	r.rerunFailed(second)
+	r.before = nil
+	if r.wantFinished(r.say("resume ID")); r.conversations() != 1 {
+		t.Errorf("there were %d conversations", r.conversations())
 	}
 }
 

@@ -18,17 +18,6 @@ func (p *publication) planNextLeg() {
 			p.note("No further leg was started, because budget.legs allows %d in a row.", limit)
 		}
 	}
-	if hint := p.resumeHint(); hint != "" {
-		p.note("%s", hint)
-	}
-}
-
-// resumeHint is empty unless the task stands still and a plain resume would move it.
-func (p *publication) resumeHint() string {
-	if report := p.report; report.Ended == result.Clean || len(report.NeedsYou) > 0 || report.Delivery.Continued {
-		return ""
-	}
-	return "The task is not finished; " + p.task.HowToResume() + "."
 }
 
 // startNextLeg dispatches this workflow again. Should a retry start a second run, admit turns that one away.

@@ -11,7 +11,6 @@ import (
 	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
@@ -56,7 +55,11 @@ func (r *repository) catchUp(ctx context.Context, task *record.Record, lastAttem
 	}
 	runID := task.Leg().RunID
 	for attempt := task.Leg().Attempt + 1; attempt <= lastAttempt; attempt++ {
-		if errors.Is(r.inspect(ctx, Place{Task: task.ID, RunID: runID, Attempt: attempt}).Err, ErrMissing) {
+		work := r.inspect(ctx, Place{Task: task.ID, RunID: runID, Attempt: attempt})
+		if work.blank() {
+			continue
+		}
+		if errors.Is(work.Err, ErrMissing) {
 			if never, err := r.api.NeverStarted(ctx, runID, attempt, runJob); err != nil {
 				return err
 			} else if never {
@@ -81,7 +84,7 @@ func (r *repository) foldUnpublished(ctx context.Context, task *record.Record) e
 	if leg.Accounted() {
 		return nil
 	}
-	work := r.inspect(ctx, placeOf(task, leg))
+	work := r.inspectLeg(ctx, task, leg)
 	if work.Err != nil && !record.IsLoss(work.Err) {
 		return unreadable(leg, work.Err)
 	}
@@ -98,6 +101,14 @@ func (r *repository) foldUnpublished(ctx context.Context, task *record.Record) e
 
 func unreadable(leg *record.Leg, err error) error {
 	return fmt.Errorf("the checkpoint of leg %d could not be read, so nothing was started: %w", leg.Number, err)
+}
+
+func (r *repository) inspectLeg(ctx context.Context, task *record.Record, leg *record.Leg) Work {
+	work := r.inspect(ctx, placeOf(task, leg))
+	if work.vanished(leg) {
+		return Work{Err: ErrMissing}
+	}
+	return work
 }
 
 // inspect reads a place's checkpoints once, however often it is asked.
@@ -150,19 +161,4 @@ func (r *repository) tipOf(ctx context.Context, task *record.Record) (string, er
 		return tip.String(), err
 	}
 	return "", err
-}
-
-// ending is how the leg ended, as far as its work can be believed.
-func (w Work) ending() result.Ending {
-	switch {
-	case w.Unfinished, errors.Is(w.Err, ErrMissing):
-		return result.Killed
-	case w.Result == nil:
-		return result.Other
-	}
-	switch w.Result.Ended {
-	case result.Clean, result.Paused, result.Limit, result.Crash, result.Killed:
-		return w.Result.Ended
-	}
-	return result.Other
 }

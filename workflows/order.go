@@ -53,7 +53,7 @@ func (r *repository) rerun(ctx context.Context, task *record.Record) error {
 		return err
 	}
 	if source := task.Source(); source != nil && source.Pin == "" {
-		return fmt.Errorf("it is not known what leg %d did: %w; %s", source.Number, r.inspect(ctx, placeOf(task, source)).Err, task.HowToResume())
+		return fmt.Errorf("it is not known what leg %d did: %w; %s", source.Number, r.inspectLeg(ctx, task, source).Err, task.HowToResume())
 	}
 	if tip, err := r.tipOf(ctx, task); err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
@@ -31,6 +30,10 @@ func Publish(ctx context.Context, run Run, task string, work Work) (*result.Resu
 	}
 	report.Image = cmp.Or(p.task.Config.Image, report.Image)
 	p.account(ctx)
+	// The report says this itself after every other ending.
+	if report.Ended == result.Other && len(report.NeedsYou) == 0 {
+		p.note("Remove the cause; then, %s.", p.task.HowToResume())
+	}
 	if p.usable() {
 		p.planNextLeg()
 		if leg := p.verify(ctx); leg != nil {
@@ -78,7 +81,7 @@ func (p *publication) findLeg(ctx context.Context, id string) (err error) {
 		}
 	}
 	switch leg := p.task.Leg(); {
-	case p.work.Attempt != 0 && p.work.Attempt < leg.Attempt:
+	case p.work.Attempt != 0 && p.work.Attempt < leg.Attempt, p.work.vanished(leg):
 		p.work = Work{Err: ErrMissing}
 	case p.work.Err == nil && leg.Pin != "" && leg.Pin != p.work.Pin:
 		p.work = Work{Err: fmt.Errorf("%w: it is not the one that the task record names", ErrDamaged)}
@@ -117,6 +120,8 @@ func (p *publication) usable() bool {
 		p.problem("Nothing was pushed: the run job's work cannot be used, because %v.", work.Err)
 	case work.Err != nil:
 		p.problem("Nothing was pushed: the run job's work could not be read: %v. Re-run the publish job.", work.Err)
+	case work.blank():
+		p.report.Reason = "The run job ended before the agent began. Its log says why."
 	case work.Unfinished:
 		p.report.Reason = "The run job ended before it could hand its work over, so nothing was pushed. The work is safe in its last checkpoint."
 	case work.Result == nil:
@@ -152,9 +157,6 @@ func (p *publication) finish(ctx context.Context) {
 		p.note("The task record could not be updated: %v. Re-run the publish job.", err)
 	}
 	delivery.Continued = err == nil && leg.Continues && p.startNextLeg(ctx)
-	if hint := p.resumeHint(); hint != "" && !slices.Contains(p.report.Notes, hint) {
-		p.note("%s", hint)
-	}
 	if promised && !delivery.Continued && p.pull != nil && !p.pull.Closed {
 		p.describe(ctx)
 	}

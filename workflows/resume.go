@@ -128,7 +128,7 @@ func (r *repository) place(ctx context.Context, task *record.Record, lastAttempt
 	}
 	var loss error
 	if source := task.Source(); source != nil {
-		loss = r.inspect(ctx, placeOf(task, source)).Err
+		loss = r.inspectLeg(ctx, task, source).Err
 		switch {
 		case loss != nil && !record.IsLoss(loss):
 			return record.Leg{}, unreadable(source, loss)

@@ -140,6 +140,17 @@ func TestAMissingCheckpointIsDoubtedOnlyWhereEffectsWerePossible(t *testing.T) {
 	}
 }
 
+func TestDeletingDamagedCheckpointsSettlesNothing(t *testing.T) {
+	w := newWorld(t, withEffects)
+	w.admit()
+	w.publish(Work{Err: ErrDamaged})
+	blank := Work{Attempt: 1, Idle: true, Unfinished: true}
+	w.stored[Place{RunID: w.runID, Attempt: 1}] = blank
+	w.publish(blank)
+	w.server.FinishRun(w.runID, "failure")
+	refused(t, w.ask("writer", "resume ID"), "its checkpoint is missing")
+}
+
 func TestAPassingFaultIsNoLoss(t *testing.T) {
 	w := newWorld(t, withEffects)
 	w.admit()

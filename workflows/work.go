@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"errors"
 	"math"
 	"net"
 	"net/netip"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
 const maxSetupHosts = 200
@@ -28,10 +30,31 @@ type Work struct {
 	// Attempt is that of the run job, and Pin the hash of its last checkpoint.
 	Attempt int
 	Pin     string
-	// Unfinished means that the job died, and this is only its last checkpoint. Idle means that it could not begin.
+	// Unfinished means that the job died, and this is only its last checkpoint. Idle means that it did not begin.
+	// With both, it stored nothing, if it ran at all.
 	Unfinished, Idle bool
 	// Err says why the work could not be read. If it is set, nothing is pushed.
 	Err error
+}
+
+func (w Work) blank() bool { return w.Idle && w.Unfinished }
+
+// vanished reports whether there is nothing now, where an earlier look found something else.
+func (w Work) vanished(leg *record.Leg) bool { return w.blank() && leg.Ended != "" && !leg.Idle }
+
+// ending is how the leg ended, as far as its work can be believed.
+func (w Work) ending() result.Ending {
+	switch {
+	case w.Unfinished, errors.Is(w.Err, ErrMissing):
+		return result.Killed
+	case w.Result == nil:
+		return result.Other
+	}
+	switch w.Result.Ended {
+	case result.Clean, result.Paused, result.Limit, result.Crash, result.Killed:
+		return w.Result.Ended
+	}
+	return result.Other
 }
 
 // unverified copies the run job's result without the parts that Publish works out for itself.

@@ -2,6 +2,9 @@
 //
 // A checkpoint is a zip with a manifest. It is whole, or a delta that names the one before it by its hash, so the
 // hash of the last one vouches for all that a reader needs. The last one of a job also carries the change set.
+//
+// Number 0 is an empty marker from admit. While it is there, the run's artifacts have not expired or been cleared, so
+// a job that has no checkpoint never stored one.
 package checkpoints
 
 import (
@@ -64,7 +67,7 @@ func parseName(task, stored string) (attempt, number int, ok bool) {
 	first, second, _ := strings.Cut(strings.TrimPrefix(given, namePrefix(task)), "-")
 	attempt, _ = strconv.Atoi(first)
 	number, _ = strconv.Atoi(second)
-	return attempt, number, attempt > 0 && number > 0 && given == name(task, attempt, number)
+	return attempt, number, attempt > 0 && number >= 0 && given == name(task, attempt, number)
 }
 
 func isHash(text string) bool { return len(text) == 64 && strings.Trim(text, "0123456789abcdef") == "" }

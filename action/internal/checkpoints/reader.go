@@ -66,13 +66,21 @@ func (r Reader) follow(ctx context.Context, c *chain) error {
 	if err != nil {
 		return err
 	}
-	numbered := map[int]workflows.Artifact{}
+	numbered, witnessed := map[int]workflows.Artifact{}, false
 	for _, stored := range found {
-		if attempt, number, ok := parseName(c.at.Task, stored.Name); ok && attempt == c.at.Attempt && stored.ID > numbered[number].ID {
+		attempt, number, ok := parseName(c.at.Task, stored.Name)
+		// An earlier attempt's artifacts serve a re-run that had no admit as its marker.
+		witnessed = witnessed || ok && attempt <= c.at.Attempt && !stored.Expired
+		if ok && attempt == c.at.Attempt && number > 0 && stored.ID > numbered[number].ID {
 			numbered[number] = stored
 		}
 	}
-	if len(numbered) == 0 {
+	switch {
+	case len(numbered) > 0:
+	case witnessed && c.at.Pin == "":
+		c.work = workflows.Work{Attempt: c.at.Attempt, Idle: true, Unfinished: true}
+		return nil
+	default:
 		return workflows.ErrMissing
 	}
 	for next := (&link{slices.Max(slices.Collect(maps.Keys(numbered))), c.at.Pin}); next != nil; {

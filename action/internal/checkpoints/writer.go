@@ -1,14 +1,10 @@
 package checkpoints
 
 import (
-	"archive/zip"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -44,6 +40,13 @@ func NewWriter(service *artifact.Client, at workflows.Place) *Writer {
 
 // Pause asks for the leg's end when the job is about to run out of artifacts.
 func (w *Writer) Pause() <-chan string { return w.pause }
+
+// Mark stores the marker. It is for the admit job.
+func (w *Writer) Mark(ctx context.Context) error {
+	m := manifest{Schema: schema, Task: w.at.Task, RunID: w.at.RunID, Attempt: w.at.Attempt}
+	_, err := w.upload(ctx, name(m.Task, m.Attempt, 0), []member{m.member()})
+	return err
+}
 
 // Keep stores a checkpoint.
 func (w *Writer) Keep(ctx context.Context, checkpoint runner.Checkpoint) error {
@@ -119,8 +122,7 @@ func (w *Writer) store(ctx context.Context, m manifest, whole bool, members []me
 		m.Saves = append(m.Saves, filepath.Base(path))
 		members = append(members, member{blobFolder + filepath.Base(path), copyOf(path)})
 	}
-	members = append(members, member{manifestFile, func(out io.Writer) error { return json.NewEncoder(out).Encode(m) }})
-	hash, err := w.upload(ctx, name(m.Task, m.Attempt, m.Number), members)
+	hash, err := w.upload(ctx, name(m.Task, m.Attempt, m.Number), append(members, m.member()))
 	if err != nil {
 		return err
 	}
@@ -136,51 +138,4 @@ func (w *Writer) extendsStored() bool {
 	saves := w.latest.Saves[:min(len(w.latest.Saves), len(w.stored.Saves))]
 	return len(w.latest.Entries) >= len(w.stored.Entries) &&
 		slices.EqualFunc(saves, w.stored.Saves, func(a, b string) bool { return filepath.Base(a) == filepath.Base(b) })
-}
-
-type member struct {
-	name  string
-	write func(io.Writer) error
-}
-
-func blobOf(write func(io.Writer) error) (member, error) {
-	sum := sha256.New()
-	err := write(sum)
-	return member{blobFolder + hex.EncodeToString(sum.Sum(nil)), write}, err
-}
-
-func copyOf(path string) func(io.Writer) error {
-	return func(w io.Writer) error {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		_, err = io.Copy(w, file)
-		return err
-	}
-}
-
-// upload returns the zip's hash.
-func (w *Writer) upload(ctx context.Context, name string, members []member) (string, error) {
-	out := newSpool()
-	defer out.close()
-	archive, written := zip.NewWriter(out), map[string]bool{}
-	for _, m := range members {
-		if written[m.name] {
-			continue
-		}
-		written[m.name] = true
-		content, err := archive.Create(m.name)
-		if err == nil {
-			err = m.write(content)
-		}
-		if err != nil {
-			return "", ExplainFullDisk(err)
-		}
-	}
-	if err := archive.Close(); err != nil {
-		return "", ExplainFullDisk(err)
-	}
-	return out.hash(), w.service.Upload(ctx, name, out.content(), out.size)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 
+	"github.com/surehand-dev/surehand/action/internal/checkpoints"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows"
@@ -39,5 +40,16 @@ func (s *step) admit(ctx context.Context) error {
 	if order.Remark != "" {
 		s.Notice(order.Remark)
 	}
+	if err := s.mark(ctx, order.Task); err != nil {
+		s.Notice("The leg's marker could not be stored, so a resume may have to ask what the leg did: " + err.Error())
+	}
 	return s.setOutputs(output{"admitted", "true"}, output{"task-id", order.Task}, output{"base-commit", order.Base})
+}
+
+func (s *step) mark(ctx context.Context, task string) error {
+	service, err := s.artifacts()
+	if err != nil {
+		return err
+	}
+	return checkpoints.NewWriter(service, s.place(task)).Mark(ctx)
 }

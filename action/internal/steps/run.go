@@ -28,7 +28,7 @@ func (s *step) work(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	store := checkpoints.NewWriter(service, workflows.Place{Task: task, RunID: s.run.ID, Attempt: s.run.Attempt})
+	store := checkpoints.NewWriter(service, s.place(task))
 	// A cancelled job has a few seconds left, and they are for handing over.
 	lasting := context.WithoutCancel(ctx)
 	scratch, err := os.MkdirTemp("", "surehand-")

@@ -94,6 +94,10 @@ func (s *step) artifacts() (*artifact.Client, error) {
 	return artifact.New(s.getenv("ACTIONS_RESULTS_URL"), s.getenv("ACTIONS_RUNTIME_TOKEN"))
 }
 
+func (s *step) place(task string) workflows.Place {
+	return workflows.Place{Task: task, RunID: s.run.ID, Attempt: s.run.Attempt}
+}
+
 type output struct{ name, value string }
 
 func (s *step) setOutputs(outputs ...output) (err error) {
