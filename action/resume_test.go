@@ -189,3 +189,22 @@ func TestAPersonsCommitIsBuiltOn(t *testing.T) {
 		t.Errorf("the parent is %s", parent)
 	}
 }
+
+func TestAPushDoesNotSkipTheQuestionAboutUnpushedWork(t *testing.T) {
+	r := newRelay(t, askAtSecondStep, firstStep, secondStep)
+	r.begin(r.StartRun())
+	r.configure(bothSteps)
+	run := r.StartRun()
+	_, err := r.Play(t.Context(), run, map[string]string{"task": "approve " + r.task}, func(step string, job *rehearsal.Job) {
+		if step == "publish" {
+			if _, err := r.Commit("surehand/"+r.task, files{"theirs.txt": "theirs\n"}); err != nil {
+				t.Error(err)
+			}
+		}
+		_ = job.Run() // publish fails, as the branch has moved
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, "admit's log", r.say("resume ID").Admit.Log(), "someone else has pushed", "resolve "+r.task+"-0")
+}

@@ -137,11 +137,14 @@ func (r *repository) place(ctx context.Context, task *record.Record, lastAttempt
 			loss = record.ErrWiped
 		}
 	}
-	task.Weigh(loss)
 	tip, err := r.tipOf(ctx, task)
 	if err != nil {
 		return record.Leg{}, err
 	}
+	if source := task.Source(); loss == nil && source != nil && !source.Delivered && tip != "" && tip != task.Leg().Tip() {
+		loss = record.ErrOvertaken
+	}
+	task.Weigh(loss)
 	return task.Next(tip, loss)
 }
 

@@ -17,6 +17,9 @@ var (
 	ErrDamaged = errors.New("its checkpoint is damaged")
 )
 
+// ErrOvertaken is as good as a loss: the checkpoint is whole, but no leg can go on from it.
+var ErrOvertaken = errors.New("someone else has pushed to the branch before its work got there")
+
 // effectGap is more than a leg can number, so that no id of an effect that nobody knows of is used again.
 const effectGap = 100_000
 
