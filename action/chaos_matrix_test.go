@@ -28,7 +28,7 @@ func atEveryPoint(onRunner bool, who ...victims) []ordeal {
 		{name: "waiting for the model", strikes: slices.Repeat([]strike{{event: "model request", skip: 1}}, 4), unasked: true},
 	}
 	for _, point := range []string{"replied", "intended", "started", "stored", "ran", "done"} {
-		// On a runner, only what is stored counts: neither "started" nor "done" is yet.
+		// On a runner only what is stored counts, and at "done" the result is not stored yet.
 		unasked := point == "replied" || point == "intended" || point == "done" && !onRunner
 		ordeals = append(ordeals, ordeal{name: point, strikes: atEach(allKinds, point), unasked: unasked})
 	}
@@ -70,7 +70,7 @@ func TestChaosMatrixOfWrites(t *testing.T) {
 			add("resuming, ", false, further, s)
 			add("answering and re-run, ", true, inDoubt, s)
 		}
-		for _, write := range []string{"create", "upload", "finalize"} {
+		for _, write := range []string{"create", "upload", "block list", "finalize"} {
 			// The first checkpoint, the remote effect's intent and its result, the patch, and the handover.
 			for artifact := range 5 {
 				add("", false, strike{event: when + " " + write, skip: artifact})

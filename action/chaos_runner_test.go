@@ -4,6 +4,7 @@ package action_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -37,7 +38,9 @@ func (r *trial) playOnRunners() {
 		struck := map[string]bool{}
 		r.t.Logf("run %d, attempt %d: %s", run.ID, run.Attempt, inputs["task"])
 		jobs, err := p.PlayFailed(r.t.Context(), run, inputs, earlier, func(step string, job *rehearsal.Job) {
-			struck[step] = r.runJob(step, job)
+			if struck[step] = r.runJob(step, job); struck[step] && step == "run" && job.Log() == "" {
+				r.silentRuns = append(r.silentRuns, fmt.Sprint("workflow run ", run.ID))
+			}
 			inFlight.Lock() // GitHub is done with a dead job's requests long before the next job starts
 			defer inFlight.Unlock()
 		})
@@ -78,7 +81,7 @@ func (r *trial) nextCommand(jobs rehearsal.Jobs, struck map[string]bool, resume 
 		return r.didNothing(report)
 	case asked:
 		return r.answer(q, false)
-	case !resumeHint.MatchString(report) || !struck["run"] && r.silentLegs == 0:
+	case !resumeHint.MatchString(report) || !struck["run"] && len(r.silentRuns) == 0:
 		r.t.Fatal("the task cannot go on")
 	case r.rerun && struck["run"]:
 		return ""
@@ -91,7 +94,7 @@ var didNothingCommand = regexp.MustCompile(`resolve [0-9a-f]+-0 --retry`)
 // didNothing answers the question about a leg with no checkpoint, which only one that died at its start may raise.
 func (r *trial) didNothing(text string) string {
 	command := didNothingCommand.FindString(text)
-	if r.silentLegs--; command == "" || r.silentLegs < 0 {
+	if command == "" || !slices.ContainsFunc(r.silentRuns, func(run string) bool { return strings.Contains(text, run) }) {
 		r.t.Fatal("the task cannot go on")
 	}
 	return command
@@ -102,9 +105,7 @@ func (r *trial) runJob(step string, job *rehearsal.Job) (struck bool) {
 	job.Env = append(job.Env, r.env()...)
 	struck, gone := r.run(step, job.Cmd)
 	r.t.Logf("%s job: %v\n%s", step, job.ProcessState, job.Log())
-	if gone(); struck && step == "run" && job.Log() == "" {
-		r.silentLegs++
-	}
+	gone()
 	entries, err := os.ReadDir(job.Disk)
 	for _, entry := range entries {
 		if kept := entry.Name() == "output" || entry.Name() == "summary"; err == nil && (struck || !kept) {
@@ -146,6 +147,8 @@ func writeIn(request *http.Request, body []byte) string {
 		return "branch"
 	case strings.Contains(request.URL.Path, "/pulls"):
 		return "pull request"
+	case request.URL.Query().Get("comp") == "blocklist":
+		return "block list"
 	case strings.HasPrefix(request.URL.Path, "/blobs/"):
 		return "upload"
 	case last == "CreateArtifact":

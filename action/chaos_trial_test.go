@@ -37,8 +37,8 @@ type trial struct {
 	server  *receiver
 	// read returns log.txt, and subjects those of the commits.
 	read, subjects func() string
-	// silentLegs counts the run jobs that died with an empty log, and have not been asked about.
-	silentLegs int
+	// silentRuns names those in which the run job died with an empty log.
+	silentRuns []string
 }
 
 func runOrdeals(t *testing.T, ordeals ...ordeal) {
