@@ -149,7 +149,7 @@ func TestAChangeThatCannotBeReadIsNotCalledNone(t *testing.T) {
 	w := newWorld(t, tree{"end.sh": "echo more >> README.md; kill -9 $1"})
 	w.play(bash("sh end.sh $PPID"))
 	run := w.run(1).expect(result.NotChecked, result.Crash)
-	contains(t, run.Text(), "was not collected")
+	contains(t, run.Text(), "No change was handed over")
 }
 
 func TestAKeyThatAFileAlreadyHadRefusesNothing(t *testing.T) {

@@ -42,7 +42,7 @@ type Budget struct {
 	Steps   int     `json:"steps,omitempty"`
 	// CheckMinutes bounds one run of the check, with its setup.
 	CheckMinutes float64 `json:"check_minutes,omitempty"`
-	// Legs bounds how many legs in a row may run without a person asking for one.
+	// Legs bounds how many legs in a row one request from a person may start, the first included.
 	Legs int `json:"legs,omitempty"`
 }
 

@@ -45,7 +45,7 @@ func (r *Result) outcomeSection() section {
 		finding := "No change was made"
 		switch r.Ended {
 		case Crash, Killed:
-			finding = "Any change that the agent made was not collected"
+			finding = "No change was handed over"
 		case Paused:
 			finding = "No change has been collected so far"
 		}
