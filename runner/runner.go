@@ -46,6 +46,10 @@ type Job struct {
 	// Keep stores a checkpoint off the machine. Calls never overlap. It is called in the background when something has
 	// changed, before and after a remote effect, which does not go ahead if it fails, and when the leg has ended.
 	Keep func(context.Context, Checkpoint) error
+	// Threads name the review threads in Text, to which the agent may reply.
+	Threads []string
+	// Conflicted means that the base holds conflict markers for the agent to resolve, so setup may fail on it.
+	Conflicted bool
 	// Pause takes a reason, and makes the leg end as paused after its current step.
 	Pause <-chan string
 }

@@ -21,6 +21,7 @@ type Config struct {
 	Network Network  `json:"network,omitzero"`
 	Ask     Ask      `json:"ask,omitzero"`
 	Tools   []Tool   `json:"tools,omitempty"`
+	GitHub  GitHub   `json:"github,omitzero"`
 	// Env holds plain variables for setup, the agent's commands and the check. It is no place for secrets.
 	Env map[string]string `json:"env,omitempty"`
 }
@@ -92,4 +93,24 @@ type Parameter struct {
 	// Choices, if any, are the only values that a string may have.
 	Choices  []string `json:"choices,omitempty"`
 	Optional bool     `json:"optional,omitempty"`
+}
+
+// GitHub says who may start a task there and how, and what its pull request looks like.
+type GitHub struct {
+	// Trigger starts a comment that is meant for Surehand. Label, if set, starts a task on an issue that gets it.
+	Trigger string `json:"trigger,omitempty"`
+	Label   string `json:"label,omitempty"`
+	// Role is the least that a person needs: write, maintain or admin.
+	Role string `json:"role,omitempty"`
+	// OtherApprover means that those who asked for the work cannot approve its calls.
+	OtherApprover bool `json:"other_approver,omitempty"`
+
+	Labels []string `json:"labels,omitempty"`
+	// Reviewers are logins, or teams as ORG/TEAM.
+	Reviewers []string `json:"reviewers,omitempty"`
+	// BranchPrefix goes directly before the task's id.
+	BranchPrefix string `json:"branch_prefix,omitempty"`
+	AlwaysDraft  bool   `json:"always_draft,omitempty"`
+	// Verified has GitHub make and sign the commits.
+	Verified bool `json:"verified,omitempty"`
 }

@@ -58,6 +58,7 @@ type Result struct {
 	// Effects lists the remote effects of all legs, and LastEffect is the highest number in any effect's id.
 	Effects    []Effect `json:"remote_effects,omitempty"`
 	LastEffect int      `json:"last_effect,omitempty"`
+	Replies    []Reply  `json:"replies,omitempty"`
 	Baton      *Baton   `json:"baton,omitempty"`
 	// Notes are Surehand's own remarks, such as that the base branch has moved.
 	Notes []string `json:"notes,omitempty"`
@@ -152,6 +153,12 @@ type Need struct {
 	Digest string `json:"digest,omitempty"`
 }
 
+// Reply is the agent's answer to a review thread. Nothing in it was verified.
+type Reply struct {
+	Thread string `json:"thread"`
+	Text   string `json:"text"`
+}
+
 // Claim is a statement by the model, with the places that it cites.
 type Claim struct {
 	Text      string   `json:"text"`
@@ -166,6 +173,8 @@ type Delivery struct {
 	PullRequestURL string `json:"pull_request_url,omitempty"`
 	Draft          bool   `json:"draft,omitempty"`
 	RunURL         string `json:"run_url,omitempty"`
+	// Trigger is set where commands can be given as comments, and goes before each.
+	Trigger string `json:"trigger,omitempty"`
 	// Problem says why the work, or its pull request, could not be delivered, and how to fix that.
 	Problem string `json:"problem,omitempty"`
 	// CompareURL opens the pull request by hand when only the branch could be pushed.
