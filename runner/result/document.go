@@ -28,6 +28,8 @@ type span struct {
 	style style
 	text  string
 	url   string
+	// trigger goes before a command, as it is: defused, a trigger such as @name would not work when copied.
+	trigger string
 }
 
 type style int
@@ -54,7 +56,7 @@ func link(label, url string) span {
 		return code(url)
 	}
 	escape := strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E", `\`, "%5C", "[", "%5B", "`", "%60")
-	return span{linkStyle, label, escape.Replace(oneLine(clean(url)))}
+	return span{style: linkStyle, text: label, url: escape.Replace(oneLine(clean(url)))}
 }
 
 func (s *section) say(spans ...span) { s.blocks = append(s.blocks, block{paragraph: spans}) }

@@ -146,7 +146,7 @@ func (r *Result) validate() error {
 	for _, host := range r.RefusedHosts {
 		err = cmp.Or(err, notNegative("refused_hosts", host.Count))
 	}
-	return cmp.Or(err, r.validateMemory())
+	return cmp.Or(err, r.validateMemory(), r.validateReplies())
 }
 
 func oneOf[T ~string](name string, value T, known ...T) error {

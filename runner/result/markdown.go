@@ -19,8 +19,8 @@ const (
 func (r *Result) Markdown(limit int) string {
 	sections := r.sections()
 	for room := maxExcerptBytes; room >= leastRoom; room /= 2 {
-		m := markdown{excerptBytes: room, spanBytes: min(room, maxSpanBytes), items: max(1, min(maxItems, room/128))}
-		if text := m.render(sections); len(text) <= limit {
+		m := markdown{excerptBytes: room, spanBytes: min(room, maxSpanBytes), items: max(1, min(maxItems, room/128)), trigger: r.trigger()}
+		if text := m.render(sections, "## "); len(text) <= limit {
 			return text
 		}
 	}
@@ -34,12 +34,13 @@ func (r *Result) Markdown(limit int) string {
 // markdown renders a report with a given amount of detail.
 type markdown struct {
 	excerptBytes, spanBytes, items int
+	trigger                        string
 	shortened                      bool
 }
 
-func (m *markdown) render(sections []section) string {
+// render gives the first section a heading of the given level.
+func (m *markdown) render(sections []section, level string) string {
 	var parts []string
-	level := "## "
 	for _, s := range sections {
 		parts, level = append(parts, level+s.title), "### "
 		for _, b := range s.blocks {
@@ -96,9 +97,9 @@ func (m *markdown) line(spans line) string {
 		case linkStyle:
 			out.WriteString("[" + s.text + "](<" + s.url + ">)")
 		case codeStyle:
-			out.WriteString(codeSpan(m.fit(s.text)))
+			out.WriteString(codeSpan(s.trigger + m.fit(s.text)))
 		case proseStyle:
-			out.WriteString(escapeProse(m.fit(s.text)))
+			out.WriteString(escapeProse(m.fit(s.text), m.trigger))
 		}
 	}
 	return strings.TrimSpace(out.String())
@@ -129,10 +130,11 @@ func codeSpan(text string) string {
 }
 
 // escapeProse escapes Markdown's signs. No escape stops GitHub from linking an address, so those become code.
-func escapeProse(text string) string {
+// So does a first word that a reader of comments could take for a command.
+func escapeProse(text, trigger string) string {
 	words := strings.Fields(text)
 	for i, word := range words {
-		if patterns().linkable.MatchString(word) {
+		if patterns().linkable.MatchString(word) || i == 0 && opensCommand(word, trigger) {
 			words[i] = codeSpan(word)
 			continue
 		}
@@ -146,6 +148,11 @@ func escapeProse(text string) string {
 		words[i] = out.String()
 	}
 	return patterns().listMarker.ReplaceAllString(strings.Join(words, " "), `$1\$2`)
+}
+
+func opensCommand(word, trigger string) bool {
+	first, _, _ := strings.Cut(strings.ToLower(trigger), " ")
+	return word[0] == '/' || first != "" && strings.HasPrefix(strings.ToLower(word), first)
 }
 
 // joinsName finds the underscore inside a name such as API_KEY. Markdown leaves it alone, so people can search for it.

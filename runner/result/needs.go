@@ -9,21 +9,29 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 )
 
-// command words one of Surehand's commands: for a shell locally, and as the workflow's task on GitHub.
+// command words one of Surehand's commands: for a shell locally, and on GitHub as a comment or the workflow's task.
 func (r *Result) command(verb, id, flag string) span {
 	text := strings.TrimSpace(verb + " " + shellWord(id) + " " + flag)
 	if r.Delivery == nil {
 		text = "surehand " + text
 	}
-	return code(text)
+	command := code(text)
+	if trigger := r.trigger(); trigger != "" {
+		command.trigger = trigger + " "
+	}
+	return command
 }
+
+func (r *Result) trigger() string { return oneLine(clean(r.delivery().Trigger)) }
 
 func (r *Result) needsSection() section {
 	s := section{title: "Needs you"}
 	if len(r.NeedsYou) == 0 {
 		return s
 	}
-	if r.Delivery != nil {
+	if r.trigger() != "" {
+		s.say(own("To answer, copy the command into a comment."))
+	} else if r.Delivery != nil {
 		s.say(own("To answer, run the workflow from the Actions tab with the command as its task."))
 	}
 	var short, long []Need

@@ -84,6 +84,8 @@ func (r *Result) nextLine() line {
 		return nil
 	case r.Delivery == nil:
 		return line{own("To carry on, run "), r.command("resume", r.Task, ""), own(".")}
+	case r.trigger() != "":
+		return line{own("To carry on, copy this into a comment: "), r.command("resume", r.Task, "")}
 	}
 	return line{own("To carry on, run the workflow from the Actions tab with "), r.command("resume", r.Task, ""), own(" as its task.")}
 }

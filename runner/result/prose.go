@@ -2,6 +2,7 @@ package result
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -12,8 +13,8 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 )
 
-// maxBatonChars bounds each field of a baton.
-const maxBatonChars = 2000
+// maxProseChars bounds each field of a baton, and a reply.
+const maxProseChars = 2000
 
 // ProseCheck is one thing that stored prose must not hold.
 type ProseCheck struct{ Name, Description string }
@@ -70,13 +71,22 @@ func (b *Baton) Check() error {
 	if b == nil {
 		return nil
 	}
-	check := func(field, text string) error {
-		if n := utf8.RuneCountInString(text) - strings.Count(text, "\r\n"); n > maxBatonChars {
-			return fmt.Errorf("%s has %s, and the limit is %s: shorten it", field, count(n, "character"), grouped(maxBatonChars))
-		}
-		return CheckProse(field, text)
+	return cmp.Or(checkField("goal", b.Goal), checkField("done", b.Done), checkField("next", b.Next), checkField("dead_ends", b.DeadEnds))
+}
+
+// Check holds the text to 2,000 characters and to CheckProse, and refuses a blank one.
+func (r Reply) Check() error {
+	if strings.TrimSpace(withoutHarmless(r.Text)) == "" {
+		return errors.New("text is empty: say what was done about the thread")
 	}
-	return cmp.Or(check("goal", b.Goal), check("done", b.Done), check("next", b.Next), check("dead_ends", b.DeadEnds))
+	return checkField("text", r.Text)
+}
+
+func checkField(field, text string) error {
+	if n := utf8.RuneCountInString(text) - strings.Count(text, "\r\n"); n > maxProseChars {
+		return fmt.Errorf("%s has %s, and the limit is %s: shorten it", field, count(n, "character"), grouped(maxProseChars))
+	}
+	return CheckProse(field, text)
 }
 
 // SafeProse returns as much of text as passes CheckProse and fits a baton's field, with marks where parts are gone.
@@ -102,8 +112,8 @@ func SafeProse(text string) string {
 		if at := transcriptStart(text); at >= 0 {
 			text = text[:at] + "[transcript removed]"
 		}
-		if utf8.RuneCountInString(text) > maxBatonChars {
-			text = fmt.Sprintf("%.*s%s", maxBatonChars-1, text, ellipsis)
+		if utf8.RuneCountInString(text) > maxProseChars {
+			text = fmt.Sprintf("%.*s%s", maxProseChars-1, text, ellipsis)
 		}
 	}
 	return "[removed]"

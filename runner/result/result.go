@@ -153,6 +153,9 @@ type Need struct {
 	Digest string `json:"digest,omitempty"`
 }
 
+// MaxReplies is the most replies that a result holds.
+const MaxReplies = 100
+
 // Reply is the agent's answer to a review thread. Nothing in it was verified.
 type Reply struct {
 	Thread string `json:"thread"`

@@ -135,8 +135,15 @@ func (r *Result) effectsSection() section {
 
 // batonSection is for whoever carries on, so finished work has none.
 func (r *Result) batonSection() section {
-	s, b := section{title: "Baton (unverified)"}, r.Baton
-	if b == nil || (r.Ended == Clean && r.Outcome == Pass) {
+	if r.Ended == Clean && r.Outcome == Pass {
+		return section{}
+	}
+	return r.Baton.section()
+}
+
+func (b *Baton) section() section {
+	s := section{title: "Baton (unverified)"}
+	if b == nil {
 		return s
 	}
 	for _, field := range [][2]string{{"Goal", b.Goal}, {"Done", b.Done}, {"Next", b.Next}, {"Dead ends", b.DeadEnds}} {

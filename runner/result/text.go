@@ -49,7 +49,7 @@ func (b block) plain() (lines []string) {
 func (l line) plain() string {
 	var out strings.Builder
 	for _, s := range l {
-		out.WriteString(clip(s.text, maxSpanBytes))
+		out.WriteString(s.trigger + clip(s.text, maxSpanBytes))
 		if s.style == linkStyle {
 			out.WriteString(": " + s.url)
 		}
