@@ -73,6 +73,7 @@ func (c Config) problem() *problem {
 		checkEnv(c.Env),
 		checkTools(c.Tools),
 		c.Ask.problem(c.Tools),
+		c.GitHub.problem(),
 	)
 }
 

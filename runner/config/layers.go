@@ -52,14 +52,19 @@ func (c Config) Over(lower Config) Config {
 			Commands: joined(c.Ask.Commands, lower.Ask.Commands),
 			Tools:    joined(c.Ask.Tools, lower.Ask.Tools),
 		},
-		Tools: toolsOver(c.Tools, lower.Tools),
-		Env:   env,
+		Tools:  toolsOver(c.Tools, lower.Tools),
+		GitHub: c.GitHub.over(lower.GitHub),
+		Env:    env,
 	}
 }
 
 // WithDefaults fills in the limits: 45 minutes and 200 steps a leg, 10 minutes for each check, and 5 legs in a row.
+// On GitHub, the trigger is /surehand, the role write, and the branch prefix surehand/.
 func (c Config) WithDefaults() Config {
-	return c.Over(Config{Budget: Budget{Minutes: 45, Steps: 200, CheckMinutes: 10, Legs: 5}})
+	return c.Over(Config{
+		Budget: Budget{Minutes: 45, Steps: 200, CheckMinutes: 10, Legs: 5},
+		GitHub: GitHub{Trigger: "/surehand", Role: "write", BranchPrefix: "surehand/"},
+	})
 }
 
 func listOver(upper, lower []string) []string {

@@ -149,6 +149,7 @@ func (d *decoder) config(root ast.Node) (c Config) {
 		"env":     func(v value) { c.Env = d.textsByName(v) },
 		"ask":     func(v value) { c.Ask = d.ask(v) },
 		"tools":   func(v value) { c.Tools = d.tools(v) },
+		"github":  func(v value) { c.GitHub = d.github(v) },
 		"network": func(v value) {
 			d.assign(d.mapping(v), fields{
 				"read":   func(v value) { c.Network.Read = d.lowerTexts(v) },

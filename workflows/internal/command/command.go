@@ -18,28 +18,50 @@ const (
 	IDLength = 10
 )
 
-// Command asks for a task's next leg.
+// Verb is what a command asks for.
+type Verb string
+
+// An answer, such as approve, is a Resume with its Answer set.
+const (
+	Resume Verb = "resume"
+	Stop   Verb = "stop"
+	Status Verb = "status"
+	Help   Verb = "help"
+	FixCI  Verb = "fix-ci"
+	Merge  Verb = "fix-conflicts"
+)
+
+// Command is an instruction about a task or a pull request.
 type Command struct {
-	// Task is the task's id, or the start of it.
+	Verb Verb
+	// Task is the task's id, or the start of it. A comment may leave it out.
 	Task string
 	// Effect is the number after the task's id, if there was one.
 	Effect string
 	// Answer is empty for a plain resume.
 	Answer result.Answer
+	// More is what else the person wrote after FixCI or Merge.
+	More string
 }
 
 var usage = map[string]string{
 	"resume": "resume ID", "approve": "approve ID", "deny": "deny ID", "resolve": "resolve ID --landed, or resolve ID --retry",
+	"stop": "stop ID", "status": "status ID",
 }
 
 var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{1,10})(?:-([0-9]{1,10}))?$`) })
 
-// Parse returns nil if text is a task. What is nearly a command is an error, since as a task it would only cost money.
+// Parse reads what was typed in the Actions tab, and returns nil if it is a task. What is nearly a command is an error,
+// since as a task it would only cost money.
 func Parse(text string) (*Command, error) {
 	words := split(text)
 	if len(words) > 0 && strings.TrimPrefix(words[0], "/") == "surehand" {
 		words = words[1:]
 	}
+	return parseWords(words, false)
+}
+
+func parseWords(words []string, inThread bool) (*Command, error) {
 	if len(words) == 0 || usage[words[0]] == "" {
 		return nil, nil
 	}
@@ -53,21 +75,27 @@ func Parse(text string) (*Command, error) {
 		}
 	}
 	misuse := func(what string) error {
-		return fmt.Errorf("that looks like the command %s, but %s; type %s. If it was meant as a new task, word it differently", verb, what, usage[verb])
+		right := usage[verb]
+		if inThread {
+			right = strings.ReplaceAll(right, " ID", "")
+		}
+		return fmt.Errorf("that looks like the command %s, but %s; type %s. If it was meant as a new task, word it differently", verb, what, right)
 	}
-	if len(others) == 0 {
+	command := &Command{Verb: Resume}
+	if len(others) > 0 {
+		id := idPattern().FindStringSubmatch(others[0])
+		switch {
+		case id == nil, len(others) > 1 && len(id[1]) < IDLength, inThread && isWord(id[0]):
+			return nil, nil
+		case len(others) > 1:
+			return nil, misuse("more words follow the id")
+		case len(id[1]) < minPrefix:
+			return nil, misuse(fmt.Sprintf("an id needs at least %d characters", minPrefix))
+		}
+		command.Task, command.Effect = id[1], id[2]
+	} else if !inThread {
 		return nil, misuse("it names no id")
 	}
-	id := idPattern().FindStringSubmatch(others[0])
-	switch {
-	case id == nil, len(others) > 1 && len(id[1]) < IDLength:
-		return nil, nil
-	case len(others) > 1:
-		return nil, misuse("more words follow the id")
-	case len(id[1]) < minPrefix:
-		return nil, misuse(fmt.Sprintf("an id needs at least %d characters", minPrefix))
-	}
-	command := &Command{Task: id[1], Effect: id[2]}
 	switch flags = slices.Compact(flags); {
 	case verb == "resolve" && (len(flags) != 1 || flags[0] != "landed" && flags[0] != "retry"):
 		return nil, misuse("it must say either --landed or --retry")
@@ -75,11 +103,16 @@ func Parse(text string) (*Command, error) {
 		command.Answer = result.Answer(flags[0])
 	case len(flags) > 0:
 		return nil, misuse("it takes no options")
-	case verb != "resume":
+	case verb == "approve", verb == "deny":
 		command.Answer = result.Answer(verb)
+	default:
+		command.Verb = Verb(verb)
 	}
 	return command, nil
 }
+
+// isWord tells "resume feed" from the start of an id, which nobody needs to type in a thread.
+func isWord(id string) bool { return len(id) < IDLength && !strings.ContainsAny(id, "0123456789") }
 
 // split undoes what phones and copying from a report do to a command.
 func split(text string) []string {

@@ -1,0 +1,118 @@
+package config
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The first three are GitHub's own limits.
+const (
+	maxLabelLength = 50
+	maxLabels      = 100
+	maxReviewers   = 15
+	maxPrefixBytes = 100
+)
+
+var (
+	roles = []string{"write", "maintain", "admin"}
+	// A trigger holds nothing that Markdown or a workflow's expression would read as syntax.
+	triggerWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[/@!]?[A-Za-z0-9]([\w-]{0,62}[A-Za-z0-9])?$`) })
+	reviewer    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,38}(/\w[\w.-]{0,99})?$`) })
+	branchStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w[\w.-]*/)*(\w[\w.-]*)?$`) })
+)
+
+func (d *decoder) github(v value) (g GitHub) {
+	d.assign(d.mapping(v), fields{
+		"trigger":        func(v value) { g.Trigger = strings.ToLower(d.text(v)) },
+		"label":          func(v value) { g.Label = d.text(v) },
+		"role":           func(v value) { g.Role = strings.ToLower(d.text(v)) },
+		"other_approver": func(v value) { g.OtherApprover = d.boolean(v) },
+		"labels":         func(v value) { g.Labels = d.texts(v) },
+		"reviewers":      func(v value) { g.Reviewers = d.texts(v) },
+		"branch_prefix":  func(v value) { g.BranchPrefix = d.text(v) },
+		"always_draft":   func(v value) { g.AlwaysDraft = d.boolean(v) },
+		"verified":       func(v value) { g.Verified = d.boolean(v) },
+	})
+	for i, name := range g.Reviewers {
+		g.Reviewers[i] = strings.TrimPrefix(name, "@")
+	}
+	return g
+}
+
+func (g GitHub) over(lower GitHub) GitHub {
+	return GitHub{
+		Trigger:       cmp.Or(g.Trigger, lower.Trigger),
+		Label:         cmp.Or(g.Label, lower.Label),
+		Role:          cmp.Or(g.Role, lower.Role),
+		OtherApprover: g.OtherApprover || lower.OtherApprover,
+		Labels:        listOver(g.Labels, lower.Labels),
+		Reviewers:     listOver(g.Reviewers, lower.Reviewers),
+		BranchPrefix:  cmp.Or(g.BranchPrefix, lower.BranchPrefix),
+		AlwaysDraft:   g.AlwaysDraft || lower.AlwaysDraft,
+		Verified:      g.Verified || lower.Verified,
+	}
+}
+
+func (g GitHub) problem() *problem {
+	return cmp.Or(
+		ifSet("github.trigger", g.Trigger, checkTrigger),
+		ifSet("github.label", g.Label, checkLabel),
+		ifSet("github.role", g.Role, oneOf("role", roles)),
+		checkList("github.labels", g.Labels, maxLabels, checkLabel),
+		checkList("github.reviewers", g.Reviewers, maxReviewers, checkReviewer),
+		ifSet("github.branch_prefix", g.BranchPrefix, checkBranchPrefix),
+	)
+}
+
+func ifSet(key, text string, check func(key, text string) *problem) *problem {
+	if text == "" {
+		return nil
+	}
+	return check(key, text)
+}
+
+func checkTrigger(key, trigger string) *problem {
+	if !triggerWord().MatchString(trigger) {
+		return problemAt(key, "%.80q is not a trigger; write one word of up to 64 letters, digits, _ and -, "+
+			"which may follow /, @ or !, as in /surehand", trigger)
+	}
+	return nil
+}
+
+func checkLabel(key, label string) *problem {
+	switch {
+	case label == "":
+		return problemAt(key, "the label is empty; remove it")
+	case utf8.RuneCountInString(label) > maxLabelLength || strings.ContainsFunc(label, breaksLine):
+		return problemAt(key, "%.80q is not a label; write its name on one line, in up to %d characters", label, maxLabelLength)
+	case strings.Contains(label, "{{") || strings.Contains(label, "}}"):
+		return problemAt(key, "%q has double braces, which a workflow reads as an expression; use another label", label)
+	}
+	return nil
+}
+
+func breaksLine(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }
+
+func checkReviewer(key, name string) *problem {
+	if !reviewer().MatchString(name) {
+		return problemAt(key, "%.80q is not a reviewer; list each apart, as a login or as ORG/TEAM", name)
+	}
+	return nil
+}
+
+func checkBranchPrefix(key, prefix string) *problem {
+	first, _, _ := strings.Cut(strings.ToLower(prefix), "/")
+	switch {
+	case len(prefix) > maxPrefixBytes || !branchStart().MatchString(prefix) || strings.Contains(prefix, "..") || strings.Contains(prefix, ".lock/"):
+		return problemAt(key, "%.80q cannot start a branch's name; use up to %d letters, digits, _, - and single dots, "+
+			"with / between the parts, as in surehand/", prefix, maxPrefixBytes)
+	case slices.Contains([]string{"refs", "heads"}, first) && strings.Contains(prefix, "/"):
+		return problemAt(key, "%q starts like a ref; give only the branch's own prefix, as in surehand/", prefix)
+	}
+	return nil
+}
