@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"time"
 
 	gh "github.com/google/go-github/v66/github"
@@ -74,6 +75,11 @@ func (c *Client) Download(ctx context.Context, id int64, w io.Writer, limit int6
 
 func (c *Client) openArtifact(ctx context.Context, id int64) (io.ReadCloser, error) {
 	address, reply, err := c.api.Actions.DownloadArtifact(ctx, c.owner, c.name, id, 0)
+	return openStored(ctx, address, reply, err)
+}
+
+// openStored follows GitHub's redirect to the storage that holds an artifact or a log.
+func openStored(ctx context.Context, address *url.URL, reply *gh.Response, err error) (io.ReadCloser, error) {
 	switch {
 	case err == nil:
 	case reply == nil:
@@ -95,9 +101,16 @@ func (c *Client) openArtifact(ctx context.Context, id int64) (io.ReadCloser, err
 	if response.StatusCode != http.StatusOK {
 		response.Body.Close()
 		// The next try gets a new address.
-		return nil, retry.Later(errors.New("the artifact's storage answered " + response.Status))
+		return nil, retry.Later(storageError(response.StatusCode))
 	}
 	return response.Body, nil
+}
+
+// storageError is the status with which the storage refused.
+type storageError int
+
+func (e storageError) Error() string {
+	return fmt.Sprintf("GitHub's storage answered %d %s", int(e), http.StatusText(int(e)))
 }
 
 // passing tells a broken connection, which is worth another try, from a writer's error.

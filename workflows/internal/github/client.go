@@ -1,4 +1,4 @@
-// Package github is the part of GitHub's REST API that Surehand uses, for one repository.
+// Package github is the part of GitHub's API that Surehand uses, for one repository.
 package github
 
 import (
@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	gh "github.com/google/go-github/v66/github"
@@ -15,10 +16,15 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/retry"
 )
 
+// ErrGone is the answer about something that was deleted, or never existed.
+var ErrGone = errors.New("it is not on GitHub, and may have been deleted")
+
 // Client makes requests about one repository. Every method waits out rate limits and passing failures.
 type Client struct {
 	api         *gh.Client
 	owner, name string
+	// login is whose the token is, once that has been asked.
+	login atomic.Pointer[string]
 }
 
 // New returns a client for the repository owner/name.
@@ -79,6 +85,27 @@ func says(err error, status int, phrase string) bool {
 
 func notFound(err error) bool { return says(err, http.StatusNotFound, "") }
 
+// explain names the permission that a request needs, if the token was why it failed.
+func explain(err error, permission string) error {
+	if says(err, http.StatusForbidden, "not accessible") || refusedAs(err, "FORBIDDEN") {
+		return errors.New(`GitHub refused the token; give this job the permission "` + permission + `"`)
+	}
+	return err
+}
+
+// gone turns "not found", in REST's words or GraphQL's, into ErrGone.
+func gone(err error) error {
+	if notFound(err) || says(err, http.StatusGone, "") || refusedAs(err, "NOT_FOUND") {
+		return ErrGone
+	}
+	return err
+}
+
+// repeatable makes a go-github call that does no harm if it takes effect twice.
+func repeatable(ctx context.Context, permission string, call func() error) error {
+	return explain(retry.Do(ctx, func() error { return classify(call()) }), permission)
+}
+
 // allPages collects a paged list.
 func allPages[T any](list func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
 	var all []T
@@ -95,20 +122,32 @@ func allPages[T any](list func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T,
 	}
 }
 
+// Role returns what user is right now: "admin", "maintain", "write", or "" for anything less.
+// A custom role counts as the one that it is based on.
+func (c *Client) Role(ctx context.Context, user string) (string, error) {
+	var level *gh.RepositoryPermissionLevel
+	err := repeatable(ctx, "metadata: read", func() (err error) {
+		level, _, err = c.api.Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(user))
+		return err
+	})
+	switch permission := level.GetPermission(); {
+	case notFound(err):
+		return "", nil
+	case err != nil:
+		return "", err
+	case permission == "write" && (level.GetRoleName() == "maintain" || level.GetUser().GetPermissions()["maintain"]):
+		return "maintain", nil
+	case permission == "write" || permission == "admin":
+		return permission, nil
+	default:
+		return "", nil
+	}
+}
+
 // CanWrite reports whether user may push to the repository right now.
 func (c *Client) CanWrite(ctx context.Context, user string) (bool, error) {
-	var level *gh.RepositoryPermissionLevel
-	err := retry.Do(ctx, func() (err error) {
-		level, _, err = c.api.Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(user))
-		return classify(err)
-	})
-	if notFound(err) {
-		return false, nil
-	}
-	if err != nil {
-		return false, err
-	}
-	return level.GetPermission() == "admin" || level.GetPermission() == "write", nil
+	role, err := c.Role(ctx, user)
+	return role != "", err
 }
 
 // File returns the bytes of path at commit, or nil if there is no such file.

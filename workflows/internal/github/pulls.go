@@ -3,8 +3,8 @@ package github
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
-	"strings"
 
 	gh "github.com/google/go-github/v66/github"
 
@@ -32,7 +32,34 @@ type PullRequest struct {
 	Number        int
 	URL           string
 	Draft, Closed bool
-	body, nodeID  string
+	// Head and Base are branch names.
+	Head, HeadSHA, Base string
+	// Fork is set if Head is in another repository, or in one that is gone.
+	Fork         bool
+	body, nodeID string
+}
+
+func newPullRequest(pull *gh.PullRequest) *PullRequest {
+	head, base := pull.GetHead(), pull.GetBase()
+	return &PullRequest{
+		Number: pull.GetNumber(), URL: pull.GetHTMLURL(), Draft: pull.GetDraft(), Closed: pull.GetState() == "closed",
+		Head: head.GetRef(), HeadSHA: head.GetSHA(), Base: base.GetRef(),
+		Fork: head.GetRepo() == nil || head.GetRepo().GetID() != base.GetRepo().GetID(),
+		body: pull.GetBody(), nodeID: pull.GetNodeID(),
+	}
+}
+
+// Pull looks a pull request up. The error is ErrGone if no pull request has this number.
+func (c *Client) Pull(ctx context.Context, number int) (*PullRequest, error) {
+	var pull *gh.PullRequest
+	err := repeatable(ctx, "pull-requests: read", func() (err error) {
+		pull, _, err = c.api.PullRequests.Get(ctx, c.owner, c.name, number)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("pull request %d: %w", number, gone(err))
+	}
+	return newPullRequest(pull), nil
 }
 
 // OpenPullRequest returns the pull request from proposal.Head, and creates it only if there has never been one.
@@ -54,10 +81,7 @@ func (c *Client) OpenPullRequest(ctx context.Context, proposal Proposal) (*PullR
 	})
 	switch {
 	case err == nil:
-		return &PullRequest{
-			Number: pull.GetNumber(), URL: pull.GetHTMLURL(), Draft: pull.GetDraft(), Closed: pull.GetState() == "closed",
-			body: pull.GetBody(), nodeID: pull.GetNodeID(),
-		}, nil
+		return newPullRequest(pull), nil
 	case says(err, http.StatusUnprocessableEntity, "draft pull requests"):
 		return nil, ErrNoDrafts
 	case says(err, http.StatusForbidden, "not permitted to create"):
@@ -108,27 +132,12 @@ func (c *Client) SetDraft(ctx context.Context, pull *PullRequest, draft bool) er
 	if draft {
 		mutation = "convertPullRequestToDraft"
 	}
-	query := struct {
-		Query     string            `json:"query"`
-		Variables map[string]string `json:"variables"`
-	}{"mutation($id: ID!) { " + mutation + "(input: {pullRequestId: $id}) { clientMutationId } }", map[string]string{"id": pull.nodeID}}
-	// GitHub Enterprise Server has REST at /api/v3/ and GraphQL at /api/graphql.
-	endpoint := strings.TrimSuffix(c.api.BaseURL.String(), "v3/") + "graphql"
-	return retry.Do(ctx, func() error {
-		request, err := c.api.NewRequest(http.MethodPost, endpoint, query)
-		if err != nil {
-			return err
-		}
-		var reply struct{ Errors []struct{ Message string } }
-		if _, err := c.api.Do(ctx, request, &reply); err != nil {
-			return classify(err)
-		}
-		if len(reply.Errors) > 0 {
-			return errors.New(reply.Errors[0].Message)
-		}
+	query := "mutation($id: ID!) { " + mutation + "(input: {pullRequestId: $id}) { clientMutationId } }"
+	err := c.graphQL(ctx, query, variables{ID: pull.nodeID}, nil)
+	if err == nil {
 		pull.Draft = draft
-		return nil
-	})
+	}
+	return err
 }
 
 // MergeBase returns the commit with which GitHub compares head in a pull request into the branch base.

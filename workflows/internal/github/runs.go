@@ -72,10 +72,19 @@ func (c *Client) Dispatch(ctx context.Context, file, ref, task string) error {
 	}), "actions: write")
 }
 
-// explain names the permission that a request needs, if the token was why it failed.
-func explain(err error, permission string) error {
-	if says(err, http.StatusForbidden, "not accessible") {
-		return errors.New(`GitHub refused the token; give this job the permission "` + permission + `"`)
-	}
-	return err
+// Cancel asks GitHub to cancel a run. One that has already ended is no error.
+func (c *Client) Cancel(ctx context.Context, runID int64) error {
+	return explain(retry.Do(ctx, func() error {
+		_, err := c.api.Actions.CancelWorkflowRunByID(ctx, c.owner, c.name, runID)
+		var accepted *gh.AcceptedError
+		switch {
+		case errors.As(err, &accepted), notFound(err), says(err, http.StatusConflict, "completed"):
+			return nil
+		case says(err, http.StatusConflict, ""):
+			// A run cannot be cancelled until it has been queued.
+			return retry.Later(err)
+		default:
+			return classify(err)
+		}
+	}), "actions: write")
 }

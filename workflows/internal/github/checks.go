@@ -1,0 +1,108 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"github.com/surehand-dev/surehand/workflows/internal/retry"
+)
+
+const maxFailedJobs = 5
+
+// FailedJob is a check that failed or timed out. Its text is whatever the checked code chose to print.
+type FailedJob struct{ Name, Log string }
+
+// FailedJobs returns at most five failed checks of a commit, as their latest attempts stand, leaving out the jobs of
+// the run exceptRun.
+func (c *Client) FailedJobs(ctx context.Context, sha string, exceptRun int64) ([]FailedJob, error) {
+	var checks []*gh.CheckRun
+	err := retry.Do(ctx, func() (err error) {
+		checks, err = allPages(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
+			list, response, err := c.api.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, sha, &gh.ListCheckRunsOptions{Filter: gh.String("latest"), ListOptions: page})
+			if err != nil {
+				return nil, nil, err
+			}
+			return list.CheckRuns, response, nil
+		})
+		return err
+	})
+	if err != nil {
+		return nil, explain(err, "checks: read")
+	}
+	var failed []FailedJob
+	for _, check := range checks {
+		if check.GetConclusion() != "failure" && check.GetConclusion() != "timed_out" {
+			continue
+		}
+		var log string
+		switch run := runOf(check); run {
+		case 0:
+			log = checkOutput(check.GetOutput())
+		case exceptRun:
+			continue
+		default:
+			if log, err = c.jobLog(ctx, check.GetID()); err != nil {
+				return nil, fmt.Errorf("read the log of the job %q: %w", check.GetName(), err)
+			}
+		}
+		if failed = append(failed, FailedJob{check.GetName(), log}); len(failed) == maxFailedJobs {
+			break
+		}
+	}
+	return failed, nil
+}
+
+// runOf returns the workflow run of which the check is a job, or 0. A workflow can also create checks that are no jobs.
+func runOf(check *gh.CheckRun) int64 {
+	var run, job int64
+	address := check.GetDetailsURL()
+	_, err := fmt.Sscanf(address[max(strings.LastIndex(address, "/actions/runs/"), 0):], "/actions/runs/%d/job/%d", &run, &job)
+	if err != nil || job != check.GetID() || check.GetApp().GetSlug() != "github-actions" {
+		return 0
+	}
+	return run
+}
+
+// checkOutput keeps the start, where a report says what matters most.
+func checkOutput(output *gh.CheckRunOutput) string {
+	text := strings.TrimSpace(output.GetTitle() + "\n\n" + output.GetSummary() + "\n\n" + output.GetText())
+	if text == "" {
+		return "(The check gave no details.)"
+	}
+	return strings.ToValidUTF8(text[:min(len(text), tailBytes)], "")
+}
+
+func (c *Client) jobLog(ctx context.Context, id int64) (log string, err error) {
+	err = retry.Do(ctx, func() error {
+		ctx, cancel := context.WithTimeout(ctx, downloadTime)
+		defer cancel()
+		address, reply, err := c.api.Actions.GetWorkflowJobLogs(ctx, c.owner, c.name, id, 0)
+		status := 0
+		if reply != nil {
+			status = reply.StatusCode
+		}
+		body, err := openStored(ctx, address, reply, err)
+		switch {
+		case status == http.StatusGone:
+			log = "(The log has expired.)"
+		case status == http.StatusNotFound || errors.Is(err, storageError(http.StatusNotFound)):
+			log = "(GitHub has no log of this job: it was deleted, or the runner was lost.)"
+		case status == http.StatusForbidden:
+			// go-github drops the reply's text here, so a rate limit is known only by its headers, and stays marked.
+			return fmt.Errorf(`%w; this job needs the permission "actions: read"`, err)
+		case err != nil:
+			return err
+		default:
+			defer body.Close()
+			log, err = logTail(passing{body}, maxLogBytes)
+			return err
+		}
+		return nil
+	})
+	return log, err
+}

@@ -1,0 +1,64 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/surehand-dev/surehand/workflows/internal/retry"
+)
+
+// variables holds those of every query. Each query sets the ones that it declares.
+type variables struct {
+	ID     string `json:"id,omitempty"`
+	Owner  string `json:"owner,omitempty"`
+	Name   string `json:"name,omitempty"`
+	Number int    `json:"number,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+// graphError is a refusal by GraphQL, which comes with the status 200.
+type graphError struct{ Type, Message string }
+
+func (e *graphError) Error() string { return e.Message }
+
+func refusedAs(err error, kind string) bool {
+	var refusal *graphError
+	return errors.As(err, &refusal) && refusal.Type == kind
+}
+
+// graphQL decodes the reply's data into data, unless that is nil. A mutation must be safe to repeat.
+func (c *Client) graphQL(ctx context.Context, query string, values variables, data any) error {
+	body := struct {
+		Query     string    `json:"query"`
+		Variables variables `json:"variables"`
+	}{query, values}
+	// GitHub Enterprise Server has REST at /api/v3/ and GraphQL at /api/graphql.
+	endpoint := strings.TrimSuffix(c.api.BaseURL.String(), "v3/") + "graphql"
+	return retry.Do(ctx, func() error {
+		request, err := c.api.NewRequest(http.MethodPost, endpoint, body)
+		if err != nil {
+			return err
+		}
+		reply := struct {
+			Data   any
+			Errors []*graphError
+		}{Data: data}
+		response, err := c.api.Do(ctx, request, &reply)
+		switch {
+		case err != nil:
+			return classify(err)
+		case len(reply.Errors) == 0 && reply.Data == nil:
+			return retry.Later(errors.New("GitHub's GraphQL reply was empty"))
+		case len(reply.Errors) == 0:
+			return nil
+		case strings.HasPrefix(reply.Errors[0].Type, "RATE_LIMIT"):
+			return retry.Limited(reply.Errors[0], retry.Until(response.Rate.Reset.Time))
+		case strings.HasPrefix(reply.Errors[0].Message, "Something went wrong"):
+			return retry.Later(reply.Errors[0])
+		default:
+			return reply.Errors[0]
+		}
+	})
+}
