@@ -9,36 +9,67 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/event"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
-const (
-	// maxTaskLength is in characters, and above what GitHub allows in a workflow's inputs or an issue.
-	maxTaskLength = 100_000
-	branchFolder  = "surehand"
-)
+// maxTaskLength is in characters, and above what GitHub allows in a workflow's inputs or an issue.
+const maxTaskLength = 100_000
+
+// ErrNotNeeded is in Admit's error when there is no work for an agent: the event was not for Surehand, was answered
+// at once, or was kept for a later leg. It is no failure.
+var ErrNotNeeded = errors.New("this run has no work for an agent")
+
+// noWork is ErrNotNeeded with its reason.
+type noWork string
+
+func (n noWork) Error() string      { return string(n) }
+func (noWork) Is(target error) bool { return target == ErrNotNeeded }
 
 // Request asks for a new task, or for the next leg of one.
 type Request struct {
-	// Task is what the person typed: a new task, or resume, approve, deny or resolve with an id.
+	// Task is what the person typed: a new task, or a command with an id.
 	Task string
 	// BaseBranch is the branch that a new task works from. Empty means the default branch.
 	BaseBranch string
 	// Settings are the action's inputs, which win over the repository's config.
 	Settings config.Config
+	// EventName and Event are the name and payload of what started the run. With no Task, a comment, a review or a
+	// label in them is the request.
+	EventName string
+	Event     []byte
 }
 
-// Admit checks that the run's actor may ask for this, fixes the leg's base and config, and claims the task for this
+// admission is one call of Admit.
+type admission struct {
+	*repository
+	request Request
+	// ask has no Verb for a task in the person's own words. A command's other parts are in command.
+	ask     record.Ask
+	command command.Command
+	// event is nil unless the request was made on an issue or a pull request, and pull is set for the latter.
+	event *event.Event
+	pull  *github.PullRequest
+}
+
+// Admit checks that the person may ask for this, fixes the leg's base and config, and claims the task for this
 // run. A refusal is an error that names cause and fix, and starts nothing.
 //
 // Admitting the same attempt again gives the same order. A later attempt of the run gets the task's next leg.
 func Admit(ctx context.Context, run Run, request Request) (*Order, error) {
+	repo, err := connect(run)
+	if err != nil {
+		return nil, err
+	}
+	a := &admission{repository: repo, request: request}
+	if request.Task == "" && event.Takes(request.EventName) {
+		return a.admitEvent(ctx)
+	}
 	text, err := taskText(request.Task)
 	if err != nil {
 		return nil, err
@@ -47,31 +78,36 @@ func Admit(ctx context.Context, run Run, request Request) (*Order, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo, err := connect(run)
+	a.take(run.Actor, text, asked)
+	// A bot can only resume, and then the record says on whose behalf.
+	if a.ask.Verb != command.Resume || a.command.Answer != "" || !isBot(run.Actor) {
+		if err := a.authorise(ctx, run.Actor); err != nil {
+			return nil, err
+		}
+	}
+	return a.carryOut(ctx)
+}
+
+func (a *admission) take(actor, text string, asked *command.Command) {
+	a.ask.Actor, a.ask.Words = actor, text
+	if asked != nil {
+		a.command, a.ask.Verb, a.ask.Words = *asked, asked.Verb, asked.More
+	}
+}
+
+// carryOut does what an authorised person has asked for.
+func (a *admission) carryOut(ctx context.Context) (*Order, error) {
+	if a.ask.Verb == command.Help {
+		return nil, a.help(ctx)
+	}
+	if err := result.CheckSecrets("the task", a.ask.Words); err != nil {
+		return nil, fmt.Errorf("%w. Nothing was stored, but others can read the text where it was typed: if the secret is real, revoke it and delete that run or comment", err)
+	}
+	id, err := a.findTask(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// A bot can only resume, and then the record says on whose behalf.
-	if asked == nil || asked.Answer != "" || !isBot(run.Actor) {
-		if err := repo.checkWriter(ctx, run.Actor); err != nil {
-			return nil, err
-		}
-	}
-	id := run.taskID()
-	if asked != nil {
-		if id, err = record.Find(ctx, repo.git, asked.Task); err != nil {
-			return nil, err
-		}
-	}
-	task, err := record.Update(ctx, repo.git, id, func(task *record.Record) (*record.Record, error) {
-		switch {
-		case task != nil:
-			return task, repo.resume(ctx, task, *cmp.Or(asked, &command.Command{}), request.Settings)
-		case asked != nil:
-			return nil, repo.holds(id, nil)
-		}
-		return repo.newTask(ctx, text, request)
-	})
+	task, err := record.Update(ctx, a.git, id, func(task *record.Record) (*record.Record, error) { return a.decide(ctx, id, task) })
 	var rejection *gitremote.Rejection
 	if errors.Is(err, gitremote.ErrDenied) || errors.As(err, &rejection) {
 		return nil, explainDenial("writing the task record "+record.Ref(id), "contents: write", err)
@@ -79,7 +115,35 @@ func Admit(ctx context.Context, run Run, request Request) (*Order, error) {
 	if err != nil {
 		return nil, err
 	}
-	return orderFor(task), nil
+	order := orderFor(task)
+	if err := a.showWorking(ctx, task); err != nil {
+		order.Remark = strings.TrimSpace(order.Remark + " The status comment could not be written: " + err.Error())
+	}
+	return order, nil
+}
+
+// decide may be called again, with a record that another run has changed.
+func (a *admission) decide(ctx context.Context, id string, task *record.Record) (*record.Record, error) {
+	switch {
+	case task == nil && a.wantsWork():
+		return a.newTask(ctx, id)
+	case task == nil:
+		return nil, fmt.Errorf("there is no task here to %s; start one by saying what to do, or give a task's id", cmp.Or(string(a.command.Answer), string(a.ask.Verb)))
+	case a.ask.Verb == command.Status:
+		return nil, a.status(ctx, task)
+	}
+	if err := a.hear(task); err != nil {
+		return nil, err
+	}
+	if a.ask.Verb == command.Stop {
+		return nil, a.stop(ctx, task)
+	}
+	return task, a.resume(ctx, task)
+}
+
+// wantsWork reports whether the request is for new work, and not about work that was asked for before.
+func (a *admission) wantsWork() bool {
+	return a.ask.Verb == "" || a.ask.Verb == command.FixCI || a.ask.Verb == command.Merge
 }
 
 func taskText(typed string) (string, error) {
@@ -92,88 +156,4 @@ func taskText(typed string) (string, error) {
 		return "", fmt.Errorf("the task has %d characters, and the limit is %d; commit the details as a file and name it in the task", length, maxTaskLength)
 	}
 	return text, nil
-}
-
-func (r *repository) checkWriter(ctx context.Context, actor string) error {
-	if actor == "" {
-		return errors.New("the run names no actor, so nobody's permission can be checked; this step works only inside a workflow run")
-	}
-	allowed, err := r.api.CanWrite(ctx, actor)
-	if err != nil {
-		return fmt.Errorf("the task was not started, because the permission of %q could not be checked: %w", actor, err)
-	}
-	if !allowed {
-		return fmt.Errorf("%q has no write permission on %s; ask someone who has it to start the task", actor, r.run.Repository)
-	}
-	return nil
-}
-
-func (r *repository) newTask(ctx context.Context, text string, request Request) (*record.Record, error) {
-	if err := result.CheckSecrets("the task", text); err != nil {
-		return nil, fmt.Errorf("%w. Nothing was stored, but this run's log shows the text: if the secret is real, revoke it and delete the run", err)
-	}
-	refs, err := r.git.Refs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	head := refs.Branch(refs.DefaultBranch)
-	if head.IsZero() {
-		return nil, fmt.Errorf("%s has no commit on its default branch; push one first", r.run.Repository)
-	}
-	if !refs.Branch(branchFolder).IsZero() {
-		return nil, fmt.Errorf("git cannot create branches under %s/ while a branch named %q exists; rename or delete that branch", branchFolder, branchFolder)
-	}
-	baseBranch := cmp.Or(strings.TrimSpace(request.BaseBranch), refs.DefaultBranch)
-	base, err := branchTip(refs, baseBranch)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := r.settings(ctx, head, request.Settings)
-	if err != nil {
-		return nil, err
-	}
-	id := r.run.taskID()
-	task := &record.Record{
-		Schema: record.Schema, ID: id, Text: text, Requester: r.run.Actor,
-		BaseBranch: baseBranch, Base: base.String(), Branch: branchFolder + "/" + id,
-		Inputs: request.Settings, Config: settings, ConfigCommit: head.String(),
-	}
-	task.Begin(record.Leg{RunID: r.run.ID, Attempt: r.run.Attempt, Actor: r.run.Actor, Base: task.Base})
-	return task, task.Save(ctx, r.git, "Admit the task")
-}
-
-func branchTip(refs gitremote.Refs, name string) (plumbing.Hash, error) {
-	tip := refs.Branch(name)
-	switch {
-	case !tip.IsZero():
-		return tip, nil
-	case !refs.Get("refs/tags/" + name).IsZero():
-		return tip, fmt.Errorf("the base %q is a tag, and a pull request needs a branch; run the workflow from a branch", name)
-	default:
-		return tip, fmt.Errorf("there is no branch named %.300q; run the workflow from an existing branch, such as %q", name, refs.DefaultBranch)
-	}
-}
-
-// settings lays the inputs over the config of the default branch, which an unreviewed branch cannot change.
-func (r *repository) settings(ctx context.Context, commit plumbing.Hash, inputs config.Config) (config.Config, error) {
-	data, err := r.api.File(ctx, commit.String(), config.Path)
-	if err != nil {
-		return config.Config{}, fmt.Errorf("reading the config: %w", err)
-	}
-	stored, err := config.ParseRepository(config.Path, data)
-	if err != nil {
-		return config.Config{}, err
-	}
-	settings := inputs.Over(stored)
-	return settings.WithDefaults(), settings.Check()
-}
-
-func (r *repository) currentSettings(ctx context.Context, inputs config.Config) (settings config.Config, commit string, err error) {
-	refs, err := r.git.Refs(ctx)
-	if err != nil {
-		return settings, "", err
-	}
-	head := refs.Branch(refs.DefaultBranch)
-	settings, err = r.settings(ctx, head, inputs)
-	return settings, head.String(), err
 }

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -8,31 +9,63 @@ import (
 	"github.com/go-git/go-git/v5/storage/transactional"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/merge"
 	"github.com/surehand-dev/surehand/workflows/internal/tree"
 )
 
 // compareWithBranch looks at what earlier legs, and people, have pushed.
 func (p *publication) compareWithBranch(ctx context.Context, store *filesystem.Storage, work *built) error {
 	leg := p.task.Leg()
-	if leg.Parent == "" {
-		return nil
-	}
-	if leg.Parent != leg.Base {
+	if leg.Parent != "" && leg.Parent != leg.Base {
 		parent, err := p.git.Fetch(ctx, plumbing.NewHash(leg.Parent), store)
 		if err != nil {
 			return err
 		}
 		work.parentTree = parent.TreeHash
-	} else {
+	} else if leg.Parent != "" {
 		work.parentTree = work.baseTree
 	}
-	if leg.Base == p.task.Base {
+	if err := p.followTip(ctx, store, work); err != nil {
+		return err
+	}
+	if leg.Parent == "" || leg.Base == p.task.Base || p.task.Adopted {
 		return nil
 	}
 	if err := p.describeWhole(ctx, store, work); err != nil {
 		p.note("The list of changed files covers only the work since %.10s, because the rest could not be read: %v", leg.Base, err)
 	}
 	return nil
+}
+
+// followTip finds an earlier try's commit, or puts the leg's change on top of what someone has pushed meanwhile.
+// Where that cannot be done the push is refused, since it expects the old tip.
+func (p *publication) followTip(ctx context.Context, store *filesystem.Storage, work *built) error {
+	leg := p.task.Leg()
+	if leg.Commit != "" {
+		return nil
+	}
+	tip, err := p.tipOf(ctx, p.task)
+	if err != nil || tip == "" || tip == leg.Parent {
+		return err
+	}
+	found, err := p.git.Fetch(ctx, plumbing.NewHash(tip), store)
+	if err != nil {
+		return err
+	}
+	if ours, rebased := recognise(p.task, found); ours && (rebased || found.TreeHash == work.tree) {
+		work.pushed, work.rebased = found.Hash, rebased
+		return nil
+	}
+	// A paused leg's conversation could not go on from a tree that it has not seen.
+	if leg.Parent == "" || p.task.Merging() != nil || p.report.Ended == result.Paused {
+		return nil
+	}
+	merged, conflicts, err := merge.Trees(transactional.NewObjectStorage(store, work.objects), work.parentTree, found.TreeHash, work.tree, "", "", work.objects)
+	if err == nil && len(conflicts) == 0 {
+		work.rebased, work.newTip, work.rebasedTree, work.parentTree = true, found.Hash, merged, found.TreeHash
+	}
+	return err
 }
 
 // describeWhole lists the pull request's whole change, of which a leg that started from the branch holds only a part.
@@ -46,7 +79,7 @@ func (p *publication) describeWhole(ctx context.Context, store *filesystem.Stora
 		return err
 	}
 	objects := transactional.NewObjectStorage(store, work.objects)
-	entries, err := tree.Diff(objects, origin.TreeHash, work.tree)
+	entries, err := tree.Diff(objects, origin.TreeHash, cmp.Or(work.rebasedTree, work.tree))
 	if err != nil {
 		return err
 	}

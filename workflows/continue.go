@@ -12,7 +12,7 @@ import (
 
 // planNextLeg settles what follows this leg before the pull request is written, so that it can say so.
 func (p *publication) planNextLeg() {
-	if p.report.Ended == result.Paused && len(p.report.NeedsYou) == 0 {
+	if p.report.Ended == result.Paused && len(p.report.NeedsYou) == 0 && !p.task.Stopped() {
 		limit := p.task.Config.Budget.Legs
 		if p.report.Delivery.Continued = p.task.InARow() < limit; !p.report.Delivery.Continued {
 			p.note("No further leg was started, because budget.legs allows %d in a row.", limit)
@@ -23,14 +23,21 @@ func (p *publication) planNextLeg() {
 // startNextLeg dispatches this workflow again. Should a retry start a second run, admit turns that one away.
 func (p *publication) startNextLeg(ctx context.Context) bool {
 	file, ref, found := strings.Cut(p.run.WorkflowRef, "@refs/")
-	if ref = strings.TrimPrefix(strings.TrimPrefix(ref, "heads/"), "tags/"); !found {
-		file, ref = scaffold.WorkflowPath, p.task.BaseBranch
+	if !found {
+		file = scaffold.WorkflowPath
+	}
+	kind, ref, _ := strings.Cut(ref, "/")
+	if kind != "heads" && kind != "tags" { // a review's run has its pull request's merge ref
+		ref = p.task.BaseBranch
+		if refs, err := p.git.Refs(ctx); err == nil {
+			ref = refs.DefaultBranch
+		}
 	}
 	err := p.api.Dispatch(ctx, path.Base(file), ref, "resume "+p.task.ID)
 	if err == nil {
 		return true
 	}
-	p.note("The next leg could not be started: %v.", err)
+	p.note("The next leg could not be started: %v; %s.", err, p.task.HowToResume())
 	leg := p.task.Leg()
 	leg.Continues = false
 	// If this fails too, the person's own resume only counts as an automatic one.

@@ -1,27 +1,19 @@
 package workflows
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/storage/memory"
-
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
-	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
-const (
-	maxSubject = 72
-	// pullRequestSetting is off in a new repository.
-	pullRequestSetting = `"Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General`
-)
+// pullRequestSetting is off in a new repository.
+const pullRequestSetting = `"Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General`
 
 // deliver pushes the leg's commit and opens the pull request.
 func (p *publication) deliver(ctx context.Context, leg *built) {
@@ -32,6 +24,14 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 	}
 	delivery := p.report.Delivery
 	delivery.Branch, delivery.Commit, p.delivered = p.task.Branch, commit.String(), true
+	if p.task.Leg().Rebased = p.task.Leg().Rebased || leg.rebased; p.task.Leg().Rebased {
+		p.report.Outcome = result.NotChecked
+		p.note("Someone pushed to the branch during this leg. Its change was put on top of theirs, and the two have not been checked together.")
+	}
+	if p.task.Adopted {
+		delivery.PullRequest, delivery.PullRequestURL = p.task.PullRequest.Number, p.task.PullRequest.URL
+		return // its description and its state are its author's
+	}
 
 	switch refs, err := p.git.Refs(ctx); {
 	case err != nil:
@@ -43,43 +43,13 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 			delivery.CompareURL = p.compareURL(refs.DefaultBranch)
 			return
 		}
-	case refs.Branch(p.task.BaseBranch).String() != p.task.Base:
-		p.note("The base branch %s has moved since the task began. This work grows from %.10s and has not been tried with the newer commits.", p.task.BaseBranch, p.task.Base)
+	case refs.Branch(p.task.BaseBranch).String() != p.task.GrowsFrom():
+		p.note("The base branch %s has moved since the task began. This work grows from %.10s and has not been tried with the newer commits.", p.task.BaseBranch, p.task.GrowsFrom())
 	}
 	if err := p.propose(ctx); err != nil {
 		p.problem("The branch was pushed, but its pull request could not be opened: %v. %s", err, proposalRemedy(err))
 		delivery.CompareURL = p.compareURL(p.task.BaseBranch)
 	}
-}
-
-// title is the subject of both commit and pull request. No word of it comes from the model.
-func title(task *record.Record) string {
-	return cmp.Or(result.Headline(task.Text, maxSubject), "Surehand task "+task.ID)
-}
-
-// commitLeg makes the latest leg's commit from the tree and the record alone, so that a retry makes the same one.
-func commitLeg(task *record.Record, tree plumbing.Hash, objects *memory.Storage) (plumbing.Hash, error) {
-	leg := task.Leg()
-	message := fmt.Sprintf("%s\n\nRequested-by: %s\nSurehand-Task: %s\nSurehand-Leg: %d\n", title(task), task.Requester, task.ID, leg.Number)
-	return gitremote.Commit(objects, tree, plumbing.NewHash(cmp.Or(leg.Parent, leg.Base)), message, leg.Started)
-}
-
-func (p *publication) push(ctx context.Context, work *built) (plumbing.Hash, error) {
-	task, parent := p.task, plumbing.NewHash(p.task.Leg().Parent)
-	commit, err := commitLeg(task, work.tree, work.objects)
-	if work.tree == work.parentTree {
-		commit = parent // the swap then only makes sure that the branch is still there
-	}
-	switch pushed := task.Leg().Commit; {
-	case err != nil:
-		return commit, err
-	case pushed != "" && pushed != commit.String():
-		return commit, gitremote.ErrMoved
-	case pushed != "" && task.PullRequest != nil:
-		// People may since have added to the branch, or merged and deleted it.
-		return commit, nil
-	}
-	return commit, p.git.Push(ctx, gitremote.Swap{Ref: gitremote.BranchRef(task.Branch), Old: parent, New: commit, Objects: work.objects})
 }
 
 func (p *publication) pushRemedy(err error) string {
@@ -100,7 +70,7 @@ func (p *publication) pushRemedy(err error) string {
 	case says("secret"):
 		return "Take the secret out of the patch and apply it by hand, or allow it as GitHub describes and re-run the publish job."
 	case says("rule"), says("protected branch"):
-		return "Exempt the branches " + branchFolder + "/** from that rule under Settings > Rules or Settings > Branches, and re-run the publish job."
+		return "Exempt the branches " + strings.TrimSuffix(p.task.Branch, p.task.ID) + "** from that rule under Settings > Rules or Settings > Branches, and re-run the publish job."
 	default:
 		return "Remove that cause and re-run the publish job, or apply the patch by hand."
 	}
@@ -108,14 +78,14 @@ func (p *publication) pushRemedy(err error) string {
 
 // propose opens the pull request: ready for review after a clean PASS, and otherwise as a draft.
 func (p *publication) propose(ctx context.Context) error {
-	report, delivery := p.report, p.report.Delivery
+	report, delivery, options := p.report, p.report.Delivery, p.task.Config.GitHub
 	open := func(draft bool) (*github.PullRequest, error) {
 		delivery.Draft = draft
-		return p.api.OpenPullRequest(ctx, github.Proposal{
-			Head: p.task.Branch, Base: p.task.BaseBranch, Title: title(p.task), Body: report.Markdown(github.MaxBody), Draft: draft,
+		return p.pusher.api.OpenPullRequest(ctx, github.Proposal{
+			Head: p.task.Branch, Base: p.task.BaseBranch, Title: title(p.task), Body: p.description(report), Draft: draft,
 		})
 	}
-	ready := report.Outcome == result.Pass && report.Ended == result.Clean && report.OK()
+	ready := report.Outcome == result.Pass && report.Ended == result.Clean && report.OK() && !options.AlwaysDraft
 	pull, err := open(!ready)
 	if errors.Is(err, github.ErrNoDrafts) {
 		p.note("This would be a draft, but the repository does not support draft pull requests.")
@@ -137,8 +107,21 @@ func (p *publication) propose(ctx context.Context) error {
 			}
 		}
 	}
+	if p.task.PullRequest == nil && !pull.Closed && len(options.Labels)+len(options.Reviewers) > 0 {
+		if err := p.api.Decorate(ctx, pull.Number, options.Labels, options.Reviewers); err != nil {
+			p.note("Not all of github.labels and github.reviewers could be set: %v", err)
+		}
+	}
 	delivery.PullRequest, delivery.PullRequestURL, delivery.Draft = pull.Number, pull.URL, pull.Draft
 	return nil
+}
+
+func (p *publication) description(report *result.Result) string {
+	var closes string
+	if p.task.Issue != 0 {
+		closes = fmt.Sprintf("\nCloses #%d\n", p.task.Issue)
+	}
+	return report.Markdown(github.MaxBody-len(closes)) + closes
 }
 
 // describe puts the report into the pull request's description, and says whether it is there.
@@ -146,7 +129,7 @@ func (p *publication) describe(ctx context.Context) bool {
 	// A description need not link to its own page.
 	report, delivery := *p.report, *p.report.Delivery
 	report.Delivery, delivery.PullRequestURL = &delivery, ""
-	err := p.api.Describe(ctx, p.pull, report.Markdown(github.MaxBody))
+	err := p.api.Describe(ctx, p.pull, p.description(&report))
 	if err != nil {
 		p.problem("The branch was pushed, but the pull request still shows an earlier report: %v. Re-run the publish job.", err)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem"
-	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
@@ -42,7 +41,7 @@ func fold(task *record.Record, work Work) (notes []string) {
 	if !all {
 		notes = append(notes, fmt.Sprintf("Not every host that setup used was kept: the task record takes at most %d, and only public ones.", maxSetupHosts))
 	}
-	if task.SetupHosts == nil && work.SetupHosts != nil && leg.Base == task.Base {
+	if task.SetupHosts == nil && work.SetupHosts != nil && task.OnTrustedBase() {
 		task.SetupHosts = append([]string{}, hosts...)
 	}
 	return notes
@@ -135,11 +134,10 @@ func (r *repository) recognisePush(ctx context.Context, task *record.Record) err
 		if err != nil {
 			return err
 		}
-		ours, err := commitLeg(task, found.TreeHash, memory.NewStorage())
-		if ours == tip {
-			leg.Commit, leg.Delivered = tip.String(), true
+		if ours, rebased := recognise(task, found); ours {
+			leg.Commit, leg.Delivered, leg.Rebased = tip.String(), true, rebased
 		}
-		return err
+		return nil
 	})
 }
 

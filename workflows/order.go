@@ -17,6 +17,9 @@ type Order struct {
 	Leg int
 	// Text is what the person asked for.
 	Text string
+	// Threads name the review threads in Text. Conflicted means that Base is a merge with its conflicts unresolved.
+	Threads    []string
+	Conflicted bool
 	// Base is the commit from which the work starts: one of BaseBranch, or the tip of Branch, where it will be pushed.
 	BaseBranch, Base, Branch string
 	// Config is checked and has its defaults. Image and Setup stay unset where they are to be detected.
@@ -57,7 +60,7 @@ func (r *repository) rerun(ctx context.Context, task *record.Record) error {
 	}
 	if tip, err := r.tipOf(ctx, task); err != nil {
 		return err
-	} else if tip != task.Leg().Tip() {
+	} else if tip != task.Leg().Tip() || task.Leg().Rebased {
 		return fmt.Errorf("someone else has changed the branch %s; %s", task.Branch, task.HowToResume())
 	}
 	task.Rerun(r.run.Attempt, r.run.Actor)
@@ -71,7 +74,17 @@ func orderFor(task *record.Record) *Order {
 		BaseBranch: task.BaseBranch, Base: leg.Base, Branch: task.Branch,
 		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark,
 	}
-	if order.SetupHosts == nil && leg.Base != task.Base {
+	if request := task.Request(); request.Text != "" {
+		order.Text += "\n\n" + request.Text
+		if !task.Adopted {
+			order.Text = "The task began with these words:\n" + order.Text
+		}
+		order.Conflicted = request.Merge != nil && leg.Base == request.Merge.Draft
+		for _, thread := range request.Threads {
+			order.Threads = append(order.Threads, fmt.Sprint(thread.ID))
+		}
+	}
+	if order.SetupHosts == nil && !task.OnTrustedBase() {
 		order.SetupHosts = []string{} // the agent has had a say in this tree's setup
 	}
 	if leg.From != 0 {

@@ -22,6 +22,10 @@ func Publish(ctx context.Context, run Run, task string, work Work) (*result.Resu
 	p := &publication{work: work, report: report}
 	var err error
 	if p.repository, err = connect(run); err == nil {
+		run.Token = cmp.Or(run.PushToken, run.Token)
+		p.pusher, err = connect(run)
+	}
+	if err == nil {
 		err = p.findLeg(ctx, task)
 	}
 	if err != nil {
@@ -29,6 +33,12 @@ func Publish(ctx context.Context, run Run, task string, work Work) (*result.Resu
 		return report, err
 	}
 	report.Image = cmp.Or(p.task.Config.Image, report.Image)
+	if p.task.Status != nil {
+		report.Delivery.Trigger = p.task.Config.GitHub.Trigger
+	}
+	if p.task.Stopped() {
+		p.note("It was stopped by %s.", p.task.Inbox.StoppedBy)
+	}
 	p.account(ctx)
 	// The report says this itself after every other ending.
 	if report.Ended == result.Other && len(report.NeedsYou) == 0 {
@@ -43,6 +53,7 @@ func Publish(ctx context.Context, run Run, task string, work Work) (*result.Resu
 	if report.Delivery.Commit == "" && p.task.Leg().Parent != "" {
 		p.showEarlierDelivery()
 	}
+	p.answerThreads(ctx)
 	p.finish(ctx)
 	return report, nil
 }
@@ -50,6 +61,8 @@ func Publish(ctx context.Context, run Run, task string, work Work) (*result.Resu
 // publication is one call of Publish. Each stage writes what it learns into report.
 type publication struct {
 	*repository
+	// pusher is the same repository, with the token that pushes.
+	pusher *repository
 	task   *record.Record
 	work   Work
 	report *result.Result
@@ -76,7 +89,7 @@ func (p *publication) findLeg(ctx context.Context, id string) (err error) {
 			return err
 		}
 		p.task.Rerun(attempt, p.run.Actor)
-		if err := p.task.Save(ctx, p.git, fmt.Sprintf("Add leg %d, a re-run", len(p.task.Legs))); err != nil {
+		if err := p.task.SaveBeside(ctx, p.git, fmt.Sprintf("Add leg %d, a re-run", len(p.task.Legs)), func() {}); err != nil {
 			return fmt.Errorf("the task record could not be updated: %w; re-run the publish job", err)
 		}
 	}
@@ -151,12 +164,16 @@ func (p *publication) finish(ctx context.Context) {
 		p.task.PullRequest = &record.PullRequest{Number: p.pull.Number, URL: p.pull.URL}
 	}
 	promised := delivery.Continued
-	leg.Continues = promised && delivery.Problem == ""
-	err := p.task.Save(ctx, p.git, fmt.Sprintf("End leg %d", leg.Number))
+	err := p.task.SaveBeside(ctx, p.git, fmt.Sprintf("End leg %d", leg.Number), func() {
+		leg.Continues = promised && delivery.Problem == "" && !p.task.Stopped()
+	})
 	if err != nil {
 		p.note("The task record could not be updated: %v. Re-run the publish job.", err)
 	}
-	delivery.Continued = err == nil && leg.Continues && p.startNextLeg(ctx)
+	started := err == nil && (leg.Continues || p.task.Due() != nil) && p.startNextLeg(ctx)
+	delivery.Continued = started && leg.Continues
+	// The next run's admit waits for this run to end, so it cannot write its status first.
+	p.showReport(ctx)
 	if promised && !delivery.Continued && p.pull != nil && !p.pull.Closed {
 		p.describe(ctx)
 	}

@@ -5,33 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
+	"slices"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
-	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
 )
 
-// A holder that has folded its leg is given about four minutes to end.
-const (
-	holderPolls = 30
-	firstPoll   = 250 * time.Millisecond
-	lastPoll    = 10 * time.Second
-)
-
-// ErrNotNeeded is Admit's answer to a second run that was dispatched for one automatic leg. It is no failure.
-var ErrNotNeeded = errors.New("the task has no automatic leg to start, so this run does nothing")
-
-func isBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
+// errBusy is in the refusal of a task whose holder is still at work.
+var errBusy = errors.New("is still being worked on")
 
 // resume gives the task's next leg to this run.
-func (r *repository) resume(ctx context.Context, task *record.Record, asked command.Command, inputs config.Config) error {
-	run, holder := r.run, *task.Leg()
-	own := holder.RunID == run.ID
+func (a *admission) resume(ctx context.Context, task *record.Record) error {
+	run, holder := a.run, *task.Leg()
+	own, answer := holder.RunID == run.ID, a.command.Answer
 	if own && run.Attempt <= holder.Attempt {
 		return nil
 	}
@@ -39,134 +28,148 @@ func (r *repository) resume(ctx context.Context, task *record.Record, asked comm
 		if err := task.HeldBy(run.ID); err != nil {
 			return err
 		}
-		asked = command.Command{} // the earlier attempt has stored its answer
+		answer = "" // the earlier attempt has stored it
 	}
-	actor, automatic := run.Actor, holder.Continues && asked.Answer == "" && !own
-	if isBot(actor) {
-		if !automatic {
-			return ErrNotNeeded
-		}
-		actor = holder.Actor
-		if err := r.checkWriter(ctx, actor); err != nil {
-			return err
-		}
-		inputs = config.Config{} // the form's defaults must not undo what the person chose
+	if isBot(a.ask.Actor) && (own || !holder.Continues && task.Due() == nil) {
+		return noWork("The task has no automatic leg to start, so this run does nothing.")
 	}
-	inputs = inputs.Over(task.Inputs)
-
 	ended := github.RunState{Attempt: run.Attempt - 1, Ended: true}
 	if !own {
 		var err error
-		if ended, err = r.awaitEnd(ctx, task); err != nil {
+		if ended, err = a.awaitEnd(ctx, task); errors.Is(err, errBusy) && a.event != nil {
+			return a.whileBusy(ctx, task)
+		} else if err != nil {
 			return err
 		}
 	}
-	next, err := r.place(ctx, task, ended.Attempt)
+	if err := a.catchUp(ctx, task, ended.Attempt); err != nil {
+		return err
+	}
+	if !own && a.event != nil && a.wantsWork() && len(task.Needs) > 0 {
+		return a.keep(ctx, task, false)
+	}
+	next, err := a.plan(ctx, task, ended, answer)
 	if err != nil {
 		return err
 	}
-	decision, err := task.Decide(asked.Effect, asked.Answer, actor)
-	if err != nil {
-		return r.turnAway(ctx, task, err)
+	next.RunID, next.Attempt = run.ID, run.Attempt
+	task.Admit(next)
+	return task.Save(ctx, a.git, fmt.Sprintf("Admit leg %d", len(task.Legs)))
+}
+
+// whileBusy keeps a comment for the next leg. An answer cannot be kept: it would be given before its question.
+func (a *admission) whileBusy(ctx context.Context, task *record.Record) error {
+	if a.command.Answer != "" {
+		return fmt.Errorf("task %s is at work, and has no question open; answer when its status comment asks", task.ID)
 	}
-	settings, commit, err := r.currentSettings(ctx, inputs)
+	if !slices.ContainsFunc(task.Inbox.Queue, func(ask record.Ask) bool { return ask.Key == a.ask.Key }) {
+		if err := a.enqueue(task); err != nil {
+			return err
+		}
+	}
+	return a.keep(ctx, task, true)
+}
+
+// plan says what the next leg does, for whom and from where. The holder has ended, and is folded in.
+func (a *admission) plan(ctx context.Context, task *record.Record, ended github.RunState, answer result.Answer) (next record.Leg, err error) {
+	holder, own := *task.Leg(), task.Leg().RunID == a.run.ID
+	var due *record.Ask
+	if !own && answer == "" {
+		due = task.Due()
+	}
+	actor, inputs := a.ask.Actor, a.request.Settings
+	if isBot(actor) {
+		actor, inputs = holder.Actor, config.Config{} // the form's defaults must not undo what the person chose
+	}
+	if due != nil {
+		actor = due.Actor
+	}
+	if actor != a.ask.Actor {
+		if err := a.authorise(ctx, actor); err != nil {
+			return next, a.drop(ctx, task, due, err)
+		}
+	}
+	if next, err = a.place(ctx, task, ended.Attempt, due); err != nil {
+		return next, a.drop(ctx, task, due, err)
+	}
+	decision, err := task.Decide(a.command.Effect, answer, actor)
 	if err != nil {
-		return err
+		return next, a.turnAway(ctx, task, err)
+	}
+	inputs = inputs.Over(task.Inputs)
+	settings, commit, err := a.settings(ctx, inputs)
+	if err != nil {
+		return next, a.drop(ctx, task, due, err)
+	}
+	if answer == result.Approve && settings.GitHub.OtherApprover && task.AskedBy(actor) {
+		return next, fmt.Errorf("%q asked for this work, and github.other_approver in %s wants someone else to approve its calls", actor, config.Path)
 	}
 	if !own {
-		if err := r.shutOut(ctx, task, ended); err != nil {
-			return err
+		if err := a.shutOut(ctx, task, ended); err != nil {
+			return next, err
 		}
 	}
 	if decision != nil {
-		task.Settle(*decision)
+		if next, err = a.settle(ctx, task, ended, *decision, next); err != nil {
+			return next, err
+		}
 	}
-	if decision != nil && task.PassOver(*decision) {
-		if next, err = r.place(ctx, task, ended.Attempt); err != nil {
-			return err
-		}
-		// The earlier leg's checkpoint may be lost too.
-		if _, err := task.Decide("", "", actor); err != nil {
-			return r.turnAway(ctx, task, err)
-		}
+	if err := a.brief(ctx, task, &next, due); err != nil {
+		task.Closed = false
+		return next, a.drop(ctx, task, due, err)
 	}
 	task.Inputs, task.Config, task.ConfigCommit = inputs, settings, commit
-	next.RunID, next.Attempt, next.Actor, next.Automatic = run.ID, run.Attempt, actor, automatic
-	task.Admit(next)
-	return task.Save(ctx, r.git, fmt.Sprintf("Admit leg %d", len(task.Legs)))
+	next.Actor, next.Automatic = actor, holder.Continues && answer == "" && !own
+	return next, nil
+}
+
+// settle stores a decision, which may change where the leg starts.
+func (a *admission) settle(ctx context.Context, task *record.Record, ended github.RunState, decision result.Decision, next record.Leg) (record.Leg, error) {
+	if task.Settle(decision); !task.PassOver(decision) {
+		return next, nil
+	}
+	next, err := a.place(ctx, task, ended.Attempt, nil)
+	if err != nil {
+		return next, err
+	}
+	// The earlier leg's checkpoint may be lost too.
+	if _, err := task.Decide("", "", decision.By); err != nil {
+		return next, a.turnAway(ctx, task, err)
+	}
+	return next, nil
+}
+
+// brief hands the leg the request that is due, or makes a merge again that has lost its place.
+func (a *admission) brief(ctx context.Context, task *record.Record, next *record.Leg, due *record.Ask) (err error) {
+	switch m := task.Merging(); {
+	case due != nil && due.Verb != command.Resume:
+		err = a.takeUp(ctx, task, next, *due)
+	case m != nil && !task.Leg().Delivered && next.Base != m.Draft:
+		err = a.takeUp(ctx, task, next, task.Request().Ask)
+	}
+	if err == nil && due != nil {
+		task.Inbox.Queue = task.Inbox.Queue[1:]
+	}
+	return err
+}
+
+// drop deals with a leg that could not be started. The person is told by a reply if this run is their comment's, and
+// otherwise in the status comment. A request that can never run, or whose refusal they are about to read, is removed.
+func (a *admission) drop(ctx context.Context, task *record.Record, due *record.Ask, why error) error {
+	if due != nil && (due.Key == a.ask.Key || errors.As(why, new(unfit)) || errors.As(why, new(stranger))) {
+		task.Inbox.Queue = task.Inbox.Queue[1:]
+	}
+	if err := task.Save(ctx, a.git, "Turn a request away"); err != nil {
+		return err
+	}
+	if a.event == nil {
+		why = errors.Join(why, a.showStatus(ctx, task, paragraphs(a.heading(task, "the next leg did not start"), result.Quote(why.Error(), maxQuoteBytes),
+			queueText(task), "To carry on:", copyLines(task, "resume "+task.ID), task.Memory.Baton.Markdown())))
+	}
+	return why
 }
 
 // turnAway keeps what was found out on the way, so that the record shows what the task waits for.
 func (r *repository) turnAway(ctx context.Context, task *record.Record, why error) error {
 	return cmp.Or(task.Save(ctx, r.git, fmt.Sprintf("End leg %d", len(task.Legs))), why)
-}
-
-// awaitEnd returns once GitHub says that the holder's run has ended. It waits only for one that has folded its leg,
-// since publish dispatches the next run before its own is over.
-func (r *repository) awaitEnd(ctx context.Context, task *record.Record) (github.RunState, error) {
-	holder := task.Leg()
-	for poll := 0; ; poll++ {
-		state, err := r.api.Run(ctx, holder.RunID)
-		switch {
-		case err != nil:
-			return state, fmt.Errorf("nothing was started, because it is not known whether workflow run %d has ended: %w", holder.RunID, err)
-		case state.Ended:
-			return state, nil
-		case holder.Ended == "" || state.Attempt > holder.Attempt && !holder.Continues || poll == holderPolls:
-			return state, fmt.Errorf("task %s is still being worked on in %s/actions/runs/%d; wait for that run to end or cancel it, and try again", task.ID, r.run.repositoryURL(), holder.RunID)
-		}
-		if err := retry.Sleep(ctx, min(firstPoll<<poll, lastPoll)); err != nil {
-			return state, err
-		}
-	}
-}
-
-// place brings the record up to date with the holder's attempts, and says where the next leg starts.
-func (r *repository) place(ctx context.Context, task *record.Record, lastAttempt int) (record.Leg, error) {
-	if err := r.catchUp(ctx, task, lastAttempt); err != nil {
-		return record.Leg{}, err
-	}
-	var loss error
-	if source := task.Source(); source != nil {
-		loss = r.inspectLeg(ctx, task, source).Err
-		switch {
-		case loss != nil && !record.IsLoss(loss):
-			return record.Leg{}, unreadable(source, loss)
-		case errors.Is(loss, ErrMissing) && r.keptEarlierAttempt(ctx, task, source): // so no re-run wiped it
-		case errors.Is(loss, ErrMissing) && source.RunID == task.Leg().RunID && (source.RunID == r.run.ID || lastAttempt > source.Attempt):
-			loss = record.ErrWiped
-		}
-	}
-	tip, err := r.tipOf(ctx, task)
-	if err != nil {
-		return record.Leg{}, err
-	}
-	if source := task.Source(); loss == nil && source != nil && !source.Delivered && tip != "" && tip != task.Leg().Tip() {
-		loss = record.ErrOvertaken
-	}
-	task.Weigh(loss)
-	return task.Next(tip, loss)
-}
-
-// keptEarlierAttempt reports whether the leg resumed one of its own run, whose checkpoints are still there.
-func (r *repository) keptEarlierAttempt(ctx context.Context, task *record.Record, leg *record.Leg) bool {
-	if leg.From == 0 {
-		return false
-	}
-	from := &task.Legs[leg.From-1]
-	return from.RunID == leg.RunID && r.inspect(ctx, placeOf(task, from)).Err == nil
-}
-
-// shutOut keeps a re-run of the holder's run job, which passes no admit, from working beside this run. That job
-// starts and then reads the record, while this writes the record and then looks for a start: one sees the other.
-func (r *repository) shutOut(ctx context.Context, task *record.Record, ended github.RunState) error {
-	task.Closed = true
-	if err := task.Save(ctx, r.git, fmt.Sprintf("Close leg %d", len(task.Legs))); err != nil {
-		return err
-	}
-	now, err := r.api.Run(ctx, task.Leg().RunID)
-	if err == nil && now != ended {
-		return gitremote.ErrMoved
-	}
-	return err
 }

@@ -25,6 +25,8 @@ type Run struct {
 	Repository string
 	// Token is the job's GitHub token.
 	Token string
+	// PushToken, if set, is used instead for the branch, its commits and the opening of the pull request.
+	PushToken string
 	// ID stays the same when the run is re-run, while Attempt counts up from 1.
 	ID      int64
 	Attempt int
@@ -38,9 +40,9 @@ type Run struct {
 
 const taskIDLength = command.IDLength
 
-// taskID is the id of the task that this run starts.
-func (r Run) taskID() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\n%d", strings.ToLower(r.Repository), r.ID))
+// taskID is the id of the task that this origin starts in the repository.
+func (r Run) taskID(origin string) string {
+	sum := sha256.Sum256([]byte(strings.ToLower(r.Repository) + "\n" + origin))
 	return hex.EncodeToString(sum[:])[:taskIDLength]
 }
 
@@ -52,7 +54,9 @@ func (r Run) repositoryURL() string {
 	return strings.TrimSuffix(r.ServerURL, "/") + "/" + r.Repository
 }
 
-func (r Run) url() string { return fmt.Sprintf("%s/actions/runs/%d", r.repositoryURL(), r.ID) }
+func (r Run) urlOf(runID int64) string {
+	return fmt.Sprintf("%s/actions/runs/%d", r.repositoryURL(), runID)
+}
 
 // repository is a run's repository, by REST and by git.
 type repository struct {
@@ -60,6 +64,7 @@ type repository struct {
 	api *github.Client
 	git *gitremote.Remote
 
+	config    *storedConfig
 	inspected map[Place]Work
 }
 

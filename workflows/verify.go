@@ -22,6 +22,13 @@ type built struct {
 	// parentTree is that of the branch's tip, or zero if there is no branch.
 	parentTree plumbing.Hash
 	objects    *memory.Storage
+
+	// pushed is the leg's commit, if an earlier try has put it on the branch.
+	pushed plumbing.Hash
+	// rebased means that someone has pushed during the leg. Unless the commit is pushed already, it is to be
+	// rebasedTree on newTip, whose tree is then parentTree.
+	rebased             bool
+	newTip, rebasedTree plumbing.Hash
 }
 
 // verify fills in what changed, what is refused and the outcome. It returns nil unless there is something to push.
@@ -45,6 +52,7 @@ func (p *publication) verify(ctx context.Context) *built {
 		return nil
 	}
 	p.judge(leg)
+	p.demandResolved()
 
 	check := p.work.Result.Check
 	switch {
@@ -107,6 +115,17 @@ func (p *publication) judge(leg *built) {
 	}
 	if counts(claimed.Baseline, leg.baseTree) {
 		p.report.Baseline = claimed.Baseline
+	}
+	// The report is of the whole change, so the check that it is compared with is the one on the first base.
+	switch task := p.task; {
+	case task.Adopted:
+	case task.Leg().Base == task.Base && p.report.Baseline != nil:
+		task.Baseline = &result.Check{Command: accept, Tree: leg.baseTree.String(), ExitCode: claimed.Baseline.ExitCode,
+			TimedOut: claimed.Baseline.TimedOut, SetupFailed: claimed.Baseline.SetupFailed, Seconds: claimed.Baseline.Seconds}
+	case task.Baseline != nil && task.Baseline.Command == accept:
+		p.report.Baseline = task.Baseline
+	default:
+		p.report.Baseline = nil
 	}
 	switch {
 	case counts(claimed.Check, leg.tree) && claimed.Check.Passed():

@@ -65,7 +65,7 @@ func (w Work) unverified(task string, run Run) *result.Result {
 	}
 	report.Schema, report.Task, report.Outcome = result.Schema, task, result.NotChecked
 	report.Baseline, report.Check, report.Changed = nil, nil, []result.File{}
-	report.Delivery = &result.Delivery{RunURL: run.url()}
+	report.Delivery = &result.Delivery{RunURL: run.urlOf(run.ID)}
 	report.Used = plausible(report.Used)
 	report.Ended = w.ending()
 	report.Notes, report.Refused = slices.Clone(report.Notes), slices.Clone(report.Refused)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"os"
 
 	"github.com/surehand-dev/surehand/action/internal/checkpoints"
 	"github.com/surehand-dev/surehand/runner/config"
@@ -17,7 +18,15 @@ func (s *step) admit(ctx context.Context) error {
 	if name := s.Input("model"); name != "" {
 		inputs.Models = []config.Model{{Model: name}}
 	}
+	var event []byte
+	if path := s.getenv("GITHUB_EVENT_PATH"); path != "" && s.Input("task") == "" {
+		var err error
+		if event, err = os.ReadFile(path); err != nil {
+			return fmt.Errorf("the run's event cannot be read: %w", err)
+		}
+	}
 	order, err := workflows.Admit(ctx, s.run, workflows.Request{
+		EventName: s.getenv("GITHUB_EVENT_NAME"), Event: event,
 		Task: s.Input("task"), BaseBranch: s.Input("base"), Settings: inputs.Over(config.FromEnv(s.getenv)),
 	})
 	if err != nil {

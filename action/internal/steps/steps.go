@@ -69,6 +69,7 @@ func (s *step) identifyRun() error {
 		ServerURL:  cmp.Or(s.getenv("GITHUB_SERVER_URL"), "https://github.com"),
 		Repository: s.getenv("GITHUB_REPOSITORY"),
 		Token:      s.Input("github-token"),
+		PushToken:  s.Input("push-token"),
 		ID:         id,
 		Attempt:    max(attempt, 1),
 		// On a re-run GITHUB_ACTOR is still the person who started the first attempt.

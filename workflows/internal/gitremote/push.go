@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,13 +35,11 @@ type Swap struct {
 }
 
 // Commit adds a commit by Surehand to objects. The same arguments give the same hash. A zero parent means none.
-func Commit(objects *memory.Storage, tree, parent plumbing.Hash, message string, when time.Time) (plumbing.Hash, error) {
+func Commit(objects *memory.Storage, tree plumbing.Hash, message string, when time.Time, parents ...plumbing.Hash) (plumbing.Hash, error) {
 	// GitHub shows this address as the Actions bot.
 	author := object.Signature{Name: "Surehand", Email: "41898282+github-actions[bot]@users.noreply.github.com", When: when.UTC()}
 	commit := object.Commit{Author: author, Committer: author, Message: message, TreeHash: tree}
-	if !parent.IsZero() {
-		commit.ParentHashes = []plumbing.Hash{parent}
-	}
+	commit.ParentHashes = slices.DeleteFunc(slices.Clone(parents), plumbing.Hash.IsZero)
 	encoded := objects.NewEncodedObject()
 	if err := commit.Encode(encoded); err != nil {
 		return plumbing.ZeroHash, err

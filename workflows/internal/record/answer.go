@@ -16,7 +16,7 @@ func (r *Record) Decide(effect string, answer result.Answer, by string) (*result
 	named := func(other string) bool { return effect == "" || other == id }
 	if len(r.Needs) > 0 && r.Needs[0].ID == r.doubtID() && (kindFor(answer) != "unknown" || effect != "" && id != r.doubtID()) {
 		doubt := r.Needs[0]
-		return nil, fmt.Errorf("task %s cannot go on by itself, because of %s: %s. Run the workflow with %s as its task", r.ID, doubt.Action, doubt.Why, commandsFor(doubt))
+		return nil, fmt.Errorf("task %s cannot go on by itself, because of %s: %s. To answer, %s", r.ID, doubt.Action, doubt.Why, r.howToSay(commandsFor(doubt)))
 	}
 	if answer == "" {
 		return nil, nil
@@ -60,12 +60,15 @@ func kindFor(answer result.Answer) string {
 	return ""
 }
 
-func commandsFor(need result.Need) string {
+// Answers lists the commands that answer a need.
+func Answers(need result.Need) []string {
 	if need.Kind == "approval" {
-		return fmt.Sprintf(`"approve %s" or "deny %[1]s"`, need.ID)
+		return []string{"approve " + need.ID, "deny " + need.ID}
 	}
-	return fmt.Sprintf(`"resolve %s --landed" or "resolve %[1]s --retry"`, need.ID)
+	return []string{"resolve " + need.ID + " --landed", "resolve " + need.ID + " --retry"}
 }
+
+func commandsFor(need result.Need) string { return `"` + strings.Join(Answers(need), `" or "`) + `"` }
 
 func (r *Record) waitsFor() string {
 	var commands []string

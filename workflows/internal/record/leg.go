@@ -24,6 +24,8 @@ type Leg struct {
 	Parent string `json:"parent,omitempty"`
 	// From is the leg from whose checkpoint this one starts. Without one, it starts from Base and the task's Memory.
 	From int `json:"from,omitempty"`
+	// Request is set on a leg that took up a new one.
+	Request *Request `json:"request,omitempty"`
 	// Remark says what the leg could not take over from earlier ones.
 	Remark string `json:"remark,omitempty"`
 
@@ -36,6 +38,8 @@ type Leg struct {
 	// Delivered means that the branch has all of the leg's work, and Commit is where that left the branch.
 	Delivered bool   `json:"delivered,omitempty"`
 	Commit    string `json:"commit,omitempty"`
+	// Rebased means that Commit also holds what someone pushed during the leg, which its checkpoint lacks.
+	Rebased bool `json:"rebased,omitempty"`
 	// Continues allows one more leg that no person asks for.
 	Continues bool `json:"continues,omitempty"`
 	// Used is the whole task's, as of the leg's end.

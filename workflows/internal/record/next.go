@@ -20,6 +20,9 @@ var (
 // ErrOvertaken is as good as a loss: the checkpoint is whole, but no leg can go on from it.
 var ErrOvertaken = errors.New("someone else has pushed to the branch before its work got there")
 
+// ErrSetAside is the same, for a request that can start only from the branch.
+var ErrSetAside = errors.New("a merge starts from the branch, which lacks its work")
+
 // effectGap is more than a leg can number, so that no id of an effect that nobody knows of is used again.
 const effectGap = 100_000
 
@@ -85,7 +88,7 @@ func (r *Record) Next(tip string, loss error) (Leg, error) {
 	switch {
 	case source != nil && loss != nil:
 		cause = fmt.Sprintf("The conversation of leg %d could not be resumed: %s", source.Number, result.Headline(loss.Error(), 300))
-	case tip != last.Tip():
+	case tip != last.Tip() || source != nil && source.Rebased:
 		cause = "Someone else has pushed to " + r.Branch
 	default:
 		if source != nil {

@@ -21,6 +21,13 @@ type Record struct {
 	ID        string `json:"id"`
 	Text      string `json:"text"`
 	Requester string `json:"requester"`
+	// Title is that of the issue or pull request on which the task was asked for. Its pull request closes Issue.
+	Title string `json:"title,omitempty"`
+	Issue int    `json:"issue,omitempty"`
+	// Adopted means that Branch and PullRequest are a person's.
+	Adopted bool    `json:"adopted,omitempty"`
+	Status  *Status `json:"status,omitempty"`
+	Inbox   Inbox   `json:"inbox,omitzero"`
 
 	BaseBranch string `json:"base_branch"`
 	// Base is the first leg's.
@@ -34,6 +41,9 @@ type Record struct {
 	ConfigCommit string        `json:"config_commit"`
 	// SetupHosts is nil until a leg has told of its setup.
 	SetupHosts []string `json:"setup_hosts,omitzero"`
+
+	// Baseline is the check on Base, which is what the whole change is compared with.
+	Baseline *result.Check `json:"baseline,omitempty"`
 
 	Memory result.Memory `json:"memory,omitzero"`
 	Needs  []result.Need `json:"needs,omitempty"`
@@ -79,7 +89,15 @@ func (r *Record) Knows(runID int64) bool {
 
 // HowToResume is the end of a message.
 func (r *Record) HowToResume() string {
-	return fmt.Sprintf(`to carry on, run the workflow with "resume %s" as its task`, r.ID)
+	return "to carry on, " + r.howToSay(`"resume `+r.ID+`"`)
+}
+
+// howToSay tells where quoted commands go.
+func (r *Record) howToSay(quoted string) string {
+	if r.Status == nil {
+		return "run the workflow with " + quoted + " as its task"
+	}
+	return "comment " + r.Config.GitHub.Trigger + " and then " + quoted
 }
 
 func decode(id string, data []byte) (*Record, error) {

@@ -103,7 +103,7 @@ func (r *Record) Save(ctx context.Context, remote *gitremote.Remote, subject str
 	if err != nil {
 		return err
 	}
-	commit, err := gitremote.Commit(objects, root, r.at, subject+"\n", time.Now())
+	commit, err := gitremote.Commit(objects, root, subject+"\n", time.Now(), r.at)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,104 @@
+package workflows
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// These are the commands that need no agent.
+
+const helpText = `Start a comment with one of these. You need write permission.
+
+| Comment | Does |
+|---|---|
+| 'TRIGGER what to do' | On an issue, starts a task. On a pull request or in a review, works on its branch, with the unresolved threads. |
+| 'TRIGGER fix-ci' | Fixes the pull request's failing checks. |
+| 'TRIGGER fix-conflicts' | Merges the base branch, and resolves the conflicts. |
+| 'TRIGGER status' | Says how the task stands. |
+| 'TRIGGER stop' | Cancels the run, and drops what waits behind it. |
+| 'TRIGGER resume' | Carries on with a task that paused, died or failed its check. |
+| 'TRIGGER approve ID', 'TRIGGER deny ID' | Answers a request for approval. |
+| 'TRIGGER resolve ID --landed', 'TRIGGER resolve ID --retry' | Says what became of an interrupted call. |
+`
+
+func (a *admission) help(ctx context.Context) error {
+	settings, _, _ := a.settings(ctx, config.Config{})
+	return a.answered(ctx, "Help was given.", strings.NewReplacer("'", "`", "TRIGGER", settings.GitHub.Trigger).Replace(helpText))
+}
+
+// answered posts the reply, and ends the admission with its gist.
+func (a *admission) answered(ctx context.Context, gist, reply string) error {
+	return cmp.Or[error](a.reply(ctx, "answer", reply), noWork(gist))
+}
+
+func (a *admission) status(ctx context.Context, task *record.Record) error {
+	running, err := a.running(ctx, task)
+	if err != nil {
+		return err
+	}
+	standing := task.Standing()
+	if running {
+		standing = "working"
+	} else if task.Leg().Ended == "" && !task.Stopped() {
+		standing = "its run ended without a report"
+	}
+	parts := []string{a.heading(task, standing)}
+	for _, need := range task.Needs {
+		parts = append(parts, result.Quote(need.Action+"\n("+need.Why+")", maxQuoteBytes), copyLines(task, record.Answers(need)...))
+	}
+	if !running && len(task.Needs) == 0 && !task.Leg().Continues && (standing != "done" || len(task.Inbox.Queue) > 0) {
+		parts = append(parts, "To carry on:", copyLines(task, "resume "+task.ID))
+	}
+	parts = append(parts, queueText(task), task.Memory.Baton.Markdown())
+	return a.answered(ctx, fmt.Sprintf("Task %s: %s.", task.ID, standing), paragraphs(parts...))
+}
+
+// stop is stored before the run is cancelled, so that its publish job starts no further leg.
+func (a *admission) stop(ctx context.Context, task *record.Record) error {
+	running, err := a.running(ctx, task)
+	if err != nil {
+		return err
+	}
+	leg := task.Leg()
+	pending := leg.Continues || len(task.Inbox.Queue) > 0
+	if task.Inbox.Queue, leg.Continues = nil, false; running || pending {
+		task.Inbox.StoppedLeg, task.Inbox.StoppedBy = leg.Number, a.ask.Actor
+	}
+	if err := task.Save(ctx, a.git, fmt.Sprintf("Stop leg %d", leg.Number)); err != nil {
+		return err
+	}
+	if !running {
+		words := "Nothing was running."
+		if pending {
+			words = "Nothing more will start."
+		}
+		return a.answered(ctx, words, paragraphs(a.heading(task, task.Standing()), words))
+	}
+	shown := a.writeStatus(ctx, task, paragraphs(a.heading(task, "stopped"), "To carry on:", copyLines(task, "resume "+task.ID)))
+	return cmp.Or[error](a.api.Cancel(ctx, leg.RunID), shown, noWork(fmt.Sprintf("Workflow run %d of task %s was cancelled.", leg.RunID, task.ID)))
+}
+
+// keep stores a request that has to wait for a running leg, or for an answer, and says so.
+func (a *admission) keep(ctx context.Context, task *record.Record, running bool) error {
+	if err := task.Save(ctx, a.git, "Keep a request"); err != nil {
+		return err
+	}
+	gist := fmt.Sprintf("The request was kept for a later leg of task %s.", task.ID)
+	if running && task.Status.Number == a.event.Number {
+		return cmp.Or[error](a.showWorking(ctx, task), noWork(gist))
+	}
+	parts := []string{a.heading(task, "working"), "Your request is kept, and runs next."}
+	if !running {
+		parts = []string{a.heading(task, task.Standing()), "Your request is kept, and runs once this is answered:"}
+	}
+	for _, need := range task.Needs {
+		parts = append(parts, result.Quote(need.Action, maxQuoteBytes), copyLines(task, record.Answers(need)...))
+	}
+	return a.answered(ctx, gist, paragraphs(parts...))
+}

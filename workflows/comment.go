@@ -1,0 +1,181 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/event"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+const (
+	notForUs  = noWork("The event is not meant for Surehand.")
+	duplicate = noWork("Another run has already taken this comment, review or label.")
+	// labelWords stand for the request that a label makes.
+	labelWords = "Resolve this issue."
+)
+
+// admitEvent takes a comment, a review or a label. It writes nothing until it knows that a writer has asked.
+func (a *admission) admitEvent(ctx context.Context) (order *Order, err error) {
+	if a.event, err = event.Parse(a.request.EventName, a.request.Event); err != nil {
+		return nil, err
+	} else if a.event == nil {
+		return nil, notForUs
+	}
+	// With a broken config the default trigger stands, so that a writer is told what is wrong.
+	settings, _, _ := a.settings(ctx, config.Config{})
+	if !addressed(a.event, settings.GitHub) && a.event.Kind != event.Review {
+		return nil, notForUs
+	}
+	role, err := a.roleOf(ctx, a.event.Actor)
+	if errors.As(err, new(stranger)) {
+		return nil, noWork(err.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	texts, err := a.requestsIn(ctx, settings.GitHub.Trigger)
+	if err == nil && len(texts) == 0 {
+		return nil, notForUs
+	}
+	a.react(ctx)
+	if err == nil {
+		order, err = a.admitWriter(ctx, role, texts)
+	}
+	if err != nil && !errors.Is(err, ErrNotNeeded) {
+		err = errors.Join(err, a.reply(ctx, "refused", "**Surehand did not start.**\n\n"+result.Quote(err.Error(), maxQuoteBytes)))
+	}
+	return order, err
+}
+
+// addressed reports whether the event itself has the trigger or the label.
+func addressed(e *event.Event, options config.GitHub) bool {
+	if e.Kind == event.Label {
+		return options.Label != "" && strings.EqualFold(e.Label, options.Label)
+	}
+	_, found := command.Find(e.Body, options.Trigger)
+	return found
+}
+
+// requestsIn gathers all that a review asks for, since its line comments arrive as events of their own and only the
+// first of them is taken.
+func (a *admission) requestsIn(ctx context.Context, trigger string) (texts []string, err error) {
+	e := a.event
+	if e.Kind == event.Label {
+		return []string{labelWords}, nil
+	}
+	if text, found := command.Find(e.Body, trigger); found {
+		if texts = []string{text}; e.Kind == event.LineComment {
+			a.ask.LineComments = []int64{e.ID}
+		}
+	}
+	if e.ReviewID == 0 {
+		return texts, nil
+	}
+	remarks, err := a.api.ReviewTexts(ctx, e.Number, e.ReviewID)
+	for _, remark := range remarks {
+		own := remark.Path == "" && e.Kind == event.Review || remark.Path != "" && e.Kind == event.LineComment && remark.ID == e.ID
+		if text, found := command.Find(remark.Body, trigger); found && !own && !remark.Edited && remark.Author == e.Actor {
+			if texts = append(texts, text); remark.Path != "" {
+				a.ask.LineComments = append(a.ask.LineComments, remark.ID)
+			}
+		}
+	}
+	return texts, err
+}
+
+func (a *admission) admitWriter(ctx context.Context, role string, texts []string) (order *Order, err error) {
+	e := a.event
+	if err := a.demandRole(ctx, e.Actor, role); err != nil {
+		return nil, err
+	}
+	text := strings.TrimSpace(strings.Join(texts, "\n\n"))
+	if text == "" && e.ReviewID != 0 {
+		text = "Deal with the review."
+	}
+	asked, err := command.ParseComment(text)
+	if err != nil {
+		return nil, err
+	}
+	a.take(e.Actor, text, asked)
+	a.ask.Key = e.Key()
+	if !e.Pull && a.wantsWork() && a.ask.Verb != "" {
+		return nil, errors.New("that command works on a pull request; give it there")
+	}
+	if e.Pull && a.ask.Verb != command.Help {
+		if a.pull, err = a.api.Pull(ctx, e.Number); err != nil {
+			return nil, err
+		}
+		if a.pull.Fork {
+			return nil, errors.New("this pull request comes from a fork. Surehand cannot push there, and does not run a fork's code beside " +
+				"this repository's keys. Push its commits to a branch of this repository, and open a pull request from that")
+		}
+		if a.pull.Closed && a.wantsWork() {
+			return nil, errors.New("this pull request is closed; reopen it, or ask on an issue")
+		}
+	}
+	return a.carryOut(ctx)
+}
+
+// hear records the event in the task's inbox, in memory, unless it has been taken before.
+func (a *admission) hear(task *record.Record) error {
+	if a.event == nil || task.Knows(a.run.ID) {
+		return nil
+	}
+	inbox := &task.Inbox
+	queued := slices.ContainsFunc(inbox.Queue, func(ask record.Ask) bool { return ask.Key == a.ask.Key })
+	switch taker := task.Taker(a.ask.Key); {
+	case taker == a.run.ID && (queued || !a.wantsWork()):
+		return nil
+	case taker != 0:
+		return duplicate
+	case a.event.Kind == event.Label:
+		return noWork("The issue's task is running already.")
+	}
+	if inbox.Heard = append(inbox.Heard, record.Heard{Key: a.ask.Key, RunID: a.run.ID}); task.Status == nil {
+		task.Status = &record.Status{Number: a.event.Number}
+	}
+	if a.wantsWork() {
+		return a.enqueue(task)
+	}
+	return nil
+}
+
+func (a *admission) enqueue(task *record.Record) error {
+	if len(task.Inbox.Queue) >= record.MaxQueue {
+		return fmt.Errorf("%d requests wait already; ask again when some are done, or drop them all with stop", record.MaxQueue)
+	}
+	task.Inbox.Queue = append(task.Inbox.Queue, a.ask)
+	return nil
+}
+
+// react shows that the request was seen. The status comment or a reply follows, so a failure here loses nothing.
+func (a *admission) react(ctx context.Context) {
+	switch e := a.event; e.Kind {
+	case event.Comment:
+		_ = a.api.ReactToComment(ctx, e.ID)
+	case event.LineComment:
+		_ = a.api.ReactToLineComment(ctx, e.ID)
+	case event.Review:
+		_ = a.api.React(ctx, e.NodeID)
+	case event.Label:
+		_ = a.api.ReactToIssue(ctx, e.Number)
+	}
+}
+
+// reply answers on the issue or pull request, once for each event and kind of answer.
+func (a *admission) reply(ctx context.Context, kind, body string) error {
+	if a.event == nil {
+		return nil
+	}
+	_, err := a.api.PostOnce(ctx, a.event.Number, "surehand "+kind+" "+a.event.Key(), a.event.At, body)
+	if err != nil {
+		return fmt.Errorf("the answer could not be posted: %w", err)
+	}
+	return nil
+}

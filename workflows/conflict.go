@@ -1,0 +1,105 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/merge"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+const maxConflicts = 200
+
+// draftMerge makes the leg start from a merge with the conflicts still in it. The agent's change set then holds only
+// its resolutions, so the publishing rules judge those and not what the base branch brings.
+func (r *repository) draftMerge(ctx context.Context, task *record.Record, leg *record.Leg, request *record.Request) (string, error) {
+	refs, err := r.git.Refs(ctx)
+	if err != nil {
+		return "", err
+	}
+	theirs := refs.Branch(task.BaseBranch)
+	if theirs.IsZero() || leg.Parent == "" {
+		return "", unfit{errors.New("there is nothing to merge, because one of the two branches is gone")}
+	}
+	m := &record.Merge{Ours: leg.Parent, Theirs: theirs.String()}
+	ancestor, err := r.api.MergeBase(ctx, m.Theirs, m.Ours)
+	if err != nil {
+		return "", fmt.Errorf("the branches' common commit could not be found: %w", err)
+	}
+	if ancestor == m.Theirs {
+		return "", unfit{fmt.Errorf("there is nothing to merge: the branch already has all of %s", task.BaseBranch)}
+	}
+	objects := memory.NewStorage()
+	var merged plumbing.Hash
+	err = withStore(func(store *filesystem.Storage) error {
+		trees, err := r.fetchTrees(ctx, store, ancestor, m.Ours, m.Theirs)
+		if err == nil {
+			merged, m.Conflicts, err = merge.Trees(store, trees[0], trees[1], trees[2], task.Branch, task.BaseBranch, objects)
+		}
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	if len(m.Conflicts) > maxConflicts {
+		return "", unfit{fmt.Errorf("%d files conflict, and the limit is %d; merge by hand", len(m.Conflicts), maxConflicts)}
+	}
+	draft, err := gitremote.Commit(objects, merged, "Merge, with its conflicts unresolved\n", time.Now(), plumbing.NewHash(m.Ours), theirs)
+	if err != nil {
+		return "", err
+	}
+	if err := r.park(ctx, task.ID, draft, objects); err != nil {
+		return "", unfit{fmt.Errorf("the merge could not be stored: %v. If workflow files differ between the branches, GitHub lets only a person merge them", err)}
+	}
+	m.Draft, leg.Base, leg.From, request.Merge = draft.String(), draft.String(), 0, m
+	return conflictsText(m), nil
+}
+
+func (r *repository) fetchTrees(ctx context.Context, store *filesystem.Storage, commits ...string) (trees []plumbing.Hash, err error) {
+	for _, hash := range commits {
+		commit, err := r.git.Fetch(ctx, plumbing.NewHash(hash), store)
+		if err != nil {
+			return nil, err
+		}
+		trees = append(trees, commit.TreeHash)
+	}
+	return trees, nil
+}
+
+// park puts a commit on the server without touching any branch.
+func (r *repository) park(ctx context.Context, task string, commit plumbing.Hash, objects *memory.Storage) error {
+	return r.git.Push(ctx, gitremote.Swap{Ref: fmt.Sprintf("refs/surehand/drafts/%s/%s", task, commit), New: commit, Objects: objects})
+}
+
+func conflictsText(m *record.Merge) string {
+	if len(m.Conflicts) == 0 {
+		return "The base branch is merged into your workspace already, with no conflict. See that the two sides work together, and change only what does not."
+	}
+	lines := []string{"The base branch is merged into your workspace already, but for these conflicts. Resolve each, keeping what both sides " +
+		"meant, and remove the markers. Do not run git merge."}
+	for _, conflict := range m.Conflicts {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- %q %s", conflict.Path, conflict.Why)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// demandResolved keeps conflict markers off the branch.
+func (p *publication) demandResolved() {
+	m := p.task.Request().Merge
+	if m == nil || p.task.Leg().Base != m.Draft || p.work.Change == nil {
+		return
+	}
+	for _, path := range merge.Unresolved(m.Conflicts, p.work.Change.Entries) {
+		p.report.Refused = append(p.report.Refused, result.Refusal{Path: strings.ToValidUTF8(path, "\uFFFD"),
+			Cause: "it still has conflict markers", Remedy: "resume the task, or merge by hand"})
+	}
+}

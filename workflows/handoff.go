@@ -1,0 +1,93 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+	"github.com/surehand-dev/surehand/workflows/internal/retry"
+)
+
+// A holder that has folded its leg is given about four minutes to end.
+const (
+	holderPolls = 30
+	firstPoll   = 250 * time.Millisecond
+	lastPoll    = 10 * time.Second
+)
+
+// awaitEnd returns once GitHub says that the holder's run has ended. It waits only for one that has folded its leg,
+// since publish dispatches the next run before its own is over.
+func (r *repository) awaitEnd(ctx context.Context, task *record.Record) (github.RunState, error) {
+	holder := task.Leg()
+	for poll := 0; ; poll++ {
+		state, err := r.api.Run(ctx, holder.RunID)
+		switch {
+		case err != nil:
+			return state, fmt.Errorf("nothing was started, because it is not known whether workflow run %d has ended: %w", holder.RunID, err)
+		case state.Ended:
+			return state, nil
+		case holder.Ended == "" || state.Attempt > holder.Attempt && !holder.Continues || poll == holderPolls:
+			return state, fmt.Errorf("task %s %w in %s; wait for that run to end or cancel it, and try again", task.ID, errBusy, r.run.urlOf(holder.RunID))
+		}
+		if err := retry.Sleep(ctx, min(firstPoll<<poll, lastPoll)); err != nil {
+			return state, err
+		}
+	}
+}
+
+// place says where the next leg starts.
+func (r *repository) place(ctx context.Context, task *record.Record, lastAttempt int, due *record.Ask) (record.Leg, error) {
+	tip, err := r.tipOf(ctx, task)
+	if err != nil {
+		return record.Leg{}, err
+	}
+	if source := task.Source(); due != nil && due.Verb != command.Resume && (source == nil || source.Delivered && source.Accounted()) {
+		return task.Afresh(tip)
+	}
+	var loss error
+	if source := task.Source(); source != nil {
+		loss = r.inspectLeg(ctx, task, source).Err
+		switch {
+		case loss != nil && !record.IsLoss(loss):
+			return record.Leg{}, unreadable(source, loss)
+		case errors.Is(loss, ErrMissing) && r.keptEarlierAttempt(ctx, task, source): // so no re-run wiped it
+		case errors.Is(loss, ErrMissing) && source.RunID == task.Leg().RunID && (source.RunID == r.run.ID || lastAttempt > source.Attempt):
+			loss = record.ErrWiped
+		}
+	}
+	if source := task.Source(); loss == nil && source != nil && !source.Delivered && tip != "" && tip != task.Leg().Tip() {
+		loss = record.ErrOvertaken
+	} else if loss == nil && due != nil && due.Verb == command.Merge {
+		loss = record.ErrSetAside
+	}
+	task.Weigh(loss)
+	return task.Next(tip, loss)
+}
+
+// keptEarlierAttempt reports whether the leg resumed one of its own run, whose checkpoints are still there.
+func (r *repository) keptEarlierAttempt(ctx context.Context, task *record.Record, leg *record.Leg) bool {
+	if leg.From == 0 {
+		return false
+	}
+	from := &task.Legs[leg.From-1]
+	return from.RunID == leg.RunID && r.inspect(ctx, placeOf(task, from)).Err == nil
+}
+
+// shutOut keeps a re-run of the holder's run job, which passes no admit, from working beside this run. That job
+// starts and then reads the record, while this writes the record and then looks for a start: one sees the other.
+func (r *repository) shutOut(ctx context.Context, task *record.Record, ended github.RunState) error {
+	task.Closed = true
+	if err := task.Save(ctx, r.git, fmt.Sprintf("Close leg %d", len(task.Legs))); err != nil {
+		return err
+	}
+	now, err := r.api.Run(ctx, task.Leg().RunID)
+	if err == nil && now != ended {
+		return gitremote.ErrMoved
+	}
+	return err
+}

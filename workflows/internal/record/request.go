@@ -1,0 +1,189 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/merge"
+)
+
+// MaxQueue bounds the requests that wait for a task's next legs.
+const MaxQueue = 20
+
+// Inbox is the part of a record that comments add to while a leg runs. The holder's publish job only reads it.
+type Inbox struct {
+	// Heard lists the comments, reviews and labels that were taken, so that a second delivery does nothing.
+	Heard []Heard `json:"heard,omitempty"`
+	Queue []Ask   `json:"queue,omitempty"`
+	// StoppedLeg is the latest leg that a person told to stop.
+	StoppedLeg int    `json:"stopped_leg,omitempty"`
+	StoppedBy  string `json:"stopped_by,omitempty"`
+}
+
+// Heard names an event, and the run that took it.
+type Heard struct {
+	Key   string `json:"key"`
+	RunID int64  `json:"run_id"`
+}
+
+// Ask is what a person wants of a task that exists.
+type Ask struct {
+	Key   string `json:"key"`
+	Actor string `json:"actor"`
+	// Verb is empty for a request in the person's own Words.
+	Verb  command.Verb `json:"verb,omitempty"`
+	Words string       `json:"words,omitempty"`
+	// LineComments are those that carried the request.
+	LineComments []int64 `json:"line_comments,omitempty"`
+}
+
+// Request is an Ask as a leg took it up. It stands until a later leg takes another.
+type Request struct {
+	Ask
+	// Text is what the agent is told, besides the task's own.
+	Text    string   `json:"text,omitempty"`
+	Threads []Thread `json:"threads,omitempty"`
+	Merge   *Merge   `json:"merge,omitempty"`
+}
+
+// Thread is a review thread that the agent was shown.
+type Thread struct {
+	ID   int64  `json:"id"`
+	Path string `json:"path"`
+	// Asked means that the request itself was made there.
+	Asked bool `json:"asked,omitempty"`
+}
+
+// Merge brings the base branch, at Theirs, into the task's, at Ours. Draft is the commit with the conflicts in it.
+type Merge struct {
+	Ours      string           `json:"ours"`
+	Theirs    string           `json:"theirs"`
+	Draft     string           `json:"draft"`
+	Conflicts []merge.Conflict `json:"conflicts,omitempty"`
+}
+
+// Status locates the task's one status comment. ID is 0 until it is known to be posted.
+type Status struct {
+	Number int   `json:"number"`
+	ID     int64 `json:"id,omitempty"`
+}
+
+// Taker returns the run that took the event with this key, or 0.
+func (r *Record) Taker(key string) int64 {
+	if i := slices.IndexFunc(r.Inbox.Heard, func(heard Heard) bool { return heard.Key == key }); i >= 0 {
+		return r.Inbox.Heard[i].RunID
+	}
+	return 0
+}
+
+// RequestLeg returns the leg that took up the standing request, or nil while the task is on its first words.
+func (r *Record) RequestLeg() *Leg {
+	for i := len(r.Legs) - 1; i >= 0; i-- {
+		if r.Legs[i].Request != nil {
+			return &r.Legs[i]
+		}
+	}
+	return nil
+}
+
+// Request is the standing one, or the zero Request.
+func (r *Record) Request() Request {
+	if leg := r.RequestLeg(); leg != nil {
+		return *leg.Request
+	}
+	return Request{}
+}
+
+// Merging returns the merge that the latest leg's commit is to record, if any.
+func (r *Record) Merging() *Merge {
+	if m, leg := r.Request().Merge, r.Leg(); m != nil && leg.Base == m.Draft && leg.Parent == m.Ours {
+		return m
+	}
+	return nil
+}
+
+// Due returns what the next leg should take up. Nothing is, while the standing request is still to be carried on.
+func (r *Record) Due() *Ask {
+	if leg := r.Leg(); len(r.Inbox.Queue) == 0 || len(r.Needs) > 0 || leg.Continues || leg.Ended == "" {
+		return nil
+	}
+	return new(r.Inbox.Queue[0])
+}
+
+// Stopped reports whether a person has told the latest leg to stop.
+func (r *Record) Stopped() bool { return r.Inbox.StoppedLeg == r.Leg().Number }
+
+// AskedBy reports whether this person has asked for any of the task's work.
+func (r *Record) AskedBy(login string) bool {
+	return r.Requester == login || slices.ContainsFunc(r.Legs, func(leg Leg) bool { return leg.Request != nil && leg.Request.Actor == login })
+}
+
+// Afresh starts a new request from the branch, which has all earlier work, and so needs no checkpoint.
+func (r *Record) Afresh(tip string) (Leg, error) {
+	next, err := r.Next(tip, nil)
+	if next.From, next.Remark = 0, ""; tip != "" {
+		next.Base = tip
+	}
+	return next, err
+}
+
+// SaveBeside is Save for the holder's own jobs: it takes over what comments have put in the Inbox meanwhile.
+// Before each try it calls settle, which may depend on the Inbox.
+func (r *Record) SaveBeside(ctx context.Context, remote *gitremote.Remote, subject string, settle func()) error {
+	for range maxRaces {
+		settle()
+		err := r.Save(ctx, remote, subject)
+		if !errors.Is(err, gitremote.ErrMoved) {
+			return err
+		}
+		fresh, unread := Load(ctx, remote, r.ID)
+		if unread != nil || fresh == nil || fresh.Closed || len(fresh.Legs) > len(r.Legs) || fresh.Leg().RunID != r.Leg().RunID {
+			return errors.Join(unread, err)
+		}
+		r.Inbox, r.at, r.stored = fresh.Inbox, fresh.at, fresh.stored
+		if r.Status == nil || r.Status.ID == 0 {
+			r.Status = fresh.Status
+		}
+	}
+	return fmt.Errorf("the record of task %s keeps changing", r.ID)
+}
+
+// Standing says in a few words how the latest leg ended.
+func (r *Record) Standing() string {
+	switch leg := r.Leg(); {
+	case len(r.Needs) > 0:
+		return "waiting on you"
+	case r.Stopped() && leg.Ended != result.Clean:
+		return "stopped"
+	case leg.Continues:
+		return "going on in a new run"
+	case leg.Ended == result.Clean && leg.Delivered:
+		return "done"
+	case leg.Ended == result.Clean:
+		return "not delivered"
+	case leg.Ended == result.Paused || leg.Ended == result.Limit:
+		return "paused"
+	}
+	return "ended early"
+}
+
+// OnTrustedBase reports whether no agent has had a say in the latest leg's base.
+func (r *Record) OnTrustedBase() bool {
+	pushed := func(leg Leg) bool { return leg.Commit != "" && leg.Commit != leg.Parent }
+	return r.Leg().Base == r.Base || r.Adopted && !slices.ContainsFunc(r.Legs[:len(r.Legs)-1], pushed)
+}
+
+// GrowsFrom is the newest commit of the base branch that Surehand has brought into the task's.
+func (r *Record) GrowsFrom() string {
+	for _, leg := range slices.Backward(r.Legs) {
+		if leg.Request != nil && leg.Request.Merge != nil {
+			return leg.Request.Merge.Theirs
+		}
+	}
+	return r.Base
+}

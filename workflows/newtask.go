@@ -1,0 +1,147 @@
+package workflows
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// findTask returns the id of the task that is meant, which need not exist yet. Ids follow from the run, the pull
+// request or the issue, so that two runs for one request race for the same record.
+func (a *admission) findTask(ctx context.Context) (string, error) {
+	if a.command.Task != "" {
+		return record.Find(ctx, a.git, a.command.Task)
+	}
+	if a.event == nil {
+		return a.run.taskID(fmt.Sprint(a.run.ID)), nil
+	}
+	refs, err := a.git.Refs(ctx)
+	if err != nil {
+		return "", err
+	}
+	if a.pull == nil {
+		return a.issueTask(ctx, refs)
+	}
+	if id := a.pull.Head[max(0, len(a.pull.Head)-taskIDLength):]; !refs.Get(record.Ref(id)).IsZero() {
+		task, err := record.Load(ctx, a.git, id)
+		if err != nil || task != nil && task.Branch == a.pull.Head && (task.PullRequest == nil || task.PullRequest.Number == a.pull.Number) {
+			return id, err
+		}
+	}
+	return a.run.taskID(fmt.Sprint("pull ", a.pull.Number)), nil
+}
+
+// issueTask is the issue's latest task for a command, or for a request that arrives while it runs. Otherwise it is a new one.
+func (a *admission) issueTask(ctx context.Context, refs gitremote.Refs) (string, error) {
+	var latest *record.Record
+	for n := 1; ; n++ {
+		id := a.run.taskID(fmt.Sprint("issue ", a.event.Number, " ", n))
+		if refs.Get(record.Ref(id)).IsZero() {
+			if latest == nil {
+				return id, nil
+			}
+			if !a.wantsWork() {
+				return latest.ID, nil
+			}
+			if running, err := a.running(ctx, latest); running || latest.Leg().Continues || err != nil {
+				return latest.ID, err
+			}
+			return id, nil
+		}
+		task, err := record.Load(ctx, a.git, id)
+		if err != nil || task == nil || task.Taker(a.ask.Key) != 0 {
+			return id, err
+		}
+		latest = task
+	}
+}
+
+// running reports whether the task's latest leg is still under way.
+func (r *repository) running(ctx context.Context, task *record.Record) (bool, error) {
+	if task.Leg().Ended != "" {
+		return false, nil
+	}
+	state, err := r.api.Run(ctx, task.Leg().RunID)
+	return !state.Ended, err
+}
+
+func (a *admission) newTask(ctx context.Context, id string) (*record.Record, error) {
+	settings, commit, err := a.settings(ctx, a.request.Settings)
+	if err != nil {
+		return nil, err
+	}
+	refs, err := a.git.Refs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	task := &record.Record{Schema: record.Schema, ID: id, Text: a.ask.Words, Requester: a.ask.Actor,
+		Inputs: a.request.Settings, Config: settings, ConfigCommit: commit}
+	leg := record.Leg{RunID: a.run.ID, Attempt: a.run.Attempt, Actor: a.ask.Actor}
+	if e := a.event; e != nil {
+		task.Title, task.Text = result.Redact(e.Title), a.subjectText()
+		task.Status, task.Inbox.Heard = &record.Status{Number: e.Number}, []record.Heard{{Key: a.ask.Key, RunID: a.run.ID}}
+	}
+	if a.pull != nil {
+		err = a.adopt(ctx, task, &leg, refs)
+	} else {
+		err = a.branchOff(task, &leg, refs)
+	}
+	if err != nil {
+		return nil, err
+	}
+	task.Begin(leg)
+	return task, task.Save(ctx, a.git, "Admit the task")
+}
+
+// branchOff gives the task a branch of its own.
+func (a *admission) branchOff(task *record.Record, leg *record.Leg, refs gitremote.Refs) error {
+	task.Branch = task.Config.GitHub.BranchPrefix + task.ID
+	for i, c := range task.Branch {
+		if folder := task.Branch[:i]; c == '/' && !refs.Branch(folder).IsZero() {
+			return fmt.Errorf("git cannot create branches under %s/ while a branch named %q exists; rename or delete that branch", folder, folder)
+		}
+	}
+	task.BaseBranch = cmp.Or(strings.TrimSpace(a.request.BaseBranch), refs.DefaultBranch)
+	base, err := branchTip(refs, task.BaseBranch)
+	task.Base, leg.Base = base.String(), base.String()
+	if a.event != nil {
+		task.Issue = a.event.Number
+	}
+	return err
+}
+
+// adopt makes a person's pull request the task's own.
+func (a *admission) adopt(ctx context.Context, task *record.Record, leg *record.Leg, refs gitremote.Refs) error {
+	pull := a.pull
+	if pull.Head == refs.DefaultBranch {
+		return errors.New("this pull request comes from the default branch, to which Surehand never pushes; ask on an issue")
+	}
+	tip := refs.Branch(pull.Head)
+	if tip.IsZero() {
+		return fmt.Errorf("the branch %.300q is gone; restore it, and ask again", pull.Head)
+	}
+	task.Adopted, task.Branch, task.BaseBranch, task.Base = true, pull.Head, pull.Base, tip.String()
+	task.PullRequest = &record.PullRequest{Number: pull.Number, URL: pull.URL}
+	leg.Base, leg.Parent = task.Base, task.Base
+	return a.takeUp(ctx, task, leg, a.ask)
+}
+
+func branchTip(refs gitremote.Refs, name string) (plumbing.Hash, error) {
+	tip := refs.Branch(name)
+	switch {
+	case !tip.IsZero():
+		return tip, nil
+	case !refs.Get("refs/tags/" + name).IsZero():
+		return tip, fmt.Errorf("the base %q is a tag, and a pull request needs a branch; run the workflow from a branch", name)
+	default:
+		return tip, fmt.Errorf("there is no branch named %.300q; run the workflow from an existing branch, such as %q", name, refs.DefaultBranch)
+	}
+}

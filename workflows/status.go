@@ -1,0 +1,107 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+const (
+	maxQuoteBytes = 4000
+	// markerRoom is kept free in a body for its marker.
+	markerRoom = 200
+)
+
+// heading is the first line of all that Surehand says about a task.
+func (r *repository) heading(task *record.Record, standing string) string {
+	leg := task.Leg()
+	line := fmt.Sprintf("**Surehand: %s** · task `%s` · [leg %d](%s)", standing, task.ID, leg.Number, r.run.urlOf(leg.RunID))
+	if task.PullRequest != nil && !task.Adopted {
+		line += fmt.Sprintf(" · pull request #%d", task.PullRequest.Number)
+	}
+	return line
+}
+
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}
+
+func copyLines(task *record.Record, commands ...string) string {
+	blocks := make([]string, len(commands))
+	for i, command := range commands {
+		blocks[i] = "```text\n" + task.Config.GitHub.Trigger + " " + command + "\n```"
+	}
+	return strings.Join(blocks, "\n\nor\n\n")
+}
+
+func queueText(task *record.Record) string {
+	var lines []string
+	for _, ask := range task.Inbox.Queue {
+		lines = append(lines, ask.Actor+": "+result.Headline(spell(ask), 120))
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return "Kept, to run next:\n\n" + result.Quote(strings.Join(lines, "\n"), maxQuoteBytes)
+}
+
+// writeStatus puts body in the task's one status comment, if it has a place for one, and notes the comment's id in task.
+func (r *repository) writeStatus(ctx context.Context, task *record.Record, body string) (err error) {
+	status, marker := task.Status, "surehand status "+task.ID
+	if status == nil {
+		return nil
+	}
+	if status.ID != 0 {
+		if err := r.api.EditComment(ctx, status.ID, marker, body); !errors.Is(err, github.ErrGone) {
+			return err
+		}
+	}
+	// A job may have posted it and died before it could store the id.
+	status.ID, err = r.api.PostOnce(ctx, status.Number, marker, task.Legs[0].Started, body)
+	if err != nil {
+		return err
+	}
+	return r.api.EditComment(ctx, status.ID, marker, body)
+}
+
+// showWorking says that a leg is under way.
+func (r *repository) showWorking(ctx context.Context, task *record.Record) error {
+	var request string
+	if ask := task.Request().Ask; ask.Actor != "" {
+		request = result.Quote(ask.Actor+": "+result.Headline(spell(ask), 300), maxQuoteBytes)
+	}
+	return r.showStatus(ctx, task, paragraphs(r.heading(task, "working"), request, queueText(task), task.Memory.Baton.Markdown()))
+}
+
+// showStatus also stores a new comment's id. Should that fail, the comment is found again by its marker.
+func (r *repository) showStatus(ctx context.Context, task *record.Record, body string) error {
+	if task.Status == nil {
+		return nil
+	}
+	before := task.Status.ID
+	err := r.writeStatus(ctx, task, body)
+	if task.Status.ID != before {
+		_ = task.Save(ctx, r.git, "Note the status comment")
+	}
+	return err
+}
+
+// showReport ends the leg's status. If that cannot be said, the run must not be green.
+func (p *publication) showReport(ctx context.Context) {
+	task, report := p.task, p.report
+	head := paragraphs(p.heading(task, task.Standing()), queueText(task))
+	var baton string
+	if report.Ended == result.Clean && report.Outcome == result.Pass { // otherwise the report has it
+		baton = report.Baton.Markdown()
+	}
+	body := paragraphs(head, report.Markdown(github.MaxBody-markerRoom-len(head)-len(baton)), baton)
+	if err := p.showStatus(ctx, task, body); err != nil {
+		report.Delivery.Problem = strings.TrimSpace(fmt.Sprintf("%s The status comment could not be written: %v. Re-run the publish job.", report.Delivery.Problem, err))
+	}
+}
