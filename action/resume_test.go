@@ -197,7 +197,7 @@ func TestAPushDoesNotSkipTheQuestionAboutUnpushedWork(t *testing.T) {
 	run := r.StartRun()
 	_, err := r.Play(t.Context(), run, map[string]string{"task": "approve " + r.task}, func(step string, job *rehearsal.Job) {
 		if step == "publish" {
-			if _, err := r.Commit("surehand/"+r.task, files{"theirs.txt": "theirs\n"}); err != nil {
+			if _, err := r.Commit("surehand/"+r.task, files{"log.txt": "theirs\n"}); err != nil {
 				t.Error(err)
 			}
 		}

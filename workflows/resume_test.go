@@ -165,7 +165,7 @@ func TestAPassingFaultIsNoLoss(t *testing.T) {
 func TestTheAutomaticLegWaitsForItsHolderAndRechecksThePerson(t *testing.T) {
 	w := newWorld(t, withWorkflow)
 	w.admit()
-	equal(t, w.ask(bot, "resume ID"), ErrNotNeeded)
+	equal(t, errors.Is(w.ask(bot, "resume ID"), ErrNotNeeded), true)
 	lost := w.fault("POST", "/dispatches", 1, storeThenHangUp)
 	run := w.publishJob()
 	run.WorkflowRef = "example/project/.github/workflows/other.yml@refs/heads/main"
@@ -175,9 +175,6 @@ func TestTheAutomaticLegWaitsForItsHolderAndRechecksThePerson(t *testing.T) {
 
 	refused(t, w.ask(bot, "approve ID"), "no write permission")
 	refused(t, w.ask(bot, "resume ID"), "still being worked on")
-	w.server.SetRole("writer", "read")
-	refused(t, w.ask(bot, "resume ID"), `"writer" has no write permission`)
-	w.server.SetRole("writer", "write")
 
 	polls, holder := 0, w.runID
 	w.fault("GET", fmt.Sprint("/runs/", holder), 3, func(out http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -186,8 +183,11 @@ func TestTheAutomaticLegWaitsForItsHolderAndRechecksThePerson(t *testing.T) {
 		}
 		next.ServeHTTP(out, r)
 	})
+	w.server.SetRole("writer", "read")
+	refused(t, w.ask(bot, "resume ID"), `"writer" has no write permission`)
+	w.server.SetRole("writer", "write")
 	equal(t, w.ask(bot, "resume ID"), nil)
-	equal(t, w.ask(bot, "resume ID"), ErrNotNeeded)
+	equal(t, errors.Is(w.ask(bot, "resume ID"), ErrNotNeeded), true)
 }
 
 func TestTheCapHoldsWhoeverDispatchesAndAPersonResetsIt(t *testing.T) {
@@ -251,8 +251,8 @@ func TestAPushDuringALegIsNotOverwrittenOrVouchedFor(t *testing.T) {
 	work.Result.Ended = result.Limit
 	w.publish(w.store(work))
 	w.next("writer", "resume ID")
-	theirs, _ := w.server.Commit(w.order.Branch, map[string]string{"theirs": "x"})
-	contains(t, w.publish(w.store(w.work(""))).Delivery.Problem, "never overwrites")
+	theirs, _ := w.server.Commit(w.order.Branch, map[string]string{"x": "theirs"})
+	contains(t, w.publish(w.store(w.work("echo ours > x"))).Delivery.Problem, "never overwrites")
 	equal(t, w.origin("rev-parse", w.order.Branch), theirs)
 	equal(t, w.server.PullRequests()[0].Draft, true)
 }
