@@ -9,7 +9,7 @@ inputs:
     description: The part that this job plays, one of admit, run and publish. Each needs a job of its own.
     required: true
   task:
-    description: For admit. What should be done, or one of resume, approve, deny and resolve with an id.
+    description: For admit. What should be done, or one of resume, approve, deny, resolve, stop and status with an id. Leave it empty for a comment, review or label, which admit reads from the event.
   accept:
     description: For admit. A command that must succeed on the changed tree. Wins over .github/surehand.yml.
   model:
@@ -23,6 +23,8 @@ inputs:
   github-token:
     description: The job's GitHub token.
     default: ${{ github.token }}
+  push-token:
+    description: For publish. A GitHub App's token, used only for the branch, its commits and the pull request. CI then runs the agent's code unreviewed.
 
 outputs:
   admitted:

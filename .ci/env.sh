@@ -8,14 +8,17 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/surehand-ci
 
 conda_packages=(act=0.2.87 actionlint=1.7.12 golangci-lint=2.12.2 zizmor=1.23.1)
 openapi_version=24.0.0
+webhooks_version=7.6.1
 
 # Cached things are named after what they are made from, so a change makes new ones.
 fingerprint() { sha256sum | cut -c1-12; }
 tools=$cache/tools-$(echo "${conda_packages[*]}" | fingerprint)
 openapi=$cache/openapi-$openapi_version
+webhooks=$cache/webhooks-$webhooks_version
 
 export PATH=$tools/bin:$PATH:/usr/local/go/bin
 export GITHUB_OPENAPI=$openapi/node_modules/@octokit/openapi/generated/api.github.com.json
+export GITHUB_WEBHOOK_EXAMPLES=$webhooks/node_modules/@octokit/webhooks-examples/api.github.com/index.json
 
 die() {
 	echo "${0##*/}: $*" >&2

@@ -57,14 +57,41 @@ func (c *initCommand) Run(stdout io.Writer) error {
 		data, err := root.ReadFile(name)
 		return data, err == nil
 	})
-	if err := c.write(stdout, root, scaffold.WorkflowPath, scaffold.Workflow(c.action())); err != nil {
+	if err := write(stdout, root, config.Path, scaffold.Config(project), c.Force); err != nil {
 		return err
 	}
-	if err := c.write(stdout, root, config.Path, scaffold.Config(project)); err != nil {
+	action, err := c.writeWorkflow(stdout, root)
+	if err != nil {
 		return err
 	}
-	c.advise(stdout)
+	advise(stdout, action)
 	return nil
+}
+
+// writeWorkflow fits the workflow to the config, and returns the action that it uses. An unedited workflow is updated,
+// and keeps its action unless another is named.
+func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action string, err error) {
+	data, err := root.ReadFile(config.Path)
+	if err != nil {
+		return "", err
+	}
+	settings, err := config.ParseRepository(config.Path, data)
+	if err != nil {
+		return "", usageError{err}
+	}
+	github := settings.WithDefaults().GitHub
+	workflow := scaffold.Workflow{Action: c.action(), Trigger: github.Trigger, Label: github.Label}
+	data, _ = root.ReadFile(scaffold.WorkflowPath) // write reports a file that cannot be read
+	old, unedited := scaffold.ReadWorkflow(plainText(data))
+	if unedited && c.Action == "" {
+		workflow.Action = old.Action
+	}
+	return workflow.Action, write(stdout, root, scaffold.WorkflowPath, workflow.Text(), c.Force || unedited)
+}
+
+// plainText undoes what an editor or a checkout on Windows does to a file.
+func plainText(data []byte) string {
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
 }
 
 // usageError gives the exit code of wrong usage.
@@ -91,17 +118,16 @@ func openCheckout() (*os.Root, error) {
 	}
 }
 
-func (c *initCommand) write(stdout io.Writer, root *os.Root, name, text string) error {
+func write(stdout io.Writer, root *os.Root, name, text string, overwrite bool) error {
 	old, err := root.ReadFile(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return err
-	case strings.ReplaceAll(strings.TrimPrefix(string(old), "\uFEFF"), "\r\n", "\n") == text:
+	case plainText(old) == text:
 		fmt.Fprintf(stdout, "%s is up to date.\n", name)
 		return nil
-	case name == scaffold.WorkflowPath && c.Action != "" && scaffold.IsWorkflow(string(old)):
-	case !c.Force:
+	case !overwrite:
 		fmt.Fprintf(stdout, "Kept %s, which differs from what init writes. --force overwrites it.\n", name)
 		return nil
 	}
@@ -115,8 +141,7 @@ func (c *initCommand) write(stdout io.Writer, root *os.Root, name, text string) 
 	return nil
 }
 
-func (c *initCommand) advise(stdout io.Writer) {
-	action := c.action()
+func advise(stdout io.Writer, action string) {
 	if action == defaultAction {
 		fmt.Fprintf(stdout, "\nNothing is published at %s yet, so a workflow that uses it cannot run.\n"+
 			"Push a copy of Surehand to a repository of yours, and name it with --action OWNER/REPO@REF.\n", action)
@@ -128,6 +153,6 @@ func (c *initCommand) advise(stdout io.Writer) {
 Commit both files to the default branch. Two steps are left, on GitHub:
   1. Add a model key, such as ANTHROPIC_API_KEY or OPENAI_API_KEY, under Settings > Secrets and variables > Actions.
   2. Turn on %s.
-Then type a task under Actions > Surehand > Run workflow.
+Then type a task under Actions > Surehand > Run workflow, or in a comment on an issue.
 `, pullRequestSetting)
 }

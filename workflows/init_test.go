@@ -17,6 +17,10 @@ import (
 
 const placeholderAction = "surehand-dev/surehand@0000000000000000000000000000000000000000"
 
+func defaultWorkflow(action string) string {
+	return scaffold.Workflow{Action: action, Trigger: "/surehand"}.Text()
+}
+
 // enterCheckout makes a repository with these files, and enters a folder inside it.
 func enterCheckout(t *testing.T, files map[string]string) {
 	dir := t.TempDir()
@@ -70,7 +74,7 @@ func TestInitWritesWhatWasDetected(t *testing.T) {
 }
 
 func TestInitKeepsWhatDiffers(t *testing.T) {
-	crlf := "\uFEFF" + strings.ReplaceAll(scaffold.Workflow(defaultAction), "\n", "\r\n")
+	crlf := "\uFEFF" + strings.ReplaceAll(defaultWorkflow(defaultAction), "\n", "\r\n")
 	enterCheckout(t, map[string]string{config.Path: "accept: mine\n", scaffold.WorkflowPath: crlf})
 	contains(t, execute(t, initCommand{}), "Kept "+config.Path, "--force", scaffold.WorkflowPath+" is up to date")
 	equal(t, readFile(t, "../"+config.Path), "accept: mine\n")
@@ -96,7 +100,32 @@ func TestInitRefusals(t *testing.T) {
 }
 
 func TestExampleWorkflowsFollowInit(t *testing.T) {
-	plain, submodules := readFile(t, "../examples/workflows/plain.yml"), readFile(t, "../examples/workflows/submodules.yml")
+	// Each example is the plain one, but for the lines that hold one of changed, and has each of added.
+	examples := map[string]struct{ changed, added []string }{
+		"plain.yml":               {},
+		"submodules.yml":          {nil, []string{"actions/checkout@", "ref: ${{ needs.admit.outputs.base-commit }}", "submodules: recursive", "persist-credentials: false"}},
+		"label.yml":               {[]string{"label.name"}, []string{"label.name == 'surehand'"}},
+		"schedule.yml":            {[]string{"inputs.task"}, []string{"cron:", "== 'schedule' ||", "== 'schedule' && 'Fix", "|| inputs.task"}},
+		"repository-dispatch.yml": {[]string{"inputs.task"}, []string{"repository_dispatch:", "== 'repository_dispatch' ||", "client_payload.task || inputs.task"}},
+		"app-token.yml":           {[]string{"  publish:"}, []string{"push-token: ${{ steps.app.outputs.token }}", "unreviewed"}},
+	}
+	paths, _ := filepath.Glob("../examples/workflows/*")
+	equal(t, len(paths), len(examples))
+	plain := readFile(t, "../examples/workflows/plain.yml")
+	for name, example := range examples {
+		rest := readFile(t, "../examples/workflows/"+name)
+		contains(t, rest, example.added...)
+		for line := range strings.Lines(plain) {
+			if slices.ContainsFunc(example.changed, func(part string) bool { return strings.Contains(line, part) }) {
+				continue
+			}
+			var found bool
+			if _, rest, found = strings.Cut(rest, line); !found {
+				t.Fatalf("%s lacks the line %q", name, line)
+			}
+		}
+	}
+
 	enterCheckout(t, nil)
 	if out := execute(t, initCommand{Action: placeholderAction}); strings.Contains(out, "Pin it") || strings.Contains(out, "Nothing is published") {
 		t.Errorf("needless advice:\n%s", out)
@@ -104,11 +133,32 @@ func TestExampleWorkflowsFollowInit(t *testing.T) {
 	mark, rest, _ := strings.Cut(plain, "\n")
 	contains(t, mark, "PLACEHOLDER")
 	equal(t, rest, readFile(t, "../"+scaffold.WorkflowPath))
+}
 
-	before, checkout, _ := strings.Cut(submodules, "      # Surehand fetches no submodules")
-	checkout, after, _ := strings.Cut(checkout, "          persist-credentials: false\n")
-	contains(t, checkout, "actions/checkout@", "needs.admit.outputs.base-commit", "submodules: recursive")
-	equal(t, before+after, plain)
+func TestInitFitsAnUneditedWorkflowToTheConfig(t *testing.T) {
+	path := "../" + scaffold.WorkflowPath
+	enterCheckout(t, map[string]string{
+		scaffold.WorkflowPath: strings.ReplaceAll(defaultWorkflow(placeholderAction), "\n", "\r\n"),
+		config.Path:           `github: {trigger: "@Helper", label: "it's: #1 ')"}`,
+	})
+	contains(t, execute(t, initCommand{}), "Wrote "+scaffold.WorkflowPath)
+	var workflow struct {
+		Jobs map[string]struct{ If string }
+	}
+	if err := yaml.Unmarshal([]byte(readFile(t, path)), &workflow); err != nil {
+		t.Fatal(err)
+	}
+	contains(t, workflow.Jobs["admit"].If, "comment.body, '@helper')", "review.body, '@helper')", "label.name == 'it''s: #1 '')')")
+
+	writeFile(t, "../"+config.Path, "github: {trigger: two words}")
+	refused(t, new(initCommand).Run(t.Output()), "github.trigger")
+	writeFile(t, "../"+config.Path, "")
+	execute(t, initCommand{})
+	equal(t, readFile(t, path), defaultWorkflow(placeholderAction))
+
+	writeFile(t, path, defaultWorkflow(placeholderAction)+"# mine\n")
+	writeFile(t, "../"+config.Path, "github: {label: agent}")
+	contains(t, execute(t, initCommand{}), "Kept "+scaffold.WorkflowPath)
 }
 
 func TestExampleConfigsParse(t *testing.T) {
@@ -133,17 +183,19 @@ func TestTheWorkflowFitsTheActionAndKeepsKeysFromWriters(t *testing.T) {
 			Steps                []struct{ With, Env map[string]string }
 		}
 	}
-	if yaml.Unmarshal([]byte(readFile(t, "../action.yml")), &action) != nil || yaml.Unmarshal([]byte(scaffold.Workflow(defaultAction)), &workflow) != nil {
+	if yaml.Unmarshal([]byte(readFile(t, "../action.yml")), &action) != nil || yaml.Unmarshal([]byte(defaultWorkflow(defaultAction)), &workflow) != nil {
 		t.Fatal("invalid YAML")
 	}
 	equal(t, len(workflow.Jobs), 3)
+	equal(t, action.Inputs["push-token"].Description != "", true)
 	for name, job := range workflow.Jobs {
 		equal(t, len(job.Steps), 1)
 		step := job.Steps[0]
 		equal(t, step.With["step"], name)
 		equal(t, len(step.Env) > 0, name == "run")
 		equal(t, slices.Contains(slices.Collect(maps.Values(job.Permissions)), "write"), name != "run")
-		for input := range step.With {
+		for input, value := range step.With {
+			equal(t, strings.Contains(value, "github.event."), false)
 			equal(t, action.Inputs[input].Description != "", true)
 		}
 		for output, value := range job.Outputs {
@@ -154,7 +206,7 @@ func TestTheWorkflowFitsTheActionAndKeepsKeysFromWriters(t *testing.T) {
 }
 
 func TestInitMovesAnUneditedWorkflowToAnotherAction(t *testing.T) {
-	enterCheckout(t, map[string]string{scaffold.WorkflowPath: scaffold.Workflow(defaultAction)})
+	enterCheckout(t, map[string]string{scaffold.WorkflowPath: defaultWorkflow(defaultAction)})
 	contains(t, execute(t, initCommand{Action: "example/surehand@v1"}), "Wrote "+scaffold.WorkflowPath)
-	equal(t, readFile(t, "../"+scaffold.WorkflowPath), scaffold.Workflow("example/surehand@v1"))
+	equal(t, readFile(t, "../"+scaffold.WorkflowPath), defaultWorkflow("example/surehand@v1"))
 }

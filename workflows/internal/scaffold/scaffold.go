@@ -15,16 +15,29 @@ const WorkflowPath = ".github/workflows/surehand.yml"
 //go:embed workflow.yml
 var workflow string
 
-// Workflow returns the workflow, using the action at OWNER/REPO@REF.
-func Workflow(action string) string {
-	return strings.ReplaceAll(workflow, "OWNER/REPO@REF", action)
+// Workflow is all that varies in the workflow.
+type Workflow struct {
+	// Action is where the action lives, as OWNER/REPO@REF.
+	Action string
+	// Trigger and Label are those of a checked config.
+	Trigger, Label string
 }
 
-// IsWorkflow reports whether text is the workflow, unedited, with the action at any address.
-func IsWorkflow(text string) bool {
-	_, rest, _ := strings.Cut(text, "uses: ")
-	action, _, _ := strings.Cut(rest, "\n")
-	return text == Workflow(action)
+// Text returns the workflow's file.
+func (w Workflow) Text() string {
+	quote := func(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
+	return strings.NewReplacer("OWNER/REPO@REF", w.Action, "'TRIGGER'", quote(w.Trigger), "'LABEL'", quote(w.Label)).Replace(workflow)
+}
+
+// ReadWorkflow undoes Text. It reports false for a workflow that was edited in any other way.
+func ReadWorkflow(text string) (w Workflow, unedited bool) {
+	between := func(before, after string) string {
+		_, rest, _ := strings.Cut(text, before)
+		value, _, _ := strings.Cut(rest, after)
+		return strings.ReplaceAll(value, "''", "'")
+	}
+	w = Workflow{between("uses: ", "\n"), between("comment.body, '", "') ||\n"), between("label.name == '", "')\n")}
+	return w, text == w.Text()
 }
 
 // Config returns a config for project. Go's quoted strings are also YAML's.

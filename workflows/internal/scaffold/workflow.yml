@@ -1,11 +1,11 @@
-# Type a task in the Actions tab, and get a pull request that says what was checked.
+# Type a task in the Actions tab or in a comment, and get a pull request that says what was checked.
 name: Surehand
 
 on:
   workflow_dispatch:
     inputs:
       task:
-        description: What should be done? Or resume, approve, deny or resolve, with an id from a report
+        description: What should be done? Or resume, approve, deny, resolve, stop or status, with an id from a report
         type: string
         required: true
       accept:
@@ -14,17 +14,37 @@ on:
       model:
         description: PROVIDER/NAME (default from .github/surehand.yml, or by the key that is set)
         type: string
+  issue_comment:
+    types: [created]
+  pull_request_review_comment:
+    types: [created]
+  pull_request_review:
+    types: [submitted]
+  issues:
+    types: [labeled]
 
+# Add no concurrency group: it would cancel a command that waits. The task record is the lock.
 permissions: {}
 
 jobs:
   # Checks who is asking, and fixes the base commit and the config. Runs none of your code.
   admit:
+    # This only saves starting a job for other comments; admit itself decides. The trigger and the label, if any,
+    # are copies of github.trigger and github.label in .github/surehand.yml: run `surehand init` after changing those.
+    if: >-
+      github.event_name == 'workflow_dispatch' ||
+      github.event.sender.type != 'Bot' && (
+      contains(github.event.comment.body, 'TRIGGER') ||
+      contains(github.event.review.body, 'TRIGGER') ||
+      github.event_name == 'issues' && github.event.label.name == 'LABEL')
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
       contents: write # the task record, a ref under refs/surehand/
-      actions: read # whether the task's last run has ended, and its checkpoints
+      issues: write # reactions and the status comment
+      pull-requests: write # the same on a pull request
+      actions: write # reads runs, logs and checkpoints; stop cancels a run
+      checks: read # what failed, for fix-ci
     outputs:
       admitted: ${{ steps.admit.outputs.admitted }}
       task-id: ${{ steps.admit.outputs.task-id }}
@@ -37,7 +57,7 @@ jobs:
           task: ${{ inputs.task }}
           accept: ${{ inputs.accept }}
           model: ${{ inputs.model }}
-          base: ${{ github.ref_name }}
+          base: ${{ github.event_name == 'workflow_dispatch' && github.ref_name || '' }}
 
   # The agent works here, in a sandbox. Only this job has model keys, and its token cannot push.
   # The keys are plain secrets. To limit them to some branches, move them to an environment and name it here.
@@ -74,6 +94,7 @@ jobs:
     permissions:
       contents: write # the branch and the task record
       pull-requests: write
+      issues: write # the status comment and labels
       actions: write # starts the next leg when one runs out of time
     outputs:
       pull-request-url: ${{ steps.publish.outputs.pull-request-url }}

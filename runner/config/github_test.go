@@ -1,0 +1,53 @@
+package config
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func TestGitHubSettings(t *testing.T) {
+	const text = `github:
+  trigger: "@Helper"
+  label: Good first task
+  role: Maintain
+  other_approver: true
+  labels: agent
+  reviewers: ["@octocat", example/core.team]
+  branch_prefix: bots/agent-
+  always_draft: yes
+  verified: true
+`
+	want := GitHub{"@helper", "Good first task", "maintain", true, []string{"agent"}, []string{"octocat", "example/core.team"}, "bots/agent-", true, true}
+	for _, text := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n\r\n")} {
+		c, err := ParseRepository(Path, []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, got := range []Config{c, c.WithDefaults(), Config{}.Over(c)} {
+			if !reflect.DeepEqual(got.GitHub, want) {
+				t.Errorf("got %+v", got.GitHub)
+			}
+		}
+	}
+}
+
+func TestBadGitHubSettings(t *testing.T) {
+	for key, values := range map[string][]string{
+		"trigger":       {"two words", "/", `"/a'"`, `"> a"`, "/a_", strings.Repeat("a", 65)},
+		"label":         {`"a\nb"`, `"${{ a }}"`, strings.Repeat("é", 51), "[a, b]"},
+		"role":          {"read", "triage"},
+		"labels":        {`[""]`},
+		"reviewers":     {"a, b", "a/b/c", "[" + strings.Repeat("a,", 15) + "a]"},
+		"branch_prefix": {"/a", "a//", "a..b", "a.lock/", ".a/", "-a", "a b", "refs/heads/", strings.Repeat("a", 101)},
+		"verified":      {"maybe"},
+		"triger":        {"/a"},
+	} {
+		for _, value := range values {
+			_, err := Parse("f", []byte("github:\n  "+key+": "+value))
+			if err == nil || !strings.HasPrefix(err.Error(), "f:2:") || !strings.Contains(err.Error(), "github."+key) {
+				t.Errorf("%s: %s gives %v", key, value, err)
+			}
+		}
+	}
+}
