@@ -7,6 +7,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/surehand-dev/surehand/workflows/internal/foreign/markdown"
 )
 
 // pullRequestVerbs match a request at the start of a text, and capture the rest. Plain words count only where nothing
@@ -65,12 +67,9 @@ func opening(text string) string {
 // withPlainSpaces undoes what phones and mail programs do to spaces and line endings.
 func withPlainSpaces(text string) string {
 	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return '\n'
-		case unicode.Is(unicode.Zs, r):
+		if unicode.Is(unicode.Zs, r) {
 			return ' '
 		}
 		return r
-	}, strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"))
+	}, markdown.Lines(text))
 }

@@ -1,9 +1,44 @@
 package command
 
-import "strings"
+import (
+	"strings"
+	"unicode"
 
-// Find returns the request in a comment: what follows the trigger.
+	"github.com/surehand-dev/surehand/workflows/internal/foreign/markdown"
+)
+
+// Find returns the request in a comment: what follows the first trigger that begins a line of a paragraph, outside
+// quotes, code and HTML comments. It has no HTML comments, invisible characters or quoted email.
+// A body that is longer than GitHub allows holds no request.
 func Find(body, trigger string) (text string, found bool) {
-	text, found = strings.CutPrefix(strings.TrimSpace(withPlainSpaces(body))+" ", trigger+" ")
-	return strings.TrimSpace(text), found
+	if trigger == "" || len(body) > markdown.MaxBytes {
+		return "", false
+	}
+	body = withPlainSpaces(body)
+	first := strings.TrimLeft(body, " \t\n")
+	if _, ok := afterTrigger(first, trigger); ok {
+		body = first // however far it is indented, it was not meant as code
+	}
+	lines := withoutOriginalMessage(readLines(body))
+	for i, l := range lines {
+		if rest, ok := afterTrigger(l.text, trigger); ok && l.prose {
+			var request strings.Builder
+			request.WriteString(rest)
+			for _, l := range withoutQuotedMail(lines[i+1:]) {
+				request.WriteString(l.text)
+			}
+			return strings.TrimSpace(markdown.Visible(request.String())), true
+		}
+	}
+	return "", false
+}
+
+// afterTrigger returns what follows the trigger, if text begins with it as a whole word.
+func afterTrigger(text, trigger string) (rest string, ok bool) {
+	text = strings.TrimLeft(markdown.Visible(text), " \t")
+	if len(text) < len(trigger) || !strings.EqualFold(text[:len(trigger)], trigger) {
+		return "", false
+	}
+	rest = strings.TrimLeft(text[len(trigger):], ":,.!?")
+	return rest, rest == "" || strings.IndexFunc(rest, unicode.IsSpace) == 0
 }
