@@ -67,7 +67,7 @@ func (s *Server) dispatchWorkflow(c call) reply {
 	if refusal := refuseInputs(workflow, inputs); refusal != "" {
 		return failure(http.StatusUnprocessableEntity, refusal)
 	}
-	run := s.startRun()
+	run := s.startRun(nil)
 	run.Actor = botLogin
 	s.dispatches = append(s.dispatches, Dispatch{c.PathValue("workflow"), request.Ref, inputs, run})
 	if !request.RunDetails {

@@ -81,9 +81,12 @@ func (s *Server) Commit(branch string, files map[string]string) (sha string, err
 	if parent == "" {
 		parent = s.branchTip(defaultBranch)
 	}
+	return s.commitFiles("refs/heads/"+branch, parent, "Update "+branch+"\n", files)
+}
+
+func (s *Server) commitFiles(ref, parent, message string, files map[string]string) (sha string, err error) {
 	var stream bytes.Buffer
-	message := "Update " + branch + "\n"
-	fmt.Fprintf(&stream, "commit refs/heads/%s\nmark :1\n", branch)
+	fmt.Fprintf(&stream, "commit %s\nmark :1\n", ref)
 	fmt.Fprintf(&stream, "committer Developer <developer@example.com> %d +0000\n", time.Now().Unix())
 	fmt.Fprintf(&stream, "data %d\n%s", len(message), message)
 	if parent != "" {

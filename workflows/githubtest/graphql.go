@@ -1,62 +1,152 @@
 package githubtest
 
 import (
+	_ "embed"
+	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 	"sync"
+
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/validator"
 )
 
-// draftMutation finds the mutation's name and where its pull request's id is:
-// in a variable that holds the input, in one that holds the id, or in a literal.
-var draftMutation = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*mutation\b[^{]*\{\s*(markPullRequestReadyForReview|convertPullRequestToDraft)` +
-		`\s*\(\s*input\s*:\s*(?:\$(\w+)|\{\s*pullRequestId\s*:\s*(?:\$(\w+)|"([^"]*)")\s*\})\s*\)\s*\{`)
-})
+//go:embed schema.graphql
+var schemaText string
 
-// graphQL knows the two mutations that REST lacks. As on GitHub, a refusal has the status 200.
+var schema = sync.OnceValue(func() *ast.Schema { return gqlparser.MustLoadSchema(&ast.Source{Input: schemaText}) })
+
+// resolver is a field that takes arguments. It may return a refusal.
+type resolver = func(arguments object) any
+
+type refusal struct {
+	Type    string `json:"type,omitempty"`
+	Message string `json:"message"`
+}
+
+// graphQL checks a query against the schema, and answers with the fields that it asks for and no others.
+// As on GitHub, a refusal has the status 200.
 func (s *Server) graphQL(c call) reply {
 	var request struct {
 		Query     string
-		Variables map[string]json.RawMessage
+		Variables object
 	}
 	if json.Unmarshal(c.body, &request) != nil {
 		return unparsable()
 	}
-	match := draftMutation().FindStringSubmatch(request.Query)
-	if match == nil || strings.Count(request.Query, "{") != strings.Count(request.Query, "}") {
-		return reply{http.StatusOK, object{"errors": []object{{
-			"message": "The stand-in knows only markPullRequestReadyForReview and convertPullRequestToDraft.",
-		}}}}
+	refuse := func(message string) reply {
+		return reply{http.StatusOK, object{"errors": []refusal{{Message: message}}}}
 	}
-	mutation := match[1]
-	input := struct{ PullRequestID string }{match[4]}
-	// A variable that is absent or of the wrong type leaves an id that names nothing.
-	_ = json.Unmarshal(request.Variables[match[2]], &input)
-	_ = json.Unmarshal(request.Variables[match[3]], &input.PullRequestID)
+	query, mistakes := gqlparser.LoadQueryWithRules(schema(), request.Query, nil)
+	if len(mistakes) > 0 {
+		return refuse(mistakes[0].Message)
+	}
+	if len(query.Operations) != 1 {
+		return refuse("An operation name is required")
+	}
+	variables, err := validator.VariableValues(schema(), query.Operations[0], request.Variables)
+	if err != nil {
+		return refuse(err.Error())
+	}
+	e := execution{variables: variables}
+	answer := object{"data": e.selected(graph{s, c}.root(), query.Operations[0].SelectionSet)}
+	if e.refusals != nil {
+		answer["errors"] = e.refusals
+	}
+	return reply{http.StatusOK, answer}
+}
 
-	refuse := func(kind, message string) reply {
-		return reply{http.StatusOK, object{
-			"data":   object{mutation: nil},
-			"errors": []object{{"type": kind, "path": []string{mutation}, "message": message}},
+type execution struct {
+	variables object
+	refusals  []refusal
+}
+
+func (e *execution) selected(value any, selections ast.SelectionSet) any {
+	switch value := value.(type) {
+	case refusal:
+		e.refusals = append(e.refusals, value)
+		return nil
+	case []object:
+		list := []any{}
+		for _, item := range value {
+			list = append(list, e.selected(item, selections))
+		}
+		return list
+	case object:
+		return e.collect(object{}, value, selections)
+	default:
+		return value
+	}
+}
+
+func (e *execution) collect(into, from object, selections ast.SelectionSet) object {
+	spread := func(condition string, selections ast.SelectionSet) {
+		fits := func(kind *ast.Definition) bool { return kind.Name == from["__typename"] }
+		if condition == "" || slices.ContainsFunc(schema().PossibleTypes[condition], fits) {
+			e.collect(into, from, selections)
+		}
+	}
+	for _, selection := range selections {
+		switch selection := selection.(type) {
+		case *ast.Field:
+			value := from[selection.Name]
+			if resolve, ok := value.(resolver); ok {
+				value = resolve(selection.ArgumentMap(e.variables))
+			}
+			into[selection.Alias] = e.selected(value, selection.SelectionSet)
+		case *ast.InlineFragment:
+			spread(selection.TypeCondition, selection.SelectionSet)
+		case *ast.FragmentSpread:
+			spread(selection.Definition.TypeCondition, selection.Definition.SelectionSet)
+		}
+	}
+	return into
+}
+
+// text and number read an argument, which has one Go type as a literal and another as a variable.
+func (o object) text(name string) string {
+	text, _ := o[name].(string)
+	return text
+}
+
+func (o object) number(name string) int {
+	n, _ := strconv.Atoi(fmt.Sprint(o[name]))
+	return n
+}
+
+func (o object) input() object {
+	input, _ := o["input"].(map[string]any)
+	return input
+}
+
+// connection pages through items of this kind.
+func connection[T any](kind string, items func() []T, render func(T) object) resolver {
+	return func(arguments object) any {
+		size := arguments.number("first")
+		switch {
+		case size < 1:
+			return refusal{"MISSING_PAGINATION_BOUNDARIES", "You must provide a `first` or `last` value to properly paginate the connection."}
+		case size > 100:
+			return refusal{"EXCESSIVE_PAGINATION", fmt.Sprintf("Requesting %d records on the connection exceeds the `first` limit of 100 records.", size)}
+		}
+		var start uint
+		if arguments["after"] != nil {
+			cursor, _ := base64.StdEncoding.DecodeString(arguments.text("after"))
+			if _, err := fmt.Sscanf(string(cursor), kind+":%d", &start); err != nil {
+				return refusal{"INVALID_CURSOR_ARGUMENTS", "`" + arguments.text("after") + "` does not appear to be a valid cursor."}
+			}
+		}
+		all, nodes := items(), []object{}
+		end := min(int(start)+size, len(all))
+		for _, item := range all[min(int(start), end):end] {
+			nodes = append(nodes, render(item))
+		}
+		return object{"__typename": kind + "Connection", "nodes": nodes, "pageInfo": object{
+			"__typename": "PageInfo", "hasNextPage": end < len(all), "endCursor": base64.StdEncoding.EncodeToString(fmt.Append(nil, kind, ":", end)),
 		}}
 	}
-	index := slices.IndexFunc(s.pulls, func(pull *pullRequest) bool { return pullNodeID(pull) == input.PullRequestID })
-	draft := mutation == "convertPullRequestToDraft"
-	switch {
-	case index < 0:
-		return refuse("NOT_FOUND", "Could not resolve to a node with the global id of '"+input.PullRequestID+"'")
-	case !c.granted.allow("pull-requests=write") || !c.granted.allow("contents=write"):
-		return refuse("FORBIDDEN", notAccessible)
-	case draft && s.draftsRefused:
-		return refuse("UNPROCESSABLE", noDrafts)
-	}
-	pull := s.pulls[index]
-	pull.Draft = draft
-	return reply{http.StatusOK, object{"data": object{mutation: object{
-		"clientMutationId": nil,
-		"pullRequest":      object{"id": pullNodeID(pull), "number": pull.Number, "isDraft": draft},
-	}}}}
 }

@@ -36,6 +36,15 @@ func (o object) with(more object) object {
 
 func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
+// orNull is value, or null in place of the zero value.
+func orNull[T comparable](value T) any {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return value
+}
+
 func escapePath(path string) string { return (&url.URL{Path: path}).EscapedPath() }
 
 func (s *Server) repoAPI() string { return s.APIURL + "/repos/" + fullName }
@@ -47,7 +56,7 @@ func (s *Server) userObject(login string) object {
 	switch {
 	case login == owner:
 		kind = "Organization"
-	case strings.HasSuffix(login, "[bot]"):
+	case isBot(login):
 		kind = "Bot"
 	}
 	api := s.APIURL + "/users/" + url.PathEscape(login)

@@ -3,7 +3,6 @@ package githubtest
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -21,27 +20,26 @@ type PullRequest struct {
 	State       string // "open" or "closed"
 }
 
-type pullRequest struct {
-	PullRequest
-	headSHA, baseSHA string // last seen, for when a branch has been deleted
-}
-
 // PullRequests returns all pull requests, oldest first.
 func (s *Server) PullRequests() []PullRequest {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var pulls []PullRequest
-	for _, pull := range s.pulls {
+	for _, pull := range s.pulls() {
 		pulls = append(pulls, pull.PullRequest)
 	}
 	return pulls
 }
 
-func (s *Server) pull(number int64) *pullRequest {
-	if number < 1 || number > int64(len(s.pulls)) {
-		return nil
+func (s *Server) pulls() []*topic {
+	return slices.DeleteFunc(slices.Clone(s.topics), func(t *topic) bool { return !t.isPull() })
+}
+
+func (s *Server) pull(number int64) *topic {
+	if t := s.topic(number); t != nil && t.isPull() {
+		return t
 	}
-	return s.pulls[number-1]
+	return nil
 }
 
 func (s *Server) listPulls(c call) reply {
@@ -49,10 +47,10 @@ func (s *Server) listPulls(c call) reply {
 	state := cmp.Or(query.Get("state"), "open")
 	// GitHub ignores a head without its owner, and so lists everything.
 	headOwner, head, byHead := strings.Cut(query.Get("head"), ":")
-	var found []*pullRequest
-	for _, pull := range s.pulls {
+	var found []*topic
+	for _, pull := range s.pulls() {
 		if (state == "all" || state == pull.State) &&
-			(!byHead || strings.EqualFold(headOwner, owner) && head == pull.Head) &&
+			(!byHead || strings.EqualFold(headOwner, pull.headOwner()) && head == pull.Head) &&
 			cmp.Or(query.Get("base"), pull.Base) == pull.Base {
 			found = append(found, pull)
 		}
@@ -83,23 +81,20 @@ func (s *Server) createPull(c call) reply {
 		return notSupplied("head")
 	case request.Base == "":
 		return notSupplied("base")
-	case s.pullsForbidden:
+	case s.pullsForbidden && c.login == botLogin:
 		return failure(http.StatusForbidden, "GitHub Actions is not permitted to create or approve pull requests.")
 	case !c.granted.allow("contents=read"):
 		return invalid(pullProblem("not all refs are readable")...)
 	case request.Draft && s.draftsRefused:
 		return invalid(pullProblem(noDrafts)...)
 	}
-	number := len(s.pulls) + 1
-	pull := &pullRequest{PullRequest: PullRequest{
-		Number: number, Title: request.Title, Body: request.Body, Draft: request.Draft, State: "open",
-		Head: strings.TrimPrefix(request.Head, owner+":"), Base: request.Base,
-		URL: fmt.Sprintf("%s/pull/%d", s.repoPage(), number),
-	}}
+	pull := s.nextTopic(c.login, PullRequest{
+		Title: request.Title, Body: request.Body, Draft: request.Draft, Head: strings.TrimPrefix(request.Head, owner+":"), Base: request.Base,
+	})
 	if problems := append(textProblems(pull), s.branchProblems(pull)...); problems != nil {
 		return invalid(problems...)
 	}
-	s.pulls = append(s.pulls, pull)
+	s.topics = append(s.topics, pull)
 	return s.pullReply(http.StatusCreated, pull)
 }
 
@@ -134,14 +129,14 @@ func pullProblem(message string) []problem {
 	return []problem{{Resource: "PullRequest", Code: "custom", Message: message}}
 }
 
-func textProblems(pull *pullRequest) []problem {
+func textProblems(pull *topic) []problem {
 	if strings.TrimSpace(pull.Title) == "" {
 		return []problem{{Resource: "PullRequest", Code: "missing_field", Field: "title"}}
 	}
 	return append(tooLong("Issue", "title", pull.Title, maxTitleChars), tooLong("Issue", "body", pull.Body, maxBodyChars)...)
 }
 
-func (s *Server) branchProblems(pull *pullRequest) []problem {
+func (s *Server) branchProblems(pull *topic) []problem {
 	head, base := s.branchTip(pull.Head), s.branchTip(pull.Base)
 	if base == "" {
 		return []problem{{Resource: "PullRequest", Code: "invalid", Field: "base"}}
@@ -149,8 +144,8 @@ func (s *Server) branchProblems(pull *pullRequest) []problem {
 	if head == "" {
 		return []problem{{Resource: "PullRequest", Code: "invalid", Field: "head"}}
 	}
-	for _, other := range s.pulls {
-		if other.Number != pull.Number && other.State == "open" && other.Head == pull.Head && other.Base == pull.Base {
+	for _, other := range s.pulls() {
+		if other.Number != pull.Number && other.State == "open" && !other.fork && other.Head == pull.Head && other.Base == pull.Base {
 			return pullProblem("A pull request already exists for " + owner + ":" + pull.Head + ".")
 		}
 	}
@@ -162,57 +157,4 @@ func (s *Server) branchProblems(pull *pullRequest) []problem {
 		return pullProblem("No commits between " + pull.Base + " and " + pull.Head)
 	}
 	return nil
-}
-
-func pullNodeID(pull *pullRequest) string { return fmt.Sprintf("PR_%d", pull.Number) }
-
-// pullSummary is a pull request as lists show it.
-func (s *Server) pullSummary(pull *pullRequest) object {
-	if pull.State == "open" {
-		pull.headSHA = cmp.Or(s.branchTip(pull.Head), pull.headSHA)
-		pull.baseSHA = cmp.Or(s.branchTip(pull.Base), pull.baseSHA)
-	}
-	side := func(branch, sha string) object {
-		return object{"label": owner + ":" + branch, "ref": branch, "sha": sha, "user": s.userObject(owner), "repo": s.repositoryObject()}
-	}
-	api := fmt.Sprintf("%s/pulls/%d", s.repoAPI(), pull.Number)
-	summary := object{
-		"id": 1<<32 + int64(pull.Number), "node_id": pullNodeID(pull), "number": pull.Number,
-		"title": pull.Title, "state": pull.State, "draft": pull.Draft, "locked": false, "labels": []object{},
-		"user": s.userObject(botLogin), "author_association": "NONE",
-		"head": side(pull.Head, pull.headSHA), "base": side(pull.Base, pull.baseSHA),
-		"url": api, "html_url": pull.URL, "diff_url": pull.URL + ".diff", "patch_url": pull.URL + ".patch",
-		"_links": object{}.fill(object{"href": api}, "self html issue comments commits statuses review_comment review_comments"),
-	}.
-		links(api, "issue comments commits statuses review_comment review_comments").
-		fill(nil, "body assignee milestone auto_merge closed_at merged_at merge_commit_sha").
-		fill(timestamp(s.started), "created_at updated_at")
-	if pull.Body != "" {
-		summary["body"] = pull.Body
-	}
-	if pull.State == "closed" {
-		summary["closed_at"] = timestamp(s.started)
-	}
-	return summary
-}
-
-func (s *Server) pullReply(status int, pull *pullRequest) reply {
-	summary := s.pullSummary(pull)
-	commits, err := s.git(nil, "rev-list", pull.baseSHA+".."+pull.headSHA)
-	if err != nil {
-		return broken(err)
-	}
-	stat, _ := s.git(nil, "diff", "--numstat", pull.baseSHA+"..."+pull.headSHA) // empty without common history
-	var additions, deletions int
-	for line := range strings.Lines(stat) {
-		var added, deleted int
-		_, _ = fmt.Sscan(line, &added, &deleted) // a binary file has dashes, and counts as no lines
-		additions, deletions = additions+added, deletions+deleted
-	}
-	return reply{status, summary.with(object{
-		"commits": strings.Count(commits, "\n"), "changed_files": strings.Count(stat, "\n"),
-		"additions": additions, "deletions": deletions,
-		"comments": len(s.commentsOn(pull.Number)), "review_comments": 0,
-		"merged": false, "merged_by": nil, "mergeable": nil, "mergeable_state": "unknown", "maintainer_can_modify": false,
-	})}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -19,15 +20,14 @@ func (s *Server) getRepository(call) reply {
 func (s *Server) getPermission(c call) reply {
 	login := c.PathValue("login")
 	role := cmp.Or(s.roles[strings.ToLower(login)], "read")
-	permission := role
-	switch role {
-	case "maintain":
-		permission = "write"
-	case "triage":
-		permission = "read"
-	}
-	user := s.userObject(login).with(object{"role_name": role})
-	return reply{http.StatusOK, object{"permission": permission, "role_name": role, "user": user}}
+	name, base, _ := strings.Cut(role, ":")
+	rank := slices.Index([]string{"read", "triage", "write", "maintain", "admin"}, cmp.Or(base, name))
+	user := s.userObject(login).with(object{
+		"role_name":   name,
+		"permissions": object{"pull": rank >= 0, "triage": rank >= 1, "push": rank >= 2, "maintain": rank >= 3, "admin": rank >= 4},
+	})
+	permission := []string{"none", "read", "read", "write", "write", "admin"}[rank+1]
+	return reply{http.StatusOK, object{"permission": permission, "role_name": name, "user": user}}
 }
 
 func (s *Server) getRef(c call) reply {

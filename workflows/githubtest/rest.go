@@ -23,6 +23,7 @@ type call struct {
 	*http.Request
 	body    []byte
 	granted permissions
+	login   string      // whose the token is
 	header  http.Header // of the reply
 }
 
@@ -45,10 +46,22 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		{"POST", "/pulls", "pull-requests=write", s.createPull},
 		{"GET", "/pulls/{number}", "pull-requests=read", s.getPull},
 		{"PATCH", "/pulls/{number}", "pull-requests=write", s.updatePull},
-		// Every number is a pull request's here, and comments on those need this scope.
-		{"GET", "/issues/{number}/comments", "pull-requests=read", s.listComments},
-		{"POST", "/issues/{number}/comments", "pull-requests=write", s.createComment},
-		{"PATCH", "/issues/comments/{id}", "pull-requests=write", s.updateComment},
+		{"POST", "/pulls/{number}/requested_reviewers", "pull-requests=write", s.requestReviewers},
+		{"GET", "/pulls/{number}/reviews/{id}", "pull-requests=read", s.getReview},
+		{"GET", "/pulls/{number}/comments", "pull-requests=read", s.listLineComments},
+		{"POST", "/pulls/{number}/comments/{id}/replies", "pull-requests=write", s.createReply},
+		{"POST", "/pulls/comments/{id}/reactions", "pull-requests=write", s.reactToLineComment},
+		// What these need depends on whether they are about an issue or a pull request.
+		{"GET", "/issues/{number}/comments", "metadata=read", s.onTopic("read", s.listComments)},
+		{"POST", "/issues/{number}/comments", "metadata=read", s.onTopic("write", s.createComment)},
+		{"POST", "/issues/{number}/labels", "metadata=read", s.onTopic("write", s.addLabels)},
+		{"POST", "/issues/{number}/reactions", "metadata=read", s.onTopic("write", s.reactToTopic)},
+		{"PATCH", "/issues/comments/{id}", "metadata=read", s.onComment(s.updateComment)},
+		{"POST", "/issues/comments/{id}/reactions", "metadata=read", s.onComment(s.reactToComment)},
+		{"POST", "/git/commits", "contents=write", s.createCommit},
+		{"GET", "/commits/{ref}/check-runs", "checks=read", s.listChecks},
+		{"GET", "/actions/jobs/{id}/logs", "actions=read", s.downloadLog},
+		{"POST", "/actions/runs/{id}/cancel", "actions=write", s.cancelRun},
 		{"GET", "/actions/runs/{id}", "actions=read", s.getRun},
 		{"GET", "/actions/runs/{id}/attempts/{attempt}", "actions=read", s.getRun},
 		{"GET", "/actions/runs/{id}/jobs", "actions=read", s.listJobs},
@@ -61,15 +74,19 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 			if !strings.EqualFold(c.PathValue("owner")+"/"+c.PathValue("repo"), fullName) {
 				return notFound()
 			}
-			c.header.Set("X-Accepted-GitHub-Permissions", strings.ReplaceAll(route.need, "-", "_"))
-			if !c.granted.allow(route.need) {
-				return failure(http.StatusForbidden, notAccessible)
-			}
-			return route.handle(c)
+			return c.needing(route.need, route.handle)
 		}))
 	}
 	mux.Handle("POST "+apiPrefix+"/graphql", s.api(s.graphQL))
 	mux.Handle(apiPrefix+"/", s.api(func(call) reply { return notFound() }))
+}
+
+func (c call) needing(need string, handle func(call) reply) reply {
+	c.header.Set("X-Accepted-GitHub-Permissions", strings.ReplaceAll(need, "-", "_"))
+	if !c.granted.allow(need) {
+		return failure(http.StatusForbidden, notAccessible)
+	}
+	return handle(c)
 }
 
 func (s *Server) api(handle func(call) reply) http.HandlerFunc {
@@ -86,6 +103,7 @@ func (s *Server) api(handle func(call) reply) http.HandlerFunc {
 func (s *Server) authorize(c call, handle func(call) reply) reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.requests++
 	scheme, token, _ := strings.Cut(c.Header.Get("Authorization"), " ")
 	granted, known := s.tokens[token]
 	switch {
@@ -98,7 +116,7 @@ func (s *Server) authorize(c call, handle func(call) reply) reply {
 	case !s.spendRequest(c.header):
 		return failure(http.StatusForbidden, "API rate limit exceeded for installation.")
 	}
-	c.granted = granted
+	c.granted, c.login = granted, s.logins[token]
 	return handle(c)
 }
 
@@ -132,41 +150,6 @@ func (r reply) write(w http.ResponseWriter) {
 func (c call) number(name string) int64 {
 	n, _ := strconv.ParseInt(c.PathValue(name), 10, 64)
 	return n
-}
-
-// page renders the page of items that the call asks for, and links to the others.
-func page[T any](s *Server, c call, items []T, render func(T) object) []object {
-	query := c.URL.Query()
-	size, _ := strconv.Atoi(query.Get("per_page"))
-	if size < 1 {
-		size = 30
-	}
-	size = min(size, 100)
-	last := max(1, (len(items)+size-1)/size)
-	current, _ := strconv.Atoi(query.Get("page"))
-	current = min(max(current, 1), last+1)
-
-	var links []string
-	link := func(number int, rel string) {
-		query.Set("page", strconv.Itoa(number))
-		links = append(links, fmt.Sprintf("<%s%s?%s>; rel=%q", s.URL, c.URL.EscapedPath(), query.Encode(), rel))
-	}
-	if current < last {
-		link(current+1, "next")
-		link(last, "last")
-	}
-	if current > 1 {
-		link(current-1, "prev")
-		link(1, "first")
-	}
-	if links != nil {
-		c.header.Set("Link", strings.Join(links, ", "))
-	}
-	rendered := []object{}
-	for _, item := range items[min((current-1)*size, len(items)):min(current*size, len(items))] {
-		rendered = append(rendered, render(item))
-	}
-	return rendered
 }
 
 // problem is one entry of a 422's errors.

@@ -160,7 +160,7 @@ func TestDraftMutations(t *testing.T) {
 	api.want("PATCH /pulls/1", `{"draft": false}`, 200, `"draft":true`, `"node_id":"PR_1"`)
 	graph.want("POST /graphql", fmt.Sprintf(ready, "1"), 200, "NOT_FOUND")
 	graph.with(s.Token(nil)).want("POST /graphql", fmt.Sprintf(ready, "PR_1"), 200, "FORBIDDEN")
-	graph.want("POST /graphql", `{"query": "{ viewer { login } }"}`, 200, "errors")
+	graph.want("POST /graphql", `{"query": "{ viewer { login } }"}`, 200, `{"data":{"viewer":{"login":"github-actions[bot]"}}}`)
 	graph.want("POST /graphql", fmt.Sprintf(ready, "PR_1"), 200)
 	api.want("GET /pulls/1", "", 200, `"draft":false`)
 	graph.want("POST /graphql", draft, 200)

@@ -15,14 +15,17 @@ type Run struct {
 	Attempt      int    // the value for GITHUB_RUN_ATTEMPT
 	RuntimeToken string // the value for ACTIONS_RUNTIME_TOKEN; valid until the attempt ends
 	ResultsURL   string // the value for ACTIONS_RESULTS_URL
-	Actor        string // github-actions[bot] for a run that a token dispatched, and otherwise empty
+	Actor        string // the event's actor, github-actions[bot] for a run that a token dispatched, and otherwise empty
+	Event        *Event // what started the run; nil for workflow_dispatch
 }
 
 type workflowRun struct {
-	id       int64
-	number   int
-	sha      string
-	attempts []*attempt
+	id        int64
+	number    int
+	sha       string
+	attempts  []*attempt
+	event     *Event
+	cancelled bool
 }
 
 // attempt has a single job, as far as the artifact service is concerned.
@@ -42,11 +45,18 @@ func (r *workflowRun) latest() *attempt { return r.attempts[len(r.attempts)-1] }
 func (s *Server) StartRun() Run {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.startRun()
+	return s.startRun(nil)
 }
 
-func (s *Server) startRun() Run {
-	run := &workflowRun{id: s.newID(), number: len(s.runs) + 1, sha: s.branchTip(defaultBranch)}
+// StartRunFor begins the workflow run that an event starts. A second call is a second delivery.
+func (s *Server) StartRunFor(event Event) Run {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.startRun(&event)
+}
+
+func (s *Server) startRun(event *Event) Run {
+	run := &workflowRun{id: s.newID(), number: len(s.runs) + 1, sha: s.branchTip(defaultBranch), event: event}
 	s.runs[run.id] = run
 	return s.startAttempt(run)
 }
@@ -102,7 +112,30 @@ func (s *Server) startAttempt(run *workflowRun) Run {
 	claims := fmt.Sprintf(`{"scp":"Actions.ExampleScope Actions.Results:%s Actions.UploadArtifacts:%s","iat":%d}`, ids, ids, a.started.Unix())
 	a.token = encode(`{"typ":"JWT","alg":"HS256"}`) + "." + encode(claims) + "." + encode(rand.Text())
 	run.attempts = append(run.attempts, a)
-	return Run{ID: run.id, Attempt: a.number, RuntimeToken: a.token, ResultsURL: s.URL + "/"}
+	started := Run{ID: run.id, Attempt: a.number, RuntimeToken: a.token, ResultsURL: s.URL + "/", Event: run.event}
+	if run.event != nil {
+		started.Actor = run.event.Actor
+	}
+	return started
+}
+
+// Cancelled reports whether a token has asked to cancel the run. It goes on until FinishRun, as cancelling takes time.
+func (s *Server) Cancelled(id int64) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.mustRun(id).cancelled
+}
+
+func (s *Server) cancelRun(c call) reply {
+	run := s.runs[c.number("id")]
+	switch {
+	case run == nil:
+		return notFound()
+	case run.latest().conclusion != "":
+		return failure(http.StatusConflict, "Cannot cancel a workflow run that is completed.")
+	}
+	run.cancelled = true
+	return reply{http.StatusAccepted, object{}}
 }
 
 func (s *Server) getRun(c call) reply {
@@ -129,6 +162,9 @@ func (s *Server) getRun(c call) reply {
 	}.
 		links(api, "jobs logs check_suite cancel rerun artifacts workflow").
 		fill(timestamp(a.started), "created_at updated_at run_started_at")
+	if run.event != nil {
+		body["event"] = run.event.Name
+	}
 	if a.conclusion != "" {
 		body.with(object{"status": "completed", "conclusion": a.conclusion})
 	}

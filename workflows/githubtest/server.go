@@ -39,13 +39,20 @@ type Server struct {
 	mu             sync.Mutex
 	handler        http.Handler
 	tokens         map[string]permissions
+	logins         map[string]string // by token
 	roles          map[string]string
+	teams          []string
+	requests       int
 	pullsForbidden bool
 	draftsRefused  bool
 	rateUsed       int
 	rateReset      time.Time
 	lastID         int64
-	pulls          []*pullRequest
+	topics         []*topic
+	reviews        []*review
+	reactions      map[int64][]reaction // by the id of what was reacted to
+	checks         []*checkRun
+	diffs          map[string][]hunk
 	comments       []*comment
 	runs           map[int64]*workflowRun
 	artifacts      []*artifact
@@ -65,6 +72,9 @@ func NewServer(dir string) (*Server, error) {
 		GitDir:     gitDir,
 		started:    time.Now(),
 		tokens:     map[string]permissions{},
+		logins:     map[string]string{},
+		reactions:  map[int64][]reaction{},
+		diffs:      map[string][]hunk{},
 		roles:      map[string]string{},
 		runs:       map[int64]*workflowRun{},
 		signed:     map[string]signedURL{},
@@ -85,6 +95,7 @@ func NewServer(dir string) (*Server, error) {
 	s.routeREST(mux)
 	s.routeResults(mux)
 	s.routeBlobs(mux)
+	mux.HandleFunc("GET /logs/{signature}", s.serveLog)
 	s.handler = mux
 	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute}
 	go func() { _ = s.http.Serve(listener) }() // Serve only ever reports that Close was called
@@ -116,15 +127,33 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 // Token returns a new token that acts as github-actions[bot]. The permissions
 // are written as in a workflow, such as {"contents": "write"}.
 func (s *Server) Token(permissions map[string]string) string {
-	token := "ghs_" + (rand.Text() + rand.Text())[:36]
+	return s.TokenFor(botLogin, permissions)
+}
+
+// TokenFor returns a new token of an App, whose login ends in "[bot]", or of a person.
+func (s *Server) TokenFor(login string, permissions map[string]string) string {
+	token := "ghp_"
+	if isBot(login) {
+		token = "ghs_"
+	}
+	token += (rand.Text() + rand.Text())[:36]
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.tokens[token] = maps.Clone(permissions)
+	s.tokens[token], s.logins[token] = maps.Clone(permissions), login
 	return token
 }
 
-// SetRole gives a person the role admin, maintain, write, triage or read.
-// People who were given none have read.
+func isBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
+
+// Requests counts the REST and GraphQL requests so far. Git and storage are not counted, as in GitHub's rate limit.
+func (s *Server) Requests() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.requests
+}
+
+// SetRole gives a person the role admin, maintain, write, triage or read, or a
+// custom one written as NAME:BASE. People who were given none have read.
 func (s *Server) SetRole(login, role string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

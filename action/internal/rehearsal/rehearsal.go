@@ -23,9 +23,9 @@ const (
 
 // permissions mirrors the workflow that init writes.
 var permissions = map[string]map[string]string{
-	"admit":   {"contents": "write", "actions": "read"},
+	"admit":   {"contents": "write", "issues": "write", "pull-requests": "write", "actions": "write", "checks": "read"},
 	"run":     {"contents": "read", "actions": "read"},
-	"publish": {"contents": "write", "pull-requests": "write", "actions": "write"},
+	"publish": {"contents": "write", "issues": "write", "pull-requests": "write", "actions": "write"},
 }
 
 // Stage is a repository on the stand-in, and the machines that its jobs run on.
@@ -33,7 +33,9 @@ type Stage struct {
 	*githubtest.Server
 	// Program is the surehand binary.
 	Program string
-	dir     string
+	// PushToken, if set, is the input push-token of publish. TokenFor makes an App's.
+	PushToken string
+	dir       string
 	// dispatched counts the dispatches that NextDispatch has handed out.
 	dispatched int
 }
@@ -66,17 +68,26 @@ func (s *Stage) Job(ctx context.Context, run githubtest.Run, step string, inputs
 	if err != nil {
 		return nil, err
 	}
+	event := cmp.Or(run.Event, &githubtest.Event{Name: "workflow_dispatch", Ref: "refs/heads/main", Payload: []byte(`{"ref": "refs/heads/main"}`)})
+	eventPath := filepath.Join(disk, "event.json")
+	if err := os.WriteFile(eventPath, event.Payload, 0o644); err != nil {
+		return nil, err
+	}
 	s.AddJob(run.ID, step, false)
 	job := &Job{Cmd: exec.CommandContext(ctx, s.Program, "action"), Disk: disk}
 	job.Dir, job.Stdout, job.Stderr = disk, &job.log, &job.log
 	job.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + disk, "TMPDIR=" + disk, "GITHUB_ACTIONS=true", "GITHUB_WORKSPACE=" + filepath.Join(disk, "workspace"),
 		"GITHUB_API_URL=" + s.APIURL, "GITHUB_SERVER_URL=" + s.URL, "GITHUB_REPOSITORY=" + s.Repository, "GITHUB_ACTOR=" + cmp.Or(run.Actor, Maintainer),
-		"GITHUB_WORKFLOW_REF=" + s.Repository + "/" + WorkflowPath + "@refs/heads/main",
+		"GITHUB_EVENT_NAME=" + event.Name, "GITHUB_EVENT_PATH=" + eventPath, "GITHUB_REF=" + event.Ref,
+		"GITHUB_WORKFLOW_REF=" + s.Repository + "/" + WorkflowPath + "@" + event.Ref,
 		fmt.Sprint("GITHUB_RUN_ID=", run.ID), fmt.Sprint("GITHUB_RUN_ATTEMPT=", run.Attempt),
 		"GITHUB_OUTPUT=" + filepath.Join(disk, "output"), "GITHUB_STEP_SUMMARY=" + filepath.Join(disk, "summary"),
 		"ACTIONS_RESULTS_URL=" + run.ResultsURL, "ACTIONS_RUNTIME_TOKEN=" + run.RuntimeToken,
 		"INPUT_STEP=" + step, "INPUT_GITHUB-TOKEN=" + s.Token(permissions[step]),
+	}
+	if step == "publish" && s.PushToken != "" {
+		job.Env = append(job.Env, "INPUT_PUSH-TOKEN="+s.PushToken)
 	}
 	for name, value := range inputs {
 		job.Env = append(job.Env, "INPUT_"+strings.ToUpper(name)+"="+value)

@@ -19,8 +19,15 @@ func (c *Client) addLabels(ctx context.Context, number int, labels []string) err
 	if len(labels) == 0 {
 		return nil
 	}
+	// go-github sends a bare list, which GitHub's description no longer has.
+	body := struct {
+		Labels []string `json:"labels"`
+	}{labels}
 	err := repeatable(ctx, "pull-requests: write", func() error {
-		_, _, err := c.api.Issues.AddLabelsToIssue(ctx, c.owner, c.name, number, labels)
+		request, err := c.api.NewRequest(http.MethodPost, fmt.Sprintf("repos/%s/%s/issues/%d/labels", c.owner, c.name, number), body)
+		if err == nil {
+			_, err = c.api.Do(ctx, request, nil)
+		}
 		return err
 	})
 	if err != nil {

@@ -1,0 +1,94 @@
+package githubtest
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+)
+
+type identity struct {
+	Name  string `json:"name"`
+	Email string `json:"email"`
+	Date  string `json:"date"`
+}
+
+func identityOf(login string) *identity {
+	return &identity{login, login + "@users.noreply.github.com", timestamp(time.Now())}
+}
+
+// webFlow is the committer of what GitHub signs.
+func webFlow() *identity { return &identity{"GitHub", "noreply@github.com", timestamp(time.Now())} }
+
+type newCommit struct {
+	Tree, Message, Signature string
+	Parents                  []string
+	Author, Committer        *identity
+}
+
+// writeCommit stores a commit that no ref leads to. Its signature has the form of one, and no key behind it.
+func (s *Server) writeCommit(commit newCommit, author, committer *identity, signed bool) (string, error) {
+	text := "tree " + commit.Tree + "\n"
+	for _, parent := range commit.Parents {
+		text += "parent " + parent + "\n"
+	}
+	for i, who := range []*identity{author, committer} {
+		who.Date = cmp.Or(who.Date, timestamp(time.Now()))
+		when, err := time.Parse(time.RFC3339, who.Date)
+		if err != nil {
+			return "", err
+		}
+		text += fmt.Sprintf("%s %s <%s> %d +0000\n", []string{"author", "committer"}[i], who.Name, who.Email, when.Unix())
+	}
+	if signed {
+		text += "gpgsig -----BEGIN PGP SIGNATURE-----\n \n " + rand.Text() + "\n -----END PGP SIGNATURE-----\n \n"
+	}
+	sha, err := s.git(strings.NewReader(text+"\n"+commit.Message), "hash-object", "-t", "commit", "-w", "--stdin")
+	return strings.TrimSpace(sha), err
+}
+
+// holds reports whether sha is the full hash of an object of this kind.
+func (s *Server) holds(kind, sha string) bool {
+	found, _ := s.git(strings.NewReader(sha+"\n"), "cat-file", "--batch-check=%(objectname) %(objecttype)")
+	return found == sha+" "+kind+"\n"
+}
+
+func (s *Server) createCommit(c call) reply {
+	var request newCommit
+	switch {
+	case json.Unmarshal(c.body, &request) != nil:
+		return unparsable()
+	case request.Message == "":
+		return notSupplied("message")
+	case !s.holds("tree", request.Tree):
+		return failure(http.StatusUnprocessableEntity, "Tree SHA does not exist")
+	}
+	parents := []object{}
+	link := func(sha string) object {
+		return object{"sha": sha, "url": s.repoAPI() + "/git/commits/" + sha, "html_url": s.repoPage() + "/commit/" + sha}
+	}
+	for _, parent := range request.Parents {
+		if !s.holds("commit", parent) {
+			return failure(http.StatusUnprocessableEntity, "Parent SHA does not exist or is not a commit object")
+		}
+		parents = append(parents, link(parent))
+	}
+	signed := isBot(c.login) && request.Author == nil && request.Committer == nil && request.Signature == ""
+	author := cmp.Or(request.Author, identityOf(c.login))
+	committer, verification := cmp.Or(request.Committer, author), object{"verified": false, "reason": "unsigned"}.fill(nil, "signature payload verified_at")
+	if signed {
+		committer = webFlow()
+		verification.with(object{"verified": true, "reason": "valid", "verified_at": committer.Date})
+	}
+	sha, err := s.writeCommit(request, author, committer, signed)
+	if err != nil {
+		return failure(http.StatusUnprocessableEntity, err.Error())
+	}
+	return reply{http.StatusCreated, link(sha).with(object{
+		"node_id": "C_" + sha, "author": author, "committer": committer, "message": strings.TrimRight(request.Message, "\n"), "parents": parents,
+		"tree": object{"sha": request.Tree, "url": s.repoAPI() + "/git/trees/" + request.Tree}, "verification": verification,
+	})}
+}

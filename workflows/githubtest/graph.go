@@ -1,0 +1,165 @@
+package githubtest
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// graph is the repository as one GraphQL request sees it.
+type graph struct {
+	*Server
+	caller call
+}
+
+func (g graph) root() object {
+	return object{
+		"viewer": object{"__typename": "User", "login": g.caller.login},
+		"node": func(arguments object) any {
+			return g.withNode(arguments.text("id"), "read", func(node object, _ int64) any { return node })
+		},
+		"repository":                    g.repository,
+		"addReaction":                   g.addReaction,
+		"convertPullRequestToDraft":     g.setDraft(true),
+		"markPullRequestReadyForReview": g.setDraft(false),
+	}
+}
+
+func unresolved(id string) string {
+	return "Could not resolve to a node with the global id of '" + id + "'"
+}
+
+// withNode passes on a node and the ID under which its reactions are kept, or 0 if it can have none.
+func (g graph) withNode(id, level string, use func(node object, subject int64) any) any {
+	guarded := func(t *topic, node object, subject int64) any {
+		if !g.caller.granted.allow(t.scope() + "=" + level) {
+			return refusal{"FORBIDDEN", notAccessible}
+		}
+		return use(node, subject)
+	}
+	for _, t := range g.topics {
+		if t.nodeID() == id {
+			return guarded(t, g.topicNode(t), t.id())
+		}
+	}
+	for _, r := range g.reviews {
+		if r.nodeID() == id && r.visibleTo(g.caller.login) {
+			return guarded(r.pull, g.reviewNode(r), r.id)
+		}
+	}
+	for _, c := range g.visible(g.comments) {
+		switch {
+		case c.nodeID() == id:
+			return guarded(c.topic, g.commentNode(c), c.ID)
+		case c.thread != nil && c.thread.nodeID() == id:
+			g.follow(c.topic)
+			return guarded(c.topic, g.threadNode(c.thread), 0)
+		}
+	}
+	return refusal{"NOT_FOUND", unresolved(id)}
+}
+
+func (g graph) addReaction(arguments object) any {
+	input := arguments.input()
+	return g.withNode(input.text("subjectId"), "write", func(_ object, subject int64) any {
+		if subject == 0 {
+			return refusal{"NOT_FOUND", unresolved(input.text("subjectId"))}
+		}
+		g.react(subject, g.caller.login, strings.ToLower(input.text("content")))
+		return object{}
+	})
+}
+
+func (g graph) setDraft(draft bool) resolver {
+	return func(arguments object) any {
+		id := arguments.input().text("pullRequestId")
+		pull := first(g.pulls(), func(pull *topic) bool { return pull.nodeID() == id })
+		switch {
+		case pull == nil:
+			return refusal{"NOT_FOUND", unresolved(id)}
+		case !g.caller.granted.allow("pull-requests=write") || !g.caller.granted.allow("contents=write"):
+			return refusal{"FORBIDDEN", notAccessible}
+		case draft && g.draftsRefused:
+			return refusal{"UNPROCESSABLE", noDrafts}
+		}
+		pull.Draft = draft
+		return object{"pullRequest": g.topicNode(pull)}
+	}
+}
+
+func (g graph) repository(arguments object) any {
+	if name := arguments.text("owner") + "/" + arguments.text("name"); !strings.EqualFold(name, fullName) {
+		return refusal{"NOT_FOUND", "Could not resolve to a Repository with the name '" + name + "'."}
+	}
+	return object{"__typename": "Repository", "pullRequest": func(arguments object) any {
+		pull := g.pull(int64(arguments.number("number")))
+		if pull == nil {
+			return refusal{"NOT_FOUND", fmt.Sprintf("Could not resolve to a PullRequest with the number of %d.", arguments.number("number"))}
+		}
+		return g.withNode(pull.nodeID(), "read", func(node object, _ int64) any { return node })
+	}}
+}
+
+func (g graph) topicNode(t *topic) object {
+	threads := func() []*thread {
+		g.follow(t)
+		return g.threadsOn(t, g.caller.login)
+	}
+	return object{
+		"__typename": t.either("Issue", "PullRequest"), "id": t.nodeID(), "number": t.Number, "isDraft": t.Draft,
+		"reviewThreads": connection("PullRequestReviewThread", threads, g.threadNode),
+	}
+}
+
+func (g graph) threadNode(t *thread) object {
+	return g.placeNode(t).with(object{
+		"__typename": "PullRequestReviewThread", "id": t.nodeID(), "isResolved": t.resolved,
+		"comments": connection("PullRequestReviewComment", func() []*comment { return g.visible(g.commentsIn(t)) }, g.commentNode),
+	})
+}
+
+func (g graph) reviewNode(r *review) object {
+	comments := func() []*comment {
+		g.follow(r.pull)
+		return g.commentsOf(r)
+	}
+	return textNode(Comment{r.id, r.Author, r.Body}, r.edited).with(object{
+		"__typename": "PullRequestReview", "id": r.nodeID(), "comments": connection("PullRequestReviewComment", comments, g.commentNode),
+	})
+}
+
+func (g graph) commentNode(c *comment) object {
+	node := textNode(c.Comment, c.edited).with(object{"__typename": "IssueComment", "id": c.nodeID()})
+	if c.thread == nil {
+		return node
+	}
+	state := "SUBMITTED"
+	if c.review.pending() {
+		state = "PENDING"
+	}
+	return node.with(g.placeNode(c.thread)).with(object{"__typename": "PullRequestReviewComment", "diffHunk": c.thread.hunk, "state": state})
+}
+
+func (g graph) visible(comments []*comment) []*comment {
+	return where(comments, func(c *comment) bool { return c.review == nil || c.review.visibleTo(g.caller.login) })
+}
+
+func (g graph) placeNode(t *thread) object {
+	line, outdated := g.currentLine(t)
+	return object{"path": t.path, "line": orNull(line), "originalLine": orNull(t.line), "isOutdated": outdated}
+}
+
+// textNode names authors as GraphQL does: a bot without "[bot]", and a deleted account, "ghost" in REST, as null.
+func textNode(text Comment, edited bool) object {
+	node := object{"fullDatabaseId": fmt.Sprint(text.ID), "body": text.Body}
+	switch {
+	case isBot(text.Author):
+		node["author"] = object{"__typename": "Bot", "login": strings.TrimSuffix(text.Author, "[bot]")}
+	case text.Author != "ghost":
+		node["author"] = object{"__typename": "User", "login": text.Author}
+	}
+	if edited {
+		node["lastEditedAt"] = timestamp(time.Now())
+	}
+	return node
+}

@@ -1,0 +1,111 @@
+package githubtest
+
+import (
+	"encoding/json"
+	"hash/crc32"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+const maxLabelChars = 50
+
+// Labels returns those of an issue or a pull request.
+func (s *Server) Labels(number int) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.mustTopic(number).labels)
+}
+
+// Reviewers returns who was asked to review a pull request: logins, and teams as ORG/TEAM.
+func (s *Server) Reviewers(number int) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.mustPull(number).reviewers)
+}
+
+// AddTeam gives a team access to the repository. Only a token with {"members": "read"} can ask it for a review.
+func (s *Server) AddTeam(slug string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.teams = append(s.teams, slug)
+}
+
+// including adds the names that are not there yet in any letter case.
+func including(list []string, names ...string) []string {
+	for _, name := range names {
+		if !slices.ContainsFunc(list, func(other string) bool { return strings.EqualFold(other, name) }) {
+			list = append(list, name)
+		}
+	}
+	return list
+}
+
+func (s *Server) addLabels(c call, t *topic) reply {
+	var request struct{ Labels []string }
+	if json.Unmarshal(c.body, &request) != nil {
+		return unparsable()
+	}
+	if len(request.Labels) == 0 {
+		return notSupplied("labels")
+	}
+	for _, name := range request.Labels {
+		if strings.TrimSpace(name) == "" || len([]rune(name)) > maxLabelChars {
+			return invalid(problem{Resource: "Label", Code: "invalid", Field: "name"})
+		}
+	}
+	t.labels = including(t.labels, request.Labels...)
+	return reply{http.StatusOK, s.labelObjects(t)}
+}
+
+func (s *Server) labelObjects(t *topic) []object {
+	labels := []object{}
+	for _, name := range t.labels {
+		labels = append(labels, s.labelObject(name))
+	}
+	return labels
+}
+
+func (s *Server) labelObject(name string) object {
+	return object{
+		"id": crc32.ChecksumIEEE([]byte(name)), "node_id": "LA_" + name, "name": name, "color": "ededed", "default": false,
+		"url": s.repoAPI() + "/labels/" + url.PathEscape(name), "description": "",
+	}.fill(nil, "archived_at archived_by")
+}
+
+// requestReviewers asks all or none. A person must have been given a role.
+func (s *Server) requestReviewers(c call) reply {
+	pull := s.pull(c.number("number"))
+	if pull == nil {
+		return notFound()
+	}
+	var request struct {
+		Reviewers []string
+		Teams     []string `json:"team_reviewers"`
+	}
+	if json.Unmarshal(c.body, &request) != nil {
+		return unparsable()
+	}
+	outsider := failure(http.StatusUnprocessableEntity, "Reviews may only be requested from collaborators. "+
+		"One or more of the users or teams you specified is not a collaborator of the "+fullName+" repository.")
+	for _, login := range request.Reviewers {
+		if strings.EqualFold(login, pull.author) {
+			return failure(http.StatusUnprocessableEntity, "Review cannot be requested from pull request author.")
+		}
+		if s.roles[strings.ToLower(login)] == "" {
+			return outsider
+		}
+	}
+	for _, slug := range request.Teams {
+		if !slices.Contains(s.teams, slug) {
+			return outsider
+		}
+		if !c.granted.allow("members=read") {
+			return invalid(pullProblem(unresolved("T_" + slug))...)
+		}
+		request.Reviewers = append(request.Reviewers, owner+"/"+slug)
+	}
+	pull.reviewers = including(pull.reviewers, request.Reviewers...)
+	return reply{http.StatusCreated, s.pullSummary(pull)}
+}
