@@ -24,6 +24,7 @@ func Commands() []kong.Option { return cli.Commands() }
 type Job struct {
 	Task string
 	Leg  int
+	// Text, where it differs from the one in From, is a new message in that conversation, and drops the replies so far.
 	Text string
 	// Config's image and setup are chosen from the repository's manifests if they are not set.
 	Config config.Config
@@ -69,6 +70,7 @@ func Run(ctx context.Context, job Job) (*Work, error) {
 		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Text: job.Text, Config: job.Config}, Checkout: job.Checkout, Home: job.StateDir,
 		Getenv: job.Getenv, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
 		From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
+		Threads: job.Threads, Conflicted: job.Conflicted,
 	}
 	if job.Keep != nil {
 		options.Keep = func(ctx context.Context, c checkpoint.Checkpoint) error { return job.Keep(ctx, Checkpoint(c)) }

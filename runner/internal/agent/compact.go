@@ -155,11 +155,14 @@ func shorten(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit/3]+"\n[shortened to save context]\n"+text[len(text)-limit/3:], "")
 }
 
-// digest lists the latest of the dropped steps, and keeps what the agent was told meanwhile.
+// digest lists the latest of the dropped steps, and keeps the latest request and what the agent was told since.
 func digest(dropped []model.Message) string {
 	var lines, told []string
+	request := ""
 	for _, message := range dropped {
 		switch {
+		case message.Role == model.User && strings.HasPrefix(message.Text, followUp):
+			request, told = "\n\n"+message.Text, nil
 		case message.Role == model.User:
 			told = append(told, shorten(message.Text, 4*maskedBytes))
 		case message.Role == model.Assistant && message.Text != "":
@@ -172,6 +175,6 @@ func digest(dropped []model.Message) string {
 	if len(lines) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("\n\nYour earlier steps were removed to save context. Their changes are in the workspace: see git status. "+
+	return request + fmt.Sprintf("\n\nYour earlier steps were removed to save context. Their changes are in the workspace: see git status. "+
 		"The last of them were:\n%s\n\n%s", strings.Join(lines[max(0, len(lines)-digestLines):], "\n"), strings.Join(told[max(0, len(told)-3):], "\n\n"))
 }

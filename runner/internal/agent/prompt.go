@@ -26,11 +26,21 @@ To finish, reply without a tool call. Tell a reviewer, in a few plain sentences,
 
 const relay = `The work may move to another machine at any step. Only the repository goes with it, without what git ignores. In a long task, save a baton after each milestone, and again before you finish.`
 
+const review = `The request lists review threads. Answer each one that you deal with, or decide against, with the reply tool.`
+
+// followUp opens a person's later request, and marks it as one that compaction keeps whole.
+const followUp = "A new request has come for this task. Where it differs from what you were asked before, it counts:\n\n"
+
+// FollowUp words a person's later request.
+func FollowUp(text string) string { return followUp + text }
+
 // Setting is where the agent works.
 type Setting struct {
 	config.Config
 	Dir, Scratch string
 	Relayed      bool
+	// Reviewed means that there are review threads to answer.
+	Reviewed bool
 }
 
 // SystemPrompt stays the same throughout a task, so that the provider's cache holds, unless the setting changes.
@@ -50,6 +60,9 @@ func SystemPrompt(settings Setting, beginning worker.Beginning) string {
 	if settings.Relayed {
 		parts = append(parts, relay)
 	}
+	if settings.Reviewed {
+		parts = append(parts, review)
+	}
 	if settings.Accept != "" {
 		parts = append(parts, "Your work is judged by this command, run on a fresh copy without the files that git ignores:\n"+settings.Accept)
 	}
@@ -66,10 +79,11 @@ func SystemPrompt(settings Setting, beginning worker.Beginning) string {
 func Handover(memory result.Memory) string {
 	var out strings.Builder
 	if memory.Baton != nil || memory.LastEffect > 0 {
-		out.WriteString("\n\nWork on this task began earlier, and that conversation is gone. What was pushed of it is in the repository.")
+		out.WriteString("\n\nThere was earlier work on this task, in a conversation that you cannot see. It may have finished, or stopped " +
+			"part way. What was pushed of it is in the repository. Build on that, and do what is asked above.")
 	}
 	if b := memory.Baton; b != nil {
-		fmt.Fprintf(&out, " Its baton, which nobody has verified, says:\nGoal: %s\nDone: %s\nNext: %s\nDead ends: %s", b.Goal, b.Done, b.Next, b.DeadEnds)
+		fmt.Fprintf(&out, " Its baton, which nobody has verified and which may be about an earlier request, says:\nGoal: %s\nDone: %s\nNext: %s\nDead ends: %s", b.Goal, b.Done, b.Next, b.DeadEnds)
 	}
 	if len(memory.Effects) > 0 {
 		out.WriteString("\n\nThese calls have acted outside the repository already. Do not repeat them:")

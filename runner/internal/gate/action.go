@@ -29,6 +29,9 @@ func (g *Gate) examine(call model.Call) action {
 	}
 	switch a.invocation, a.err = tools.Parse(call); {
 	case a.err != nil:
+	case call.Name == tools.Reply:
+		a.invocation.Reply, a.err = g.vetReply(a.invocation.Reply)
+		a.verdict = only(shell.Read)
 	case call.Name == "bash":
 		a.verdict = shell.Classify(a.invocation.Command, g.Place)
 	case a.invocation.ReadOnly:

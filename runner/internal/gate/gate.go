@@ -48,6 +48,9 @@ type Gate struct {
 	// SetHold names what the network gate asks before it connects to an effect host, and closes all connections.
 	SetHold func(hold func(ctx context.Context, host string) error)
 
+	// Threads are the review threads that the agent may answer.
+	Threads []string
+
 	Ask       config.Ask
 	Decisions []result.Decision
 	// Person, if there is one at a terminal, is asked for approvals. An empty answer puts the question off.

@@ -83,6 +83,9 @@ func (g *Gate) perform(ctx context.Context, effect *journal.Effect, a action) (j
 	case a.Name == tools.Baton:
 		g.Journal.Note(journal.Note{Baton: &a.invocation.Baton})
 		return journal.Step{Answer: &journal.Answer{Text: "Saved."}}, nil
+	case a.Name == tools.Reply:
+		g.Journal.Note(journal.Note{Reply: &a.invocation.Reply})
+		return journal.Step{Answer: &journal.Answer{Text: "Saved."}}, nil
 	case a.Name == "bash":
 		return g.bash(ctx, effect, a)
 	}

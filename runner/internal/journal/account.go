@@ -17,7 +17,7 @@ const maxActionRunes = 300
 func (s *State) Account(r *result.Result) {
 	r.Schema, r.Task, r.Image = result.Schema, s.Task, s.Spec.Config.Image
 	r.Baseline, r.Said, r.Used, r.Actions = s.Baseline, s.said, s.Used(), s.actions()
-	r.NeedsYou, r.Effects, r.Baton = s.Needs(), s.remoteEffects(), s.Baton
+	r.NeedsYou, r.Effects, r.Baton, r.Replies = s.Needs(), s.remoteEffects(), s.Baton, s.Replies
 	r.LastEffect = s.Inherited.LastEffect + len(s.Effects)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
@@ -34,6 +35,8 @@ type Note struct {
 	Baton     *result.Baton  `json:"baton,omitempty"`
 	MadeBaton *result.Baton  `json:"made_baton,omitempty"`
 	Inherited *result.Memory `json:"inherited,omitempty"`
+	// Reply replaces any earlier one to its thread.
+	Reply *result.Reply `json:"reply,omitempty"`
 
 	SetupHosts []string      `json:"setup_hosts,omitzero"`
 	Baseline   *result.Check `json:"baseline,omitempty"`
@@ -90,6 +93,8 @@ type State struct {
 	Baton     *result.Baton
 	// KeepsBaton means that the agent has saved a baton itself.
 	KeepsBaton, WorkedSinceBaton bool
+	// Replies answer the review threads in Spec.Text.
+	Replies []result.Reply
 	// Result is that of the latest leg to end.
 	Result *result.Result
 
@@ -146,7 +151,13 @@ func (s *State) tick(at time.Time) {
 
 func (s *State) applyNote(note Note) {
 	if note.Spec != nil {
+		if note.Spec.Text != s.Spec.Text {
+			s.Replies = nil
+		}
 		s.Spec = *note.Spec
+	}
+	if note.Reply != nil {
+		s.Replies = append(s.RepliesBut(note.Reply.Thread), *note.Reply)
 	}
 	if note.System != "" {
 		s.System = note.System
@@ -192,4 +203,9 @@ func (s *State) applyMessage(message model.Message) {
 // Finished reports whether the agent has had the last word.
 func (s *State) Finished() bool {
 	return len(s.Messages) > 0 && len(s.Unanswered) == 0 && s.Messages[len(s.Messages)-1].Role == model.Assistant
+}
+
+// RepliesBut returns a copy of the replies to all other threads.
+func (s *State) RepliesBut(thread string) []result.Reply {
+	return slices.DeleteFunc(slices.Clone(s.Replies), func(r result.Reply) bool { return r.Thread == thread })
 }

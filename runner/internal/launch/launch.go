@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/leg"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -45,6 +45,8 @@ type Options struct {
 	From       *checkpoint.Checkpoint
 	Memory     result.Memory
 	SetupHosts []string
+	Threads    []string
+	Conflicted bool
 	Keep       func(context.Context, checkpoint.Checkpoint) error
 }
 
@@ -84,8 +86,12 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	if err != nil {
 		return nil, nil, BadSettings(err)
 	}
+	if len(o.Threads) > 0 && declared.Has(tools.Reply) {
+		return nil, nil, BadSettings(fmt.Errorf("%q is the built-in tool that answers a review; rename the tool in %s", tools.Reply, config.Path))
+	}
 	l := &leg.Leg{Model: chosen, Checkout: o.Checkout, Disposable: disposable, StateDir: StateDir(o.Home, o.Task),
 		Secrets: append(secretsOf(o), declared.Secrets()...), HTTP: declared, Memory: o.Memory, SetupHosts: o.SetupHosts,
+		Threads: o.Threads, Conflicted: o.Conflicted,
 		Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Getenv("SUREHAND_GATE") == "off"}
 	if err := os.MkdirAll(l.StateDir, 0o700); err != nil {
 		return nil, nil, err
@@ -95,9 +101,7 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 		return nil, nil, err
 	}
 	l.Number = cmp.Or(o.Leg, len(l.Journal.Legs)+1)
-	if !reflect.DeepEqual(l.Journal.Spec, o.Spec) {
-		l.Journal.Note(journal.Note{Spec: &o.Spec})
-	}
+	l.Assign(o.Spec)
 	l.Progress = progress.New(o.Log, leg.Redactor(l.Secrets))
 	which := ""
 	if l.Number > 1 {

@@ -59,20 +59,29 @@ func (l *Leg) ownSecretsIn(changes *snapshot.Changes) (refused []result.Refusal)
 // objection tells the agent what would be refused while it can still put that right. It does not repeat itself:
 // if the task needs such a change, the patch should keep it.
 func (l *Leg) objection(ctx context.Context) (string, error) {
-	if err := l.measure(ctx); err != nil || len(l.change.Refused) == 0 {
+	if err := l.measure(ctx); err != nil {
 		return "", err
+	}
+	for _, o := range [][2]string{{l.brokenRules(), "breaks a publishing rule"}, {l.markersLeft(), "leaves conflict markers"}} {
+		if text, fault := o[0], o[1]; text != "" && !slices.Contains(l.objections, text) && len(l.objections) < maxObjections {
+			l.objections = append(l.objections, text)
+			l.Progress.Stage("The change %s, so the agent is asked to put it right.", fault)
+			return text, nil
+		}
+	}
+	return "", nil
+}
+
+func (l *Leg) brokenRules() string {
+	if len(l.change.Refused) == 0 {
+		return ""
 	}
 	var list strings.Builder
 	for _, refusal := range l.change.Refused[:min(refusalsToRelate, len(l.change.Refused))] {
 		fmt.Fprintf(&list, "- %s: %s\n", refusal.Path, refusal.Cause)
 	}
-	if slices.Contains(l.objections, list.String()) || len(l.objections) == maxObjections {
-		return "", nil
-	}
-	l.objections = append(l.objections, list.String())
-	l.Progress.Stage("The change breaks a publishing rule, so the agent is asked to put it right.")
 	return "As it stands, your whole change will be refused:\n" + list.String() + "Undo or fix that, then finish again. " +
-		"If the task cannot be done without it, leave it and say so: the change is then kept as a patch for a person to apply.", nil
+		"If the task cannot be done without it, leave it and say so: the change is then kept as a patch for a person to apply."
 }
 
 // collect puts the change into the result, into a patch file, and into the person's checkout.

@@ -24,7 +24,7 @@ const (
 )
 
 func (l *Leg) takeBaseline(ctx context.Context) error {
-	if taken := l.Journal.Baseline; l.config.Accept == "" || taken != nil && taken.Command == l.config.Accept {
+	if taken := l.Journal.Baseline; l.config.Accept == "" || l.Conflicted || taken != nil && taken.Command == l.config.Accept {
 		return nil
 	}
 	l.Progress.Stage("Baseline: %s", l.config.Accept)
@@ -68,7 +68,7 @@ func (l *Leg) verify(ctx context.Context) (err error) {
 	if l.config.Accept == "" || l.change.Set == nil || len(l.result.Refused) > 0 {
 		return nil
 	}
-	if len(l.change.Set.Entries) == 0 && l.result.Ended != result.Clean {
+	if len(l.change.Set.Entries) == 0 && l.result.Ended != result.Clean && !l.Conflicted {
 		return nil
 	}
 	l.Progress.Stage("Check: %s", l.config.Accept)

@@ -42,6 +42,9 @@ type Leg struct {
 	Progress *progress.Printer
 	Secrets  []string
 	HTTP     *httptool.Set
+	// Threads and Conflicted are as in runner.Job.
+	Threads    []string
+	Conflicted bool
 
 	Memory result.Memory
 	// SetupHosts stand in for the journal's, if it has none.
@@ -62,7 +65,10 @@ type Leg struct {
 	change      *change
 	objections  []string
 	lost        []string
-	result      result.Result
+	// marked lists the base's files with conflict markers, and setupFailure tells the agent how setup failed on them.
+	marked       []string
+	setupFailure string
+	result       result.Result
 }
 
 // Run always returns a result: what went wrong is in its Reason. The change set is nil if there is none to publish.

@@ -36,6 +36,9 @@ func (l *Leg) prepare(ctx context.Context) (err error) {
 	if l.beginning, err = l.agent.Begin(ctx); err != nil {
 		return err
 	}
+	if err := l.surveyConflicts(ctx); err != nil {
+		return err
+	}
 	if err := l.restore(ctx); err != nil {
 		return err
 	}
@@ -52,13 +55,21 @@ func (l *Leg) setUpAgent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if command != "" && l.Conflicted {
+		l.setupFailure = l.setupAdvice(command, ran)
+		return nil
+	}
 	if command != "" {
 		return cannot("The setup command `%s` %s. Set `setup` or `image` in %s. It printed:\n%s", command, ending(ran), config.Path, tail(ran.Output))
 	}
 	if first {
-		l.Journal.Note(journal.Note{SetupHosts: append([]string{}, l.network.Used()...)})
+		l.keepSetupHosts()
 	}
 	return nil
+}
+
+func (l *Leg) keepSetupHosts() {
+	l.Journal.Note(journal.Note{SetupHosts: append([]string{}, l.network.Used()...)})
 }
 
 // inPlace reports whether the agent works in a person's own checkout, which outlives a crash.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -12,10 +13,28 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
 	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
 	"github.com/surehand-dev/surehand/runner/internal/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
+
+// Assign records what the leg is to do. A new text goes into the conversation in the same entry, so neither lasts alone.
+func (l *Leg) Assign(spec journal.Spec) {
+	j := l.Journal
+	spec.Text = string([]rune(spec.Text)) // as the ledger gives it back, or a stray byte would make it new in each leg
+	if reflect.DeepEqual(j.Spec, spec) {
+		return
+	}
+	note := journal.Note{Spec: &spec}
+	if spec.Text != j.Spec.Text && len(j.Messages) > 0 {
+		note.Message = &model.Message{Role: model.User, Text: agent.FollowUp(spec.Text)}
+		if j.Finished() && j.Result != nil && j.Result.Outcome == result.Fail && j.Result.Check != nil {
+			note.Message.Text += "\n\nThe last check of your work failed. Its output ends:\n" + tail(j.Result.Check.Output)
+		}
+	}
+	j.Note(note)
+}
 
 // begin opens the leg in the journal.
 func (l *Leg) begin() {

@@ -19,8 +19,9 @@ func (l *Leg) work(ctx context.Context) error {
 	place := l.place()
 	l.brief(place)
 	l.network.SetPolicy(l.workPolicy())
+	builtin := tools.Definitions(tools.Extras{Baton: l.Disposable, Reply: len(l.Threads) > 0})
 	loop := agent.Agent{
-		Journal: l.Journal, Model: l.Model, Tools: append(tools.Definitions(l.Disposable), l.HTTP.Definitions()...), Progress: l.Progress,
+		Journal: l.Journal, Model: l.Model, Tools: append(builtin, l.HTTP.Definitions()...), Progress: l.Progress,
 		Gate: l.gate(place), Budget: l.config.Budget, Deadline: l.deadline, Relayed: l.Disposable, Pause: l.Pause, Objection: l.objection,
 	}
 	err := loop.Run(ctx)
@@ -40,7 +41,8 @@ func (l *Leg) place() shell.Place {
 // brief tells the agent what it does not know yet.
 func (l *Leg) brief(place shell.Place) {
 	j := l.Journal
-	system := agent.SystemPrompt(agent.Setting{Config: l.config, Dir: place.Dir, Scratch: place.Scratch, Relayed: l.Disposable}, l.beginning)
+	setting := agent.Setting{Config: l.config, Dir: place.Dir, Scratch: place.Scratch, Relayed: l.Disposable, Reviewed: len(l.Threads) > 0}
+	system := agent.SystemPrompt(setting, l.beginning)
 	if system != j.System {
 		j.Note(journal.Note{System: system})
 		if len(j.Messages) > 0 {
@@ -58,6 +60,9 @@ func (l *Leg) brief(place shell.Place) {
 		j.Tell("The work has moved to a new sandbox. The scratch folder is empty, and these paths were not kept, because git ignores them " +
 			"or they are too large: " + strings.Join(l.lost, ", "))
 	}
+	if l.setupFailure != "" && !j.Finished() {
+		j.Tell(l.setupFailure)
+	}
 	if l.inPlace() && j.Branch == "" {
 		j.Note(journal.Note{Branch: l.branch()})
 	}
@@ -72,7 +77,7 @@ func (l *Leg) gate(place shell.Place) *gate.Gate {
 	g := &gate.Gate{
 		Journal: l.Journal, Sandbox: l.agent, HTTP: l.HTTP, Progress: l.Progress, Redact: l.redact, Deadline: l.deadline,
 		Place: place, OnHost: l.onHost(), Keeper: l.Keeper, SetHold: l.setHold,
-		Ask: l.config.Ask, Decisions: l.Memory.Decisions, Person: l.Person, Off: l.GateOff,
+		Ask: l.config.Ask, Decisions: l.Memory.Decisions, Person: l.Person, Off: l.GateOff, Threads: l.Threads,
 	}
 	if l.inPlace() {
 		g.Branch = l.branch

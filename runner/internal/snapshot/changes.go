@@ -131,11 +131,16 @@ func (r *Repo) before(changed []item) ([]changeset.Entry, error) {
 	for _, entry := range changed {
 		touched[entry.path] = true
 	}
+	return r.fromBase(func(i item) bool { return touched[i.path] || changeset.Context(i.path, i.fileMode()) })
+}
+
+// fromBase loads the wanted entries of the base, as far as the limits allow.
+func (r *Repo) fromBase(wanted func(item) bool) ([]changeset.Entry, error) {
 	items, err := r.shadow.list(r.origin.Base)
 	if err != nil {
 		return nil, err
 	}
-	items = slices.DeleteFunc(items, func(i item) bool { return !touched[i.path] && !changeset.Context(i.path, i.fileMode()) })
+	items = slices.DeleteFunc(items, func(i item) bool { return !wanted(i) })
 	sizes, err := r.sizes(items)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/internal/process"
 )
 
@@ -35,10 +36,27 @@ func (r *Repo) Grep(pattern, within string) (string, error) {
 	}
 	var output process.Output
 	_, err := r.searcher().stream(nil, &output, args...)
-	if exit := new(*exec.ExitError); errors.As(err, exit) && (*exit).ExitCode() == 1 {
+	if foundNothing(err) {
 		return "[no match]", nil
 	}
 	return output.String(), err
+}
+
+func foundNothing(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
+}
+
+// Marked returns the base's files that hold conflict markers. A large one has no Data.
+func (r *Repo) Marked() ([]changeset.Entry, error) {
+	output, err := r.shadow.run("grep", "--no-color", "-lzE", "-e", "^<{7} ", r.origin.Base, "--")
+	if foundNothing(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	found := setOf(splitNUL(output))
+	return r.fromBase(func(i item) bool { return found[r.origin.Base+":"+i.path] })
 }
 
 // Glob lists the files that git does not ignore. A pattern with no slash matches names in any folder,

@@ -55,16 +55,25 @@ var builtin = []tool{
 		"Plain prose, with no secrets or pasted output. Others can read it.", readOnly: true,
 		parameters: []parameter{{name: "goal", kind: "string"}, {name: "done", kind: "string"}, {name: "next", kind: "string"},
 			{name: "dead_ends", kind: "string", optional: true}}},
+	{name: Reply, description: "Answer a review thread. It is posted when the work is published, and a later call for the same thread " +
+		"replaces it. Say in a few plain sentences what you changed, or why you did not.", readOnly: true,
+		parameters: []parameter{{name: "thread", kind: "string", description: "The thread's name in the request."}, {name: "text", kind: "string"}}},
 }
 
-// Baton is the tool that only a task with a record has.
-const Baton = "baton"
+// Only a task with a record has the tool Baton, and only a leg with review threads has Reply.
+const (
+	Baton = "baton"
+	Reply = "reply"
+)
+
+// Extras says which of those two are on offer.
+type Extras struct{ Baton, Reply bool }
 
 // Definitions describes the tools to the model.
-func Definitions(withBaton bool) []model.Tool {
+func Definitions(extras Extras) []model.Tool {
 	var definitions []model.Tool
 	for _, tool := range builtin {
-		if tool.name != Baton || withBaton {
+		if (tool.name != Baton || extras.Baton) && (tool.name != Reply || extras.Reply) {
 			definitions = append(definitions, model.Tool{Name: tool.name, Description: tool.description, Schema: tool.schema()})
 		}
 	}
@@ -91,6 +100,7 @@ func (t tool) schema() json.RawMessage {
 type Invocation struct {
 	worker.FileCall
 	result.Baton
+	result.Reply
 	Command  string  `json:"command"`
 	Seconds  float64 `json:"timeout"`
 	ReadOnly bool    `json:"-"`
@@ -123,8 +133,10 @@ func Parse(call model.Call) (Invocation, error) {
 		return Invocation{}, fmt.Errorf("the command is over %d bytes; use write for long content", process.MaxCommandBytes)
 	case strings.ContainsRune(invocation.Command, 0):
 		return Invocation{}, errors.New(`a command cannot hold a NUL byte; write it as \000 for printf`)
+	case call.Name == Reply:
+		return invocation, invocation.Reply.Check()
 	}
-	return invocation, invocation.Check()
+	return invocation, invocation.Baton.Check()
 }
 
 // checkNames refuses an unknown argument, since without its `workdir` or `append` a call does something else than

@@ -125,10 +125,7 @@ func (c *Client) Changes(ctx context.Context) (*snapshot.Changes, error) {
 	if !reply.HasSet && len(reply.Refused) == 0 {
 		return nil, errNonsense
 	}
-	changes := &snapshot.Changes{LeftOut: reply.LeftOut, Refused: reply.Refused}
-	for _, entry := range reply.Before {
-		changes.Before = append(changes.Before, changeset.Entry{Path: string(entry.Path), Mode: entry.Mode, Data: entry.Data})
-	}
+	changes := &snapshot.Changes{Before: fromRaw(reply.Before), LeftOut: reply.LeftOut, Refused: reply.Refused}
 	if !reply.HasSet {
 		return changes, nil
 	}
@@ -136,6 +133,12 @@ func (c *Client) Changes(ctx context.Context) (*snapshot.Changes, error) {
 		changes.Set, err = changeset.Decode(body)
 		return err
 	})
+}
+
+// Marked returns the base's files that hold conflict markers. A large one has no Data.
+func (c *Client) Marked(ctx context.Context) ([]changeset.Entry, error) {
+	raw, err := callMarked.invoke(ctx, c, none{}, callTime, maxListReply)
+	return fromRaw(raw), err
 }
 
 // Patch writes the latest Changes as a git patch.

@@ -29,6 +29,7 @@ const (
 	callChanges call[none, changesReply]              = "/changes"
 	callExport  call[string, none]                    = "/export"
 	callRevert  call[none, []string]                  = "/revert"
+	callMarked  call[none, []rawEntry]                = "/marked"
 )
 
 // These carry bytes instead of JSON.
@@ -90,6 +91,20 @@ type rawEntry struct {
 	Path []byte         `json:"path"`
 	Mode changeset.Mode `json:"mode"`
 	Data []byte         `json:"data"`
+}
+
+func toRaw(entries []changeset.Entry) (raw []rawEntry) {
+	for _, entry := range entries {
+		raw = append(raw, rawEntry{Path: []byte(entry.Path), Mode: entry.Mode, Data: entry.Data})
+	}
+	return raw
+}
+
+func fromRaw(raw []rawEntry) (entries []changeset.Entry) {
+	for _, entry := range raw {
+		entries = append(entries, changeset.Entry{Path: string(entry.Path), Mode: entry.Mode, Data: entry.Data})
+	}
+	return entries
 }
 
 func tunnelConfig() *yamux.Config {

@@ -82,6 +82,7 @@ func (s *server) routes() http.Handler {
 	callExec.handle(mux, s.exec)
 	callFile.handle(mux, s.file)
 	callChanges.handle(mux, s.measure)
+	callMarked.handle(mux, s.marked)
 	callExport.handle(mux, func(_ context.Context, dest string) (none, error) { return none{}, s.repo.Export(dest) })
 	callRevert.handle(mux, func(context.Context, none) ([]string, error) { return s.repo.Revert() })
 	handleDownload(mux, pathSet, func(w io.Writer) error { return s.changes.Set.Encode(w) })
@@ -174,11 +175,12 @@ func (s *server) measure(context.Context, none) (_ changesReply, err error) {
 	if s.changes, err = s.repo.Changes(); err != nil {
 		return changesReply{}, err
 	}
-	reply := changesReply{HasSet: s.changes.Set != nil, LeftOut: s.changes.LeftOut, Refused: s.changes.Refused}
-	for _, entry := range s.changes.Before {
-		reply.Before = append(reply.Before, rawEntry{Path: []byte(entry.Path), Mode: entry.Mode, Data: entry.Data})
-	}
-	return reply, nil
+	return changesReply{HasSet: s.changes.Set != nil, Before: toRaw(s.changes.Before), LeftOut: s.changes.LeftOut, Refused: s.changes.Refused}, nil
+}
+
+func (s *server) marked(context.Context, none) ([]rawEntry, error) {
+	entries, err := s.repo.Marked()
+	return toRaw(entries), err
 }
 
 func (c call[Args, Reply]) handle(mux *http.ServeMux, serve func(context.Context, Args) (Reply, error)) {
