@@ -130,10 +130,15 @@ type actRun struct {
 
 // start dispatches the workflow, without waiting. The previous run must have been waited for.
 func (p *actProject) start(inputs map[string]string) *actRun {
+	p.t.Helper()
+	return p.startRun(p.StartRun(), inputs)
+}
+
+func (p *actProject) startRun(run githubtest.Run, inputs map[string]string) *actRun {
 	t := p.t
 	t.Helper()
 	dir := t.TempDir()
-	r := &actRun{Run: p.StartRun(), p: p, logFile: filepath.Join(dir, "log"), ended: make(chan struct{})}
+	r := &actRun{Run: run, p: p, logFile: filepath.Join(dir, "log"), ended: make(chan struct{})}
 	// act cannot list the artifacts of a run that has no folder yet.
 	r.artifacts = filepath.Join(dir, "artifacts", fmt.Sprint(r.ID))
 	actMust(t, os.MkdirAll(r.artifacts, 0o755))
@@ -148,6 +153,12 @@ func (p *actProject) start(inputs map[string]string) *actRun {
 		"--secret", "GITHUB_TOKEN=" + p.token, "--secret", "SUREHAND_API_KEY=" + p.key,
 		"--env", "GITHUB_API_URL=" + p.APIURL, "--env", "GITHUB_SERVER_URL=" + p.URL, "--env", "GITHUB_REPOSITORY=" + p.Repository,
 		"--env", fmt.Sprint("GITHUB_RUN_ID=", r.ID), "--env", fmt.Sprint("GITHUB_RUN_ATTEMPT=", r.Attempt),
+	}
+	if run.Event != nil {
+		payload := filepath.Join(dir, "event.json")
+		actMust(t, os.WriteFile(payload, run.Event.Payload, 0o644))
+		args[0] = run.Event.Name
+		args = append(args, "--eventpath", payload)
 	}
 	for name, value := range inputs {
 		args = append(args, "--input", name+"="+value)

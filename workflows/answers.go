@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
@@ -18,8 +17,8 @@ const helpText = `Start a comment with one of these. You need write permission.
 | Comment | Does |
 |---|---|
 | 'TRIGGER what to do' | On an issue, starts a task. On a pull request or in a review, works on its branch, with the unresolved threads. |
-| 'TRIGGER fix-ci' | Fixes the pull request's failing checks. |
-| 'TRIGGER fix-conflicts' | Merges the base branch, and resolves the conflicts. |
+| 'TRIGGER fix-ci' | On a pull request, fixes the failing checks. |
+| 'TRIGGER fix-conflicts' | On a pull request, merges the base branch and resolves the conflicts. |
 | 'TRIGGER status' | Says how the task stands. |
 | 'TRIGGER stop' | Cancels the run, and drops what waits behind it. |
 | 'TRIGGER resume' | Carries on with a task that paused, died or failed its check. |
@@ -50,9 +49,9 @@ func (a *admission) status(ctx context.Context, task *record.Record) error {
 	}
 	parts := []string{a.heading(task, standing)}
 	for _, need := range task.Needs {
-		parts = append(parts, result.Quote(need.Action+"\n("+need.Why+")", maxQuoteBytes), copyLines(task, record.Answers(need)...))
+		parts = append(parts, needText(task, need))
 	}
-	if !running && len(task.Needs) == 0 && !task.Leg().Continues && (standing != "done" || len(task.Inbox.Queue) > 0) {
+	if !running && len(task.Needs) == 0 && !task.Leg().Continues && (standing != record.Done || len(task.Inbox.Queue) > 0) {
 		parts = append(parts, "To carry on:", copyLines(task, "resume "+task.ID))
 	}
 	parts = append(parts, queueText(task), task.Memory.Baton.Markdown())
@@ -95,10 +94,10 @@ func (a *admission) keep(ctx context.Context, task *record.Record, running bool)
 	}
 	parts := []string{a.heading(task, "working"), "Your request is kept, and runs next."}
 	if !running {
-		parts = []string{a.heading(task, task.Standing()), "Your request is kept, and runs once this is answered:"}
+		parts = []string{a.heading(task, task.Standing()), "Your request is kept, and runs once you have answered."}
 	}
 	for _, need := range task.Needs {
-		parts = append(parts, result.Quote(need.Action, maxQuoteBytes), copyLines(task, record.Answers(need)...))
+		parts = append(parts, needText(task, need))
 	}
 	return a.answered(ctx, gist, paragraphs(parts...))
 }

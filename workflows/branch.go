@@ -29,6 +29,9 @@ func (p *publication) compareWithBranch(ctx context.Context, store *filesystem.S
 	if err := p.followTip(ctx, store, work); err != nil {
 		return err
 	}
+	if p.task.Adopted && p.task.Merging() != nil && len(p.report.Changed) == 0 {
+		return p.describeSince(store, work, work.parentTree) // the merge is all of the change
+	}
 	if leg.Parent == "" || leg.Base == p.task.Base || p.task.Adopted {
 		return nil
 	}
@@ -78,12 +81,16 @@ func (p *publication) describeWhole(ctx context.Context, store *filesystem.Stora
 	if err != nil {
 		return err
 	}
+	return p.describeSince(store, work, origin.TreeHash)
+}
+
+func (p *publication) describeSince(store *filesystem.Storage, work *built, origin plumbing.Hash) error {
 	objects := transactional.NewObjectStorage(store, work.objects)
-	entries, err := tree.Diff(objects, origin.TreeHash, cmp.Or(work.rebasedTree, work.tree))
+	entries, err := tree.Diff(objects, origin, cmp.Or(work.rebasedTree, work.tree))
 	if err != nil {
 		return err
 	}
-	before, err := tree.Before(objects, origin.TreeHash, entries)
+	before, err := tree.Before(objects, origin, entries)
 	if err == nil {
 		// What is on the branch already is not this leg's to be refused.
 		p.report.Changed, _ = changeset.Review(&changeset.Set{Entries: entries}, before, nil)

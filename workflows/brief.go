@@ -32,11 +32,24 @@ func (a *admission) subjectText() string {
 	e := a.event
 	text := e.Title + "\n\n" + e.Description
 	if e.Pull {
-		return fmt.Sprintf("You are working on the branch of pull request %d. %s\n\n%s", e.Number, dataNotice,
+		return fmt.Sprintf("You are working on the branch of pull request %d.\n\n%s\n\n%s", e.Number, dataNotice,
 			foreign.Mark("pull request", e.Author, text, maxSubjectBytes))
 	}
 	return fmt.Sprintf("%s\n\nThat is a maintainer's request on issue %d. %s\n\n%s", a.ask.Words, e.Number, dataNotice,
 		foreign.Mark("issue", e.Author, text, maxSubjectBytes))
+}
+
+// withPlainGoal mends the baton of an agent that kept none, whose goal is then the start of subjectText. That is no
+// reading for people, and would hand an outsider's words to later legs with their marks cut off.
+func withPlainGoal(task *record.Record, baton *result.Baton) *result.Baton {
+	if baton == nil || task.Status == nil || !strings.Contains(baton.Goal, dataNotice) {
+		return baton
+	}
+	plain := *baton
+	if plain.Goal = fmt.Sprintf("Resolve issue %d.", task.Issue); task.Adopted {
+		plain.Goal = fmt.Sprintf("Do what is asked on pull request %d.", task.PullRequest.Number)
+	}
+	return &plain
 }
 
 // takeUp gives the leg a request, with what the agent needs to know for it as things are now.

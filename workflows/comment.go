@@ -16,7 +16,7 @@ import (
 
 const (
 	notForUs  = noWork("The event is not meant for Surehand.")
-	duplicate = noWork("Another run has already taken this comment, review or label.")
+	duplicate = noWork("This comment, review or label was taken before. To ask again, write a new comment.")
 	// labelWords stand for the request that a label makes.
 	labelWords = "Resolve this issue."
 )

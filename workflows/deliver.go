@@ -28,6 +28,9 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 		p.report.Outcome = result.NotChecked
 		p.note("Someone pushed to the branch during this leg. Its change was put on top of theirs, and the two have not been checked together.")
 	}
+	if p.task.Merging() != nil {
+		p.note("This leg merged %s into %s, in commit %.10s.", p.task.BaseBranch, p.task.Branch, delivery.Commit)
+	}
 	if p.task.Adopted {
 		delivery.PullRequest, delivery.PullRequestURL = p.task.PullRequest.Number, p.task.PullRequest.URL
 		return // its description and its state are its author's

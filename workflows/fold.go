@@ -32,6 +32,7 @@ func fold(task *record.Record, work Work) (notes []string) {
 	}
 	claimed := *work.Result
 	claimed.Used = plausible(claimed.Used)
+	claimed.Baton = withPlainGoal(task, claimed.Baton)
 	notes = task.Remember(&claimed)
 	leg.Used = task.Memory.Used
 	if claimed.Image == config.Host {

@@ -158,7 +158,7 @@ func (p *publication) showEarlierDelivery() {
 func (p *publication) finish(ctx context.Context) {
 	leg, delivery := p.task.Leg(), p.report.Delivery
 	if p.delivered {
-		leg.Delivered, leg.Commit = true, delivery.Commit
+		leg.Delivered, leg.Commit, leg.Failed = true, delivery.Commit, p.report.Outcome == result.Fail
 	}
 	if p.pull != nil {
 		p.task.PullRequest = &record.PullRequest{Number: p.pull.Number, URL: p.pull.URL}
@@ -173,7 +173,7 @@ func (p *publication) finish(ctx context.Context) {
 	started := err == nil && (leg.Continues || p.task.Due() != nil) && p.startNextLeg(ctx)
 	delivery.Continued = started && leg.Continues
 	// The next run's admit waits for this run to end, so it cannot write its status first.
-	p.showReport(ctx)
+	p.showReport(ctx, started)
 	if promised && !delivery.Continued && p.pull != nil && !p.pull.Closed {
 		p.describe(ctx)
 	}

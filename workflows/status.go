@@ -12,11 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
-const (
-	maxQuoteBytes = 4000
-	// markerRoom is kept free in a body for its marker.
-	markerRoom = 200
-)
+const maxQuoteBytes = 4000
 
 // heading is the first line of all that Surehand says about a task.
 func (r *repository) heading(task *record.Record, standing string) string {
@@ -38,6 +34,14 @@ func copyLines(task *record.Record, commands ...string) string {
 		blocks[i] = "```text\n" + task.Config.GitHub.Trigger + " " + command + "\n```"
 	}
 	return strings.Join(blocks, "\n\nor\n\n")
+}
+
+func needText(task *record.Record, need result.Need) string {
+	lead := "It is not known what became of this:"
+	if need.Kind == "approval" {
+		lead = "This call needs approval:"
+	}
+	return paragraphs(lead, result.Quote(need.Action+"\n("+need.Why+")", maxQuoteBytes), "To answer, comment:", copyLines(task, record.Answers(need)...))
 }
 
 func queueText(task *record.Record) string {
@@ -93,14 +97,21 @@ func (r *repository) showStatus(ctx context.Context, task *record.Record, body s
 }
 
 // showReport ends the leg's status. If that cannot be said, the run must not be green.
-func (p *publication) showReport(ctx context.Context) {
+func (p *publication) showReport(ctx context.Context, nextStarted bool) {
 	task, report := p.task, p.report
 	head := paragraphs(p.heading(task, task.Standing()), queueText(task))
-	var baton string
-	if report.Ended == result.Clean && report.Outcome == result.Pass { // otherwise the report has it
-		baton = report.Baton.Markdown()
+	var baton, resume string
+	// After any other ending the report has the baton. One that only repeats the agent's closing words adds nothing.
+	if b := report.Baton; report.Ended == result.Clean && report.Outcome == result.Pass && b != nil && b.Done != report.Said {
+		baton = b.Markdown()
 	}
-	body := paragraphs(head, report.Markdown(github.MaxBody-markerRoom-len(head)-len(baton)), baton)
+	// After any other ending the report has this line too.
+	if (report.Ended == result.Clean || report.Ended == result.Other) && !nextStarted && len(task.Needs) == 0 &&
+		(task.Standing() != record.Done || len(task.Inbox.Queue) > 0) {
+		resume = paragraphs("To carry on:", copyLines(task, "resume "+task.ID))
+	}
+	room := github.MaxComment - len(paragraphs(head, baton, resume)) - len("\n\n")
+	body := paragraphs(head, strings.TrimSpace(report.Markdown(room)), baton, resume)
 	if err := p.showStatus(ctx, task, body); err != nil {
 		report.Delivery.Problem = strings.TrimSpace(fmt.Sprintf("%s The status comment could not be written: %v. Re-run the publish job.", report.Delivery.Problem, err))
 	}

@@ -25,6 +25,18 @@ const variable = "GITHUB_OPENAPI"
 
 var loadOnce = sync.OnceValues(func() (*description, error) { return load(os.Getenv(variable)) })
 
+func loaded(t testing.TB) *description {
+	t.Helper()
+	if os.Getenv(variable) == "" {
+		return nil
+	}
+	described, err := loadOnce()
+	if err != nil {
+		t.Fatalf("%s must name GitHub's OpenAPI description: %v", variable, err)
+	}
+	return described
+}
+
 // Check fails t for each REST request or reply on the server that GitHub's
 // OpenAPI description does not allow. The environment variable GITHUB_OPENAPI
 // names that description: generated/api.github.com.json in the npm package
@@ -34,12 +46,9 @@ var loadOnce = sync.OnceValues(func() (*description, error) { return load(os.Get
 // stand-in's own replies.
 func Check(t testing.TB, server *githubtest.Server) {
 	t.Helper()
-	if os.Getenv(variable) == "" {
+	described := loaded(t)
+	if described == nil {
 		return
-	}
-	described, err := loadOnce()
-	if err != nil {
-		t.Fatalf("%s must name GitHub's OpenAPI description: %v", variable, err)
 	}
 	// Reported at cleanup, since a request can outlive its test, and t must not be used then.
 	var mu sync.Mutex
@@ -75,6 +84,11 @@ func Check(t testing.TB, server *githubtest.Server) {
 	})
 }
 
+// brief words a mismatch without pages of schema.
+func brief(err *openapi3.SchemaError) string {
+	return fmt.Sprintf("/%s: %s", strings.Join(err.JSONPointer(), "/"), err.Reason)
+}
+
 func withBody(r *http.Request, body []byte) *http.Request {
 	r = r.Clone(r.Context())
 	r.Body = io.NopCloser(bytes.NewReader(body))
@@ -91,9 +105,7 @@ func (d *description) validate(r *http.Request, path string, reply *http.Respons
 		// The description leaves out most refusals, such as 401, so only a success has to be listed.
 		IncludeResponseStatus: reply.StatusCode < http.StatusBadRequest,
 	}
-	options.WithCustomSchemaErrorFunc(func(err *openapi3.SchemaError) string {
-		return fmt.Sprintf("/%s: %s", strings.Join(err.JSONPointer(), "/"), err.Reason) // without pages of schema
-	})
+	options.WithCustomSchemaErrorFunc(brief)
 	request := &openapi3filter.RequestValidationInput{Request: r, PathParams: params, Route: route, Options: options}
 	return errors.Join(
 		openapi3filter.ValidateRequest(r.Context(), request),

@@ -26,6 +26,7 @@ type document struct {
 // 13 MB takes many seconds.
 type description struct {
 	document
+	Webhooks  sections `json:"x-webhooks"` // by event and action, then method
 	reference *regexp.Regexp
 
 	mu     sync.Mutex
@@ -41,7 +42,7 @@ func load(path string) (*description, error) {
 		reference: regexp.MustCompile(`"\$ref":\s*"#/components/([^/"]+)/([^/"]+)`),
 		routes:    map[string]*routers.Route{},
 	}
-	return d, json.Unmarshal(data, &d.document)
+	return d, json.Unmarshal(data, d)
 }
 
 // find picks the operation whose template fits with the fewest parameters.
@@ -55,7 +56,7 @@ func (d *description) find(method, path string) (*routers.Route, map[string]stri
 		if !ok || operations[strings.ToLower(method)] == nil || strings.Contains(template, "}...{") {
 			continue
 		}
-		route, err := d.route(method, template)
+		route, err := d.route(method, template, operations)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -103,14 +104,14 @@ func holdsSlashes(route *routers.Route, name string) bool {
 }
 
 // route loads a document of one operation and the components that it refers to.
-func (d *description) route(method, template string) (*routers.Route, error) {
+func (d *description) route(method, template string, operations map[string]json.RawMessage) (*routers.Route, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if route := d.routes[method+template]; route != nil {
 		return route, nil
 	}
 	key := strings.ToLower(method)
-	operation := d.Paths[template][key]
+	operation := operations[key]
 	part := document{OpenAPI: d.OpenAPI, Paths: sections{template: {key: operation}}, Components: sections{}}
 	d.copyReferenced(operation, part.Components)
 	data, err := json.Marshal(part)

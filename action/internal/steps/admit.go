@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"os"
+	"strings"
 
 	"github.com/surehand-dev/surehand/action/internal/checkpoints"
 	"github.com/surehand-dev/surehand/runner/config"
@@ -37,7 +38,8 @@ func (s *step) admit(ctx context.Context) error {
 		}
 		return errors.Join(err, told)
 	}
-	fmt.Fprintf(s.Log(), "Admitted task %s: %s\n", order.Task, result.Headline(order.Text, 100))
+	opening, _, _ := strings.Cut(order.Text, "\n\n")
+	fmt.Fprintf(s.Log(), "Admitted task %s: %s\n", order.Task, result.Headline(opening, 100))
 	switch {
 	case order.Leg == 1:
 		fmt.Fprintf(s.Log(), "It starts from %s at %.12s.\n", order.BaseBranch, order.Base)

@@ -16,7 +16,7 @@ func (r *Record) Decide(effect string, answer result.Answer, by string) (*result
 	named := func(other string) bool { return effect == "" || other == id }
 	if len(r.Needs) > 0 && r.Needs[0].ID == r.doubtID() && (kindFor(answer) != "unknown" || effect != "" && id != r.doubtID()) {
 		doubt := r.Needs[0]
-		return nil, fmt.Errorf("task %s cannot go on by itself, because of %s: %s. To answer, %s", r.ID, doubt.Action, doubt.Why, r.howToSay(commandsFor(doubt)))
+		return nil, fmt.Errorf("task %s cannot go on by itself, because of %s: %s. To answer, %s", r.ID, doubt.Action, doubt.Why, r.howToSay(Answers(doubt)...))
 	}
 	if answer == "" {
 		return nil, nil
@@ -68,13 +68,15 @@ func Answers(need result.Need) []string {
 	return []string{"resolve " + need.ID + " --landed", "resolve " + need.ID + " --retry"}
 }
 
-func commandsFor(need result.Need) string { return `"` + strings.Join(Answers(need), `" or "`) + `"` }
+func quoted(prefix string, commands []string) string {
+	return `"` + prefix + strings.Join(commands, `" or "`+prefix) + `"`
+}
 
 func (r *Record) waitsFor() string {
 	var commands []string
 	for _, need := range r.Needs {
 		if need.Kind != "question" {
-			commands = append(commands, commandsFor(need))
+			commands = append(commands, quoted("", Answers(need)))
 		}
 	}
 	if len(commands) == 0 {

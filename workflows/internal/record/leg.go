@@ -38,6 +38,8 @@ type Leg struct {
 	// Delivered means that the branch has all of the leg's work, and Commit is where that left the branch.
 	Delivered bool   `json:"delivered,omitempty"`
 	Commit    string `json:"commit,omitempty"`
+	// Failed means that the check failed on the leg's work.
+	Failed bool `json:"failed,omitempty"`
 	// Rebased means that Commit also holds what someone pushed during the leg, which its checkpoint lacks.
 	Rebased bool `json:"rebased,omitempty"`
 	// Continues allows one more leg that no person asks for.

@@ -89,15 +89,15 @@ func (r *Record) Knows(runID int64) bool {
 
 // HowToResume is the end of a message.
 func (r *Record) HowToResume() string {
-	return "to carry on, " + r.howToSay(`"resume `+r.ID+`"`)
+	return "to carry on, " + r.howToSay("resume "+r.ID)
 }
 
-// howToSay tells where quoted commands go.
-func (r *Record) howToSay(quoted string) string {
+// howToSay tells where one of the commands goes.
+func (r *Record) howToSay(commands ...string) string {
 	if r.Status == nil {
-		return "run the workflow with " + quoted + " as its task"
+		return "run the workflow with " + quoted("", commands) + " as its task"
 	}
-	return "comment " + r.Config.GitHub.Trigger + " and then " + quoted
+	return "comment " + quoted(r.Config.GitHub.Trigger+" ", commands)
 }
 
 func decode(id string, data []byte) (*Record, error) {

@@ -153,6 +153,9 @@ func (r *Record) SaveBeside(ctx context.Context, remote *gitremote.Remote, subje
 	return fmt.Errorf("the record of task %s keeps changing", r.ID)
 }
 
+// Done is the Standing of a task that needs nothing more.
+const Done = "done"
+
 // Standing says in a few words how the latest leg ended.
 func (r *Record) Standing() string {
 	switch leg := r.Leg(); {
@@ -162,10 +165,12 @@ func (r *Record) Standing() string {
 		return "stopped"
 	case leg.Continues:
 		return "going on in a new run"
-	case leg.Ended == result.Clean && leg.Delivered:
-		return "done"
-	case leg.Ended == result.Clean:
+	case leg.Ended == result.Clean && (!leg.Delivered || leg.Commit != "" && r.PullRequest == nil):
 		return "not delivered"
+	case leg.Ended == result.Clean && leg.Failed:
+		return "the check failed"
+	case leg.Ended == result.Clean:
+		return Done
 	case leg.Ended == result.Paused || leg.Ended == result.Limit:
 		return "paused"
 	}
