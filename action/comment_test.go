@@ -301,3 +301,26 @@ func TestRequestsThatArriveMidLegRunNext(t *testing.T) {
 		t.Errorf("%d dispatches", len(d.Dispatches()))
 	}
 }
+
+func TestAWriterIsToldOfABrokenConfigWhateverItsTrigger(t *testing.T) {
+	d := newDesk(t, "github: {trigger: /bot}\nacept: true")
+	d.wantReply(d.issue, d.comment(d.issue, "/bot write one"), false, "acept")
+	if d.wantIdle("a stranger", d.deliver(d.AddComment(d.issue, "stranger", "/bot write one"))); len(d.said(d.issue, "")) != 1 {
+		t.Errorf("the comments are %+v", d.Comments(d.issue))
+	}
+}
+
+func TestAnIssueWithAnOpenQuestionGetsNoSecondTaskUntilItIsStopped(t *testing.T) {
+	d := newDesk(t, "ask: {commands: [echo one, echo two]}")
+	d.comment(d.issue, "/surehand write one, write two")
+	first := d.task
+	d.wantReply(d.issue, d.comment(d.issue, "/surehand write three"), true, "kept", "/surehand approve ID-1")
+	d.comment(d.issue, "/surehand approve ID-1, and then also write four")
+	if said := d.said(d.issue, "answer"); !strings.Contains(said[len(said)-1].Body, "Only the command was taken") {
+		t.Errorf("the answers are %+v", said)
+	}
+	d.wantReply(d.issue, d.comment(d.issue, "/surehand stop, wrong issue"), true, "Nothing more will start")
+	if d.wantDelivered(d.comment(d.issue, "/surehand write five"), 1, "five.txt"); d.task == first {
+		t.Error("the stopped task was carried on")
+	}
+}

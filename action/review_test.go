@@ -244,3 +244,58 @@ func TestAnAppsTokenPushesAndOpensThePullRequest(t *testing.T) {
 	}
 	wantNone(t, "log and summary", run.Publish.Log()+run.Publish.Summary(), token)
 }
+
+func TestANewRequestCannotPushAnUnresolvedMerge(t *testing.T) {
+	d := newDesk(t, "")
+	number := d.openPull(files{"README.md": "Ours.\n"})
+	ours, theirs := d.rev("feature"), d.push("main", files{"README.md": "Theirs.\n"})
+	d.comment(number, "/surehand fix-conflicts")
+	if run := d.comment(number, "/surehand write one"); run.Publish.Green() || d.rev("feature") != ours {
+		t.Fatal("conflict markers were pushed, or the run is green")
+	}
+	resolve := modeltest.Bash("echo Both. > README.md")
+	d.script.Store(new(func(request modeltest.Request) modeltest.Turn {
+		if slices.ContainsFunc(request.Messages, func(m modeltest.Message) bool { return slices.Equal(m.Calls, resolve.Calls) }) {
+			return modeltest.Say("Done.")
+		}
+		return resolve
+	}))
+	if d.wantDelivered(d.comment(number, "/surehand keep both"), 2, "README.md one.txt"); d.rev("feature^2") != theirs {
+		t.Errorf("the second parent is %s", d.rev("feature^2"))
+	}
+}
+
+func TestAPullRequestOpenedByHandFromOurBranchStaysThePersons(t *testing.T) {
+	d := newDesk(t, "accept: test -f two.txt")
+	d.AllowPullRequests(false)
+	d.comment(d.issue, "/surehand write one")
+	opened, err := d.OpenPull(maintainer, "surehand/"+d.task, "main", "By hand", "My own words.")
+	d.must(err)
+	before := d.pullRequest()
+	events := d.review(opened.Number, maintainer, "/surehand write two", on("one.txt", 1, "And this line?"))
+	d.wantDelivered(d.deliver(events[0]), 2, "one.txt two.txt")
+	if wantAll(t, "the prompt", d.told(), "And this line?"); d.pullRequest() != before {
+		t.Errorf("the pull request became %+v", d.pullRequest())
+	}
+	d.wantStatus(d.issue, "done", "PASS")
+}
+
+func TestAKeptRequestThatCannotRunHoldsUpNoOther(t *testing.T) {
+	d := newDesk(t, "accept: test -f one.txt")
+	number := d.openPull(files{"feature.txt": "feature\n"})
+	d.AddCheck(githubtest.Check{SHA: d.rev("feature"), Name: "unit", Log: "three.txt is missing\n"})
+	d.ahead("run", func(*rehearsal.Job) {
+		for _, words := range []string{"fix-conflicts", "write two", "fix-ci write three", "fix-conflicts"} {
+			d.wantIdle(words, d.comment(number, "/surehand "+words))
+		}
+	})
+	d.comment(number, "/surehand write one")
+	d.wantDelivered(d.next(), 3, "feature.txt one.txt two.txt")
+	if said := d.said(number, "refused"); len(said) != 1 || !strings.Contains(said[0].Body, "nothing to merge") {
+		t.Errorf("the dropped request was answered with %+v", said)
+	}
+	d.wantDelivered(d.next(), 4, "feature.txt one.txt three.txt two.txt")
+	wantAll(t, "the prompt", d.told(), "three.txt is missing")
+	d.wantRefused(d.next(), "nothing to merge")
+	wantNone(t, "the status", d.wantStatus(number, "did not start", "nothing to merge", "## PASS").Body, "Kept")
+}

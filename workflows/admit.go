@@ -91,7 +91,9 @@ func Admit(ctx context.Context, run Run, request Request) (*Order, error) {
 func (a *admission) take(actor, text string, asked *command.Command) {
 	a.ask.Actor, a.ask.Words = actor, text
 	if asked != nil {
-		a.command, a.ask.Verb, a.ask.Words = *asked, asked.Verb, asked.More
+		if a.command, a.ask.Verb, a.ask.Words = *asked, asked.Verb, ""; a.wantsWork() {
+			a.ask.Words = asked.More
+		}
 	}
 }
 
@@ -134,6 +136,9 @@ func (a *admission) decide(ctx context.Context, id string, task *record.Record) 
 	}
 	if err := a.hear(task); err != nil {
 		return nil, err
+	}
+	if pull := a.pull; pull != nil && task.PullRequest == nil && pull.Head == task.Branch {
+		task.PullRequest = &record.PullRequest{Number: pull.Number, URL: pull.URL, ByHand: pull.OpenedByHand(task.ID)}
 	}
 	if a.ask.Verb == command.Stop {
 		return nil, a.stop(ctx, task)

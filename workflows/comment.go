@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 const (
 	notForUs  = noWork("The event is not meant for Surehand.")
 	duplicate = noWork("This comment, review or label was taken before. To ask again, write a new comment.")
+	// maxCourtesyWords after a command, such as "thanks a lot", need no answer.
+	maxCourtesyWords = 3
 	// labelWords stand for the request that a label makes.
 	labelWords = "Resolve this issue."
 )
@@ -28,9 +31,9 @@ func (a *admission) admitEvent(ctx context.Context) (order *Order, err error) {
 	} else if a.event == nil {
 		return nil, notForUs
 	}
-	// With a broken config the default trigger stands, so that a writer is told what is wrong.
-	settings, _, _ := a.settings(ctx, config.Config{})
-	if !addressed(a.event, settings.GitHub) && a.event.Kind != event.Review {
+	// With a broken config the trigger is not known, so a writer is told what is wrong whatever they wrote.
+	settings, _, broken := a.settings(ctx, config.Config{})
+	if broken == nil && !addressed(a.event, settings.GitHub) && a.event.Kind != event.Review {
 		return nil, notForUs
 	}
 	role, err := a.roleOf(ctx, a.event.Actor)
@@ -40,7 +43,7 @@ func (a *admission) admitEvent(ctx context.Context) (order *Order, err error) {
 		return nil, err
 	}
 	texts, err := a.requestsIn(ctx, settings.GitHub.Trigger)
-	if err == nil && len(texts) == 0 {
+	if err = cmp.Or(broken, err); err == nil && len(texts) == 0 {
 		return nil, notForUs
 	}
 	a.react(ctx)
@@ -115,11 +118,14 @@ func (a *admission) admitWriter(ctx context.Context, role string, texts []string
 			return nil, errors.New("this pull request comes from a fork. Surehand cannot push there, and does not run a fork's code beside " +
 				"this repository's keys. Push its commits to a branch of this repository, and open a pull request from that")
 		}
-		if a.pull.Closed && a.wantsWork() {
+		if a.ask.Commit = a.pull.HeadSHA; a.pull.Closed && a.wantsWork() {
 			return nil, errors.New("this pull request is closed; reopen it, or ask on an issue")
 		}
 	}
-	return a.carryOut(ctx)
+	if order, err = a.carryOut(ctx); order != nil && !a.wantsWork() && len(strings.Fields(a.command.More)) > maxCourtesyWords {
+		_ = a.reply(ctx, "answer", "Only the command was taken. If the rest is for the agent, write it as a comment of its own.") // the leg matters more
+	}
+	return order, err
 }
 
 // hear records the event in the task's inbox, in memory, unless it has been taken before.
@@ -135,7 +141,7 @@ func (a *admission) hear(task *record.Record) error {
 	case taker != 0:
 		return duplicate
 	case a.event.Kind == event.Label:
-		return noWork("The issue's task is running already.")
+		return noWork("The issue has an unfinished task already.")
 	}
 	if inbox.Heard = append(inbox.Heard, record.Heard{Key: a.ask.Key, RunID: a.run.ID}); task.Status == nil {
 		task.Status = &record.Status{Number: a.event.Number}

@@ -26,6 +26,13 @@ func (r *repository) draftMerge(ctx context.Context, task *record.Record, leg *r
 	if err != nil {
 		return "", err
 	}
+	if task.PullRequest != nil {
+		pull, err := r.api.Pull(ctx, task.PullRequest.Number)
+		if err != nil {
+			return "", err
+		}
+		task.BaseBranch = pull.Base // a person may have changed it
+	}
 	theirs := refs.Branch(task.BaseBranch)
 	if theirs.IsZero() || leg.Parent == "" {
 		return "", unfit{errors.New("there is nothing to merge, because one of the two branches is gone")}

@@ -10,6 +10,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
 // pullRequestSetting is off in a new repository.
@@ -98,10 +99,15 @@ func (p *publication) propose(ctx context.Context) error {
 		delivery.Draft = false
 		return err
 	}
-	p.pull = pull
+	if p.task.PullRequest == nil && pull.OpenedByHand(p.task.ID) {
+		p.task.PullRequest = &record.PullRequest{Number: pull.Number, URL: pull.URL, ByHand: true}
+	}
+	if p.task.PullRequest == nil || !p.task.PullRequest.ByHand {
+		p.pull = pull
+	}
 	if pull.Closed {
 		p.note("The task's pull request is already merged or closed, so no other was opened.")
-	} else if p.task.Leg().Parent != "" {
+	} else if p.pull != nil && p.task.Leg().Parent != "" {
 		// The description goes first: a pull request must not be ready under an earlier leg's report.
 		delivery.Draft = !ready
 		if p.describe(ctx) {

@@ -39,7 +39,7 @@ func (a *admission) findTask(ctx context.Context) (string, error) {
 	return a.run.taskID(fmt.Sprint("pull ", a.pull.Number)), nil
 }
 
-// issueTask is the issue's latest task for a command, or for a request that arrives while it runs. Otherwise it is a new one.
+// issueTask is the issue's latest task for a command, or for a request that arrives before it has finished. Otherwise it is a new one.
 func (a *admission) issueTask(ctx context.Context, refs gitremote.Refs) (string, error) {
 	var latest *record.Record
 	for n := 1; ; n++ {
@@ -51,7 +51,7 @@ func (a *admission) issueTask(ctx context.Context, refs gitremote.Refs) (string,
 			if !a.wantsWork() {
 				return latest.ID, nil
 			}
-			if running, err := a.running(ctx, latest); running || latest.Leg().Continues || err != nil {
+			if running, err := a.running(ctx, latest); running || latest.Pending() || err != nil {
 				return latest.ID, err
 			}
 			return id, nil

@@ -66,7 +66,7 @@ type publication struct {
 	task   *record.Record
 	work   Work
 	report *result.Result
-	// delivered means that the branch has all of the work. pull is set once the pull request is found or opened.
+	// delivered means that the branch has all of the work. pull is set once our own pull request is found or opened.
 	delivered bool
 	pull      *github.PullRequest
 }

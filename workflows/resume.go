@@ -17,6 +17,9 @@ import (
 // errBusy is in the refusal of a task whose holder is still at work.
 var errBusy = errors.New("is still being worked on")
 
+// errPassedOver means that a kept request was dropped, and that the one behind it is due.
+var errPassedOver = errors.New("a kept request was dropped")
+
 // resume gives the task's next leg to this run.
 func (a *admission) resume(ctx context.Context, task *record.Record) error {
 	run, holder := a.run, *task.Leg()
@@ -49,6 +52,9 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 		return a.keep(ctx, task, false)
 	}
 	next, err := a.plan(ctx, task, ended, answer)
+	for errors.Is(err, errPassedOver) {
+		next, err = a.plan(ctx, task, ended, answer)
+	}
 	if err != nil {
 		return err
 	}
@@ -156,17 +162,22 @@ func (a *admission) brief(ctx context.Context, task *record.Record, next *record
 // drop deals with a leg that could not be started. The person is told by a reply if this run is their comment's, and
 // otherwise in the status comment. A request that can never run, or whose refusal they are about to read, is removed.
 func (a *admission) drop(ctx context.Context, task *record.Record, due *record.Ask, why error) error {
-	if due != nil && (due.Key == a.ask.Key || errors.As(why, new(unfit)) || errors.As(why, new(stranger))) {
+	removed := due != nil && (due.Key == a.ask.Key || errors.As(why, new(unfit)) || errors.As(why, new(stranger)))
+	if removed {
 		task.Inbox.Queue = task.Inbox.Queue[1:]
 	}
 	if err := task.Save(ctx, a.git, "Turn a request away"); err != nil {
 		return err
 	}
-	if a.event == nil {
-		why = errors.Join(why, a.showStatus(ctx, task, paragraphs(a.heading(task, "the next leg did not start"), result.Quote(why.Error(), maxQuoteBytes),
-			queueText(task), "To carry on:", copyLines(task, "resume "+task.ID), task.Memory.Baton.Markdown())))
+	if removed && due.Key != a.ask.Key && task.Due() != nil {
+		notice := paragraphs("**Surehand dropped a kept request.**", result.Quote(askText(*due, 300)+"\n"+why.Error(), maxQuoteBytes))
+		_, err := a.api.PostOnce(ctx, task.Status.Number, "surehand refused "+due.Key, task.Legs[0].Started, notice)
+		return cmp.Or(err, errPassedOver)
 	}
-	return why
+	if a.event != nil {
+		return why
+	}
+	return errors.Join(why, a.showRefusal(ctx, task, why))
 }
 
 // turnAway keeps what was found out on the way, so that the record shows what the task waits for.

@@ -12,7 +12,11 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
-const maxQuoteBytes = 4000
+const (
+	maxQuoteBytes = 4000
+	// reportMark is where the latest report begins in a status comment.
+	reportMark = "<!-- report -->"
+)
 
 // heading is the first line of all that Surehand says about a task.
 func (r *repository) heading(task *record.Record, standing string) string {
@@ -44,10 +48,14 @@ func needText(task *record.Record, need result.Need) string {
 	return paragraphs(lead, result.Quote(need.Action+"\n("+need.Why+")", maxQuoteBytes), "To answer, comment:", copyLines(task, record.Answers(need)...))
 }
 
+func askText(ask record.Ask, limit int) string {
+	return ask.Actor + ": " + result.Headline(spell(ask), limit)
+}
+
 func queueText(task *record.Record) string {
 	var lines []string
 	for _, ask := range task.Inbox.Queue {
-		lines = append(lines, ask.Actor+": "+result.Headline(spell(ask), 120))
+		lines = append(lines, askText(ask, 120))
 	}
 	if len(lines) == 0 {
 		return ""
@@ -55,9 +63,11 @@ func queueText(task *record.Record) string {
 	return "Kept, to run next:\n\n" + result.Quote(strings.Join(lines, "\n"), maxQuoteBytes)
 }
 
+func statusMarker(task *record.Record) string { return "surehand status " + task.ID }
+
 // writeStatus puts body in the task's one status comment, if it has a place for one, and notes the comment's id in task.
 func (r *repository) writeStatus(ctx context.Context, task *record.Record, body string) (err error) {
-	status, marker := task.Status, "surehand status "+task.ID
+	status, marker := task.Status, statusMarker(task)
 	if status == nil {
 		return nil
 	}
@@ -78,9 +88,27 @@ func (r *repository) writeStatus(ctx context.Context, task *record.Record, body 
 func (r *repository) showWorking(ctx context.Context, task *record.Record) error {
 	var request string
 	if ask := task.Request().Ask; ask.Actor != "" {
-		request = result.Quote(ask.Actor+": "+result.Headline(spell(ask), 300), maxQuoteBytes)
+		request = result.Quote(askText(ask, 300), maxQuoteBytes)
 	}
 	return r.showStatus(ctx, task, paragraphs(r.heading(task, "working"), request, queueText(task), task.Memory.Baton.Markdown()))
+}
+
+// showRefusal says why the next leg did not start, above the last one's report, which may stand nowhere else.
+func (r *repository) showRefusal(ctx context.Context, task *record.Record, why error) error {
+	if task.Status == nil {
+		return nil
+	}
+	head := paragraphs(r.heading(task, "the next leg did not start"), result.Quote(why.Error(), maxQuoteBytes), queueText(task))
+	if task.Standing() != record.Done || len(task.Inbox.Queue) > 0 {
+		head = paragraphs(head, "To carry on:", copyLines(task, "resume "+task.ID))
+	}
+	rest := task.Memory.Baton.Markdown()
+	if shown, err := r.api.CommentText(ctx, task.Status.ID, statusMarker(task)); err == nil {
+		if at := strings.Index(shown, reportMark); at >= 0 && len(paragraphs(head, shown[at:])) <= github.MaxComment {
+			rest = shown[at:]
+		}
+	}
+	return r.showStatus(ctx, task, paragraphs(head, rest))
 }
 
 // showStatus also stores a new comment's id. Should that fail, the comment is found again by its marker.
@@ -99,7 +127,7 @@ func (r *repository) showStatus(ctx context.Context, task *record.Record, body s
 // showReport ends the leg's status. If that cannot be said, the run must not be green.
 func (p *publication) showReport(ctx context.Context, nextStarted bool) {
 	task, report := p.task, p.report
-	head := paragraphs(p.heading(task, task.Standing()), queueText(task))
+	head := paragraphs(p.heading(task, task.Standing()), queueText(task), reportMark)
 	var baton, resume string
 	// After any other ending the report has the baton. One that only repeats the agent's closing words adds nothing.
 	if b := report.Baton; report.Ended == result.Clean && report.Outcome == result.Pass && b != nil && b.Done != report.Said {

@@ -96,14 +96,18 @@ func (s *Server) commentsOn(number int) []*comment {
 	return where(s.comments, func(c *comment) bool { return c.topic.Number == number && c.thread == nil })
 }
 
-func (s *Server) onComment(handle func(call, *comment) reply) func(call) reply {
+func (s *Server) onComment(level string, handle func(call, *comment) reply) func(call) reply {
 	return func(c call) reply {
 		target := s.comment(c.number("id"))
 		if target == nil || target.thread != nil {
 			return notFound()
 		}
-		return c.needing(target.topic.scope()+"=write", func(c call) reply { return handle(c, target) })
+		return c.needing(target.topic.scope()+"="+level, func(c call) reply { return handle(c, target) })
 	}
+}
+
+func (s *Server) getComment(_ call, target *comment) reply {
+	return reply{http.StatusOK, s.commentObject(target)}
 }
 
 func (s *Server) listComments(c call, t *topic) reply {

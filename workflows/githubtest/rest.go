@@ -33,6 +33,8 @@ type reply struct {
 }
 
 func (s *Server) routeREST(mux *http.ServeMux) {
+	// One ServeMux cannot hold both /issues/comments/{id} and /issues/{number}/comments.
+	numbered := http.NewServeMux()
 	for _, route := range []struct {
 		method, path, need string
 		handle             func(call) reply
@@ -56,8 +58,9 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		{"POST", "/issues/{number}/comments", "metadata=read", s.onTopic("write", s.createComment)},
 		{"POST", "/issues/{number}/labels", "metadata=read", s.onTopic("write", s.addLabels)},
 		{"POST", "/issues/{number}/reactions", "metadata=read", s.onTopic("write", s.reactToTopic)},
-		{"PATCH", "/issues/comments/{id}", "metadata=read", s.onComment(s.updateComment)},
-		{"POST", "/issues/comments/{id}/reactions", "metadata=read", s.onComment(s.reactToComment)},
+		{"GET", "/issues/comments/{id}", "metadata=read", s.onComment("read", s.getComment)},
+		{"PATCH", "/issues/comments/{id}", "metadata=read", s.onComment("write", s.updateComment)},
+		{"POST", "/issues/comments/{id}/reactions", "metadata=read", s.onComment("write", s.reactToComment)},
 		{"POST", "/git/commits", "contents=write", s.createCommit},
 		{"GET", "/commits/{ref}/check-runs", "checks=read", s.listChecks},
 		{"GET", "/actions/jobs/{id}/logs", "actions=read", s.downloadLog},
@@ -70,7 +73,11 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		{"POST", "/actions/workflows/{workflow}/dispatches", "actions=write", s.dispatchWorkflow},
 	} {
 		pattern := route.method + " " + apiPrefix + "/repos/{owner}/{repo}" + route.path
-		mux.Handle(pattern, s.api(func(c call) reply {
+		router := mux
+		if strings.Contains(route.path, "{number}") {
+			router = numbered
+		}
+		router.Handle(pattern, s.api(func(c call) reply {
 			if !strings.EqualFold(c.PathValue("owner")+"/"+c.PathValue("repo"), fullName) {
 				return notFound()
 			}
@@ -78,7 +85,8 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		}))
 	}
 	mux.Handle("POST "+apiPrefix+"/graphql", s.api(s.graphQL))
-	mux.Handle(apiPrefix+"/", s.api(func(call) reply { return notFound() }))
+	mux.Handle(apiPrefix+"/", numbered)
+	numbered.Handle("/", s.api(func(call) reply { return notFound() }))
 }
 
 func (c call) needing(need string, handle func(call) reply) reply {

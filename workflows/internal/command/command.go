@@ -40,7 +40,7 @@ type Command struct {
 	Effect string
 	// Answer is empty for a plain resume.
 	Answer result.Answer
-	// More is what else the person wrote after FixCI or Merge.
+	// More is what else the person wrote after the command, in a comment.
 	More string
 }
 

@@ -2,11 +2,9 @@ package command
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/workflows/internal/foreign/markdown"
 )
@@ -41,27 +39,51 @@ func ParseComment(text string) (*Command, error) {
 			return &Command{Verb: verb, More: strings.TrimSpace(strings.Join(match[1:], ""))}, nil
 		}
 	}
-	words := split(strings.TrimRight(opening(text), ".!? "))
-	if n := len(words); n > 1 && (words[n-1] == "please" || words[n-1] == "now") {
-		words = append(words[:n-2], strings.TrimSuffix(words[n-2], ","))
-	} else if n == 2 && words[0] == "please" {
-		words = words[1:]
-	}
-	if strings.Trim(text, ".!? ") == "" || slices.Equal(words, []string{"help"}) || slices.Equal(words, []string{"--help"}) {
+	if strings.Trim(text, ".!? ") == "" {
 		return &Command{Verb: Help}, nil
 	}
-	return parseWords(words, true)
+	clause, more := opening(text)
+	words := split(strings.TrimRight(clause, ".!? "))
+	if len(words) > 1 && words[0] == "please" {
+		words = words[1:]
+	}
+	if n := len(words); n > 1 && (words[n-1] == "please" || words[n-1] == "now") {
+		words = words[:n-1]
+	}
+	switch phrase := strings.Join(words, " "); phrase {
+	case "help", "--help":
+		if line, _, _ := strings.Cut(text, "\n"); len(strings.Fields(line)) <= 2 { // "help, the build is broken" is a task
+			return &Command{Verb: Help}, nil
+		}
+	case "stop it", "stop this", "stop that", "stop working", "stop everything", "stop the run", "stop the task", "stop this run", "stop this task":
+		words = words[:1]
+	}
+	command, err := parseWords(words, true)
+	if command != nil && !strings.EqualFold(strings.TrimRight(more, ".!? "), "please") {
+		command.More = more
+	}
+	return command, err
 }
 
-// opening is the first line, with the second if that carries on its sentence.
-func opening(text string) string {
-	first, rest, _ := strings.Cut(text, "\n")
-	second, _, _ := strings.Cut(rest, "\n")
-	first, second = strings.TrimSpace(first), strings.TrimSpace(second)
-	if r, _ := utf8.DecodeRuneInString(second); unicode.IsLower(r) && strings.TrimRight(first, ".!?") == first {
-		return first + " " + second
+// clauseEnd is where a command can end. A colon ends one only after an id: "status: add a column" is a task.
+var clauseEnd = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[,;.!?]+(?:\s|$)| \p{Pd}{1,2} | \(|\n|\d\x60?(:)\s`)
+})
+
+// carriesOn matches a line that goes on with the sentence of the one before.
+var carriesOn = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^ *(?:the|an?|all|from|of|with|page|[a-z]+ing|--[a-z]+)\b`)
+})
+
+// opening splits text after its first clause.
+func opening(text string) (clause, more string) {
+	for _, at := range clauseEnd().FindAllStringSubmatchIndex(text, 2) {
+		start, end := max(at[0], at[2]), at[1]
+		if text[start:end] != "\n" || !carriesOn().MatchString(text[end:]) {
+			return text[:start], strings.TrimSpace(text[end:])
+		}
 	}
-	return first
+	return text, ""
 }
 
 // withPlainSpaces undoes what phones and mail programs do to spaces and line endings.

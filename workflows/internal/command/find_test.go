@@ -86,7 +86,7 @@ var commentCommands = map[string]Command{
 var commentTasks = []string{
 	"stop the leak in pool.go", "help me with x", "status page is broken", "approve of the naming", "stop\nthe leak", "resume feed",
 	"fix conflict detection", "fix merge conflict handling", "resolve the conflict between the flags", "fix conflicts with mainframes",
-	"fix CI caching", "fix-cipher", "resolve #12", "fix this",
+	"fix CI caching", "fix-cipher", "resolve #12", "fix this", "status: add a column", "help, the build is broken", "stop\nlogging the keys",
 }
 
 func TestCommentCommands(t *testing.T) {
@@ -98,13 +98,19 @@ func TestCommentCommands(t *testing.T) {
 	}
 	for text, want := range commentCommands {
 		check(text, want)
-		if want.Verb == FixCI || want.Verb == Merge {
-			want.More = "sent by phone"
+		if want.More = "sent by phone"; want.Verb != Help && !strings.Contains(text, ", please") {
+			check(text+"\r\n\r\nsent by phone", want)
 		}
-		check(text+"\r\n\r\nsent by phone", want)
 	}
 	check("", Command{Verb: Help})
-	check("stop\n-- \nOctocat", Command{Verb: Stop})
+	check("stop\n-- \nOctocat", Command{Verb: Stop, More: "-- \nOctocat"})
+	check("help\n\nSent by phone", Command{Verb: Help})
+	check("stop it", Command{Verb: Stop})
+	check("stop, wrong issue", Command{Verb: Stop, More: "wrong issue"})
+	check("stop\nwrong issue", Command{Verb: Stop, More: "wrong issue"})
+	check("status\nthanks", Command{Verb: Status, More: "thanks"})
+	check("please approve 1a2b-1, thanks", Command{Verb: Resume, Task: "1a2b", Effect: "1", Answer: result.Approve, More: "thanks"})
+	check("deny `1a2b-1`: too risky", Command{Verb: Resume, Task: "1a2b", Effect: "1", Answer: result.Deny, More: "too risky"})
 	check("Fix-CI: only Lint\n- not `Test`", Command{Verb: FixCI, More: "only Lint\n- not `Test`"})
 	check("resolve conflicts with main", Command{Verb: Merge, More: "with main"})
 	check("fix the conflicts and keep Ours", Command{Verb: Merge, More: "and keep Ours"})

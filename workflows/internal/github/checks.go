@@ -17,9 +17,9 @@ const maxFailedJobs = 5
 // FailedJob is a check that failed or timed out. Its text is whatever the checked code chose to print.
 type FailedJob struct{ Name, Log string }
 
-// FailedJobs returns at most five failed checks of a commit, as their latest attempts stand, leaving out the jobs of
-// the run exceptRun.
-func (c *Client) FailedJobs(ctx context.Context, sha string, exceptRun int64) ([]FailedJob, error) {
+// FailedJobs returns at most five failed checks of a commit, as their latest attempts stand, leaving out
+// Surehand's own jobs.
+func (c *Client) FailedJobs(ctx context.Context, sha string, own func(run int64, job string) bool) ([]FailedJob, error) {
 	var checks []*gh.CheckRun
 	err := retry.Do(ctx, func() (err error) {
 		checks, err = allPages(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
@@ -40,10 +40,10 @@ func (c *Client) FailedJobs(ctx context.Context, sha string, exceptRun int64) ([
 			continue
 		}
 		var log string
-		switch run := runOf(check); run {
-		case 0:
+		switch run := runOf(check); {
+		case run == 0:
 			log = checkOutput(check.GetOutput())
-		case exceptRun:
+		case own(run, check.GetName()):
 			continue
 		default:
 			if log, err = c.jobLog(ctx, check.GetID()); err != nil {

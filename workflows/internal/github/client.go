@@ -144,12 +144,6 @@ func (c *Client) Role(ctx context.Context, user string) (string, error) {
 	}
 }
 
-// CanWrite reports whether user may push to the repository right now.
-func (c *Client) CanWrite(ctx context.Context, user string) (bool, error) {
-	role, err := c.Role(ctx, user)
-	return role != "", err
-}
-
 // File returns the bytes of path at commit, or nil if there is no such file.
 func (c *Client) File(ctx context.Context, commit, path string) ([]byte, error) {
 	var file *gh.RepositoryContent

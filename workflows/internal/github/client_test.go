@@ -65,8 +65,8 @@ func TestRefusalsNameThePermission(t *testing.T) {
 		"issues: write": {
 			failure(pulls.PostOnce(ctx, issue, "m", time.Now(), "Hello")), pulls.EditComment(ctx, comment.ID, "m", "Hello"), pulls.ReactToComment(ctx, comment.ID),
 		},
-		"checks: read":    {failure(none.FailedJobs(ctx, w.head, 0))},
-		"actions: read":   {failure(pulls.FailedJobs(ctx, w.head, 0))},
+		"checks: read":    {failure(none.FailedJobs(ctx, w.head, ownRun(0)))},
+		"actions: read":   {failure(pulls.FailedJobs(ctx, w.head, ownRun(0)))},
 		"actions: write":  {none.Cancel(ctx, w.StartRun().ID)},
 		"contents: write": {failure(none.SignedCommit(ctx, w.head, nil, "Fix"))},
 	} {

@@ -99,6 +99,16 @@ func (c *Client) findComment(ctx context.Context, number int, marker string, sin
 	return 0, err
 }
 
+// CommentText returns what we last wrote in a comment, without its marker.
+func (c *Client) CommentText(ctx context.Context, id int64, marker string) (string, error) {
+	var comment *gh.IssueComment
+	err := repeatable(ctx, mayComment, func() (err error) {
+		comment, _, err = c.api.Issues.GetComment(ctx, c.owner, c.name, id)
+		return err
+	})
+	return strings.TrimSpace(strings.TrimSuffix(comment.GetBody(), hidden(marker))), gone(err)
+}
+
 // EditComment replaces a comment's text. The error is ErrGone if it was deleted.
 func (c *Client) EditComment(ctx context.Context, id int64, marker, body string) error {
 	body, err := marked(marker, body)

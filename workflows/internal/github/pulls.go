@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	gh "github.com/google/go-github/v66/github"
 
@@ -36,6 +37,7 @@ type PullRequest struct {
 	Head, HeadSHA, Base string
 	// Fork is set if Head is in another repository, or in one that is gone.
 	Fork         bool
+	byBot        bool
 	body, nodeID string
 }
 
@@ -44,9 +46,14 @@ func newPullRequest(pull *gh.PullRequest) *PullRequest {
 	return &PullRequest{
 		Number: pull.GetNumber(), URL: pull.GetHTMLURL(), Draft: pull.GetDraft(), Closed: pull.GetState() == "closed",
 		Head: head.GetRef(), HeadSHA: head.GetSHA(), Base: base.GetRef(),
-		Fork: head.GetRepo() == nil || head.GetRepo().GetID() != base.GetRepo().GetID(),
-		body: pull.GetBody(), nodeID: pull.GetNodeID(),
+		Fork:  head.GetRepo() == nil || head.GetRepo().GetID() != base.GetRepo().GetID(),
+		byBot: pull.GetUser().GetType() == "Bot", body: pull.GetBody(), nodeID: pull.GetNodeID(),
 	}
+}
+
+// OpenedByHand reports whether a person opened the task's pull request. A person's token also opens ours, with a report.
+func (p *PullRequest) OpenedByHand(task string) bool {
+	return !p.byBot && (!strings.HasPrefix(p.body, "## ") || !strings.Contains(p.body, task))
 }
 
 // Pull looks a pull request up. The error is ErrGone if no pull request has this number.

@@ -65,6 +65,8 @@ type Record struct {
 type PullRequest struct {
 	Number int    `json:"number"`
 	URL    string `json:"url"`
+	// ByHand means that a person opened it from Surehand's branch, so that its description and state are theirs.
+	ByHand bool `json:"by_hand,omitempty"`
 }
 
 // Leg returns the latest leg.

@@ -38,6 +38,8 @@ type Ask struct {
 	// Verb is empty for a request in the person's own Words.
 	Verb  command.Verb `json:"verb,omitempty"`
 	Words string       `json:"words,omitempty"`
+	// Commit is the pull request's head when the person asked.
+	Commit string `json:"commit,omitempty"`
 	// LineComments are those that carried the request.
 	LineComments []int64 `json:"line_comments,omitempty"`
 }
@@ -113,6 +115,11 @@ func (r *Record) Due() *Ask {
 		return nil
 	}
 	return new(r.Inbox.Queue[0])
+}
+
+// Pending reports whether the task has more to do after its latest leg, unless a person has stopped it.
+func (r *Record) Pending() bool {
+	return r.Leg().Continues || len(r.Inbox.Queue) > 0 || len(r.Needs) > 0 && !r.Stopped()
 }
 
 // Stopped reports whether a person has told the latest leg to stop.
