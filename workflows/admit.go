@@ -33,7 +33,7 @@ func (noWork) Is(target error) bool { return target == ErrNotNeeded }
 
 // Request asks for a new task, or for the next leg of one.
 type Request struct {
-	// Task is what the person typed: a new task, or a command with an id.
+	// Task is what the person typed: a new task, or a command with an id. From a GitHub App, it is that of a Summons or a Revival.
 	Task string
 	// BaseBranch is the branch that a new task works from. Empty means the default branch.
 	BaseBranch string
@@ -55,6 +55,9 @@ type admission struct {
 	// event is nil unless the request was made on an issue or a pull request, and pull is set for the latter.
 	event *event.Event
 	pull  *github.PullRequest
+	// relayed is set if a GitHub App has passed event on. deadRun is the run that one asks to revive.
+	relayed *event.Reference
+	deadRun int64
 }
 
 // Admit checks that the person may ask for this, fixes the leg's base and config, and claims the task for this
@@ -68,11 +71,19 @@ func Admit(ctx context.Context, run Run, request Request) (*Order, error) {
 	}
 	a := &admission{repository: repo, request: request}
 	if request.Task == "" && event.Takes(request.EventName) {
+		if a.event, err = event.Parse(request.EventName, request.Event); a.event == nil {
+			return nil, cmp.Or[error](err, notForUs)
+		}
 		return a.admitEvent(ctx)
 	}
 	text, err := taskText(request.Task)
 	if err != nil {
 		return nil, err
+	}
+	if reference, err := event.ParseReference(text); err != nil {
+		return nil, err
+	} else if reference != nil {
+		return a.admitRelayed(ctx, *reference)
 	}
 	asked, err := command.Parse(text)
 	if err != nil {

@@ -26,14 +26,9 @@ const (
 
 // admitEvent takes a comment, a review or a label. It writes nothing until it knows that a writer has asked.
 func (a *admission) admitEvent(ctx context.Context) (order *Order, err error) {
-	if a.event, err = event.Parse(a.request.EventName, a.request.Event); err != nil {
-		return nil, err
-	} else if a.event == nil {
-		return nil, notForUs
-	}
 	// With a broken config the trigger is not known, so a writer is told what is wrong whatever they wrote.
 	settings, _, broken := a.settings(ctx, config.Config{})
-	if broken == nil && !addressed(a.event, settings.GitHub) && a.event.Kind != event.Review {
+	if broken == nil && !addressed(a.event, settings.GitHub) && a.event.Kind != event.Review && !a.edited() {
 		return nil, notForUs
 	}
 	role, err := a.roleOf(ctx, a.event.Actor)
@@ -43,10 +38,14 @@ func (a *admission) admitEvent(ctx context.Context) (order *Order, err error) {
 		return nil, err
 	}
 	texts, err := a.requestsIn(ctx, settings.GitHub.Trigger)
-	if err = cmp.Or(broken, err); err == nil && len(texts) == 0 {
+	if err = cmp.Or(broken, err); err == nil && a.edited() {
+		err = a.refuseEdit(ctx)
+	} else if err == nil && len(texts) == 0 {
 		return nil, notForUs
 	}
-	a.react(ctx)
+	if a.relayed == nil { // the App has reacted
+		a.react(ctx)
+	}
 	if err == nil {
 		order, err = a.admitWriter(ctx, role, texts)
 	}

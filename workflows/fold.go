@@ -5,16 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
 // runJob is the job's name in the workflow that init writes.
 const runJob = "run"
+
+// maxLimitWait is longer than a daily cap lasts. After a longer limit, a person has to resume.
+const maxLimitWait = 48 * time.Hour
 
 // fold writes what the latest leg left into the record, and returns remarks on what it would not take.
 func fold(task *record.Record, work Work) (notes []string) {
@@ -35,6 +40,9 @@ func fold(task *record.Record, work Work) (notes []string) {
 	claimed.Baton = withPlainGoal(task, claimed.Baton)
 	notes = task.Remember(&claimed)
 	leg.Used = task.Memory.Used
+	if leg.Ended == result.Limit && claimed.ResumeAt.Before(leg.Started.Add(maxLimitWait)) {
+		leg.ResumeAt = claimed.ResumeAt
+	}
 	if claimed.Image == config.Host {
 		leg.Reach = record.Host // the run job's own variables can choose it
 	}

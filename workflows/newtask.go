@@ -74,6 +74,9 @@ func (r *repository) running(ctx context.Context, task *record.Record) (bool, er
 }
 
 func (a *admission) newTask(ctx context.Context, id string) (*record.Record, error) {
+	if err := a.demandSameIssue(); err != nil {
+		return nil, err
+	}
 	settings, commit, err := a.settings(ctx, a.request.Settings)
 	if err != nil {
 		return nil, err

@@ -33,14 +33,21 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 		}
 		answer = "" // the earlier attempt has stored it
 	}
-	if isBot(a.ask.Actor) && (own || !holder.Continues && task.Due() == nil) {
+	switch {
+	case a.deadRun != 0 && (holder.RunID != a.deadRun || !task.Revivable()):
+		return notRevivable
+	case a.deadRun == 0 && isBot(a.ask.Actor) && (own || !holder.Continues && task.Due() == nil):
 		return noWork("The task has no automatic leg to start, so this run does nothing.")
+	case answer != "" && a.event != nil && a.event.At.Before(holder.Started):
+		return errors.New("that answer was written before the task's latest leg began, so it may be meant for another question; see the status comment, and answer again")
 	}
 	ended := github.RunState{Attempt: run.Attempt - 1, Ended: true}
 	if !own {
 		var err error
 		if ended, err = a.awaitEnd(ctx, task); errors.Is(err, errBusy) && a.event != nil {
 			return a.whileBusy(ctx, task)
+		} else if a.deadRun != 0 && (ended.Cancelled || errors.Is(err, errBusy)) {
+			return notRevivable
 		} else if err != nil {
 			return err
 		}
@@ -80,7 +87,7 @@ func (a *admission) whileBusy(ctx context.Context, task *record.Record) error {
 func (a *admission) plan(ctx context.Context, task *record.Record, ended github.RunState, answer result.Answer) (next record.Leg, err error) {
 	holder, own := *task.Leg(), task.Leg().RunID == a.run.ID
 	var due *record.Ask
-	if !own && answer == "" {
+	if !own && answer == "" && a.deadRun == 0 {
 		due = task.Due()
 	}
 	actor, inputs := a.ask.Actor, a.request.Settings
@@ -100,7 +107,10 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 	}
 	decision, err := task.Decide(a.command.Effect, answer, actor)
 	if err != nil {
-		return next, a.turnAway(ctx, task, err)
+		if err = a.turnAway(ctx, task, err); a.deadRun != 0 {
+			err = errors.Join(err, a.showRefusal(ctx, task, err)) // nobody watches this run
+		}
+		return next, err
 	}
 	inputs = inputs.Over(task.Inputs)
 	settings, commit, err := a.settings(ctx, inputs)
@@ -125,7 +135,8 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 		return next, a.drop(ctx, task, due, err)
 	}
 	task.Inputs, task.Config, task.ConfigCommit = inputs, settings, commit
-	next.Actor, next.Automatic = actor, holder.Continues && answer == "" && !own
+	next.Actor, next.Revived = actor, a.deadRun != 0
+	next.Automatic = next.Revived || holder.Continues && answer == "" && !own
 	return next, nil
 }
 

@@ -1,6 +1,8 @@
 // Package result is the outcome of a task as plain data, and the one report made from it.
 package result
 
+import "time"
+
 // Schema names the version of Result's JSON form.
 const Schema = "result/v1"
 
@@ -35,6 +37,8 @@ type Result struct {
 	Ended   Ending  `json:"ended"`
 	// Reason says why a leg did not end clean, and what to do about it.
 	Reason string `json:"reason,omitempty"`
+	// ResumeAt is when to try again, if a provider's limit ended the leg and time alone will lift it.
+	ResumeAt time.Time `json:"resume_at,omitzero"`
 
 	Model string `json:"model,omitempty"`
 	// Image is the sandbox's image, or "host" when nothing was sandboxed.

@@ -16,8 +16,9 @@ import (
 // RunState is how a workflow run stands.
 type RunState struct {
 	// Attempt is the latest one, or 0 if the run was deleted.
-	Attempt int
-	Ended   bool
+	Attempt   int
+	Ended     bool
+	Cancelled bool
 }
 
 // Run looks a workflow run up. One that was deleted has ended, since no other can be deleted.
@@ -30,7 +31,7 @@ func (c *Client) Run(ctx context.Context, id int64) (RunState, error) {
 	if notFound(err) {
 		return RunState{Ended: true}, nil
 	}
-	return RunState{Attempt: run.GetRunAttempt(), Ended: run.GetStatus() == "completed"}, explain(err, "actions: read")
+	return RunState{Attempt: run.GetRunAttempt(), Ended: run.GetStatus() == "completed", Cancelled: run.GetConclusion() == "cancelled"}, explain(err, "actions: read")
 }
 
 // NeverStarted reports whether GitHub's list of jobs shows that the job of this name got no runner in this attempt.

@@ -17,7 +17,9 @@ type Leg struct {
 	// Actor is the person who asked for the leg, or for the one from which it follows automatically.
 	Actor     string `json:"actor"`
 	Automatic bool   `json:"automatic,omitempty"`
-	Reach     Reach  `json:"reach,omitempty"`
+	// Revived means that the bot asked for this Automatic leg, since the last one was cut short.
+	Revived bool  `json:"revived,omitempty"`
+	Reach   Reach `json:"reach,omitempty"`
 
 	// Base is the commit that the leg's change set is against. Parent is the branch's tip, if there was a branch.
 	Base   string `json:"base"`
@@ -42,6 +44,8 @@ type Leg struct {
 	Failed bool `json:"failed,omitempty"`
 	// Rebased means that Commit also holds what someone pushed during the leg, which its checkpoint lacks.
 	Rebased bool `json:"rebased,omitempty"`
+	// ResumeAt is when the provider's limit that ended the leg is over.
+	ResumeAt time.Time `json:"resume_at,omitzero"`
 	// Continues allows one more leg that no person asks for.
 	Continues bool `json:"continues,omitempty"`
 	// Used is the whole task's, as of the leg's end.

@@ -102,7 +102,8 @@ func (r *Record) howToSay(commands ...string) string {
 	return "comment " + quoted(r.Config.GitHub.Trigger+" ", commands)
 }
 
-func decode(id string, data []byte) (*Record, error) {
+// Decode reads a stored record.
+func Decode(id string, data []byte) (*Record, error) {
 	// The version is read alone, because another version's fields may have other types.
 	var version struct {
 		Schema string `json:"schema"`

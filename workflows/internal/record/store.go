@@ -16,8 +16,10 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/tree"
 )
 
+// FileName is the one file in a record's commits.
+const FileName = "record.json"
+
 const (
-	fileName = "record.json"
 	maxBytes = 16 << 20
 	maxRaces = 10
 )
@@ -47,7 +49,7 @@ func Load(ctx context.Context, remote *gitremote.Remote, id string) (*Record, er
 	if err != nil || data == nil {
 		return nil, err
 	}
-	r, err := decode(id, data)
+	r, err := Decode(id, data)
 	if err == nil {
 		r.at, r.stored = at, data
 	}
@@ -80,7 +82,7 @@ func read(ctx context.Context, remote *gitremote.Remote, id string) (plumbing.Ha
 	if err != nil {
 		return at, nil, err
 	}
-	file, err := commit.File(fileName)
+	file, err := commit.File(FileName)
 	if err != nil || file.Size > maxBytes {
 		return at, nil, damaged(id)
 	}
@@ -99,7 +101,7 @@ func (r *Record) Save(ctx context.Context, remote *gitremote.Remote, subject str
 		return fmt.Errorf("the record of task %s would be over %d MB; shorten the task or the config", r.ID, maxBytes>>20)
 	}
 	objects := memory.NewStorage()
-	root, err := tree.Build(objects, plumbing.ZeroHash, []changeset.Entry{{Path: fileName, Mode: changeset.Regular, Data: data}}, objects)
+	root, err := tree.Build(objects, plumbing.ZeroHash, []changeset.Entry{{Path: FileName, Mode: changeset.Regular, Data: data}}, objects)
 	if err != nil {
 		return err
 	}

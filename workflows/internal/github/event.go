@@ -1,0 +1,80 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"github.com/surehand-dev/surehand/workflows/internal/event"
+	"github.com/surehand-dev/surehand/workflows/internal/retry"
+)
+
+// labelSlack is how far a label's own time may be from the issue's updated_at in its delivery.
+const labelSlack = time.Minute
+
+// Event fetches what a reference names, as it is now. The error is ErrGone if GitHub shows no such thing on that issue.
+func (c *Client) Event(ctx context.Context, reference event.Reference) (*event.Event, error) {
+	var issue *gh.Issue
+	err := repeatable(ctx, mayComment, func() (err error) {
+		issue, _, err = c.api.Issues.Get(ctx, c.owner, c.name, reference.Number)
+		return err
+	})
+	if err != nil {
+		return nil, gone(err)
+	}
+	e := &event.Event{Kind: reference.Kind, ID: reference.ID, Repository: c.owner + "/" + c.name, Number: reference.Number,
+		Pull: issue.IsPullRequest(), Title: issue.GetTitle(), Description: issue.GetBody(), Author: issue.GetUser().GetLogin()}
+	var found bool
+	err = explain(retry.Do(ctx, func() (err error) {
+		if e.Kind == event.Label {
+			found, err = c.readLabel(ctx, e, issue, reference)
+		} else {
+			found, err = c.readRemark(ctx, e)
+		}
+		return err
+	}), mayComment)
+	if err == nil && !found {
+		err = ErrGone
+	}
+	return e, gone(err)
+}
+
+// readRemark reports whether the comment or review is on e's issue.
+func (c *Client) readRemark(ctx context.Context, e *event.Event) (bool, error) {
+	number := fmt.Sprint("/", e.Number)
+	switch e.Kind {
+	case event.Comment:
+		found, _, err := c.api.Issues.GetComment(ctx, c.owner, c.name, e.ID)
+		e.NodeID, e.Actor, e.Body, e.At = found.GetNodeID(), found.GetUser().GetLogin(), found.GetBody(), found.GetCreatedAt().Time
+		return strings.HasSuffix(found.GetIssueURL(), number), classify(err)
+	case event.LineComment:
+		found, _, err := c.api.PullRequests.GetComment(ctx, c.owner, c.name, e.ID)
+		e.NodeID, e.Actor, e.Body, e.At = found.GetNodeID(), found.GetUser().GetLogin(), found.GetBody(), found.GetCreatedAt().Time
+		e.ReviewID = found.GetPullRequestReviewID()
+		return strings.HasSuffix(found.GetPullRequestURL(), number), classify(err)
+	default:
+		found, _, err := c.api.PullRequests.GetReview(ctx, c.owner, c.name, e.Number, e.ID)
+		e.NodeID, e.Actor, e.Body, e.At = found.GetNodeID(), found.GetUser().GetLogin(), found.GetBody(), found.GetSubmittedAt().Time
+		e.ReviewID = e.ID
+		return found.GetState() != "PENDING", classify(err)
+	}
+}
+
+// readLabel reports whether the issue has the label, and its history shows that this person put it on at that time.
+func (c *Client) readLabel(ctx context.Context, e *event.Event, issue *gh.Issue, reference event.Reference) (bool, error) {
+	e.NodeID, e.Actor, e.Label, e.At = issue.GetNodeID(), reference.Actor, reference.Label, reference.At
+	same := func(label *gh.Label) bool { return strings.EqualFold(label.GetName(), e.Label) }
+	if e.Pull || !slices.ContainsFunc(issue.Labels, same) {
+		return false, nil
+	}
+	history, err := allPages(func(page gh.ListOptions) ([]*gh.IssueEvent, *gh.Response, error) {
+		return c.api.Issues.ListIssueEvents(ctx, c.owner, c.name, e.Number, &page)
+	})
+	return slices.ContainsFunc(history, func(step *gh.IssueEvent) bool {
+		return step.GetEvent() == "labeled" && same(step.Label) && step.GetActor().GetLogin() == e.Actor && step.GetCreatedAt().Sub(e.At).Abs() <= labelSlack
+	}), err
+}
