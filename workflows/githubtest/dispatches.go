@@ -68,7 +68,7 @@ func (s *Server) dispatchWorkflow(c call) reply {
 		return failure(http.StatusUnprocessableEntity, refusal)
 	}
 	run := s.startRun(nil)
-	run.Actor = botLogin
+	run.Actor = c.login
 	s.dispatches = append(s.dispatches, Dispatch{c.PathValue("workflow"), request.Ref, inputs, run})
 	if !request.RunDetails {
 		return reply{status: http.StatusNoContent}

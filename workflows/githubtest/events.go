@@ -66,7 +66,7 @@ func (s *Server) AddLabel(number int, actor, label string) Event {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := s.mustTopic(number)
-	t.labels = including(t.labels, label)
+	s.label(t, actor, label)
 	return s.topicEvent("labeled", actor, t, object{"label": s.labelObject(label)})
 }
 

@@ -78,3 +78,19 @@ func TestGraphQLChecksQueries(t *testing.T) {
 		graph.want("POST /graphql", fmt.Sprintf(`{"query": %q}`, query), 200, want)
 	}
 }
+
+func TestWhatAnEventNamesCanBeFetched(t *testing.T) {
+	s, api := newAPI(t)
+	openPull(t, s, api)
+	events, err := s.SubmitReview(1, githubtest.Review{Author: "reviewer", Comments: []githubtest.LineComment{{Path: "a.txt", Line: 2, Body: "Why?"}}})
+	check(t, err)
+	api.want(fmt.Sprint("GET /pulls/comments/", events[1].ID), "", 200, `"body":"Why?"`)
+	api.want(fmt.Sprint("GET /pulls/comments/", s.AddComment(1, "writer", "Hello").ID), "", 404)
+	api.want("GET /issues/1", "", 200, `"pull_request":{`)
+
+	s.AddLabel(s.OpenIssue("reporter", "It leaks", "").Number, "writer", "bug")
+	api.want("GET /issues/2", "", 200, `"title":"It leaks"`, `"name":"bug"`)
+	api.want("GET /issues/2/events", "", 200, `"event":"labeled"`, `"login":"writer"`)
+	api.with(s.Token(map[string]string{"pull-requests": "read"})).want("GET /issues/2", "", 403)
+	api.want("GET /issues/3", "", 404)
+}

@@ -2,11 +2,13 @@ package githubtest
 
 import (
 	"encoding/json"
+	"fmt"
 	"hash/crc32"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 )
 
 const maxLabelChars = 50
@@ -42,6 +44,29 @@ func including(list []string, names ...string) []string {
 	return list
 }
 
+// labeling is a step in a topic's history.
+type labeling struct {
+	id          int64
+	actor, name string
+	at          time.Time
+}
+
+func (s *Server) label(t *topic, actor string, names ...string) {
+	t.labels, t.updated = including(t.labels, names...), time.Now()
+	for _, name := range names {
+		t.labelings = append(t.labelings, labeling{s.newID(), actor, name, t.updated})
+	}
+}
+
+func (s *Server) listLabelings(c call, t *topic) reply {
+	return reply{http.StatusOK, page(s, c, t.labelings, func(step labeling) object {
+		return object{
+			"id": step.id, "node_id": fmt.Sprint("LE_", step.id), "url": fmt.Sprint(s.repoAPI(), "/issues/events/", step.id), "event": "labeled",
+			"actor": s.userObject(step.actor), "created_at": timestamp(step.at), "label": object{"name": step.name, "color": "ededed"},
+		}.fill(nil, "commit_id commit_url performed_via_github_app")
+	})}
+}
+
 func (s *Server) addLabels(c call, t *topic) reply {
 	var request struct{ Labels []string }
 	if json.Unmarshal(c.body, &request) != nil {
@@ -55,7 +80,7 @@ func (s *Server) addLabels(c call, t *topic) reply {
 			return invalid(problem{Resource: "Label", Code: "invalid", Field: "name"})
 		}
 	}
-	t.labels = including(t.labels, request.Labels...)
+	s.label(t, c.login, request.Labels...)
 	return reply{http.StatusOK, s.labelObjects(t)}
 }
 

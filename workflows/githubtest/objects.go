@@ -71,7 +71,7 @@ func (s *Server) repositoryObject() object {
 	host := strings.TrimPrefix(s.URL, "http://")
 	return object{
 		"id": 1, "node_id": "R_1", "name": repoName, "full_name": fullName, "owner": s.userObject(owner),
-		"default_branch": defaultBranch, "visibility": "private",
+		"default_branch": defaultBranch, "visibility": "private", "topics": []string{},
 		"url": s.repoAPI(), "html_url": s.repoPage(), "svn_url": s.repoPage(), "clone_url": s.repoPage() + ".git",
 		"git_url": "git://" + host + "/" + fullName + ".git", "ssh_url": "git@" + host + ":" + fullName + ".git",
 	}.

@@ -52,8 +52,11 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		{"GET", "/pulls/{number}/reviews/{id}", "pull-requests=read", s.getReview},
 		{"GET", "/pulls/{number}/comments", "pull-requests=read", s.listLineComments},
 		{"POST", "/pulls/{number}/comments/{id}/replies", "pull-requests=write", s.createReply},
+		{"GET", "/pulls/comments/{id}", "pull-requests=read", s.getLineComment},
 		{"POST", "/pulls/comments/{id}/reactions", "pull-requests=write", s.reactToLineComment},
 		// What these need depends on whether they are about an issue or a pull request.
+		{"GET", "/issues/{number}", "metadata=read", s.onTopic("read", s.getIssue)},
+		{"GET", "/issues/{number}/events", "metadata=read", s.onTopic("read", s.listLabelings)},
 		{"GET", "/issues/{number}/comments", "metadata=read", s.onTopic("read", s.listComments)},
 		{"POST", "/issues/{number}/comments", "metadata=read", s.onTopic("write", s.createComment)},
 		{"POST", "/issues/{number}/labels", "metadata=read", s.onTopic("write", s.addLabels)},

@@ -15,7 +15,7 @@ type Run struct {
 	Attempt      int    // the value for GITHUB_RUN_ATTEMPT
 	RuntimeToken string // the value for ACTIONS_RUNTIME_TOKEN; valid until the attempt ends
 	ResultsURL   string // the value for ACTIONS_RESULTS_URL
-	Actor        string // the event's actor, github-actions[bot] for a run that a token dispatched, and otherwise empty
+	Actor        string // the event's actor, the token's login for a run that one dispatched, and otherwise empty
 	Event        *Event // what started the run; nil for workflow_dispatch
 }
 

@@ -81,6 +81,15 @@ func (s *Server) listLineComments(c call) reply {
 	return s.pageSince(c, s.lineCommentsOn(pull), s.lineCommentObject)
 }
 
+func (s *Server) getLineComment(c call) reply {
+	target := s.comment(c.number("id"))
+	if target == nil || target.thread == nil || !target.review.visibleTo(c.login) {
+		return notFound()
+	}
+	s.follow(target.topic)
+	return reply{http.StatusOK, s.lineCommentObject(target)}
+}
+
 func (s *Server) createReply(c call) reply {
 	parent := s.comment(c.number("id"))
 	if parent == nil || !slices.Contains(s.lineCommentsOn(s.pull(c.number("number"))), parent) {

@@ -3,6 +3,7 @@ package githubtest
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 )
@@ -11,7 +12,8 @@ import (
 type topic struct {
 	PullRequest
 	author            string
-	created           time.Time
+	created, updated  time.Time // only a label moves updated
+	labelings         []labeling
 	labels, reviewers []string
 	headSHA, baseSHA  string // last seen, for when a branch has been deleted
 	mergeSHA          string
@@ -44,6 +46,7 @@ func (t *topic) headOwner() string {
 // nextTopic numbers a topic, which the caller may then add.
 func (s *Server) nextTopic(author string, content PullRequest) *topic {
 	t := &topic{PullRequest: content, author: author, created: time.Now()}
+	t.updated = t.created
 	t.Number, t.State = len(s.topics)+1, "open"
 	t.URL = fmt.Sprintf("%s/%s/%d", s.repoPage(), t.either("issues", "pull"), t.Number)
 	return t
@@ -97,12 +100,14 @@ func (s *Server) topicObject(t *topic) object {
 	}.
 		with(s.authored(t.author)).
 		fill(nil, "assignee milestone active_lock_reason closed_at").
-		fill(timestamp(t.created), "created_at updated_at")
+		with(object{"created_at": timestamp(t.created), "updated_at": timestamp(t.updated)})
 	if t.State == "closed" {
 		body["closed_at"] = timestamp(t.created)
 	}
 	return body
 }
+
+func (s *Server) getIssue(_ call, t *topic) reply { return reply{http.StatusOK, s.issueObject(t)} }
 
 // issueObject is an issue, or a pull request seen as one.
 func (s *Server) issueObject(t *topic) object {
