@@ -24,12 +24,14 @@ const maxStumbles = 3
 type Stop struct {
 	Ending result.Ending
 	Reason string
+	// ResumeAt is when a provider's limit is over, if time alone will lift it.
+	ResumeAt time.Time
 }
 
 func (s *Stop) Error() string { return s.Reason }
 
 // ErrWaiting stops a leg that needs a person.
-var ErrWaiting = &Stop{result.Paused, "It waits for your answer."}
+var ErrWaiting = &Stop{Ending: result.Paused, Reason: "It waits for your answer."}
 
 // Agent works on the conversation in Journal.
 type Agent struct {
@@ -103,7 +105,7 @@ func (a *Agent) answerCalls(ctx context.Context) error {
 	}
 	switch repeats := a.circles.observe(a.Journal.Effects); {
 	case repeats >= stopRepeats:
-		return &Stop{result.Other, fmt.Sprintf("The agent was going in circles: it made the same calls %d times, with the same results. "+
+		return &Stop{Ending: result.Other, Reason: fmt.Sprintf("The agent was going in circles: it made the same calls %d times, with the same results. "+
 			"Give it more detail, or a stronger model.", repeats)}
 	case repeats == warnRepeats:
 		a.Journal.Tell(circlesWarning)
@@ -113,10 +115,10 @@ func (a *Agent) answerCalls(ctx context.Context) error {
 
 func (a *Agent) withinLimits() error {
 	if cost := a.Journal.Used().CostUSD; cost != nil && a.Budget.TaskUSD > 0 && *cost >= a.Budget.TaskUSD {
-		return &Stop{result.Limit, fmt.Sprintf("The task has spent $%.2f, and budget.task_usd is %g.", *cost, a.Budget.TaskUSD)}
+		return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The task has spent $%.2f, and budget.task_usd is %g.", *cost, a.Budget.TaskUSD)}
 	}
 	if a.steps >= a.Budget.Steps {
-		return &Stop{result.Limit, fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Budget.Steps)}
+		return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Budget.Steps)}
 	}
 	return a.mayGoOn()
 }
@@ -124,7 +126,7 @@ func (a *Agent) withinLimits() error {
 func (a *Agent) mayGoOn() error {
 	select {
 	case reason := <-a.Pause:
-		return &Stop{result.Paused, reason}
+		return &Stop{Ending: result.Paused, Reason: reason}
 	default:
 		return a.inTime()
 	}
@@ -134,7 +136,7 @@ func (a *Agent) inTime() error {
 	if time.Now().Before(a.Deadline) {
 		return nil
 	}
-	stop := &Stop{result.Limit, fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Budget.Minutes)}
+	stop := &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Budget.Minutes)}
 	if a.Relayed {
 		stop.Ending = result.Paused
 	}
@@ -175,10 +177,16 @@ func (a *Agent) request() model.Request {
 
 func stopFor(failure *model.Error) *Stop {
 	switch failure.Kind {
-	case model.RateLimit, model.DailyCap, model.NoCredit:
-		return &Stop{result.Limit, failure.Error()}
+	case model.RateLimit, model.DailyCap:
+		wait := cmp.Or(failure.RetryAfter, time.Minute)
+		if failure.Kind == model.DailyCap {
+			wait = cmp.Or(failure.RetryAfter, 24*time.Hour)
+		}
+		return &Stop{Ending: result.Limit, Reason: failure.Error(), ResumeAt: time.Now().Add(wait).UTC().Truncate(time.Second)}
+	case model.NoCredit:
+		return &Stop{Ending: result.Limit, Reason: failure.Error()}
 	default:
-		return &Stop{result.Other, failure.Error()}
+		return &Stop{Ending: result.Other, Reason: failure.Error()}
 	}
 }
 
@@ -222,7 +230,7 @@ func (a *Agent) stumble(reply model.Reply) error {
 		a.Journal.Tell("Your message was empty. Call a tool, or say what you did if you are finished.")
 	}
 	if a.stumbles++; a.stumbles > maxStumbles {
-		return &Stop{result.Other, fmt.Sprintf("The model's last %d replies were empty or cut off. Try another model.", a.stumbles)}
+		return &Stop{Ending: result.Other, Reason: fmt.Sprintf("The model's last %d replies were empty or cut off. Try another model.", a.stumbles)}
 	}
 	return nil
 }

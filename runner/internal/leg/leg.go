@@ -133,7 +133,7 @@ func (l *Leg) end(ctx context.Context, err error) {
 		errors.As(err, &stop)
 	}
 	if reason := l.redact.Replace(stop.Reason); l.result.Ended == result.Clean {
-		l.result.Ended, l.result.Reason = stop.Ending, reason
+		l.result.Ended, l.result.Reason, l.result.ResumeAt = stop.Ending, reason, stop.ResumeAt
 	} else if reason != l.result.Reason {
 		l.result.Notes = append(l.result.Notes, reason)
 	}
