@@ -1,0 +1,5 @@
+//go:build !ci
+
+package storetest
+
+const withPostgres = false
