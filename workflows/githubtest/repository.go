@@ -113,11 +113,27 @@ func (s *Server) fileContents(commit string, entry treeEntry) reply {
 		}
 		return reply{http.StatusOK, file.with(object{"target": data})}
 	}
+	return reply{http.StatusOK, file.with(encoded(data))}
+}
+
+func (s *Server) getBlob(c call) reply {
+	sha := c.PathValue("sha")
+	if !s.holds("blob", sha) {
+		return notFound()
+	}
+	data, err := s.git(nil, "cat-file", "blob", sha)
+	if err != nil {
+		return broken(err)
+	}
+	return reply{http.StatusOK, encoded(data).with(object{"sha": sha, "node_id": "B_" + sha, "size": len(data), "url": s.repoAPI() + "/git/blobs/" + sha})}
+}
+
+func encoded(data string) object {
 	var lines strings.Builder
 	for rest := base64.StdEncoding.EncodeToString([]byte(data)); rest != ""; rest = rest[min(60, len(rest)):] {
 		lines.WriteString(rest[:min(60, len(rest))] + "\n")
 	}
-	return reply{http.StatusOK, file.with(object{"encoding": "base64", "content": lines.String()})}
+	return object{"encoding": "base64", "content": lines.String()}
 }
 
 func (s *Server) entryObject(commit string, entry treeEntry) object {

@@ -42,6 +42,7 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		{"GET", "", "metadata=read", s.getRepository},
 		{"GET", "/collaborators/{login}/permission", "metadata=read", s.getPermission},
 		{"GET", "/git/ref/{ref...}", "contents=read", s.getRef},
+		{"GET", "/git/blobs/{sha}", "contents=read", s.getBlob},
 		{"GET", "/contents/{path...}", "contents=read", s.getContents},
 		{"GET", "/compare/{basehead...}", "contents=read", s.compare},
 		{"GET", "/pulls", "pull-requests=read", s.listPulls},

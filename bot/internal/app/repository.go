@@ -1,0 +1,74 @@
+package app
+
+import (
+	"context"
+	"encoding/base64"
+	"net/url"
+	"strings"
+
+	"github.com/google/go-github/v66/github"
+)
+
+// Repository makes one job's requests about one repository, with tokens that are good for no other.
+type Repository struct {
+	app          *App
+	installation int64
+	owner, name  string
+}
+
+// Repository takes OWNER/NAME.
+func (a *App) Repository(installation int64, fullName string) *Repository {
+	owner, name, _ := strings.Cut(fullName, "/")
+	return &Repository{a, installation, url.PathEscape(owner), url.PathEscape(name)}
+}
+
+func (r *Repository) api(p purpose) *github.Client {
+	return r.app.client(bearer{r.app, scope{r.installation, r.owner, r.name, p}})
+}
+
+// DefaultBranch returns its name.
+func (r *Repository) DefaultBranch(ctx context.Context) (string, error) {
+	repository, _, err := r.api(reading).Repositories.Get(ctx, r.owner, r.name)
+	return repository.GetDefaultBranch(), err
+}
+
+// MayWrite looks the person's permission up now.
+func (r *Repository) MayWrite(ctx context.Context, login string) (bool, error) {
+	level, _, err := r.api(reading).Repositories.GetPermissionLevel(ctx, r.owner, r.name, url.PathEscape(login))
+	if notFound(err) {
+		return false, nil
+	}
+	return err == nil && (level.GetPermission() == "write" || level.GetPermission() == "admin"), err
+}
+
+// Commit returns the commit that a full ref names, or "" if there is no such ref.
+func (r *Repository) Commit(ctx context.Context, ref string) (string, error) {
+	found, _, err := r.api(reading).Git.GetRef(ctx, r.owner, r.name, ref)
+	if notFound(err) {
+		return "", nil
+	}
+	return found.GetObject().GetSHA(), err
+}
+
+// File returns the bytes of path at a commit, or with "" on the default branch. It returns nil if there is no such file.
+func (r *Repository) File(ctx context.Context, commit, path string) ([]byte, error) {
+	api := r.api(reading)
+	file, _, _, err := api.Repositories.GetContents(ctx, r.owner, r.name, path, &github.RepositoryContentGetOptions{Ref: commit})
+	switch {
+	case notFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case file.GetType() != "file" || file.GetSize() > maxFileBytes:
+		return nil, ErrNotAFile
+	case file.GetEncoding() != "none":
+		text, err := file.GetContent()
+		return []byte(text), err
+	}
+	// Over 1 MB, the bytes are left out.
+	blob, _, err := api.Git.GetBlob(ctx, r.owner, r.name, file.GetSHA())
+	if err != nil {
+		return nil, err
+	}
+	return base64.StdEncoding.DecodeString(blob.GetContent())
+}
