@@ -12,6 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/surehand-dev/surehand/action"
+	"github.com/surehand-dev/surehand/bot"
 	"github.com/surehand-dev/surehand/runner"
 	"github.com/surehand-dev/surehand/workflows"
 )
@@ -19,7 +20,7 @@ import (
 const exitUsage = 2
 
 func main() {
-	parser := kong.Must(&struct{}{}, slices.Concat(runner.Commands(), workflows.Commands(), action.Commands(), []kong.Option{
+	parser := kong.Must(&struct{}{}, slices.Concat(runner.Commands(), workflows.Commands(), action.Commands(), bot.Commands(), []kong.Option{
 		kong.Name("surehand"),
 		kong.Description("A coding agent whose pull requests say truthfully what was checked."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),

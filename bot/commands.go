@@ -1,0 +1,19 @@
+// Package bot is the optional GitHub App: it turns webhooks into workflow dispatches, and revives dead runs.
+package bot
+
+import "github.com/alecthomas/kong"
+
+// Commands returns `surehand bot` and its subcommands.
+func Commands() []kong.Option {
+	return []kong.Option{kong.DynamicCommand("bot", "Run or set up the optional GitHub App. `surehand bot --listen ADDR` runs it.", "", &botCommand{})}
+}
+
+type botCommand struct {
+	Serve serveCommand `cmd:"" default:"withargs" help:"Take GitHub's webhooks. The word serve may be left out."`
+	Setup setupCommand `cmd:"" help:"Create the App on GitHub, and store its key and secret."`
+}
+
+// settingsError is a mistake in a flag or a variable.
+type settingsError struct{ error }
+
+func (settingsError) ExitCode() int { return 2 }
