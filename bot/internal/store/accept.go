@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -14,12 +15,13 @@ import (
 )
 
 const (
-	maxBatch     = 256
+	maxBatch     = 64
 	batchTimeout = 8 * time.Second
 )
 
 type arrival struct {
 	Delivery
+	subject string
 	// fresh may be read once done has given nil.
 	fresh bool
 	done  chan error
@@ -31,7 +33,7 @@ func (s *Store) Accept(ctx context.Context, d Delivery) (fresh bool, err error) 
 	if d.ID == "" || d.ID != storable(d.ID) || (d.Summons == nil) == (d.Run == nil) {
 		return false, errors.New("a delivery needs an id, and either a summons or a run")
 	}
-	a := &arrival{Delivery: d, done: make(chan error, 1)}
+	a := &arrival{Delivery: d, subject: subjectOf(d), done: make(chan error, 1)}
 	select {
 	case s.arrivals <- a:
 	case <-s.stopped:
@@ -56,6 +58,7 @@ func (s *Store) writeArrivals(ctx context.Context) {
 			return
 		case first := <-s.arrivals:
 			batch := s.withWaiting(first)
+			s.rush.note(len(batch))
 			err := s.writeBatch(ctx, batch)
 			for _, a := range batch {
 				a.done <- err
@@ -81,46 +84,73 @@ func (s *Store) writeBatch(ctx context.Context, batch []*arrival) error {
 	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
 	defer cancel()
 	// Replicas that insert in one order do not deadlock over each other's duplicates.
-	slices.SortStableFunc(batch, func(a, b *arrival) int { return strings.Compare(a.subject(), b.subject()) })
-	return s.transact(ctx, func(tx *sql.Tx) (err error) {
+	slices.SortFunc(batch, func(a, b *arrival) int { return cmp.Or(cmp.Compare(a.subject, b.subject), cmp.Compare(a.ID, b.ID)) })
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		added, err := insert(ctx, tx, batch, Pending)
+		if err != nil {
+			return err
+		}
 		var jobs []river.InsertManyParams
+		var repeated []*arrival
 		for _, a := range batch {
-			if a.fresh, err = insert(ctx, tx, &a.Delivery); err != nil {
-				return err
-			}
-			if a.fresh {
+			if a.fresh = added[a.ID] == a.subject; a.fresh {
+				delete(added, a.ID)
 				jobs = append(jobs, river.InsertManyParams{Args: a.job()})
+			} else {
+				repeated = append(repeated, a)
 			}
 		}
-		if len(jobs) > 0 {
+		// A new id for a known subject is kept too, so that nobody asks GitHub for it again.
+		if len(repeated) > 0 {
+			_, err = insert(ctx, tx, repeated, Duplicate)
+		}
+		if len(jobs) > 0 && err == nil {
 			_, err = s.jobs.InsertManyTx(ctx, tx, jobs)
 		}
 		return err
 	})
 }
 
-func insert(ctx context.Context, tx *sql.Tx, d *Delivery) (fresh bool, err error) {
-	stored, body := d.split()
-	encoded, err := json.Marshal(stored)
+// insert adds, in one statement, the arrivals that clash with no row. It returns their subjects by id.
+func insert(ctx context.Context, tx *sql.Tx, arrivals []*arrival, outcome Outcome) (added map[string]string, err error) {
+	values, tuples := []any{outcome, now()}, make([]string, len(arrivals))
+	for i, a := range arrivals {
+		stored, body := a.split()
+		encoded, err := json.Marshal(stored)
+		if err != nil {
+			return nil, err
+		}
+		subject := &a.subject
+		if outcome == Duplicate {
+			subject, body = nil, nil
+		}
+		tuples[i] = "($1, $2, $2"
+		for _, value := range []any{a.ID, subject, storable(a.Event), storable(a.Repository), a.Installation, storable(a.Actor), string(encoded), body} {
+			values = append(values, value)
+			tuples[i] += fmt.Sprint(", $", len(values))
+		}
+		tuples[i] += ")"
+	}
+	rows, err := tx.QueryContext(ctx, `
+		INSERT INTO surehand_deliveries (outcome, received_at, updated_at, id, subject, event, repository, installation, actor, request, body)
+		VALUES `+strings.Join(tuples, ", ")+` ON CONFLICT DO NOTHING RETURNING id, coalesce(subject, '')`, values...)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	add := func(subject *string, body []byte, outcome Outcome) (bool, error) {
-		return changed(tx.ExecContext(ctx, `
-			INSERT INTO surehand_deliveries (id, subject, event, repository, installation, actor, request, body, outcome, received_at, updated_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $10) ON CONFLICT DO NOTHING`,
-			d.ID, subject, storable(d.Event), storable(d.Repository), d.Installation, storable(d.Actor), string(encoded), body, outcome, now()))
+	defer rows.Close()
+	added = map[string]string{}
+	for rows.Next() {
+		var id, subject string
+		if err := rows.Scan(&id, &subject); err != nil {
+			return nil, err
+		}
+		added[id] = subject
 	}
-	if fresh, err = add(new(d.subject()), body, Pending); fresh || err != nil {
-		return fresh, err
-	}
-	// A new id for a known subject is kept too, so that nobody asks GitHub for it again.
-	_, err = add(nil, nil, Duplicate)
-	return false, err
+	return added, rows.Err()
 }
 
-// subject names what a delivery is about. A review and its line comments have different ones, though they share a key.
-func (d *Delivery) subject() string {
+// subjectOf names what a delivery is about. A review and its line comments have different ones, though they share a key.
+func subjectOf(d Delivery) string {
 	var what string
 	switch {
 	case d.Run != nil:

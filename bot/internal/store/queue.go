@@ -43,5 +43,6 @@ func (d *Delivery) job() river.JobArgs {
 func (s *Store) Queue(config river.Config) (*river.Client[*sql.Tx], error) {
 	config.JobTimeout, config.RescueStuckJobsAfter, config.SoftStopTimeout = JobTimeout, RescueAfter, StopTimeout
 	config.FetchCooldown = 20 * time.Millisecond
+	config.Middleware = append(config.Middleware, river.WorkerMiddlewareFunc(s.rush.giveWay))
 	return river.NewClient(s.driver, &config)
 }

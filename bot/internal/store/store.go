@@ -36,13 +36,14 @@ type Store struct {
 	file      string
 
 	arrivals    chan *arrival
+	rush        rush
 	stopWriting context.CancelFunc
 	stopped     chan struct{}
 }
 
 // Open connects to a PostgreSQL address, or to "sqlite:" and a file's path, and brings the schema up to date.
 func Open(ctx context.Context, address string) (*Store, error) {
-	s := &Store{arrivals: make(chan *arrival), stopped: make(chan struct{})}
+	s := &Store{arrivals: make(chan *arrival), stopped: make(chan struct{}), rush: rush{turn: make(chan struct{}, 1)}}
 	var err error
 	if path, isSQLite := strings.CutPrefix(address, "sqlite:"); isSQLite {
 		err = s.openSQLite(path)
