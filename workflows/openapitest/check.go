@@ -23,6 +23,9 @@ import (
 
 const variable = "GITHUB_OPENAPI"
 
+// deletedFork is where the description is stricter than GitHub, which gives null for a fork that is gone.
+const deletedFork = "/head/repo: Value is not nullable"
+
 var loadOnce = sync.OnceValues(func() (*description, error) { return load(os.Getenv(variable)) })
 
 func loaded(t testing.TB) *description {
@@ -73,7 +76,7 @@ func Check(t testing.TB, server *githubtest.Server) {
 		}
 		reply := httptest.NewRecorder()
 		next.ServeHTTP(reply, withBody(r, body))
-		if err := described.validate(withBody(r, body), path, reply.Result()); err != nil {
+		if err := described.validate(withBody(r, body), path, reply.Result()); err != nil && !strings.HasSuffix(err.Error(), deletedFork) {
 			mu.Lock()
 			mismatches = append(mismatches, fmt.Errorf("%s /%s: %w", r.Method, path, err))
 			mu.Unlock()

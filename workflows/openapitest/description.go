@@ -1,6 +1,7 @@
 package openapitest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"net/url"
@@ -45,7 +46,7 @@ func load(path string) (*description, error) {
 	return d, json.Unmarshal(data, d)
 }
 
-// find picks the operation whose template fits with the fewest parameters.
+// find picks the operation whose template fits with the most segments, and then the fewest parameters.
 // kin-openapi's routers cannot, as they know no parameter that holds slashes.
 func (d *description) find(method, path string) (*routers.Route, map[string]string, error) {
 	var best *routers.Route
@@ -63,7 +64,7 @@ func (d *description) find(method, path string) (*routers.Route, map[string]stri
 		if spanning != "" && !holdsSlashes(route, spanning) {
 			continue
 		}
-		if best == nil || len(params) < len(bestParams) {
+		if best == nil || cmp.Or(strings.Count(best.Path, "/")-strings.Count(template, "/"), len(params)-len(bestParams)) < 0 {
 			best, bestParams = route, params
 		}
 	}
