@@ -5,11 +5,11 @@ import "github.com/alecthomas/kong"
 
 // Commands returns `surehand bot` and its subcommands.
 func Commands() []kong.Option {
-	return []kong.Option{kong.DynamicCommand("bot", "Run or set up the optional GitHub App. `surehand bot --listen ADDR` runs it.", "", &botCommand{})}
+	return []kong.Option{kong.DynamicCommand("bot", "Run or set up the optional GitHub App.", "", &botCommand{})}
 }
 
 type botCommand struct {
-	Serve serveCommand `cmd:"" default:"withargs" help:"Take GitHub's webhooks. The word serve may be left out."`
+	Serve serveCommand `cmd:"" default:"withargs" help:"Run the optional GitHub App; bot --listen ADDR does the same."`
 	Setup setupCommand `cmd:"" help:"Create the App on GitHub, and store its key and secret."`
 }
 

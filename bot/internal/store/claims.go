@@ -30,6 +30,7 @@ const (
 // Claim gives a key of the delivery's repository to one delivery only, as often as that asks. With counts, the claim is
 // held to the caps and uses them up.
 func (s *Store) Claim(ctx context.Context, d Delivery, key string, counts bool, caps Caps) (verdict Verdict, err error) {
+	defer s.takeTurn()()
 	repository, actor, key := strings.ToLower(d.Repository), strings.ToLower(d.Actor), storable(key)
 	err = s.transact(ctx, func(tx *sql.Tx) error {
 		if s.isPostgres() {

@@ -93,6 +93,7 @@ const selectDelivery = `SELECT ` + deliveryColumns + `, body FROM surehand_deliv
 
 // Get returns a delivery, or ErrNotFound.
 func (s *Store) Get(ctx context.Context, id string) (Delivery, error) {
+	defer s.takeTurn()()
 	return scanDelivery(s.db.QueryRowContext(ctx, selectDelivery, storable(id)).Scan)
 }
 
@@ -104,6 +105,7 @@ func (s *Store) Has(ctx context.Context, id string) (has bool, err error) {
 
 // Finish gives a pending delivery its outcome. It drops the comment's text, except of what Failed: Retry needs that.
 func (s *Store) Finish(ctx context.Context, id string, outcome Outcome, detail string) error {
+	defer s.takeTurn()()
 	_, err := s.db.ExecContext(ctx, `
 		UPDATE surehand_deliveries SET outcome = $2, detail = $3, updated_at = $4, body = CASE WHEN $5 THEN body END
 		WHERE id = $1 AND outcome = 'pending'`, id, outcome, storable(detail), now(), outcome == Failed)
@@ -112,6 +114,7 @@ func (s *Store) Finish(ctx context.Context, id string, outcome Outcome, detail s
 
 // NoteFailure records why an attempt at a pending delivery failed.
 func (s *Store) NoteFailure(ctx context.Context, id, detail string) error {
+	defer s.takeTurn()()
 	_, err := s.db.ExecContext(ctx, `
 		UPDATE surehand_deliveries SET failures = failures + 1, detail = $2, updated_at = $3
 		WHERE id = $1 AND outcome = 'pending'`, id, storable(detail), now())

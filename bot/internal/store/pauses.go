@@ -18,6 +18,7 @@ func (s *Store) Pause(ctx context.Context, installation int64, until time.Time) 
 
 // PausedUntil returns the end of an installation's pause, or the zero time if it is not paused now.
 func (s *Store) PausedUntil(ctx context.Context, installation int64) (time.Time, error) {
+	defer s.takeTurn()()
 	var end int64
 	err := s.db.QueryRowContext(ctx, `SELECT ends_at FROM surehand_pauses WHERE installation = $1 AND ends_at > $2`, installation, now()).Scan(&end)
 	if errors.Is(err, sql.ErrNoRows) {

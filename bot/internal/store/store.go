@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -37,6 +38,7 @@ type Store struct {
 
 	arrivals    chan *arrival
 	rush        rush
+	jobsTurn    sync.Mutex
 	stopWriting context.CancelFunc
 	stopped     chan struct{}
 }
@@ -129,6 +131,16 @@ func (s *Store) disconnect() error {
 }
 
 func (s *Store) isPostgres() bool { return s.file == "" }
+
+// takeTurn is for what every job does. SQLite's one connection goes to a waiter at random, so new deliveries get it
+// soon only if the workers stand in line elsewhere.
+func (s *Store) takeTurn() (end func()) {
+	if s.isPostgres() {
+		return func() {}
+	}
+	s.jobsTurn.Lock()
+	return s.jobsTurn.Unlock
+}
 
 // transact commits what do did, unless it fails. Use only tx in there: SQLite has no second connection.
 func (s *Store) transact(ctx context.Context, do func(tx *sql.Tx) error) error {
