@@ -83,7 +83,7 @@ func New(t testing.TB) *GitHub {
 
 // NewUnchecked is for tests with too much traffic to check.
 func NewUnchecked(t testing.TB) *GitHub {
-	g := &GitHub{t: t, front: newServer(t), transport: &http.Transport{MaxIdleConnsPerHost: 8},
+	g := &GitHub{t: t, front: newServer(t), transport: &http.Transport{MaxIdleConns: 256, MaxIdleConnsPerHost: 8},
 		repositories: map[string]*Repository{}, suspended: map[int64]bool{}, tokens: map[string]*Token{}}
 	g.APIURL = g.front.APIURL
 	mux := http.NewServeMux()
