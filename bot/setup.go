@@ -13,8 +13,8 @@ import (
 type setupCommand struct {
 	URL  string `required:"" help:"The public address at which GitHub will reach the bot." placeholder:"https://HOST"`
 	Org  string `help:"The organisation that will own the App (default: your own account)." placeholder:"LOGIN"`
-	Name string `help:"The App's name, which must be unique on GitHub (default: surehand-ORG)."`
-	Port uint16 `help:"The port of the page on 127.0.0.1, to forward over SSH (default: a free one)."`
+	Name string `help:"The App's name, which must be unique on GitHub (default: surehand-ORG)." placeholder:"NAME"`
+	Port uint16 `help:"The port of the page on 127.0.0.1, to forward over SSH (default: a free one)." placeholder:"PORT"`
 }
 
 func (c *setupCommand) options() (setup.Options, error) {
