@@ -29,6 +29,7 @@ func Commands() []kong.Option {
 // initCommand is `surehand init`, which sets up the repository around the working directory.
 type initCommand struct {
 	Action string `help:"Where the action lives (default: surehand-dev/surehand@main)." placeholder:"OWNER/REPO@REF"`
+	Bot    *bool  `negatable:"" help:"Leave comments to the GitHub App, so that its caps hold."`
 	Force  bool   `help:"Overwrite a workflow or config that differs."`
 }
 
@@ -69,7 +70,7 @@ func (c *initCommand) Run(stdout io.Writer) error {
 }
 
 // writeWorkflow fits the workflow to the config, and returns the action that it uses. An unedited workflow is updated,
-// and keeps its action unless another is named.
+// and keeps the choices that no flag changes.
 func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action string, err error) {
 	data, err := root.ReadFile(config.Path)
 	if err != nil {
@@ -86,6 +87,7 @@ func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action str
 	if unedited && c.Action == "" {
 		workflow.Action = old.Action
 	}
+	workflow.Bot = *cmp.Or(c.Bot, new(unedited && old.Bot))
 	return workflow.Action, write(stdout, root, scaffold.WorkflowPath, workflow.Text(), c.Force || unedited)
 }
 

@@ -210,3 +210,15 @@ func TestInitMovesAnUneditedWorkflowToAnotherAction(t *testing.T) {
 	contains(t, execute(t, initCommand{Action: "example/surehand@v1"}), "Wrote "+scaffold.WorkflowPath)
 	equal(t, readFile(t, "../"+scaffold.WorkflowPath), defaultWorkflow("example/surehand@v1"))
 }
+
+func TestInitLeavesCommentsToTheBotUntilToldOtherwise(t *testing.T) {
+	enterCheckout(t, nil)
+	for _, bot := range []*bool{new(true), nil} {
+		execute(t, initCommand{Bot: bot})
+		triggers, _, _ := strings.Cut(readFile(t, "../"+scaffold.WorkflowPath), "\npermissions:")
+		contains(t, triggers, "workflow_dispatch:")
+		equal(t, strings.Contains(triggers, "types:"), false)
+	}
+	execute(t, initCommand{Bot: new(false)})
+	equal(t, readFile(t, "../"+scaffold.WorkflowPath), defaultWorkflow(defaultAction))
+}

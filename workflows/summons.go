@@ -29,6 +29,9 @@ type Summons struct {
 	Task string `json:"task"`
 }
 
+// MaySummon reports whether a webhook of this name can hold a summons.
+func MaySummon(name string) bool { return event.Takes(name) }
+
 // ReadSummons reads a webhook's payload. It returns nil for other events and actions, and for what a bot did.
 func ReadSummons(name string, payload []byte) (*Summons, error) {
 	e, err := event.Parse(name, payload)

@@ -20,11 +20,7 @@ const runEvent = "workflow_run"
 var repositoryName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,100}/[\w.-]{1,100}$`) })
 
 // concernsUs reports whether an event's body is worth keeping in memory.
-func concernsUs(event string) bool {
-	// ReadSummons passes over other events unread, and refuses an empty payload of its own.
-	_, err := workflows.ReadSummons(event, nil)
-	return err != nil || event == runEvent
-}
+func concernsUs(event string) bool { return workflows.MaySummon(event) || event == runEvent }
 
 // read returns a delivery without its id, or nil if the payload is no concern of ours.
 func read(event string, payload []byte) (d *store.Delivery, err error) {

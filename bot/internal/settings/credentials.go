@@ -50,7 +50,15 @@ func Save(dir string, c Credentials) error {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), filepath.Join(dir, CredentialsFile))
+	if err := os.Rename(file.Name(), filepath.Join(dir, CredentialsFile)); err != nil {
+		return err
+	}
+	// GitHub shows the key only once, so the new name has to outlast a power cut too.
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
 }
 
 // Stored returns what Save stored, or an error that is fs.ErrNotExist.

@@ -15,18 +15,34 @@ const WorkflowPath = ".github/workflows/surehand.yml"
 //go:embed workflow.yml
 var workflow string
 
+const commentTriggers = `  issue_comment:
+    types: [created]
+  pull_request_review_comment:
+    types: [created]
+  pull_request_review:
+    types: [submitted]
+  issues:
+    types: [labeled]
+`
+
 // Workflow is all that varies in the workflow.
 type Workflow struct {
 	// Action is where the action lives, as OWNER/REPO@REF.
 	Action string
 	// Trigger and Label are those of a checked config.
 	Trigger, Label string
+	// Bot leaves comments, reviews and labels to the GitHub App, whose caps then hold.
+	Bot bool
 }
 
 // Text returns the workflow's file.
 func (w Workflow) Text() string {
 	quote := func(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
-	return strings.NewReplacer("OWNER/REPO@REF", w.Action, "'TRIGGER'", quote(w.Trigger), "'LABEL'", quote(w.Label)).Replace(workflow)
+	text := workflow
+	if w.Bot {
+		text = strings.Replace(text, commentTriggers, "", 1)
+	}
+	return strings.NewReplacer("OWNER/REPO@REF", w.Action, "'TRIGGER'", quote(w.Trigger), "'LABEL'", quote(w.Label)).Replace(text)
 }
 
 // ReadWorkflow undoes Text. It reports false for a workflow that was edited in any other way.
@@ -36,7 +52,8 @@ func ReadWorkflow(text string) (w Workflow, unedited bool) {
 		value, _, _ := strings.Cut(rest, after)
 		return strings.ReplaceAll(value, "''", "'")
 	}
-	w = Workflow{between("uses: ", "\n"), between("comment.body, '", "') ||\n"), between("label.name == '", "')\n")}
+	w = Workflow{between("uses: ", "\n"), between("comment.body, '", "') ||\n"), between("label.name == '", "')\n"),
+		!strings.Contains(text, commentTriggers)}
 	return w, text == w.Text()
 }
 
