@@ -95,7 +95,7 @@ func (s *Store) writeBatch(ctx context.Context, batch []*arrival) error {
 		for _, a := range batch {
 			if a.fresh = added[a.ID] == a.subject; a.fresh {
 				delete(added, a.ID)
-				jobs = append(jobs, river.InsertManyParams{Args: a.job()})
+				jobs = append(jobs, river.InsertManyParams{Args: a.job(), InsertOpts: &river.InsertOpts{Priority: s.shares.priority(a.Installation)}})
 			} else {
 				repeated = append(repeated, a)
 			}

@@ -38,6 +38,7 @@ type Store struct {
 
 	arrivals    chan *arrival
 	rush        rush
+	shares      shares
 	jobsTurn    sync.Mutex
 	stopWriting context.CancelFunc
 	stopped     chan struct{}

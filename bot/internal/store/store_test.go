@@ -80,7 +80,8 @@ func TestStore(t *testing.T) {
 		}{
 			{"a delivery's life", b.life}, {"duplicates", b.duplicates}, {"racing duplicates", b.racingDuplicates},
 			{"no delivery without its job", b.atomicity}, {"claims", b.claims}, {"racing claims", b.racingClaims},
-			{"marks and pauses", b.marksAndPauses}, {"pruning", b.pruning}, {"jobs reach a worker", b.working}, {"newer schemas", b.newerSchemas},
+			{"marks and pauses", b.marksAndPauses}, {"pruning", b.pruning}, {"jobs reach a worker", b.working},
+			{"a flood lets other installations by", b.fairness}, {"newer schemas", b.newerSchemas},
 		} {
 			t.Run(part.name, part.test)
 			succeeds(t, b.Prune(t.Context(), time.Now().Add(1000*time.Hour)))
