@@ -121,6 +121,14 @@ func (s *Store) NoteFailure(ctx context.Context, id, detail string) error {
 	return err
 }
 
+// NoteFailedDispatch counts a dispatch that GitHub did not take, and returns their number since the last Retry.
+func (s *Store) NoteFailedDispatch(ctx context.Context, id string) (count int, err error) {
+	defer s.takeTurn()()
+	err = s.db.QueryRowContext(ctx, `
+		UPDATE surehand_deliveries SET failed_dispatches = failed_dispatches + 1 WHERE id = $1 RETURNING failed_dispatches`, id).Scan(&count)
+	return count, err
+}
+
 // Retry makes a delivery that Failed pending again, with a new job. Otherwise it returns ErrNotFound or ErrNotFailed.
 func (s *Store) Retry(ctx context.Context, id string) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
@@ -129,7 +137,7 @@ func (s *Store) Retry(ctx context.Context, id string) error {
 			return err
 		}
 		reopened, err := changed(tx.ExecContext(ctx, `
-			UPDATE surehand_deliveries SET outcome = 'pending', detail = '', failures = 0, updated_at = $2
+			UPDATE surehand_deliveries SET outcome = 'pending', detail = '', failures = 0, failed_dispatches = 0, updated_at = $2
 			WHERE id = $1 AND outcome = 'failed'`, d.ID, now()))
 		if !reopened {
 			return cmp.Or(err, ErrNotFailed)

@@ -49,6 +49,7 @@ CREATE TABLE surehand_claims (
 CREATE INDEX surehand_claims_by_installation ON surehand_claims (installation, claimed_at);
 CREATE TABLE surehand_marks (name TEXT PRIMARY KEY, delivery TEXT NOT NULL, marked_at BIGINT NOT NULL);
 CREATE TABLE surehand_pauses (installation BIGINT PRIMARY KEY, ends_at BIGINT NOT NULL);`,
+	`ALTER TABLE surehand_deliveries ADD COLUMN failed_dispatches INTEGER NOT NULL DEFAULT 0`,
 }
 
 func (s *Store) migrate(ctx context.Context) error {

@@ -27,6 +27,8 @@ type task struct {
 	store.Delivery
 	github *app.Repository
 	log    *slog.Logger
+	// last is set if the queue will make no further attempt.
+	last bool
 }
 
 // attempt is the job of a delivery of either kind. It never sleeps: whatever must wait is snoozed.
@@ -47,7 +49,7 @@ func (b *Bot) attempt(ctx context.Context, id string, last bool) error {
 	} else if !until.IsZero() {
 		return snoozeUntil(until)
 	}
-	t := &task{b, d, b.app.Repository(d.Installation, d.Repository), b.logger.With("delivery", d.ID, "repository", d.Repository, "installation", d.Installation)}
+	t := &task{b, d, b.app.Repository(d.Installation, d.Repository), b.logger.With("delivery", d.ID, "repository", d.Repository, "installation", d.Installation), last}
 	carryOut := t.passOn
 	if d.Run != nil {
 		carryOut = t.revive
@@ -58,7 +60,7 @@ func (b *Bot) attempt(ctx context.Context, id string, last bool) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
 	defer cancel()
-	return keepAlive(t.record(ctx, end, err, last), last)
+	return keepAlive(t.record(ctx, end, err), last)
 }
 
 // keepAlive stops River from discarding the job of a delivery that is still pending.
@@ -71,7 +73,7 @@ func keepAlive(err error, last bool) error {
 
 func isSnooze(err error) bool { return errors.As(err, new(*river.JobSnoozeError)) }
 
-func (t *task) record(ctx context.Context, end ending, failure error, last bool) error {
+func (t *task) record(ctx context.Context, end ending, failure error) error {
 	if until, limited := app.LimitEnd(failure); limited {
 		t.log.Warn("rate limited", "until", until)
 		if err := t.store.Pause(ctx, t.Installation, until); err != nil {
@@ -85,7 +87,7 @@ func (t *task) record(ctx context.Context, end ending, failure error, last bool)
 	if failure != nil {
 		t.metrics.Failures.Inc()
 		t.log.Warn("attempt failed", "error", failure)
-		if _, refused := app.Refused(failure); !refused && !last {
+		if _, refused := app.Refused(failure); !refused && !t.last {
 			return errors.Join(failure, t.store.NoteFailure(ctx, t.ID, failure.Error()))
 		}
 		end = ending{store.Failed, failure.Error()}

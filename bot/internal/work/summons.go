@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// patience is how many attempts may fail, over about nine minutes, before a failed dispatch is the last.
+	// patience is how often a failed dispatch is sent again, which takes at least eight minutes.
 	patience = 9
 	// reactTimeout leaves the dispatch its time.
 	reactTimeout = 4 * time.Second
@@ -72,15 +72,23 @@ func (t *task) notDispatched(ctx context.Context, branch string, failure error) 
 		why = t.refusedByGitHub(reason)
 	case refused:
 		return ending{}, errors.New("the default branch may have changed: " + reason)
-	case limited || t.Failures < patience:
+	case limited:
 		return ending{}, failure
 	default:
-		return t.turnAway(ctx, t.unreachable(failure)) // the claim stays, as a run may have started
+		return t.retryOrGiveUp(ctx, failure)
 	}
 	if err := t.store.Release(ctx, t.Delivery, t.Summons.Key); err != nil {
 		return ending{}, err
 	}
 	return t.turnAway(ctx, why)
+}
+
+// retryOrGiveUp counts only dispatches, so that a request which has sat out an outage is not lost to one more error.
+func (t *task) retryOrGiveUp(ctx context.Context, failure error) (ending, error) {
+	if failed, err := t.store.NoteFailedDispatch(ctx, t.ID); err != nil || failed <= patience && !t.last {
+		return ending{}, errors.Join(failure, err)
+	}
+	return t.turnAway(ctx, t.unreachable(failure)) // the claim stays, as a run may have started
 }
 
 func (t *task) stillDefault(ctx context.Context, branch string) bool {

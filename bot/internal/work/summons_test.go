@@ -168,6 +168,24 @@ func TestNotices(t *testing.T) {
 			equal(w, len(w.replies()), 0)
 			w.ends(id, store.Failed)
 			w.oneReply("could not start the workflow")
+			w.check(w.store.Retry(w.Context(), id))
+			w.fails(id)
+		},
+		"an outage before the dispatch does not use up its tries": func(w *world) {
+			w.fault(patience, refuse(502, "Bad Gateway"), "/permission")
+			w.fault(1, refuse(502, "Bad Gateway"), "/dispatches")
+			_, id := w.comment(writer, request)
+			for range patience + 1 {
+				w.fails(id)
+			}
+			w.ends(id, store.Dispatched)
+			equal(w, len(w.replies()), 0)
+		},
+		"a dispatch that fails in the last attempt": func(w *world) {
+			w.fault(1, refuse(502, "Bad Gateway"), "/dispatches")
+			_, id := w.comment(writer, request)
+			w.check(w.bot.attempt(w.Context(), id, true))
+			w.oneReply("could not start the workflow")
 		},
 		"the last attempt leaves nothing pending": func(w *world) {
 			w.fault(100, refuse(502, "Bad Gateway"))
