@@ -2,6 +2,8 @@ package work
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -23,6 +25,8 @@ const (
 	// An event is asked for at once, and then after redeliveryWait, which doubles: for ten hours in all.
 	maxRedeliveries = 8
 	redeliveryWait  = 5 * time.Minute
+	// A round goes on past a failure, which may be that event's alone. After maxFailedAsks, GitHub is taken to be down.
+	maxFailedAsks = 20
 )
 
 type catchUpJob struct{}
@@ -61,6 +65,7 @@ func (b *Bot) catchUp(ctx context.Context) error {
 		return err
 	}
 	asked := 0
+	var failures []error
 	for _, attempt := range missed(attempts) {
 		if has, err := b.store.Has(ctx, attempt.GUID); err != nil {
 			return err
@@ -74,14 +79,19 @@ func (b *Bot) catchUp(ctx context.Context) error {
 		if reason, refused := app.Refused(err); refused {
 			b.logger.Warn("redelivery refused", "delivery", attempt.GUID, "error", reason)
 			continue
-		} else if err != nil {
+		} else if _, limited := app.LimitEnd(err); limited {
 			return err
+		} else if err != nil {
+			if failures = append(failures, fmt.Errorf("delivery %s: %w", attempt.GUID, err)); len(failures) == maxFailedAsks {
+				break
+			}
+			continue
 		}
 		asked++
 		b.metrics.Redeliveries.Inc()
 		b.logger.Info("redelivery asked for", "delivery", attempt.GUID)
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
 // missed takes attempts newest first. It returns the first attempt of each event that is due again, oldest first.

@@ -74,6 +74,21 @@ func TestCatchUp(t *testing.T) {
 			}
 			equal(w, w.github.Attempts(lost.GUID), 1+maxRedeliveries)
 		},
+		"goes on past an event that GitHub cannot send again": func(w *world) {
+			w.missRequest()
+			behind := w.missRequest()
+			w.fault(1, refuse(400, "Bad Request"), "/attempts")
+			equal(w, w.bot.catchUp(w.Context()) != nil, true)
+			equal(w, w.github.Attempts(behind.GUID), 2)
+		},
+		"stops while GitHub is down": func(w *world) {
+			for range maxFailedAsks + 1 {
+				w.missRequest()
+			}
+			asks := w.fault(100, refuse(502, "Bad Gateway"), "/attempts")
+			equal(w, w.bot.catchUp(w.Context()) != nil, true)
+			equal(w, asks.Load(), maxFailedAsks)
+		},
 		"keeps to GitHub's limits": func(w *world) {
 			var last apptest.Delivery
 			for range maxPerMinute + 1 {
