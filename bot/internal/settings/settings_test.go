@@ -53,7 +53,7 @@ func TestBadValuesAreNamedButSecretsAreNot(t *testing.T) {
 		"SUREHAND_APP_ID":           {"", "0", "Iv1.abc", "99999999999999999999"},
 		"SUREHAND_APP_KEY_FILE":     {"", keyText, home, home + "/missing", write(t, home+"/text", "c2VjcmV0"), write(t, home+"/large", strings.Repeat(keyText, 1000))},
 		"SUREHAND_DATABASE_URL":     {"mysql://bot:c2VjcmV0@db.example.com/bot", "sqlite:relative"},
-		"GITHUB_API_URL":            {"github.example.com"},
+		"GITHUB_API_URL":            {"github.example.com", "https://bot:c2VjcmV0@github.example.com"},
 		"SUREHAND_ADMIN_TOKEN":      {"c2VjcmV0"},
 		"SUREHAND_TASKS_PER_PERSON": {"-1", "many"},
 		"SUREHAND_REVIVAL_DELAY":    {"5", "-1s", "25h"},
