@@ -21,7 +21,7 @@ import (
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	_ "modernc.org/sqlite" // Registers the driver.
+	"modernc.org/sqlite"
 )
 
 const postgresConnections = 10
@@ -55,6 +55,9 @@ func Open(ctx context.Context, address string) (*Store, error) {
 	}
 	if err == nil {
 		err = s.migrate(ctx)
+	}
+	if _, fromSQLite := errors.AsType[*sqlite.Error](err); fromSQLite {
+		err = fmt.Errorf("%s: %w; check that it is the bot's own file, and can be written", s.file, err)
 	}
 	if err == nil {
 		// River tells the workers of new jobs at most once in a cooldown; the rest would wait for a poll.
