@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/google/go-github/v66/github"
@@ -32,13 +33,27 @@ func (r *Repository) DefaultBranch(ctx context.Context) (string, error) {
 	return repository.GetDefaultBranch(), err
 }
 
-// MayWrite looks the person's permission up now.
-func (r *Repository) MayWrite(ctx context.Context, login string) (bool, error) {
+// Role is a role that may write, by its name in github.role. It is empty for all others.
+type Role string
+
+// AtLeast takes a value of github.role.
+func (r Role) AtLeast(least string) bool {
+	ranks := []Role{"write", "maintain", "admin"}
+	return slices.Index(ranks, r) >= slices.Index(ranks, Role(least))
+}
+
+// RoleOf looks the person's permission up now.
+func (r *Repository) RoleOf(ctx context.Context, login string) (Role, error) {
 	level, _, err := r.api(reading).Repositories.GetPermissionLevel(ctx, r.owner, r.name, url.PathEscape(login))
-	if notFound(err) {
-		return false, nil
+	switch permission := level.GetPermission(); {
+	case err != nil && !notFound(err):
+		return "", err
+	case permission == "write" && (level.GetRoleName() == "maintain" || level.GetUser().GetPermissions()["maintain"]):
+		return "maintain", nil
+	case permission == "write" || permission == "admin":
+		return Role(permission), nil
 	}
-	return err == nil && (level.GetPermission() == "write" || level.GetPermission() == "admin"), err
+	return "", nil
 }
 
 // Commit returns the commit that a full ref names, or "" if there is no such ref.

@@ -26,11 +26,14 @@ func (t *task) passOn(ctx context.Context) (ending, error) {
 	if !summons.Addressed(repository.options) {
 		return ending{store.Ignored, "not meant for Surehand"}, nil
 	}
-	if writer, err := t.github.MayWrite(ctx, summons.Actor); err != nil || !writer {
+	role, err := t.github.RoleOf(ctx, summons.Actor)
+	if role == "" {
 		return ending{store.Refused, "no write permission"}, err
 	}
+	// A writer below github.role gets only admit's refusal, which must not use up the others' cap.
+	counts := summons.StartsAgent(repository.options) && role.AtLeast(repository.options.Role)
 	caps := store.Caps{PerInstallation: t.settings.TasksPerInstallation, PerPerson: t.settings.TasksPerPerson}
-	switch verdict, err := t.store.Claim(ctx, t.Delivery, summons.Key, summons.StartsAgent(repository.options), caps); {
+	switch verdict, err := t.store.Claim(ctx, t.Delivery, summons.Key, counts, caps); {
 	case err != nil:
 		return ending{}, err
 	case verdict == store.Taken:

@@ -203,6 +203,19 @@ func TestNotices(t *testing.T) {
 			w.says("maintainer", request, store.Dispatched)
 			w.oneReply("SUREHAND_TASKS_PER_PERSON", "1 in 24 hours")
 		},
+		"a writer below github.role uses up no cap": func(w *world) {
+			w.commit(config.Path, "version: 1\ngithub:\n  role: maintain\n")
+			w.bot.settings.TasksPerInstallation = 1
+			w.repo.SetRole("junior", "write")
+			w.repo.SetRole("maintainer", "maintain")
+			w.repo.SetRole("owner", "admin")
+			w.says("junior", request, store.Dispatched)
+			_, err := w.admit(w.repo.Dispatches()[0])
+			equal(w, err != nil && strings.Contains(err.Error(), "github.role"), true)
+			w.says("maintainer", request, store.Dispatched)
+			w.says("maintainer", request, store.Refused)
+			w.says("owner", request, store.Refused)
+		},
 		"an installation's cap": func(w *world) {
 			w.bot.settings.TasksPerInstallation = 1
 			w.says("stranger", request, store.Refused)
