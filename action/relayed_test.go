@@ -111,3 +111,15 @@ func TestADeadRunIsRevivedOnceAndACancelledOneNever(t *testing.T) {
 		t.Error("the task did not finish, or would be revived once done")
 	}
 }
+
+func TestStopForestallsARevival(t *testing.T) {
+	d := newDesk(t, "")
+	d.will(modeltest.Turn{Status: http.StatusTooManyRequests, Body: `{"error": {"code": "rate_limit_exceeded", "message": "Please try again in 10m0s."}}`})
+	limited := d.comment(d.issue, "/surehand write one")
+	waiting := d.revival(limited)
+	d.comment(d.issue, "/surehand stop")
+	d.wantIdle("a stopped task's revival", d.asApp(waiting.Task))
+	if legs := d.record().Legs; len(legs) != 1 || d.revival(limited) != nil {
+		t.Errorf("the task goes on: %+v", legs)
+	}
+}

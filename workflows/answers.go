@@ -65,7 +65,7 @@ func (a *admission) stop(ctx context.Context, task *record.Record) error {
 		return err
 	}
 	leg := task.Leg()
-	pending := task.Pending()
+	pending := task.Pending() || task.Revivable()
 	if task.Inbox.Queue, leg.Continues = nil, false; running || pending {
 		task.Inbox.StoppedLeg, task.Inbox.StoppedBy = leg.Number, a.ask.Actor
 	}
