@@ -56,7 +56,7 @@ func TestSoak(t *testing.T) {
 		t.Fatalf("%s must be a number, 100 or more", soakVariable)
 	}
 	s := &soak{T: t, github: apptest.NewUnchecked(t), postgres: storetest.StartPostgres(t)}
-	deliveries := s.plan(size)
+	deliveries, commands := s.plan(size)
 	s.environment = botEnvironment(t, s.github, s.postgres.URL)
 	for i := range s.replicas {
 		s.replicas[i].Store(startBot(t, s.environment))
@@ -80,11 +80,12 @@ func TestSoak(t *testing.T) {
 		t.Errorf("deliveries failed: %+v %v", failed, err)
 	}
 	finishAdmitting()
-	s.wantOneTaskEach(size - size/10)
+	s.wantOneTaskEach(commands)
 }
 
 // plan makes every tenth delivery a repeat of a recent one, by turns under the same id and under a new one.
-func (s *soak) plan(size int) (deliveries []apptest.Delivery) {
+// A large run has plain comments between its commands, since each command costs a real admit.
+func (s *soak) plan(size int) (deliveries []apptest.Delivery, commands int) {
 	var repository *soakRepository
 	var event githubtest.Event
 	for i := 1; i <= size; i++ {
@@ -93,7 +94,10 @@ func (s *soak) plan(size int) (deliveries []apptest.Delivery) {
 			deliveries = append(deliveries, repository.Delivery(event))
 		case i%10 == 0:
 			deliveries = append(deliveries, deliveries[len(deliveries)-1-i%7])
+		case (i-1)%max(size/1400, 1) != 0:
+			deliveries = append(deliveries, repository.Delivery(repository.AddComment(repository.issues, apptest.Writer, "Thanks.")))
 		default:
+			commands++
 			if repository == nil || repository.issues == issuesPerRepository {
 				n := len(s.repositories)
 				repository = &soakRepository{Repository: s.github.Install(int64(1+n/2), fmt.Sprintf("example-%d/project-%d", n/2, n))}
@@ -104,7 +108,7 @@ func (s *soak) plan(size int) (deliveries []apptest.Delivery) {
 			deliveries = append(deliveries, repository.Delivery(event))
 		}
 	}
-	return deliveries
+	return deliveries, commands
 }
 
 func (s *soak) balance() {
