@@ -33,6 +33,13 @@ var migrations = []string{`
 		effect INTEGER NOT NULL,
 		data   BLOB,
 		UNIQUE (task, seq)
+	);`, `
+	CREATE TABLE spend (
+		day    TEXT NOT NULL,
+		task   TEXT NOT NULL,
+		usd    REAL NOT NULL,
+		tokens INTEGER NOT NULL,
+		PRIMARY KEY (day, task)
 	);`,
 }
 

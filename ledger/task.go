@@ -137,13 +137,20 @@ func (t *Task) append(entries ...Entry) error {
 	return t.remember(entries)
 }
 
-func (t *Task) insert(tx *sql.Tx, entries []Entry) error {
+func (t *Task) stillDrives(tx *sql.Tx) error {
 	var epoch int64
 	if err := tx.QueryRow("SELECT epoch FROM tasks WHERE id = ?", t.id).Scan(&epoch); err != nil {
 		return err
 	}
 	if epoch != t.epoch {
 		return ErrFenced
+	}
+	return nil
+}
+
+func (t *Task) insert(tx *sql.Tx, entries []Entry) error {
+	if err := t.stillDrives(tx); err != nil {
+		return err
 	}
 	for i, entry := range entries {
 		_, err := tx.Exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",

@@ -7,12 +7,14 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
 	"github.com/surehand-dev/surehand/runner/internal/cli"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -35,6 +37,10 @@ type Job struct {
 	// Getenv supplies the models' keys. Secrets are further values to keep out of all output.
 	Getenv  func(string) string
 	Secrets []string
+	// Environ lists the variables that are set, as os.Environ does, so that further keys such as OPENAI_API_KEY_2 are found.
+	Environ []string
+	// Ceiling, if set, is the task's total at which it has used up its share of the day's budget.
+	Ceiling *ledger.Spend
 	// Log gets the progress.
 	Log io.Writer
 
@@ -68,7 +74,7 @@ type Work struct {
 func Run(ctx context.Context, job Job) (*Work, error) {
 	options := launch.Options{
 		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Text: job.Text, Config: job.Config}, Checkout: job.Checkout, Home: job.StateDir,
-		Getenv: job.Getenv, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
+		Env: model.Env{Get: job.Getenv, Names: model.Names(job.Environ)}, Ceiling: job.Ceiling, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
 		From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
 		Threads: job.Threads, Conflicted: job.Conflicted,
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
@@ -31,6 +32,8 @@ type Order struct {
 	Memory result.Memory
 	// Remark says what the leg could not take over from earlier ones.
 	Remark string
+	// Ceiling is the task's total at which it has used up its share of the day's budget.
+	Ceiling *ledger.Spend
 }
 
 // LoadOrder reads a task's order from its record. It needs only a token that can read, and refuses a task that

@@ -109,6 +109,9 @@ func checkModel(key string, m Model) *problem {
 	if m.Context != 0 && (m.Context < minContext || m.Context > maxContext) {
 		return problemAt(key+".context", "%d is out of range; give the window in tokens, from %d to %d", m.Context, minContext, maxContext)
 	}
+	if p := checkPrice(key, m); p != nil {
+		return p
+	}
 	if m.BaseURL == "" {
 		return nil
 	}
@@ -159,7 +162,11 @@ func (b Budget) problem() *problem {
 	}
 	p := cmp.Or(within("task_usd", b.TaskUSD, maxUSD), within("daily_usd", b.DailyUSD, maxUSD),
 		within("minutes", b.Minutes, maxMinutes), within("steps", float64(b.Steps), maxSteps),
-		within("check_minutes", b.CheckMinutes, maxMinutes), within("legs", float64(b.Legs), maxLegs))
+		within("check_minutes", b.CheckMinutes, maxMinutes), within("legs", float64(b.Legs), maxLegs),
+		within("task_tokens", float64(b.TaskTokens), maxTokenCap), within("daily_tokens", float64(b.DailyTokens), maxTokenCap))
+	if p == nil && b.DailyTokens > 0 && b.DailyTokens < b.TaskTokens {
+		return problemAt("budget.daily_tokens", "%d is below task_tokens (%d); raise it, or lower task_tokens", b.DailyTokens, b.TaskTokens)
+	}
 	if p == nil && b.DailyUSD > 0 && b.DailyUSD < b.TaskUSD {
 		return problemAt("budget.daily_usd", "%g is below task_usd (%g); raise it, or lower task_usd", b.DailyUSD, b.TaskUSD)
 	}

@@ -32,12 +32,18 @@ type Model struct {
 	BaseURL string `json:"base_url,omitempty"`
 	// Context is the window in tokens, where the provider's default is wrong.
 	Context int `json:"context,omitempty"`
+	// Price replaces the list price. Free says that the key is on a free tier, which no provider's reply tells.
+	Price Price `json:"price,omitzero"`
+	Free  bool  `json:"free,omitempty"`
 }
 
 // Budget bounds a task.
 type Budget struct {
 	TaskUSD  float64 `json:"task_usd,omitempty"`
 	DailyUSD float64 `json:"daily_usd,omitempty"`
+	// TaskTokens and DailyTokens bound the requests that are free or have no known price.
+	TaskTokens  int `json:"task_tokens,omitempty"`
+	DailyTokens int `json:"daily_tokens,omitempty"`
 	// Minutes and Steps bound one leg. A step is one model request.
 	Minutes float64 `json:"minutes,omitempty"`
 	Steps   int     `json:"steps,omitempty"`

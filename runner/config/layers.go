@@ -40,6 +40,8 @@ func (c Config) Over(lower Config) Config {
 			Steps:    cmp.Or(c.Budget.Steps, lower.Budget.Steps),
 			Legs:     cmp.Or(c.Budget.Legs, lower.Budget.Legs),
 
+			TaskTokens:   cmp.Or(c.Budget.TaskTokens, lower.Budget.TaskTokens),
+			DailyTokens:  cmp.Or(c.Budget.DailyTokens, lower.Budget.DailyTokens),
 			CheckMinutes: cmp.Or(c.Budget.CheckMinutes, lower.Budget.CheckMinutes),
 		},
 		Protect: listOver(c.Protect, lower.Protect),
@@ -109,11 +111,17 @@ func modelsOver(upper, lower []Model) []Model {
 		}
 		if j >= 0 && m.BaseURL == "" {
 			models[i] = m.over(lower[j])
+		} else if j >= 0 && m.Model == lower[j].Model {
+			models[i] = m.over(Model{Price: lower[j].Price, Free: lower[j].Free})
 		}
 	}
 	return models
 }
 
 func (m Model) over(lower Model) Model {
-	return Model{cmp.Or(m.Model, lower.Model), cmp.Or(m.BaseURL, lower.BaseURL), cmp.Or(m.Context, lower.Context)}
+	m.Model, m.BaseURL, m.Context = cmp.Or(m.Model, lower.Model), cmp.Or(m.BaseURL, lower.BaseURL), cmp.Or(m.Context, lower.Context)
+	if m.Price == (Price{}) && !m.Free {
+		m.Price, m.Free = lower.Price, lower.Free
+	}
+	return m
 }

@@ -21,18 +21,18 @@ func TestOver(t *testing.T) {
 
 func TestModelsAcrossLayers(t *testing.T) {
 	const old, fresh = "https://old.example.com", "https://new.example.com"
-	file := []Model{{"compat/a", old, 8000}, {Model: "openai/b"}}
+	file := []Model{{Model: "compat/a", BaseURL: old, Context: 8000}, {Model: "openai/b"}}
 	for _, c := range []struct {
 		model, url  string
 		lower, want []Model
 	}{
 		{"", "", file, file},
-		{"", fresh, file, []Model{{"compat/a", fresh, 8000}, {Model: "openai/b"}}},
+		{"", fresh, file, []Model{{Model: "compat/a", BaseURL: fresh, Context: 8000}, {Model: "openai/b"}}},
 		{"", fresh, nil, []Model{{BaseURL: fresh}}},
 		{" compat/a\n", "", file, file[:1]},
-		{"compat/a", fresh, file, []Model{{"compat/a", fresh, 0}}},
+		{"compat/a", fresh, file, []Model{{Model: "compat/a", BaseURL: fresh}}},
 		{"anthropic/c", "", file, []Model{{Model: "anthropic/c"}}},
-		{"compat/c", "", []Model{{BaseURL: old}}, []Model{{"compat/c", old, 0}}},
+		{"compat/c", "", []Model{{BaseURL: old}}, []Model{{Model: "compat/c", BaseURL: old}}},
 	} {
 		env := map[string]string{"SUREHAND_MODEL": c.model, "SUREHAND_BASE_URL": c.url}
 		got := FromEnv(func(name string) string { return env[name] }).Over(Config{Models: c.lower})

@@ -168,6 +168,8 @@ func (d *decoder) models(list value) (models []Model) {
 				"model":    func(v value) { m.Model = d.text(v) },
 				"base_url": func(v value) { m.BaseURL = d.text(v) },
 				"context":  func(v value) { m.Context = d.whole(v) },
+				"price":    func(v value) { m.Price = d.price(v) },
+				"free":     func(v value) { m.Free = d.boolean(v) },
 			})
 		} else {
 			m.Model = d.text(v)
@@ -191,6 +193,8 @@ func (d *decoder) budget(v value) (b Budget) {
 		"steps":     func(v value) { b.Steps = d.whole(v) },
 		"legs":      func(v value) { b.Legs = d.whole(v) },
 
+		"task_tokens":   func(v value) { b.TaskTokens = d.whole(v) },
+		"daily_tokens":  func(v value) { b.DailyTokens = d.whole(v) },
 		"check_minutes": func(v value) { b.CheckMinutes = d.number(v) },
 	})
 	return b

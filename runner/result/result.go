@@ -124,7 +124,12 @@ type Used struct {
 	// CostUSD covers the PricedRequests only, and is nil when there are none: unknown is never $0.
 	CostUSD        *float64 `json:"cost_usd"`
 	PricedRequests int      `json:"priced_requests"`
-	Seconds        float64  `json:"seconds"`
+	// Of the PricedRequests, these were priced from a list or were free. The provider reported the cost of the rest.
+	ListedRequests int `json:"list_priced_requests,omitempty"`
+	FreeRequests   int `json:"free_requests,omitempty"`
+	// UnpricedTokens count against the token caps: those of requests that were free, or of unknown cost.
+	UnpricedTokens int     `json:"unpriced_tokens,omitempty"`
+	Seconds        float64 `json:"seconds"`
 }
 
 // Actions counts the tool calls in the ledger.

@@ -2,6 +2,7 @@ package result
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -12,7 +13,11 @@ func (r *Result) usedSection() section {
 	if u.CachedTokens > 0 {
 		tokens += " (" + grouped(u.CachedTokens) + " cached)"
 	}
-	s.say(own(strings.Join([]string{u.cost(), count(u.Requests, "request"), tokens, duration(u.Seconds)}, " · ")))
+	parts := []string{u.cost(), tokens, duration(u.Seconds)}
+	if !u.priced() {
+		parts = slices.Insert(parts, 1, count(u.Requests, "request"))
+	}
+	s.say(own(strings.Join(parts, " · ")))
 	var facts line
 	for _, fact := range [][2]string{{"Task", r.Task}, {"Model", r.Model}, {"Image", r.Image}} {
 		if fact[1] != "" {
@@ -28,10 +33,30 @@ func (r *Result) usedSection() section {
 	return s
 }
 
-// cost never shows an unknown amount, or a small one, as $0.
-func (u Used) cost() string {
+// Plus adds other.
+func (u Used) Plus(other Used) Used {
+	total := Used{Requests: u.Requests + other.Requests, Tokens: u.Tokens + other.Tokens, CachedTokens: u.CachedTokens + other.CachedTokens,
+		PricedRequests: u.PricedRequests + other.PricedRequests, ListedRequests: u.ListedRequests + other.ListedRequests,
+		FreeRequests: u.FreeRequests + other.FreeRequests, UnpricedTokens: u.UnpricedTokens + other.UnpricedTokens, Seconds: u.Seconds + other.Seconds}
+	if u.CostUSD != nil || other.CostUSD != nil {
+		total.CostUSD = new(u.USD() + other.USD())
+	}
+	return total
+}
+
+// USD is the part of the cost that is known.
+func (u Used) USD() float64 {
+	if u.CostUSD == nil {
+		return 0
+	}
+	return *u.CostUSD
+}
+
+// Cost words the cost, with where it comes from and the share of the requests that it covers. It never shows an
+// unknown amount, or a small one, as $0.
+func (u Used) Cost() string {
 	if !u.priced() {
-		return "Cost unknown"
+		return "unknown"
 	}
 	amount := fmt.Sprintf("$%.2f", *u.CostUSD)
 	switch usd := *u.CostUSD; {
@@ -40,11 +65,31 @@ func (u Used) cost() string {
 	case usd >= 1e9:
 		amount = fmt.Sprintf("$%.3g", usd)
 	}
+	text := fmt.Sprintf("%s for %d of %s", amount, u.PricedRequests, count(u.Requests, "request")) + u.bases()
 	if u.PricedRequests < u.Requests {
-		return fmt.Sprintf("Cost %s for %d of %d requests, unknown for the rest", amount, u.PricedRequests, u.Requests)
+		text += ", unknown for the rest"
 	}
-	return "Cost " + amount
+	return text
 }
+
+func (u Used) bases() string {
+	var parts []string
+	for i, n := range []int{u.PricedRequests - u.ListedRequests - u.FreeRequests, u.ListedRequests, u.FreeRequests} {
+		switch label := []string{"reported", "list price", "free tier"}[i]; {
+		case n <= 0:
+		case n == u.PricedRequests:
+			parts = append(parts, label)
+		default:
+			parts = append(parts, fmt.Sprint(n, " ", label))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
+}
+
+func (u Used) cost() string { return "Cost " + u.Cost() }
 
 func (r *Result) actionsSection() section {
 	s, a := section{title: "Actions"}, r.Actions

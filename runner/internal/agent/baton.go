@@ -60,8 +60,7 @@ func (a *Agent) takeLeave(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, leaveTime)
 	defer cancel()
-	a.Progress.Busy("waiting for the model")
-	reply, err := a.Model.Complete(ctx, a.leaveRequest(approval))
+	reply, err := a.complete(ctx, a.leaveRequest(approval))
 	if err != nil {
 		return // the pause stands without its words
 	}

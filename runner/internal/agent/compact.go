@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -24,15 +25,27 @@ const (
 	digestLines   = 40
 )
 
+func (a *Agent) window() int { return a.Pool.Current().Context }
+
 func (a *Agent) compactIfFull() {
-	if float64(a.contextTokens()) > compactAt*float64(a.window) {
+	if c := a.Journal.Compaction; c.Clip != 0 && a.window() > 2*c.Window {
+		c.Clip, c.At = 0, len(a.Journal.Messages) // the task has moved to a larger context
+		a.Journal.Note(journal.Note{Compaction: &c})
+	}
+	if float64(a.contextTokens()) > compactAt*float64(a.window()) {
 		a.compact()
 	}
 }
 
+// clip leaves one result a quarter of the context.
+func (a *Agent) clip() int { return max(a.window()*bytesPerToken/4, maskedBytes) }
+
 // compactAfterOverflow learns that the window is smaller than we thought, and reports whether asking again can help.
-func (a *Agent) compactAfterOverflow() bool {
-	a.window = min(a.window, a.contextTokens())
+func (a *Agent) compactAfterOverflow(failure *model.Error) bool {
+	a.Pool.Current().Context = min(a.window(), a.contextTokens())
+	if failure.Limit > 0 {
+		a.Pool.Current().Context = min(a.window(), failure.Limit)
+	}
 	return a.compact()
 }
 
@@ -78,7 +91,7 @@ func (a *Agent) compact() bool {
 	// The provider's count shows by how much our estimate falls short.
 	scale := float64(a.contextTokens()) / float64(a.estimate(old))
 	next := old
-	fits := func(share float64) bool { return scale*float64(a.estimate(next)) <= share*float64(a.window) }
+	fits := func(share float64) bool { return scale*float64(a.estimate(next)) <= share*float64(a.window()) }
 	advance := func(boundary *int) {
 		from := *boundary
 		first, _ := slices.BinarySearchFunc(steps, true, func(step int, _ bool) int {
@@ -92,13 +105,17 @@ func (a *Agent) compact() bool {
 	if advance(&next.Mask); !fits(compactTo) {
 		advance(&next.Drop)
 	}
+	// The model has not seen the latest results yet, so it gets as much of them as there is room for.
+	for clip := a.clip(); !fits(compactAt) && clip > maskedBytes; clip /= 2 {
+		next.Clip = min(clip, cmp.Or(next.Clip, clip))
+	}
 	if !fits(compactAt) {
 		next.Mask = len(messages)
 	}
 	if next == old {
 		return false
 	}
-	next.At = len(messages)
+	next.At, next.Window = len(messages), a.window()
 	a.Journal.Note(journal.Note{Compaction: &next})
 	a.Progress.Stage("Compacted the conversation to fit the model's context.")
 	return true
@@ -119,6 +136,8 @@ func view(messages []model.Message, c journal.Compaction) []model.Message {
 		}
 		if i < c.Mask && message.Role != model.User {
 			message = masked(message)
+		} else if c.Clip != 0 && message.Role == model.ToolRole && len(message.Text) > c.Clip {
+			message.Text = shorten(message.Text, c.Clip) + "\n[Your context is small: ask for fewer lines at a time.]"
 		}
 		seen = append(seen, message)
 	}

@@ -37,7 +37,8 @@ var ErrWaiting = &Stop{Ending: result.Paused, Reason: "It waits for your answer.
 type Agent struct {
 	Journal  *journal.Journal
 	Gate     *gate.Gate
-	Model    model.Model
+	Pool     *model.Pool
+	Purse    *Purse
 	Tools    []model.Tool
 	Progress *progress.Printer
 	Budget   config.Budget
@@ -48,18 +49,20 @@ type Agent struct {
 	Pause <-chan string
 	// Objection is asked when the agent says that it is done. An answer other than "" sends it back to work.
 	Objection func(context.Context) (string, error)
+	// Wait is how long the agent may still wait for a provider's limit to end. Moved is told of each failover.
+	Wait  time.Duration
+	Moved func(why string)
+	// Record, if set, gets each reply, with the whole conversation that led to it.
+	Record func(model.Request, model.Reply) error
 
-	steps    int
-	stumbles int
-	// window is the model's context size, or less once the provider has refused that much.
-	window        int
+	steps         int
+	stumbles      int
 	circles       circles
 	askedForBaton bool
 }
 
 // Run returns nil when the agent has finished, a *Stop when it was stopped, and any other error for a fault.
 func (a *Agent) Run(ctx context.Context) error {
-	a.window = a.Model.Window()
 	for {
 		done, err := a.step(ctx)
 		if errors.Is(err, gate.ErrWaiting) {
@@ -114,9 +117,6 @@ func (a *Agent) answerCalls(ctx context.Context) error {
 }
 
 func (a *Agent) withinLimits() error {
-	if cost := a.Journal.Used().CostUSD; cost != nil && a.Budget.TaskUSD > 0 && *cost >= a.Budget.TaskUSD {
-		return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The task has spent $%.2f, and budget.task_usd is %g.", *cost, a.Budget.TaskUSD)}
-	}
 	if a.steps >= a.Budget.Steps {
 		return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Budget.Steps)}
 	}
@@ -141,53 +141,6 @@ func (a *Agent) inTime() error {
 		stop.Ending = result.Paused
 	}
 	return stop
-}
-
-// ask gets the next message and adds it to the journal.
-func (a *Agent) ask(ctx context.Context) (model.Reply, error) {
-	ctx, cancel := context.WithDeadline(ctx, a.Deadline)
-	defer cancel()
-	a.steps++
-	a.compactIfFull()
-	for {
-		if err := a.Journal.Commit(); err != nil {
-			return model.Reply{}, err
-		}
-		a.Progress.Busy("waiting for the model")
-		reply, err := a.Model.Complete(ctx, a.request())
-		if err == nil {
-			a.Journal.Note(journal.Note{Message: &reply.Message, Usage: &reply.Usage})
-			return reply, nil
-		}
-		var failure *model.Error
-		switch {
-		case a.inTime() != nil:
-			return reply, a.inTime()
-		case !errors.As(err, &failure):
-			return reply, err
-		case failure.Kind != model.Overflow || !a.compactAfterOverflow():
-			return reply, stopFor(failure)
-		}
-	}
-}
-
-func (a *Agent) request() model.Request {
-	return model.Request{System: a.Journal.System, Tools: a.Tools, Messages: view(a.Journal.Messages, a.Journal.Compaction), CacheKey: a.Journal.Task}
-}
-
-func stopFor(failure *model.Error) *Stop {
-	switch failure.Kind {
-	case model.RateLimit, model.DailyCap:
-		wait := cmp.Or(failure.RetryAfter, time.Minute)
-		if failure.Kind == model.DailyCap {
-			wait = cmp.Or(failure.RetryAfter, 24*time.Hour)
-		}
-		return &Stop{Ending: result.Limit, Reason: failure.Error(), ResumeAt: time.Now().Add(wait).UTC().Truncate(time.Second)}
-	case model.NoCredit:
-		return &Stop{Ending: result.Limit, Reason: failure.Error()}
-	default:
-		return &Stop{Ending: result.Other, Reason: failure.Error()}
-	}
 }
 
 func (a *Agent) consider(reply model.Reply) error {

@@ -35,6 +35,9 @@ func (c *resumeCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if chosen.Spec.Text == "" && chosen.PID == 0 {
 		return fmt.Errorf("task %s died before it had stored anything, and did nothing: start it again with `surehand run`", chosen.ID)
 	}
+	if err := c.apply(&options); err != nil {
+		return launch.BadSettings(err)
+	}
 	options.Spec.Variables = config.FromEnv(os.Getenv).Models
 	if options.Spec.Config, err = c.overStored(chosen); err != nil {
 		return launch.BadSettings(err)

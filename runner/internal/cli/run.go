@@ -13,29 +13,13 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/keys"
 	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/internal/process"
 )
 
 // maxTaskRunes is what the Actions tab takes, so that a task that works here works there.
 const maxTaskRunes = 65_535
-
-// legFlags are those that may differ from leg to leg.
-type legFlags struct {
-	Accept  string `placeholder:"CMD" help:"A command that must succeed on the result. Without one the outcome is \"not checked\"."`
-	Model   string `placeholder:"PROVIDER/NAME" help:"The model. By default, one for the key that is set."`
-	BaseURL string `placeholder:"URL" help:"The model server's address. It gets the model's key."`
-	Config  string `placeholder:"FILE" help:"Read this instead of .github/surehand.yml."`
-	JSON    bool   `help:"Print the result as JSON."`
-}
-
-func (f legFlags) settings() config.Config {
-	flags := config.Config{Accept: strings.TrimSpace(f.Accept)}
-	if f.Model != "" || f.BaseURL != "" {
-		flags.Models = []config.Model{{Model: strings.TrimSpace(f.Model), BaseURL: strings.TrimSpace(f.BaseURL)}}
-	}
-	return flags
-}
 
 type runCommand struct {
 	Task string `arg:"" help:"What should be done."`
@@ -61,9 +45,13 @@ func drive(ctx context.Context, stdout io.Writer, options launch.Options, asJSON
 	if err := process.Conceal(); err != nil {
 		return err
 	}
+	env, err := keys.Load()
+	if err != nil {
+		return launch.BadSettings(err)
+	}
 	ctx, keyboard := listen(ctx)
 	defer keyboard.stop()
-	options.Getenv, options.Log, options.Pause, options.Person = os.Getenv, os.Stderr, keyboard.pause, keyboard.person()
+	options.Env, options.Log, options.Pause, options.Person = env, os.Stderr, keyboard.pause, keyboard.person()
 	leg, release, err := launch.Local(options)
 	if err != nil {
 		return err
@@ -91,6 +79,9 @@ func (c *runCommand) options() (o launch.Options, err error) {
 	}
 	if files.Inside(o.Checkout, files.Resolve(o.Home)) {
 		return o, fmt.Errorf("the state folder %s is inside the repository, where the agent could change it: set SUREHAND_HOME to a folder outside", o.Home)
+	}
+	if err := c.apply(&o); err != nil {
+		return o, err
 	}
 	flags := c.settings()
 	flags.Image = strings.TrimSpace(c.Image)

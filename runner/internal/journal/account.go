@@ -1,11 +1,9 @@
 package journal
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/tools"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -74,27 +72,9 @@ func (s *State) Needs() (needs []result.Need) {
 
 // Used sums up all legs.
 func (s *State) Used() result.Used {
-	used := sum(s.Inherited.Used, s.used)
+	used := s.Inherited.Used.Plus(s.used)
 	for _, leg := range s.Legs {
 		used.Seconds += leg.Lasted.Seconds()
 	}
 	return used
-}
-
-func (s *State) count(usage model.Usage) {
-	request := result.Used{Requests: 1, Tokens: usage.Input + usage.Output, CachedTokens: usage.CacheRead, CostUSD: usage.CostUSD}
-	if usage.CostUSD != nil {
-		request.PricedRequests = 1
-	}
-	s.used = sum(s.used, request)
-	s.Measured, s.MeasuredAt = request.Tokens, len(s.Messages)
-}
-
-func sum(a, b result.Used) result.Used {
-	total := result.Used{Requests: a.Requests + b.Requests, Tokens: a.Tokens + b.Tokens, CachedTokens: a.CachedTokens + b.CachedTokens,
-		CostUSD: cmp.Or(a.CostUSD, b.CostUSD), PricedRequests: a.PricedRequests + b.PricedRequests, Seconds: a.Seconds + b.Seconds}
-	if a.CostUSD != nil && b.CostUSD != nil {
-		total.CostUSD = new(*a.CostUSD + *b.CostUSD)
-	}
-	return total
 }

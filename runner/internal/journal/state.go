@@ -50,6 +50,10 @@ type Spec struct {
 	Config config.Config `json:"config"`
 	// Variables is the model that the environment named, so that a resume can tell when that has been changed.
 	Variables []config.Model `json:"variables,omitempty"`
+	// Source is the one provider that may be used. Record and Replay are the paths of recordings.
+	Source string `json:"source,omitempty"`
+	Record string `json:"record,omitempty"`
+	Replay string `json:"replay,omitempty"`
 }
 
 // Compaction says how much of the transcript the model still sees. The ledger keeps all of it.
@@ -59,6 +63,9 @@ type Compaction struct {
 	Mask int `json:"mask"`
 	// At is the length of the transcript when this was decided.
 	At int `json:"at"`
+	// Clip, unless zero, is the most bytes of any one result for which there was room in Window tokens.
+	Clip   int `json:"clip,omitempty"`
+	Window int `json:"window,omitempty"`
 }
 
 // Leg is one stretch of work.
@@ -98,11 +105,16 @@ type State struct {
 	// Result is that of the latest leg to end.
 	Result *result.Result
 
+	// Requests are this conversation's, and SpentOn adds them up by day.
+	Requests []Request
+	SpentOn  map[string]ledger.Spend
+
 	// Unanswered lists the calls of the latest assistant message that have no result yet.
 	Unanswered []model.Call
 	// Measured is the size in tokens, by the provider's count, of the context up to message MeasuredAt.
 	Measured, MeasuredAt int
 	used                 result.Used
+	next                 Request
 	said                 string
 	postponed            []model.Message
 }
@@ -138,7 +150,7 @@ func (s *State) apply(entry ledger.Entry) error {
 		s.Legs = append(s.Legs, Leg{Number: note.LegBegan, Began: entry.At})
 	}
 	s.tick(entry.At)
-	s.applyNote(note)
+	s.applyNote(entry.At, note)
 	return nil
 }
 
@@ -149,7 +161,7 @@ func (s *State) tick(at time.Time) {
 	}
 }
 
-func (s *State) applyNote(note Note) {
+func (s *State) applyNote(at time.Time, note Note) {
 	if note.Spec != nil {
 		if note.Spec.Text != s.Spec.Text {
 			s.Replies = nil
@@ -160,7 +172,7 @@ func (s *State) applyNote(note Note) {
 		s.Replies = append(s.RepliesBut(note.Reply.Thread), *note.Reply)
 	}
 	if note.System != "" {
-		s.System = note.System
+		s.System, s.next.NewSystem = note.System, s.System != ""
 	}
 	if note.Message != nil {
 		s.applyMessage(*note.Message)
@@ -173,10 +185,10 @@ func (s *State) applyNote(note Note) {
 		s.Baton, s.KeepsBaton, s.WorkedSinceBaton = baton, note.Baton != nil, false
 	}
 	if note.Usage != nil {
-		s.count(*note.Usage)
+		s.count(at, *note.Usage)
 	}
 	if note.Compaction != nil {
-		s.Compaction, s.Measured, s.MeasuredAt = *note.Compaction, 0, 0
+		s.Compaction, s.Measured, s.MeasuredAt, s.next.Compacted = *note.Compaction, 0, 0, true
 	}
 	if note.SetupHosts != nil {
 		s.SetupHosts = note.SetupHosts

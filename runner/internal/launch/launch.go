@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
+	"time"
 
+	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
 	"github.com/surehand-dev/surehand/runner/internal/httptool"
@@ -21,9 +21,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// minSecretBytes keeps a placeholder key such as "none" from being blanked out of all text.
-const minSecretBytes = 12
-
 // Options describe a leg.
 type Options struct {
 	Task string
@@ -33,10 +30,12 @@ type Options struct {
 	Checkout string
 	// Home holds the ledger, and a folder for each task.
 	Home    string
-	Getenv  func(string) string
+	Env     model.Env
 	Secrets []string
 	Log     io.Writer
 
+	// Wait is how long the leg may wait for a provider's limit.
+	Wait     time.Duration
 	Takeover bool
 	Pause    <-chan string
 	Person   func(context.Context, result.Need) result.Answer
@@ -47,6 +46,7 @@ type Options struct {
 	SetupHosts []string
 	Threads    []string
 	Conflicted bool
+	Ceiling    *ledger.Spend
 	Keep       func(context.Context, checkpoint.Checkpoint) error
 }
 
@@ -78,21 +78,20 @@ func Disposable(o Options) (l *leg.Leg, release func(), err error) {
 
 func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	o.Spec.Config = o.Spec.Config.WithDefaults()
-	chosen, why, err := chooseModel(o.Spec.Config.Models, o.Getenv)
-	if err != nil {
-		return nil, nil, BadSettings(err)
-	}
-	declared, err := httptool.New(o.Spec.Config.Tools, o.Getenv)
+	declared, err := httptool.New(o.Spec.Config.Tools, o.Env.Get)
 	if err != nil {
 		return nil, nil, BadSettings(err)
 	}
 	if len(o.Threads) > 0 && declared.Has(tools.Reply) {
 		return nil, nil, BadSettings(fmt.Errorf("%q is the built-in tool that answers a review; rename the tool in %s", tools.Reply, config.Path))
 	}
-	l := &leg.Leg{Model: chosen, Checkout: o.Checkout, Disposable: disposable, StateDir: StateDir(o.Home, o.Task),
+	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Checkout: o.Checkout, Disposable: disposable, StateDir: StateDir(o.Home, o.Task),
 		Secrets: append(secretsOf(o), declared.Secrets()...), HTTP: declared, Memory: o.Memory, SetupHosts: o.SetupHosts,
 		Threads: o.Threads, Conflicted: o.Conflicted,
-		Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Getenv("SUREHAND_GATE") == "off"}
+		Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}
+	if err := openModels(o, l); err != nil {
+		return nil, nil, BadSettings(err)
+	}
 	if err := os.MkdirAll(l.StateDir, 0o700); err != nil {
 		return nil, nil, err
 	}
@@ -101,13 +100,14 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 		return nil, nil, err
 	}
 	l.Number = cmp.Or(o.Leg, len(l.Journal.Legs)+1)
+	stayOnLast(l.Pool, l.Journal, o.Spec)
 	l.Assign(o.Spec)
 	l.Progress = progress.New(o.Log, leg.Redactor(l.Secrets))
 	which := ""
 	if l.Number > 1 {
 		which = fmt.Sprintf(" leg %d,", l.Number)
 	}
-	l.Progress.Stage("Task %s,%s with %s%s, %s.", o.Task, which, chosen.Name(), why, where(o))
+	l.Progress.Stage("Task %s,%s with %s, %s.", o.Task, which, describe(l.Pool), where(o))
 	return l, release, nil
 }
 
@@ -116,25 +116,4 @@ func where(o Options) string {
 		return "in " + o.Checkout + " (not sandboxed)"
 	}
 	return "in a container of " + o.Spec.Config.Image
-}
-
-// chooseModel takes the first listed model whose key is set. With none listed, the key that is set decides.
-func chooseModel(listed []config.Model, getenv func(string) string) (chosen model.Model, why string, err error) {
-	var choice config.Model
-	if len(listed) > 0 {
-		choice = listed[max(0, slices.IndexFunc(listed, func(m config.Model) bool { return model.HasKey(m.Model, getenv) }))]
-	}
-	if choice.Model == "" {
-		why = " (no model was named, and that provider's key is set)"
-	}
-	chosen, err = model.Open(model.Choice{Model: choice.Model, BaseURL: choice.BaseURL, Context: choice.Context}, getenv)
-	return chosen, why, err
-}
-
-func secretsOf(o Options) []string {
-	secrets := slices.Clone(o.Secrets)
-	for _, name := range append(model.KeyVariables(), "GITHUB_TOKEN", "GH_TOKEN") {
-		secrets = append(secrets, strings.TrimSpace(o.Getenv(name)))
-	}
-	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < minSecretBytes })
 }

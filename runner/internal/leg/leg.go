@@ -22,6 +22,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/netgate"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/tape"
 	"github.com/surehand-dev/surehand/runner/internal/worker"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -33,7 +34,11 @@ const salvageTime = 5 * time.Second
 type Leg struct {
 	Number  int
 	Journal *journal.Journal
-	Model   model.Model
+	Pool    *model.Pool
+	// Ceiling is as in agent.Purse, and Wait as in agent.Agent. Recorder may be nil.
+	Ceiling  *ledger.Spend
+	Wait     time.Duration
+	Recorder *tape.Recorder
 	// Checkout is the repository's folder. Disposable means that it was made for this task, and is nobody's own.
 	Checkout   string
 	Disposable bool
@@ -58,6 +63,7 @@ type Leg struct {
 	deadline time.Time
 	redact   *strings.Replacer
 	network  *netgate.Gate
+	purse    *agent.Purse
 	// agent is where the agent works. home is the worker in a person's checkout, when the agent is in a container.
 	agent, home *sandbox.Sandbox
 	source      string
@@ -75,23 +81,38 @@ type Leg struct {
 func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 	l.config, l.redact, l.network = l.Journal.Spec.Config, Redactor(l.Secrets), netgate.New()
 	l.deadline = time.Now().Add(minutes(l.config.Budget.Minutes))
-	l.result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Model: l.Model.Name()}
+	l.result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Model: l.Pool.Current().Name()}
+	l.purse = &agent.Purse{Journal: l.Journal, Ceiling: l.Ceiling}
 	defer l.close()
 	stopKeeping := l.keepCheckpoints(ctx)
 	l.begin()
 
-	if err := l.prepare(ctx); err != nil {
+	if err := l.checkBudget(); err != nil {
+		l.end(ctx, err)
+	} else if err := l.prepare(ctx); err != nil {
 		l.end(ctx, err)
 	} else {
 		l.end(ctx, l.work(ctx))
 		l.finish(ctx)
 	}
+	if l.Recorder != nil {
+		l.end(ctx, l.Recorder.Save())
+	}
+	_ = l.purse.Settle() // if this fails, the task only holds a little more of the day than it used
 	l.report()
 	stopKeeping()
 	if l.change == nil {
 		return &l.result, nil
 	}
 	return &l.result, l.change.Set
+}
+
+// checkBudget spares setup and the baseline when the agent could not be asked anything. Open calls need no request.
+func (l *Leg) checkBudget() error {
+	if l.Journal.Finished() || len(l.Journal.Unanswered) > 0 {
+		return nil
+	}
+	return l.purse.Check(l.Pool.Current())
 }
 
 // finish collects and checks the work.

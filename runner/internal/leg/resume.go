@@ -46,6 +46,9 @@ func (l *Leg) begin() {
 	if len(j.Messages) == 0 && l.Number > 1 {
 		j.Inherit(l.Memory)
 	}
+	if j.Spec.Replay != "" {
+		l.note("The model's replies were replayed from a recording, so nothing was spent. The commands and the check ran for real.")
+	}
 	if l.GateOff {
 		l.note("The gate was off (SUREHAND_GATE=off), so a call may have run twice.")
 	}

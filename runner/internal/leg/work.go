@@ -21,14 +21,24 @@ func (l *Leg) work(ctx context.Context) error {
 	l.network.SetPolicy(l.workPolicy())
 	builtin := tools.Definitions(tools.Extras{Baton: l.Disposable, Reply: len(l.Threads) > 0})
 	loop := agent.Agent{
-		Journal: l.Journal, Model: l.Model, Tools: append(builtin, l.HTTP.Definitions()...), Progress: l.Progress,
+		Journal: l.Journal, Pool: l.Pool, Purse: l.purse, Tools: append(builtin, l.HTTP.Definitions()...), Progress: l.Progress,
 		Gate: l.gate(place), Budget: l.config.Budget, Deadline: l.deadline, Relayed: l.Disposable, Pause: l.Pause, Objection: l.objection,
+		Wait: l.Wait, Moved: l.moved,
+	}
+	if l.Recorder != nil {
+		loop.Record = l.Recorder.Add
 	}
 	err := loop.Run(ctx)
 	if err != nil {
 		l.change = nil // measured before the agent's last steps
 	}
 	return err
+}
+
+func (l *Leg) moved(why string) {
+	l.result.Model = l.Pool.Current().Name()
+	l.Progress.Stage("%s", why)
+	l.note("%s", why)
 }
 
 func (l *Leg) place() shell.Place {
@@ -47,7 +57,9 @@ func (l *Leg) brief(place shell.Place) {
 		j.Note(journal.Note{System: system})
 		if len(j.Messages) > 0 {
 			// Reasoning is bound to the prompt before it, and is not sent again after a compaction.
-			j.Note(journal.Note{Compaction: &journal.Compaction{Drop: j.Compaction.Drop, Mask: j.Compaction.Mask, At: len(j.Messages)}})
+			compaction := j.Compaction
+			compaction.At = len(j.Messages)
+			j.Note(journal.Note{Compaction: &compaction})
 		}
 	}
 	switch {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 )
@@ -59,7 +60,7 @@ type chatCall struct {
 }
 
 func (chatWire) encode(p *provider, model string, request Request) ([]byte, error) {
-	out := chatRequest{Model: model, Stream: true, MaxTokens: p.maxOutput, Messages: make([]chatMessage, 0, len(request.Messages)+1)}
+	out := chatRequest{Model: model, Stream: true, MaxTokens: cmp.Or(request.MaxOutput, p.maxOutput), Messages: make([]chatMessage, 0, len(request.Messages)+1)}
 	out.StreamOptions.IncludeUsage = !p.noStreamOptions
 	if p.routesToAnthropic && strings.Contains(model, "anthropic/") {
 		out.CacheControl = ephemeral()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -51,6 +52,11 @@ func classify(status int, header http.Header, body []byte) *Error {
 	switch f.kind {
 	case RateLimit, Overloaded:
 		failure.RetryAfter = p.retryAfter(header)
+	case Overflow:
+		// Groq and OpenAI refuse a request that is larger than the minute's whole allowance, and name that.
+		if _, rest, found := strings.Cut(string(p.Message), "Limit "); found {
+			_, _ = fmt.Sscanf(rest, "%d", &failure.Limit) // without a number, the limit stays unknown
+		}
 	case DailyCap:
 		// Google offers a delay of seconds even when the day is spent.
 		if !bytes.Contains(p.Details, []byte("PerDay")) {

@@ -15,6 +15,9 @@ const (
 	longestPause = 30 * time.Second
 	// patience bounds the sum of the pauses within one Complete.
 	patience = 2 * time.Minute
+	// A hurried request still waits out a limit per minute, which costs less than a cold cache.
+	hurriedPatience = 70 * time.Second
+	hurriedTries    = 3
 	// stallLimit is long because a model that reasons can be silent for minutes.
 	stallLimit = 5 * time.Minute
 )
@@ -40,6 +43,7 @@ type reader interface {
 type client struct {
 	provider             *provider
 	model, key, endpoint string
+	keyVariable          string
 	window               int
 
 	stall time.Duration
@@ -73,8 +77,11 @@ func (c *client) Complete(ctx context.Context, request Request) (Reply, error) {
 		}
 		tries[failure.fault]++
 		pause := max(backOff+rand.N(backOff/8), failure.RetryAfter)
-		if tries[failure.fault] >= failure.fault.tries || pause > patience-waited {
+		if givesUp(request, failure, tries[failure.fault], waited+min(pause, time.Hour)) {
 			return Reply{}, failure
+		}
+		if request.OnPause != nil {
+			request.OnPause(failure, pause)
 		}
 		if err := c.sleep(ctx, pause); err != nil {
 			return Reply{}, err
@@ -82,6 +89,13 @@ func (c *client) Complete(ctx context.Context, request Request) (Reply, error) {
 		waited += pause
 		backOff = min(2*backOff, longestPause)
 	}
+}
+
+func givesUp(request Request, failure *Error, tries int, waits time.Duration) bool {
+	if request.Hurried && (waits > hurriedPatience || failure.fault == stalled || failure.Kind != BadRequest && tries >= hurriedTries) {
+		return true
+	}
+	return tries >= failure.fault.tries || waits > patience
 }
 
 func (c *client) attempt(ctx context.Context, request Request) (Reply, error) {
@@ -99,7 +113,7 @@ func (c *client) attempt(ctx context.Context, request Request) (Reply, error) {
 		size += len(call.ID) + len(call.Name) + len(call.Arguments)
 	}
 	if origin := reply.Message.Origin; origin != nil {
-		origin.Model = c.Name()
+		origin.Model, origin.Key = c.Name(), c.furtherKey()
 		size += len(origin.Raw)
 	}
 	if size > maxMessageBytes {
@@ -113,9 +127,16 @@ func (c *client) attempt(ctx context.Context, request Request) (Reply, error) {
 	return reply, nil
 }
 
-// replays reports whether origin goes back to this model.
+func (c *client) furtherKey() string {
+	if c.keyVariable == c.provider.keyVariable {
+		return ""
+	}
+	return c.keyVariable
+}
+
+// replays reports whether origin goes back to this model and account.
 func (c *client) replays(origin *Origin) bool {
-	if origin == nil || origin.Model != c.Name() {
+	if origin == nil || origin.Model != c.Name() || origin.Key != c.furtherKey() {
 		return false
 	}
 	c.mu.Lock()

@@ -28,7 +28,7 @@ const (
 // Error is a failure that retrying did not cure, or could not.
 type Error struct {
 	Kind Kind
-	// Model is PROVIDER/NAME.
+	// Model is PROVIDER/NAME, and the variable of a further key.
 	Model string
 	// Status is the provider's HTTP status, or zero.
 	Status int
@@ -36,14 +36,21 @@ type Error struct {
 	RetryAfter time.Duration
 	// Detail is the provider's own account: one short line, without the key.
 	Detail string
+	// Limit is the most tokens that a request may have, where an Overflow says so.
+	Limit int
 
 	fault       fault
 	keyVariable string
 }
 
+// Cause says what happened, in our own words alone.
+func (e *Error) Cause() string {
+	return cmp.Or(e.Model, "the model") + " " + cmp.Or(e.fault.cause, "failed with "+string(e.Kind))
+}
+
 // Error gives the cause and the fix in one sentence.
 func (e *Error) Error() string {
-	sentence := cmp.Or(e.Model, "the model") + " " + cmp.Or(e.fault.cause, "failed with "+string(e.Kind))
+	sentence := e.Cause()
 	switch {
 	case e.Status != 0 && e.Detail != "":
 		sentence += fmt.Sprintf(" (HTTP %d: %s)", e.Status, e.Detail)
@@ -97,7 +104,10 @@ func (c *client) explain(err error) *Error {
 	if !ok {
 		failure = brokenOff.with(err.Error())
 	}
-	failure.Model, failure.keyVariable = c.Name(), c.provider.keyVariable
+	failure.Model, failure.keyVariable = c.Name(), c.keyVariable
+	if c.furtherKey() != "" {
+		failure.Model += " (" + c.keyVariable + ")"
+	}
 	if c.key != "" {
 		failure.Detail = strings.ReplaceAll(failure.Detail, c.key, "[key]")
 	}

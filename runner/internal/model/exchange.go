@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -44,14 +45,21 @@ func (c *client) exchange(ctx context.Context, body []byte) (Reply, error) {
 		return Reply{}, classify(response.StatusCode, response.Header, data)
 	}
 
-	reader := c.provider.wire.newReader()
+	// A busy server can pad its reply for ever, and never begin it.
+	padding := time.AfterFunc(2*c.stall, func() { cancel(stalled.with("only padding came for " + (2 * c.stall).String())) })
+	defer padding.Stop()
+	reader := progressing{c.provider.wire.newReader(), padding, 2 * c.stall}
 	source := watched{http.MaxBytesReader(nil, response.Body, maxStreamBytes), watchdog, c.stall}
 	if err := read(bufio.NewReader(source), reader); err != nil {
 		return Reply{}, transportError(ctx, err)
 	}
 	watchdog.Reset(lingerLimit)
 	_, _ = io.CopyN(io.Discard, response.Body, maxErrorBytes)
-	return reader.reply()
+	reply, err := reader.reply()
+	if cost, _ := strconv.ParseFloat(response.Header.Get("X-Litellm-Response-Cost"), 64); reply.Usage.CostUSD == nil && cost > 0 && cost < 1e9 {
+		reply.Usage.CostUSD = &cost
+	}
+	return reply, err
 }
 
 func (c *client) post(ctx context.Context, body []byte) (*http.Response, error) {
@@ -124,6 +132,18 @@ type watched struct {
 func (w watched) Read(buffer []byte) (int, error) {
 	w.watchdog.Reset(w.limit)
 	return w.source.Read(buffer)
+}
+
+// progressing puts off a watchdog for as long as events keep coming.
+type progressing struct {
+	reader
+	watchdog *time.Timer
+	limit    time.Duration
+}
+
+func (p progressing) event(data []byte) (bool, error) {
+	p.watchdog.Reset(p.limit)
+	return p.reader.event(data)
 }
 
 // transportError names the fault behind an error in sending or reading.

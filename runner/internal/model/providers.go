@@ -9,13 +9,15 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/surehand-dev/surehand/runner/internal/prices"
 )
 
 // provider is a service and its departures from the plain form of its wire.
 type provider struct {
 	name, baseURL, keyVariable, defaultModel string
 	wire                                     wire
-	// window errs low, since it stands for all of the provider's models.
+	// window errs low, since it stands for all of the provider's models that the price table lacks.
 	window int
 	// maxOutput is left out of the request when zero.
 	maxOutput   int
@@ -61,6 +63,8 @@ type Choice struct {
 	BaseURL string
 	// Context is the window in tokens.
 	Context int
+	// KeyVariable replaces the provider's own.
+	KeyVariable string
 }
 
 // Open checks a choice without contacting anyone. With no model named, it takes the default model
@@ -76,14 +80,15 @@ func Open(choice Choice, getenv func(string) string) (Model, error) {
 	if len(name) > 200 || strings.ContainsFunc(name, unicode.IsControl) {
 		return nil, fmt.Errorf("the model name %.60q is not valid: use one line of at most 200 bytes", name)
 	}
-	key := p.key(getenv)
+	variable := cmp.Or(choice.KeyVariable, p.keyVariable)
+	key := trim(getenv(variable))
 	if key == "" && !p.keyOptional {
-		return nil, fmt.Errorf("%s/%s needs a key: set %s", p.name, name, p.keyVariable)
+		return nil, fmt.Errorf("%s/%s needs a key: set %s", p.name, name, variable)
 	}
 	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return nil, fmt.Errorf("%s holds a line break or another character that no key has: set it to the key alone", p.keyVariable)
+		return nil, fmt.Errorf("%s holds a line break or another character that no key has: set it to the key alone", variable)
 	}
-	endpoint, err := p.endpoint(choice.BaseURL)
+	endpoint, err := p.endpoint(cmp.Or(trim(choice.BaseURL), getenv("SUREHAND_BASE_URL_"+strings.ToUpper(p.name))))
 	if err != nil {
 		return nil, err
 	}
@@ -91,8 +96,8 @@ func Open(choice Choice, getenv func(string) string) (Model, error) {
 		return nil, fmt.Errorf("the context size %d is negative: give the model's window in tokens", choice.Context)
 	}
 	return &client{
-		provider: p, model: name, key: key, endpoint: endpoint,
-		window: cmp.Or(choice.Context, p.defaultWindow(getenv)),
+		provider: p, model: name, key: key, keyVariable: variable, endpoint: endpoint,
+		window: cmp.Or(choice.Context, prices.Lookup(p.name+"/"+name).Context, p.defaultWindow(getenv)),
 		stall:  stallLimit, sleep: sleep, refused: map[[sha256.Size]byte]bool{},
 	}, nil
 }
@@ -106,13 +111,6 @@ func KeyVariables() []string {
 		}
 	}
 	return names
-}
-
-// HasKey reports whether Open would find the key that model needs. It is true for a provider
-// that needs none, and false for an unknown one.
-func HasKey(model string, getenv func(string) string) bool {
-	p, _, err := resolve(model, getenv)
-	return err == nil && (p.keyOptional || p.key(getenv) != "")
 }
 
 func resolve(model string, getenv func(string) string) (*provider, string, error) {

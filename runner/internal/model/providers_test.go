@@ -60,8 +60,8 @@ func TestOpen(t *testing.T) {
 		{Choice{Model: " Groq/a/B\r\n"}, "GROQ_API_KEY=k", "groq/a/B 128000"},
 		{Choice{Model: "ollama/m:7b"}, "", "ollama/m:7b 4096 http://localhost:11434/v1/chat/completions"},
 		{Choice{Model: "ollama/m"}, "OLLAMA_CONTEXT_LENGTH=32768", "ollama/m 32768"},
-		{Choice{"compat/m", server + "/", 9000}, "", "compat/m 9000 " + server + "/chat/completions"},
-		{Choice{"compat/m", server + "/chat/completions?v=1", 0}, "", "128000 " + server + "/chat/completions?v=1"},
+		{Choice{Model: "compat/m", BaseURL: server + "/", Context: 9000}, "", "compat/m 9000 " + server + "/chat/completions"},
+		{Choice{Model: "compat/m", BaseURL: server + "/chat/completions?v=1"}, "", "128000 " + server + "/chat/completions?v=1"},
 		{Choice{}, "SUREHAND_API_KEY=k", "no model key is set: set one of ANTHROPIC_API_KEY, "},
 		{Choice{Model: "openai/m"}, "GROQ_API_KEY=k", "set OPENAI_API_KEY"},
 		{Choice{Model: "gpt"}, "", `unknown provider "gpt"`},
@@ -69,8 +69,8 @@ func TestOpen(t *testing.T) {
 		{Choice{Model: "ollama/a\nb"}, "", "one line"},
 		{Choice{Model: "ollama/m", Context: -1}, "", "negative"},
 		{Choice{Model: "compat/m"}, "", "--base-url"},
-		{Choice{"compat/m", "private.example.com", 0}, "", "not an HTTP address"},
-		{Choice{"compat/m", "https://me:private@example.com", 0}, "", "user name or password"},
+		{Choice{Model: "compat/m", BaseURL: "private.example.com"}, "", "not an HTTP address"},
+		{Choice{Model: "compat/m", BaseURL: "https://me:private@example.com"}, "", "user name or password"},
 		{Choice{}, "GROQ_API_KEY=private\nkey", "GROQ_API_KEY holds a line break"},
 	} {
 		opened, err := Open(c.choice, env(c.env))
@@ -80,15 +80,6 @@ func TestOpen(t *testing.T) {
 		}
 		contains(t, got, c.want)
 		lacks(t, got, "private")
-	}
-}
-
-func TestHasKey(t *testing.T) {
-	t.Parallel()
-	for model, want := range map[string]bool{"": true, "groq/m": true, "ollama/m": true, "compat/m": true, "openai/m": false, "other/m": false} {
-		if got := HasKey(model, env("GROQ_API_KEY=k")); got != want {
-			t.Errorf("HasKey(%q) = %v", model, got)
-		}
 	}
 }
 

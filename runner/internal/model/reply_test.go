@@ -115,17 +115,17 @@ func TestUsage(t *testing.T) {
 		want        Usage
 	}{
 		{"openrouter/m", chat(`"usage":{"prompt_tokens":100,"completion_tokens":5,"cost":0.25,"prompt_tokens_details":{"cached_tokens":60,"cache_write_tokens":30}}`),
-			Usage{100, 5, 60, 30, new(0.25)}},
+			Usage{Input: 100, Output: 5, CacheRead: 60, CacheWrite: 30, CostUSD: new(0.25)}},
 		{"openrouter/m:free", chat(`"usage":{"prompt_tokens":1,"cost":0}`), Usage{Input: 1, CostUSD: new(0.0)}},
 		{"compat/m", chat(`"usage":{"prompt_tokens":1,"cost":{"total":2},"prompt_tokens_details":null}`), Usage{Input: 1}},
 		{"compat/m", chat(`"usage":{"prompt_tokens":-1,"completion_tokens":-1,"total_tokens":-2,"cost":-1}`), Usage{}},
 		{"gemini/m", chat(`"usage":{"prompt_tokens":100,"completion_tokens":5,"total_tokens":150}`), Usage{Input: 100, Output: 50}},
-		{"deepseek/m", chat(`"usage":{"prompt_tokens":100,"completion_tokens":5,"prompt_cache_hit_tokens":64}`), Usage{100, 5, 64, 0, nil}},
+		{"deepseek/m", chat(`"usage":{"prompt_tokens":100,"completion_tokens":5,"prompt_cache_hit_tokens":64}`), Usage{Input: 100, Output: 5, CacheRead: 64}},
 		{"groq/m", chat(`"x_groq":{"usage":{"prompt_tokens":100,"completion_tokens":5}}`), Usage{Input: 100, Output: 5}},
 		{"openai/m", sse(response("completed", `"usage":{"input_tokens":100,"output_tokens":5,"input_tokens_details":{"cached_tokens":60}}`)),
-			Usage{100, 5, 60, 0, nil}},
+			Usage{Input: 100, Output: 5, CacheRead: 60}},
 		{"anthropic/m", sse(`{"type":"message_start","message":{"usage":{"input_tokens":10,"output_tokens":1,"cache_read_input_tokens":60,"cache_creation_input_tokens":30}}}`,
-			`{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"input_tokens":null,"output_tokens":5}}`), Usage{100, 5, 60, 30, nil}},
+			`{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"input_tokens":null,"output_tokens":5}}`), Usage{Input: 100, Output: 5, CacheRead: 60, CacheWrite: 30}},
 	} {
 		if got := serve(t, c.model, ok(c.body)).ask(t, task).Usage; !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", c.body, got, c.want)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -61,7 +62,7 @@ type outputText struct {
 func (responsesWire) encode(p *provider, model string, request Request) ([]byte, error) {
 	out := responsesRequest{
 		Model: model, Stream: true, Include: []string{"reasoning.encrypted_content"},
-		MaxOutput: p.maxOutput, CacheKey: request.CacheKey, Instructions: request.System,
+		MaxOutput: cmp.Or(request.MaxOutput, p.maxOutput), CacheKey: request.CacheKey, Instructions: request.System,
 	}
 	if len(out.CacheKey) > 64 {
 		out.CacheKey = fmt.Sprintf("%x", sha256.Sum256([]byte(out.CacheKey)))

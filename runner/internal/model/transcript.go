@@ -4,6 +4,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"time"
 )
 
 // Role says who wrote a message.
@@ -41,8 +42,10 @@ type Call struct {
 
 // Origin holds reasoning blocks and signatures, which are replayed only to their author.
 type Origin struct {
-	Model string          `json:"model"`
-	Raw   json.RawMessage `json:"raw"`
+	Model string `json:"model"`
+	// Key names the variable of the key, unless that is the provider's first.
+	Key string          `json:"key,omitempty"`
+	Raw json.RawMessage `json:"raw"`
 }
 
 // Tool describes a tool to the model.
@@ -59,6 +62,12 @@ type Request struct {
 	Messages []Message
 	// CacheKey is the same for all requests of a task, for providers that route their cache by it.
 	CacheKey string
+	// MaxOutput, unless zero, lowers the limit on the reply's tokens.
+	MaxOutput int
+	// Hurried cuts the retries short, since another model can be asked.
+	Hurried bool
+	// OnPause, if set, hears of each wait before a retry.
+	OnPause func(*Error, time.Duration)
 }
 
 // Reply is a whole answer: a failed or broken-off stream is an error instead.
@@ -76,11 +85,18 @@ type Usage struct {
 	Output     int `json:"output"`
 	CacheRead  int `json:"cache_read,omitempty"`
 	CacheWrite int `json:"cache_write,omitempty"`
-	// CostUSD is nil unless the provider reported a cost.
+	// CostUSD is what the provider reported, if anything, until Deployment.Bill has filled in the rest.
 	CostUSD *float64 `json:"cost_usd,omitempty"`
+	Basis   Basis    `json:"basis,omitempty"`
+	// Model and Key name the deployment. Key is a variable's name.
+	Model string `json:"model,omitempty"`
+	Key   string `json:"key,omitempty"`
+	// Guessed is our own count of the tokens, where the server gave none.
+	Guessed  int  `json:"guessed,omitempty"`
+	Replayed bool `json:"replayed,omitempty"`
 }
 
-// Model is one deployment of one model.
+// Model answers requests.
 type Model interface {
 	// Name is PROVIDER/NAME.
 	Name() string

@@ -72,5 +72,7 @@ func most(a, b result.Used) result.Used {
 	return result.Used{
 		Requests: max(a.Requests, b.Requests), Tokens: max(a.Tokens, b.Tokens), CachedTokens: max(a.CachedTokens, b.CachedTokens),
 		CostUSD: a.CostUSD, PricedRequests: max(a.PricedRequests, b.PricedRequests), Seconds: max(a.Seconds, b.Seconds),
+		ListedRequests: max(a.ListedRequests, b.ListedRequests), FreeRequests: max(a.FreeRequests, b.FreeRequests),
+		UnpricedTokens: max(a.UnpricedTokens, b.UnpricedTokens),
 	}
 }

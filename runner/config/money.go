@@ -1,0 +1,54 @@
+package config
+
+import "cmp"
+
+const (
+	defaultTaskUSD    = 5
+	defaultTaskTokens = 10_000_000
+	// tasksADay is also how many tasks can run at once on GitHub, where each holds its whole budget.
+	tasksADay   = 10
+	maxTokenCap = 2_000_000_000
+)
+
+// Price is in US dollars for a million tokens. A cache price that is not set is that of Input.
+type Price struct {
+	Input      float64 `json:"input,omitempty"`
+	Output     float64 `json:"output,omitempty"`
+	CacheRead  float64 `json:"cache_read,omitempty"`
+	CacheWrite float64 `json:"cache_write,omitempty"`
+}
+
+// WithCaps fills in the caps on money and tokens: $5 and 10 million tokens for a task, or the day's cap if that is
+// lower, and ten tasks' worth for a day. WithDefaults leaves them out, so that a later layer can raise one alone.
+func (b Budget) WithCaps() Budget {
+	b.TaskUSD = cmp.Or(b.TaskUSD, min(defaultTaskUSD, cmp.Or(b.DailyUSD, defaultTaskUSD)))
+	b.TaskTokens = cmp.Or(b.TaskTokens, min(defaultTaskTokens, cmp.Or(b.DailyTokens, defaultTaskTokens)))
+	b.DailyUSD, b.DailyTokens = cmp.Or(b.DailyUSD, tasksADay*b.TaskUSD), cmp.Or(b.DailyTokens, tasksADay*b.TaskTokens)
+	return b
+}
+
+func (d *decoder) price(v value) (p Price) {
+	d.assign(d.mapping(v), fields{
+		"input":       func(v value) { p.Input = d.number(v) },
+		"output":      func(v value) { p.Output = d.number(v) },
+		"cache_read":  func(v value) { p.CacheRead = d.number(v) },
+		"cache_write": func(v value) { p.CacheWrite = d.number(v) },
+	})
+	return p
+}
+
+func checkPrice(key string, m Model) *problem {
+	switch p := m.Price; {
+	case p == Price{}:
+		return nil
+	case m.Free:
+		return problemAt(key+".price", "the model is also marked free; keep one of the two")
+	case !(p.Input > 0 && p.Output > 0 && p.CacheRead >= 0 && p.CacheWrite >= 0):
+		return problemAt(key+".price", "a price needs both input and output, in dollars for a million tokens, as in {input: 3, output: 15}")
+	case max(p.Input, p.Output, p.CacheRead, p.CacheWrite) > maxUSD:
+		return problemAt(key+".price", "a price is over %d; give it in dollars for a million tokens", maxUSD)
+	case p.Input < 0.0005:
+		return problemAt(key+".price", "%g looks like the price of one token; give it for a million, or write free: true", p.Input)
+	}
+	return nil
+}

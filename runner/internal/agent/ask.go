@@ -1,0 +1,119 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// ask gets the next message, from whichever deployment can give it, and adds it to the journal. No call runs until a
+// reply is whole, so a failover repeats nothing.
+func (a *Agent) ask(ctx context.Context) (model.Reply, error) {
+	a.steps++
+	for {
+		a.compactIfFull()
+		if err := a.Journal.Commit(); err != nil {
+			return model.Reply{}, err
+		}
+		timely, cancel := context.WithDeadline(ctx, a.Deadline)
+		reply, err := a.complete(timely, a.request())
+		cancel()
+		if err == nil {
+			return reply, a.take(reply)
+		}
+		failure, known := errors.AsType[*model.Error](err)
+		switch {
+		case a.inTime() != nil:
+			return reply, a.inTime()
+		case !known:
+			return reply, err
+		case failure.Kind != model.Overflow || !a.compactAfterOverflow(failure):
+			if err := a.failOver(ctx, failure); err != nil {
+				return reply, err
+			}
+		}
+	}
+}
+
+func (a *Agent) request() model.Request {
+	return model.Request{System: a.Journal.System, Tools: a.Tools, Messages: view(a.Journal.Messages, a.Journal.Compaction), CacheKey: a.Journal.Task}
+}
+
+// complete asks the current deployment, if the budgets allow, and labels the cost.
+func (a *Agent) complete(ctx context.Context, request model.Request) (model.Reply, error) {
+	deployment, input := a.Pool.Current(), a.contextTokens()
+	room, err := a.Purse.Room(deployment.Quote(input, shortestReply), deployment.Quote(input, 0))
+	if err != nil {
+		return model.Reply{}, err
+	}
+	request.MaxOutput, request.Hurried = deployment.Affords(room, input), a.Pool.Hurried()
+	request.OnPause = func(failure *model.Error, pause time.Duration) {
+		if pause >= time.Second {
+			a.Progress.Stage("%s. Asking again in %s.", failure.Cause(), pause.Round(time.Second))
+		}
+	}
+	a.Progress.Busy("waiting for the model")
+	reply, err := deployment.Complete(ctx, request)
+	if err == nil {
+		a.Pool.Worked()
+		deployment.Bill(&reply.Usage, input+size([]model.Message{reply.Message})/bytesPerToken)
+	}
+	return reply, err
+}
+
+func (a *Agent) take(reply model.Reply) error {
+	whole := model.Request{System: a.Journal.System, Tools: a.Tools, Messages: a.Journal.Messages}
+	a.Journal.Note(journal.Note{Message: &reply.Message, Usage: &reply.Usage})
+	if a.Record == nil {
+		return nil
+	}
+	return a.Record(whole, reply)
+}
+
+// failOver returns nil once there is a deployment to ask.
+func (a *Agent) failOver(ctx context.Context, failure *model.Error) error {
+	from := a.Pool.Current()
+	pause, spent := a.Pool.Fail(failure)
+	if spent != nil {
+		if pause = time.Until(spent.Until); spent.Until.IsZero() || pause > a.Wait {
+			return a.stopFor(spent)
+		}
+		a.Progress.Stage("%s. Waiting %s for a limit to end.", failure.Cause(), pause.Round(time.Second))
+		// This wait was asked for, so it takes none of the leg's time.
+		a.Wait, a.Deadline, a.Gate.Deadline = a.Wait-pause, a.Deadline.Add(pause), a.Gate.Deadline.Add(pause)
+		a.Pool.Reopen(spent)
+	}
+	if to := a.Pool.Current(); to != from {
+		a.Moved(fmt.Sprintf("%s. The task moved to %s.", failure.Cause(), to.Label()))
+	}
+	select {
+	case <-time.After(min(pause, time.Until(a.Deadline))):
+		return a.mayGoOn()
+	case reason := <-a.Pause:
+		a.steps = 0 // no model can take its leave
+		return &Stop{Ending: result.Paused, Reason: reason}
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (a *Agent) stopFor(spent *model.Spent) *Stop {
+	stop := &Stop{Ending: result.Other, Reason: spent.Error()}
+	if spent.Limited {
+		stop.Ending = result.Limit
+	}
+	if spent.Until.IsZero() {
+		return stop
+	}
+	stop.ResumeAt = spent.Until.UTC().Add(time.Second).Truncate(time.Second)
+	stop.Reason += " The task can go on from " + stop.ResumeAt.Format("2006-01-02 15:04:05 MST") + "."
+	if !a.Relayed {
+		stop.Reason += fmt.Sprintf(" With --wait %dm, Surehand waits that out.", int(time.Until(spent.Until).Minutes())+1)
+	}
+	return stop
+}

@@ -1,0 +1,50 @@
+package journal
+
+import (
+	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// Request is a model request that was answered.
+type Request struct {
+	At time.Time
+	model.Usage
+	// NewSystem and Compacted say what has changed in the prompt since the request before.
+	NewSystem, Compacted bool
+}
+
+// Used is the request's share of a task's total.
+func (r Request) Used() result.Used {
+	used := result.Used{Requests: 1, Tokens: r.Input + r.Output, CachedTokens: r.CacheRead, CostUSD: r.CostUSD, UnpricedTokens: r.Spend().Tokens}
+	if r.CostUSD != nil {
+		used.PricedRequests = 1
+	}
+	switch r.Basis {
+	case model.Listed:
+		used.ListedRequests = 1
+	case model.Free:
+		used.FreeRequests = 1
+	}
+	return used
+}
+
+func (s *State) count(at time.Time, usage model.Usage) {
+	request := s.next
+	request.At, request.Usage = at, usage
+	s.Requests, s.next = append(s.Requests, request), Request{}
+	s.used = s.used.Plus(request.Used())
+	s.Measured, s.MeasuredAt = usage.Input+usage.Output, len(s.Messages)
+	if s.SpentOn == nil {
+		s.SpentOn = map[string]ledger.Spend{}
+	}
+	day := at.UTC().Format(time.DateOnly)
+	s.SpentOn[day] = s.SpentOn[day].Plus(usage.Spend())
+}
+
+// Hold claims more of a day's limit, beyond what the task has spent on it, and returns the task's whole share.
+func (j *Journal) Hold(day string, more, limit ledger.Spend) (ledger.Spend, error) {
+	return j.task.Hold(day, j.SpentOn[day], more, limit)
+}

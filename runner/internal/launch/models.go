@@ -1,0 +1,68 @@
+package launch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/files"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/tape"
+)
+
+const (
+	// minSecretBytes keeps a placeholder key such as "none" from being blanked out of all text.
+	minSecretBytes = 12
+	// cacheLife is the longest that providers keep a prompt. After it, a leg starts again from the preferred model.
+	cacheLife = time.Hour
+)
+
+// openModels gives the leg its pool, or the recording that stands in for one.
+func openModels(o Options, l *leg.Leg) error {
+	state, redact := StateDir(o.Home, o.Task), leg.Redactor(l.Secrets)
+	place := tape.Place{Task: o.Task, Checkout: []string{files.Resolve(o.Checkout), o.Checkout}, State: []string{files.Resolve(state), state}}
+	if o.Spec.Replay != "" {
+		player, err := tape.Replay(o.Spec.Replay, place, redact)
+		if err == nil {
+			l.Pool = model.Replaying(player)
+		}
+		return err
+	}
+	var err error
+	if l.Pool, err = model.NewPool(o.Spec.Config.Models, o.Spec.Source, o.Env); err != nil || o.Spec.Record == "" {
+		return err
+	}
+	l.Recorder, err = tape.Record(o.Spec.Record, place, redact)
+	return err
+}
+
+// stayOnLast keeps a resumed task on the deployment that last answered, unless other models are asked for now.
+func stayOnLast(pool *model.Pool, j *journal.Journal, spec journal.Spec) {
+	if n := len(j.Requests); n > 0 && time.Since(j.Requests[n-1].At) < cacheLife && slices.Equal(j.Spec.Config.Models, spec.Config.Models) {
+		pool.StayOn(j.Requests[n-1].Usage)
+	}
+}
+
+func describe(pool *model.Pool) string {
+	text := pool.Current().Label()
+	if pool.Chosen {
+		text += " (no model was named, and that provider's key is set)"
+	}
+	if spare := len(pool.Deployments) - 1; spare > 0 {
+		text += fmt.Sprintf(" and %d more to fall back on", spare)
+	}
+	return text
+}
+
+func secretsOf(o Options) []string {
+	secrets := append(slices.Clone(o.Secrets), strings.TrimSpace(o.Env.Get("GITHUB_TOKEN")), strings.TrimSpace(o.Env.Get("GH_TOKEN")))
+	for _, credential := range o.Env.Credentials() {
+		secrets = append(secrets, credential.Key)
+	}
+	// The longest goes first, or a key that starts with another would show its end.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < minSecretBytes })
+}

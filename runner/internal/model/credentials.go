@@ -1,0 +1,54 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// Env is where keys and addresses come from.
+type Env struct {
+	Get func(string) string
+	// Names lists the variables that are set, so that further keys can be found.
+	Names []string
+}
+
+// Names drops the values from NAME=VALUE pairs.
+func Names(environ []string) (names []string) {
+	for _, pair := range environ {
+		name, _, _ := strings.Cut(pair, "=")
+		names = append(names, name)
+	}
+	return names
+}
+
+// Credential is a key that is set.
+type Credential struct{ Provider, Variable, Key string }
+
+// notKeys end the names of variables that other programs keep beside a key.
+var notKeys = []string{"FILE", "PATH", "ID", "NAME", "URL", "ARN", "CMD", "COMMAND", "HELPER", "MS"}
+
+// Credentials lists the keys by provider: its own variable, then those with a suffix such as _2 or _WORK.
+// A key that is set twice counts once.
+func (e Env) Credentials() (all []Credential) {
+	for i := range providers {
+		all = append(all, providers[i].credentials(e)...)
+	}
+	return all
+}
+
+func (p *provider) credentials(env Env) (found []Credential) {
+	if p.keyVariable == "" {
+		return nil
+	}
+	further := slices.DeleteFunc(slices.Clone(env.Names), func(name string) bool {
+		return !strings.HasPrefix(name, p.keyVariable+"_") || slices.Contains(notKeys, strings.ToUpper(name[strings.LastIndex(name, "_")+1:]))
+	})
+	slices.Sort(further)
+	for _, name := range append([]string{p.keyVariable}, further...) {
+		key := trim(env.Get(name))
+		if key != "" && !slices.ContainsFunc(found, func(c Credential) bool { return c.Key == key }) {
+			found = append(found, Credential{p.name, name, key})
+		}
+	}
+	return found
+}

@@ -1,0 +1,148 @@
+package model
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// effort bounds the tries of one request: each deployment gets at most a hurried one, and then a patient one.
+type effort int
+
+const (
+	untried effort = iota
+	hurried
+	patient
+)
+
+// Hurried reports whether another deployment could take the next request, so that long retries are not worth it.
+func (p *Pool) Hurried() bool {
+	return p.current.tried == untried && slices.ContainsFunc(p.Deployments, func(d *Deployment) bool { return d != p.current && d.nearAt(time.Now()) })
+}
+
+func (d *Deployment) nearAt(now time.Time) bool {
+	return !d.gone && d.tried != patient && d.back.Sub(now) <= patience
+}
+
+// Worked starts the tries afresh, for the next request.
+func (p *Pool) Worked() {
+	for _, d := range p.Deployments {
+		d.tried = untried
+	}
+	p.current.failure = nil
+}
+
+// Fail sets the current deployment aside, along with those that would fail in the same way, and moves to the best one
+// left. That may be asked after the pause. If none is near, it returns what is in the way instead.
+func (p *Pool) Fail(failure *Error) (pause time.Duration, spent *Spent) {
+	now, failed := time.Now(), p.current
+	tried, rest := patient, max(failure.RetryAfter, time.Minute)
+	if failure.Kind == DailyCap {
+		rest = cmp.Or(failure.RetryAfter, untilNextDay(failed.Provider, now))
+	} else if p.Hurried() {
+		tried, rest = hurried, failure.RetryAfter
+	}
+	passing := failure.Kind == RateLimit || failure.Kind == DailyCap || failure.Kind == Overloaded
+	for _, d := range p.Deployments {
+		if d == failed || !d.gone && d.shares(failed, failure) {
+			d.failure, d.tried, d.back, d.gone = failure, tried, now.Add(rest), !passing
+		}
+	}
+
+	var best *Deployment
+	for _, d := range p.Deployments {
+		if !d.nearAt(now) {
+			continue
+		}
+		if d.tried == untried && !d.back.After(now) {
+			best = d
+			break
+		}
+		if best == nil || d.back.Before(best.back) {
+			best = d
+		}
+	}
+	if best == nil {
+		return 0, p.spent()
+	}
+	p.current = best
+	return max(0, best.back.Sub(now)), nil
+}
+
+// shares reports whether the failure of another deployment is d's too.
+func (d *Deployment) shares(failed *Deployment, failure *Error) bool {
+	switch failure.Kind {
+	case NoCredit:
+		return d.sameAccount(failed) && (!d.isOpenRoutersFree() || failed.isOpenRoutersFree())
+	case BadKey: // a 403 may be about one model
+		return d.sameAccount(failed) && failure.Status != http.StatusForbidden
+	case DailyCap: // elsewhere each model has a cap of its own
+		return d.sameAccount(failed) && d.isOpenRoutersFree() && failed.isOpenRoutersFree()
+	case BadRequest: // a 404 may be about one account
+		return d.Name() == failed.Name() && d.endpoint == failed.endpoint && failure.fault != misdirected
+	}
+	return false
+}
+
+// untilNextDay is for a provider that does not say when its daily cap ends.
+func untilNextDay(provider string, now time.Time) time.Duration {
+	const day = 24 * time.Hour
+	switch provider {
+	case "gemini": // midnight Pacific, which in summer comes an hour sooner
+		now = now.Add(-8 * time.Hour)
+	case "openrouter":
+	default:
+		return day
+	}
+	return now.Truncate(day).Add(day).Sub(now)
+}
+
+// Spent says why no deployment can be asked.
+type Spent struct {
+	// Limited means that a provider's limit is among the causes, and not only mistakes such as a bad key.
+	Limited bool
+	// Until is when the first limit ends, or zero if time alone lifts none.
+	Until time.Time
+
+	failures []*Error
+	first    *Deployment
+}
+
+func (p *Pool) spent() *Spent {
+	s := &Spent{}
+	for _, d := range p.Deployments {
+		if d.failure == nil {
+			continue
+		}
+		if !slices.Contains(s.failures, d.failure) {
+			s.failures = append(s.failures, d.failure)
+		}
+		// A server that cannot be reached is more often a wrong address than an outage.
+		lifts := !d.gone && d.failure.fault != unreachable
+		s.Limited = s.Limited || lifts || d.failure.Kind == NoCredit
+		if lifts && (s.first == nil || d.back.Before(s.Until)) {
+			s.first, s.Until = d, d.back
+		}
+	}
+	return s
+}
+
+// Error gives each cause with its fix.
+func (s *Spent) Error() string {
+	causes := make([]string, len(s.failures))
+	for i, failure := range s.failures {
+		causes[i] = failure.Error()
+	}
+	if len(causes) == 1 {
+		return causes[0] + "."
+	}
+	return "No model is left. " + strings.Join(causes, ". ") + "."
+}
+
+// Reopen moves to the deployment whose limit has ended, once s.Until has come.
+func (p *Pool) Reopen(s *Spent) {
+	p.current = s.first
+	p.Worked()
+}

@@ -1,0 +1,115 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+)
+
+// Pool is the deployments that a leg may use, in order of preference. It is not safe for concurrent use.
+type Pool struct {
+	Deployments []*Deployment
+	// Keyless lists the config's models that were left out for want of a key.
+	Keyless []string
+	// Chosen means that no model was named, so the keys decided.
+	Chosen bool
+
+	current *Deployment
+}
+
+// NewPool checks the listed models without contacting anyone. With none listed, it takes the default model of every
+// provider that has a key. A source other than "" keeps that provider alone.
+func NewPool(listed []config.Model, source string, env Env) (*Pool, error) {
+	pool := &Pool{Chosen: len(listed) == 0 || listed[0].Model == ""}
+	listed, err := candidates(listed, trim(source), env)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range listed {
+		p, _, err := resolve(entry.Model, env.Get)
+		if err != nil {
+			return nil, err
+		}
+		credentials := p.credentials(env)
+		if len(credentials) == 0 && p.keyOptional {
+			credentials = []Credential{{}}
+		} else if len(credentials) == 0 {
+			pool.Keyless = append(pool.Keyless, entry.Model)
+		}
+		for _, credential := range credentials {
+			d, err := deploy(entry, credential.Variable, env)
+			if err != nil {
+				return nil, err
+			}
+			if !slices.ContainsFunc(pool.Deployments, func(other *Deployment) bool { return other.Name() == d.Name() && other.sameAccount(d) }) {
+				pool.Deployments = append(pool.Deployments, d)
+			}
+		}
+	}
+	if len(pool.Deployments) == 0 {
+		_, err := deploy(listed[0], "", env) // names the key that is missing
+		return nil, err
+	}
+	pool.current = pool.Deployments[0]
+	return pool, nil
+}
+
+// candidates returns at least one model.
+func candidates(listed []config.Model, source string, env Env) ([]config.Model, error) {
+	if source != "" {
+		p, name, err := resolve(source, env.Get)
+		if err != nil || name != "" {
+			return nil, cmp.Or(err, fmt.Errorf("--source takes a provider, such as %s: name a model with --model", p.name))
+		}
+		source = p.name
+	}
+	if len(listed) > 0 && listed[0].Model != "" {
+		kept := slices.DeleteFunc(slices.Clone(listed), func(m config.Model) bool {
+			return source != "" && !strings.HasPrefix(strings.ToLower(m.Model), source+"/")
+		})
+		if len(kept) == 0 {
+			return nil, fmt.Errorf("none of the models that are named is %s's: add one to models in the config, or use --model %[1]s/NAME", source)
+		}
+		return kept, nil
+	}
+	var defaults []config.Model
+	for _, p := range providers {
+		if p.name == source || source == "" && p.defaultModel != "" && len(p.credentials(env)) > 0 {
+			defaults = append(defaults, config.Model{Model: p.name})
+		}
+	}
+	if len(defaults) == 0 {
+		_, err := firstWithKey(env.Get)
+		return nil, err
+	}
+	if len(listed) > 0 {
+		// Someone who gives an address wants the task to go there, and to no other provider.
+		only := listed[0]
+		only.Model = defaults[0].Model
+		return []config.Model{only}, nil
+	}
+	return defaults, nil
+}
+
+// Replaying is a pool of one recording, which spends nothing.
+func Replaying(recording Model) *Pool {
+	d := &Deployment{Model: recording, Basis: Free, Context: recording.Window(), replayed: true}
+	return &Pool{Deployments: []*Deployment{d}, current: d}
+}
+
+// Current is the deployment to ask. It changes only after a failure, so that the provider's cache stays warm.
+func (p *Pool) Current() *Deployment { return p.current }
+
+// StayOn makes the deployment that gave this usage the current one, if it is in the pool.
+func (p *Pool) StayOn(last Usage) {
+	if i := slices.IndexFunc(p.Deployments, func(d *Deployment) bool { return d.Name() == last.Model && d.KeyVariable == last.Key }); i >= 0 {
+		p.current = p.Deployments[i]
+	}
+}
+
+func (d *Deployment) sameAccount(other *Deployment) bool {
+	return d.Provider == other.Provider && d.KeyVariable == other.KeyVariable && d.endpoint == other.endpoint
+}
