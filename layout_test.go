@@ -14,7 +14,7 @@ const module = "github.com/surehand-dev/surehand/"
 var mayImport = map[string][]string{
 	"action":    {"workflows", "runner", "ledger"},
 	"bot":       {"workflows", "runner/config", "runner/result"},
-	"workflows": {"runner/config", "runner/result", "runner/changeset"},
+	"workflows": {"runner/config", "runner/result", "runner/changeset", "ledger"},
 	"runner":    {"ledger"},
 	"ledger":    {},
 	"examples":  {},

@@ -27,8 +27,8 @@ import (
 
 const (
 	soakVariable = "SUREHAND_SOAK_DELIVERIES"
-	// issuesPerRepository keeps each repository within the stand-in's 1,000 requests an hour.
-	issuesPerRepository = 20
+	// issuesPerRepository is as many tasks as the default daily budget lets run at once.
+	issuesPerRepository = 10
 	soakSenders         = 8
 )
 

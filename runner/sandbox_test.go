@@ -182,6 +182,10 @@ func TestSandboxGoesWhenTheRunIsStopped(t *testing.T) {
 			eventually(t, "the agent's command", func() bool { return bell.visits.Load() > 0 })
 			equal(t, "the number of containers", countContainers(t, image), 1)
 			must(t, e.cmd.Process.Signal(signal))
+			if signal == syscall.SIGINT {
+				eventually(t, "the pause", func() bool { return strings.Contains(e.stderr.String(), "Ctrl-C again") })
+				must(t, e.cmd.Process.Signal(signal))
+			}
 			e.wait(code)
 		})
 	}

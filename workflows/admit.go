@@ -128,7 +128,11 @@ func (a *admission) carryOut(ctx context.Context) (*Order, error) {
 	if err != nil {
 		return nil, err
 	}
-	order := orderFor(task)
+	ceiling, err := a.holdBudget(ctx, task)
+	if err != nil {
+		return nil, fmt.Errorf("no share of the day's budget could be held for the task: %w; %s", err, task.HowToResume())
+	}
+	order := orderFor(task, ceiling)
 	if err := a.showWorking(ctx, task); err != nil {
 		order.Remark = strings.TrimSpace(order.Remark + " The status comment could not be written: " + err.Error())
 	}

@@ -101,6 +101,9 @@ func (a *admission) newTask(ctx context.Context, id string) (*record.Record, err
 		return nil, err
 	}
 	task.Begin(leg)
+	if err := a.demandBudget(ctx, task); err != nil {
+		return nil, err
+	}
 	return task, task.Save(ctx, a.git, "Admit the task")
 }
 

@@ -50,7 +50,12 @@ func LoadOrder(ctx context.Context, run Run, task string) (*Order, error) {
 	if err != nil {
 		return nil, err
 	}
-	return orderFor(held), nil
+	// A re-run that skipped admit has no share, and takes what is left without being able to hold it.
+	spending, err := record.LoadSpending(ctx, repo.git)
+	if err != nil {
+		return nil, err
+	}
+	return orderFor(held, spending.Hold(held)), nil
 }
 
 // rerun adds this attempt's leg, in memory only: publish will store the same one.
@@ -70,12 +75,12 @@ func (r *repository) rerun(ctx context.Context, task *record.Record) error {
 	return nil
 }
 
-func orderFor(task *record.Record) *Order {
+func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 	leg := task.Leg()
 	order := &Order{
 		Task: task.ID, Leg: leg.Number, Text: task.Text,
 		BaseBranch: task.BaseBranch, Base: leg.Base, Branch: task.Branch,
-		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark,
+		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark, Ceiling: &ceiling,
 	}
 	if request := task.Request(); request.Text != "" {
 		order.Text += "\n\n" + request.Text

@@ -170,6 +170,7 @@ func (p *publication) finish(ctx context.Context) {
 	if err != nil {
 		p.note("The task record could not be updated: %v. Re-run the publish job.", err)
 	}
+	p.settleBudget(ctx)
 	started := err == nil && (leg.Continues || p.task.Due() != nil) && p.startNextLeg(ctx)
 	delivery.Continued = started && leg.Continues
 	// The next run's admit waits for this run to end, so it cannot write its status first.

@@ -41,7 +41,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
-      contents: write # the task record, a ref under refs/surehand/
+      contents: write # the task record and the day's spend, refs under refs/surehand/
       issues: write # reactions and the status comment
       pull-requests: write # the same on a pull request
       actions: write # reads runs, logs and checkpoints; stop cancels a run
@@ -75,7 +75,7 @@ jobs:
         with:
           step: run
           task-id: ${{ needs.admit.outputs.task-id }}
-        env: # One key is enough.
+        env: # One key is enough. Others, and further ones such as OPENAI_API_KEY_2, are for failover.
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}

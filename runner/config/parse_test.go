@@ -29,7 +29,7 @@ env: {CI: true, GO: 1.20, EMPTY: ""}
 func TestParseTakesTextAsPeopleSaveIt(t *testing.T) {
 	want := Config{
 		Version: 1,
-		Models:  []Model{{Model: "anthropic/big"}, {"compat/small", "https://llm.example.com/v1", 32000}},
+		Models:  []Model{{Model: "anthropic/big"}, {Model: "compat/small", BaseURL: "https://llm.example.com/v1", Context: 32000}},
 		Image:   "golang:1.26", Setup: []string{"go mod download"}, Accept: "go vet ./...\ngo test ./...",
 		Budget: Budget{TaskUSD: 5, DailyUSD: 25.5, Minutes: 45, Steps: 90}, Protect: []string{"testdata/golden/**"},
 		Network: Network{

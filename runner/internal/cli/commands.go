@@ -22,8 +22,11 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("approve", "Allow a waiting call, once.", "", &approveCommand{}),
 		kong.DynamicCommand("deny", "Refuse a waiting call.", "", &denyCommand{}),
 		kong.DynamicCommand("resolve", "Say what became of a call whose outcome is unknown.", "", &resolveCommand{}),
+		kong.DynamicCommand("keys", "Show which model keys are set, and where to get the rest.", "", &keysCommand{}),
+		kong.DynamicCommand("doctor", "Check this machine and the repository on GitHub, and say what to fix.", "", &doctorCommand{}),
 		kong.DynamicCommand("checks", "List the checks on batons and other stored prose.", "", &checksCommand{}),
 		kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`),
+		kong.Bind(keyStep), // for `init`
 	}
 }
 

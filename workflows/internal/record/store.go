@@ -6,23 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/storage/memory"
-
-	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
-	"github.com/surehand-dev/surehand/workflows/internal/tree"
 )
 
 // FileName is the one file in a record's commits.
 const FileName = "record.json"
 
-const (
-	maxBytes = 16 << 20
-	maxRaces = 10
-)
+const maxRaces = 10
 
 // Ref is where a task's record lives.
 func Ref(id string) string { return "refs/surehand/tasks/" + id }
@@ -45,7 +36,7 @@ func Find(ctx context.Context, remote *gitremote.Remote, prefix string) (string,
 
 // Load returns a task's record, or nil if there is none.
 func Load(ctx context.Context, remote *gitremote.Remote, id string) (*Record, error) {
-	at, data, err := read(ctx, remote, id)
+	at, data, err := file{Ref(id), FileName}.read(ctx, remote)
 	if err != nil || data == nil {
 		return nil, err
 	}
@@ -71,25 +62,6 @@ func Update(ctx context.Context, remote *gitremote.Remote, id string, attempt fu
 	return nil, fmt.Errorf("the record of task %s keeps changing; re-run the job once the task's other runs have ended", id)
 }
 
-// read returns nil data if there is no record.
-func read(ctx context.Context, remote *gitremote.Remote, id string) (plumbing.Hash, []byte, error) {
-	refs, err := remote.Refs(ctx)
-	at := refs.Get(Ref(id))
-	if err != nil || at.IsZero() {
-		return at, nil, err
-	}
-	commit, err := remote.Fetch(ctx, at, memory.NewStorage())
-	if err != nil {
-		return at, nil, err
-	}
-	file, err := commit.File(FileName)
-	if err != nil || file.Size > maxBytes {
-		return at, nil, damaged(id)
-	}
-	text, err := file.Contents()
-	return at, []byte(text), err
-}
-
 // Save stores what has changed, by compare-and-swap. It returns gitremote.ErrMoved if the stored record is no longer
 // the one that was loaded.
 func (r *Record) Save(ctx context.Context, remote *gitremote.Remote, subject string) error {
@@ -100,16 +72,8 @@ func (r *Record) Save(ctx context.Context, remote *gitremote.Remote, subject str
 	if len(data) > maxBytes {
 		return fmt.Errorf("the record of task %s would be over %d MB; shorten the task or the config", r.ID, maxBytes>>20)
 	}
-	objects := memory.NewStorage()
-	root, err := tree.Build(objects, plumbing.ZeroHash, []changeset.Entry{{Path: FileName, Mode: changeset.Regular, Data: data}}, objects)
+	commit, err := file{Ref(r.ID), FileName}.swap(ctx, remote, r.at, data, subject)
 	if err != nil {
-		return err
-	}
-	commit, err := gitremote.Commit(objects, root, subject+"\n", time.Now(), r.at)
-	if err != nil {
-		return err
-	}
-	if err := remote.Push(ctx, gitremote.Swap{Ref: Ref(r.ID), Old: r.at, New: commit, Objects: objects}); err != nil {
 		return err
 	}
 	r.at, r.stored = commit, data

@@ -1,0 +1,28 @@
+package action_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/surehand-dev/surehand/runner/modeltest"
+)
+
+func TestTasksOnGitHubShareTheDaysTokens(t *testing.T) {
+	d := newDesk(t, "budget: {task_tokens: 6000, daily_tokens: 9000}")
+	d.script.Store(new(func(request modeltest.Request) modeltest.Turn {
+		return modeltest.Bash(fmt.Sprintf("echo %d >> steps.txt", len(request.Messages)))
+	}))
+	for _, setting := range []string{"budget.task_tokens is 6000", "budget.daily_tokens is 9000"} {
+		if report := d.dispatch("Count.").Publish.Outputs()["result"]; !strings.Contains(report, setting) || !strings.Contains(report, `"ended":"limit"`) {
+			t.Errorf("want a stop because %s: %s", setting, report)
+		}
+	}
+	tokens := 0
+	for _, request := range d.model.Requests() {
+		tokens += request.Bytes / 4
+	}
+	if tokens > 9000 || tokens < 6000 {
+		t.Errorf("the model read %d tokens", tokens)
+	}
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/costs"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+)
+
+const maxDays = 3650
+
+type costCommand struct {
+	ID   string `arg:"" optional:"" help:"The start of a task's id. By default, all tasks on this machine."`
+	Days int    `default:"30" help:"Count this many days back, today included."`
+	JSON bool   `help:"Print the figures as JSON."`
+}
+
+func (c *costCommand) Run(stdout io.Writer) error {
+	if c.Days < 1 || c.Days > maxDays {
+		return launch.BadSettings(fmt.Errorf("--days must be from 1 to %d", maxDays))
+	}
+	return withShelf(func(s *shelf) (err error) {
+		var report costs.Report
+		period := fmt.Sprintf("in the last %d days", c.Days)
+		if c.ID == "" {
+			report, err = s.costs(c.Days)
+		} else if found, _, err := s.find(c.ID); err != nil {
+			return err
+		} else {
+			report, period = costs.Of([]*journal.State{found.State}, time.Time{}), "by task "+found.ID
+		}
+		if !c.JSON {
+			return errors.Join(err, printCosts(stdout, report, period))
+		}
+		data, unwritable := json.Marshal(report)
+		fmt.Fprintln(stdout, escapeInvisible(string(data)))
+		return errors.Join(err, unwritable)
+	})
+}
+
+// costs covers the tasks that can be read, and names the others in its error.
+func (s *shelf) costs(days int) (report costs.Report, err error) {
+	since := time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-days)
+	var tasks []*journal.State
+	// A leg lasts for at most a week.
+	for _, summary := range slices.DeleteFunc(slices.Clone(s.tasks), func(t ledger.Summary) bool { return t.Acquired.Before(since.AddDate(0, 0, -10)) }) {
+		t, unread := s.read(summary)
+		if err = errors.Join(err, unread); unread == nil {
+			tasks = append(tasks, &journal.State{Task: t.ID, Spec: t.Spec, Requests: t.Requests}) // lets the conversation go
+		}
+	}
+	return costs.Of(tasks, since), err
+}
+
+func printCosts(stdout io.Writer, report costs.Report, period string) error {
+	if report.Total.Used.Requests == 0 {
+		_, err := fmt.Fprintf(stdout, "No model request was made %s. Tasks on GitHub give their cost in their own reports.\n", period)
+		return err
+	}
+	fmt.Fprintf(stdout, "Cost %s: %s.\n", period, report.Total.Used.Cost())
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+	for i, lines := range [][]costs.Line{report.ByTask, report.ByModel, report.ByDay} {
+		fmt.Fprintf(table, "\n%s\tRequests\tTokens\tCache hits\tCost\n", []string{"Task", "Model", "Day (UTC)"}[i])
+		for _, line := range lines {
+			fmt.Fprintf(table, "%s\t%d\t%d\t%.0f%%\t%s\n", progress.OneLine(line.Name+" "+line.Text, 50), line.Used.Requests, line.Used.Tokens,
+				100*line.HitRate(), line.Used.Cost())
+		}
+	}
+	heading := "\nThe first request that broke the cached prefix:\n"
+	for _, line := range report.ByTask {
+		if line.Break != nil {
+			fmt.Fprintf(table, "%s  %s, request %d: %s.\n", heading, line.Name, line.Break.Request, progress.OneLine(line.Break.Why, 300))
+			heading = ""
+		}
+	}
+	return table.Flush()
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/policy"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// These keep the dashboard within a terminal of 24 lines.
+const (
+	dashRows  = 3
+	dashWidth = 120
+)
+
+type dashCommand struct{ configFlags }
+
+func (c *dashCommand) Run(stdout io.Writer) error {
+	settings, err := c.load()
+	if err != nil {
+		return err
+	}
+	return withShelf(func(s *shelf) error {
+		effects, unread := s.effectLines()
+		spend, err := s.spendLines(settings.Budget.WithCaps())
+		for _, topic := range []policy.Topic{{Title: "Pool", Lines: poolLines(settings)}, {Title: "Effects", Lines: effects},
+			{Title: "Spend", Lines: spend}, {Title: "Policy", Lines: policy.Summary(settings)}} {
+			fmt.Fprintln(stdout, topic.Title)
+			for _, line := range topic.Lines {
+				fmt.Fprintf(stdout, "  %s\n", progress.OneLine(line, dashWidth))
+			}
+		}
+		return cmp.Or(unread, err)
+	})
+}
+
+func poolLines(settings config.Config) []string {
+	pool, err := openPool(settings, "")
+	if err != nil {
+		return []string{"Empty. `surehand models` says why."}
+	}
+	lines := []string{poolSize(pool)}
+	for i, d := range pool.Deployments {
+		if i == dashRows {
+			return append(lines, fmt.Sprintf("and %d more: see `surehand models`", len(pool.Deployments)-i))
+		}
+		lines = append(lines, fmt.Sprintf("%d. %s: %s", i+1, d.Label(), priceOf(d)))
+	}
+	return lines
+}
+
+func (s *shelf) effectLines() (lines []string, err error) {
+	if len(s.tasks) == 0 {
+		return []string{"No task has run on this machine."}, nil
+	}
+	var total result.Actions
+	var waiting []string
+	recent := s.tasks[:min(recentTasks, len(s.tasks))]
+	for i, summary := range recent {
+		t, unread := s.read(summary)
+		if err = errors.Join(err, unread); unread != nil {
+			continue
+		}
+		var report result.Result
+		t.Account(&report)
+		a := report.Actions
+		total = result.Actions{Reads: total.Reads + a.Reads, Local: total.Local + a.Local, Remote: total.Remote + a.Remote, NotRun: total.NotRun + a.NotRun}
+		for _, need := range t.needs() {
+			waiting = append(waiting, need.ID)
+		}
+		if i < dashRows {
+			lines = append(lines, fmt.Sprintf("%s %s, %s: %s", t.ID, t.standing(), counted(a.Total, "call"), progress.OneLine(t.Spec.Text, 50)))
+		}
+	}
+	lines = append(lines, fmt.Sprintf("In the last %s: %d read, %d local, %d remote, %d not run", counted(len(recent), "task"),
+		total.Reads, total.Local, total.Remote, total.NotRun))
+	if len(waiting) > 0 {
+		lines = append(lines, "Waiting for you (see `surehand blocked`): "+strings.Join(waiting, ", "))
+	}
+	return lines, err
+}
+
+func (s *shelf) spendLines(budget config.Budget) ([]string, error) {
+	month, unread := s.costs(30)
+	now := time.Now().UTC().Format(time.DateOnly)
+	shares, err := s.book.Shares(now)
+	today, lately := "no request", "no request"
+	if n := len(month.ByDay); n > 0 {
+		lately = fmt.Sprintf("%s; %.0f%% cache hits", month.Total.Used.Cost(), 100*month.Total.HitRate())
+		if month.ByDay[n-1].Name == now {
+			today = month.ByDay[n-1].Used.Cost()
+		}
+	}
+	return []string{"Today (UTC): " + today, fmt.Sprintf("Left of today's budget: $%.2f of $%g, and %d of %d unpriced tokens",
+		max(0, budget.DailyUSD-shares.USD), budget.DailyUSD, max(0, budget.DailyTokens-shares.Tokens), budget.DailyTokens),
+		"Last 30 days: " + lately}, errors.Join(unread, err)
+}

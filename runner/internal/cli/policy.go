@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/surehand-dev/surehand/runner/internal/policy"
+)
+
+type policyCommand struct {
+	Schema bool `help:"Print the config's JSON Schema, for editors."`
+	configFlags
+}
+
+func (c *policyCommand) Run(stdout io.Writer) error {
+	if c.Schema {
+		_, err := io.WriteString(stdout, policy.Schema)
+		return err
+	}
+	settings, err := c.load()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(stdout, "The config is valid. This is what it allows.")
+	for _, topic := range policy.Explain(settings) {
+		fmt.Fprintf(stdout, "\n%s\n", topic.Title)
+		for _, line := range topic.Lines {
+			fmt.Fprintf(stdout, "  %s\n", escapeInvisible(line))
+		}
+	}
+	return nil
+}

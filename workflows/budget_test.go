@@ -1,0 +1,66 @@
+package workflows
+
+import (
+	"sync"
+	"testing"
+
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const smallBudget = "mkdir .github; echo 'budget: {task_usd: 2, daily_usd: 5}' > .github/surehand.yml"
+
+func TestTasksThatStartTogetherShareTheDaysBudget(t *testing.T) {
+	w := newWorld(t, smallBudget)
+	var admits sync.WaitGroup
+	var held [6]float64
+	for i := range held {
+		job := w.admitJob()
+		job.ID = w.server.StartRun().ID
+		admits.Go(func() {
+			order, err := Admit(t.Context(), job, Request{Task: "Fix the bug"})
+			if err != nil {
+				contains(t, err.Error(), "budget.daily_usd is 5")
+			} else if seen, err := LoadOrder(t.Context(), job, order.Task); err != nil || *seen.Ceiling != *order.Ceiling {
+				t.Errorf("admit held %v, and the run job got %+v, %v", order.Ceiling, seen, err)
+			} else {
+				held[i] = seen.Ceiling.USD
+			}
+		})
+	}
+	admits.Wait()
+	total := 0.0
+	for _, usd := range held {
+		total += usd
+	}
+	equal(t, total, 5)
+}
+
+func TestPublishGivesBackWhatALegDidNotSpend(t *testing.T) {
+	w := newWorld(t, smallBudget)
+	for _, step := range []struct{ ceiling, spent float64 }{{2, 1.5}, {2, 2}, {1.5, 1.5}} {
+		w.runID = w.server.StartRun().ID
+		equal(t, w.admit().Ceiling.USD, step.ceiling)
+		work := w.work("")
+		work.Result.Used = result.Used{Requests: 1, PricedRequests: 1, CostUSD: &step.spent}
+		w.publish(work)
+		w.publish(work)
+	}
+	w.runID = w.server.StartRun().ID
+	_, err := Admit(t.Context(), w.admitJob(), Request{Task: "Fix another"})
+	refused(t, err, "budget.daily_usd is 5", "00:00 UTC")
+}
+
+func TestALegThatLeftNothingKeepsItsShare(t *testing.T) {
+	w := newWorld(t, "mkdir .github; echo 'budget: {task_usd: 2, daily_usd: 3}' > .github/surehand.yml")
+	w.admit()
+	w.publish(Work{Err: ErrDamaged})
+	w.runID = w.server.StartRun().ID
+	equal(t, w.admit().Ceiling.USD, 1)
+}
+
+func TestSpendingOfAnotherVersionStopsAdmit(t *testing.T) {
+	w := newWorld(t, "")
+	w.sh(`echo '{"schema": "spend/v2", "shares": 1}' > spend.json; git add -A; git commit -qm spend; git push -q "$ORIGIN" HEAD:refs/surehand/spend`)
+	_, err := Admit(t.Context(), w.admitJob(), Request{Task: "Fix the bug"})
+	refused(t, err, "spend/v2", "newer version")
+}
