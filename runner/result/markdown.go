@@ -15,7 +15,7 @@ const (
 )
 
 // Markdown returns the report for a pull request's body or a job's summary, in at most limit bytes.
-// It drops detail to fit, and then says so. The outcome and the cost need about 100 bytes, and go last.
+// It drops detail to fit, and then says so. The outcome and the cost need about 150 bytes, and go last.
 func (r *Result) Markdown(limit int) string {
 	sections := r.sections()
 	for room := maxExcerptBytes; room >= leastRoom; room /= 2 {

@@ -91,13 +91,13 @@ func TestGoldenReports(t *testing.T) {
 func TestLongTextFits(t *testing.T) {
 	r := passing()
 	r.Said = "```go\n" + strings.Repeat("修正", 100_000)
-	for _, limit := range []int{1 << 20, 65536, 5000, 700, 100, 50, 2, 0, -1} {
+	for _, limit := range []int{1 << 20, 65536, 5000, 700, 100, 80, 2, 0, -1} {
 		got := r.Markdown(limit)
 		if len(got) > max(limit, 0) || !utf8.ValidString(got) {
 			t.Errorf("limit %d: %d bytes, or not UTF-8", limit, len(got))
 		}
 		for _, want := range []string{"PASS", "$0.11", "shortened"} {
-			if limit >= 50 && !strings.Contains(strings.Join(outsideFences(got), ""), want) {
+			if limit >= 80 && !strings.Contains(strings.Join(outsideFences(got), ""), want) {
 				t.Errorf("limit %d lost %q", limit, want)
 			}
 		}
@@ -128,9 +128,9 @@ func TestAnswersOnGitHubAreTasks(t *testing.T) {
 
 func TestCostIsNeverFalselyZero(t *testing.T) {
 	for want, used := range map[string]Used{
-		"Cost unknown":     {Requests: 2, CostUSD: new(0.0)},
-		"Cost under $0.01": {Requests: 2, PricedRequests: 2, CostUSD: new(0.001)},
-		"Cost $0.00":       {Requests: 2, PricedRequests: 2, CostUSD: new(0.0)},
+		"Cost unknown": {Requests: 2, CostUSD: new(0.0)},
+		"Cost under $0.01 for 2 of 2 requests (reported)": {Requests: 2, PricedRequests: 2, CostUSD: new(0.001)},
+		"Cost $0.00 for 2 of 2 requests (free tier)":      {Requests: 2, FreeRequests: 2, PricedRequests: 2, CostUSD: new(0.0)},
 	} {
 		if got := used.cost(); got != want {
 			t.Errorf("got %q, want %q", got, want)
