@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -21,16 +22,34 @@ import (
 
 const defaultAction = "surehand-dev/surehand@main"
 
-// Commands returns this package's part of the command line.
+// Commands returns this package's part of the command line. It goes with the runner's: `init` takes its key step from
+// there, and `doctor` its checks of GitHub from here.
 func Commands() []kong.Option {
-	return []kong.Option{kong.DynamicCommand("init", "Write the workflow and a config for this repository.", "", &initCommand{})}
+	return []kong.Option{
+		kong.DynamicCommand("init", "Write the workflow and a config for this repository, and take a model key.", "", &initCommand{}),
+		kong.Bind(examineGitHub),
+	}
 }
+
+// keyRequest and keyStep match what the runner binds. They are aliases, since this package may not import the models.
+type (
+	keyRequest = struct {
+		Checkout, Key, Model string
+		Try                  bool
+	}
+	keyStep = func(context.Context, io.Writer, keyRequest) error
+)
 
 // initCommand is `surehand init`, which sets up the repository around the working directory.
 type initCommand struct {
 	Action string `help:"Where the action lives (default: surehand-dev/surehand@main)." placeholder:"OWNER/REPO@REF"`
 	Bot    *bool  `negatable:"" help:"Leave comments to the GitHub App, so that its caps hold."`
 	Force  bool   `help:"Overwrite a workflow or config that differs."`
+
+	Key   string `xor:"key" placeholder:"PROVIDER" help:"Store a key for this provider, or under a name such as OPENAI_API_KEY_2. It is asked for without echo, or read from standard input."`
+	Try   bool   `xor:"try" help:"Send one short request, which may be billed, and record the model that answers."`
+	Model string `placeholder:"PROVIDER/NAME" help:"The model for --try."`
+	NoKey bool   `xor:"key,try" help:"Ask nothing, even at a terminal."`
 }
 
 // Validate refuses an Action that is not OWNER/REPO@REF. The command-line parser calls it, and so does Run.
@@ -39,13 +58,16 @@ func (c *initCommand) Validate() error {
 	if action := c.action(); len(action) > 500 || !valid.MatchString(action) || strings.Contains(action, "..") {
 		return fmt.Errorf("--action must be OWNER/REPO@REF, as in %s, not %.100q", defaultAction, c.Action)
 	}
+	if c.Model != "" && !c.Try {
+		return errors.New("--model names the model to try: add --try, which sends it one request")
+	}
 	return nil
 }
 
 func (c *initCommand) action() string { return cmp.Or(strings.TrimSpace(c.Action), defaultAction) }
 
-// Run writes the workflow and the config, and prints what is left to do.
-func (c *initCommand) Run(stdout io.Writer) error {
+// Run writes the workflow and the config, prints what is left to do, and takes a key.
+func (c *initCommand) Run(ctx context.Context, stdout io.Writer, takeKey keyStep) error {
 	if err := c.Validate(); err != nil {
 		return err
 	}
@@ -66,7 +88,10 @@ func (c *initCommand) Run(stdout io.Writer) error {
 		return err
 	}
 	advise(stdout, action)
-	return nil
+	if c.NoKey {
+		return nil
+	}
+	return takeKey(ctx, stdout, keyRequest{Checkout: root.Name(), Key: c.Key, Model: c.Model, Try: c.Try})
 }
 
 // writeWorkflow fits the workflow to the config, and returns the action that it uses. An unedited workflow is updated,

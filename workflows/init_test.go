@@ -1,6 +1,8 @@
 package workflows
 
 import (
+	"context"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -50,10 +52,13 @@ func readFile(t *testing.T, path string) string {
 	return string(data)
 }
 
+// noKeyStep leaves keys to the tests of the whole program.
+func noKeyStep(context.Context, io.Writer, keyRequest) error { return nil }
+
 func execute(t *testing.T, command initCommand) string {
 	t.Helper()
 	var out strings.Builder
-	if err := command.Run(&out); err != nil {
+	if err := command.Run(t.Context(), &out, noKeyStep); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -85,15 +90,15 @@ func TestInitKeepsWhatDiffers(t *testing.T) {
 func TestInitRefusals(t *testing.T) {
 	enterCheckout(t, nil)
 	for _, action := range []string{"repo@v1", "a/b", "a/b@", "a/b@v1\nrun: x", "a/b@v1 # x", "a/b@${{x}}", "./a@v1", "a/../b@v1", "https://example.com/a/b@v1"} {
-		refused(t, (&initCommand{Action: action}).Run(t.Output()), "OWNER/REPO@REF")
+		refused(t, (&initCommand{Action: action}).Run(t.Context(), t.Output(), noKeyStep), "OWNER/REPO@REF")
 	}
 	outside := t.TempDir()
 	if err := os.Symlink(outside, "../.github"); err != nil {
 		t.Fatal(err)
 	}
-	refused(t, new(initCommand).Run(t.Output()), ".github")
+	refused(t, new(initCommand).Run(t.Context(), t.Output(), noKeyStep), ".github")
 	t.Chdir(outside)
-	refused(t, new(initCommand).Run(t.Output()), "not inside a git repository")
+	refused(t, new(initCommand).Run(t.Context(), t.Output(), noKeyStep), "not inside a git repository")
 	if left, _ := os.ReadDir(outside); len(left) > 0 {
 		t.Errorf("wrote %v outside the repository", left)
 	}
@@ -151,7 +156,7 @@ func TestInitFitsAnUneditedWorkflowToTheConfig(t *testing.T) {
 	contains(t, workflow.Jobs["admit"].If, "comment.body, '@helper')", "review.body, '@helper')", "label.name == 'it''s: #1 '')')")
 
 	writeFile(t, "../"+config.Path, "github: {trigger: two words}")
-	refused(t, new(initCommand).Run(t.Output()), "github.trigger")
+	refused(t, new(initCommand).Run(t.Context(), t.Output(), noKeyStep), "github.trigger")
 	writeFile(t, "../"+config.Path, "")
 	execute(t, initCommand{})
 	equal(t, readFile(t, path), defaultWorkflow(placeholderAction))

@@ -74,6 +74,10 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		{"GET", "/actions/runs/{id}/jobs", "actions=read", s.listJobs},
 		{"GET", "/actions/runs/{id}/artifacts", "actions=read", s.listRunArtifacts},
 		{"GET", "/actions/artifacts/{id}/zip", "actions=read", s.downloadArtifact},
+		{"GET", "/actions/secrets", "secrets=read", s.listSecrets(false)},
+		{"GET", "/actions/organization-secrets", "secrets=read", s.listSecrets(true)},
+		{"GET", "/actions/permissions/workflow", "administration=read", s.getWorkflowPermissions},
+		{"GET", "/actions/workflows/{workflow}", "actions=read", s.getWorkflow},
 		{"POST", "/actions/workflows/{workflow}/dispatches", "actions=write", s.dispatchWorkflow},
 	} {
 		pattern := route.method + " " + apiPrefix + "/repos/{owner}/{repo}" + route.path

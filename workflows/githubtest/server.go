@@ -58,6 +58,7 @@ type Server struct {
 	artifacts      []*artifact
 	signed         map[string]signedURL
 	dispatches     []Dispatch
+	secrets        map[bool][]string // by whether the organization shares them
 }
 
 // NewServer creates an empty repository under dir, with the default branch
@@ -78,6 +79,7 @@ func NewServer(dir string) (*Server, error) {
 		roles:      map[string]string{},
 		runs:       map[int64]*workflowRun{},
 		signed:     map[string]signedURL{},
+		secrets:    map[bool][]string{},
 		lastID:     1 << 33, // GitHub's ids no longer fit in 32 bits
 	}
 	if err := s.initRepository(); err != nil {

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/keys"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+)
+
+// finding and gitHubDoctor are declared alike in the package workflows, which hands its half to the parser.
+// They are aliases so that neither package has to import the other, or export a name.
+type (
+	finding = struct{ Check, State, Text, Fix string }
+	// gitHubDoctor takes the address of the remote origin, and a way to tell whether key variables serve a list of models.
+	gitHubDoctor = func(ctx context.Context, origin string, serve func(models []config.Model, variables []string) error) []finding
+)
+
+// The states of a finding.
+const (
+	fine      = "ok"
+	warning   = "warning"
+	failed    = "FAIL"
+	unchecked = "not checked"
+)
+
+type doctorCommand struct{ workspaceFlag }
+
+func (c *doctorCommand) Run(ctx context.Context, stdout io.Writer, onGitHub gitHubDoctor) error {
+	file, keysErr := keys.Read()
+	checkout, gitFindings := examineGit(ctx, c.Workspace)
+	settings, configErr := settingsAnywhere(config.Config{}, checkout)
+	findings := append(gitFindings, examineConfig(settings, configErr), examineEngine(ctx, settings.Image))
+	switch {
+	case keysErr != nil:
+		findings = append(findings, findingOf("keys", failed, keysErr))
+	case configErr != nil:
+		findings = append(findings, finding{"keys", unchecked, "The config says where each key may be sent.", "Correct the config first."})
+	default:
+		findings = append(findings, examineKeys(ctx, file, settings.Models)...)
+	}
+	findings = append(findings, examineExposures(ctx, file, checkout)...)
+	origin := ""
+	if checkout != "" {
+		origin, _ = askGit(ctx, checkout, "remote", "get-url", "origin") // without one, GitHub's half says so
+	}
+	findings = append(findings, onGitHub(ctx, origin, keysServe)...)
+
+	printFindings(stdout, findings, file.Redact)
+	count := map[string]int{}
+	for _, f := range findings {
+		count[f.State]++
+	}
+	fmt.Fprintf(stdout, "\n%d ok, %d failed, %d with a warning, %d not checked.\n", count[fine], count[failed], count[warning], count[unchecked])
+	if count[failed] > 0 {
+		return errReported
+	}
+	return nil
+}
+
+// keysServe says why a task would find no model if these variables, and no others, held keys.
+func keysServe(models []config.Model, variables []string) error {
+	_, err := model.NewPool(models, "", model.Env{Names: variables, Get: func(name string) string {
+		if _, isKey := model.KeySourceNamed(name); isKey && slices.Contains(variables, name) {
+			return name
+		}
+		return ""
+	}})
+	return err
+}
+
+// findingOf splits an error of the form "cause; fix" or "cause: fix".
+func findingOf(check, state string, err error) finding {
+	text := err.Error()
+	for _, mark := range []string{"; ", ": "} {
+		if at := strings.LastIndex(text, mark); at > 0 && at+2 < len(text) {
+			return finding{check, state, text[:at] + ".", strings.ToUpper(text[at+2:at+3]) + text[at+3:]}
+		}
+	}
+	return finding{check, state, text, "Correct that, and run `surehand doctor` again."}
+}
+
+func printFindings(stdout io.Writer, findings []finding, redact func(string) string) {
+	for _, f := range findings {
+		fmt.Fprintf(stdout, "%-12s %-14s %s\n", f.State, f.Check, progress.OneLine(redact(f.Text), 600))
+		if f.Fix != "" {
+			fmt.Fprintf(stdout, "%27s Fix: %s\n", "", progress.OneLine(redact(f.Fix), 600))
+		}
+	}
+}
+
+// askGit returns git's output, or an error in git's own words.
+func askGit(ctx context.Context, dir string, args ...string) (string, error) {
+	var stderr strings.Builder
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	output, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%w: %s", err, stderr.String())
+	}
+	return strings.TrimSpace(string(output)), nil
+}

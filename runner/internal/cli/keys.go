@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"text/tabwriter"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/keys"
+	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+)
+
+const addKeyAdvice = "Run `surehand init --key PROVIDER`, or export the key. `surehand keys` says where to get one."
+
+type keysCommand struct {
+	Check       bool `xor:"job" help:"Ask each provider whether its key is good. This spends no tokens."`
+	InstallHook bool `xor:"job" help:"Make git refuse commits to this repository that hold one of the keys."`
+	Staged      bool `xor:"job" help:"Fail if the next commit would hold one of the keys. The hook runs this."`
+	workspaceFlag
+}
+
+func (c *keysCommand) Run(ctx context.Context, stdout io.Writer) error {
+	file, err := keys.Read()
+	if err != nil {
+		return launch.BadSettings(err)
+	}
+	checkout, err := findCheckout(c.Workspace)
+	if err != nil && (c.InstallHook || c.Staged) {
+		return launch.BadSettings(err)
+	}
+	exposures := file.Exposures()
+	if checkout != "" {
+		inIndex, err := file.InIndex(ctx, checkout)
+		if c.Staged && err != nil {
+			return err
+		}
+		if exposures = append(exposures, inIndex...); c.Staged && len(inIndex) > 0 {
+			warnOf(exposures)
+			return errors.New("the commit is refused, because it holds a model key")
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "The repository was not searched:", err)
+		}
+	}
+	defer warnOf(exposures) // last, where it is seen
+	switch {
+	case c.Staged:
+	case c.InstallHook:
+		path, err := keys.InstallHook(ctx, checkout)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(stdout, "Wrote %s. Git now refuses a commit that holds one of your keys.\n", path)
+	case c.Check:
+		settings, err := settingsAnywhere(config.Config{}, checkout)
+		if err != nil {
+			return launch.BadSettings(errors.New(file.Redact(err.Error())))
+		}
+		findings := checkKeys(ctx, file, settings.Models)
+		if len(findings) == 0 {
+			findings = []finding{{"keys", failed, "No key is set.", addKeyAdvice}}
+		}
+		printFindings(stdout, findings, file.Redact)
+		if slices.ContainsFunc(findings, func(f finding) bool { return f.State != fine }) {
+			return errReported
+		}
+	default:
+		return listKeys(stdout, file)
+	}
+	return nil
+}
+
+// settingsAnywhere reads no repository's config when checkout is empty.
+func settingsAnywhere(flags config.Config, checkout string) (config.Config, error) {
+	if checkout == "" {
+		return loadSettings(flags, "", os.DevNull)
+	}
+	return loadSettings(flags, checkout, "")
+}
+
+func warnOf(exposures []keys.Exposure) {
+	for _, exposure := range exposures {
+		fmt.Fprintln(os.Stderr, exposure)
+	}
+}
+
+func listKeys(stdout io.Writer, file keys.File) error {
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+	credentials := file.Env().Credentials()
+	for _, source := range model.KeySources() {
+		set := false
+		for _, credential := range credentials {
+			if credential.Provider == source.Provider {
+				set = true
+				fmt.Fprintf(table, "%s\t%s\tset\t%s\n", source.Provider, escapeInvisible(credential.Variable), keyOrigin(file, credential.Variable))
+			}
+		}
+		if !set {
+			fmt.Fprintf(table, "%s\t%s\tnot set\t%s\n", source.Provider, source.Variable, cmp.Or(source.Page, "for a server of your own, if it needs a key"))
+		}
+	}
+	if file.Path != "" {
+		fmt.Fprintf(table, "\n`surehand init --key PROVIDER` stores a key in %s.\n", file.Path)
+	}
+	return table.Flush()
+}
+
+func keyOrigin(file keys.File, variable string) string {
+	switch {
+	case !keys.InEnvironment(variable):
+		return "stored"
+	case file.Keys[variable] != "":
+		return "in the environment, which wins over the stored key"
+	}
+	return "in the environment"
+}
+
+// checkKeys gives one finding for each key that is set.
+func checkKeys(ctx context.Context, file keys.File, listed []config.Model) []finding {
+	env := file.Env()
+	credentials := env.Credentials()
+	findings := make([]finding, len(credentials))
+	var checks sync.WaitGroup
+	for i, credential := range credentials {
+		checks.Go(func() {
+			name := credential.Variable
+			switch err := model.CheckKey(ctx, credential, listed, env); {
+			case err == nil:
+				findings[i] = finding{"keys", fine, name + " is accepted. That does not show that the account has credit.", ""}
+			case errors.Is(err, model.ErrKeyUnchecked):
+				findings[i] = finding{"keys", unchecked, name + ": " + err.Error() + ".",
+					"Check the network and the address, or send a real request with `surehand init --try`."}
+			default:
+				source, _ := model.KeySourceNamed(credential.Provider)
+				remedy := "run `surehand init --key " + name + "`"
+				if keys.InEnvironment(name) {
+					remedy = "export it as " + name
+				}
+				findings[i] = finding{"keys", failed, name + ": " + err.Error() + ".",
+					fmt.Sprintf("Get a working key from %s, and %s.", cmp.Or(source.Page, "whoever runs the server"), remedy)}
+			}
+		})
+	}
+	checks.Wait()
+	return findings
+}

@@ -1,0 +1,110 @@
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/config"
+)
+
+const keyCheckLimit = 15 * time.Second
+
+// ErrKeyUnchecked marks an answer, or a silence, that says nothing about the key.
+var ErrKeyUnchecked = errors.New("nothing is known of the key")
+
+// CheckKey asks whether a key is good, without spending a token. It goes to the address to which a task with the
+// listed models would send it. The errors never quote the provider, whose words may hold a part of the key.
+func CheckKey(ctx context.Context, credential Credential, listed []config.Model, env Env) error {
+	c, err := clientFor(credential, listed, env)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, keyCheckLimit)
+	defer cancel()
+	path := "/models"
+	if c.provider.name == "openrouter" {
+		path = "/key" // its list of models takes any key
+	}
+	status, body, err := c.get(ctx, path, c.key)
+	if err != nil {
+		return fmt.Errorf("%s cannot be reached, so %w", c.provider.name, ErrKeyUnchecked)
+	}
+	if status != http.StatusOK {
+		return keyRefusal(c.provider.name, status, body)
+	}
+	var account struct {
+		Data struct {
+			Remaining *float64 `json:"limit_remaining"`
+		}
+	}
+	if json.Unmarshal(body, &account) == nil && account.Data.Remaining != nil && *account.Data.Remaining <= 0 {
+		return errors.New("the key has reached its spending limit")
+	}
+	// A server that lets anyone in has proved nothing.
+	if status, _, err := c.get(ctx, path, "not-a-key"); err != nil || status == http.StatusOK {
+		return fmt.Errorf("%s did not refuse a wrong key either, so %w", c.provider.name, ErrKeyUnchecked)
+	}
+	return nil
+}
+
+func clientFor(credential Credential, listed []config.Model, env Env) (*client, error) {
+	choice := Choice{Model: credential.Provider + "/any", KeyVariable: credential.Variable}
+	pool, poolErr := NewPool(listed, "", env)
+	if poolErr == nil {
+		for _, d := range pool.Deployments {
+			if c, ok := d.Model.(*client); ok && d.KeyVariable == credential.Variable {
+				return c, nil
+			}
+		}
+	}
+	for _, entry := range listed {
+		// Where the pool is broken, the key may be meant for this address and not for the provider's own.
+		if poolErr != nil && entry.BaseURL != "" {
+			return nil, fmt.Errorf("the models cannot be opened, so %w", ErrKeyUnchecked)
+		}
+	}
+	if credential.Provider == "compat" && env.Get("SUREHAND_BASE_URL_COMPAT") == "" {
+		return nil, fmt.Errorf("no compat/ model is named, so %w", ErrKeyUnchecked)
+	}
+	opened, err := Open(choice, env.Get)
+	if err != nil {
+		return nil, err
+	}
+	return opened.(*client), nil
+}
+
+func keyRefusal(provider string, status int, body []byte) error {
+	// A restricted OpenAI key may be good for requests, and not for the list.
+	restricted := strings.Contains(strings.ToLower(string(body)), "missing scopes")
+	switch kind := classify(status, http.Header{}, body).Kind; {
+	case kind == BadKey && !restricted:
+		return fmt.Errorf("%s refused the key (HTTP %d)", provider, status)
+	case kind == NoCredit:
+		return fmt.Errorf("the account is out of credit (HTTP %d)", status)
+	}
+	return fmt.Errorf("%s answered HTTP %d, so %w", provider, status, ErrKeyUnchecked)
+}
+
+// get reads a path beside the client's endpoint. Like post, it follows no redirect.
+func (c *client) get(ctx context.Context, path, key string) (status int, body []byte, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.endpoint, nil)
+	if err != nil {
+		return 0, nil, err
+	}
+	request.URL.Path = strings.TrimSuffix(request.URL.Path, c.provider.wire.path()) + path
+	request.Header.Set("User-Agent", "surehand")
+	c.provider.wire.authorize(request.Header, key)
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	body, err = io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
+	return response.StatusCode, body, err
+}

@@ -1,0 +1,69 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	gh "github.com/google/go-github/v66/github"
+)
+
+// The requests here are made once, since a person is waiting and "not checked" is an answer.
+
+// ErrBadToken means that GitHub knows no such token.
+var ErrBadToken = errors.New("GitHub refused the token")
+
+// Repository is what a diagnosis needs to know of one.
+type Repository struct {
+	DefaultBranch string
+	OfOrg         bool
+}
+
+// Repository fails with ErrBadToken, or with ErrGone for one that the token cannot see.
+func (c *Client) Repository(ctx context.Context) (Repository, error) {
+	repository, _, err := c.api.Repositories.Get(ctx, c.owner, c.name)
+	if says(err, http.StatusUnauthorized, "") {
+		return Repository{}, ErrBadToken
+	}
+	return Repository{repository.GetDefaultBranch(), repository.GetOwner().GetType() == "Organization"}, brief(gone(err))
+}
+
+// WorkflowState is "active", or the way in which the workflow of that file name is switched off.
+func (c *Client) WorkflowState(ctx context.Context, file string) (string, error) {
+	workflow, _, err := c.api.Actions.GetWorkflowByFileName(ctx, c.owner, c.name, file)
+	return workflow.GetState(), brief(err)
+}
+
+// SecretNames lists the repository's Actions secrets, or else those that its organization shares with it.
+func (c *Client) SecretNames(ctx context.Context, shared bool) (names []string, err error) {
+	list := c.api.Actions.ListRepoSecrets
+	if shared {
+		list = c.api.Actions.ListRepoOrgSecrets
+	}
+	secrets, err := allPages(func(page gh.ListOptions) ([]*gh.Secret, *gh.Response, error) {
+		found, response, err := list(ctx, c.owner, c.name, &page)
+		if err != nil {
+			return nil, nil, err
+		}
+		return found.Secrets, response, nil
+	})
+	for _, secret := range secrets {
+		names = append(names, secret.Name)
+	}
+	return names, brief(err)
+}
+
+// ActionsMayOpenPulls reads the one setting that covers both creating and approving them.
+func (c *Client) ActionsMayOpenPulls(ctx context.Context) (bool, error) {
+	permissions, _, err := c.api.Repositories.GetDefaultWorkflowPermissions(ctx, c.owner, c.name)
+	return permissions.GetCanApprovePullRequestReviews(), brief(err)
+}
+
+// brief leaves the request's address out of a refusal.
+func brief(err error) error {
+	if refusal, ok := errors.AsType[*gh.ErrorResponse](err); ok {
+		return fmt.Errorf("GitHub answered %d, %.100q", refusal.Response.StatusCode, refusal.Message)
+	}
+	return err
+}
