@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -29,12 +31,22 @@ func main() {
 	})...)
 	command, err := parser.Parse(os.Args[1:])
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "surehand: %v\nSee surehand --help.\n", err)
+		fmt.Fprintf(os.Stderr, "surehand: %v\nSee surehand --help.\n", withoutKeys(err.Error()))
 		os.Exit(exitUsage)
 	}
 	if err := command.Run(); err != nil {
 		os.Exit(report(err))
 	}
+}
+
+// withoutKeys hides long words with a digit, since the parser repeats a stray argument, and that may be a key.
+func withoutKeys(message string) string {
+	return regexp.MustCompile(`[\w-]{20,}`).ReplaceAllStringFunc(message, func(word string) string {
+		if strings.ContainsAny(word, "0123456789") {
+			return "[hidden]"
+		}
+		return word
+	})
 }
 
 // report prints an error, unless its message is empty because the command has already said it all.

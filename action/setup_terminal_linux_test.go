@@ -1,0 +1,69 @@
+package action_test
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+// converse runs init at a real terminal, types the answer to each question, and returns all that was shown.
+func (l *laptop) converse(code int, questionsAndAnswers ...string) string {
+	l.Helper()
+	check := func(err error) {
+		if l.Helper(); err != nil {
+			l.Fatal(err)
+		}
+	}
+	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
+	check(err)
+	defer screen.Close()
+	check(unix.IoctlSetPointerInt(int(screen.Fd()), unix.TIOCSPTLCK, 0))
+	number, err := unix.IoctlGetInt(int(screen.Fd()), unix.TIOCGPTN)
+	check(err)
+	terminal, err := os.OpenFile(fmt.Sprintf("/dev/pts/%d", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	check(err)
+	cmd := l.command(program, "init")
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, terminal, terminal
+	check(cmd.Start())
+	terminal.Close()
+
+	var shown strings.Builder
+	for i := 0; i < len(questionsAndAnswers); i += 2 {
+		for !strings.HasSuffix(shown.String(), questionsAndAnswers[i]) {
+			if _, err := io.CopyN(&shown, screen, 1); err != nil {
+				l.Fatalf("%q was never asked:\n%s", questionsAndAnswers[i], &shown)
+			}
+		}
+		fmt.Fprint(screen, questionsAndAnswers[i+1])
+	}
+	_, _ = io.Copy(&shown, screen) // ends with an error when the program does
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != code || strings.Contains(shown.String(), keyMark) {
+		l.Fatalf("%v; want exit code %d, and no key in:\n%s", err, code, &shown)
+	}
+	state, err := unix.IoctlGetTermios(int(screen.Fd()), unix.TCGETS)
+	if check(err); state.Lflag&unix.ECHO == 0 {
+		l.Error("echo was left off")
+	}
+	return shown.String()
+}
+
+func TestSetupAtATerminal(t *testing.T) {
+	const which, paste, try, ctrlC = "(Enter to skip) ", "(it is not shown): ", "[y/N] ", "\x03"
+	l := newLaptop(t)
+	l.converse(0, which, "\r")
+	l.converse(2, which, "anthropic\r", paste, goodKey+ctrlC)
+	l.is(l.get(l.keysFile), "")
+
+	l.has(l.converse(0, which, "anthropic\r", paste, goodKey+"\r", try, "\r"), "No provider was called")
+	l.has(l.get(l.keysFile), goodKey)
+	l.has(l.converse(0), "This machine has a model key")
+	l.is(l.called(), "")
+
+	os.Remove(l.keysFile)
+	l.has(l.converse(0, which, "anthropic\r", paste, goodKey+"\r", try, "Y\r"), "answered", "Recorded")
+	l.is(l.called(), "POST /anthropic/v1/messages")
+}
