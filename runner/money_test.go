@@ -157,7 +157,7 @@ func TestCostNamesTheRequestThatBrokeTheCache(t *testing.T) {
 	w.serveUsage(`{"prompt_tokens":1000}`, hit, `{"prompt_tokens":1000}`, hit)
 	id := w.run(1).Task
 	contains(t, w.output(0, "cost", id[:4]), "40%", id+", request 3: the provider missed its cache", "Cost by task "+id+": unknown")
-	contains(t, w.output(0, "cost", "--json"), `"schema":"cost/v1"`, `"cost_usd":null`, `"cache_break":{"request":3`)
+	contains(t, w.output(0, "cost", "--json=true"), `"schema":"cost/v1"`, `"cost_usd":null`, `"cache_break":{"request":3`)
 }
 
 func TestModelsCountsCredentialsAndPrintsNoKey(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
@@ -20,7 +21,8 @@ func TestAdmitFixesTheOrder(t *testing.T) {
 
 	want := &Order{
 		Task: order.Task, Leg: 1, Text: "Fix it\nwell", BaseBranch: "topic", Base: base, Branch: "surehand/" + order.Task,
-		Config: config.Config{Image: "golang:1.26", Accept: accept, Protect: []string{"golden"}}.WithDefaults(),
+		Config:  config.Config{Image: "golang:1.26", Accept: accept, Protect: []string{"golden"}}.WithDefaults(),
+		Ceiling: &ledger.Spend{USD: 5, Tokens: 10_000_000},
 	}
 	loaded, err := LoadOrder(t.Context(), w.job("contents=read"), order.Task)
 	if err != nil || !reflect.DeepEqual(order, want) || !reflect.DeepEqual(loaded, want) {
@@ -76,7 +78,7 @@ func TestAdmitAgainIsTheSameLeg(t *testing.T) {
 	if again := w.admit(); !reflect.DeepEqual(again, first) {
 		t.Errorf("got %+v, want %+v", again, first)
 	}
-	equal(t, pushes.Load(), 1)
+	equal(t, pushes.Load(), 2) // the record and the day's spend
 }
 
 func TestAdmitLosesARaceForTheRecord(t *testing.T) {

@@ -22,7 +22,7 @@ func TestLostRepliesAndRetriesDeliverOnce(t *testing.T) {
 			w.delivered(first, work.Result.Check.Tree)
 			equal(t, len(first.Notes), 0)
 			equal(t, creations.Load(), 1)
-			equal(t, pushes.Load(), 2) // the branch and the record
+			equal(t, pushes.Load(), 3) // the branch, the record and the day's spend
 		})
 	}
 }
