@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -148,6 +149,39 @@ func TestTheDefaultBudgetStopsATask(t *testing.T) {
 	w.serveUsage(`{"prompt_tokens":10,"cost":2}`)
 	e := w.run(1).expect(result.NotChecked, result.Limit)
 	equal(t, "the cost", e.Used.USD(), 4)
+	equal(t, "the cost after a resume", w.start("resume", "--json").wait(1).Used.USD(), 4)
+}
+
+func TestTheTokenCapBoundsRepliesThatLackTheExpectedCost(t *testing.T) {
+	for name, c := range map[string]struct {
+		model  string
+		usages []string
+	}{
+		"priced but not counted": {", price: {input: 1, output: 1}", []string{"null"}},
+		"reported only once":     {"", []string{`{"prompt_tokens":10,"cost":0.01}`, `{"prompt_tokens":1500}`}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tree{config.Path: "budget: {task_tokens: 6000, steps: 20}\nmodels: [{model: compat/scripted" + c.model + "}]"})
+			w.serveUsage(c.usages...)
+			contains(t, w.run(1).Reason, "budget.task_tokens is 6000")
+			if used := w.start("resume", "--json").wait(1).Used; used.UnpricedTokens > 6000 {
+				t.Errorf("used %+v", used)
+			}
+		})
+	}
+}
+
+func TestAResumeThatAsksNothingGivesBackWhatAKilledLegHeld(t *testing.T) {
+	w := newWorld(t, tree{config.Path: "models: [{model: compat/scripted, price: {input: 0.001, output: 0.001}}]"})
+	w.play(modeltest.Bash("touch done"), modeltest.Say("Done."))
+	reached := filepath.Join(w.root, "reached")
+	killed := w.start("run", task, "--accept", fmt.Sprintf("test -f done && { test -f %q || { touch %[1]q; sleep 60; }; }", reached))
+	w.await("../reached")
+	must(t, killed.cmd.Process.Signal(syscall.SIGKILL))
+	killed.wait(-1)
+	contains(t, w.output(0, "dash"), "$49.50 of $50")
+	w.start("resume").wait(0)
+	contains(t, w.output(0, "dash"), "$50.00 of $50")
 }
 
 func TestCostNamesTheRequestThatBrokeTheCache(t *testing.T) {

@@ -64,11 +64,8 @@ func (p *Purse) hold(day string, more, daily ledger.Spend) (err error) {
 	return err
 }
 
-// Settle gives back what was held and not spent.
+// Settle gives back what was held and not spent, also by an earlier leg that was killed.
 func (p *Purse) Settle() error {
-	if p.day == "" {
-		return nil
-	}
 	return p.hold(time.Now().UTC().Format(time.DateOnly), ledger.Spend{}, ledger.Spend{})
 }
 

@@ -100,6 +100,7 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 		return nil, nil, err
 	}
 	l.Number = cmp.Or(o.Leg, len(l.Journal.Legs)+1)
+	recallCosts(l.Pool, l.Journal)
 	stayOnLast(l.Pool, l.Journal, o.Spec)
 	l.Assign(o.Spec)
 	l.Progress = progress.New(o.Log, leg.Redactor(l.Secrets))

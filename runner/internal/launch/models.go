@@ -39,6 +39,15 @@ func openModels(o Options, l *leg.Leg) error {
 	return err
 }
 
+// recallCosts keeps each resume from making one more request than the budget covers.
+func recallCosts(pool *model.Pool, j *journal.Journal) {
+	for _, d := range pool.Deployments {
+		for _, request := range j.Requests {
+			d.Recall(request.Usage)
+		}
+	}
+}
+
 // stayOnLast keeps a resumed task on the deployment that last answered, unless other models are asked for now.
 func stayOnLast(pool *model.Pool, j *journal.Journal, spec journal.Spec) {
 	if n := len(j.Requests); n > 0 && time.Since(j.Requests[n-1].At) < cacheLife && slices.Equal(j.Spec.Config.Models, spec.Config.Models) {

@@ -42,7 +42,9 @@ type Deployment struct {
 	endpoint  string
 	maxOutput int
 	replayed  bool
-	lastCost  float64
+	// lastCost is the latest that was reported. lastUnpriced means that the latest reply counted as tokens.
+	lastCost     float64
+	lastUnpriced bool
 
 	failure *Error
 	// back is when it may be asked again, unless it is gone for this leg.
@@ -83,29 +85,48 @@ func (d *Deployment) Label() string {
 
 // Quote is the most that a request can spend, with no help from the cache. An output of 0 means the longest reply.
 func (d *Deployment) Quote(input, output int) ledger.Spend {
-	output = cmp.Or(output, d.maxOutput)
-	switch {
-	case d.replayed:
+	if d.replayed {
 		return ledger.Spend{}
-	case d.Basis == Listed:
-		return ledger.Spend{USD: max(d.lastCost, (float64(input)*max(d.Price.Input, d.Price.CacheWrite)+float64(output)*d.Price.Output)/1e6)}
-	case d.lastCost > 0:
-		return ledger.Spend{USD: d.lastCost}
-	case d.Basis == Free:
-		return ledger.Spend{Tokens: input + output}
 	}
-	return ledger.Spend{USD: someMoney, Tokens: input + output}
+	output = cmp.Or(output, d.maxOutput)
+	quote := ledger.Spend{USD: d.lastCost}
+	switch d.Basis {
+	case Listed:
+		quote.USD = max(quote.USD, (float64(input)*max(d.Price.Input, d.Price.CacheWrite)+float64(output)*d.Price.Output)/1e6)
+	case Unknown:
+		quote.USD = max(quote.USD, someMoney)
+	}
+	if d.lastUnpriced || d.Basis != Listed && d.lastCost == 0 {
+		quote.Tokens = input + output
+	}
+	return quote
 }
 
 // Affords is the longest reply that room pays for, or 0 if it needs no limit.
 func (d *Deployment) Affords(room ledger.Spend, input int) int {
-	switch {
-	case room.Covers(d.Quote(input, 0)):
+	quote, longest := d.Quote(input, 0), d.maxOutput
+	if room.Covers(quote) {
 		return 0
-	case d.Basis == Listed:
-		return max(1, int((room.USD*1e6-float64(input)*max(d.Price.Input, d.Price.CacheWrite))/d.Price.Output))
 	}
-	return max(1, room.Tokens-input)
+	if d.Basis == Listed {
+		longest = min(longest, int((room.USD*1e6-float64(input)*max(d.Price.Input, d.Price.CacheWrite))/d.Price.Output))
+	}
+	if quote.Tokens > 0 {
+		longest = min(longest, room.Tokens-input)
+	}
+	return max(1, longest)
+}
+
+// Recall lets the next quote learn from a reply, also from one of an earlier leg. It ignores those of other models.
+func (d *Deployment) Recall(usage Usage) {
+	if usage.Model != d.Name() {
+		return
+	}
+	if usage.Basis == Reported {
+		d.lastCost = usage.Spend().USD
+	}
+	// A price that was set since would have covered a reply whose tokens were counted.
+	d.lastUnpriced = usage.Spend().Tokens > 0 && (d.Basis != Listed || usage.Input == 0)
 }
 
 // Bill labels a reply's cost. The estimate of its tokens is for a server that counts none.
@@ -117,7 +138,7 @@ func (d *Deployment) Bill(usage *Usage, estimate int) {
 	switch {
 	// Proxies report 0 for a model whose price they do not know.
 	case usage.CostUSD != nil && *usage.CostUSD > 0 && !d.replayed:
-		usage.Basis, d.lastCost = Reported, *usage.CostUSD
+		usage.Basis = Reported
 	case d.Basis == Free:
 		usage.Basis, usage.CostUSD = Free, new(0.0)
 	case d.Basis == Listed && usage.Input > 0:
@@ -127,6 +148,7 @@ func (d *Deployment) Bill(usage *Usage, estimate int) {
 	default:
 		usage.Basis, usage.CostUSD = Unknown, nil
 	}
+	d.Recall(*usage)
 }
 
 // Spend is what a request counts against the budgets: its cost, or its tokens if it has none.
