@@ -80,3 +80,21 @@ func TestOtherFilesAreNeitherReplayedNorOverwritten(t *testing.T) {
 	contains(t, w.run(2, "--replay", "newer.jsonl").stderr.String(), "upgrade Surehand")
 	equal(t, "the file", w.read("notes.txt"), "Mine.\n")
 }
+
+func TestARecordingIsPrivateAndLacksAStoredKeyThatIsOverridden(t *testing.T) {
+	w := newWorld(t, nil)
+	stored, path := filepath.Join(w.root, ".config", "surehand", "keys.json"), filepath.Join(w.root, "task.jsonl")
+	must(t, os.MkdirAll(filepath.Dir(stored), 0o700))
+	must(t, os.WriteFile(stored, []byte(`{"version": "keys/v1", "keys": {"SUREHAND_API_KEY_2": "`+recordedKey+`"}}`), 0o600))
+	must(t, os.WriteFile(path, nil, 0o644))
+	w.setenv("SUREHAND_API_KEY_2=the-key-that-is-exported")
+	w.play(modeltest.Bash("cat "+stored), modeltest.Say("Your key is "+recordedKey))
+	e := w.run(0, "--record", path)
+	text, err := os.ReadFile(path)
+	must(t, err)
+	contains(t, string(text), "keys/v1")
+	lacks(t, string(text)+e.stdout.String()+e.stderr.String(), recordedKey)
+	info, err := os.Stat(path)
+	must(t, err)
+	equal(t, "the mode", info.Mode().Perm(), 0o600)
+}

@@ -66,11 +66,11 @@ func (c *modelsCommand) Run(stdout io.Writer) error {
 }
 
 func openPool(settings config.Config, source string) (*model.Pool, error) {
-	env, err := keys.Load()
+	file, err := keys.Load()
 	if err != nil {
 		return nil, err
 	}
-	return model.NewPool(settings.Models, source, env)
+	return model.NewPool(settings.Models, source, file.Env())
 }
 
 // credentials is what counts when a limit is met, since models on one key stand and fall with its account.

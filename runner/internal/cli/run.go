@@ -45,13 +45,16 @@ func drive(ctx context.Context, stdout io.Writer, options launch.Options, asJSON
 	if err := process.Conceal(); err != nil {
 		return err
 	}
-	env, err := keys.Load()
+	file, err := keys.Load()
 	if err != nil {
 		return launch.BadSettings(err)
 	}
+	for _, credential := range file.All() { // the agent can also read a stored key that a variable overrides
+		options.Secrets = append(options.Secrets, credential.Key)
+	}
 	ctx, keyboard := listen(ctx)
 	defer keyboard.stop()
-	options.Env, options.Log, options.Pause, options.Person = env, os.Stderr, keyboard.pause, keyboard.person()
+	options.Env, options.Log, options.Pause, options.Person = file.Env(), os.Stderr, keyboard.pause, keyboard.person()
 	leg, release, err := launch.Local(options)
 	if err != nil {
 		return err

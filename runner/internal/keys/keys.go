@@ -13,16 +13,16 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
-// Load returns the environment in which models are opened. If the stored keys are exposed, it says so on standard error.
-func Load() (model.Env, error) {
+// Load reads the stored keys. If they are exposed, it says so on standard error.
+func Load() (File, error) {
 	file, err := Read()
 	if err != nil {
-		return model.Env{}, err
+		return file, err
 	}
 	for _, exposure := range file.Exposures() {
 		fmt.Fprintln(os.Stderr, exposure)
 	}
-	return file.Env(), nil
+	return file, nil
 }
 
 // Env lays the variables that are set over the stored keys.

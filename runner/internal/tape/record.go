@@ -60,6 +60,9 @@ func (r *Recorder) Save() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	if info, missing := os.Stat(r.path); err == nil && missing == nil && info.Mode().IsRegular() {
+		err = os.Chmod(r.path, 0o600) // writing would keep the mode that it has
+	}
 	if err == nil {
 		err = os.WriteFile(r.path, fmt.Appendf(nil, "{\"schema\":%q}%s\n", schema, lines), 0o600)
 	}
