@@ -51,7 +51,9 @@ func (a *Agent) complete(ctx context.Context, request model.Request) (model.Repl
 	if err != nil {
 		return model.Reply{}, err
 	}
-	request.MaxOutput, request.Hurried = deployment.Affords(room, input), a.Pool.Hurried()
+	// Providers count a limit on the reply against the context.
+	request.MaxOutput = min(deployment.Affords(room, input), max(a.window()-input, shortestReply))
+	request.Hurried = a.Pool.Hurried()
 	request.OnPause = func(failure *model.Error, pause time.Duration) {
 		if pause >= time.Second {
 			a.Progress.Stage("%s. Asking again in %s.", failure.Cause(), pause.Round(time.Second))
@@ -80,16 +82,21 @@ func (a *Agent) failOver(ctx context.Context, failure *model.Error) error {
 	from := a.Pool.Current()
 	pause, spent := a.Pool.Fail(failure)
 	if spent != nil {
-		if pause = time.Until(spent.Until); spent.Until.IsZero() || pause > a.Wait {
+		// A limit may have ended while the others were tried. A second round still takes --wait, or there would be no last one.
+		if pause = max(time.Until(spent.Until), time.Second); spent.Until.IsZero() || pause > a.Wait {
 			return a.stopFor(spent)
 		}
-		a.Progress.Stage("%s. Waiting %s for a limit to end.", failure.Cause(), pause.Round(time.Second))
 		// This wait was asked for, so it takes none of the leg's time.
 		a.Wait, a.Deadline, a.Gate.Deadline = a.Wait-pause, a.Deadline.Add(pause), a.Gate.Deadline.Add(pause)
 		a.Pool.Reopen(spent)
 	}
 	if to := a.Pool.Current(); to != from {
 		a.Moved(fmt.Sprintf("%s. The task moved to %s.", failure.Cause(), to.Label()))
+	} else {
+		a.Progress.Stage("%s.", failure.Cause())
+	}
+	if pause >= time.Second {
+		a.Progress.Stage("Waiting %s for its limit to end.", pause.Round(time.Second))
 	}
 	select {
 	case <-time.After(min(pause, time.Until(a.Deadline))):
@@ -111,9 +118,17 @@ func (a *Agent) stopFor(spent *model.Spent) *Stop {
 		return stop
 	}
 	stop.ResumeAt = spent.Until.UTC().Add(time.Second).Truncate(time.Second)
-	stop.Reason += " The task can go on from " + stop.ResumeAt.Format("2006-01-02 15:04:05 MST") + "."
-	if !a.Relayed {
-		stop.Reason += fmt.Sprintf(" With --wait %dm, Surehand waits that out.", int(time.Until(spent.Until).Minutes())+1)
+	when := "The task can go on from " + stop.ResumeAt.Format("2006-01-02 15:04:05 MST")
+	if !a.Relayed && time.Until(spent.Until) <= 24*time.Hour {
+		when += ", or wait for that with --wait " + roundUp(time.Until(spent.Until))
 	}
+	stop.Reason = when + ". " + stop.Reason // first, since the causes can be long
 	return stop
+}
+
+func roundUp(wait time.Duration) string {
+	if wait > 2*time.Hour {
+		return fmt.Sprintf("%dh", wait/time.Hour+1)
+	}
+	return fmt.Sprintf("%dm", max(wait, 0)/time.Minute+1)
 }

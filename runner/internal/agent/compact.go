@@ -42,10 +42,13 @@ func (a *Agent) clip() int { return max(a.window()*bytesPerToken/4, maskedBytes)
 
 // compactAfterOverflow learns that the window is smaller than we thought, and reports whether asking again can help.
 func (a *Agent) compactAfterOverflow(failure *model.Error) bool {
-	a.Pool.Current().Context = min(a.window(), a.contextTokens())
-	if failure.Limit > 0 {
-		a.Pool.Current().Context = min(a.window(), failure.Limit)
+	deployment, prompt := a.Pool.Current(), a.contextTokens()
+	if failure.Limit > 0 && failure.Limit < a.window() {
+		deployment.Context = failure.Limit
+		// If the prompt fits, the limit on the reply was to blame, and that now shrinks with the window.
+		return prompt < failure.Limit && failure.LimitedReply || a.compact()
 	}
+	deployment.Context = min(a.window(), prompt)
 	return a.compact()
 }
 
@@ -92,6 +95,13 @@ func (a *Agent) compact() bool {
 	scale := float64(a.contextTokens()) / float64(a.estimate(old))
 	next := old
 	fits := func(share float64) bool { return scale*float64(a.estimate(next)) <= share*float64(a.window()) }
+	// The model has not seen the latest results yet, so it gets as much of them as there is room for. They are clipped
+	// first, so that one large result does not push out all the steps before it.
+	next.Mask, next.Drop = max(old.Mask, steps[len(steps)-1]), steps[len(steps)-1]
+	for clip := a.clip(); !fits(compactAt) && clip > maskedBytes; clip /= 2 {
+		next.Clip = min(clip, cmp.Or(next.Clip, clip))
+	}
+	next.Mask, next.Drop = old.Mask, old.Drop
 	advance := func(boundary *int) {
 		from := *boundary
 		first, _ := slices.BinarySearchFunc(steps, true, func(step int, _ bool) int {
@@ -105,14 +115,10 @@ func (a *Agent) compact() bool {
 	if advance(&next.Mask); !fits(compactTo) {
 		advance(&next.Drop)
 	}
-	// The model has not seen the latest results yet, so it gets as much of them as there is room for.
-	for clip := a.clip(); !fits(compactAt) && clip > maskedBytes; clip /= 2 {
-		next.Clip = min(clip, cmp.Or(next.Clip, clip))
-	}
 	if !fits(compactAt) {
 		next.Mask = len(messages)
 	}
-	if next == old {
+	if a.estimate(next) >= a.estimate(old) {
 		return false
 	}
 	next.At, next.Window = len(messages), a.window()

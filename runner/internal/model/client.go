@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"sync"
@@ -72,6 +73,7 @@ func (c *client) Complete(ctx context.Context, request Request) (Reply, error) {
 			return Reply{}, ctx.Err()
 		}
 		failure := c.explain(err)
+		failure.LimitedReply = request.MaxOutput > 0
 		if failure.fault == staleReasoning && c.forget(request.Messages) {
 			continue
 		}
@@ -103,6 +105,9 @@ func (c *client) attempt(ctx context.Context, request Request) (Reply, error) {
 	body, err := c.provider.wire.encode(c.provider, c.model, request)
 	if err != nil {
 		return Reply{}, rejected.with(err.Error())
+	}
+	if c.provider.cutsSilently && len(body)/4 > c.window { // four bytes to a token errs towards sending
+		return Reply{}, wouldBeCut.with(fmt.Sprintf("its context is taken to be %d tokens", c.window))
 	}
 	reply, err := c.exchange(ctx, body)
 	if err != nil {

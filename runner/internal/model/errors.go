@@ -38,6 +38,8 @@ type Error struct {
 	Detail string
 	// Limit is the most tokens that a request may have, where an Overflow says so.
 	Limit int
+	// LimitedReply means that the request had a MaxOutput, which may have been what overflowed.
+	LimitedReply bool
 
 	fault       fault
 	keyVariable string
@@ -85,7 +87,8 @@ var (
 	brokenOff   = fault{Overloaded, 6, "gave no complete reply", tryLater}
 	stalled     = fault{Overloaded, 2, "stopped answering", tryLater}
 	unreachable = fault{Overloaded, 3, "cannot be reached", "check the base URL and the network, and that the server is running"}
-	overflow    = fault{Overflow, 1, "cannot take a request this long", "set a smaller context size, or use a model with a larger one"}
+	overflow    = fault{Overflow, 1, "cannot take a request this long", "shorten the task, or use a model with a larger context"}
+	wouldBeCut  = fault{Overflow, 1, "would silently cut a request this long", "raise OLLAMA_CONTEXT_LENGTH on the server, and set it for Surehand too"}
 	badKey      = fault{BadKey, 1, "refused the key", "for a server that needs a key, use compat/NAME and SUREHAND_API_KEY"}
 	rejected    = fault{BadRequest, 1, "refused the request", "check the model's name, and that it supports tools"}
 	misdirected = fault{BadRequest, 1, "was not found at its address", "check the model's name and the base URL"}

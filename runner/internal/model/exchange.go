@@ -134,6 +134,12 @@ func (w watched) Read(buffer []byte) (int, error) {
 	return w.source.Read(buffer)
 }
 
+// isPing tells padding that comes as an event.
+func isPing(data []byte) bool {
+	var event struct{ Type string }
+	return len(data) < 64 && json.Unmarshal(data, &event) == nil && (event.Type == "ping" || event.Type == "keepalive")
+}
+
 // progressing puts off a watchdog for as long as events keep coming.
 type progressing struct {
 	reader
@@ -142,7 +148,9 @@ type progressing struct {
 }
 
 func (p progressing) event(data []byte) (bool, error) {
-	p.watchdog.Reset(p.limit)
+	if !isPing(data) {
+		p.watchdog.Reset(p.limit)
+	}
 	return p.reader.event(data)
 }
 

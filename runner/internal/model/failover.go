@@ -80,6 +80,8 @@ func (d *Deployment) shares(failed *Deployment, failure *Error) bool {
 		return d.sameAccount(failed) && failure.Status != http.StatusForbidden
 	case DailyCap: // elsewhere each model has a cap of its own
 		return d.sameAccount(failed) && d.isOpenRoutersFree() && failed.isOpenRoutersFree()
+	case Overflow: // a limit that is named is an account's allowance
+		return d.Name() == failed.Name() && d.endpoint == failed.endpoint && failure.Limit == 0
 	case BadRequest: // a 404 may be about one account
 		return d.Name() == failed.Name() && d.endpoint == failed.endpoint && failure.fault != misdirected
 	}

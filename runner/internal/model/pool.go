@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,8 +60,11 @@ func NewPool(listed []config.Model, source string, env Env) (*Pool, error) {
 func candidates(listed []config.Model, source string, env Env) ([]config.Model, error) {
 	if source != "" {
 		p, name, err := resolve(source, env.Get)
-		if err != nil || name != "" {
-			return nil, cmp.Or(err, fmt.Errorf("--source takes a provider, such as %s: name a model with --model", p.name))
+		if err != nil {
+			return nil, fmt.Errorf("--source names the unknown provider %.60q: use one of %s", source, providerNames())
+		}
+		if name != "" {
+			return nil, fmt.Errorf("--source takes a provider, such as %s: name a model with --model", p.name)
 		}
 		source = p.name
 	}
@@ -71,7 +73,7 @@ func candidates(listed []config.Model, source string, env Env) ([]config.Model, 
 			return source != "" && !strings.HasPrefix(strings.ToLower(m.Model), source+"/")
 		})
 		if len(kept) == 0 {
-			return nil, fmt.Errorf("none of the models that are named is %s's: add one to models in the config, or use --model %[1]s/NAME", source)
+			return nil, fmt.Errorf("--source %s leaves no model: add one of its models to the config, or use --model %[1]s/NAME", source)
 		}
 		return kept, nil
 	}

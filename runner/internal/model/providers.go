@@ -29,6 +29,7 @@ type provider struct {
 	needsSignature    bool // the first call of each step carries a thought signature
 	needsReasoning    bool // every assistant message carries reasoning_content
 	refusesReasoning  bool // no message may carry it
+	cutsSilently      bool // a prompt over the window loses its start, with no error
 	routesToAnthropic bool // its anthropic/ models cache only when asked
 }
 
@@ -51,7 +52,7 @@ var providers = []provider{
 	{name: "deepseek", baseURL: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY",
 		defaultModel: "deepseek-flash", wire: chatWire{}, window: 200_000, maxOutput: 32_000, needsReasoning: true},
 	// Ollama cuts a long prompt without saying so, which makes its smallest default the only safe guess.
-	{name: "ollama", baseURL: "http://localhost:11434/v1", keyOptional: true, wire: chatWire{}, window: 4096},
+	{name: "ollama", baseURL: "http://localhost:11434/v1", keyOptional: true, wire: chatWire{}, window: 4096, cutsSilently: true},
 	{name: "compat", keyVariable: "SUREHAND_API_KEY", keyOptional: true, wire: chatWire{}, window: 128_000},
 }
 
@@ -119,15 +120,21 @@ func resolve(model string, getenv func(string) string) (*provider, string, error
 		return p, "", err
 	}
 	prefix, name, _ := strings.Cut(model, "/")
-	var known []string
 	for i, p := range providers {
 		if strings.EqualFold(p.name, trim(prefix)) {
 			return &providers[i], trim(name), nil
 		}
-		known = append(known, p.name)
 	}
 	return nil, "", fmt.Errorf("unknown provider %.60q: write the model as PROVIDER/NAME, with one of %s",
-		prefix, strings.Join(known, ", "))
+		prefix, providerNames())
+}
+
+func providerNames() string {
+	names := make([]string, len(providers))
+	for i, p := range providers {
+		names[i] = p.name
+	}
+	return strings.Join(names, ", ")
 }
 
 func firstWithKey(getenv func(string) string) (*provider, error) {
