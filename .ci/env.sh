@@ -7,16 +7,21 @@ repo=$(dirname "$ci")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/surehand-ci
 
 conda_packages=(act=0.2.87 actionlint=1.7.12 golangci-lint=2.12.2 zizmor=1.23.1)
+# The package leaves out what its proxy needs.
+litellm_packages=(litellm=1.82.6 python=3.12 apscheduler=3.11.2 backoff boto3 cryptography email-validator fastapi=0.136.3 orjson pyjwt
+	python-multipart uvicorn=0.48.0 uvloop websockets)
 openapi_version=24.0.0
 webhooks_version=7.6.1
 
 # Cached things are named after what they are made from, so a change makes new ones.
 fingerprint() { sha256sum | cut -c1-12; }
 tools=$cache/tools-$(echo "${conda_packages[*]}" | fingerprint)
+litellm=$cache/litellm-$(echo "${litellm_packages[*]}" | fingerprint)
 openapi=$cache/openapi-$openapi_version
 webhooks=$cache/webhooks-$webhooks_version
 
 export PATH=$tools/bin:$PATH:/usr/local/go/bin
+export LITELLM=$litellm/bin/litellm
 export GITHUB_OPENAPI=$openapi/node_modules/@octokit/openapi/generated/api.github.com.json
 export GITHUB_WEBHOOK_EXAMPLES=$webhooks/node_modules/@octokit/webhooks-examples/api.github.com/index.json
 
