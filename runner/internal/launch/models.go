@@ -63,6 +63,9 @@ func describe(pool *model.Pool) string {
 	if spare := len(pool.Deployments) - 1; spare > 0 {
 		text += fmt.Sprintf(" and %d more to fall back on", spare)
 	}
+	if len(pool.Keyless) > 0 {
+		text += " (no key is set for " + strings.Join(pool.Keyless, ", ") + ")"
+	}
 	return text
 }
 

@@ -178,6 +178,9 @@ func (l *Leg) report() {
 
 func (l *Leg) account(r *result.Result) {
 	l.Journal.Account(r)
+	if n := len(l.Journal.Requests); n > 0 {
+		r.Model = l.Journal.Requests[n-1].Model
+	}
 	r.Said, r.RefusedHosts = l.redact.Replace(r.Said), l.network.Refused()
 	for i := range r.NeedsYou {
 		r.NeedsYou[i].Action = l.redact.Replace(r.NeedsYou[i].Action)

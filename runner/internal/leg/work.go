@@ -36,7 +36,6 @@ func (l *Leg) work(ctx context.Context) error {
 }
 
 func (l *Leg) moved(why string) {
-	l.result.Model = l.Pool.Current().Name()
 	l.Progress.Stage("%s", why)
 	l.note("%s", why)
 }
