@@ -28,6 +28,8 @@ type Job struct {
 	Leg  int
 	// Text, where it differs from the one in From, is a new message in that conversation, and drops the replies so far.
 	Text string
+	// Ask makes Text a question, which is answered with citations. Nothing is run or changed.
+	Ask bool
 	// Config's image and setup are chosen from the repository's manifests if they are not set.
 	Config config.Config
 	// Checkout is a repository whose HEAD is the base commit. Its files may be overwritten.
@@ -73,7 +75,7 @@ type Work struct {
 // Run does the leg. An error means that it could not begin: any later trouble is in the result.
 func Run(ctx context.Context, job Job) (*Work, error) {
 	options := launch.Options{
-		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Text: job.Text, Config: job.Config}, Checkout: job.Checkout, Home: job.StateDir,
+		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Text: job.Text, Config: job.Config, Ask: job.Ask}, Checkout: job.Checkout, Home: job.StateDir,
 		Env: model.Env{Get: job.Getenv, Names: model.Names(job.Environ)}, Ceiling: job.Ceiling, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
 		From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
 		Threads: job.Threads, Conflicted: job.Conflicted,

@@ -16,7 +16,7 @@ func (r *repository) demandBudget(ctx context.Context, task *record.Record) erro
 	if err != nil {
 		return err
 	}
-	budget, setting := task.Config.Budget.WithCaps(), ""
+	budget, setting := task.Config.Caps(), ""
 	switch left := spending.Left(task); {
 	case left.USD < min(budget.DailyUSD/100, budget.TaskUSD/2):
 		setting = fmt.Sprintf("budget.daily_usd is %g", budget.DailyUSD)

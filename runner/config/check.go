@@ -74,6 +74,8 @@ func (c Config) problem() *problem {
 		checkTools(c.Tools),
 		c.Ask.problem(c.Tools),
 		c.GitHub.problem(),
+		c.presetProblem(),
+		checkControls(c.Controls),
 	)
 }
 

@@ -22,6 +22,10 @@ type Config struct {
 	Ask     Ask      `json:"ask,omitzero"`
 	Tools   []Tool   `json:"tools,omitempty"`
 	GitHub  GitHub   `json:"github,omitzero"`
+	// Preset is cheap, default, thorough or strict. Presets holds those that the config changes, whole.
+	Preset   string            `json:"preset,omitempty"`
+	Presets  map[string]Preset `json:"presets,omitempty"`
+	Controls []Control         `json:"controls,omitempty"`
 	// Env holds plain variables for setup, the agent's commands and the check. It is no place for secrets.
 	Env map[string]string `json:"env,omitempty"`
 }

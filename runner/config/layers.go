@@ -7,26 +7,21 @@ import (
 	"strings"
 )
 
-// FromEnv reads SUREHAND_MODEL, SUREHAND_BASE_URL, SUREHAND_IMAGE and SUREHAND_ACCEPT.
+// FromEnv reads SUREHAND_MODEL, SUREHAND_BASE_URL, SUREHAND_IMAGE, SUREHAND_ACCEPT and SUREHAND_PRESET.
 // A base URL without a model gives one model with no name, which Over completes.
 func FromEnv(getenv func(string) string) Config {
 	get := func(name string) string { return strings.TrimSpace(getenv("SUREHAND_" + name)) }
-	c := Config{Image: get("IMAGE"), Accept: get("ACCEPT")}
+	c := Config{Image: get("IMAGE"), Accept: get("ACCEPT"), Preset: strings.ToLower(get("PRESET"))}
 	if m := (Model{Model: get("MODEL"), BaseURL: get("BASE_URL")}); m != (Model{}) {
 		c.Models = []Model{m}
 	}
 	return c
 }
 
-// Over merges two layers of settings: the fields that c sets win. A list replaces the lower one, but Env and Tools
-// merge by name, and Ask joins, so that no layer lifts another's rule. A model with no name changes the lower layer's
+// Over merges two layers of settings: the fields that c sets win. A list replaces the lower one, but Env, Presets and
+// Tools merge by name, and Ask and Controls join, so that no layer lifts another's rule. A model with no name changes the lower layer's
 // first model. A model with no base URL keeps the base URL and context of the lower entry that has the same name, or no name.
 func (c Config) Over(lower Config) Config {
-	env := maps.Clone(lower.Env)
-	if env == nil {
-		env = maps.Clone(c.Env)
-	}
-	maps.Copy(env, c.Env)
 	return Config{
 		Version: cmp.Or(c.Version, lower.Version),
 		Models:  modelsOver(c.Models, lower.Models),
@@ -56,8 +51,21 @@ func (c Config) Over(lower Config) Config {
 		},
 		Tools:  toolsOver(c.Tools, lower.Tools),
 		GitHub: c.GitHub.over(lower.GitHub),
-		Env:    env,
+		Env:    byName(c.Env, lower.Env),
+
+		Preset:   cmp.Or(c.Preset, lower.Preset),
+		Presets:  byName(c.Presets, lower.Presets),
+		Controls: controlsOver(c.Controls, lower.Controls),
 	}
+}
+
+func byName[T any](upper, lower map[string]T) map[string]T {
+	if lower == nil {
+		return maps.Clone(upper)
+	}
+	merged := maps.Clone(lower)
+	maps.Copy(merged, upper)
+	return merged
 }
 
 // WithDefaults fills in the limits: 45 minutes and 200 steps a leg, 10 minutes for each check, and 5 legs in a row.

@@ -18,12 +18,15 @@ type Price struct {
 	CacheWrite float64 `json:"cache_write,omitempty"`
 }
 
-// WithCaps fills in the caps on money and tokens: $5 and 10 million tokens for a task, or the day's cap if that is
-// lower, and ten tasks' worth for a day. WithDefaults leaves them out, so that a later layer can raise one alone.
-func (b Budget) WithCaps() Budget {
-	b.TaskUSD = cmp.Or(b.TaskUSD, min(defaultTaskUSD, cmp.Or(b.DailyUSD, defaultTaskUSD)))
-	b.TaskTokens = cmp.Or(b.TaskTokens, min(defaultTaskTokens, cmp.Or(b.DailyTokens, defaultTaskTokens)))
-	b.DailyUSD, b.DailyTokens = cmp.Or(b.DailyUSD, tasksADay*b.TaskUSD), cmp.Or(b.DailyTokens, tasksADay*b.TaskTokens)
+// Caps is the budget with its caps on money and tokens filled in. A task's are the preset's, or else $5 and 10 million
+// tokens, and no more than the day's. A day has ten tasks' worth, whatever the preset. WithDefaults leaves them out, so
+// that a later layer can raise one alone.
+func (c Config) Caps() Budget {
+	b, preset := c.Budget, c.Stages()
+	b.DailyUSD = cmp.Or(b.DailyUSD, tasksADay*cmp.Or(b.TaskUSD, defaultTaskUSD))
+	b.DailyTokens = cmp.Or(b.DailyTokens, tasksADay*cmp.Or(b.TaskTokens, defaultTaskTokens))
+	b.TaskUSD = cmp.Or(b.TaskUSD, min(cmp.Or(preset.TaskUSD, defaultTaskUSD), b.DailyUSD))
+	b.TaskTokens = cmp.Or(b.TaskTokens, min(cmp.Or(preset.TaskTokens, defaultTaskTokens), b.DailyTokens))
 	return b
 }
 

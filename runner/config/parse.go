@@ -139,17 +139,20 @@ func (d *decoder) config(root ast.Node) (c Config) {
 		}
 	}
 	d.assign(top, fields{
-		"version": func(value) {},
-		"models":  func(v value) { c.Models = d.models(v) },
-		"image":   func(v value) { c.Image = d.text(v) },
-		"setup":   func(v value) { c.Setup = d.texts(v) },
-		"accept":  func(v value) { c.Accept = d.text(v) },
-		"protect": func(v value) { c.Protect = d.texts(v) },
-		"budget":  func(v value) { c.Budget = d.budget(v) },
-		"env":     func(v value) { c.Env = d.textsByName(v) },
-		"ask":     func(v value) { c.Ask = d.ask(v) },
-		"tools":   func(v value) { c.Tools = d.tools(v) },
-		"github":  func(v value) { c.GitHub = d.github(v) },
+		"version":  func(value) {},
+		"models":   func(v value) { c.Models = d.models(v) },
+		"image":    func(v value) { c.Image = d.text(v) },
+		"setup":    func(v value) { c.Setup = d.texts(v) },
+		"accept":   func(v value) { c.Accept = d.text(v) },
+		"protect":  func(v value) { c.Protect = d.texts(v) },
+		"budget":   func(v value) { c.Budget = d.budget(v) },
+		"env":      func(v value) { c.Env = d.textsByName(v) },
+		"ask":      func(v value) { c.Ask = d.ask(v) },
+		"tools":    func(v value) { c.Tools = d.tools(v) },
+		"github":   func(v value) { c.GitHub = d.github(v) },
+		"preset":   func(v value) { c.Preset = strings.ToLower(d.text(v)) },
+		"presets":  func(v value) { c.Presets = d.presets(v) },
+		"controls": func(v value) { c.Controls = d.controls(v) },
 		"network": func(v value) {
 			d.assign(d.mapping(v), fields{
 				"read":   func(v value) { c.Network.Read = d.lowerTexts(v) },

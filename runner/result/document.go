@@ -9,10 +9,12 @@ type section struct {
 	blocks []block
 }
 
-// block is a paragraph, a list or an excerpt.
+// block is a paragraph, a list, a table or an excerpt.
 type block struct {
 	paragraph line
 	items     []line
+	// rows start with the heading.
+	rows [][]line
 	// omitted counts the items that are not listed.
 	omitted int
 	excerpt string

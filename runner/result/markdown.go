@@ -60,6 +60,9 @@ func (m *markdown) block(b block) string {
 	if b.excerpt != "" {
 		return m.excerpt(b)
 	}
+	if b.rows != nil {
+		return m.table(b.rows)
+	}
 	var lines []string
 	for _, item := range b.items[:min(len(b.items), m.items)] {
 		lines = append(lines, "- "+m.line(item))
@@ -67,6 +70,21 @@ func (m *markdown) block(b block) string {
 	m.shortened = m.shortened || len(lines) < len(b.items)
 	if more := b.omitted + len(b.items) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", more))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (m *markdown) table(rows [][]line) string {
+	var lines []string
+	for i, row := range rows {
+		text := "|"
+		for _, cell := range row {
+			// A bar ends a cell even inside code, and the table's parser takes one backslash away.
+			text += " " + strings.ReplaceAll(m.line(cell), "|", `\|`) + " |"
+		}
+		if lines = append(lines, text); i == 0 {
+			lines = append(lines, "|"+strings.Repeat("---|", len(row)))
+		}
 	}
 	return strings.Join(lines, "\n")
 }

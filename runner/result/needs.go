@@ -29,6 +29,9 @@ func (r *Result) needsSection() section {
 	if len(r.NeedsYou) == 0 {
 		return s
 	}
+	if !slices.ContainsFunc(r.NeedsYou, func(need Need) bool { return need.Kind != "question" }) {
+		return r.questionsSection()
+	}
 	if r.trigger() != "" {
 		s.say(own("To answer, copy the command into a comment."))
 	} else if r.Delivery != nil {
@@ -53,6 +56,19 @@ func (r *Result) needsSection() section {
 	if r.Delivery == nil {
 		s.say(own("Once you have answered, "), r.command("resume", r.Task, ""), own(" carries on."))
 	}
+	return s
+}
+
+func (r *Result) questionsSection() section {
+	s := section{title: "Needs you"}
+	list(&s, r.NeedsYou, r.needLine)
+	how := line{own("To answer, run "), r.command("resume", r.Task, `--answer "YOUR ANSWER"`)}
+	if r.trigger() != "" {
+		how = line{own("To answer, comment "), r.command("answer", r.Task, "YOUR ANSWER")}
+	} else if r.Delivery != nil {
+		how = line{own("To answer, run the workflow from the Actions tab with the task "), r.command("answer", r.Task, "YOUR ANSWER")}
+	}
+	s.say(append(how, own(". To go ahead with the request as it is: "), r.command("resume", r.Task, ""))...)
 	return s
 }
 

@@ -67,6 +67,18 @@ type Result struct {
 	// Notes are Surehand's own remarks, such as that the base branch has moved.
 	Notes []string `json:"notes,omitempty"`
 
+	// These are set as far as the preset has such stages.
+	Preset   string         `json:"preset,omitempty"`
+	Intake   *Intake        `json:"intake,omitempty"`
+	Plan     *Plan          `json:"plan,omitempty"`
+	Attempts *Attempts      `json:"attempts,omitempty"`
+	Review   *Review        `json:"review,omitempty"`
+	Controls []ControlEvent `json:"controls,omitempty"`
+
+	// Asked means that the task was a question, and Said its answer. The citations of its Claims resolve at Commit,
+	// or in a checkout with uncommitted changes if that is empty.
+	Asked         bool     `json:"asked,omitempty"`
+	Commit        string   `json:"commit,omitempty"`
 	Claims        []Claim  `json:"claims"`
 	OpenQuestions []string `json:"open_questions"`
 
@@ -185,6 +197,8 @@ type Delivery struct {
 	PullRequestURL string `json:"pull_request_url,omitempty"`
 	Draft          bool   `json:"draft,omitempty"`
 	RunURL         string `json:"run_url,omitempty"`
+	// SourceURL goes before a cited path, to make its link.
+	SourceURL string `json:"source_url,omitempty"`
 	// Trigger is set where commands can be given as comments, and goes before each.
 	Trigger string `json:"trigger,omitempty"`
 	// Problem says why the work, or its pull request, could not be delivered, and how to fix that.

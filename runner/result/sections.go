@@ -9,8 +9,13 @@ import (
 // sections puts what asks for a decision first, and leaves out what is empty.
 func (r *Result) sections() []section {
 	all := []section{
-		r.outcomeSection(), r.refusedSection(), r.deliverySection(), r.needsSection(), r.changedSection(), r.effectsSection(),
-		r.saidSection(), r.batonSection(), r.usedSection(), r.actionsSection(), r.hostsSection(), r.notesSection(),
+		r.outcomeSection(), r.refusedSection(), r.deliverySection(), r.needsSection(), r.planSection(), r.reviewSection(), r.changedSection(),
+		r.controlsSection(), r.effectsSection(), r.saidSection(), r.claimsSection(), r.openQuestionsSection(), r.batonSection(),
+		r.usedSection(), r.actionsSection(), r.hostsSection(), r.notesSection(),
+	}
+	if r.Asked {
+		all = []section{r.answerSection(), r.deliverySection(), r.needsSection(), r.claimsSection(), r.openQuestionsSection(),
+			r.controlsSection(), r.usedSection(), r.actionsSection(), r.notesSection()}
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.blocks) == 0 })
 }
@@ -95,16 +100,6 @@ func (f File) line() line {
 func (r *Result) saidSection() section {
 	s := section{title: "Agent said (unverified)"}
 	s.quote(r.Said, false)
-	list(&s, r.Claims, func(claim Claim) line {
-		if len(claim.Citations) == 0 {
-			return line{own("Claim: "), prose(claim.Text)}
-		}
-		return line{own("Claim: "), prose(claim.Text), own(" "), code(strings.Join(claim.Citations, ", "))}
-	})
-	if len(r.OpenQuestions) > 0 {
-		s.say(own("Open questions:"))
-	}
-	list(&s, r.OpenQuestions, func(question string) line { return line{prose(question)} })
 	return s
 }
 

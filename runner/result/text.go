@@ -3,6 +3,7 @@ package result
 import (
 	"fmt"
 	"strings"
+	"text/tabwriter"
 )
 
 const maxTextExcerptBytes = 256 << 10
@@ -28,6 +29,9 @@ func (b block) plain() (lines []string) {
 	if b.paragraph != nil {
 		return []string{b.paragraph.plain()}
 	}
+	if b.rows != nil {
+		return plainTable(b.rows)
+	}
 	// The bar keeps quoted text from passing for a part of the report.
 	for l := range strings.Lines(clip(b.excerpt, maxTextExcerptBytes)) {
 		lines = append(lines, "| "+strings.ReplaceAll(strings.TrimSuffix(l, "\n"), "\t", "    "))
@@ -44,6 +48,19 @@ func (b block) plain() (lines []string) {
 		lines = append(lines, shortenedNotice)
 	}
 	return lines
+}
+
+func plainTable(rows [][]line) []string {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			fmt.Fprint(table, cell.plain(), "\t")
+		}
+		fmt.Fprintln(table)
+	}
+	_ = table.Flush() // a Builder takes every write
+	return strings.Split(strings.TrimSuffix(out.String(), "\n"), "\n")
 }
 
 func (l line) plain() string {

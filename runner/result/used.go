@@ -18,6 +18,9 @@ func (r *Result) usedSection() section {
 		parts = slices.Insert(parts, 1, count(u.Requests, "request"))
 	}
 	s.say(own(strings.Join(parts, " · ")))
+	if stages := r.stagesLine(); stages != nil {
+		s.say(stages...)
+	}
 	var facts line
 	for _, fact := range [][2]string{{"Task", r.Task}, {"Model", r.Model}, {"Image", r.Image}} {
 		if fact[1] != "" {

@@ -54,7 +54,7 @@ func (a *Agent) makeBaton(words string) {
 func (a *Agent) takeLeave(ctx context.Context) {
 	j := a.Journal
 	needs := j.Needs()
-	approval := len(needs) > 0 && needs[0].Kind == "approval"
+	approval := len(needs) > 0 && needs[0].Kind == "approval" && j.Open() != nil
 	if a.steps == 0 || !approval && (!a.Relayed || len(needs) > 0) || j.Commit() != nil {
 		return
 	}

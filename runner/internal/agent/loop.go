@@ -33,6 +33,13 @@ func (s *Stop) Error() string { return s.Reason }
 // ErrWaiting stops a leg that needs a person.
 var ErrWaiting = &Stop{Ending: result.Paused, Reason: "It waits for your answer."}
 
+// Clock is the time that all of a leg's conversations share.
+type Clock struct {
+	Deadline time.Time
+	// Wait is how long they may still wait for a provider's limit to end.
+	Wait time.Duration
+}
+
 // Agent works on the conversation in Journal.
 type Agent struct {
 	Journal  *journal.Journal
@@ -42,15 +49,16 @@ type Agent struct {
 	Tools    []model.Tool
 	Progress *progress.Printer
 	Budget   config.Budget
-	Deadline time.Time
+	*Clock
 	// Relayed means that another leg can follow on another machine. The time limit is then a pause, and the agent keeps a baton.
 	Relayed bool
 	// Pause takes a reason to stop after the current step.
 	Pause <-chan string
 	// Objection is asked when the agent says that it is done. An answer other than "" sends it back to work.
 	Objection func(context.Context) (string, error)
-	// Wait is how long the agent may still wait for a provider's limit to end. Moved is told of each failover.
-	Wait  time.Duration
+	// BeforeRequest, if set, runs when no call is open. It may tell the model more, or stop the work.
+	BeforeRequest func(context.Context) error
+	// Moved is told of each failover.
 	Moved func(why string)
 	// Record, if set, gets each reply, with the whole conversation that led to it.
 	Record func(model.Request, model.Reply) error
@@ -88,6 +96,11 @@ func (a *Agent) step(ctx context.Context) (done bool, err error) {
 	}
 	if err := a.withinLimits(); err != nil {
 		return false, err
+	}
+	if a.BeforeRequest != nil {
+		if err := a.BeforeRequest(ctx); err != nil {
+			return false, err
+		}
 	}
 	reply, err := a.ask(ctx)
 	if err != nil {

@@ -32,7 +32,7 @@ func (p *Purse) Check(deployment *model.Deployment) error {
 
 // Room returns what the next request may spend, which no other task can then take, or a *Stop if that is under least.
 func (p *Purse) Room(least, most ledger.Spend) (ledger.Spend, error) {
-	budget, used := p.Journal.Spec.Config.Budget.WithCaps(), p.Journal.Used()
+	budget, used := p.Journal.Spec.Config.Caps(), p.Journal.Used()
 	task, daily := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}, ledger.Spend{USD: budget.DailyUSD, Tokens: budget.DailyTokens}
 	spent := ledger.Spend{USD: used.USD(), Tokens: used.UnpricedTokens}
 	room := task.Minus(spent)

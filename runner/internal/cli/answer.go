@@ -84,6 +84,8 @@ func answerable(state *journal.State, effectID string, given result.Answer) (res
 	switch need := needs[0]; {
 	case effectID != "" && effectID != need.ID:
 		return need, fmt.Errorf("%.40s does not wait for an answer, but %s does: see `surehand show %[2]s`", effectID, need.ID)
+	case need.Kind == "question":
+		return need, fmt.Errorf("%s is a question: use `surehand resume %s --answer TEXT`", need.ID, state.Task)
 	case journal.NeedKind(given) == need.Kind:
 		return need, nil
 	case need.Kind == "approval":

@@ -15,6 +15,7 @@ import (
 func Commands() []kong.Option {
 	return []kong.Option{
 		kong.DynamicCommand("run", "Work on a task in this checkout.", "", &runCommand{}),
+		kong.DynamicCommand("ask", "Answer a question about this checkout, with citations. Changes nothing.", "", &askCommand{}),
 		kong.DynamicCommand("resume", "Carry on with a task that paused, died or waited.", "", &resumeCommand{}),
 		kong.DynamicCommand("status", "List this checkout's tasks.", "", &statusCommand{}),
 		kong.DynamicCommand("blocked", "List what waits for you, in all checkouts.", "", &blockedCommand{}),

@@ -29,7 +29,7 @@ func (c *dashCommand) Run(stdout io.Writer) error {
 	}
 	return withShelf(func(s *shelf) error {
 		effects, unread := s.effectLines()
-		spend, err := s.spendLines(settings.Budget.WithCaps())
+		spend, err := s.spendLines(settings.Caps())
 		for _, topic := range []policy.Topic{{Title: "Pool", Lines: poolLines(settings)}, {Title: "Effects", Lines: effects},
 			{Title: "Spend", Lines: spend}, {Title: "Policy", Lines: policy.Summary(settings)}} {
 			fmt.Fprintln(stdout, topic.Title)

@@ -17,6 +17,7 @@ const maxWait = 48 * time.Hour
 type legFlags struct {
 	Accept  string        `placeholder:"CMD" help:"A command that must succeed on the result. Without one the outcome is \"not checked\"."`
 	Model   string        `placeholder:"PROVIDER/NAME" help:"The model. By default, those in the config, or one for each key that is set."`
+	Preset  string        `placeholder:"NAME" help:"cheap, default, thorough or strict: the models, budget and stages."`
 	Source  string        `placeholder:"PROVIDER" help:"Use only this provider's models. On a resume, \"all\" lifts that."`
 	BaseURL string        `placeholder:"URL" help:"The model server's address. It gets the model's key."`
 	Budget  *float64      `placeholder:"USD" help:"The most that the whole task may cost (budget.task_usd)."`
@@ -28,7 +29,7 @@ type legFlags struct {
 }
 
 func (f legFlags) settings() config.Config {
-	flags := config.Config{Accept: strings.TrimSpace(f.Accept)}
+	flags := config.Config{Accept: strings.TrimSpace(f.Accept), Preset: strings.ToLower(strings.TrimSpace(f.Preset))}
 	if f.Model != "" || f.BaseURL != "" {
 		flags.Models = []config.Model{{Model: strings.TrimSpace(f.Model), BaseURL: strings.TrimSpace(f.BaseURL)}}
 	}

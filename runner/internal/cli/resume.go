@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -16,6 +17,7 @@ import (
 type resumeCommand struct {
 	ID       string `arg:"" optional:"" help:"The start of the task's id. By default, the last task in this checkout."`
 	Takeover bool   `help:"Displace the process that drives the task, and stop its commands."`
+	Answer   string `placeholder:"TEXT" help:"Answer the task's questions, or say what should be different."`
 	legFlags
 	workspaceFlag
 }
@@ -38,11 +40,18 @@ func (c *resumeCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if err := c.apply(&options); err != nil {
 		return launch.BadSettings(err)
 	}
+	if answer := files.Text([]byte(c.Answer)); answer != "" {
+		options.Spec.Text += answered(chosen.Needs(), answer)
+		if err := checkTaskText(options.Spec.Text); err != nil {
+			return launch.BadSettings(err)
+		}
+	}
 	options.Spec.Variables = config.FromEnv(os.Getenv).Models
 	if options.Spec.Config, err = c.overStored(chosen); err != nil {
 		return launch.BadSettings(err)
 	}
-	if chosen.ended() == result.Clean && chosen.Result.OK() && options.Spec.Config.Accept == chosen.Spec.Config.Accept {
+	if chosen.ended() == result.Clean && chosen.Result.OK() && options.Spec.Config.Accept == chosen.Spec.Config.Accept &&
+		options.Spec.Text == chosen.Spec.Text {
 		fmt.Fprintf(os.Stderr, "Task %s is done already. This is its report.\n", chosen.ID)
 		return printResult(stdout, chosen.Result, c.JSON)
 	}
@@ -50,6 +59,15 @@ func (c *resumeCommand) Run(ctx context.Context, stdout io.Writer) error {
 		return fmt.Errorf("the checkout of task %s is no longer at %s: put it back there", chosen.ID, chosen.Scope)
 	}
 	return drive(ctx, stdout, options, c.JSON)
+}
+
+func answered(needs []result.Need, answer string) (text string) {
+	for _, need := range needs {
+		if need.Kind == "question" {
+			text += "\n\nYou asked: " + need.Action
+		}
+	}
+	return text + "\n\nThe person who made the request says: " + answer
 }
 
 func (c *resumeCommand) choose(s *shelf) (task, error) {

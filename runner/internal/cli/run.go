@@ -22,7 +22,7 @@ import (
 const maxTaskRunes = 65_535
 
 type runCommand struct {
-	Task string `arg:"" help:"What should be done."`
+	Task string `arg:"" help:"What should be done, or answered."`
 	legFlags
 	Image string `placeholder:"IMAGE|host" help:"Work in a container of this image. The default, host, is not sandboxed."`
 	workspaceFlag
@@ -68,11 +68,8 @@ func (c *runCommand) options() (o launch.Options, err error) {
 	var id [5]byte
 	rand.Read(id[:])
 	o = launch.Options{Task: fmt.Sprintf("%x", id), Spec: journal.Spec{Text: files.Text([]byte(c.Task)), Variables: config.FromEnv(os.Getenv).Models}}
-	if o.Spec.Text == "" {
-		return o, errors.New(`the task is empty: say what should be done, as in surehand run "Fix the failing test"`)
-	}
-	if utf8.RuneCountInString(o.Spec.Text) > maxTaskRunes {
-		return o, fmt.Errorf("the task is over %d characters: put the details in a file, and name that file in the task", maxTaskRunes)
+	if err := checkTaskText(o.Spec.Text); err != nil {
+		return o, err
 	}
 	if o.Checkout, err = findCheckout(c.Workspace); err != nil {
 		return o, err
@@ -90,4 +87,14 @@ func (c *runCommand) options() (o launch.Options, err error) {
 	flags.Image = strings.TrimSpace(c.Image)
 	o.Spec.Config, err = loadSettings(flags, o.Checkout, c.Config)
 	return o, err
+}
+
+func checkTaskText(text string) error {
+	if text == "" {
+		return errors.New(`the task is empty: say what should be done, as in surehand run "Fix the failing test"`)
+	}
+	if utf8.RuneCountInString(text) > maxTaskRunes {
+		return fmt.Errorf("the task is over %d characters: put the details in a file, and name that file in the task", maxTaskRunes)
+	}
+	return nil
 }

@@ -85,6 +85,10 @@ func questions(t task) string {
 	}
 	var out strings.Builder
 	for _, need := range t.needs() {
+		if need.Kind == "question" {
+			fmt.Fprintf(&out, "\n%s asks:\n%sAnswer with `surehand resume %[1]s --answer TEXT`.\n", t.ID, verbatim(need.Action))
+			continue
+		}
 		question := "\n%[1]s needs your approval (%[2]s):\n%[3]sAllow it with `surehand approve %[1]s`, or refuse with `surehand deny %[1]s`.\n"
 		if need.Kind == "unknown" {
 			question = "\nDid %[1]s take effect (%[2]s)?\n%[3]sIf it did: `surehand resolve %[1]s --landed`. To run it again: `surehand resolve %[1]s --retry`.\n"

@@ -98,6 +98,8 @@ func (t task) standing() string {
 		return "waiting on you"
 	case t.PID != 0:
 		return fmt.Sprintf("running (process %d)", t.PID)
+	case ended == result.Clean && t.Spec.Ask:
+		return "answered"
 	case ended == result.Clean:
 		return "done, " + strings.ToUpper(strings.ReplaceAll(string(t.Result.Outcome), "_", " "))
 	case ended == result.Paused:
@@ -117,6 +119,7 @@ func (t task) report() *result.Result {
 		report = *t.Result
 	} else {
 		t.Account(&report)
+		report.Plan, report.Review = nil, nil // they may have seen an earlier change
 	}
 	if report.NeedsYou = t.needs(); len(report.NeedsYou) == 0 && len(cmp.Or(t.Result, &result.Result{}).NeedsYou) > 0 && t.ended() == result.Paused {
 		report.Reason = "You have answered its question."

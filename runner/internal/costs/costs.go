@@ -84,9 +84,16 @@ const cacheLife = 5 * time.Minute
 
 // firstBreak knows of our own changes to the prompt for certain, and infers the provider's from its counts.
 func firstBreak(requests []journal.Request) *Break {
-	for i := 1; i < len(requests); i++ {
-		before, request, why := requests[i-1], requests[i], ""
+	var last *journal.Request
+	for i, request := range requests {
+		if request.Role != "" { // a side conversation has a prompt of its own
+			continue
+		}
+		before, why := cmp.Or(last, &journal.Request{}), ""
+		last = &requests[i]
 		switch missed := request.CacheRead < (before.CacheRead+before.CacheWrite)/2; {
+		case before.At.IsZero():
+			continue
 		case request.Model != before.Model:
 			why = "the task moved to " + request.Model
 		case request.Key != before.Key:

@@ -1,7 +1,10 @@
 package gate
 
 import (
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/httptool"
@@ -21,6 +24,18 @@ type action struct {
 }
 
 func (g *Gate) examine(call model.Call) action {
+	if g.Only != nil && !slices.Contains(g.Only, call.Name) {
+		return action{Call: call, err: fmt.Errorf("you are read-only, with the tools %s", strings.Join(g.Only, ", "))}
+	}
+	a := g.classify(call)
+	// In a sandbox the network gate sees to commands, and lets them read.
+	if a.err == nil && g.NoRemote && (a.request != nil || g.OnHost && a.verdict.Has(shell.Remote)) {
+		a.err = errors.New("remote effects are switched off here")
+	}
+	return a
+}
+
+func (g *Gate) classify(call model.Call) action {
 	a := action{Call: call}
 	if g.HTTP.Has(call.Name) {
 		a.request, a.err = g.HTTP.Parse(call)
@@ -32,6 +47,8 @@ func (g *Gate) examine(call model.Call) action {
 	case call.Name == tools.Reply:
 		a.invocation.Reply, a.err = g.vetReply(a.invocation.Reply)
 		a.verdict = only(shell.Read)
+	case call.Name == tools.Split && g.Only == nil, call.Name == tools.Subagent && g.Delegate == nil:
+		a.err = fmt.Errorf("there is no tool named %q", call.Name)
 	case call.Name == "bash":
 		a.verdict = shell.Classify(a.invocation.Command, g.Place)
 	case a.invocation.ReadOnly:

@@ -51,6 +51,12 @@ type Gate struct {
 	// Threads are the review threads that the agent may answer.
 	Threads []string
 
+	// Only, if set, lists the tools that may run. NoRemote refuses what acts off the machine, and Unattended what needs a person.
+	Only                 []string
+	NoRemote, Unattended bool
+	// Delegate answers a call of tools.Split or tools.Subagent.
+	Delegate func(context.Context, tools.Invocation) (string, error)
+
 	Ask       config.Ask
 	Decisions []result.Decision
 	// Person, if there is one at a terminal, is asked for approvals. An empty answer puts the question off.
@@ -76,7 +82,7 @@ func (g *Gate) Next(ctx context.Context) error {
 	if effect == nil {
 		effect = g.Journal.Intend(journal.Step{ReadOnly: action.readOnly()})
 	}
-	g.Progress.Action(g.Journal.Inherited.LastEffect+effect.Number, tools.Describe(effect.Call))
+	g.announce(effect)
 	for effect.State != ledger.Done {
 		if err := g.advance(ctx, effect, action); err != nil {
 			return cmp.Or(g.Journal.Commit(), err)
@@ -100,7 +106,10 @@ func (g *Gate) advance(ctx context.Context, effect *journal.Effect, action actio
 			g.refuse(effect, action.err.Error())
 			return nil
 		}
-		if why := g.reasonToAsk(action); why != "" {
+		if why := g.reasonToAsk(action); why != "" && g.Unattended {
+			g.refuse(effect, "it would need a person's approval: "+why)
+			return nil
+		} else if why != "" {
 			g.Journal.Step(effect.Number, ledger.Waiting, journal.Step{Why: why})
 			if g.Journal.Unspent == journal.Digest(effect.Call) {
 				g.Journal.Decide(result.Approve, "")
@@ -125,10 +134,18 @@ func (g *Gate) advance(ctx context.Context, effect *journal.Effect, action actio
 	return g.run(ctx, effect, action)
 }
 
+func (g *Gate) announce(effect *journal.Effect) {
+	if role := g.Journal.Role; role != "" {
+		g.Progress.Detail(role + ": " + tools.Describe(effect.Call))
+	} else {
+		g.Progress.Action(g.Journal.Inherited.LastEffect+effect.Number, tools.Describe(effect.Call))
+	}
+}
+
 // Refuse answers the first call that has no answer, without running it.
 func (g *Gate) Refuse(why string) {
 	effect := g.Journal.Intend(journal.Step{})
-	g.Progress.Action(g.Journal.Inherited.LastEffect+effect.Number, tools.Describe(effect.Call))
+	g.announce(effect)
 	g.refuse(effect, why)
 }
 

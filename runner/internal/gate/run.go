@@ -86,6 +86,9 @@ func (g *Gate) perform(ctx context.Context, effect *journal.Effect, a action) (j
 	case a.Name == tools.Reply:
 		g.Journal.Note(journal.Note{Reply: &a.invocation.Reply})
 		return journal.Step{Answer: &journal.Answer{Text: "Saved."}}, nil
+	case a.Name == tools.Split || a.Name == tools.Subagent:
+		text, err := g.Delegate(ctx, a.invocation)
+		return journal.Step{Answer: &journal.Answer{Text: text}}, err
 	case a.Name == "bash":
 		return g.bash(ctx, effect, a)
 	}

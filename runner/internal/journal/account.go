@@ -16,11 +16,20 @@ func (s *State) Account(r *result.Result) {
 	r.Schema, r.Task, r.Image = result.Schema, s.Task, s.Spec.Config.Image
 	r.Baseline, r.Said, r.Used, r.Actions = s.Baseline, s.said, s.Used(), s.actions()
 	r.NeedsYou, r.Effects, r.Baton, r.Replies = s.Needs(), s.remoteEffects(), s.Baton, s.Replies
+	r.Asked, r.Preset = s.Spec.Ask, s.Spec.Config.Preset
+	r.Intake, r.Plan, r.Attempts, r.Review = s.Stages.Intake, s.Stages.Plan, s.Stages.Attempts, s.Stages.Review
 	r.LastEffect = s.Inherited.LastEffect + len(s.Effects)
 }
 
 func (s *State) actions() result.Actions {
-	actions := result.Actions{Total: len(s.Effects)}
+	actions := result.Actions{Total: len(s.Effects) + len(s.SideCalls)}
+	for _, call := range s.SideCalls {
+		if call.ReadOnly {
+			actions.Reads++
+		} else {
+			actions.Local++
+		}
+	}
 	for i := range s.Effects {
 		switch effect := &s.Effects[i]; {
 		case !effect.Started:
@@ -56,8 +65,8 @@ func (s *State) Needs() (needs []result.Need) {
 		}
 	}
 	effect := s.Open()
-	if effect == nil {
-		return needs
+	if effect == nil || len(s.raised) > 0 {
+		return append(needs, s.raised...)
 	}
 	need := result.Need{ID: effect.ID, Kind: "unknown", Why: effect.Why}
 	switch {

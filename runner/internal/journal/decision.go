@@ -19,8 +19,12 @@ func NeedKind(answer result.Answer) string {
 	return "unknown"
 }
 
-// Decide records a person's answer about the open effect.
+// Decide records a person's answer about the raised need, or else the open effect.
 func (j *Journal) Decide(answer result.Answer, by string) {
+	if len(j.raised) > 0 {
+		j.Note(Note{Decided: &result.Decision{ID: j.raised[0].ID, Digest: j.raised[0].Digest, Answer: answer, By: by}})
+		return
+	}
 	effect := j.Open()
 	if effect.State == ledger.Started {
 		j.Step(effect.Number, ledger.Unknown, Step{Why: effect.Why})

@@ -17,6 +17,10 @@ type Journal struct {
 	// OnCommit is called whenever State and the ledger agree anew.
 	OnCommit func(committed []ledger.Entry)
 
+	// Role and main are set for a side conversation, which has no task.
+	Role string
+	main *Journal
+
 	task    *ledger.Task
 	pending []ledger.Entry
 	err     error
@@ -32,6 +36,7 @@ func Load(task *ledger.Task) (*Journal, error) {
 func (j *Journal) Note(note Note) {
 	data, err := json.Marshal(note)
 	j.add(ledger.Entry{Kind: noteKind, Data: data}, err)
+	j.passOnUsage(note)
 }
 
 // Tell adds a message to the model.
@@ -49,6 +54,7 @@ func (j *Journal) Intend(step Step) *Effect {
 func (j *Journal) Step(effect int, state ledger.Kind, step Step) {
 	data, err := json.Marshal(step)
 	j.add(ledger.Entry{Kind: state, Effect: effect, Data: data}, err)
+	j.passOnCall(state)
 }
 
 func (j *Journal) add(entry ledger.Entry, err error) {
@@ -61,6 +67,10 @@ func (j *Journal) add(entry ledger.Entry, err error) {
 
 // Commit syncs what was added, as one transaction. After a failure it fails for good, so that nothing runs unrecorded.
 func (j *Journal) Commit() error {
+	if j.main != nil {
+		j.pending = nil
+		return errors.Join(j.err, j.main.Commit())
+	}
 	if j.err == nil && len(j.pending) > 0 {
 		if j.err = j.task.Append(j.pending...); j.err == nil && j.OnCommit != nil {
 			j.OnCommit(j.task.Entries())

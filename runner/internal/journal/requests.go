@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"slices"
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
@@ -32,11 +33,13 @@ func (r Request) Used() result.Used {
 }
 
 func (s *State) count(at time.Time, usage model.Usage) {
-	request := s.next
+	var request Request
+	if usage.Role == "" {
+		request, s.next = s.next, Request{}
+		s.Measured, s.MeasuredAt = usage.Input+usage.Output, len(s.Messages)
+	}
 	request.At, request.Usage = at, usage
-	s.Requests, s.next = append(s.Requests, request), Request{}
-	s.used = s.used.Plus(request.Used())
-	s.Measured, s.MeasuredAt = usage.Input+usage.Output, len(s.Messages)
+	s.Requests, s.used = append(s.Requests, request), s.used.Plus(request.Used())
 	if s.SpentOn == nil {
 		s.SpentOn = map[string]ledger.Spend{}
 	}
@@ -47,4 +50,14 @@ func (s *State) count(at time.Time, usage model.Usage) {
 // Hold claims more of a day's limit, beyond what the task has spent on it, and returns the task's whole share.
 func (j *Journal) Hold(day string, more, limit ledger.Spend) (ledger.Spend, error) {
 	return j.task.Hold(day, j.SpentOn[day], more, limit)
+}
+
+// LastOwn is the latest request that was no side conversation's, or zero.
+func (s *State) LastOwn() Request {
+	for _, request := range slices.Backward(s.Requests) {
+		if request.Role == "" {
+			return request
+		}
+	}
+	return Request{}
 }

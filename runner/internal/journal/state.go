@@ -38,6 +38,15 @@ type Note struct {
 	// Reply replaces any earlier one to its thread.
 	Reply *result.Reply `json:"reply,omitempty"`
 
+	Stages   *Stages   `json:"stages,omitempty"`
+	Controls *Controls `json:"controls,omitempty"`
+	Side     *SideCall `json:"side,omitempty"`
+	// Raised are needs that are about no call, and Decided answers one.
+	Raised  []result.Need    `json:"raised,omitempty"`
+	Decided *result.Decision `json:"decided,omitempty"`
+	// Restart takes the conversation back to its first message, and the workspace to the base, for another attempt.
+	Restart bool `json:"restart,omitempty"`
+
 	SetupHosts []string      `json:"setup_hosts,omitzero"`
 	Baseline   *result.Check `json:"baseline,omitempty"`
 	// Result ends a leg.
@@ -50,6 +59,9 @@ type Spec struct {
 	Config config.Config `json:"config"`
 	// Variables is the model that the environment named, so that a resume can tell when that has been changed.
 	Variables []config.Model `json:"variables,omitempty"`
+	// Ask makes the task a question, which Subagent answers if it is set.
+	Ask      bool   `json:"ask,omitempty"`
+	Subagent string `json:"subagent,omitempty"`
 	// Source is the one provider that may be used. Record and Replay are the paths of recordings.
 	Source string `json:"source,omitempty"`
 	Record string `json:"record,omitempty"`
@@ -105,7 +117,13 @@ type State struct {
 	// Result is that of the latest leg to end.
 	Result *result.Result
 
-	// Requests are this conversation's, and SpentOn adds them up by day.
+	Stages    Stages
+	Controls  Controls
+	SideCalls []SideCall
+	raised    []result.Need
+	decided   []result.Decision
+
+	// Requests are this ledger's, and SpentOn adds them up by day.
 	Requests []Request
 	SpentOn  map[string]ledger.Spend
 
@@ -164,9 +182,13 @@ func (s *State) tick(at time.Time) {
 func (s *State) applyNote(at time.Time, note Note) {
 	if note.Spec != nil {
 		if note.Spec.Text != s.Spec.Text {
-			s.Replies = nil
+			s.Replies, s.Stages = nil, Stages{}
 		}
 		s.Spec = *note.Spec
+	}
+	s.applyStages(note)
+	if note.Controls != nil {
+		s.Controls = *note.Controls
 	}
 	if note.Reply != nil {
 		s.Replies = append(s.RepliesBut(note.Reply.Thread), *note.Reply)

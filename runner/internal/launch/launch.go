@@ -101,7 +101,8 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	}
 	l.Number = cmp.Or(o.Leg, len(l.Journal.Legs)+1)
 	recallCosts(l.Pool, l.Journal)
-	stayOnLast(l.Pool, l.Journal, o.Spec)
+	l.Warm = warmDeployment(l.Journal, o.Spec)
+	l.Pool.StayOn(l.Warm)
 	l.Assign(o.Spec)
 	l.Progress = progress.New(o.Log, leg.Redactor(l.Secrets))
 	which := ""

@@ -48,11 +48,13 @@ func recallCosts(pool *model.Pool, j *journal.Journal) {
 	}
 }
 
-// stayOnLast keeps a resumed task on the deployment that last answered, unless other models are asked for now.
-func stayOnLast(pool *model.Pool, j *journal.Journal, spec journal.Spec) {
-	if n := len(j.Requests); n > 0 && time.Since(j.Requests[n-1].At) < cacheLife && slices.Equal(j.Spec.Config.Models, spec.Config.Models) {
-		pool.StayOn(j.Requests[n-1].Usage)
+// warmDeployment names the one that last answered, on which a resumed task stays unless other models are asked for now.
+func warmDeployment(j *journal.Journal, spec journal.Spec) model.Usage {
+	last, before := j.LastOwn(), j.Spec.Config
+	if time.Since(last.At) < cacheLife && slices.Equal(before.Models, spec.Config.Models) && before.Preset == spec.Config.Preset && j.Spec.Text == spec.Text {
+		return last.Usage
 	}
+	return model.Usage{}
 }
 
 func describe(pool *model.Pool) string {

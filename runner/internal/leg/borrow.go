@@ -1,7 +1,6 @@
 package leg
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -48,8 +47,8 @@ func (l *Leg) untouched(paths []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool {
 		touched := firstChanged(filepath.Join(l.Checkout, path), since)
 		if touched != "" {
-			l.result.Notes = append(l.result.Notes, fmt.Sprintf("The check ran without %s, which git ignores, because %s changed "+
-				"during the task. If the check needs it, set `setup` to make it.", path, strings.TrimPrefix(touched, l.Checkout+"/")))
+			l.note("The check ran without %s, which git ignores, because %s changed "+
+				"during the task. If the check needs it, set `setup` to make it.", path, strings.TrimPrefix(touched, l.Checkout+"/"))
 		}
 		return touched != ""
 	})

@@ -3,6 +3,8 @@ package leg
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -24,6 +26,17 @@ const (
 type change struct {
 	*snapshot.Changes
 	files []result.File
+}
+
+func (c *change) publishable() bool { return c.Set != nil && len(c.Refused) == 0 }
+
+// digest tells one change from another.
+func (c *change) digest() string {
+	sum := sha256.New()
+	if c.Set != nil {
+		_ = c.Set.Encode(sum) // a set that was decoded is within the limits
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 func (l *Leg) measure(ctx context.Context) error {
@@ -69,7 +82,10 @@ func (l *Leg) objection(ctx context.Context) (string, error) {
 			return text, nil
 		}
 	}
-	return "", nil
+	if text, err := l.controlsAtStop(ctx); text != "" || err != nil {
+		return text, err
+	}
+	return l.prove(ctx)
 }
 
 func (l *Leg) brokenRules() string {

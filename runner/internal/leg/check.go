@@ -63,57 +63,84 @@ func (l *Leg) baselineAdvice() string {
 	return "\n\nBefore any change the check fails. Its output ends:\n" + tail(baseline.Output)
 }
 
-// verify settles the outcome. A refused change is not checked, since it may have rewritten what judges it.
+// verify settles the outcome.
 func (l *Leg) verify(ctx context.Context) (err error) {
-	if l.config.Accept == "" || l.change.Set == nil || len(l.result.Refused) > 0 {
+	if l.change.Set == nil || len(l.change.Set.Entries) == 0 && l.result.Ended != result.Clean && !l.Conflicted {
 		return nil
 	}
-	if len(l.change.Set.Entries) == 0 && l.result.Ended != result.Clean && !l.Conflicted {
-		return nil
-	}
-	l.Progress.Stage("Check: %s", l.config.Accept)
-	lent := l.untouched(l.borrowed())
-	if l.result.Check, err = l.check(ctx, l.change.Set, lent); err != nil {
+	check, err := l.checkChange(ctx)
+	if check == nil || err != nil {
 		return err
 	}
-	l.result.Outcome = result.Fail
-	if l.result.Check.Passed() {
+	if l.result.Check, l.result.Outcome = check, result.Fail; check.Passed() {
 		l.result.Outcome = result.Pass
-	}
-	if len(lent) > 0 {
-		l.result.Notes = append(l.result.Notes, "The check also saw what git ignores in this checkout, such as "+
-			strings.Join(lent[:min(3, len(lent))], ", "))
 	}
 	return nil
 }
 
-// check runs setup and the acceptance command on the base plus change, in a place that the agent never touched.
-func (l *Leg) check(ctx context.Context, change *changeset.Set, lent []string) (*result.Check, error) {
-	box, err := l.freshSandbox(ctx)
+// checkChange runs the check once for each change. It returns nil if there is no check, or if the change is refused,
+// since that may have rewritten what judges it.
+func (l *Leg) checkChange(ctx context.Context) (*result.Check, error) {
+	if l.config.Accept == "" || !l.change.publishable() {
+		return nil, nil
+	}
+	digest := l.change.digest()
+	if l.checkedChange == digest {
+		return l.checked, nil
+	}
+	l.Progress.Stage("Check: %s", l.config.Accept)
+	lent := l.untouched(l.borrowed())
+	check, err := l.check(ctx, l.change.Set, lent)
 	if err != nil {
-		return nil, cannot("The sandbox for the check could not start: %v", err)
+		return nil, err
+	}
+	if l.checked, l.checkedChange = check, digest; len(lent) > 0 {
+		l.note("The check also saw what git ignores in this checkout, such as %s", strings.Join(lent[:min(3, len(lent))], ", "))
+	}
+	return check, nil
+}
+
+// check runs setup and the acceptance command on the base plus change.
+func (l *Leg) check(ctx context.Context, change *changeset.Set, lent []string) (*result.Check, error) {
+	deadline := time.Now().Add(minutes(l.config.Budget.CheckMinutes))
+	box, check, err := l.freshCopy(ctx, change, lent, deadline)
+	if err != nil {
+		return nil, err
 	}
 	defer box.Close()
-	check := &result.Check{Command: l.config.Accept}
-	if check.Tree, err = box.Checkout(ctx, change); err != nil {
-		return nil, err
-	}
-	if err := l.lendIgnored(box.Dir, lent); err != nil {
-		return nil, err
-	}
-	l.network.SetPolicy(l.workPolicy())
-	deadline := time.Now().Add(minutes(l.config.Budget.CheckMinutes))
-	failed, ran, err := l.setUp(ctx, box, deadline)
-	if check.SetupFailed = failed != ""; err == nil && !check.SetupFailed {
-		err = l.revertSetup(ctx, box)
+	if check.Command = l.config.Accept; check.SetupFailed {
+		return check, nil
 	}
 	began := time.Now()
-	if err == nil && !check.SetupFailed {
-		ran, err = box.Exec(ctx, process.Command{Script: check.Command, Timeout: max(0, time.Until(deadline))})
-	}
-	check.ExitCode, check.TimedOut, check.Output = ran.ExitCode, ran.TimedOut, l.redact.Replace(ran.Output)
-	check.Seconds = time.Since(began).Seconds()
+	ran, err := box.Exec(ctx, process.Command{Script: check.Command, Timeout: max(0, time.Until(deadline))})
+	check.ExitCode, check.TimedOut, check.Output, check.Seconds = ran.ExitCode, ran.TimedOut, l.redact.Replace(ran.Output), time.Since(began).Seconds()
 	return check, err
+}
+
+// freshCopy sets up the base plus change in a place that the agent never touched. setUp has its tree, and says how setup went.
+func (l *Leg) freshCopy(ctx context.Context, change *changeset.Set, lent []string, deadline time.Time) (_ *sandbox.Sandbox, setUp *result.Check, err error) {
+	box, err := l.freshSandbox(ctx)
+	if err != nil {
+		return nil, nil, cannot("The sandbox for the check could not start: %v", err)
+	}
+	defer func() {
+		if err != nil {
+			box.Close()
+		}
+	}()
+	tree, err := box.Checkout(ctx, change)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := l.lendIgnored(box.Dir, lent); err != nil {
+		return nil, nil, err
+	}
+	l.network.SetPolicy(l.workPolicy())
+	failed, ran, err := l.setUp(ctx, box, deadline)
+	if err == nil && failed == "" {
+		err = l.revertSetup(ctx, box)
+	}
+	return box, &result.Check{Tree: tree, SetupFailed: failed != "", ExitCode: ran.ExitCode, TimedOut: ran.TimedOut, Output: l.redact.Replace(ran.Output)}, err
 }
 
 // revertSetup keeps the verdict about the tree that is published, even where setup regenerates a tracked file.

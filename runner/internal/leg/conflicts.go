@@ -52,7 +52,7 @@ func (l *Leg) learnSetupHosts(ctx context.Context, oneSided *changeset.Set) erro
 	if _, err := box.Checkout(ctx, oneSided); err != nil {
 		return err
 	}
-	if _, _, err := l.setUp(ctx, box, l.deadline); err != nil {
+	if _, _, err := l.setUp(ctx, box, l.clock.Deadline); err != nil {
 		return err
 	}
 	l.keepSetupHosts()

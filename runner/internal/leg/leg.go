@@ -2,6 +2,7 @@
 package leg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/netgate"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
 	"github.com/surehand-dev/surehand/runner/internal/tape"
 	"github.com/surehand-dev/surehand/runner/internal/worker"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -35,7 +37,9 @@ type Leg struct {
 	Number  int
 	Journal *journal.Journal
 	Pool    *model.Pool
-	// Ceiling is as in agent.Purse, and Wait as in agent.Agent. Recorder may be nil.
+	// Warm names the deployment to stay on, if any.
+	Warm model.Usage
+	// Ceiling is as in agent.Purse, and Wait as in agent.Clock. Recorder may be nil.
 	Ceiling  *ledger.Spend
 	Wait     time.Duration
 	Recorder *tape.Recorder
@@ -59,18 +63,24 @@ type Leg struct {
 	Person     func(context.Context, result.Need) result.Answer
 	GateOff    bool
 
-	config   config.Config
-	deadline time.Time
-	redact   *strings.Replacer
-	network  *netgate.Gate
-	purse    *agent.Purse
+	config  config.Config
+	preset  config.Preset
+	clock   agent.Clock
+	redact  *strings.Replacer
+	network *netgate.Gate
+	purse   *agent.Purse
 	// agent is where the agent works. home is the worker in a person's checkout, when the agent is in a container.
 	agent, home *sandbox.Sandbox
 	source      string
 	beginning   worker.Beginning
 	change      *change
-	objections  []string
-	lost        []string
+	// checked is the latest check, and checkedChange the digest of its change.
+	checked       *result.Check
+	checkedChange string
+	// homeOrigin is that of a person's checkout, when the agent is in a container.
+	homeOrigin snapshot.Origin
+	objections []string
+	lost       []string
 	// marked lists the base's files with conflict markers, and setupFailure tells the agent how setup failed on them.
 	marked       []string
 	setupFailure string
@@ -80,7 +90,7 @@ type Leg struct {
 // Run always returns a result: what went wrong is in its Reason. The change set is nil if there is none to publish.
 func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 	l.config, l.redact, l.network = l.Journal.Spec.Config, Redactor(l.Secrets), netgate.New()
-	l.deadline = time.Now().Add(minutes(l.config.Budget.Minutes))
+	l.preset, l.clock = l.config.Stages(), agent.Clock{Deadline: time.Now().Add(minutes(l.config.Budget.Minutes)), Wait: l.Wait}
 	l.result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Model: l.Pool.Current().Name()}
 	l.purse = &agent.Purse{Journal: l.Journal, Ceiling: l.Ceiling}
 	defer l.close()
@@ -89,6 +99,8 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 
 	if err := l.checkBudget(); err != nil {
 		l.end(ctx, err)
+	} else if l.Journal.Spec.Ask {
+		l.end(ctx, l.answer(ctx))
 	} else if err := l.prepare(ctx); err != nil {
 		l.end(ctx, err)
 	} else {
@@ -135,6 +147,9 @@ func (l *Leg) finish(ctx context.Context) {
 		l.end(ctx, err)
 	} else if l.result.Ended != result.Paused {
 		l.end(ctx, l.verify(ctx))
+		if l.Journal.Stages.Briefed && l.change.publishable() && ctx.Err() == nil {
+			l.end(ctx, l.testCriteria(ctx))
+		}
 	}
 	failpoint.Reach("checked", 0)
 }
@@ -177,11 +192,12 @@ func (l *Leg) report() {
 }
 
 func (l *Leg) account(r *result.Result) {
+	answer := r.Said // with its unresolved claims taken out
 	l.Journal.Account(r)
-	if n := len(l.Journal.Requests); n > 0 {
-		r.Model = l.Journal.Requests[n-1].Model
-	}
-	r.Said, r.RefusedHosts = l.redact.Replace(r.Said), l.network.Refused()
+	l.accountStages(r)
+	l.accountControls(r)
+	r.Model = cmp.Or(l.Journal.LastOwn().Model, r.Model)
+	r.Said, r.RefusedHosts = cmp.Or(answer, l.redact.Replace(r.Said)), l.network.Refused()
 	for i := range r.NeedsYou {
 		r.NeedsYou[i].Action = l.redact.Replace(r.NeedsYou[i].Action)
 	}

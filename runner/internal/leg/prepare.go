@@ -51,7 +51,7 @@ func (l *Leg) setUpAgent(ctx context.Context) error {
 		return nil // it has been done here
 	}
 	l.network.SetPolicy(l.setupPolicy(first))
-	command, ran, err := l.setUp(ctx, l.agent, l.deadline)
+	command, ran, err := l.setUp(ctx, l.agent, l.clock.Deadline)
 	if err != nil {
 		return err
 	}
@@ -92,9 +92,11 @@ func (l *Leg) startAgentSandbox(ctx context.Context) (err error) {
 		if l.home, err = l.startOnHost(ctx, place, nil); err != nil {
 			return err
 		}
-		if _, err := l.home.Begin(ctx); err != nil {
+		beginning, err := l.home.Begin(ctx)
+		if err != nil {
 			return err
 		}
+		l.homeOrigin = beginning.Origin
 		l.source = filepath.Join(l.copiesDir(), "source")
 		if err := l.home.Export(ctx, l.source); err != nil {
 			return err
@@ -142,6 +144,14 @@ func (l *Leg) setupPolicy(first bool) netgate.Policy {
 
 func (l *Leg) workPolicy() netgate.Policy {
 	return netgate.Policy{Read: slices.Concat(l.config.Network.Read, l.Journal.SetupHosts), Effect: l.config.Network.Effect}
+}
+
+// origin tells what a person has committed from what they have not.
+func (l *Leg) origin() snapshot.Origin {
+	if l.home != nil {
+		return l.homeOrigin
+	}
+	return l.beginning.Origin
 }
 
 // copiesDir is this leg's own, so that a driver that was displaced cannot clear away its successor's.

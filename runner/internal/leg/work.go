@@ -2,53 +2,93 @@ package leg
 
 import (
 	"context"
+	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/sandbox"
 	"github.com/surehand-dev/surehand/runner/internal/shell"
 	"github.com/surehand-dev/surehand/runner/internal/tools"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// work lets the agent go on from wherever the journal stands.
+// work takes the request through the preset's first stages, and lets the agent go on from wherever the journal stands.
 func (l *Leg) work(ctx context.Context) error {
-	place := l.place()
-	l.brief(place)
-	l.network.SetPolicy(l.workPolicy())
-	builtin := tools.Definitions(tools.Extras{Baton: l.Disposable, Reply: len(l.Threads) > 0})
-	loop := agent.Agent{
-		Journal: l.Journal, Pool: l.Pool, Purse: l.purse, Tools: append(builtin, l.HTTP.Definitions()...), Progress: l.Progress,
-		Gate: l.gate(place), Budget: l.config.Budget, Deadline: l.deadline, Relayed: l.Disposable, Pause: l.Pause, Objection: l.objection,
-		Wait: l.Wait, Moved: l.moved,
+	err := l.open(ctx)
+	if err == nil {
+		err = l.runAgent(ctx)
 	}
-	if l.Recorder != nil {
-		loop.Record = l.Recorder.Add
+	for errors.Is(err, errNextAttempt) {
+		if err = l.replaceSandbox(ctx); err == nil {
+			err = l.runAgent(ctx)
+		}
 	}
-	err := loop.Run(ctx)
 	if err != nil {
 		l.change = nil // measured before the agent's last steps
 	}
 	return err
 }
 
-func (l *Leg) moved(why string) {
-	l.Progress.Stage("%s", why)
-	l.note("%s", why)
+func (l *Leg) open(ctx context.Context) error {
+	l.network.SetPolicy(l.workPolicy())
+	playbooks, err := l.playbooks(ctx)
+	if err == nil {
+		err = l.controlsAtStart(ctx)
+	}
+	if err == nil {
+		err = l.intake(ctx, l.Journal.Spec.Text+playbooks)
+	}
+	if err == nil {
+		err = l.plan(ctx, l.Journal.Spec.Text+playbooks)
+	}
+	if err == nil {
+		l.brief(l.place(), playbooks)
+	}
+	return err
 }
 
-func (l *Leg) place() shell.Place {
-	if !l.onHost() {
-		return shell.Place{Dir: l.agent.Dir, Home: "/root", Scratch: "/tmp"}
+func (l *Leg) runAgent(ctx context.Context) error {
+	g := l.gate(l.place())
+	subagents, err := l.offerSubagents(ctx, g)
+	if err != nil {
+		return err
 	}
-	return shell.Place{Dir: files.Resolve(l.agent.Dir), Home: os.Getenv("HOME"), Scratch: files.Resolve(l.scratchDir())}
+	builtin, pool := tools.Definitions(tools.Extras{Baton: l.Disposable, Reply: len(l.Threads) > 0}), l.stay(l.workPool())
+	if pool != l.Pool {
+		l.Progress.Stage("Working, with %s.", pool.Current().Label())
+	}
+	loop := l.loop(l.Journal, g, pool, slices.Concat(builtin, subagents, l.HTTP.Definitions()))
+	loop.Objection, loop.BeforeRequest = l.objection, func(ctx context.Context) error {
+		g.NoRemote = l.Journal.Stages.Racing
+		return l.controlsBeforeRequest(ctx)
+	}
+	return loop.Run(ctx)
+}
+
+// stay moves a pool to the deployment whose cache is warm, once.
+func (l *Leg) stay(pool *model.Pool) *model.Pool {
+	pool.StayOn(l.Warm)
+	l.Warm = model.Usage{}
+	return pool
+}
+
+func (l *Leg) place() shell.Place { return l.placeOf(l.agent) }
+
+func (l *Leg) placeOf(box *sandbox.Sandbox) shell.Place {
+	if !l.onHost() {
+		return shell.Place{Dir: box.Dir, Home: "/root", Scratch: "/tmp"}
+	}
+	return shell.Place{Dir: files.Resolve(box.Dir), Home: os.Getenv("HOME"), Scratch: files.Resolve(l.scratchDir())}
 }
 
 // brief tells the agent what it does not know yet.
-func (l *Leg) brief(place shell.Place) {
+func (l *Leg) brief(place shell.Place, playbooks string) {
 	j := l.Journal
 	setting := agent.Setting{Config: l.config, Dir: place.Dir, Scratch: place.Scratch, Relayed: l.Disposable, Reviewed: len(l.Threads) > 0}
 	system := agent.SystemPrompt(setting, l.beginning)
@@ -61,9 +101,17 @@ func (l *Leg) brief(place shell.Place) {
 			j.Note(journal.Note{Compaction: &compaction})
 		}
 	}
+	advice := ""
+	if !j.Stages.Briefed {
+		l.openAttempts()
+		advice = playbooks + l.planAdvice() + l.attemptAdvice()
+		j.Advance(func(s *journal.Stages) { s.Briefed = true })
+	}
 	switch {
 	case len(j.Messages) == 0:
-		j.Tell(j.Spec.Text + agent.Handover(j.Inherited) + l.baselineAdvice())
+		j.Tell(j.Spec.Text + advice + agent.Handover(j.Inherited) + l.baselineAdvice())
+	case advice != "":
+		j.Tell(strings.TrimSpace(advice))
 	case j.Finished() && l.failedLastLeg():
 		j.Tell("The check failed on your work, and you are asked to go on. Its output ends:\n" + tail(j.Result.Check.Output))
 	}
@@ -86,10 +134,12 @@ func (l *Leg) failedLastLeg() bool {
 
 func (l *Leg) gate(place shell.Place) *gate.Gate {
 	g := &gate.Gate{
-		Journal: l.Journal, Sandbox: l.agent, HTTP: l.HTTP, Progress: l.Progress, Redact: l.redact, Deadline: l.deadline,
+		Journal: l.Journal, Sandbox: l.agent, HTTP: l.HTTP, Progress: l.Progress, Redact: l.redact, Deadline: l.clock.Deadline,
 		Place: place, OnHost: l.onHost(), Keeper: l.Keeper, SetHold: l.setHold,
 		Ask: l.config.Ask, Decisions: l.Memory.Decisions, Person: l.Person, Off: l.GateOff, Threads: l.Threads,
+		NoRemote: l.Journal.Stages.Racing,
 	}
+	l.guard(g)
 	if l.inPlace() {
 		g.Branch = l.branch
 	} else {
@@ -104,6 +154,8 @@ func (l *Leg) gate(place shell.Place) *gate.Gate {
 
 func (l *Leg) setHold(hold func(context.Context, string) error) {
 	policy := l.workPolicy()
-	policy.Hold = hold
+	if !l.Journal.Stages.Racing { // with no hold, effect hosts are refused
+		policy.Hold = hold
+	}
 	l.network.SetPolicy(policy)
 }

@@ -17,12 +17,18 @@ type Pool struct {
 	Chosen bool
 
 	current *Deployment
+	// env is set where a role may take another model of the same providers.
+	env   Env
+	roles map[string]*Pool
 }
 
 // NewPool checks the listed models without contacting anyone. With none listed, it takes the default model of every
 // provider that has a key. A source other than "" keeps that provider alone.
 func NewPool(listed []config.Model, source string, env Env) (*Pool, error) {
 	pool := &Pool{Chosen: len(listed) == 0 || listed[0].Model == ""}
+	if len(listed) == 0 {
+		pool.env = env
+	}
 	listed, err := candidates(listed, trim(source), env)
 	if err != nil {
 		return nil, err

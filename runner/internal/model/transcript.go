@@ -91,6 +91,8 @@ type Usage struct {
 	// Model and Key name the deployment. Key is a variable's name.
 	Model string `json:"model,omitempty"`
 	Key   string `json:"key,omitempty"`
+	// Role names a side conversation, and is empty for the task's own.
+	Role string `json:"role,omitempty"`
 	// Guessed is our own count of the tokens, where the server gave none.
 	Guessed  int  `json:"guessed,omitempty"`
 	Replayed bool `json:"replayed,omitempty"`

@@ -28,7 +28,8 @@ func Explain(c config.Config) []Topic {
 	c = c.WithDefaults()
 	return []Topic{
 		{"Models", models(c.Models)},
-		{"Money and time", budget(c.Budget.WithCaps())},
+		{"The preset " + cmp.Or(c.Preset, "default"), stages(c.Stages())},
+		{"Money and time", budget(c.Caps())},
 		{"Where the agent works", workplace(c)},
 		{"The check", []string{check(c)}},
 		{"What it may not change", protected(c.Protect)},
@@ -41,7 +42,7 @@ func Explain(c config.Config) []Topic {
 // Summary is the part of Explain that fits on a dashboard.
 func Summary(c config.Config) []string {
 	c = c.WithDefaults()
-	return []string{budget(c.Budget.WithCaps())[0], workplace(c)[0], check(c), fmt.Sprintf(
+	return []string{budget(c.Caps())[0], workplace(c)[0], check(c), fmt.Sprintf(
 		"Protected patterns: %d. Hosts to read: %d, to act on: %d. Approval rules: %d. More in `surehand policy`.",
 		len(c.Protect), len(c.Network.Read), len(c.Network.Effect), len(c.Ask.Classes)+len(c.Ask.Commands)+len(c.Ask.Tools))}
 }

@@ -16,10 +16,11 @@ import (
 )
 
 type node struct {
-	Properties map[string]node
-	Items      *node
-	AnyOf      []node
-	Additional json.RawMessage `json:"additionalProperties"`
+	Properties  map[string]node
+	Items       *node
+	AnyOf       []node
+	Definitions map[string]node
+	Additional  json.RawMessage `json:"additionalProperties"`
 }
 
 // The parser lists the keys that it knows when it meets one that is like none of them.
@@ -51,7 +52,7 @@ func TestTheSchemaHasTheParsersKeys(t *testing.T) {
 	if err := json.Unmarshal([]byte(Schema), &root); err != nil {
 		t.Fatal(err)
 	}
-	if mappings := compareKeys(t, root, "HERE"); mappings < 9 {
+	if mappings := compareKeys(t, root, "HERE") + compareKeys(t, root.Definitions["preset"], "presets: {cheap: HERE}"); mappings < 13 {
 		t.Errorf("only %d mappings were compared", mappings)
 	}
 }

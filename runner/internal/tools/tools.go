@@ -58,22 +58,43 @@ var builtin = []tool{
 	{name: Reply, description: "Answer a review thread. It is posted when the work is published, and a later call for the same thread " +
 		"replaces it. Say in a few plain sentences what you changed, or why you did not.", readOnly: true,
 		parameters: []parameter{{name: "thread", kind: "string", description: "The thread's name in the request."}, {name: "text", kind: "string"}}},
+	{name: Split, description: "Hand 2 to 4 independent parts of a broad question to readers who know all that you do so far, and get their answers.",
+		readOnly: true, parameters: []parameter{{name: "questions", kind: "array"}}},
+	{name: Subagent, description: "Give a job to a read-only subagent, who knows nothing of this conversation, and get its answer.", readOnly: true,
+		parameters: []parameter{{name: "name", kind: "string"}, {name: "task", kind: "string"}}},
 }
 
-// Only a task with a record has the tool Baton, and only a leg with review threads has Reply.
+// Only a task with a record has the tool Baton, only a leg with review threads has Reply, only a question has Split,
+// and only a repository with subagents has Subagent.
 const (
-	Baton = "baton"
-	Reply = "reply"
+	Baton    = "baton"
+	Reply    = "reply"
+	Split    = "split"
+	Subagent = "subagent"
 )
 
-// Extras says which of those two are on offer.
+// ReadOnly is all that a reviewer, a planner or a subagent can use. No file or setting adds to it.
+var ReadOnly = []string{"read", "grep", "glob"}
+
+// Extras says which of those are on offer.
 type Extras struct{ Baton, Reply bool }
 
-// Definitions describes the tools to the model.
+// Definitions describes the agent's tools to the model.
 func Definitions(extras Extras) []model.Tool {
-	var definitions []model.Tool
+	names := append([]string{"bash", "write", "edit"}, ReadOnly...)
+	if extras.Baton {
+		names = append(names, Baton)
+	}
+	if extras.Reply {
+		names = append(names, Reply)
+	}
+	return Named(names...)
+}
+
+// Named describes these tools.
+func Named(names ...string) (definitions []model.Tool) {
 	for _, tool := range builtin {
-		if (tool.name != Baton || extras.Baton) && (tool.name != Reply || extras.Reply) {
+		if slices.Contains(names, tool.name) {
 			definitions = append(definitions, model.Tool{Name: tool.name, Description: tool.description, Schema: tool.schema()})
 		}
 	}
@@ -88,6 +109,9 @@ func (t tool) schema() json.RawMessage {
 		if p.description != "" {
 			description = fmt.Sprintf(`,"description":%q`, p.description)
 		}
+		if p.kind == "array" {
+			description += `,"items":{"type":"string"}`
+		}
 		properties = append(properties, fmt.Sprintf(`%q:{"type":%q%s}`, p.name, p.kind, description))
 		if !p.optional {
 			required = append(required, fmt.Sprintf("%q", p.name))
@@ -101,9 +125,12 @@ type Invocation struct {
 	worker.FileCall
 	result.Baton
 	result.Reply
-	Command  string  `json:"command"`
-	Seconds  float64 `json:"timeout"`
-	ReadOnly bool    `json:"-"`
+	Command   string   `json:"command"`
+	Seconds   float64  `json:"timeout"`
+	Questions []string `json:"questions"`
+	Name      string   `json:"name"`
+	Task      string   `json:"task"`
+	ReadOnly  bool     `json:"-"`
 }
 
 // Parse checks a call. Its error is for the model to read.
@@ -133,6 +160,8 @@ func Parse(call model.Call) (Invocation, error) {
 		return Invocation{}, fmt.Errorf("the command is over %d bytes; use write for long content", process.MaxCommandBytes)
 	case strings.ContainsRune(invocation.Command, 0):
 		return Invocation{}, errors.New(`a command cannot hold a NUL byte; write it as \000 for printf`)
+	case call.Name == Split && (len(invocation.Questions) < 2 || len(invocation.Questions) > 4):
+		return Invocation{}, errors.New("split takes 2 to 4 questions")
 	case call.Name == Reply:
 		return invocation, invocation.Reply.Check()
 	}

@@ -29,7 +29,7 @@ func Describe(call model.Call) string {
 	case call.Name == "bash":
 		return "$ " + invocation.Command
 	}
-	return strings.Join(strings.Fields(call.Name+" "+invocation.Pattern+" "+invocation.Path), " ")
+	return strings.Join(strings.Fields(call.Name+" "+invocation.Pattern+" "+invocation.Path+" "+invocation.Name), " ")
 }
 
 // Outcome tells the model what a command printed and how it ended.

@@ -89,6 +89,7 @@ func (s *server) routes() http.Handler {
 	handleDownload(mux, pathPatch, func(w io.Writer) error { return s.repo.Patch(s.changes.Commit, w) })
 	handleUpload(mux, pathCheckout, withSet(func(set *changeset.Set) (string, error) { return s.repo.Checkout(set) }))
 	handleUpload(mux, pathDeliver, withSet(func(set *changeset.Set) (string, error) { return "", s.repo.Deliver(set) }))
+	s.storedRoutes(mux)
 	mux.HandleFunc(pathSave, s.save)
 	mux.HandleFunc(pathRestore, s.restore)
 	return mux

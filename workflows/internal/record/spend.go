@@ -94,7 +94,7 @@ func decodeSpending(data []byte) (*Spending, error) {
 
 // Left is what remains of the daily budget on the day of the task's latest leg, if that leg has no share yet.
 func (s *Spending) Left(task *Record) ledger.Spend {
-	budget := task.Config.Budget.WithCaps()
+	budget := task.Config.Caps()
 	left := ledger.Spend{USD: budget.DailyUSD, Tokens: budget.DailyTokens}
 	for _, other := range s.Shares {
 		if other.Day != task.day() {
@@ -112,7 +112,7 @@ func (s *Spending) Left(task *Record) ledger.Spend {
 func (s *Spending) Hold(task *Record) ledger.Spend {
 	own := s.shareOf(task)
 	if own.Leg != task.Leg().Number {
-		budget := task.Config.Budget.WithCaps()
+		budget := task.Config.Caps()
 		wanted := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}.Minus(task.spent())
 		own.Leg, own.UpTo = task.Leg().Number, task.spent().Plus(wanted.Within(s.Left(task)))
 	}

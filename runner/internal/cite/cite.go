@@ -1,0 +1,83 @@
+// Package cite finds the claims in a model's answer: the sentences that cite a place in the repository.
+package cite
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// MaxCitations bounds the work of resolving one answer. A claim past it keeps none, and so stays open.
+const MaxCitations = 200
+
+const lines = `:L?(\d+)(?:[-–]L?(\d+))?`
+
+var patterns = sync.OnceValues(func() (citation, sentenceEnd *regexp.Regexp) {
+	// Only between backticks may a path hold spaces.
+	return regexp.MustCompile("`([^`\n:]+)" + lines + "`|(?:[a-z]+://)?([\\p{L}\\p{N}_@+~./-][\\p{L}\\p{N}_@+~./\\[\\]-]*)" + lines),
+		regexp.MustCompile(`[.!?]["')*]*\s+(\p{Lu})`)
+})
+
+// Claims reads an answer that was written in the folder root. isFile tells Makefile:3 from localhost:8080.
+func Claims(answer, root string, isFile func(path string) bool) (claims []result.Claim) {
+	total := 0
+	for _, sentence := range sentences(answer) {
+		claim := result.Claim{Text: sentence, Citations: citations(sentence, root, func(path string) bool {
+			total++
+			return total <= MaxCitations && isFile(path)
+		})}
+		if len(claim.Citations) == 0 {
+			continue
+		}
+		if total += len(claim.Citations); total > MaxCitations {
+			claim.Citations = nil
+		}
+		claims = append(claims, claim)
+	}
+	return claims
+}
+
+// sentences passes over fenced code, where a stack trace is no claim.
+func sentences(text string) (all []string) {
+	_, end := patterns()
+	fenced := false
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "```") {
+			fenced = !fenced
+		}
+		if fenced {
+			continue
+		}
+		start := 0
+		line = strings.TrimPrefix(strings.TrimPrefix(line, "- "), "* ")
+		for _, match := range end.FindAllStringSubmatchIndex(line, -1) {
+			// A citation that follows its sentence belongs to it, even if it starts with a capital.
+			if word, _, _ := strings.Cut(line[match[2]:], " "); word != line[match[2]:] || !strings.Contains(word, ":") {
+				all, start = append(all, strings.TrimSpace(line[start:match[2]])), match[2]
+			}
+		}
+		all = append(all, line[start:])
+	}
+	return all
+}
+
+func citations(sentence, root string, isFile func(string) bool) (found []string) {
+	citation, _ := patterns()
+	for _, match := range citation.FindAllStringSubmatch(sentence, -1) {
+		path, from, to := match[1]+match[4], match[2]+match[5], match[3]+match[6]
+		path = strings.TrimPrefix(strings.TrimPrefix(path, root+"/"), "./")
+		plainlyAPath := strings.ContainsAny(path, "./") && strings.ContainsFunc(path, unicode.IsLetter) && !strings.Contains(path, " ")
+		if strings.Contains(match[0], "://") || !plainlyAPath && !isFile(path) {
+			continue
+		}
+		if text := strings.TrimSuffix(path+":"+from+"-"+to, "-"); !slices.Contains(found, text) {
+			found = append(found, text)
+		}
+	}
+	return found
+}

@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/surehand-dev/surehand/runner/internal/launch"
+)
+
+// askCommand takes the flags of run, with a question as its task.
+type askCommand struct{ runCommand }
+
+func (c *askCommand) Run(ctx context.Context, stdout io.Writer) error { return c.ask(ctx, stdout, "") }
+
+func (c *runCommand) ask(ctx context.Context, stdout io.Writer, subagent string) error {
+	options, err := c.options()
+	if err != nil {
+		return launch.BadSettings(err)
+	}
+	options.Spec.Ask, options.Spec.Subagent = true, subagent
+	return drive(ctx, stdout, options, c.JSON)
+}

@@ -1,0 +1,118 @@
+package stage
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const (
+	maxQuestions  = 5
+	maxCriteria   = 10
+	maxFindings   = 20
+	maxFieldBytes = 2000
+	maxReplyBytes = 64 << 10
+)
+
+// Risks go from the least to the greatest.
+var Risks = []string{"low", "medium", "high"}
+
+// decode reads the last JSON object in a message that has this key. Models put prose and fences around it.
+func decode[T any](message, key string, into *T) error {
+	if len(message) > maxReplyBytes {
+		return fmt.Errorf("the message is over %d KiB", maxReplyBytes>>10)
+	}
+	var last json.RawMessage
+	for rest := message; strings.Contains(rest, "{"); {
+		rest = rest[strings.Index(rest, "{"):]
+		var object map[string]json.RawMessage
+		decoder := json.NewDecoder(strings.NewReader(rest))
+		if decoder.Decode(&object) != nil {
+			rest = rest[1:]
+			continue
+		}
+		if object[key] != nil {
+			last = json.RawMessage(rest[:decoder.InputOffset()])
+		}
+		rest = rest[decoder.InputOffset():]
+	}
+	if last == nil {
+		return fmt.Errorf("it holds no valid JSON object with the key %q", key)
+	}
+	return json.Unmarshal(last, into)
+}
+
+func oneOf(name string, word *string, choices ...string) error {
+	if *word = strings.ToLower(strings.TrimSpace(*word)); !slices.Contains(choices, *word) {
+		return fmt.Errorf("%s must be one of %s", name, strings.Join(choices, ", "))
+	}
+	return nil
+}
+
+// fit demands texts that can stand in a report, and be kept.
+func fit(name string, least, most int, texts ...string) error {
+	if len(texts) < least || len(texts) > most {
+		return fmt.Errorf("%s must number from %d to %d", name, least, most)
+	}
+	for _, text := range texts {
+		if strings.TrimSpace(text) == "" || len(text) > maxFieldBytes || strings.ContainsRune(text, 0) {
+			return fmt.Errorf("%s must be text of 1 to %d bytes", name, maxFieldBytes)
+		}
+	}
+	return result.CheckSecrets(name, strings.Join(texts, "\n"))
+}
+
+// ReadIntake reads intake's last message. Like the other readers' errors, its own is for the model.
+func ReadIntake(message string) (*result.Intake, error) {
+	var i result.Intake
+	if err := decode(message, "verdict", &i); err != nil {
+		return nil, err
+	}
+	err := errors.Join(oneOf("verdict", &i.Verdict, "go", "questions", "suggest", "decline"), oneOf("difficulty", &i.Difficulty, "easy", "mid", "hard"))
+	kept := &result.Intake{Verdict: i.Verdict, Difficulty: i.Difficulty, Reason: result.Headline(i.Reason, 500)}
+	switch i.Verdict {
+	case "questions":
+		kept.Questions, err = i.Questions, errors.Join(err, fit("questions", 1, maxQuestions, i.Questions...))
+	case "suggest":
+		kept.Suggestion, err = i.Suggestion, errors.Join(err, fit("suggestion", 1, 1, i.Suggestion))
+	case "decline":
+		err = errors.Join(err, fit("reason", 1, 1, i.Reason))
+	}
+	return kept, err
+}
+
+// ReadPlan drops whatever the model says of results.
+func ReadPlan(message string) (*result.Plan, error) {
+	var p result.Plan
+	if err := decode(message, "goal", &p); err != nil {
+		return nil, err
+	}
+	var texts, commands []string
+	for i, c := range p.Criteria {
+		texts, commands, p.Criteria[i] = append(texts, c.Text), append(commands, c.Command), result.Criterion{Text: c.Text, Command: c.Command}
+	}
+	p.Tree, p.Lessons = "", nil
+	err := errors.Join(oneOf("risk", &p.Risk, Risks...), fit("goal", 1, 1, p.Goal), fit("non_goals", 0, maxCriteria, p.NonGoals...),
+		fit("constraints", 0, maxCriteria, p.Constraints...), fit("the criteria's texts", 1, maxCriteria, texts...), fit("the criteria's commands", 0, maxCriteria, commands...))
+	if p.Steps < 1 {
+		err = errors.Join(err, errors.New("steps must be 1 or more"))
+	}
+	return &p, err
+}
+
+// ReadFindings reads a reviewer's last message.
+func ReadFindings(message string) ([]result.Finding, error) {
+	var review struct{ Findings []result.Finding }
+	if err := decode(message, "findings", &review); err != nil {
+		return nil, err
+	}
+	var texts []string
+	for i, f := range review.Findings {
+		texts, review.Findings[i].Where = append(texts, f.Text), result.Headline(f.Where, 300)
+	}
+	return review.Findings, fit("findings", 0, maxFindings, texts...)
+}

@@ -1,0 +1,164 @@
+package result
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Intake is a model's first look at a request.
+type Intake struct {
+	// Verdict is "go", "questions", "suggest" or "decline", and Difficulty "easy", "mid" or "hard".
+	Verdict    string   `json:"verdict"`
+	Difficulty string   `json:"difficulty"`
+	Reason     string   `json:"reason,omitempty"`
+	Questions  []string `json:"questions,omitempty"`
+	Suggestion string   `json:"suggestion,omitempty"`
+}
+
+// Plan is proposed by a model. Its criteria have no bearing on the outcome.
+type Plan struct {
+	Goal        string      `json:"goal"`
+	NonGoals    []string    `json:"non_goals,omitempty"`
+	Constraints []string    `json:"constraints,omitempty"`
+	Criteria    []Criterion `json:"criteria"`
+	// Risk is "low", "medium" or "high", and Steps the model's guess at the number of requests.
+	Risk  string `json:"risk"`
+	Steps int    `json:"steps,omitempty"`
+	// Tree is the git tree on which the criteria ran, if they have.
+	Tree string `json:"tree,omitempty"`
+	// Lessons are the ids of those that the planner was given.
+	Lessons []string `json:"lessons,omitempty"`
+}
+
+// Criterion is a yes-or-no statement, and a command that succeeds if it holds.
+type Criterion struct {
+	Text    string `json:"text"`
+	Command string `json:"command"`
+	// Met is nil unless Surehand ran the command. Output is the end of what it printed, or why it did not run.
+	Met    *bool  `json:"met"`
+	Output string `json:"output,omitempty"`
+}
+
+// Review is the opinion of read-only agents that did not write the change.
+type Review struct {
+	Reviewers int `json:"reviewers"`
+	Rounds    int `json:"rounds"`
+	// Open lists the findings of the latest round.
+	Open      []Finding        `json:"open,omitempty"`
+	Decisions []ReviewDecision `json:"decisions,omitempty"`
+	// Skipped says why the change, as it now is, was not reviewed.
+	Skipped string `json:"skipped,omitempty"`
+}
+
+// Finding is a reviewer's objection. Only a blocking one sends the agent back.
+type Finding struct {
+	Text     string `json:"text"`
+	Where    string `json:"where,omitempty"`
+	Blocking bool   `json:"blocking"`
+}
+
+// ReviewDecision is what the agent did about a round's findings.
+type ReviewDecision struct {
+	Findings []Finding `json:"findings"`
+	Changed  bool      `json:"changed"`
+	Said     string    `json:"agent_said"`
+}
+
+// Attempts says which of a hard task's attempts this is. All before it failed the check.
+type Attempts struct {
+	Made    int `json:"made"`
+	Allowed int `json:"allowed"`
+}
+
+func (r *Result) planSection() section {
+	s, p := section{title: "Plan (proposed by the model)"}, r.Plan
+	if p == nil {
+		return s
+	}
+	s.say(own("Goal: "), prose(p.Goal))
+	list(&s, p.NonGoals, func(text string) line { return line{own("Not a goal: "), prose(text)} })
+	list(&s, p.Constraints, func(text string) line { return line{own("Constraint: "), prose(text)} })
+	if len(p.Criteria) == 0 {
+		return s
+	}
+	lead := "The model proposed these criteria and their commands. "
+	if slices.ContainsFunc(p.Criteria, func(c Criterion) bool { return c.Met != nil }) {
+		lead += "Surehand ran them on this exact tree. "
+	}
+	s.say(own(lead + "They do not count towards the outcome."))
+	table := block{rows: [][]line{{{own("Met")}, {own("Criterion")}, {own("Command")}}}}
+	for _, c := range p.Criteria[:min(len(p.Criteria), maxItems)] {
+		table.rows = append(table.rows, []line{c.verdict(), {prose(c.Text)}, {code(c.Command)}})
+	}
+	s.blocks = append(s.blocks, table)
+	for _, c := range p.Criteria[:min(len(p.Criteria), maxItems)] {
+		if c.Output != "" && (c.Met == nil || !*c.Met) {
+			s.say(code(c.Command), own(":"))
+			s.quote(c.Output, true)
+		}
+	}
+	return s
+}
+
+func (c Criterion) verdict() line {
+	switch {
+	case c.Met == nil:
+		return line{own("not run")}
+	case *c.Met:
+		return line{own("yes")}
+	}
+	return line{strong("no")}
+}
+
+func (r *Result) reviewSection() section {
+	s, v := section{title: "Review (a model's opinion)"}, r.Review
+	if v == nil {
+		return s
+	}
+	if v.Skipped != "" {
+		s.say(strong("This change was not reviewed:"), own(" "), prose(v.Skipped))
+	}
+	if v.Rounds > 0 {
+		s.say(own(fmt.Sprintf("%s with a fresh context, in %s. The last round left %s.", count(v.Reviewers, "read-only reviewer"),
+			count(v.Rounds, "round"), count(len(v.Open), "open finding"))))
+	}
+	list(&s, v.Open, Finding.line)
+	for i, decision := range v.Decisions[:min(len(v.Decisions), maxItems)] {
+		s.say(own(fmt.Sprintf("Round %d sent the agent back with:", i+1)))
+		list(&s, decision.Findings, Finding.line)
+		if decision.Changed {
+			s.say(own("It changed the code, and said:"))
+		} else {
+			s.say(own("It "), strong("left the code as it was"), own(", and said:"))
+		}
+		s.quote(decision.Said, false)
+	}
+	return s
+}
+
+func (f Finding) line() line {
+	l := line{own("Minor: ")}
+	if f.Blocking {
+		l = line{strong("Blocking:"), own(" ")}
+	}
+	if f.Where != "" {
+		l = append(l, code(f.Where), own(" "))
+	}
+	return append(l, prose(f.Text))
+}
+
+// stagesLine is nil under the default preset.
+func (r *Result) stagesLine() (l line) {
+	if r.Preset != "" && r.Preset != "default" {
+		l = line{own("Preset "), code(r.Preset), own(". ")}
+	}
+	if r.Intake != nil {
+		l = append(l, own("Intake rated the task "), prose(r.Intake.Difficulty), own(". "))
+	}
+	if a := r.Attempts; a != nil && a.Made > 1 {
+		l = append(l, own(fmt.Sprintf("This is attempt %d of at most %d; the check failed on those before it.", a.Made, a.Allowed)))
+	} else if a != nil {
+		l = append(l, own(fmt.Sprintf("This is the first of at most %d attempts.", a.Allowed)))
+	}
+	return l
+}
