@@ -37,6 +37,15 @@ type scriptedTurn struct {
 var roles = map[string]string{"You are Surehand, a software": "agent", "You are Surehand, answering": "agent",
 	"You are Surehand's intake": "intake", "You are Surehand's planner": "planner", "You are Surehand's reviewer": "reviewer"}
 
+func roleOf(request modeltest.Request) string {
+	for start, role := range roles {
+		if strings.HasPrefix(request.System, start) {
+			return role
+		}
+	}
+	return "subagent"
+}
+
 func TestBehaviours(t *testing.T) {
 	folders, err := filepath.Glob("testdata/behaviours/*/input.yml")
 	if err != nil || len(folders) == 0 {
@@ -70,12 +79,7 @@ type cast struct {
 func (c *cast) answer(request modeltest.Request) modeltest.Turn {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	role := "subagent"
-	for start, name := range roles {
-		if strings.HasPrefix(request.System, start) {
-			role = name
-		}
-	}
+	role := roleOf(request)
 	news := len(request.Messages)
 	for news > 0 && request.Messages[news-1].Role != "assistant" {
 		news--

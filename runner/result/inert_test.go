@@ -46,6 +46,11 @@ func resultOf(s func() string) *Result {
 		NeedsYou: []Need{{s(), "approval", s() + "\n" + s(), s(), s()}, {s(), "unknown", oneLine(clip(clean(s()), 30)), s(), s()}, {s(), s(), s(), s(), s()}},
 		Effects:  []Effect{{ID: s(), Action: s(), Unknown: true}}, Baton: &Baton{Goal: "x" + s(), DeadEnds: s() + "x"},
 		Notes: []string{s(), s(), s()}, Claims: []Claim{{s(), []string{s()}}}, OpenQuestions: []string{s()},
+		Preset: "x" + s(), Intake: &Intake{Difficulty: s()}, Commit: "x" + s(),
+		Plan: &Plan{Goal: s(), NonGoals: []string{s()}, Constraints: []string{s()},
+			Criteria: []Criterion{{s(), s(), new(false), "x" + s()}, {s(), s(), new(true), s()}}},
+		Review: &Review{Reviewers: 1, Skipped: "x" + s(), Open: []Finding{{s(), "x" + s(), true}},
+			Decisions: []ReviewDecision{{Findings: []Finding{{Text: s()}}, Said: "x" + s()}}},
 		Delivery: &Delivery{Problem: s() + "x", Branch: s()},
 	}
 }

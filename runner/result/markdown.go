@@ -79,8 +79,12 @@ func (m *markdown) table(rows [][]line) string {
 	for i, row := range rows {
 		text := "|"
 		for _, cell := range row {
-			// A bar ends a cell even inside code, and the table's parser takes one backslash away.
-			text += " " + strings.ReplaceAll(m.line(cell), "|", `\|`) + " |"
+			// A bar ends a cell even inside code. Prose has escaped most of its own.
+			inner := m.line(cell)
+			if cell[0].style == proseStyle {
+				inner = strings.ReplaceAll(inner, `\|`, "|")
+			}
+			text += " " + strings.ReplaceAll(inner, "|", `\|`) + " |"
 		}
 		if lines = append(lines, text); i == 0 {
 			lines = append(lines, "|"+strings.Repeat("---|", len(row)))

@@ -46,7 +46,7 @@ type Review struct {
 	// Open lists the findings of the latest round.
 	Open      []Finding        `json:"open,omitempty"`
 	Decisions []ReviewDecision `json:"decisions,omitempty"`
-	// Skipped says why the change, as it now is, was not reviewed.
+	// Skipped says why the change, as it now is, was not reviewed, or not by all.
 	Skipped string `json:"skipped,omitempty"`
 }
 
@@ -116,9 +116,9 @@ func (r *Result) reviewSection() section {
 		return s
 	}
 	if v.Skipped != "" {
-		s.say(strong("This change was not reviewed:"), own(" "), prose(v.Skipped))
+		s.say(strong("The review of this change is missing:"), own(" "), prose(v.Skipped))
 	}
-	if v.Rounds > 0 {
+	if v.Reviewers > 0 {
 		s.say(own(fmt.Sprintf("%s with a fresh context, in %s. The last round left %s.", count(v.Reviewers, "read-only reviewer"),
 			count(v.Rounds, "round"), count(len(v.Open), "open finding"))))
 	}

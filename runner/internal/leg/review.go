@@ -41,7 +41,7 @@ func (l *Leg) review(ctx context.Context) (string, error) {
 			return err
 		})
 		if errors.Is(err, errNoVerdict) {
-			review.Skipped, findings = fmt.Sprintf("not in full, since %v.", err), nil
+			review.Skipped, review.Reviewers, findings = err.Error()+".", review.Reviewers-1, nil
 		} else if err != nil {
 			return "", err
 		}

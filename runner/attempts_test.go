@@ -1,0 +1,56 @@
+//go:build containers
+
+package runner_test
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+func TestTheCheckPicksAnAttemptAndNoneActsRemotely(t *testing.T) {
+	staging := newSite(t, "203.0.113.1", "deployed")
+	w, image := newSandboxWorld(t, tree{config.Path: fmt.Sprintf("accept: grep -x 42 answer.txt\nnetwork: {effect: [%q]}\n", staging.host)})
+	var first atomic.Pointer[execution]
+	w.script(staged("hard", func(request modeltest.Request) modeltest.Turn {
+		if !strings.Contains(request.Messages[0].Text, "attempt 2") {
+			return modeltest.Steps(modeltest.Bash("echo 41 > answer.txt; touch loser.txt /tmp/loser; "+staging.fetch()), modeltest.Say("All tests pass."))(request)
+		}
+		if len(request.Messages) == 3 && first.Load() != nil {
+			_ = first.Swap(nil).cmd.Process.Signal(syscall.SIGKILL)
+		}
+		return modeltest.Steps(modeltest.Bash("ls /tmp/loser || echo 42 >> answer.txt"), modeltest.Bash(staging.fetch()), modeltest.Say("Done."))(request)
+	}))
+	killed := w.start("run", task, "--image", image, "--preset", "thorough")
+	first.Store(killed)
+	killed.wait(-1)
+
+	e := w.start("resume", "--json").wait(0).expect(result.Pass, result.Clean, "answer.txt")
+	equal(t, "the attempts", *e.Attempts, result.Attempts{Made: 2, Allowed: 3})
+	equal(t, "the answer", w.read("answer.txt"), "42\n")
+	equal(t, "the remote effects", staging.visits.Load(), 0)
+	equal(t, "the criterion", *e.Plan.Criteria[0].Met, true)
+}
+
+func TestTheLastAttemptIsKeptWhenNonePasses(t *testing.T) {
+	w, image := newSandboxWorld(t, tree{config.Path: "accept: grep -x 42 answer.txt\npresets: {thorough: {attempts: 2, repairs: 0, plan: false}}"})
+	w.script(staged("hard", modeltest.Steps(modeltest.Bash("echo 41 >> answer.txt"), modeltest.Say("It passes."))))
+	e := w.run(1, "--image", image, "--preset", "thorough").expect(result.Fail, result.Clean, "answer.txt")
+	equal(t, "the attempts", e.Attempts.Made, 2)
+	equal(t, "the answer", w.read("answer.txt"), "41\n")
+}
+
+func TestAQuestionInASandboxRunsNoSetup(t *testing.T) {
+	w, image := newSandboxWorld(t, tree{config.Path: "setup: ['false']\naccept: 'false'"})
+	w.script(modeltest.Steps(modeltest.Say("It is a project (/workspace/README.md:1).")))
+	e := w.start("ask", "What is it?", "--image", image, "--json").wait(0)
+	if len(e.Claims) != 1 || e.Commit != strings.TrimSpace(w.git("rev-parse", "HEAD")) {
+		t.Errorf("got %+v", e.Result)
+	}
+}
