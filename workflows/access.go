@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
 // roles are the ones that may write, least first.
@@ -51,6 +53,20 @@ func (r *repository) demandRole(ctx context.Context, login, role string) error {
 		return stranger{fmt.Errorf("%q has the role %s, and github.role in %s asks for %s; ask someone who has it", login, role, config.Path, least)}
 	}
 	return nil
+}
+
+// inputsFor lays what comes with the next leg's request over the task's inputs.
+func (a *admission) inputsFor(task *record.Record, due *record.Ask) config.Config {
+	var inputs config.Config
+	if !isBot(a.ask.Actor) { // the form's defaults must not undo what the person chose
+		if inputs = a.request.Settings; !a.wantsWork() { // the preset of new work waits with it, until that is due
+			inputs.Preset = cmp.Or(a.ask.Preset, inputs.Preset)
+		}
+	}
+	if due != nil {
+		inputs.Preset = cmp.Or(due.Preset, inputs.Preset)
+	}
+	return inputs.Over(task.Inputs)
 }
 
 // storedConfig is the repository's config, and the commit of the default branch that it was read from.

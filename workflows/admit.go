@@ -25,6 +25,8 @@ const maxTaskLength = 100_000
 // at once, or was kept for a later leg. It is no failure.
 var ErrNotNeeded = errors.New("this run has no work for an agent")
 
+var errOnlyPreset = errors.New("the request has only a preset; say what to do as well, or add resume")
+
 // noWork is ErrNotNeeded with its reason.
 type noWork string
 
@@ -58,6 +60,8 @@ type admission struct {
 	// relayed is set if a GitHub App has passed event on. deadRun is the run that one asks to revive.
 	relayed *event.Reference
 	deadRun int64
+	// answer is what the request says to intake's questions, if that is what it does.
+	answer string
 }
 
 // Admit checks that the person may ask for this, fixes the leg's base and config, and claims the task for this
@@ -85,6 +89,11 @@ func Admit(ctx context.Context, run Run, request Request) (*Order, error) {
 	} else if reference != nil {
 		return a.admitRelayed(ctx, *reference)
 	}
+	if text, a.ask.Preset, err = command.CutPreset(text); err != nil {
+		return nil, err
+	} else if text == "" {
+		return nil, errOnlyPreset
+	}
 	asked, err := command.Parse(text)
 	if err != nil {
 		return nil, err
@@ -102,7 +111,7 @@ func Admit(ctx context.Context, run Run, request Request) (*Order, error) {
 func (a *admission) take(actor, text string, asked *command.Command) {
 	a.ask.Actor, a.ask.Words = actor, text
 	if asked != nil {
-		if a.command, a.ask.Verb, a.ask.Words = *asked, asked.Verb, ""; a.wantsWork() {
+		if a.command, a.ask.Verb, a.ask.Words = *asked, asked.Verb, ""; a.wantsWork() || asked.Verb == command.Ask || asked.Verb == command.Reply {
 			a.ask.Words = asked.More
 		}
 	}
@@ -141,8 +150,9 @@ func (a *admission) carryOut(ctx context.Context) (*Order, error) {
 
 // decide may be called again, with a record that another run has changed.
 func (a *admission) decide(ctx context.Context, id string, task *record.Record) (*record.Record, error) {
+	a.answer = a.answerTo(task)
 	switch {
-	case task == nil && a.wantsWork():
+	case task == nil && (a.wantsWork() || a.ask.Verb == command.Ask):
 		return a.newTask(ctx, id)
 	case task == nil:
 		return nil, fmt.Errorf("there is no task here to %s; start one by saying what to do, or give a task's id", cmp.Or(string(a.command.Answer), string(a.ask.Verb)))
@@ -163,7 +173,7 @@ func (a *admission) decide(ctx context.Context, id string, task *record.Record) 
 
 // wantsWork reports whether the request is for new work, and not about work that was asked for before.
 func (a *admission) wantsWork() bool {
-	return a.ask.Verb == "" || a.ask.Verb == command.FixCI || a.ask.Verb == command.Merge
+	return a.ask.Verb == "" && a.answer == "" || a.ask.Verb == command.FixCI || a.ask.Verb == command.Merge
 }
 
 func taskText(typed string) (string, error) {

@@ -17,12 +17,15 @@ const helpText = `Start a comment with one of these. You need write permission.
 | Comment | Does |
 |---|---|
 | 'TRIGGER what to do' | On an issue, starts a task. On a pull request or in a review, works on its branch, with the unresolved threads. |
+| 'TRIGGER --preset strict what to do' | The same, with a preset: cheap, default, thorough or strict. It works with resume too. |
+| 'TRIGGER ask QUESTION' | Answers from the code, with citations. Changes nothing. |
+| 'TRIGGER answer YOUR ANSWER' | Answers Surehand's questions. While they wait, any request in your own words does. |
 | 'TRIGGER fix-ci' | On a pull request, fixes the failing checks. |
 | 'TRIGGER fix-conflicts' | On a pull request, merges the base branch and resolves the conflicts. |
 | 'TRIGGER status' | Says how the task stands. |
 | 'TRIGGER stop' | Cancels the run, and drops what waits behind it. |
-| 'TRIGGER resume' | Carries on with a task that paused, died or failed its check. |
-| 'TRIGGER approve ID', 'TRIGGER deny ID' | Answers a request for approval. |
+| 'TRIGGER resume' | Carries on with a task that paused, died, failed its check or was declined, or without answering its questions. |
+| 'TRIGGER approve ID', 'TRIGGER deny ID' | Answers a request to approve a plan or a call. |
 | 'TRIGGER resolve ID --landed', 'TRIGGER resolve ID --retry' | Says what became of an interrupted call. |
 `
 
@@ -47,11 +50,8 @@ func (a *admission) status(ctx context.Context, task *record.Record) error {
 	} else if task.Leg().Ended == "" && !task.Stopped() {
 		standing = "its run ended without a report"
 	}
-	parts := []string{a.heading(task, standing)}
-	for _, need := range task.Needs {
-		parts = append(parts, needText(task, need))
-	}
-	if !running && len(task.Needs) == 0 && !task.Leg().Continues && (standing != record.Done || len(task.Inbox.Queue) > 0) {
+	parts := []string{a.heading(task, standing), needsText(task)}
+	if !running && len(task.Needs) == 0 && !task.Leg().Continues && task.Unfinished() {
 		parts = append(parts, "To carry on:", copyLines(task, "resume "+task.ID))
 	}
 	parts = append(parts, queueText(task), task.Memory.Baton.Markdown())
@@ -66,6 +66,7 @@ func (a *admission) stop(ctx context.Context, task *record.Record) error {
 	}
 	leg := task.Leg()
 	pending := task.Pending() || task.Revivable()
+	task.DropQuestions() // or the next request would be taken for their answer
 	if task.Inbox.Queue, leg.Continues = nil, false; running || pending {
 		task.Inbox.StoppedLeg, task.Inbox.StoppedBy = leg.Number, a.ask.Actor
 	}
@@ -96,8 +97,5 @@ func (a *admission) keep(ctx context.Context, task *record.Record, running bool)
 	if !running {
 		parts = []string{a.heading(task, task.Standing()), "Your request is kept, and runs once you have answered."}
 	}
-	for _, need := range task.Needs {
-		parts = append(parts, needText(task, need))
-	}
-	return a.answered(ctx, gist, paragraphs(parts...))
+	return a.answered(ctx, gist, paragraphs(append(parts, needsText(task))...))
 }

@@ -32,6 +32,14 @@ const (
 func (a *admission) subjectText() string {
 	e := a.event
 	text := e.Title + "\n\n" + e.Description
+	if a.ask.Verb == command.Ask {
+		kind := "issue"
+		if e.Pull {
+			kind = "pull request"
+		}
+		return fmt.Sprintf("%s\n\nThat is a maintainer's question on %s %d. %s\n\n%s", a.ask.Words, kind, e.Number, dataNotice,
+			foreign.Mark(kind, e.Author, text, maxSubjectBytes))
+	}
 	if e.Pull {
 		return fmt.Sprintf("You are working on the branch of pull request %d.\n\n%s\n\n%s", e.Number, dataNotice,
 			foreign.Mark("pull request", e.Author, text, maxSubjectBytes))
@@ -49,6 +57,8 @@ func withPlainGoal(task *record.Record, baton *result.Baton) *result.Baton {
 	plain := *baton
 	if plain.Goal = fmt.Sprintf("Resolve issue %d.", task.Issue); task.Adopted {
 		plain.Goal = fmt.Sprintf("Do what is asked on pull request %d.", task.PullRequest.Number)
+	} else if task.Asked {
+		plain.Goal = "Answer the question."
 	}
 	return &plain
 }
@@ -88,10 +98,13 @@ func spell(ask record.Ask) string {
 // unfinished keeps a request that failed from being forgotten because another came after it.
 func unfinished(task *record.Record, ask record.Ask) string {
 	earlier := task.Request()
+	if len(task.Legs) > 0 && task.Leg().TurnedDown() {
+		return "The request before this one was turned down. Do only what is asked now.\n\n"
+	}
 	if earlier.Key == "" || earlier.Key == ask.Key || earlier.Verb != "" || task.Stopped() || task.Leg().Ended == result.Clean && task.Leg().Delivered {
 		return ""
 	}
-	return "This earlier request was not finished:\n" + earlier.Words + "\n\n"
+	return "This earlier request was not finished:\n" + earlier.Words + task.Clarified(earlier.Key) + "\n\n"
 }
 
 func (r *repository) failingChecks(ctx context.Context, task *record.Record, commit string) (string, error) {

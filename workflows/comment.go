@@ -22,6 +22,8 @@ const (
 	maxCourtesyWords = 3
 	// labelWords stand for the request that a label makes.
 	labelWords = "Resolve this issue."
+	// reviewWords stand for a review that has only the trigger.
+	reviewWords = "Deal with the review."
 )
 
 // admitEvent takes a comment, a review or a label. It writes nothing until it knows that a writer has asked.
@@ -96,16 +98,21 @@ func (a *admission) admitWriter(ctx context.Context, role string, texts []string
 	if err := a.demandRole(ctx, e.Actor, role); err != nil {
 		return nil, err
 	}
-	text := strings.TrimSpace(strings.Join(texts, "\n\n"))
-	if text == "" && e.ReviewID != 0 {
-		text = "Deal with the review."
+	text, preset, err := command.CutPreset(strings.TrimSpace(strings.Join(texts, "\n\n")))
+	switch {
+	case err != nil:
+		return nil, err
+	case text == "" && e.ReviewID != 0:
+		text = reviewWords
+	case text == "" && preset != "":
+		return nil, errOnlyPreset
 	}
 	asked, err := command.ParseComment(text)
 	if err != nil {
 		return nil, err
 	}
 	a.take(e.Actor, text, asked)
-	a.ask.Key = e.Key()
+	a.ask.Key, a.ask.Number, a.ask.Preset = e.Key(), e.Number, preset
 	if !e.Pull && a.wantsWork() && a.ask.Verb != "" {
 		return nil, errors.New("that command works on a pull request; give it there")
 	}
@@ -121,7 +128,7 @@ func (a *admission) admitWriter(ctx context.Context, role string, texts []string
 			return nil, errors.New("this pull request is closed; reopen it, or ask on an issue")
 		}
 	}
-	if order, err = a.carryOut(ctx); order != nil && !a.wantsWork() && len(strings.Fields(a.command.More)) > maxCourtesyWords {
+	if order, err = a.carryOut(ctx); order != nil && a.ask.Words == "" && len(strings.Fields(a.command.More)) > maxCourtesyWords {
 		_ = a.reply(ctx, "answer", "Only the command was taken. If the rest is for the agent, write it as a comment of its own.") // the leg matters more
 	}
 	return order, err

@@ -10,6 +10,18 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/scaffold"
 )
 
+// sayHowToGoOn covers the endings for which the report does not say it itself.
+func (p *publication) sayHowToGoOn() {
+	switch leg := p.task.Leg(); {
+	case leg.Denied:
+		p.note("Nothing is pushed for a plan that was denied.")
+	case leg.Declined:
+		p.note("If you disagree with intake: %s.", p.task.HowToResume())
+	case p.report.Ended == result.Other && len(p.report.NeedsYou) == 0:
+		p.note("Remove the cause; then, %s.", p.task.HowToResume())
+	}
+}
+
 // planNextLeg settles what follows this leg before the pull request is written, so that it can say so.
 func (p *publication) planNextLeg() {
 	if p.report.Ended == result.Paused && len(p.report.NeedsYou) == 0 && !p.task.Stopped() {

@@ -28,6 +28,8 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 	if p.task.Leg().Rebased = p.task.Leg().Rebased || leg.rebased; p.task.Leg().Rebased {
 		p.report.Outcome = result.NotChecked
 		p.note("Someone pushed to the branch during this leg. Its change was put on top of theirs, and the two have not been checked together.")
+	} else {
+		p.keepCriteria(leg.tree)
 	}
 	if p.task.Merging() != nil {
 		p.note("This leg merged %s into %s, in commit %.10s.", p.task.BaseBranch, p.task.Branch, delivery.Commit)
@@ -80,7 +82,7 @@ func (p *publication) pushRemedy(err error) string {
 	}
 }
 
-// propose opens the pull request: ready for review after a clean PASS, and otherwise as a draft.
+// propose opens the pull request: ready for review after a clean PASS with no blocking finding, and otherwise as a draft.
 func (p *publication) propose(ctx context.Context) error {
 	report, delivery, options := p.report, p.report.Delivery, p.task.Config.GitHub
 	open := func(draft bool) (*github.PullRequest, error) {
@@ -89,7 +91,7 @@ func (p *publication) propose(ctx context.Context) error {
 			Head: p.task.Branch, Base: p.task.BaseBranch, Title: title(p.task), Body: p.description(report), Draft: draft,
 		})
 	}
-	ready := report.Outcome == result.Pass && report.Ended == result.Clean && report.OK() && !options.AlwaysDraft
+	ready := report.Outcome == result.Pass && report.Ended == result.Clean && report.OK() && !blocked(report.Review) && !options.AlwaysDraft
 	pull, err := open(!ready)
 	if errors.Is(err, github.ErrNoDrafts) {
 		p.note("This would be a draft, but the repository does not support draft pull requests.")

@@ -39,7 +39,10 @@ func fold(task *record.Record, work Work) (notes []string) {
 	claimed.Used = plausible(claimed.Used)
 	claimed.Baton = withPlainGoal(task, claimed.Baton)
 	notes = task.Remember(&claimed)
-	leg.Used = task.Memory.Used
+	leg.Used, leg.Declined = task.Memory.Used, !task.Asked && declined(&claimed)
+	if len(task.Questions()) > 0 && leg.Questioned.IsZero() {
+		leg.Questioned = time.Now().UTC().Truncate(time.Second)
+	}
 	if leg.Ended == result.Limit && claimed.ResumeAt.Before(leg.Started.Add(maxLimitWait)) {
 		leg.ResumeAt = claimed.ResumeAt
 	}

@@ -46,7 +46,8 @@ func (r *repository) place(ctx context.Context, task *record.Record, lastAttempt
 	if err != nil {
 		return record.Leg{}, err
 	}
-	if source := task.Source(); due != nil && due.Verb != command.Resume && (source == nil || source.Delivered && source.Accounted()) {
+	mergeRefused := task.Merging() != nil && task.Leg().TurnedDown()
+	if source := task.Source(); due != nil && due.Verb != command.Resume && (source == nil || (source.Delivered || mergeRefused) && source.Accounted()) {
 		return task.Afresh(tip)
 	}
 	var loss error

@@ -9,7 +9,9 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
@@ -26,6 +28,10 @@ func (a *admission) findTask(ctx context.Context) (string, error) {
 	refs, err := a.git.Refs(ctx)
 	if err != nil {
 		return "", err
+	}
+	// A question is a task of its own, so that it never waits for another, or holds one up.
+	if id := a.run.taskID("question " + a.ask.Key); a.ask.Verb == command.Ask || !refs.Get(record.Ref(id)).IsZero() {
+		return id, nil
 	}
 	if a.pull == nil {
 		return a.issueTask(ctx, refs)
@@ -77,7 +83,8 @@ func (a *admission) newTask(ctx context.Context, id string) (*record.Record, err
 	if err := a.demandSameIssue(); err != nil {
 		return nil, err
 	}
-	settings, commit, err := a.settings(ctx, a.request.Settings)
+	inputs := config.Config{Preset: a.ask.Preset}.Over(a.request.Settings)
+	settings, commit, err := a.settings(ctx, inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -86,15 +93,18 @@ func (a *admission) newTask(ctx context.Context, id string) (*record.Record, err
 		return nil, err
 	}
 	task := &record.Record{Schema: record.Schema, ID: id, Text: a.ask.Words, Requester: a.ask.Actor,
-		Inputs: a.request.Settings, Config: settings, ConfigCommit: commit}
+		Asked: a.ask.Verb == command.Ask, Inputs: inputs, Config: settings, ConfigCommit: commit}
 	leg := record.Leg{RunID: a.run.ID, Attempt: a.run.Attempt, Actor: a.ask.Actor}
 	if e := a.event; e != nil {
 		task.Title, task.Text = result.Redact(e.Title), a.subjectText()
 		task.Status, task.Inbox.Heard = &record.Status{Number: e.Number}, []record.Heard{{Key: a.ask.Key, RunID: a.run.ID}}
 	}
-	if a.pull != nil {
+	switch {
+	case task.Asked:
+		err = a.placeQuestion(task, &leg, refs)
+	case a.pull != nil:
 		err = a.adopt(ctx, task, &leg, refs)
-	} else {
+	default:
 		err = a.branchOff(task, &leg, refs)
 	}
 	if err != nil {

@@ -18,6 +18,8 @@ type Order struct {
 	Leg int
 	// Text is what the person asked for.
 	Text string
+	// Ask means that Text is a question, to be answered without running or changing anything.
+	Ask bool
 	// Threads name the review threads in Text. Conflicted means that Base is a merge with its conflicts unresolved.
 	Threads    []string
 	Conflicted bool
@@ -50,6 +52,9 @@ func LoadOrder(ctx context.Context, run Run, task string) (*Order, error) {
 	if err != nil {
 		return nil, err
 	}
+	if leg := held.Leg(); leg.Denied && leg.From == 0 {
+		return nil, errDenied // without its checkpoint, the runner would make another plan
+	}
 	// A re-run that skipped admit has no share, and takes what is left without being able to hold it.
 	spending, err := record.LoadSpending(ctx, repo.git)
 	if err != nil {
@@ -78,12 +83,12 @@ func (r *repository) rerun(ctx context.Context, task *record.Record) error {
 func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 	leg := task.Leg()
 	order := &Order{
-		Task: task.ID, Leg: leg.Number, Text: task.Text,
+		Task: task.ID, Leg: leg.Number, Text: task.Text + task.Clarified(""), Ask: task.Asked,
 		BaseBranch: task.BaseBranch, Base: leg.Base, Branch: task.Branch,
 		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark, Ceiling: &ceiling,
 	}
 	if request := task.Request(); request.Text != "" {
-		order.Text += "\n\n" + request.Text
+		order.Text += "\n\n" + request.Text + task.Clarified(request.Key)
 		if !task.Adopted {
 			order.Text = "The task began with these words:\n" + order.Text
 		}

@@ -33,6 +33,7 @@ func Publish(ctx context.Context, run Run, task string, work Work) (*result.Resu
 		return report, err
 	}
 	report.Image = cmp.Or(p.task.Config.Image, report.Image)
+	report.Asked, report.Preset = p.task.Asked, p.task.Config.Preset
 	if p.task.Status != nil {
 		report.Delivery.Trigger = p.task.Config.GitHub.Trigger
 	}
@@ -40,11 +41,17 @@ func Publish(ctx context.Context, run Run, task string, work Work) (*result.Resu
 		p.note("It was stopped by %s.", p.task.Inbox.StoppedBy)
 	}
 	p.account(ctx)
-	// The report says this itself after every other ending.
-	if report.Ended == result.Other && len(report.NeedsYou) == 0 {
-		p.note("Remove the cause; then, %s.", p.task.HowToResume())
+	p.resolveClaims(ctx)
+	p.sayHowToGoOn()
+	if p.task.Asked {
+		p.keepOnlyAnswer()
 	}
-	if p.usable() {
+	switch {
+	case !p.usable(), p.task.Leg().Denied:
+	case p.task.Asked:
+		p.planNextLeg()
+		p.delivered = report.Delivery.Problem == ""
+	default:
 		p.planNextLeg()
 		if leg := p.verify(ctx); leg != nil {
 			p.deliver(ctx, leg)
@@ -174,7 +181,12 @@ func (p *publication) finish(ctx context.Context) {
 	started := err == nil && (leg.Continues || p.task.Due() != nil) && p.startNextLeg(ctx)
 	delivery.Continued = started && leg.Continues
 	// The next run's admit waits for this run to end, so it cannot write its status first.
+	if p.task.Asked {
+		p.showAnswer(ctx)
+		return
+	}
 	p.showReport(ctx, started)
+	p.askPeople(ctx)
 	if promised && !delivery.Continued && p.pull != nil && !p.pull.Closed {
 		p.describe(ctx)
 	}

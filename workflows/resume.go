@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,14 +30,14 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 		if err := task.HeldBy(run.ID); err != nil {
 			return err
 		}
-		answer = "" // the earlier attempt has stored it
+		answer, a.answer = "", "" // the earlier attempt has stored it
 	}
 	switch {
 	case a.deadRun != 0 && (holder.RunID != a.deadRun || !task.Revivable()):
 		return notRevivable
 	case a.deadRun == 0 && isBot(a.ask.Actor) && (own || !holder.Continues && task.Due() == nil):
 		return noWork("The task has no automatic leg to start, so this run does nothing.")
-	case answer != "" && a.event != nil && a.event.At.Before(holder.Started):
+	case (answer != "" || a.answer != "") && a.event != nil && a.event.At.Before(holder.Started):
 		return errors.New("that answer was written before the task's latest leg began, so it may be meant for another question; see the status comment, and answer again")
 	}
 	ended := github.RunState{Attempt: run.Attempt - 1, Ended: true}
@@ -58,6 +57,14 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 	if !own && a.event != nil && a.wantsWork() && len(task.Needs) > 0 {
 		return a.keep(ctx, task, false)
 	}
+	var rounds []record.Round
+	if a.answer != "" {
+		round, err := task.NewRound(a.answer, a.ask.Actor)
+		if err != nil {
+			return a.turnAway(ctx, task, err)
+		}
+		rounds = append(rounds, round)
+	}
 	next, err := a.plan(ctx, task, ended, answer)
 	for errors.Is(err, errPassedOver) {
 		next, err = a.plan(ctx, task, ended, answer)
@@ -66,13 +73,14 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 		return err
 	}
 	next.RunID, next.Attempt = run.ID, run.Attempt
+	task.Rounds = append(task.Rounds, rounds...)
 	task.Admit(next)
 	return task.Save(ctx, a.git, fmt.Sprintf("Admit leg %d", len(task.Legs)))
 }
 
 // whileBusy keeps a comment for the next leg. An answer cannot be kept: it would be given before its question.
 func (a *admission) whileBusy(ctx context.Context, task *record.Record) error {
-	if a.command.Answer != "" {
+	if a.command.Answer != "" || a.answer != "" {
 		return fmt.Errorf("task %s is at work, and has no question open; answer when its status comment asks", task.ID)
 	}
 	if !slices.ContainsFunc(task.Inbox.Queue, func(ask record.Ask) bool { return ask.Key == a.ask.Key }) {
@@ -90,12 +98,15 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 	if !own && answer == "" && a.deadRun == 0 {
 		due = task.Due()
 	}
-	actor, inputs := a.ask.Actor, a.request.Settings
-	if isBot(actor) {
-		actor, inputs = holder.Actor, config.Config{} // the form's defaults must not undo what the person chose
+	carriesOn := due == nil || due.Verb == command.Resume
+	if holder.Denied && carriesOn && !own {
+		return next, a.drop(ctx, task, due, unfit{errDenied})
 	}
+	actor := a.ask.Actor
 	if due != nil {
 		actor = due.Actor
+	} else if isBot(actor) {
+		actor = holder.Actor
 	}
 	if actor != a.ask.Actor {
 		if err := a.authorise(ctx, actor); err != nil {
@@ -112,13 +123,21 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 		}
 		return next, err
 	}
-	inputs = inputs.Over(task.Inputs)
+	inputs := a.inputsFor(task, due)
 	settings, commit, err := a.settings(ctx, inputs)
 	if err != nil {
 		return next, a.drop(ctx, task, due, err)
 	}
+	denied := task.PlanWaits() && answer == result.Deny || holder.Denied && carriesOn
+	if denied || task.PlanWaits() && answer != result.Approve {
+		if !denied && a.ask.Preset != "" && a.ask.Preset != task.Config.Preset {
+			return next, errors.New("a plan waits for approval, so the preset cannot be changed; approve or deny the plan first")
+		}
+		// Under another preset, the plan might need no approval.
+		inputs.Preset, settings.Preset, settings.Presets = task.Inputs.Preset, task.Config.Preset, task.Config.Presets
+	}
 	if answer == result.Approve && settings.GitHub.OtherApprover && task.AskedBy(actor) {
-		return next, fmt.Errorf("%q asked for this work, and github.other_approver in %s wants someone else to approve its calls", actor, config.Path)
+		return next, fmt.Errorf("%q asked for this work, and github.other_approver in %s wants someone else to approve its plans and calls", actor, config.Path)
 	}
 	if !own {
 		if err := a.shutOut(ctx, task, ended); err != nil {
@@ -135,7 +154,7 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 		return next, a.drop(ctx, task, due, err)
 	}
 	task.Inputs, task.Config, task.ConfigCommit = inputs, settings, commit
-	next.Actor, next.Revived = actor, a.deadRun != 0
+	next.Actor, next.Revived, next.Denied = actor, a.deadRun != 0, denied
 	next.Automatic = next.Revived || holder.Continues && answer == "" && !own
 	return next, nil
 }
@@ -168,30 +187,4 @@ func (a *admission) brief(ctx context.Context, task *record.Record, next *record
 		task.Inbox.Queue = task.Inbox.Queue[1:]
 	}
 	return err
-}
-
-// drop deals with a leg that could not be started. The person is told by a reply if this run is their comment's, and
-// otherwise in the status comment. A request that can never run, or whose refusal they are about to read, is removed.
-func (a *admission) drop(ctx context.Context, task *record.Record, due *record.Ask, why error) error {
-	removed := due != nil && (due.Key == a.ask.Key || errors.As(why, new(unfit)) || errors.As(why, new(stranger)))
-	if removed {
-		task.Inbox.Queue = task.Inbox.Queue[1:]
-	}
-	if err := task.Save(ctx, a.git, "Turn a request away"); err != nil {
-		return err
-	}
-	if removed && due.Key != a.ask.Key && task.Due() != nil {
-		notice := paragraphs("**Surehand dropped a kept request.**", result.Quote(askText(*due, 300)+"\n"+why.Error(), maxQuoteBytes))
-		_, err := a.api.PostOnce(ctx, task.Status.Number, "surehand refused "+due.Key, task.Legs[0].Started, notice)
-		return cmp.Or(err, errPassedOver)
-	}
-	if a.event != nil {
-		return why
-	}
-	return errors.Join(why, a.showRefusal(ctx, task, why))
-}
-
-// turnAway keeps what was found out on the way, so that the record shows what the task waits for.
-func (r *repository) turnAway(ctx context.Context, task *record.Record, why error) error {
-	return cmp.Or(task.Save(ctx, r.git, fmt.Sprintf("End leg %d", len(task.Legs))), why)
 }

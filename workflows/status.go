@@ -40,12 +40,22 @@ func copyLines(task *record.Record, commands ...string) string {
 	return strings.Join(blocks, "\n\nor\n\n")
 }
 
-func needText(task *record.Record, need result.Need) string {
-	lead := "It is not known what became of this:"
-	if need.Kind == "approval" {
-		lead = "This call needs approval:"
+// needsText says all that the task waits for, and how to answer.
+func needsText(task *record.Record) string {
+	var parts []string
+	for _, need := range task.Needs {
+		lead := "It is not known what became of this:"
+		switch {
+		case need.Kind == "question":
+			continue
+		case record.IsPlan(need):
+			lead = "The plan in the task's report needs approval:"
+		case need.Kind == "approval":
+			lead = "This call needs approval:"
+		}
+		parts = append(parts, lead, result.Quote(need.Action+"\n("+need.Why+")", maxQuoteBytes), "To answer, comment:", copyLines(task, record.Answers(need)...))
 	}
-	return paragraphs(lead, result.Quote(need.Action+"\n("+need.Why+")", maxQuoteBytes), "To answer, comment:", copyLines(task, record.Answers(need)...))
+	return paragraphs(append(parts, questionsText(task))...)
 }
 
 func askText(ask record.Ask, limit int) string {
@@ -86,6 +96,9 @@ func (r *repository) writeStatus(ctx context.Context, task *record.Record, body 
 
 // showWorking says that a leg is under way.
 func (r *repository) showWorking(ctx context.Context, task *record.Record) error {
+	if task.Asked {
+		return nil // its one comment is the answer
+	}
 	var request string
 	if ask := task.Request().Ask; ask.Actor != "" {
 		request = result.Quote(askText(ask, 300), maxQuoteBytes)
@@ -99,7 +112,7 @@ func (r *repository) showRefusal(ctx context.Context, task *record.Record, why e
 		return nil
 	}
 	head := paragraphs(r.heading(task, "the next leg did not start"), result.Quote(why.Error(), maxQuoteBytes), queueText(task))
-	if task.Standing() != record.Done || len(task.Inbox.Queue) > 0 {
+	if task.Unfinished() {
 		head = paragraphs(head, "To carry on:", copyLines(task, "resume "+task.ID))
 	}
 	rest := task.Memory.Baton.Markdown()
@@ -134,13 +147,17 @@ func (p *publication) showReport(ctx context.Context, nextStarted bool) {
 		baton = b.Markdown()
 	}
 	// After any other ending the report has this line too.
-	if (report.Ended == result.Clean || report.Ended == result.Other) && !nextStarted && len(task.Needs) == 0 &&
-		(task.Standing() != record.Done || len(task.Inbox.Queue) > 0) {
+	if (report.Ended == result.Clean || report.Ended == result.Other) && !nextStarted && len(task.Needs) == 0 && task.Unfinished() {
 		resume = paragraphs("To carry on:", copyLines(task, "resume "+task.ID))
 	}
 	room := github.MaxComment - len(paragraphs(head, baton, resume)) - len("\n\n")
 	body := paragraphs(head, strings.TrimSpace(report.Markdown(room)), baton, resume)
 	if err := p.showStatus(ctx, task, body); err != nil {
-		report.Delivery.Problem = strings.TrimSpace(fmt.Sprintf("%s The status comment could not be written: %v. Re-run the publish job.", report.Delivery.Problem, err))
+		p.unwritten("The status comment", err)
 	}
+}
+
+func (p *publication) unwritten(what string, err error) {
+	delivery := p.report.Delivery
+	delivery.Problem = strings.TrimSpace(fmt.Sprintf("%s %s could not be written: %v. Re-run the publish job.", delivery.Problem, what, err))
 }

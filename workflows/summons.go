@@ -50,8 +50,12 @@ func (s *Summons) Addressed(options config.GitHub) bool {
 // StartsAgent reports whether the summons asks for anything but stop, status or help.
 func (s *Summons) StartsAgent(options config.GitHub) bool {
 	text, found := command.Find(s.Body, options.Trigger)
-	if !found || text == "" && event.Kind(s.Kind) != event.Comment {
+	if !found {
 		return s.Addressed(options)
+	}
+	text, _, err := command.CutPreset(text)
+	if err != nil || text == "" && event.Kind(s.Kind) != event.Comment {
+		return err == nil
 	}
 	asked, err := command.ParseComment(text)
 	return err == nil && (asked == nil || asked.Verb != command.Stop && asked.Verb != command.Status && asked.Verb != command.Help)

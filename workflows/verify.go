@@ -65,6 +65,10 @@ func (p *publication) verify(ctx context.Context) *built {
 		// No change set is not an empty one: it must not undo what earlier legs pushed.
 	case leg.tree == leg.baseTree && p.task.Leg().Parent == "":
 		p.report.Changed, p.delivered = []result.File{}, true
+		p.keepCriteria(leg.tree)
+	case leg.tree == leg.baseTree && p.notBegun():
+		// The pull request keeps its report and its state, and a merge waits with the rest.
+		p.report.Changed, p.delivered = []result.File{}, leg.tree == leg.parentTree && p.task.Merging() == nil
 	default:
 		return leg
 	}

@@ -66,12 +66,13 @@ func (w Work) unverified(task string, run Run) *result.Result {
 	report.Schema, report.Task, report.Outcome = result.Schema, task, result.NotChecked
 	report.Baseline, report.Check, report.Changed = nil, nil, []result.File{}
 	report.Delivery = &result.Delivery{RunURL: run.urlOf(run.ID)}
+	report.Asked, report.Commit, report.Preset, report.Plan = false, "", "", untested(report.Plan)
 	report.Used = plausible(report.Used)
 	report.Ended = w.ending()
 	report.Notes, report.Refused = slices.Clone(report.Notes), slices.Clone(report.Refused)
 	// These are lists in JSON, never null.
 	report.NeedsYou = append([]result.Need{}, report.NeedsYou...)
-	report.Claims = append([]result.Claim{}, report.Claims...)
+	report.Claims = []result.Claim{}
 	report.OpenQuestions = append([]string{}, report.OpenQuestions...)
 	return &report
 }

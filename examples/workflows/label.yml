@@ -6,7 +6,7 @@ on:
   workflow_dispatch:
     inputs:
       task:
-        description: What should be done? Or resume, approve, deny, resolve, stop or status, with an id from a report
+        description: What should be done? Or ask and a question. Or resume, answer, approve, deny, resolve, stop or status, with an id from a report
         type: string
         required: true
       accept:
@@ -15,6 +15,11 @@ on:
       model:
         description: PROVIDER/NAME (default from .github/surehand.yml, or by the key that is set)
         type: string
+      preset:
+        description: How much care to take, and so how much to spend
+        type: choice
+        default: as configured
+        options: [as configured, cheap, default, thorough, strict]
   issue_comment:
     types: [created]
   pull_request_review_comment:
@@ -58,6 +63,7 @@ jobs:
           task: ${{ inputs.task }}
           accept: ${{ inputs.accept }}
           model: ${{ inputs.model }}
+          preset: ${{ inputs.preset }}
           base: ${{ github.event_name == 'workflow_dispatch' && github.ref_name || '' }}
 
   # The agent works here, in a sandbox. Only this job has model keys, and its token cannot push.

@@ -33,7 +33,7 @@ func (r *Result) delivery() Delivery {
 }
 
 // JSON returns the result as one line with no line ending. Secrets are redacted in Said, the checks' output,
-// needs and effects. An effect's action is cut to 2,000 bytes.
+// needs, effects, claims and the stages' texts. An effect's action is cut to 2,000 bytes.
 func (r *Result) JSON() []byte {
 	out := *r
 	out.Schema = cmp.Or(r.Schema, Schema)
@@ -48,10 +48,7 @@ func (r *Result) JSON() []byte {
 		// Marshal would turn each stray byte into three, past the limit.
 		out.Effects[i].Action = clip(secrets.Redact(strings.ToValidUTF8(effect.Action, "\ufffd")), maxEffectActionBytes)
 	}
-	out.Claims, out.OpenQuestions = listed(r.Claims), listed(r.OpenQuestions)
-	for i, claim := range out.Claims {
-		out.Claims[i].Citations = listed(claim.Citations)
-	}
+	out.redactStages()
 	out.Used.Seconds = finite(r.Used.Seconds)
 	if !r.Used.priced() {
 		out.Used.CostUSD = nil
@@ -146,7 +143,7 @@ func (r *Result) validate() error {
 	for _, host := range r.RefusedHosts {
 		err = cmp.Or(err, notNegative("refused_hosts", host.Count))
 	}
-	return cmp.Or(err, r.validateMemory(), r.validateReplies())
+	return cmp.Or(err, r.validateMemory(), r.validateReplies(), r.validateStages())
 }
 
 func oneOf[T ~string](name string, value T, known ...T) error {

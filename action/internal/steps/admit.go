@@ -14,10 +14,16 @@ import (
 	"github.com/surehand-dev/surehand/workflows"
 )
 
+// noPreset is the first entry of the workflow's dropdown, which cannot be left empty.
+const noPreset = "as configured"
+
 func (s *step) admit(ctx context.Context) error {
 	inputs := config.Config{Accept: s.Input("accept"), Image: s.Input("image")}
 	if name := s.Input("model"); name != "" {
 		inputs.Models = []config.Model{{Model: name}}
+	}
+	if name := strings.ToLower(s.Input("preset")); name != noPreset {
+		inputs.Preset = name
 	}
 	var event []byte
 	if path := s.getenv("GITHUB_EVENT_PATH"); path != "" && s.Input("task") == "" {

@@ -51,6 +51,7 @@ func shortened(r result.Result) []byte {
 	r.Notes = append([]string{"This result was shortened to fit in a job output."}, r.Notes...)
 	for range 24 {
 		r.Said, r.Changed, r.LeftOut, r.Refused = r.Said[:len(r.Said)/2], half(r.Changed), half(r.LeftOut), half(r.Refused)
+		r.Claims, r.OpenQuestions = half(r.Claims), half(r.OpenQuestions)
 		if encoded = r.JSON(); len(encoded) <= maxResultOutput {
 			return encoded
 		}

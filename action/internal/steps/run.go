@@ -81,8 +81,8 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 		return nil, err
 	}
 	return runner.Run(ctx, runner.Job{
-		Task: task, Leg: order.Leg, Text: order.Text, Threads: order.Threads, Conflicted: order.Conflicted, Config: s.withJobVariables(order.Config),
-		Checkout: checkout, StateDir: filepath.Join(scratch, "state"),
+		Task: task, Leg: order.Leg, Text: order.Text, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted,
+		Config: s.withJobVariables(order.Config), Checkout: checkout, StateDir: filepath.Join(scratch, "state"),
 		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
 		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
 	})

@@ -29,6 +29,9 @@ const (
 	Help   Verb = "help"
 	FixCI  Verb = "fix-ci"
 	Merge  Verb = "fix-conflicts"
+	// Ask puts a question to the agent, and Reply answers the questions of intake. Their words are in More.
+	Ask   Verb = "ask"
+	Reply Verb = "answer"
 )
 
 // Command is an instruction about a task or a pull request.
@@ -40,7 +43,7 @@ type Command struct {
 	Effect string
 	// Answer is empty for a plain resume.
 	Answer result.Answer
-	// More is what else the person wrote after the command, in a comment.
+	// More is what else the person wrote after the command.
 	More string
 }
 
@@ -54,6 +57,9 @@ var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 // Parse reads what was typed in the Actions tab, and returns nil if it is a task. What is nearly a command is an error,
 // since as a task it would only cost money.
 func Parse(text string) (*Command, error) {
+	if command, err := parseWorded(text, false); command != nil || err != nil {
+		return command, err
+	}
 	words := split(text)
 	if len(words) > 0 && strings.TrimPrefix(words[0], "/") == "surehand" {
 		words = words[1:]

@@ -34,6 +34,9 @@ var pullRequestVerbs = sync.OnceValue(func() map[Verb]*regexp.Regexp {
 // a command is an error.
 func ParseComment(text string) (*Command, error) {
 	text = strings.TrimSpace(withPlainSpaces(text))
+	if command, err := parseWorded(text, true); command != nil || err != nil {
+		return command, err
+	}
 	for verb, pattern := range pullRequestVerbs() {
 		if match := pattern.FindStringSubmatch(text); match != nil {
 			return &Command{Verb: verb, More: strings.TrimSpace(strings.Join(match[1:], ""))}, nil

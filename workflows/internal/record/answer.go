@@ -75,9 +75,12 @@ func quoted(prefix string, commands []string) string {
 func (r *Record) waitsFor() string {
 	var commands []string
 	for _, need := range r.Needs {
-		if need.Kind != "question" {
+		if !isQuestion(need) {
 			commands = append(commands, quoted("", Answers(need)))
 		}
+	}
+	if len(r.Questions()) > 0 {
+		commands = append(commands, quoted("", []string{r.AnswerCommand()}))
 	}
 	if len(commands) == 0 {
 		return "it waits for nothing: " + r.HowToResume()

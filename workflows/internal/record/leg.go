@@ -42,6 +42,11 @@ type Leg struct {
 	Commit    string `json:"commit,omitempty"`
 	// Failed means that the check failed on the leg's work.
 	Failed bool `json:"failed,omitempty"`
+	// Questioned is when intake's questions became known. Nothing written earlier can answer them.
+	Questioned time.Time `json:"questioned,omitzero"`
+	// Declined means that intake turned the standing request down, and Denied that a person refused its plan.
+	Declined bool `json:"declined,omitempty"`
+	Denied   bool `json:"denied,omitempty"`
 	// Rebased means that Commit also holds what someone pushed during the leg, which its checkpoint lacks.
 	Rebased bool `json:"rebased,omitempty"`
 	// ResumeAt is when the provider's limit that ended the leg is over.
@@ -75,6 +80,9 @@ func reachOf(settings config.Config) Reach {
 // Accounted reports whether it is known what the leg did.
 func (l *Leg) Accounted() bool { return l.Pin != "" || l.Idle }
 
+// TurnedDown reports whether intake or a person has refused the standing request.
+func (l *Leg) TurnedDown() bool { return l.Declined || l.Denied }
+
 // Tip is where the leg left the branch, or empty if there was none.
 func (l *Leg) Tip() string { return cmp.Or(l.Commit, l.Parent) }
 
@@ -91,7 +99,7 @@ func (r *Record) Begin(leg Leg) {
 // Rerun adds the leg of a later attempt of the holder's run, which no admit has seen.
 func (r *Record) Rerun(attempt int, actor string) {
 	last := r.Leg()
-	leg := Leg{RunID: last.RunID, Attempt: attempt, Actor: cmp.Or(actor, last.Actor), Base: last.Base, Parent: last.Tip()}
+	leg := Leg{RunID: last.RunID, Attempt: attempt, Actor: cmp.Or(actor, last.Actor), Base: last.Base, Parent: last.Tip(), Denied: last.Denied}
 	if source := r.Source(); source != nil {
 		leg.From = source.Number
 	}

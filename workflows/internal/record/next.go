@@ -114,5 +114,6 @@ func (r *Record) Admit(next Leg) {
 		r.Memory.LastEffect += effectGap
 	}
 	r.Closed = false
+	r.DropQuestions() // the leg has their answer, or goes ahead without one
 	r.Begin(next)
 }

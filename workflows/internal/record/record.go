@@ -24,6 +24,8 @@ type Record struct {
 	// Title is that of the issue or pull request on which the task was asked for. Its pull request closes Issue.
 	Title string `json:"title,omitempty"`
 	Issue int    `json:"issue,omitempty"`
+	// Asked means that Text is a question. Such a task has no Branch.
+	Asked bool `json:"asked,omitempty"`
 	// Adopted means that Branch and PullRequest are a person's.
 	Adopted bool    `json:"adopted,omitempty"`
 	Status  *Status `json:"status,omitempty"`
@@ -47,6 +49,8 @@ type Record struct {
 
 	Memory result.Memory `json:"memory,omitzero"`
 	Needs  []result.Need `json:"needs,omitempty"`
+	// Rounds are intake's questions that have been answered, in order.
+	Rounds []Round `json:"rounds,omitempty"`
 
 	// Legs is never empty. The run of the last one holds the task.
 	Legs []Leg `json:"legs"`

@@ -14,6 +14,9 @@ const (
 	maxNeeds        = 100
 	maxEffectNumber = 1_000_000_000
 	maxLineBytes    = 300
+	// A question goes back to the agent, so it is kept whole.
+	maxQuestionBytes = 2100
+	maxQuestions     = 10
 )
 
 // Remember takes what the task has to keep from the result of a run job, which may be hostile. It returns remarks on
@@ -34,14 +37,18 @@ func (r *Record) Remember(report *result.Result) (notes []string) {
 	memory.Effects, r.Needs = nil, nil
 	for _, effect := range report.Effects[max(0, len(report.Effects)-maxEffects):] {
 		if r.isEffect(effect.ID, effect.Digest) {
-			effect.Action, effect.Resolved = line(effect.Action), max(effect.Resolved, 0)
+			effect.Action, effect.Resolved = line(effect.Action, maxLineBytes), max(effect.Resolved, 0)
 			memory.Effects = append(memory.Effects, effect)
 		}
 	}
 	for _, need := range report.NeedsYou[:min(len(report.NeedsYou), maxNeeds)] {
 		repeated := slices.ContainsFunc(r.Needs, func(other result.Need) bool { return other.ID == need.ID })
-		if r.isEffect(need.ID, need.Digest) && !repeated && slices.Contains([]string{"approval", "unknown", "question"}, need.Kind) {
-			need.Action, need.Why = line(need.Action), line(need.Why)
+		room, fits := maxLineBytes, need.Kind == "approval" || need.Kind == "unknown"
+		if isQuestion(need) {
+			room, fits = maxQuestionBytes, !r.Asked && len(r.Questions()) < maxQuestions
+		}
+		if r.isEffect(need.ID, need.Digest) && !repeated && fits {
+			need.Action, need.Why = line(need.Action, room), line(need.Why, room)
 			r.Needs = append(r.Needs, need)
 		}
 	}
@@ -56,10 +63,10 @@ func (r *Record) isEffect(id, digest string) bool {
 	return number > 0 && id == fmt.Sprintf("%s-%d", r.ID, number) && len(digest) <= 64 && strings.Trim(digest, "0123456789abcdef") == ""
 }
 
-func line(text string) string {
+func line(text string, limit int) string {
 	text = strings.Join(strings.Fields(result.SafeProse(text)), " ")
-	if len(text) > maxLineBytes {
-		text = strings.ToValidUTF8(text[:maxLineBytes], "") + "..."
+	if len(text) > limit {
+		text = strings.ToValidUTF8(text[:limit], "") + "..."
 	}
 	return text
 }

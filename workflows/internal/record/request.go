@@ -38,6 +38,10 @@ type Ask struct {
 	// Verb is empty for a request in the person's own Words.
 	Verb  command.Verb `json:"verb,omitempty"`
 	Words string       `json:"words,omitempty"`
+	// Preset, if set, is the task's from this request on.
+	Preset string `json:"preset,omitempty"`
+	// Number is that of the issue or pull request on which the person asked.
+	Number int `json:"number,omitempty"`
 	// Commit is the pull request's head when the person asked.
 	Commit string `json:"commit,omitempty"`
 	// LineComments are those that carried the request.
@@ -125,9 +129,10 @@ func (r *Record) Pending() bool {
 // Stopped reports whether a person has told the latest leg to stop.
 func (r *Record) Stopped() bool { return r.Inbox.StoppedLeg == r.Leg().Number }
 
-// AskedBy reports whether this person has asked for any of the task's work.
+// AskedBy reports whether this person has asked for any of the task's work, or shaped it with an answer.
 func (r *Record) AskedBy(login string) bool {
-	return r.Requester == login || slices.ContainsFunc(r.Legs, func(leg Leg) bool { return leg.Request != nil && leg.Request.Actor == login })
+	return r.Requester == login || slices.ContainsFunc(r.Legs, func(leg Leg) bool { return leg.Request != nil && leg.Request.Actor == login }) ||
+		slices.ContainsFunc(r.Rounds, func(round Round) bool { return round.By == login })
 }
 
 // Afresh starts a new request from the branch, which has all earlier work, and so needs no checkpoint.
@@ -160,14 +165,27 @@ func (r *Record) SaveBeside(ctx context.Context, remote *gitremote.Remote, subje
 	return fmt.Errorf("the record of task %s keeps changing", r.ID)
 }
 
-// Done is the Standing of a task that needs nothing more.
-const Done = "done"
+// Done and Denied are the Standings from which there is nothing to carry on.
+const (
+	Done   = "done"
+	Denied = "the plan was denied"
+)
+
+// Unfinished reports whether a resume would have something to do.
+func (r *Record) Unfinished() bool {
+	standing := r.Standing()
+	return standing != Done && standing != Denied || len(r.Inbox.Queue) > 0
+}
 
 // Standing says in a few words how the latest leg ended.
 func (r *Record) Standing() string {
 	switch leg := r.Leg(); {
 	case len(r.Needs) > 0:
 		return "waiting on you"
+	case leg.Denied:
+		return Denied
+	case leg.Declined:
+		return "declined"
 	case r.Stopped() && leg.Ended != result.Clean:
 		return "stopped"
 	case leg.Continues:
