@@ -152,7 +152,7 @@ func TestARefusedChangeIsKeptAsAPatch(t *testing.T) {
 	for name, test := range map[string]struct{ command, named string }{
 		"workflow":   {"git mv README.md .github/workflows/修正.yml", "修正.yml"},
 		"codeowners": {"echo '* nobody' > CODEOWNERS", "CODEOWNERS"},
-		"protected":  {"mkdir golden; echo x > golden/out.txt", "golden/out.txt"},
+		"protected":  {"echo x > data", "data"}, // in the place of a protected path's folder, which only publishing sees
 		"link":       {"ln -s ../outside escape", "escape"},
 		"git":        {"mkdir .GIT; echo x > .GIT/config", ".GIT/config"},
 		"lfs":        {"echo new > model.bin", "model.bin"},
@@ -162,7 +162,7 @@ func TestARefusedChangeIsKeptAsAPatch(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, files{".gitattributes": "*.bin filter=lfs -text\n", "model.bin": "old\n"},
-				"accept: true\nprotect: [golden]", doing("echo fine > fine.txt; "+test.command))
+				"accept: true\nprotect: [data/golden]", doing("echo fine > fine.txt; "+test.command))
 			run := p.dispatch("Change what may not be changed")
 			p.wantNothingPushed()
 			if run.Publish.Green() || run.result.Outcome == result.Pass || len(run.result.Refused) == 0 {

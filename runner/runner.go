@@ -10,6 +10,7 @@ import (
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
 	"github.com/surehand-dev/surehand/runner/internal/cli"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
@@ -59,6 +60,8 @@ type Job struct {
 	Threads []string
 	// Conflicted means that the base holds conflict markers for the agent to resolve, so setup may fail on it.
 	Conflicted bool
+	// Controls are the Go controls that Config may name.
+	Controls map[string]control.Control
 	// Pause takes a reason, and makes the leg end as paused after its current step.
 	Pause <-chan string
 }
@@ -78,7 +81,7 @@ func Run(ctx context.Context, job Job) (*Work, error) {
 		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Text: job.Text, Config: job.Config, Ask: job.Ask}, Checkout: job.Checkout, Home: job.StateDir,
 		Env: model.Env{Get: job.Getenv, Names: model.Names(job.Environ)}, Ceiling: job.Ceiling, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
 		From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
-		Threads: job.Threads, Conflicted: job.Conflicted,
+		Threads: job.Threads, Conflicted: job.Conflicted, Controls: job.Controls,
 	}
 	if job.Keep != nil {
 		options.Keep = func(ctx context.Context, c checkpoint.Checkpoint) error { return job.Keep(ctx, Checkpoint(c)) }

@@ -3,7 +3,7 @@ image: golang:1.26
 setup: [go mod download]
 accept: go vet ./... && go test ./...
 
-# A change to any of these paths refuses the whole change set.
+# These paths are put back whenever the agent changes them.
 protect: ["**/testdata/golden/**"]
 
 budget: {minutes: 30}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,6 +58,9 @@ type Gate struct {
 	// Delegate answers a call of tools.Split or tools.Subagent.
 	Delegate func(context.Context, tools.Invocation) (string, error)
 
+	// Guard is nil unless the config has controls or protected paths.
+	Guard Guard
+
 	Ask       config.Ask
 	Decisions []result.Decision
 	// Person, if there is one at a terminal, is asked for approvals. An empty answer puts the question off.
@@ -106,7 +110,15 @@ func (g *Gate) advance(ctx context.Context, effect *journal.Effect, action actio
 			g.refuse(effect, action.err.Error())
 			return nil
 		}
-		if why := g.reasonToAsk(action); why != "" && g.Unattended {
+		block, ask, err := g.before(ctx, effect, action)
+		if err != nil {
+			return err
+		} else if block != "" {
+			g.refuse(effect, block)
+			return nil
+		}
+		reasons := slices.DeleteFunc([]string{g.reasonToAsk(action), ask}, func(why string) bool { return why == "" })
+		if why := strings.Join(reasons, "; "); why != "" && g.Unattended {
 			g.refuse(effect, "it would need a person's approval: "+why)
 			return nil
 		} else if why != "" {

@@ -64,7 +64,7 @@ func (g *Gate) recover(ctx context.Context, effect *journal.Effect, a action) er
 		return g.probe(ctx, effect, a)
 	case effect.OnCrash == journal.Resend && a.request != nil:
 		g.Progress.Detail("interrupted; asking its server")
-		return g.settle(ctx, effect, a.request.Recover(ctx, effect.ID))
+		return g.settle(ctx, effect, a, a.request.Recover(ctx, effect.ID))
 	case effect.OnCrash == journal.Resend:
 		g.unknown(effect, "it was started and has no result, and the config no longer declares its tool")
 	default:

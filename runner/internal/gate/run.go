@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -15,7 +16,10 @@ import (
 )
 
 // run starts the effect, or starts it again.
-func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) error {
+func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) (err error) {
+	if a.invocation.Hidden, err = g.starting(ctx, effect, a); err != nil {
+		return err
+	}
 	wasRemote, plan := effect.Remote, g.plan(effect, a)
 	failpoint.Reach("intended", effect.Number)
 	g.Journal.Step(effect.Number, ledger.Started, plan)
@@ -32,13 +36,17 @@ func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) error 
 		}
 	}
 	if a.err == nil && a.request != nil {
-		return g.settle(ctx, effect, a.request.Send(ctx, effect.ID))
+		return g.settle(ctx, effect, a, a.request.Send(ctx, effect.ID))
 	}
 	done, err := g.perform(ctx, effect, a)
 	if err != nil {
 		return err
 	}
 	failpoint.Reach("ran", effect.Number)
+	halt := g.after(ctx, effect, a, done.Answer)
+	if errors.Is(halt, ErrNotPutBack) {
+		return halt
+	}
 	if g.Saves != "" && !a.readOnly() {
 		if done.Save, err = g.Saves.Add(func(out io.Writer) (bool, error) { return g.Sandbox.Save(ctx, out) }); err != nil {
 			return fmt.Errorf("the workspace could not be saved: %w", err)
@@ -47,7 +55,7 @@ func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) error 
 	}
 	done.Remote = done.Remote || plan.Remote || wasRemote
 	g.finish(effect, done)
-	return nil
+	return halt
 }
 
 // storeIntent returns nil once the effect's start would outlast this machine.
@@ -63,7 +71,7 @@ func (g *Gate) storeIntent(effect *journal.Effect) error {
 }
 
 // settle records what became of a declared tool's request.
-func (g *Gate) settle(ctx context.Context, effect *journal.Effect, outcome httptool.Outcome) error {
+func (g *Gate) settle(ctx context.Context, effect *journal.Effect, a action, outcome httptool.Outcome) error {
 	failpoint.Reach("ran", effect.Number)
 	switch {
 	case ctx.Err() != nil && (outcome.Unknown || outcome.Failed):
@@ -71,7 +79,10 @@ func (g *Gate) settle(ctx context.Context, effect *journal.Effect, outcome httpt
 	case outcome.Unknown:
 		g.unknown(effect, outcome.Text)
 	default:
-		g.finish(effect, journal.Step{Remote: true, Answer: &journal.Answer{Text: outcome.Text, Failed: outcome.Failed}})
+		answer := &journal.Answer{Text: outcome.Text, Failed: outcome.Failed}
+		halt := g.after(ctx, effect, a, answer)
+		g.finish(effect, journal.Step{Remote: true, Answer: answer})
+		return halt
 	}
 	return nil
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/controls"
 	"github.com/surehand-dev/surehand/runner/internal/httptool"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg"
@@ -46,6 +48,7 @@ type Options struct {
 	SetupHosts []string
 	Threads    []string
 	Conflicted bool
+	Controls   map[string]control.Control
 	Ceiling    *ledger.Spend
 	Keep       func(context.Context, checkpoint.Checkpoint) error
 }
@@ -85,9 +88,12 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	if len(o.Threads) > 0 && declared.Has(tools.Reply) {
 		return nil, nil, BadSettings(fmt.Errorf("%q is the built-in tool that answers a review; rename the tool in %s", tools.Reply, config.Path))
 	}
+	if err := controls.Check(o.Spec, o.Controls); err != nil {
+		return nil, nil, BadSettings(err)
+	}
 	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Checkout: o.Checkout, Disposable: disposable, StateDir: StateDir(o.Home, o.Task),
 		Secrets: append(secretsOf(o), declared.Secrets()...), HTTP: declared, Memory: o.Memory, SetupHosts: o.SetupHosts,
-		Threads: o.Threads, Conflicted: o.Conflicted,
+		Threads: o.Threads, Conflicted: o.Conflicted, Registered: o.Controls,
 		Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}
 	if err := openModels(o, l); err != nil {
 		return nil, nil, BadSettings(err)

@@ -39,19 +39,28 @@ func (c *change) digest() string {
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-func (l *Leg) measure(ctx context.Context) error {
+func (l *Leg) measure(ctx context.Context) (err error) {
 	l.change = nil
+	if l.controlled() {
+		if err := l.controls.PutBack(ctx); err != nil {
+			return err
+		}
+	}
+	l.change, err = l.readChange(ctx)
+	return err
+}
+
+func (l *Leg) readChange(ctx context.Context) (*change, error) {
 	changes, err := l.agent.Changes(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot read the agent's change: %w", err)
+		return nil, fmt.Errorf("cannot read the agent's change: %w", err)
 	}
-	l.change = &change{Changes: changes}
 	if changes.Set == nil {
-		return nil
+		return &change{Changes: changes}, nil
 	}
 	files, refused := changeset.Review(changes.Set, changes.Before, l.config.Protect)
-	l.change.files, changes.Refused = files, slices.Concat(changes.Refused, refused, l.ownSecretsIn(changes))
-	return nil
+	changes.Refused = slices.Concat(changes.Refused, refused, l.ownSecretsIn(changes))
+	return &change{changes, files}, nil
 }
 
 // ownSecretsIn finds our keys whatever they look like, which the general patterns cannot.
@@ -106,6 +115,9 @@ func (l *Leg) collect(ctx context.Context) error {
 		if err := l.measure(ctx); err != nil {
 			return err
 		}
+	}
+	if err := l.releaseCheckout(ctx); err != nil {
+		return err
 	}
 	set := l.change.Set
 	l.result.Changed, l.result.LeftOut, l.result.Refused = l.change.files, l.change.LeftOut, l.change.Refused

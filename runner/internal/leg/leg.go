@@ -14,8 +14,10 @@ import (
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/controls"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/httptool"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
@@ -54,6 +56,8 @@ type Leg struct {
 	// Threads and Conflicted are as in runner.Job.
 	Threads    []string
 	Conflicted bool
+	// Registered are the Go controls that the config may name.
+	Registered map[string]control.Control
 
 	Memory result.Memory
 	// SetupHosts stand in for the journal's, if it has none.
@@ -69,6 +73,8 @@ type Leg struct {
 	redact  *strings.Replacer
 	network *netgate.Gate
 	purse   *agent.Purse
+	// controls is nil until controlled has found a rule.
+	controls *controls.Engine
 	// agent is where the agent works. home is the worker in a person's checkout, when the agent is in a container.
 	agent, home *sandbox.Sandbox
 	source      string
@@ -107,6 +113,7 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 		l.end(ctx, l.work(ctx))
 		l.finish(ctx)
 	}
+	l.heedVeto()
 	if l.Recorder != nil {
 		l.end(ctx, l.Recorder.Save())
 	}
@@ -145,7 +152,7 @@ func (l *Leg) finish(ctx context.Context) {
 		_ = l.collect(salvage) // the reason for stopping is already in the result
 	} else if err := l.collect(ctx); err != nil {
 		l.end(ctx, err)
-	} else if l.result.Ended != result.Paused {
+	} else if l.result.Ended != result.Paused && l.veto() == nil {
 		l.end(ctx, l.verify(ctx))
 		if l.Journal.Stages.Briefed && l.change.publishable() && ctx.Err() == nil {
 			l.end(ctx, l.testCriteria(ctx))

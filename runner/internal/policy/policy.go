@@ -33,6 +33,7 @@ func Explain(c config.Config) []Topic {
 		{"Where the agent works", workplace(c)},
 		{"The check", []string{check(c)}},
 		{"What it may not change", protected(c.Protect)},
+		{"Controls", controls(c.Controls)},
 		{"What it may reach", reach(c)},
 		{"What needs your approval", approvals(c)},
 		{"On GitHub", github(c.GitHub)},
@@ -111,7 +112,7 @@ func check(c config.Config) string {
 func protected(patterns []string) []string {
 	lines := []string{"A change to .git, .github or CODEOWNERS, or one that adds a secret, is always refused."}
 	if len(patterns) > 0 {
-		lines = append(lines, "So is a change to "+quoted(patterns)+".")
+		lines = append(lines, "So is a change to "+quoted(patterns)+". Those paths are put back after each call.")
 	}
 	return lines
 }

@@ -52,6 +52,7 @@ func TestTheSchemaHasTheParsersKeys(t *testing.T) {
 	if err := json.Unmarshal([]byte(Schema), &root); err != nil {
 		t.Fatal(err)
 	}
+	compareKeys(t, root.Definitions["control"], "controls: [HERE]")
 	if mappings := compareKeys(t, root, "HERE") + compareKeys(t, root.Definitions["preset"], "presets: {cheap: HERE}"); mappings < 13 {
 		t.Errorf("only %d mappings were compared", mappings)
 	}

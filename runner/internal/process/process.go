@@ -26,6 +26,8 @@ type Command struct {
 	Script  string        `json:"script"`
 	Timeout time.Duration `json:"timeout"`
 	Env     []string      `json:"env,omitempty"`
+	// Input, if set, goes to stdin, and stdout is then kept apart as the Reply.
+	Input string `json:"input,omitempty"`
 }
 
 // Result is how a command ended.
@@ -37,11 +39,12 @@ type Result struct {
 	LeftChildren bool `json:"left_children,omitempty"`
 	// Output is both ends of stdout and stderr, as valid and printable text.
 	Output string `json:"output"`
+	Reply  string `json:"reply,omitempty"`
 }
 
-// Run runs command in dir with no input and no terminal. When it returns, every process that the command
+// Run runs command in dir with no terminal. When it returns, every process that the command
 // started is gone. It reaps all children of this process, so nothing else may start one meanwhile.
-func Run(ctx context.Context, dir string, command Command) (Result, error) {
+func Run(ctx context.Context, dir string, command Command) (result Result, err error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return Result{}, err
@@ -50,6 +53,13 @@ func Run(ctx context.Context, dir string, command Command) (Result, error) {
 	shell := exec.Command("bash", "-c", command.Script)
 	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = dir, command.Env, writer, writer
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if command.Input != "" {
+		end, err := converse(shell, command.Input)
+		if err != nil {
+			return Result{}, errors.Join(err, writer.Close())
+		}
+		defer func() { result.Reply = end() }()
+	}
 	err = shell.Start()
 	writer.Close()
 	if err != nil {
@@ -62,7 +72,6 @@ func Run(ctx context.Context, dir string, command Command) (Result, error) {
 		_, _ = io.Copy(&output, reader) // ends with the last writer, or at the deadline below
 	}()
 
-	var result Result
 	group := shell.Process.Pid
 	result.TimedOut = wait(ctx, shell, command.Timeout)
 	result.ExitCode = exitCode(shell.ProcessState)

@@ -55,6 +55,9 @@ func (w *walker) run(words []string) string {
 		return anything
 	}
 	w.verdict.commands = append(w.verdict.commands, words)
+	if words[0] != "echo" && words[0] != "printf" {
+		w.mention(words[1:]...)
+	}
 	if out, is := w.builtin(words[0], words[1:]); is {
 		w.note(Read, words[0]+" only reads")
 		return out

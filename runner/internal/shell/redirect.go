@@ -109,6 +109,8 @@ func (w *walker) input(r *syntax.Redirect, target string) string {
 		return target
 	case isSocket(target):
 		w.note(Remote, "< opens a network connection")
+	default:
+		w.mention(target)
 	}
 	return anything
 }

@@ -42,6 +42,7 @@ type Verdict struct {
 	Entered []string
 
 	commands [][]string
+	mentions []mention
 	cutShort bool
 }
 

@@ -50,6 +50,7 @@ type Repo struct {
 	submodules    map[string][]string
 	// chain is nil unless the workspace is a fresh, disposable copy.
 	chain *chain
+	holds map[string]*hold
 }
 
 // Open prepares the workspace, and picks up the shadow of an earlier leg if there is one.

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,15 +29,20 @@ func (r *Repo) searcher() git {
 	return g
 }
 
-// Grep searches the text files that git does not ignore, in a folder or glob if one is given.
-func (r *Repo) Grep(pattern, within string) (string, error) {
+// Grep searches the text files that git does not ignore, in a folder or glob if one is given. It leaves out
+// the files that match hidden.
+func (r *Repo) Grep(pattern, within string, hidden ...string) (string, error) {
 	args := []string{"grep", "--untracked", "--no-color", "-nIP", "-e", pattern, "--"}
 	if within != "" {
 		args = append(args, strings.ReplaceAll(within, "**/", "*"))
 	}
 	var output process.Output
-	_, err := r.searcher().stream(nil, &output, args...)
-	if foundNothing(err) {
+	var out io.Writer = &output
+	if len(hidden) > 0 {
+		args, out = slices.Insert(args, 1, "-z", "--no-column"), &hider{out: out, hidden: hidden}
+	}
+	_, err := r.searcher().stream(nil, out, args...)
+	if foundNothing(err) || err == nil && output.String() == "" {
 		return "[no match]", nil
 	}
 	return output.String(), err
@@ -61,7 +67,7 @@ func (r *Repo) Marked() ([]changeset.Entry, error) {
 
 // Glob lists the files that git does not ignore. A pattern with no slash matches names in any folder,
 // and a folder's name matches all that is in it.
-func (r *Repo) Glob(pattern string) (string, error) {
+func (r *Repo) Glob(pattern string, hidden ...string) (string, error) {
 	pattern = filepath.Clean(strings.TrimPrefix(pattern, r.Dir+"/"))
 	literal := pattern // names such as app/[id] look like patterns
 	if !doublestar.ValidatePattern(pattern) {
@@ -81,7 +87,7 @@ func (r *Repo) Glob(pattern string) (string, error) {
 			return true
 		}
 		_, err := os.Lstat(filepath.Join(r.Dir, path))
-		return err != nil
+		return err != nil || Globs(hidden).Match(path)
 	})
 	slices.Sort(paths)
 	if len(paths) == 0 {

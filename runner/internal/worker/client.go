@@ -99,7 +99,7 @@ func (c *Client) Begin(ctx context.Context) (Beginning, error) {
 // Exec runs a shell command.
 func (c *Client) Exec(ctx context.Context, command process.Command) (process.Result, error) {
 	ran, err := callExec.invoke(ctx, c, command, command.Timeout+stopTime, maxToolReply)
-	ran.Output = process.Printable(ran.Output)
+	ran.Output, ran.Reply = process.Printable(ran.Output), process.Printable(ran.Reply)
 	return ran, err
 }
 

@@ -71,6 +71,8 @@ type FileCall struct {
 	New     string `json:"new,omitempty"`
 	All     bool   `json:"all,omitempty"`
 	Pattern string `json:"pattern,omitempty"`
+	// Hidden is the gate's to set: patterns of files that grep and glob leave out.
+	Hidden []string `json:"hidden,omitempty"`
 }
 
 // FileReply is the text for the model.

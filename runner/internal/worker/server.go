@@ -90,6 +90,7 @@ func (s *server) routes() http.Handler {
 	handleUpload(mux, pathCheckout, withSet(func(set *changeset.Set) (string, error) { return s.repo.Checkout(set) }))
 	handleUpload(mux, pathDeliver, withSet(func(set *changeset.Set) (string, error) { return "", s.repo.Deliver(set) }))
 	s.storedRoutes(mux)
+	s.holdRoutes(mux)
 	mux.HandleFunc(pathSave, s.save)
 	mux.HandleFunc(pathRestore, s.restore)
 	return mux
@@ -152,9 +153,9 @@ func (s *server) runFileCall(call FileCall) (string, error) {
 	case "read":
 		return files.Read(path, call.Offset, call.Limit)
 	case "grep":
-		return s.repo.Grep(call.Pattern, call.Path)
+		return s.repo.Grep(call.Pattern, call.Path, call.Hidden...)
 	case "glob":
-		return s.repo.Glob(call.Pattern)
+		return s.repo.Glob(call.Pattern, call.Hidden...)
 	}
 	content, err := call.Written(path)
 	if err != nil {

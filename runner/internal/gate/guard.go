@@ -1,0 +1,60 @@
+package gate
+
+import (
+	"context"
+	"errors"
+
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/shell"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
+)
+
+// ErrNotPutBack means that the workspace holds what it must not, so that it may not be saved.
+var ErrNotPutBack = errors.New("protected paths could not be put back")
+
+// Guard holds calls to the config's controls.
+type Guard interface {
+	// Before is asked about a call that is well formed. It gives a reason to block it, or one to ask a person, or neither.
+	Before(ctx context.Context, call Call) (block, ask string, err error)
+	// Starting comes before each start of a call, and returns the patterns of files that a search must leave out.
+	Starting(ctx context.Context, call Call) (hidden []string, err error)
+	// After comes before the workspace is saved, and may add to the answer. The answer is recorded despite an error,
+	// unless that is ErrNotPutBack.
+	After(ctx context.Context, call Call, answer *journal.Answer) error
+}
+
+// Call is what a Guard is shown.
+type Call struct {
+	model.Call
+	// Number is the effect's, in the conversation of Role. Root is the workspace that the call runs in.
+	Number     int
+	Role, Root string
+	Invocation tools.Invocation
+	Verdict    shell.Verdict
+}
+
+func (g *Gate) shown(effect *journal.Effect, a action) Call {
+	return Call{Call: a.Call, Number: effect.Number, Role: g.Journal.Role, Root: g.Place.Dir, Invocation: a.invocation, Verdict: a.verdict}
+}
+
+func (g *Gate) before(ctx context.Context, effect *journal.Effect, a action) (block, ask string, err error) {
+	if g.Guard == nil {
+		return "", "", nil
+	}
+	return g.Guard.Before(ctx, g.shown(effect, a))
+}
+
+func (g *Gate) starting(ctx context.Context, effect *journal.Effect, a action) (hidden []string, err error) {
+	if g.Guard == nil || a.err != nil {
+		return nil, nil
+	}
+	return g.Guard.Starting(ctx, g.shown(effect, a))
+}
+
+func (g *Gate) after(ctx context.Context, effect *journal.Effect, a action, answer *journal.Answer) error {
+	if g.Guard == nil || a.err != nil {
+		return nil
+	}
+	return g.Guard.After(ctx, g.shown(effect, a), answer)
+}

@@ -1,0 +1,43 @@
+package snapshot
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestAHoldOutlastsACrashUntilItIsEnded(t *testing.T) {
+	place, holds := newPlace(t, false, project+"echo key > .env; ln -s b lib/link"), []Globs{{"LIB/**", ".env"}}
+	must(begin(t, place, "").Hold(holds))
+	shell(t, place.Dir, `rm -r lib; mkdir -p lib/b lib/__pycache__; touch lib/b/x lib/__pycache__/c $'lib/\xff'; echo theirs > .env; echo 2 > a`)
+
+	repo := begin(t, place, "")
+	if got := strings.Join(must(repo.Hold(holds))[0], " "); got != ".env lib/b lib/b/x lib/link lib/\xff" {
+		t.Errorf("put back %q", got)
+	}
+	if got := shell(t, place.Dir, "cat .env lib/link a ../shadow/displaced/*/.env"); got != "key\nb\n2\ntheirs" {
+		t.Errorf("the files hold %q", got)
+	}
+	shell(t, place.Dir, "chmod 0 lib/b lib")
+	if got := strings.Join(must(repo.Hold(holds))[0], " "); got != "lib/ lib/b" {
+		t.Errorf("after chmod, put back %q", got)
+	}
+	must(repo.Hold(nil))
+	shell(t, place.Dir, "echo mine > .env")
+	if got := must(begin(t, place, "").Hold(holds))[0]; len(got) > 0 {
+		t.Errorf("after its end, put back %q", got)
+	}
+}
+
+func TestHiddenFilesAreLeftOutHoweverTheOutputIsCut(t *testing.T) {
+	const printed = "a:1\x002\x00one\nkey/\nx\x003\x00secret\nb\x0010\x00two\x00\n"
+	for size := 1; size <= len(printed); size++ {
+		var out strings.Builder
+		h := &hider{out: &out, hidden: Globs{"key"}}
+		for at := 0; at < len(printed); at += size {
+			must(h.Write([]byte(printed[at:min(at+size, len(printed))])))
+		}
+		if out.String() != "a:1:2:one\nb:10:two\x00\n" {
+			t.Fatalf("in pieces of %d: %q", size, out.String())
+		}
+	}
+}
