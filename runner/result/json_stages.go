@@ -30,6 +30,10 @@ func (r *Result) redactStages() {
 	}
 	r.Reason, r.OpenQuestions = hide(r.Reason), each(r.OpenQuestions, hide) // a refusal's reason is a model's words
 	r.Claims = each(r.Claims, func(c Claim) Claim { return Claim{Text: hide(c.Text), Citations: each(c.Citations, hide)} })
+	r.Controls = each(r.Controls, func(e ControlEvent) ControlEvent {
+		e.Detail = hide(e.Detail)
+		return e
+	})
 	if r.Intake != nil {
 		i := *r.Intake
 		i.Reason, i.Suggestion, i.Questions = hide(i.Reason), hide(i.Suggestion), each(i.Questions, hide)
@@ -56,7 +60,8 @@ func (r *Result) redactStages() {
 }
 
 func (r *Result) validateStages() error {
-	err := cmp.Or(oneOf("preset", r.Preset, "", "cheap", "default", "thorough", "strict"), checkHash("commit", r.Commit))
+	err := cmp.Or(oneOf("preset", r.Preset, "", "cheap", "default", "thorough", "strict"), checkHash("commit", r.Commit),
+		notTooMany("controls", len(r.Controls)))
 	if i := r.Intake; i != nil {
 		err = cmp.Or(err, oneOf("verdict", i.Verdict, "go", "questions", "suggest", "decline"),
 			oneOf("difficulty", i.Difficulty, "easy", "mid", "hard"), notTooMany("intake", len(i.Questions)))

@@ -1,6 +1,9 @@
 package result
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 func (o Outcome) label() string {
 	switch o {
@@ -100,6 +103,8 @@ func (r *Result) checkLine() line {
 		return line{code(r.Check.Command), own(" " + r.Check.ending() + ".")}
 	case r.Outcome == Pass || r.Outcome == Fail:
 		return line{own("The check's details were not recorded.")}
+	case r.Ended != Clean && slices.ContainsFunc(r.Controls, func(e ControlEvent) bool { return e.Did == "failed" || e.Did == "broke" }):
+		return line{own("No check counts, because a control has stopped the work.")}
 	case r.Ended != Clean:
 		return line{own("The work was not checked, because the run ended before the check.")}
 	case len(r.Refused) > 0:
