@@ -70,7 +70,7 @@ func isManifest(name string) bool {
 
 func isInstructions(name string) bool {
 	lower := strings.ToLower(name)
-	return under(lower, ".claude", ".cursor", ".codex", ".gemini", ".agents") ||
+	return under(lower, ".claude", ".cursor", ".codex", ".gemini", ".agents", ".surehand") ||
 		named(lower, "agents.md", "agents.*.md", "claude.md", "claude.*.md", "gemini.md", "skill.md", "copilot-instructions.md",
 			".cursorrules", ".windsurfrules", ".clinerules", ".mcp.json")
 }

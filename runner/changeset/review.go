@@ -1,6 +1,7 @@
 package changeset
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -68,7 +69,7 @@ func Review(change *Set, before []Entry, protect []string) (files []result.File,
 			broken = &rule{"the change lists this path twice", "run the task again"}
 		}
 		if broken == nil {
-			broken = checkPlace(e, protect)
+			broken = cmp.Or(checkPlace(e, protect), checkLessons(base[e.Path], e))
 		}
 		if broken != nil {
 			refused = append(refused, refusal(e.Path, broken.cause, broken.remedy))

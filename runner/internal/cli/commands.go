@@ -16,6 +16,7 @@ func Commands() []kong.Option {
 	return []kong.Option{
 		kong.DynamicCommand("run", "Work on a task in this checkout.", "", &runCommand{}),
 		kong.DynamicCommand("ask", "Answer a question about this checkout, with citations. Changes nothing.", "", &askCommand{}),
+		kong.DynamicCommand("subagent", "Give a job to one of this checkout's read-only subagents, or list them.", "", &subagentCommand{}),
 		kong.DynamicCommand("resume", "Carry on with a task that paused, died or waited.", "", &resumeCommand{}),
 		kong.DynamicCommand("status", "List this checkout's tasks.", "", &statusCommand{}),
 		kong.DynamicCommand("blocked", "List what waits for you, in all checkouts.", "", &blockedCommand{}),
@@ -27,6 +28,9 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("cost", "Show what was spent, by task, model and day.", "", &costCommand{}),
 		kong.DynamicCommand("dash", "Show the pool, effects, spend and policy on one screen.", "", &dashCommand{}),
 		kong.DynamicCommand("policy", "Check the config, and say in plain words what it allows.", "", &policyCommand{}),
+		kong.DynamicCommand("playbooks", "List the recipes that a task can name, or print one.", "", &playbooksCommand{}),
+		kong.DynamicCommand("plugins", "Audit a Claude Code plugin, without running any of it.", "", &pluginsCommand{}),
+		kong.DynamicCommand("lessons", "Keep the repository's if-then rules for plans.", "", &lessonsCommand{}),
 		kong.DynamicCommand("keys", "Show which model keys are set, and where to get the rest.", "", &keysCommand{}),
 		kong.DynamicCommand("doctor", "Check this machine and the repository on GitHub, and say what to fix.", "", &doctorCommand{}),
 		kong.DynamicCommand("checks", "List the checks on batons and other stored prose.", "", &checksCommand{}),

@@ -1,0 +1,27 @@
+package changeset
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestLessonsOnlyGrow(t *testing.T) {
+	before := entries{file(LessonsPath, "a\nb")}
+	for _, grown := range []string{"a\nb\nc\n", "\ufeffa\r\n\r\nb\r\n", "c\nb\na\n"} {
+		expect(t, "", entries{file(LessonsPath, grown)}, before)
+	}
+	for _, broken := range []Entry{file(LessonsPath, "a\n"), file(LessonsPath, "a\nbc\n"), deletion(LessonsPath), link(LessonsPath, "a\nb")} {
+		expect(t, "only grows", entries{broken}, before)
+	}
+	expect(t, "", entries{file(LessonsPath, "a\n")}, nil)
+	expect(t, "", entries{file(LessonsPath, "a\nb\n")}, entries{file(LessonsPath, "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n")})
+	expect(t, "would replace", entries{file(".Surehand/Lessons.jsonl", "c\n")}, nil)
+}
+
+func TestWhatSteersAgentsIsFlagged(t *testing.T) {
+	for _, path := range []string{LessonsPath, ".surehand/playbooks/a.md", ".claude/agents/a.md"} {
+		if files, _ := Review(&Set{Entries: entries{file(path, "x")}}, nil, nil); !slices.Contains(files[0].Flags, "instructions") {
+			t.Errorf("%s has the flags %v", path, files[0].Flags)
+		}
+	}
+}

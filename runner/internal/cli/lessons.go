@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/internal/lessons"
+)
+
+const maxStaleDays = 36_500
+
+type lessonsCommand struct {
+	Add    addLessonCommand     `cmd:"" help:"Add a lesson to the working file. It takes effect once it is committed."`
+	Inject injectLessonsCommand `cmd:"" help:"Print the committed lessons that a task's planner would get."`
+	Vote   voteLessonsCommand   `cmd:"" help:"Count finished tasks for or against the lessons in their plans."`
+	Evict  evictLessonsCommand  `cmd:"" help:"Retire harmful and stale lessons, or those that you name."`
+	Stats  lessonStatsCommand   `cmd:"" help:"List the lessons, with their votes."`
+}
+
+// withLessons prints what use wrote only once the records that it added are in the working file.
+func (f workspaceFlag) withLessons(stdout io.Writer, use func(*lessons.Book, io.Writer) error) error {
+	checkout, err := findCheckout(f.Workspace)
+	if err != nil {
+		return launch.BadSettings(err)
+	}
+	book, err := lessons.Open(checkout)
+	if err != nil {
+		return launch.BadSettings(err)
+	}
+	printFaults(os.Stderr, book.Faults)
+	var said bytes.Buffer
+	if err := use(book, &said); err != nil {
+		return launch.BadSettings(err)
+	}
+	if err := book.Save(checkout); err != nil {
+		return err
+	}
+	_, err = said.WriteTo(stdout)
+	return err
+}
+
+const commitLessons = "Commit .surehand for this to take effect."
+
+type addLessonCommand struct {
+	If   string `required:"" placeholder:"TEXT" help:"When it applies, in words that such a task would hold."`
+	Then string `required:"" placeholder:"TEXT" help:"What to do."`
+	workspaceFlag
+}
+
+func (c *addLessonCommand) Run(stdout io.Writer) error {
+	return c.withLessons(stdout, func(book *lessons.Book, out io.Writer) error {
+		id, isNew, err := book.Add(c.If, c.Then, time.Now())
+		if isNew {
+			fmt.Fprintf(out, "Added lesson %s to %s. %s\n", id, changeset.LessonsPath, commitLessons)
+		} else {
+			fmt.Fprintf(out, "That is lesson %s already.\n", id)
+		}
+		return err
+	})
+}
+
+type injectLessonsCommand struct {
+	Task string `arg:"" help:"The task's text."`
+	workspaceFlag
+}
+
+func (c *injectLessonsCommand) Run(ctx context.Context, stdout io.Writer) error {
+	checkout, err := findCheckout(c.Workspace)
+	if err = cmp.Or(err, checkTaskText(strings.TrimSpace(c.Task))); err != nil {
+		return launch.BadSettings(err)
+	}
+	// In a batch, a missing file or commit is a header with nothing after it, and not a failure.
+	git := exec.CommandContext(ctx, "git", "-C", checkout, "cat-file", "--batch")
+	git.Stdin, git.Stderr = strings.NewReader("HEAD:"+changeset.LessonsPath+"\n"), os.Stderr
+	object, err := git.Output()
+	if err != nil {
+		return fmt.Errorf("git could not read %s: %w", changeset.LessonsPath, err)
+	}
+	_, committed, _ := bytes.Cut(object, []byte("\n"))
+	book, err := lessons.Read(bytes.TrimSuffix(committed, []byte("\n")))
+	if err != nil {
+		return launch.BadSettings(err)
+	}
+	printFaults(os.Stderr, book.Faults)
+	advice, _ := lessons.Advice(book.Relevant(c.Task))
+	if advice == "" {
+		fmt.Fprintln(os.Stderr, "No committed lesson matches this task.")
+		return nil
+	}
+	_, err = fmt.Fprintln(stdout, advice)
+	return err
+}
+
+type staleFlag struct {
+	StaleDays int `default:"90" help:"A lesson is stale after this many days with no helpful vote."`
+}
+
+func (f staleFlag) Validate() error {
+	if f.StaleDays < 1 || f.StaleDays > maxStaleDays {
+		return fmt.Errorf("--stale-days must be from 1 to %d", maxStaleDays)
+	}
+	return nil
+}
+
+type evictLessonsCommand struct {
+	IDs []string `arg:"" optional:"" name:"id" help:"Evict these, whatever their votes."`
+	staleFlag
+	workspaceFlag
+}
+
+func (c *evictLessonsCommand) Run(stdout io.Writer) error {
+	return c.withLessons(stdout, func(book *lessons.Book, out io.Writer) (err error) {
+		now, before := time.Now(), book.Lessons()
+		for _, id := range c.IDs {
+			err = errors.Join(err, book.Evict(id, "by hand", now))
+		}
+		for _, lesson := range before {
+			if why := lesson.Unfit(now, c.StaleDays); why != "" && len(c.IDs) == 0 {
+				err = errors.Join(err, book.Evict(lesson.ID, why, now))
+			}
+		}
+		closing := "Nothing to evict."
+		for i, lesson := range book.Lessons() {
+			if lesson.Evicted != before[i].Evicted {
+				fmt.Fprintf(out, "Evicted %s (%s): %s\n", lesson.ID, lesson.Evicted, lesson)
+				closing = commitLessons
+			}
+		}
+		fmt.Fprintln(out, closing)
+		return err
+	})
+}
+
+type lessonStatsCommand struct {
+	staleFlag
+	workspaceFlag
+}
+
+func (c *lessonStatsCommand) Run(stdout io.Writer) error {
+	return c.withLessons(stdout, func(book *lessons.Book, out io.Writer) error {
+		all := book.Lessons()
+		if len(all) == 0 {
+			fmt.Fprintln(out, "There are no lessons. Add one with `surehand lessons add --if TEXT --then TEXT`.")
+			return nil
+		}
+		table, states := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), map[string]int{}
+		fmt.Fprintln(table, "Id\tHelpful\tHarmful\tState\tLesson")
+		for _, lesson := range all {
+			state, _, _ := strings.Cut(cmp.Or(lesson.Unfit(time.Now(), c.StaleDays), "active"), ":")
+			if lesson.Evicted != "" {
+				state = "evicted"
+			}
+			states[state]++
+			fmt.Fprintf(table, "%s\t%d\t%d\t%s\t%s\n", lesson.ID, lesson.Helpful, lesson.Harmful, state, lesson)
+		}
+		fmt.Fprintf(table, "\n%s: %d active, %d due to be evicted, %d evicted. %s voted.\n", counted(len(all), "lesson"),
+			states["active"], states["harmful"]+states["stale"], states["evicted"], counted(book.Votes(), "task"))
+		return table.Flush()
+	})
+}

@@ -1,0 +1,50 @@
+package library
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// naming takes Markdown's emphasis and quotes around the name. Its second group shows that the word is a path.
+var naming = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^|[^\w/.-])playbook\**:[ \t*"'` + "`" + `]*([a-z0-9][\w-]*)([./]\w)?`)
+})
+
+// Named lists the playbooks that a task names in its author's own words, each once.
+func Named(task string) (names []string) {
+	if !strings.Contains(strings.ToLower(task), "playbook") {
+		return nil
+	}
+	for _, match := range naming().FindAllStringSubmatch(ownWords(task), -1) {
+		if name := canonical(match[1]); match[2] == "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// ownWords drops what workflows has marked as others' text, and the lines that quote a review thread's or a conflict's path.
+// A mark ends only at its own tag, which is a hash that the text within cannot hold.
+func ownWords(task string) string {
+	var own strings.Builder
+	end, merging := "", false
+	for line := range strings.Lines(task) {
+		rest, begins := strings.CutPrefix(line, "[begin data ")
+		switch {
+		case end != "":
+			if strings.HasPrefix(line, end) {
+				end = ""
+			}
+		case begins:
+			tag, _, _ := strings.Cut(rest, ":")
+			end = "[end data " + tag + "]"
+		case strings.HasPrefix(line, "Thread ") && strings.Contains(line, `, on "`), merging && strings.HasPrefix(line, `- "`):
+		default:
+			merging = strings.HasPrefix(line, "The base branch is merged")
+			own.WriteString(line)
+		}
+	}
+	return own.String()
+}

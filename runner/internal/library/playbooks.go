@@ -1,0 +1,110 @@
+package library
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+)
+
+const (
+	// PlaybooksDir holds a repository's own playbooks.
+	PlaybooksDir = ".surehand/playbooks"
+	maxNamed     = 5
+)
+
+//go:embed playbooks/*.md
+var shipped embed.FS
+
+// Playbook is a recipe. Path is empty for one that comes with Surehand.
+type Playbook struct {
+	Name, Description, Text, Path string
+	// Fault says why it cannot be used. It keeps its name, so that a task never gets another recipe in its place.
+	Fault error
+}
+
+// ReadPlaybook reads one file, whose name is the playbook's.
+func ReadPlaybook(path string, data []byte) Playbook {
+	d, err := ReadDocument(data)
+	heading, _, _ := strings.Cut(strings.TrimLeft(d.Body, "# "), "\n")
+	p := Playbook{Name: canonical(stem(path)), Description: cmp.Or(d.description(), progress.OneLine(heading, 100)), Text: d.Body, Path: path}
+	switch {
+	case err != nil:
+		p.Fault = err
+	case p.Text == "":
+		p.Fault = errors.New("it is empty; write the steps in it")
+	case strings.Contains(p.Name, "."):
+		p.Fault = errors.New("a task cannot name it, because of the dot in its name; use a hyphen")
+	default:
+		p.Fault = checkName(p.Name)
+	}
+	return p
+}
+
+// Playbooks are keyed by name.
+type Playbooks map[string]Playbook
+
+// ReadPlaybooks lays a repository's own over those that come with Surehand.
+func ReadPlaybooks(own []changeset.Entry) Playbooks {
+	all := Playbooks{}
+	listing, _ := shipped.ReadDir("playbooks") // embedded files cannot fail to be read
+	for _, file := range listing {
+		data, _ := shipped.ReadFile("playbooks/" + file.Name())
+		p := ReadPlaybook(file.Name(), data)
+		p.Path = ""
+		all[p.Name] = p
+	}
+	for _, entry := range markdownAmong(own) {
+		p := ReadPlaybook(entry.Path, entry.Data)
+		if first := all[p.Name].Path; first != "" {
+			p.Fault = fmt.Errorf("%q has the same name; rename one", first)
+		}
+		all[p.Name] = p
+	}
+	return all
+}
+
+// Names are in order.
+func (all Playbooks) Names() []string { return slices.Sorted(maps.Keys(all)) }
+
+// Find names the nearest playbook in its error.
+func (all Playbooks) Find(name string) (Playbook, error) {
+	p, found := all[canonical(name)]
+	switch {
+	case !found:
+		return p, fmt.Errorf("there is no playbook named %.70q; the nearest is %s", name, nearest(canonical(name), all.Names()))
+	case p.Fault != nil:
+		return p, fmt.Errorf("the playbook %q cannot be used: %w", p.Path, p.Fault)
+	}
+	return p, nil
+}
+
+// Select returns the playbooks with these names. A follow-up only adds to a task's text, so a misspelt name is
+// forgiven once the nearest name follows it.
+func (all Playbooks) Select(names []string) (selected []Playbook, err error) {
+	for i, name := range names {
+		if _, known := all[name]; !known && slices.Contains(names[i+1:], nearest(name, all.Names())) {
+			continue
+		}
+		p, err := all.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		if selected = append(selected, p); len(selected) > maxNamed {
+			return nil, fmt.Errorf("it names over %d playbooks", maxNamed)
+		}
+	}
+	return selected, nil
+}
+
+// Advice is what the model is told. A Claude Code command has $ARGUMENTS where the request belongs.
+func (p Playbook) Advice() string {
+	return fmt.Sprintf("\n\nThe request names the playbook %s. Follow it, except where the request says otherwise.\n\n%s",
+		p.Name, strings.ReplaceAll(p.Text, "$ARGUMENTS", "(see the request)"))
+}
