@@ -25,14 +25,17 @@ func Named(task string) (names []string) {
 	return names
 }
 
-// ownWords drops what workflows has marked as others' text, and the lines that quote a review thread's or a conflict's path.
-// A mark ends only at its own tag, which is a hash that the text within cannot hold.
+// ownWords drops what workflows has marked as others' text, intake's questions, and the lines that quote a review
+// thread's or a conflict's path. A mark ends only at its own tag, which is a hash that the text within cannot hold.
 func ownWords(task string) string {
 	var own strings.Builder
-	end, merging := "", false
+	end, merging, asking := "", false, false
 	for line := range strings.Lines(task) {
 		rest, begins := strings.CutPrefix(line, "[begin data ")
+		answers := strings.HasPrefix(line, "A maintainer answers: ") || strings.HasPrefix(line, "The person who made the request says: ")
+		asking = end == "" && !answers && (asking || strings.HasPrefix(line, "You asked: "))
 		switch {
+		case asking:
 		case end != "":
 			if strings.HasPrefix(line, end) {
 				end = ""
