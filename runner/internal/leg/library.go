@@ -25,10 +25,11 @@ func (l *Leg) playbooks(ctx context.Context) (advice string, err error) {
 	if err != nil {
 		return "", cannot("The work was not started, because the playbooks could not be read: %v.", err)
 	}
-	selected, err := library.ReadPlaybooks(own).Select(names)
+	selected, passedOver, err := library.ReadPlaybooks(own).Select(names)
 	if err != nil {
 		return "", cannot("The work was not started, because %v. Put that right, and ask again. `surehand playbooks` lists them all.", err)
 	}
+	l.noteFaults(passedOver[:min(len(passedOver), faultsToNote)])
 	for _, playbook := range selected {
 		l.note("The agent was given the playbook %s.", playbook.Name)
 		advice += playbook.Advice()
@@ -50,7 +51,7 @@ func (l *Leg) lessons(ctx context.Context) (string, []string, error) {
 		return "", nil, ctx.Err()
 	}
 	l.noteFaults(book.Faults)
-	advice, ids := lessons.Advice(book.Relevant(l.Journal.Spec.Text))
+	advice, ids := lessons.Advice(book.Relevant(library.Unframed(l.Journal.Spec.Text)))
 	if advice != "" {
 		advice = "\n\n" + advice
 	}

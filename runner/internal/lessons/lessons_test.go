@@ -125,6 +125,12 @@ func TestRelevant(t *testing.T) {
 	}
 }
 
+func TestEndingsDoNotCount(t *testing.T) {
+	if got, want := keywords("logging dropped calling running"), keywords("logs drop call run"); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func checkout(t *testing.T) string {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)

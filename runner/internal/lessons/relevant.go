@@ -83,6 +83,11 @@ func root(word string) string {
 		for _, ending := range endings {
 			if short, found := strings.CutSuffix(word, ending); found && len(short) >= 3 && !strings.HasSuffix(word, "ss") {
 				word = short
+				// logging is log, while calling is call
+				if last := short[len(short)-1:]; (ending == "ing" || ending == "ed") && len(short) > 3 &&
+					strings.Contains("bdgmnprt", last) && strings.HasSuffix(short, last+last) {
+					word = short[:len(short)-1]
+				}
 				break
 			}
 		}

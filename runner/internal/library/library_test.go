@@ -69,7 +69,11 @@ func TestNamed(t *testing.T) {
 		`Thread 4, on "playbook: a" line 2:`:                                "",
 		conflicts + `- "playbook: website"`:                                 "website",
 	} {
-		if got := strings.Join(Named(task), " "); got != want {
+		var names []string
+		for _, m := range Named(task) {
+			names = append(names, m.Name)
+		}
+		if got := strings.Join(names, " "); got != want {
 			t.Errorf("%q: got %q, want %q", task, got, want)
 		}
 	}
@@ -80,11 +84,13 @@ func TestSelect(t *testing.T) {
 		t.Errorf("Surehand comes with %v", names)
 	}
 	all := ReadPlaybooks([]changeset.Entry{entry("p/Website.md", "\ufeff# Ours\r\nDo $ARGUMENTS.\r\n"), entry("p/web-app.md", "\n"),
-		entry("p/a.md", "A"), entry("p/q/a.md", "B")})
+		entry("p/a.md", "A"), entry("p/q/a.md", "B"),
+		entry("b.md", "B"), entry("c.md", "C"), entry("d.md", "D"), entry("e.md", "E"), entry("f.md", "F")})
 	for names, want := range map[string]string{"website": "# Ours\nDo (see the request).", "remove-feature": "1. Before", "remove": "nearest is remove-feature",
-		"websit website": "# Ours", "websit remove-feature": "nearest is website", "web-app": "it is empty", "a": "same name",
-		strings.Repeat("website ", maxNamed+1): "over 5"} {
-		selected, err := all.Select(strings.Fields(names))
+		"websit | website": "# Ours", "websit | remove-feature": "1. Before", "websit | websit": "nearest is website", "web-app": "it is empty", "a": "same name",
+		"b c d e f website": "over 5"} {
+		task := strings.NewReplacer(" | ", "\nThe person who made the request says: playbook: ", " ", " playbook: ").Replace(" " + names)
+		selected, _, err := all.Select(Named(task))
 		got := fmt.Sprint(err)
 		if len(selected) == 1 {
 			got = selected[0].Advice()

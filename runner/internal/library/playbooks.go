@@ -85,22 +85,23 @@ func (all Playbooks) Find(name string) (Playbook, error) {
 	return p, nil
 }
 
-// Select returns the playbooks with these names. A follow-up only adds to a task's text, so a misspelt name is
-// forgiven once the nearest name follows it.
-func (all Playbooks) Select(names []string) (selected []Playbook, err error) {
-	for i, name := range names {
-		if _, known := all[name]; !known && slices.Contains(names[i+1:], nearest(name, all.Names())) {
+// Select returns the playbooks with these names. A task's first words stay in its text for good, so an unknown name
+// is an error only in the latest words. Elsewhere it is passed over.
+func (all Playbooks) Select(mentions []Mention) (selected []Playbook, passedOver []string, err error) {
+	for _, m := range mentions {
+		if _, known := all[m.Name]; !known && !m.Latest {
+			passedOver = append(passedOver, fmt.Sprintf("An earlier request names the playbook %.70q, which does not exist.", m.Name))
 			continue
 		}
-		p, err := all.Find(name)
+		p, err := all.Find(m.Name)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if selected = append(selected, p); len(selected) > maxNamed {
-			return nil, fmt.Errorf("it names over %d playbooks", maxNamed)
+			return nil, nil, fmt.Errorf("it names over %d playbooks", maxNamed)
 		}
 	}
-	return selected, nil
+	return selected, passedOver, nil
 }
 
 // Advice is what the model is told. A Claude Code command has $ARGUMENTS where the request belongs.
