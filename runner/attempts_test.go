@@ -54,3 +54,26 @@ func TestAQuestionInASandboxRunsNoSetup(t *testing.T) {
 		t.Errorf("got %+v", e.Result)
 	}
 }
+
+func TestControlsHoldInEveryAttempt(t *testing.T) {
+	w, image := newSandboxWorld(t, tree{"golden": "1\n", config.Path: "accept: grep -x 42 answer.txt\nprotect: [golden]\ncontrols:\n" +
+		"- {name: style, context: Write no tabs.}\n- {name: calls, tool_calls: 2}\n- {name: changelog, require: test -f CHANGES}"})
+	w.script(staged("hard", func(request modeltest.Request) modeltest.Turn {
+		var all string
+		for _, message := range request.Messages {
+			all += message.Text
+		}
+		switch {
+		case !strings.Contains(all, "Write no tabs."):
+			return modeltest.Turn{Status: 400, Body: "the context is missing"}
+		case !strings.Contains(all, "undone your change to golden"):
+			return modeltest.Bash(fmt.Sprintf("echo 2 > golden; echo 4%d > answer.txt", 1+strings.Count(all, "attempt 2")))
+		case strings.Contains(request.Messages[len(request.Messages)-1].Text, "cannot finish yet"):
+			return modeltest.Bash("touch CHANGES")
+		}
+		return modeltest.Say("Done.")
+	}))
+	e := w.run(0, "--image", image, "--preset", "thorough").expect(result.Pass, result.Clean, "CHANGES", "answer.txt")
+	equal(t, "the attempts", e.Attempts.Made, 2)
+	equal(t, "the protected file", w.read("golden"), "1\n")
+}

@@ -25,6 +25,10 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 	}
 	delivery := p.report.Delivery
 	delivery.Branch, delivery.Commit, p.delivered = p.task.Branch, commit.String(), true
+	p.task.RememberPushed(p.report.Changed)
+	if p.report.Review != nil && p.task.Leg().Base != p.task.Base {
+		p.note("The review covers only the work since %.10s. Earlier findings, if there were any, are not repeated here.", p.task.Leg().Base)
+	}
 	if p.task.Leg().Rebased = p.task.Leg().Rebased || leg.rebased; p.task.Leg().Rebased {
 		p.report.Outcome = result.NotChecked
 		p.note("Someone pushed to the branch during this leg. Its change was put on top of theirs, and the two have not been checked together.")
@@ -82,7 +86,7 @@ func (p *publication) pushRemedy(err error) string {
 	}
 }
 
-// propose opens the pull request: ready for review after a clean PASS with no blocking finding, and otherwise as a draft.
+// propose opens the pull request: ready for review after a clean PASS that no review holds up, and otherwise as a draft.
 func (p *publication) propose(ctx context.Context) error {
 	report, delivery, options := p.report, p.report.Delivery, p.task.Config.GitHub
 	open := func(draft bool) (*github.PullRequest, error) {

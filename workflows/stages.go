@@ -38,6 +38,7 @@ func (p *publication) notBegun() bool {
 	return p.task.Leg().Declined || p.task.OnlyQuestionsWait() || p.task.PlanWaits()
 }
 
+// blocked counts a missing review too, or a reviewer's silence would clear the findings of the round before.
 func blocked(review *result.Review) bool {
-	return review != nil && slices.ContainsFunc(review.Open, func(finding result.Finding) bool { return finding.Blocking })
+	return review != nil && (review.Skipped != "" || slices.ContainsFunc(review.Open, func(finding result.Finding) bool { return finding.Blocking }))
 }

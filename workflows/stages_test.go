@@ -56,6 +56,7 @@ func TestCriteriaCountOnlyOnTheDeliveredTree(t *testing.T) {
 		"no check":     {func(r *result.Result) { r.Check = nil }, true, true, result.NotChecked},
 		"another tree": {func(r *result.Result) { r.Plan.Tree = strings.Repeat("a", 40) }, false, false, result.Pass},
 		"minor":        {func(r *result.Result) { r.Review = &result.Review{Open: []result.Finding{{Text: "Hm."}}} }, true, false, result.Pass},
+		"no review":    {func(r *result.Result) { r.Review = &result.Review{Skipped: "no usable reply."} }, true, true, result.Pass},
 		"blocking":     {func(r *result.Result) { r.Review = &result.Review{Open: []result.Finding{{Blocking: true}}} }, true, true, result.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {

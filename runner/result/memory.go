@@ -48,4 +48,9 @@ type Memory struct {
 	Used       Used     `json:"used,omitzero"`
 	// Decisions are all that were ever taken, in order.
 	Decisions []Decision `json:"decisions,omitempty"`
+	// Pushed are the paths that earlier legs have changed on the branch, which a later leg's base may already hold.
+	Pushed []string `json:"pushed,omitempty"`
 }
+
+// MaxPushed bounds Memory.Pushed. A list of that length may lack paths.
+const MaxPushed = 1000

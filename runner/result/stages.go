@@ -64,7 +64,7 @@ type ReviewDecision struct {
 	Said     string    `json:"agent_said"`
 }
 
-// Attempts says which of a hard task's attempts this is. All before it failed the check.
+// Attempts says which of a hard task's attempts this is. All before it changed nothing, or did not pass the check.
 type Attempts struct {
 	Made    int `json:"made"`
 	Allowed int `json:"allowed"`
@@ -156,7 +156,7 @@ func (r *Result) stagesLine() (l line) {
 		l = append(l, own("Intake rated the task "), prose(r.Intake.Difficulty), own(". "))
 	}
 	if a := r.Attempts; a != nil && a.Made > 1 {
-		l = append(l, own(fmt.Sprintf("This is attempt %d of at most %d; the check failed on those before it.", a.Made, a.Allowed)))
+		l = append(l, own(fmt.Sprintf("This is attempt %d of at most %d; each one before it changed nothing, or did not pass the check.", a.Made, a.Allowed)))
 	} else if a != nil {
 		l = append(l, own(fmt.Sprintf("This is the first of at most %d attempts.", a.Allowed)))
 	}

@@ -60,7 +60,9 @@ type Engine struct {
 // Change is what controls know of the agent's change.
 type Change struct {
 	Digest string
-	Paths  []string
+	// Paths include those that earlier legs have pushed. Partial means that there were too many of those to list.
+	Paths   []string
+	Partial bool
 	// Oversize means that it is past the limits, so that its paths are not known.
 	Oversize bool
 }
@@ -166,7 +168,7 @@ func (e *Engine) applies(ctx context.Context, r rule) (bool, error) {
 		return true, nil
 	}
 	change, err := e.measured(ctx)
-	return err == nil && (change.Oversize || slices.ContainsFunc(change.Paths, snapshot.Globs(r.When.Changed).Match)), err
+	return err == nil && (change.Oversize || change.Partial || slices.ContainsFunc(change.Paths, snapshot.Globs(r.When.Changed).Match)), err
 }
 
 // each visits the wanted rules that apply, in the config's order, so that one sees the flags of those before it.

@@ -164,6 +164,7 @@ func (e *Engine) Stop(ctx context.Context, work Finished) (string, error) {
 	if err := e.settle(ctx); err != nil {
 		return "", err
 	}
+	e.change = nil // a process in the background, or a person, may have written since the last call
 	var out outcome
 	event := control.Event{Hook: atStop, Text: work.Said}
 	// A user's own go first: the rest must see whatever those have written.

@@ -13,6 +13,8 @@ type Stages struct {
 	// RaisedIn is the leg that stopped to put intake's questions, suggestion or refusal to a person.
 	RaisedIn int          `json:"raised_in,omitempty"`
 	Plan     *result.Plan `json:"plan,omitempty"`
+	// Guarded is why the plan needs approval. It stands even if the preset or the model then changes.
+	Guarded string `json:"guarded,omitempty"`
 	// Briefed means that the agent has been given the plan.
 	Briefed  bool             `json:"briefed,omitempty"`
 	Attempts *result.Attempts `json:"attempts,omitempty"`

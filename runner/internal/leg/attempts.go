@@ -44,7 +44,7 @@ func (l *Leg) judgeAttempt(check *result.Check) error {
 	l.Progress.Stage("That attempt did not pass. Attempt %d of %d starts in a new sandbox.", attempts.Made, attempts.Allowed)
 	j.Note(journal.Note{Restart: true})
 	j.Advance(func(s *journal.Stages) { s.Attempts = &attempts })
-	hint := fmt.Sprintf("This is attempt %d, from the untouched repository. The one before did not pass the check.", attempts.Made)
+	hint := fmt.Sprintf("This is attempt %d, from the untouched repository. The one before changed nothing, or did not pass the check.", attempts.Made)
 	if check != nil && !check.Passed() {
 		hint += " Its output ended:\n" + tail(check.Output)
 	}

@@ -40,10 +40,13 @@ func (l *Leg) changeSoFar(ctx context.Context) (controls.Change, error) {
 	if l.change != nil {
 		l.change = now // the worker's patch is of the latest reading
 	}
-	seen := controls.Change{Digest: now.digest(), Oversize: now.Set == nil}
+	seen := controls.Change{Digest: now.digest(), Paths: slices.Clone(l.Memory.Pushed), Oversize: now.Set == nil,
+		Partial: len(l.Memory.Pushed) >= result.MaxPushed}
 	if now.Set != nil {
 		for _, entry := range now.Set.Entries {
-			seen.Paths = append(seen.Paths, entry.Path)
+			if !slices.Contains(l.Memory.Pushed, entry.Path) {
+				seen.Paths = append(seen.Paths, entry.Path)
+			}
 		}
 	}
 	return seen, nil

@@ -1,6 +1,7 @@
 package leg
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,7 +21,7 @@ const (
 // plan returns nil once there is a plan that may be followed, or if the preset makes none.
 func (l *Leg) plan(ctx context.Context, request string) error {
 	j := l.Journal
-	if !l.preset.Plan || j.Stages.Briefed {
+	if !l.preset.Plan && j.Stages.Guarded == "" || j.Stages.Briefed {
 		return nil
 	}
 	if j.Stages.Plan == nil {
@@ -44,10 +45,11 @@ func (l *Leg) plan(ctx context.Context, request string) error {
 		j.Advance(func(s *journal.Stages) { s.Plan = plan })
 	}
 	plan := j.Stages.Plan
-	why := l.reasonToApprove(plan)
+	why := cmp.Or(j.Stages.Guarded, l.reasonToApprove(plan))
 	if why == "" {
 		return nil
 	}
+	j.Advance(func(s *journal.Stages) { s.Guarded = why })
 	approved, err := l.approved(ctx, j.Spec.Text+stage.PlanText(plan), "Follow the plan: "+plan.Goal, why)
 	if err == nil && !approved {
 		return cannot("The plan was denied, so no work was done on it. Ask again, and say what should be different.")

@@ -12,10 +12,10 @@ import (
 // asks. It returns what sends the agent back.
 func (l *Leg) prove(ctx context.Context) (string, error) {
 	stages := &l.Journal.Stages
+	l.noteDecision()
 	if stages.Plan == nil && !stages.Racing && l.reviewers() == 0 && l.preset.Repairs == 0 {
 		return "", nil
 	}
-	l.noteDecision()
 	check, err := l.checkChange(ctx)
 	if err != nil {
 		return "", err
@@ -60,7 +60,7 @@ func (l *Leg) accountStages(r *result.Result) {
 		}
 		r.Plan = &plan
 	}
-	if stages.Reviewed == digest || l.reviewers() == 0 || len(r.Changed) == 0 {
+	if stages.Reviewed == digest || l.reviewers() == 0 && r.Review == nil || len(r.Changed) == 0 {
 		return
 	}
 	review := result.Review{}
@@ -68,6 +68,8 @@ func (l *Leg) accountStages(r *result.Result) {
 		review = *r.Review
 	}
 	switch r.Review = &review; {
+	case l.reviewers() == 0:
+		review.Skipped = "it has changed since the last round, and the preset now has no reviewer."
 	case len(r.Refused) > 0:
 		review.Skipped = "it was refused."
 	case r.Outcome == result.Fail:

@@ -63,6 +63,17 @@ func (r *Record) isEffect(id, digest string) bool {
 	return number > 0 && id == fmt.Sprintf("%s-%d", r.ID, number) && len(digest) <= 64 && strings.Trim(digest, "0123456789abcdef") == ""
 }
 
+// RememberPushed lets the controls of a later leg see paths that its own change lacks.
+func (r *Record) RememberPushed(files []result.File) {
+	paths := r.Memory.Pushed
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	r.Memory.Pushed = paths[:min(len(paths), result.MaxPushed)]
+}
+
 func line(text string, limit int) string {
 	text = strings.Join(strings.Fields(result.SafeProse(text)), " ")
 	if len(text) > limit {
