@@ -141,10 +141,10 @@ func (b behaviour) play(w *world) string {
 	return steady(strings.NewReplacer(cmp.Or(id, "ID"), "ID", w.root, "~").Replace(out.String()))
 }
 
-// steady blanks what differs from run to run.
+// steady blanks what differs from run to run, such as where a line with a temporary path is cut.
 func steady(text string) string {
 	for _, rule := range [][2]string{{`\b\d+(\.\d)?s\b`, "TIME"}, {`[\d,]+ tokens ·`, "N tokens ·"}, {`\b[0-9a-f]{10}\b`, "ID"},
-		{`commit [0-9a-f]{12}`, "commit SHA"}, {`(?m) +$`, ""}} {
+		{`commit [0-9a-f]{12}`, "commit SHA"}, {`(?m)( writes to) .*…$`, "$1 …"}, {`(?m) +$`, ""}} {
 		text = regexp.MustCompile(rule[0]).ReplaceAllString(text, rule[1])
 	}
 	return text
