@@ -14,7 +14,11 @@ import (
 // MaxCitations bounds the work of resolving one answer. A claim past it keeps none, and so stays open.
 const MaxCitations = 200
 
-const lines = `:L?(\d+)(?:[-–]L?(\d+))?`
+// Models also list several places in one file, as in a.go:3,7-9.
+const (
+	span  = `L?\d+(?:[-–]L?\d+)?`
+	lines = `:(` + span + `(?:,` + span + `)*)`
+)
 
 var patterns = sync.OnceValues(func() (citation, sentenceEnd *regexp.Regexp) {
 	// Only between backticks may a path hold spaces.
@@ -69,14 +73,16 @@ func sentences(text string) (all []string) {
 func citations(sentence, root string, isFile func(string) bool) (found []string) {
 	citation, _ := patterns()
 	for _, match := range citation.FindAllStringSubmatch(sentence, -1) {
-		path, from, to := match[1]+match[4], match[2]+match[5], match[3]+match[6]
+		path, spans := match[1]+match[3], strings.NewReplacer("L", "", "–", "-").Replace(match[2]+match[4])
 		path = strings.TrimPrefix(strings.TrimPrefix(path, root+"/"), "./")
 		plainlyAPath := strings.ContainsAny(path, "./") && strings.ContainsFunc(path, unicode.IsLetter) && !strings.Contains(path, " ")
 		if strings.Contains(match[0], "://") || !plainlyAPath && !isFile(path) {
 			continue
 		}
-		if text := strings.TrimSuffix(path+":"+from+"-"+to, "-"); !slices.Contains(found, text) {
-			found = append(found, text)
+		for place := range strings.SplitSeq(spans, ",") {
+			if text := path + ":" + place; len(found) <= MaxCitations && !slices.Contains(found, text) {
+				found = append(found, text)
+			}
 		}
 	}
 	return found

@@ -11,6 +11,7 @@ func TestClaimsAreTheSentencesThatCite(t *testing.T) {
 	for answer, want := range map[string]string{
 		"It is simple. Median sorts (stats.go:3-5). That is all.":     "[{Median sorts (stats.go:3-5). [stats.go:3-5]}]",
 		"- One `./a/b.go:1`, two /repo/c.go:L2–L4.\r\n":               "[{One `./a/b.go:1`, two /repo/c.go:L2–L4. [a/b.go:1 c.go:2-4]}]",
+		"Twice (a.go:3,98-99).":                                       "[{Twice (a.go:3,98-99). [a.go:3 a.go:98-99]}]",
 		"It builds. Makefile:3":                                       "[{It builds. Makefile:3 [Makefile:3]}]",
 		"See `my notes.txt:2` and [app/[id]/页.tsx:7].":                "[{See `my notes.txt:2` and [app/[id]/页.tsx:7]. [my notes.txt:2 app/[id]/页.tsx:7]}]",
 		"At 12:30, localhost:80, 127.0.0.1:80, https://example.com:8": "[]",

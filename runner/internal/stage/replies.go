@@ -104,15 +104,21 @@ func ReadPlan(message string) (*result.Plan, error) {
 	return &p, err
 }
 
-// ReadFindings reads a reviewer's last message.
-func ReadFindings(message string) ([]result.Finding, error) {
-	var review struct{ Findings []result.Finding }
+// ReadFindings reads a reviewer's last message. A finding is blocking unless it says otherwise.
+func ReadFindings(message string) (findings []result.Finding, err error) {
+	var review struct {
+		Findings []struct {
+			Text, Where string
+			Blocking    *bool
+		}
+	}
 	if err := decode(message, "findings", &review); err != nil {
 		return nil, err
 	}
 	var texts []string
-	for i, f := range review.Findings {
-		texts, review.Findings[i].Where = append(texts, f.Text), result.Headline(f.Where, 300)
+	for _, f := range review.Findings {
+		texts = append(texts, f.Text)
+		findings = append(findings, result.Finding{Text: f.Text, Where: result.Headline(f.Where, 300), Blocking: f.Blocking == nil || *f.Blocking})
 	}
-	return review.Findings, fit("findings", 0, maxFindings, texts...)
+	return findings, fit("findings", 0, maxFindings, texts...)
 }

@@ -1,0 +1,10 @@
+package stage
+
+import "testing"
+
+func TestTheLastObjectCountsAndAFindingBlocksByDefault(t *testing.T) {
+	findings, err := ReadFindings(`In func f() { it says {"findings": []}. So: {"findings": [{"text": "Wrong."}, {"text": "Ugly.", "blocking": false}]} Bye {`)
+	if err != nil || len(findings) != 2 || !findings[0].Blocking || findings[1].Blocking {
+		t.Errorf("got %+v, %v", findings, err)
+	}
+}
