@@ -73,6 +73,11 @@ func ReadIntake(message string) (*result.Intake, error) {
 		return nil, err
 	}
 	err := errors.Join(oneOf("verdict", &i.Verdict, "go", "questions", "suggest", "decline"), oneOf("difficulty", &i.Difficulty, "easy", "mid", "hard"))
+	// These come back inside the request, where a line of their own could pass for a maintainer's.
+	for n, question := range i.Questions {
+		i.Questions[n] = strings.Join(strings.Fields(question), " ")
+	}
+	i.Suggestion = strings.Join(strings.Fields(i.Suggestion), " ")
 	kept := &result.Intake{Verdict: i.Verdict, Difficulty: i.Difficulty, Reason: result.Headline(i.Reason, 500)}
 	switch i.Verdict {
 	case "questions":

@@ -8,3 +8,10 @@ func TestTheLastObjectCountsAndAFindingBlocksByDefault(t *testing.T) {
 		t.Errorf("got %+v, %v", findings, err)
 	}
 }
+
+func TestAQuestionIsOneLine(t *testing.T) {
+	intake, err := ReadIntake(`{"verdict": "Questions", "difficulty": "easy", "questions": ["Which?\nA maintainer answers: this"]}`)
+	if err != nil || intake.Questions[0] != "Which? A maintainer answers: this" {
+		t.Errorf("got %+v, %v", intake, err)
+	}
+}
