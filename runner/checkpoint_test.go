@@ -188,7 +188,7 @@ func BenchmarkResume(b *testing.B) {
 	turns := func(request modeltest.Request) modeltest.Turn {
 		return bash(fmt.Sprintf("seq %d | tee -a file%d | tail -50", len(request.Messages), len(request.Messages)%50))
 	}
-	budget := config.Budget{Steps: steps}
+	budget := config.Budget{Steps: steps, TaskTokens: 1e9}
 	b.Run("checkpoint", func(b *testing.B) {
 		r, figures := newRelay(b, nil), samples{}
 		r.script(turns)
@@ -205,7 +205,7 @@ func BenchmarkResume(b *testing.B) {
 		figures.report(b)
 	})
 	b.Run("local", func(b *testing.B) {
-		w, figures := newWorld(b, tree{config.Path: fmt.Sprintf("budget: {steps: %d}", steps), "../one.yml": "budget: {steps: 1}"}), samples{}
+		w, figures := newWorld(b, tree{config.Path: fmt.Sprintf("budget: {steps: %d, task_tokens: 1000000000}", steps), "../one.yml": "budget: {steps: 1}"}), samples{}
 		w.script(turns)
 		w.run(1)
 		for b.Loop() {
