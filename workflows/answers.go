@@ -48,7 +48,9 @@ func (a *admission) status(ctx context.Context, task *record.Record) error {
 	if running {
 		standing = "working"
 	} else if task.Leg().Ended == "" && !task.Stopped() {
-		standing = "its run ended without a report"
+		if standing = "its run ended without a report"; task.Leg().Lease != nil {
+			standing = "its lease ran out"
+		}
 	}
 	parts := []string{a.heading(task, standing), needsText(task)}
 	if !running && len(task.Needs) == 0 && !task.Leg().Continues && task.Unfinished() {
@@ -65,6 +67,9 @@ func (a *admission) stop(ctx context.Context, task *record.Record) error {
 		return err
 	}
 	leg := task.Leg()
+	if running && leg.Lease != nil {
+		return task.EndLease() // there is no run to cancel, and this says who holds the task
+	}
 	pending := task.Pending() || task.Revivable()
 	task.DropQuestions() // or the next request would be taken for their answer
 	if task.Inbox.Queue, leg.Continues = nil, false; running || pending {

@@ -61,6 +61,9 @@ func fold(task *record.Record, work Work) (notes []string) {
 
 // catchUp folds what no publish job did, up to this attempt of the holder's run. All of those attempts have ended.
 func (r *repository) catchUp(ctx context.Context, task *record.Record, lastAttempt int) error {
+	if task.Leg().Lease != nil {
+		return nil
+	}
 	if err := r.foldUnpublished(ctx, task); err != nil {
 		return err
 	}

@@ -24,6 +24,9 @@ const (
 // since publish dispatches the next run before its own is over.
 func (r *repository) awaitEnd(ctx context.Context, task *record.Record) (github.RunState, error) {
 	holder := task.Leg()
+	if holder.Lease != nil {
+		return github.RunState{Ended: true}, task.EndLease()
+	}
 	for poll := 0; ; poll++ {
 		state, err := r.api.Run(ctx, holder.RunID)
 		switch {
@@ -79,14 +82,17 @@ func (r *repository) keptEarlierAttempt(ctx context.Context, task *record.Record
 	return from.RunID == leg.RunID && r.inspect(ctx, placeOf(task, from)).Err == nil
 }
 
-// shutOut keeps a re-run of the holder's run job, which passes no admit, from working beside this run. That job
+// closeLeg keeps a re-run of the holder's run job, which passes no admit, from working beside this run. That job
 // starts and then reads the record, while this writes the record and then looks for a start: one sees the other.
-func (r *repository) shutOut(ctx context.Context, task *record.Record, ended github.RunState) error {
+func closeLeg(ctx context.Context, git record.Remote, api *github.Client, task *record.Record, ended github.RunState) error {
+	if task.Leg().Lease != nil {
+		return nil // a laptop writes nothing without the record
+	}
 	task.Closed = true
-	if err := task.Save(ctx, r.git, fmt.Sprintf("Close leg %d", len(task.Legs))); err != nil {
+	if err := task.Save(ctx, git, fmt.Sprintf("Close leg %d", len(task.Legs))); err != nil {
 		return err
 	}
-	now, err := r.api.Run(ctx, task.Leg().RunID)
+	now, err := api.Run(ctx, task.Leg().RunID)
 	if err == nil && now != ended {
 		return gitremote.ErrMoved
 	}

@@ -72,8 +72,8 @@ func (a *admission) issueTask(ctx context.Context, refs gitremote.Refs) (string,
 
 // running reports whether the task's latest leg is still under way.
 func (r *repository) running(ctx context.Context, task *record.Record) (bool, error) {
-	if task.Leg().Ended != "" {
-		return false, nil
+	if leg := task.Leg(); leg.Ended != "" || leg.Lease != nil {
+		return leg.Leased(), nil
 	}
 	state, err := r.api.Run(ctx, task.Leg().RunID)
 	return !state.Ended, err

@@ -74,6 +74,9 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 	}
 	next.RunID, next.Attempt = run.ID, run.Attempt
 	task.Rounds = append(task.Rounds, rounds...)
+	if task.Requester == "" { // a laptop, which knows no login, opened the task
+		task.Requester = next.Actor
+	}
 	task.Admit(next)
 	return task.Save(ctx, a.git, fmt.Sprintf("Admit leg %d", len(task.Legs)))
 }
@@ -140,7 +143,7 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 		return next, fmt.Errorf("%q asked for this work, and github.other_approver in %s wants someone else to approve its plans and calls", actor, config.Path)
 	}
 	if !own {
-		if err := a.shutOut(ctx, task, ended); err != nil {
+		if err := closeLeg(ctx, a.git, a.api, task, ended); err != nil {
 			return next, err
 		}
 	}

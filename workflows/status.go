@@ -22,6 +22,9 @@ const (
 func (r *repository) heading(task *record.Record, standing string) string {
 	leg := task.Leg()
 	line := fmt.Sprintf("**Surehand: %s** · task `%s` · [leg %d](%s)", standing, task.ID, leg.Number, r.run.urlOf(leg.RunID))
+	if leg.Lease != nil {
+		line = fmt.Sprintf("**Surehand: %s** · task `%s` · leg %d, on a laptop", standing, task.ID, leg.Number)
+	}
 	if task.PullRequest != nil && !task.Adopted {
 		line += fmt.Sprintf(" · pull request #%d", task.PullRequest.Number)
 	}

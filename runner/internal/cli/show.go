@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -20,9 +22,19 @@ type showCommand struct {
 	ID string `arg:"" help:"The start of a task's id, or a call's id."`
 }
 
-func (c *showCommand) Run(stdout io.Writer) error {
+// showRecord prints a task whose record is on origin. It is an alias of what workflows binds, which this may not import.
+type showRecord = func(ctx context.Context, stdout io.Writer, prefix string) (found bool, err error)
+
+func (c *showCommand) Run(ctx context.Context, stdout io.Writer, onOrigin showRecord) error {
 	return withShelf(func(s *shelf) error {
 		t, effectID, err := s.find(c.ID)
+		if errors.Is(err, errNoTask) {
+			if found, unread := onOrigin(ctx, stdout, c.ID); found {
+				return unread
+			} else if unread != nil {
+				return fmt.Errorf("%w. The tasks on origin could not be read: %w", err, unread)
+			}
+		}
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,6 +26,8 @@ type task struct {
 	ledger.Summary
 	*journal.State
 }
+
+var errNoTask = errors.New("no task's id starts with")
 
 func withShelf(use func(*shelf) error) (err error) {
 	s := &shelf{}
@@ -65,7 +68,7 @@ func (s *shelf) find(id string) (found task, effect string, err error) {
 	matches := slices.DeleteFunc(slices.Clone(s.tasks), func(t ledger.Summary) bool { return prefix == "" || !strings.HasPrefix(t.ID, prefix) })
 	switch {
 	case len(matches) == 0:
-		return found, "", launch.BadSettings(fmt.Errorf("no task's id starts with %.40q: see `surehand status`", prefix))
+		return found, "", launch.BadSettings(fmt.Errorf("%w %.40q: see `surehand status`", errNoTask, prefix))
 	case len(matches) > 1:
 		return found, "", launch.BadSettings(fmt.Errorf("%d tasks' ids start with %q, such as %s and %s: type more of it",
 			len(matches), prefix, matches[0].ID, matches[1].ID))

@@ -8,7 +8,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// Leg is the stretch of the task that one attempt of a workflow run was given.
+// Leg is the stretch of the task that one attempt of a workflow run, or one laptop, was given.
 type Leg struct {
 	Number  int       `json:"number"`
 	RunID   int64     `json:"run_id"`
@@ -20,6 +20,8 @@ type Leg struct {
 	// Revived means that the bot asked for this Automatic leg, since the last one was cut short.
 	Revived bool  `json:"revived,omitempty"`
 	Reach   Reach `json:"reach,omitempty"`
+	// Lease is set on a laptop's leg, which has no RunID. Its Actor is a name from git's config, not a login.
+	Lease *Lease `json:"lease,omitempty"`
 
 	// Base is the commit that the leg's change set is against. Parent is the branch's tip, if there was a branch.
 	Base   string `json:"base"`
@@ -118,6 +120,9 @@ func (r *Record) Source() *Leg {
 			return nil
 		}
 		leg = &r.Legs[leg.From-1]
+	}
+	if leg.Lease != nil {
+		return nil
 	}
 	return leg
 }

@@ -86,6 +86,8 @@ func (r *Record) Next(tip string, loss error) (Leg, error) {
 	next := Leg{Base: last.Base, Parent: tip}
 	var cause string
 	switch {
+	case last.Lease != nil:
+		cause = fmt.Sprintf("Leg %d was on a laptop", last.Number)
 	case source != nil && loss != nil:
 		cause = fmt.Sprintf("The conversation of leg %d could not be resumed: %s", source.Number, result.Headline(loss.Error(), 300))
 	case tip != last.Tip() || source != nil && source.Rebased:

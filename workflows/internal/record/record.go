@@ -15,7 +15,7 @@ import (
 // Schema names the version of Record's JSON form.
 const Schema = "task/v1"
 
-// Record is everything about a task that outlives a workflow run. Only admit and publish write it.
+// Record is everything about a task that outlives a workflow run. Only admit, publish and a laptop write it.
 type Record struct {
 	Schema    string `json:"schema"`
 	ID        string `json:"id"`
@@ -81,6 +81,8 @@ func (r *Record) HeldBy(runID int64) error {
 	switch holder := r.Leg().RunID; {
 	case holder == runID:
 		return nil
+	case r.Leg().Lease != nil:
+		return fmt.Errorf("task %s has a later leg, on a laptop, so this run does nothing more; %s", r.ID, r.HowToResume())
 	case r.Knows(runID):
 		return fmt.Errorf("task %s has a later leg, in workflow run %d, so this run does nothing more; %s", r.ID, holder, r.HowToResume())
 	default:

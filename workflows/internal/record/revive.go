@@ -7,7 +7,7 @@ import "github.com/surehand-dev/surehand/runner/result"
 func (r *Record) Revivable() bool {
 	leg := r.Leg()
 	cutShort := leg.Ended == "" || leg.Ended == result.Crash || leg.Ended == result.Killed || leg.Ended == result.Limit && !leg.ResumeAt.IsZero()
-	return cutShort && !leg.Denied && len(r.Needs) == 0 && !r.Stopped() && r.InARow() < r.Config.Budget.Legs
+	return cutShort && leg.Lease == nil && !leg.Denied && len(r.Needs) == 0 && !r.Stopped() && r.InARow() < r.Config.Budget.Legs
 }
 
 // Revivals counts the revived legs since a person last asked for one.

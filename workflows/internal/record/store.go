@@ -19,7 +19,7 @@ const maxRaces = 10
 func Ref(id string) string { return "refs/surehand/tasks/" + id }
 
 // Find returns the id of the one task that begins with prefix.
-func Find(ctx context.Context, remote *gitremote.Remote, prefix string) (string, error) {
+func Find(ctx context.Context, remote Remote, prefix string) (string, error) {
 	refs, err := remote.Refs(ctx)
 	if err != nil {
 		return "", err
@@ -35,7 +35,7 @@ func Find(ctx context.Context, remote *gitremote.Remote, prefix string) (string,
 }
 
 // Load returns a task's record, or nil if there is none.
-func Load(ctx context.Context, remote *gitremote.Remote, id string) (*Record, error) {
+func Load(ctx context.Context, remote Remote, id string) (*Record, error) {
 	at, data, err := file{Ref(id), FileName}.read(ctx, remote)
 	if err != nil || data == nil {
 		return nil, err
@@ -49,7 +49,7 @@ func Load(ctx context.Context, remote *gitremote.Remote, id string) (*Record, er
 
 // Update calls attempt with the record, which is nil if there is none yet. If a Save in it loses a race, attempt is
 // called again with what the other writer stored.
-func Update(ctx context.Context, remote *gitremote.Remote, id string, attempt func(*Record) (*Record, error)) (*Record, error) {
+func Update(ctx context.Context, remote Remote, id string, attempt func(*Record) (*Record, error)) (*Record, error) {
 	for range maxRaces {
 		r, err := Load(ctx, remote, id)
 		if err != nil {
@@ -64,7 +64,7 @@ func Update(ctx context.Context, remote *gitremote.Remote, id string, attempt fu
 
 // Save stores what has changed, by compare-and-swap. It returns gitremote.ErrMoved if the stored record is no longer
 // the one that was loaded.
-func (r *Record) Save(ctx context.Context, remote *gitremote.Remote, subject string) error {
+func (r *Record) Save(ctx context.Context, remote Remote, subject string) error {
 	data, err := json.MarshalIndent(r, "", "  ")
 	if data = append(data, '\n'); err != nil || bytes.Equal(data, r.stored) {
 		return err

@@ -1,0 +1,175 @@
+package action_test
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+)
+
+// clone is a person's checkout, whose git has a credential for the stand-in.
+type clone struct {
+	d   *desk
+	dir string
+	env []string
+}
+
+func (d *desk) clone(name string) *clone {
+	d.t.Helper()
+	home, token := d.t.TempDir(), d.Token(map[string]string{"contents": "write", "actions": "read"})
+	c := &clone{d: d, dir: filepath.Join(home, "project"), env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1",
+		"GITHUB_API_URL=" + d.APIURL, "GH_TOKEN=" + token}}
+	runGit(d.t, home, "clone", "--quiet", "--no-local", "--config", "user.name="+name,
+		"--config", "credential.helper=!printf 'username=x-access-token\\npassword="+token+"\\n' #", d.GitDir, c.dir)
+	runGit(d.t, c.dir, "remote", "set-url", "origin", d.URL+"/"+d.Repository+".git")
+	return c
+}
+
+// run demands that the command succeeds or fails, with these words. ID stands for the task's id.
+func (c *clone) run(succeeds bool, args []string, words ...string) string {
+	c.d.t.Helper()
+	cmd := exec.Command(program)
+	for _, arg := range args {
+		cmd.Args = append(cmd.Args, strings.ReplaceAll(arg, "ID", c.d.task))
+	}
+	cmd.Dir, cmd.Env = c.dir, c.env
+	output, err := cmd.CombinedOutput()
+	if (err == nil) != succeeds {
+		c.d.t.Fatalf("surehand %q: %v\n%s", args, err, output)
+	}
+	wantAll(c.d.t, "the output of "+args[0], string(output), words...)
+	return string(output)
+}
+
+func (c *clone) does(line string, words ...string) string {
+	c.d.t.Helper()
+	return c.run(true, strings.Fields(line), words...)
+}
+
+func (c *clone) cannot(line string, words ...string) {
+	c.d.t.Helper()
+	before := c.d.git("for-each-ref")
+	c.run(false, strings.Fields(line), words...)
+	if c.d.git("for-each-ref") != before {
+		c.d.t.Errorf("%q was refused, but moved a ref", line)
+	}
+}
+
+func (c *clone) open(line string) {
+	c.d.t.Helper()
+	c.d.task = strings.TrimSuffix(strings.Fields(c.does("open " + line))[1], ",")
+}
+
+func (c *clone) commit(name string) {
+	c.d.t.Helper()
+	c.d.must(os.WriteFile(filepath.Join(c.dir, name), []byte(name), 0o600))
+	runGit(c.d.t, c.dir, "add", name)
+	runGit(c.d.t, c.dir, "commit", "--quiet", "-m", "Add "+name)
+}
+
+func TestLaptopAndActionPassATask(t *testing.T) {
+	d := newDesk(t, "accept: test -f one.txt")
+	c := d.clone("first")
+	c.cannot("save", "holds no task")
+	c.open("write one")
+	c.cannot("open another", "holds task "+d.task)
+	c.commit("laptop.txt")
+	c.run(false, []string{"save", "--next", "a\u202Eb"}, "fails the check")
+	c.does("save --done Groundwork --next Finishing", "held until")
+	d.wantReply(d.issue, d.comment(d.issue, "/surehand resume ID"), false, "held on a laptop")
+	c.does("offer", "offered")
+
+	d.ahead("run", func(*rehearsal.Job) { c.cannot("continue ID", "still being worked on") })
+	resumed := d.comment(d.issue, "/surehand resume ID")
+	d.wantDelivered(resumed, 2, "laptop.txt one.txt")
+	wantAll(t, "the prompt", d.told(), "Done: Groundwork", "Next: Finishing")
+	wantAll(t, "the body", d.pullRequest().Body, "laptop.txt", "on a laptop")
+
+	tokenless := &clone{d, c.dir, c.env[:len(c.env)-1]}
+	tokenless.cannot("continue ID", "GH_TOKEN")
+	c.does("continue ID", "leg 3", "Baton (unverified)")
+	if _, err := os.Stat(filepath.Join(c.dir, "one.txt")); err != nil {
+		t.Error(err)
+	}
+	d.wantRefused(d.rerunAll(resumed), "later leg, on a laptop")
+	c.commit("last.txt")
+	tokenless.does("end")
+	tokenless.does("show ID", "offered", "workflow run", "clean", d.rev("surehand/" + d.task)[:10])
+
+	// The agent finds nothing left to do, and the pull request is brought up to date.
+	d.wantDelivered(d.say("resume ID"), 3, "laptop.txt last.txt one.txt")
+	wantAll(t, "the body", d.pullRequest().Body, "last.txt", "## PASS")
+}
+
+func TestLaptopThatLostItsLeaseCannotWrite(t *testing.T) {
+	d := newDesk(t, "accept: test -f one.txt")
+	first, second := d.clone("first"), d.clone("second")
+	first.open("write one")
+	second.cannot("continue ID", `held on a laptop by "first"`)
+	first.does("continue ID --lease 1s", "leg 1")
+	first.commit("late.txt")
+	time.Sleep(time.Second)
+
+	// The lease is taken between the holder's look at the record and its push.
+	d.once("POST .*git-receive-pack", func(w http.ResponseWriter, pass func(http.ResponseWriter)) {
+		second.does("continue ID", "leg 2")
+		pass(w)
+	})
+	first.run(false, []string{"save", "--done", "Late"}, "no longer holds")
+	d.wantNothingPushed()
+	for _, line := range []string{"save", "end", "session end --reason crash"} {
+		first.cannot(line, "no longer holds")
+	}
+
+	second.commit("second.txt")
+	second.cannot("session end --reason tired", "clean, limit")
+	second.does("session end --reason LIMIT", "limit")
+	second.does("session end --reason clean", "no leg to close")
+	wantNone(t, "the history", first.does("show ID", "lease ran out", "second", "limit"), "Late")
+	first.cannot("continue ID", "diverged")
+
+	second.does("continue ID --lease 1s")
+	d.push("surehand/"+d.task, files{"other.txt": "other"})
+	second.commit("mine.txt")
+	second.cannot("save", "git pull")
+	time.Sleep(time.Second)
+	d.wantDelivered(d.say("resume ID"), 3, "one.txt other.txt second.txt")
+	second.cannot("save", "no longer holds")
+}
+
+func TestLaptopWorkThatIsFinishedGetsItsPullRequest(t *testing.T) {
+	d := newDesk(t, "accept: test -f laptop.txt")
+	c := d.clone("first")
+	c.open("Add a file")
+	c.commit("laptop.txt")
+	c.does("end")
+	d.wantDelivered(d.say("resume ID"), 1, "laptop.txt")
+	wantAll(t, "the body", d.pullRequest().Body, "laptop.txt", "## PASS")
+}
+
+func TestLaptopRenewsQuietly(t *testing.T) {
+	d := newDesk(t, "")
+	c := d.clone("first")
+	said := c.does("session renew")
+	c.open("write one --lease 1s")
+	ref := "refs/surehand/tasks/" + d.task
+	// On a busy machine a try may give up.
+	for before, try := d.rev(ref), 0; d.rev(ref) == before; try++ {
+		if try == 40 {
+			t.Fatal("the lease was never renewed")
+		}
+		time.Sleep(100 * time.Millisecond)
+		said += c.does("session renew")
+	}
+	wantAll(t, "the record's change", d.git("show", ref), "Renew leg 1", `+        "until"`)
+	d.Intercept(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() })
+	time.Sleep(100 * time.Millisecond)
+	if said += c.does("session renew"); said != "" {
+		t.Errorf("renew said %q", said)
+	}
+}
