@@ -81,7 +81,12 @@ func TestLaptopAndActionPassATask(t *testing.T) {
 	c.commit("laptop.txt")
 	c.run(false, []string{"save", "--next", "a\u202Eb"}, "fails the check")
 	c.does("save --done Groundwork --next Finishing", "held until")
+	if pushed := d.record().Memory.Pushed; len(pushed) != 1 || pushed[0] != "laptop.txt" {
+		t.Errorf("the controls are told of %q", pushed)
+	}
 	d.wantReply(d.issue, d.comment(d.issue, "/surehand resume ID"), false, "held on a laptop")
+	d.wantReply(d.issue, d.comment(d.issue, "/surehand stop ID"), false, "held on a laptop")
+	d.wantReply(d.issue, d.comment(d.issue, "/surehand status ID"), true, "working", "leg 1, on a laptop", "Groundwork")
 	c.does("offer", "offered")
 
 	d.ahead("run", func(*rehearsal.Job) { c.cannot("continue ID", "still being worked on") })
@@ -172,4 +177,10 @@ func TestLaptopRenewsQuietly(t *testing.T) {
 	if said += c.does("session renew"); said != "" {
 		t.Errorf("renew said %q", said)
 	}
+}
+
+func TestLaptopLeavesADeadLegOnTheHostToTheAction(t *testing.T) {
+	r := newRelay(t, bothSteps, firstStep, secondStep)
+	r.dieBefore(secondStep)
+	(&desk{relay: r}).clone("first").cannot("continue ID", "cannot move to a laptop yet", "resume "+r.task)
 }

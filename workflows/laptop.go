@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
@@ -91,6 +93,9 @@ func (l *laptop) write(ctx context.Context, verb string, commits bool, change fu
 			}
 			if tip != leg.Tip() && tip != leg.Base {
 				git.Branch, git.Tip, leg.Commit = task.Branch, tip, tip
+				if err := l.rememberPushed(ctx, task); err != nil {
+					return nil, err
+				}
 			}
 		}
 		leg.Lease.Renew()
@@ -107,4 +112,16 @@ func (l *laptop) write(ctx context.Context, verb string, commits bool, change fu
 		return task, os.Remove(l.holdPath)
 	}
 	return task, l.note(task)
+}
+
+// rememberPushed lets the controls of the Action's next leg see what this one has changed.
+func (l *laptop) rememberPushed(ctx context.Context, task *record.Record) error {
+	leg := task.Leg()
+	paths, err := l.git.Git(ctx, "diff-tree", "-r", "-z", "--name-only", "--end-of-options", leg.Base, leg.Commit)
+	var files []result.File
+	for path := range strings.FieldsFuncSeq(paths, func(r rune) bool { return r == 0 }) {
+		files = append(files, result.File{Path: path})
+	}
+	task.RememberPushed(files)
+	return err
 }
