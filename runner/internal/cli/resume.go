@@ -33,6 +33,9 @@ func (c *resumeCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if chosen.Spec.Harness != "" {
+		return launch.BadSettings(fmt.Errorf("task %s is a session of %s: carry on there, or name another task", chosen.ID, chosen.Spec.Harness))
+	}
 	options.Task, options.Checkout, options.Spec = chosen.ID, chosen.Scope, chosen.Spec
 	if chosen.Spec.Text == "" && chosen.PID == 0 {
 		return fmt.Errorf("task %s died before it had stored anything, and did nothing: start it again with `surehand run`", chosen.ID)
@@ -79,10 +82,12 @@ func (c *resumeCommand) choose(s *shelf) (task, error) {
 	if err != nil {
 		return task{}, err
 	}
-	if len(tasks) == 0 {
-		return task{}, launch.BadSettings(errors.New("this checkout has no task to resume: start one with `surehand run`, or name one by its id"))
+	for _, summary := range tasks {
+		if t, err := s.read(summary); err != nil || t.Spec.Harness == "" {
+			return t, err
+		}
 	}
-	return s.read(tasks[0])
+	return task{}, launch.BadSettings(errors.New("this checkout has no task to resume: start one with `surehand run`, or name one by its id"))
 }
 
 // overStored keeps the settings that the task began with, since the agent may have changed the repository's config.

@@ -46,7 +46,7 @@ func (c *showCommand) Run(ctx context.Context, stdout io.Writer, onOrigin showRe
 			return launch.BadSettings(fmt.Errorf("task %s has no call %.40q: see `surehand show %s`", t.ID, effectID, t.ID))
 		}
 		effect := t.Effects[i]
-		fmt.Fprintf(stdout, "Call %s: %s\n%s", effect.ID, fate(effect), verbatim(tools.Spell(effect.Call)))
+		fmt.Fprintf(stdout, "Call %s: %s\n%s", effect.ID, t.fate(effect), verbatim(tools.Spell(effect.Call)))
 		if effect.Answer != nil {
 			fmt.Fprintf(stdout, "The agent was told:\n%s", verbatim(effect.Answer.Text))
 		} else if len(t.needs()) > 0 {
@@ -70,12 +70,20 @@ func showTask(stdout io.Writer, t task) error {
 		fmt.Fprintln(table, "\nCalls")
 	}
 	for _, effect := range t.Effects {
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", effect.ID, fate(effect), progress.OneLine(tools.Describe(effect.Call), 100))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", effect.ID, t.fate(effect), progress.OneLine(tools.Describe(effect.Call), 100))
 	}
-	if t.PID == 0 {
+	if t.PID == 0 && t.Spec.Harness == "" {
 		fmt.Fprint(table, "\n", t.report().Text())
 	}
 	return table.Flush()
+}
+
+// fate claims no result for a call that another program ran.
+func (t task) fate(effect journal.Effect) string {
+	if t.Spec.Harness != "" && effect.Started {
+		return "passed on"
+	}
+	return fate(effect)
 }
 
 func fate(effect journal.Effect) string {

@@ -97,6 +97,8 @@ func (t task) needs() []result.Need {
 
 func (t task) standing() string {
 	switch ended := t.ended(); {
+	case t.Spec.Harness != "":
+		return "a session of " + t.Spec.Harness
 	case len(t.needs()) > 0:
 		return "waiting on you"
 	case t.PID != 0:

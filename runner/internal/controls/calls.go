@@ -35,12 +35,14 @@ func (e *Engine) fault(ctx context.Context, r rule, call gate.Call) (fault strin
 		return e.overBudget(r, call), nil
 	case len(r.BlockRead) > 0 && call.Name == "bash":
 		path, fault = call.Verdict.Names(call.Root, snapshot.Globs(r.BlockRead).Match), "the command names "
-	case len(r.BlockRead) > 0 && (call.Name == "read" || call.Name == "edit"): // an edit tells whether a text is there
+	case len(r.BlockRead) > 0 && (call.Name == "read" || call.Name == "edit" || e.Hooked && call.Name == "grep"): // an edit tells whether a text is there
 		path, err = e.target(ctx, r.BlockRead, call)
 		fault = "the call reads "
 	case len(r.BlockWrite) > 0 && (call.Name == "write" || call.Name == "edit"):
 		path, err = e.target(ctx, r.BlockWrite, call)
 		fault = "the call changes "
+	case len(r.BlockWrite) > 0 && e.Hooked && call.Name == "bash":
+		path, fault = call.Verdict.Changes(call.Root, snapshot.Globs(r.BlockWrite).Match), "the command changes "
 	}
 	if path != "" {
 		return fault + path, nil

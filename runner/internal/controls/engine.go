@@ -17,7 +17,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/process"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 	"github.com/surehand-dev/surehand/runner/internal/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -32,11 +31,18 @@ const (
 	maxDetailRunes = 300
 )
 
+// Workspace is where the agent works.
+type Workspace interface {
+	Exec(context.Context, process.Command) (process.Result, error)
+	Resolve(ctx context.Context, path string) (string, error)
+	Hold(context.Context, []snapshot.Globs) ([][]string, error)
+}
+
 // Engine serves one sandbox of the agent's. Call Load before anything else.
 type Engine struct {
 	// Journal is the task's own, whichever conversation makes a call.
 	Journal    *journal.Journal
-	Sandbox    *sandbox.Sandbox
+	Sandbox    Workspace
 	Registered map[string]control.Control
 	Progress   *progress.Printer
 	Redact     *strings.Replacer
@@ -44,6 +50,9 @@ type Engine struct {
 	Approved func(ctx context.Context, key, action, why string) (bool, error)
 	// Measure reads the change as it is now.
 	Measure func(context.Context) (Change, error)
+	// Hooked means that another program runs the calls, and that this engine lives for one event. It can neither put
+	// files back nor hide them from a search, so it refuses more calls beforehand.
+	Hooked bool
 
 	rules []rule
 	state journal.Controls
@@ -102,6 +111,9 @@ func (e *Engine) Load() {
 	j := e.Journal
 	if protect := j.Spec.Config.Protect; len(protect) > 0 {
 		e.rules = []rule{{config.Control{Name: "protect", BlockWrite: protect}, protectKey}}
+		if e.Hooked {
+			e.rules[0].key = "protect@hook" // so that it judges calls, as any block_write does
+		}
 	}
 	for _, c := range j.Spec.Config.Controls {
 		settings, _ := json.Marshal(c) // the journal has stored them as JSON already
@@ -115,12 +127,16 @@ func (e *Engine) Load() {
 	e.state = journal.Controls{Scope: fmt.Sprintf("%.8x/%d", sha256.Sum256([]byte(j.Spec.Text)), attempt), Each: map[string]journal.Control{}}
 	if old := j.Controls; old.Scope == e.state.Scope {
 		maps.Copy(e.state.Each, old.Each)
+		e.edited = old.Edited
 		e.state.Started, e.state.Flags, e.state.Owed, e.state.Events = old.Started, slices.Clone(old.Flags), slices.Clone(old.Owed), slices.Clone(old.Events)
 	}
 }
 
 // save adds to the journal's next commit, so that the state lasts together with the step that it is about.
 func (e *Engine) save() {
+	if e.Hooked {
+		e.state.Edited = e.edited
+	}
 	if now, _ := json.Marshal(e.state); !bytes.Equal(now, e.saved) {
 		e.Journal.Note(journal.Note{Controls: &e.state})
 		e.saved = now

@@ -59,7 +59,7 @@ func (e *Engine) holdFor(ctx context.Context, call gate.Call) error {
 // toHold leaves out a rule that has asked about this very call: since the call starts, a person has approved it.
 func (e *Engine) toHold(ctx context.Context, call *gate.Call) ([]rule, error) {
 	rules := []rule{}
-	err := e.each(ctx, func(r rule) bool { return len(r.BlockWrite) > 0 }, func(r rule) (err error) {
+	err := e.each(ctx, func(r rule) bool { return len(r.BlockWrite) > 0 && !e.Hooked }, func(r rule) (err error) {
 		asked := ""
 		if call != nil && r.Verdict == string(control.Ask) {
 			asked, err = e.fault(ctx, r, *call)

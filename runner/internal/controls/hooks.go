@@ -158,6 +158,9 @@ func (e *Engine) After(ctx context.Context, call gate.Call, answer *journal.Answ
 	return err
 }
 
+// SentBack opens what the agent reads when it may not stop.
+const SentBack = "You cannot finish yet: "
+
 // Stop returns what sends the agent back.
 func (e *Engine) Stop(ctx context.Context, work Finished) (string, error) {
 	defer e.save()
@@ -197,7 +200,7 @@ func (e *Engine) Stop(ctx context.Context, work Finished) (string, error) {
 		e.update(q.rule, func(s *journal.Control) { s.Question = nil })
 	}
 	e.Progress.Stage("A control objects, so the agent is sent back.")
-	return e.Redact.Replace("You cannot finish yet: " + strings.Join(slices.Concat(out.blocks, out.remarks), "\n\nAlso, ")), nil
+	return e.Redact.Replace(SentBack + strings.Join(slices.Concat(out.blocks, out.remarks), "\n\nAlso, ")), nil
 }
 
 // mayWrite does not trust the reading of a command that says it only reads.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/shell"
@@ -18,16 +19,9 @@ func (g *Gate) reasonToAsk(a action) string {
 		return a.verdict.Outside
 	case g.OnHost && a.verdict.Has(shell.Destructive):
 		return "it is destructive, and there is no sandbox: " + a.verdict.Why
-	case slices.Contains(g.Ask.Tools, a.Name):
-		return "ask.tools lists " + a.Name
 	}
-	for _, class := range g.Ask.Classes {
-		if a.verdict.Has(shell.Class(class)) {
-			return "ask.classes lists " + class
-		}
-	}
-	if i := slices.IndexFunc(g.Ask.Commands, a.verdict.Runs); i >= 0 {
-		return fmt.Sprintf("ask.commands lists %q", g.Ask.Commands[i])
+	if why := Listed(g.Ask, a.Name, a.verdict); why != "" {
+		return why
 	}
 	if len(g.turnedAway) == 0 && len(g.Journal.Inherited.Effects) == 0 {
 		return ""
@@ -39,6 +33,22 @@ func (g *Gate) reasonToAsk(a action) string {
 	// The model has not seen that result, so this may be the same intent and not a new one.
 	if i := slices.IndexFunc(g.Journal.Inherited.Effects, func(e result.Effect) bool { return e.Digest == digest }); i >= 0 {
 		return "an earlier leg already made this very call, as " + g.Journal.Inherited.Effects[i].ID
+	}
+	return ""
+}
+
+// Listed says which of the config's ask rules covers a call, if any does.
+func Listed(ask config.Ask, tool string, verdict shell.Verdict) string {
+	if slices.Contains(ask.Tools, tool) {
+		return "ask.tools lists " + tool
+	}
+	for _, class := range ask.Classes {
+		if verdict.Has(shell.Class(class)) {
+			return "ask.classes lists " + class
+		}
+	}
+	if i := slices.IndexFunc(ask.Commands, verdict.Runs); i >= 0 {
+		return fmt.Sprintf("ask.commands lists %q", ask.Commands[i])
 	}
 	return ""
 }

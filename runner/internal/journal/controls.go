@@ -11,6 +11,8 @@ type Controls struct {
 	// Each is keyed by a control's name and a digest of its settings.
 	Each  map[string]Control `json:"each,omitempty"`
 	Flags []string           `json:"flags,omitempty"`
+	// Edited is the digest of the change that after_edit last saw. Only hooks store it.
+	Edited string `json:"edited,omitempty"`
 	// Owed is what the agent is to be told before its next request.
 	Owed   []string              `json:"owed,omitempty"`
 	Events []result.ControlEvent `json:"events,omitempty"`

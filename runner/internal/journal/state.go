@@ -62,6 +62,8 @@ type Spec struct {
 	// Ask makes the task a question, which Subagent answers if it is set.
 	Ask      bool   `json:"ask,omitempty"`
 	Subagent string `json:"subagent,omitempty"`
+	// Harness names the program whose hooks wrote this task. Surehand does not drive such a task.
+	Harness string `json:"harness,omitempty"`
 	// Source is the one provider that may be used. Record and Replay are the paths of recordings.
 	Source string `json:"source,omitempty"`
 	Record string `json:"record,omitempty"`

@@ -33,3 +33,13 @@ func (v Verdict) Names(root string, fits func(path string) bool) string {
 	}
 	return ""
 }
+
+// Changes is Names for the paths that the script is seen to write, move or remove.
+func (v Verdict) Changes(root string, fits func(path string) bool) string {
+	for _, touched := range v.touched {
+		if file, inside := strings.CutPrefix(touched, path.Clean(root)+"/"); inside && fits(file) {
+			return show(file)
+		}
+	}
+	return ""
+}

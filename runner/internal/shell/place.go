@@ -45,6 +45,7 @@ func (w *walker) touches(who, file string) {
 	case w.place.Outside(file):
 		w.outside(who + " writes to " + show(file) + ", outside the workspace")
 	}
+	w.verdict.touched = append(w.verdict.touched, file)
 }
 
 // opens is touches for a path that is opened to be written, and reports whether that is a file.

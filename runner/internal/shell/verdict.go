@@ -43,6 +43,7 @@ type Verdict struct {
 
 	commands [][]string
 	mentions []mention
+	touched  []string
 	cutShort bool
 }
 

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/laptop"
+	"github.com/surehand-dev/surehand/runner/internal/launch"
+)
+
+type adapterCommand struct {
+	Install adapterInstallCommand `cmd:"" help:"Add hooks and a standing instruction to one project."`
+}
+
+type adapterInstallCommand struct {
+	Runtime string `arg:"" help:"claude-code, codex or copilot."`
+	Project string `placeholder:"DIR" default:"." help:"A folder in the repository."`
+	Print   bool   `help:"Print the files, and write nothing."`
+}
+
+func (c *adapterInstallCommand) Run(stdout io.Writer) error {
+	harness, err := laptop.Named(c.Runtime)
+	if err != nil {
+		return launch.BadSettings(err)
+	}
+	project, err := hookedProject(c.Project)
+	if err == nil {
+		err = harness.Install(project, c.Print, stdout)
+	}
+	if err != nil {
+		return launch.BadSettings(err)
+	}
+	return nil
+}
+
+func hookedProject(dir string) (project laptop.Project, err error) {
+	if project.Root, err = findCheckout(dir); err != nil {
+		return project, fmt.Errorf("%s is not a folder in a git repository: run `git init` there, or name another project", dir)
+	}
+	project.Home, _ = home() // without one, the hook goes on as for any ledger that cannot be opened
+	project.Config, err = loadSettings(config.Config{}, project.Root, "")
+	return project, err
+}
+
+type instructionsCommand struct{}
+
+func (instructionsCommand) Run(stdout io.Writer) error {
+	_, err := io.WriteString(stdout, laptop.Instructions)
+	return err
+}
+
+type hookCommand struct {
+	Runtime string `arg:"" help:"claude-code, codex or copilot."`
+	Event   string `arg:"" help:"prompt, before-tool, after-tool or stop."`
+}
+
+func (c *hookCommand) Run(ctx context.Context, stdout io.Writer) error {
+	harness, err := laptop.Named(c.Runtime)
+	if err == nil {
+		err = harness.Hook(ctx, c.Event, hookedProject, os.Stdin, stdout)
+	}
+	if err != nil {
+		return launch.BadSettings(err) // its exit code, 2, is the one at which a harness blocks
+	}
+	return nil
+}
