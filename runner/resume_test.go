@@ -14,7 +14,7 @@ import (
 )
 
 // slow is a script that the gate cannot read. It counts its runs, and waits until the file `go` is there.
-var slow = tree{".gitignore": "go\nruns\npid\n", "slow.sh": `echo $$ $PPID > pid; echo "$SUREHAND_EFFECT_ID" >> runs
+var slow = tree{".gitignore": "go\nruns\ncounted\npid\n", "slow.sh": `echo $$ $PPID > pid; echo "$SUREHAND_EFFECT_ID" >> runs; touch counted
 while [ ! -e go ]; do sleep 0.02; done; echo 42 > answer.txt`}
 
 // startSlow returns once slow.sh runs.
@@ -22,7 +22,7 @@ func startSlow(t *testing.T) (*world, *execution) {
 	w := newWorld(t, slow)
 	w.play(bash("exec bash slow.sh"), bash("echo more > more.txt"))
 	run := w.start("run", task, "--json")
-	w.await("runs")
+	w.await("counted")
 	return w, run
 }
 
@@ -52,8 +52,9 @@ func TestAnUnknownOutcomeIsAskedAboutEachTime(t *testing.T) {
 	w.command(0, "resolve", need.ID, "--retry")
 
 	must(t, os.Remove(w.repo+"/runs"))
+	must(t, os.Remove(w.repo+"/counted"))
 	second := w.start("resume", need.ID[:5])
-	w.await("runs")
+	w.await("counted")
 	must(t, second.cmd.Process.Kill())
 	second.wait(-1)
 	equal(t, "the need after the retry died", w.resume(1).need("unknown").ID, need.ID)
