@@ -60,7 +60,13 @@ func TestTasksThatRunTogetherShareTheDay(t *testing.T) {
 	for _, run := range runs {
 		total += run.wait(1).Used.USD()
 	}
-	total += w.run(1).Used.USD() // takes what the others held and gave back
+	// What the others held and gave back can be more than one task may spend.
+	for range 5 {
+		spent := w.run(1).Used.USD()
+		if total += spent; spent == 0 {
+			break
+		}
+	}
 	if total > 1.5 || total < 1.2 {
 		t.Errorf("the day cost $%g", total)
 	}
