@@ -12,7 +12,8 @@ litellm_packages=(litellm=1.82.6 python=3.12 apscheduler=3.11.2 backoff boto3 cr
 	python-multipart uvicorn=0.48.0 uvloop websockets)
 openapi_version=24.0.0
 webhooks_version=7.6.1
-claude_version=2.1.358
+agent_packages=(@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5)
+mcp_packages=(@modelcontextprotocol/sdk@1.32.3)
 
 # Cached things are named after what they are made from, so a change makes new ones.
 fingerprint() { sha256sum | cut -c1-12; }
@@ -20,11 +21,12 @@ tools=$cache/tools-$(echo "${conda_packages[*]}" | fingerprint)
 litellm=$cache/litellm-$(echo "${litellm_packages[*]}" | fingerprint)
 openapi=$cache/openapi-$openapi_version
 webhooks=$cache/webhooks-$webhooks_version
-claude=$cache/claude-code-$claude_version
+agents=$cache/agents-$(echo "${agent_packages[*]}" | fingerprint)
+mcp=$cache/mcp-$(echo "${mcp_packages[*]}" | fingerprint)
 
 export PATH=$tools/bin:$PATH:/usr/local/go/bin
 export LITELLM=$litellm/bin/litellm
-export CLAUDE_CODE_PACKAGES=$claude/node_modules/@anthropic-ai
+export AGENTS_PATH=$agents/bin MCP_PACKAGES=$mcp/node_modules
 export GITHUB_OPENAPI=$openapi/node_modules/@octokit/openapi/generated/api.github.com.json
 export GITHUB_WEBHOOK_EXAMPLES=$webhooks/node_modules/@octokit/webhooks-examples/api.github.com/index.json
 

@@ -16,7 +16,7 @@ import (
 )
 
 func TestRealClaudeCodeObeysTheHooks(t *testing.T) {
-	programs, _ := filepath.Glob(filepath.Join(os.Getenv("CLAUDE_CODE_PACKAGES"), "claude-code-linux-*", "claude"))
+	programs, _ := filepath.Glob(filepath.Join(os.Getenv("AGENTS_PATH"), "claude"))
 	if len(programs) == 0 {
 		t.Fatal("Claude Code is missing: run .ci/install, and source .ci/env.sh")
 	}

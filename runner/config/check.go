@@ -29,6 +29,8 @@ const (
 
 var providers = []string{"anthropic", "openai", "gemini", "openrouter", "groq", "mistral", "deepseek", "ollama", "compat"}
 
+var runtimes = []string{"builtin", "claude-code", "codex", "opencode"}
+
 var (
 	imageName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^([\w.-]+(:\d+)?/)?[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)*(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?$`)
@@ -62,6 +64,7 @@ func (c Config) problem() *problem {
 	return cmp.Or(
 		checkVersion(c.Version),
 		checkList("models", c.Models, maxModels, checkModel),
+		oneOf("runtime", runtimes)("runtime", cmp.Or(c.Runtime, runtimes[0])),
 		checkImage(c.Image),
 		checkList("setup", c.Setup, maxListItems, checkSetup),
 		checkText("accept", c.Accept),

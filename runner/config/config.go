@@ -12,7 +12,9 @@ type Config struct {
 	// Version is the file format's. It is 1, and may be left out.
 	Version int     `json:"version,omitempty"`
 	Models  []Model `json:"models,omitempty"`
-	Image   string  `json:"image,omitempty"`
+	// Runtime is the program that is the agent: builtin, claude-code, codex or opencode.
+	Runtime string `json:"runtime,omitempty"`
+	Image   string `json:"image,omitempty"`
 	// Setup is nil when not set, and empty when the user wants no setup.
 	Setup   []string `json:"setup,omitzero"`
 	Accept  string   `json:"accept,omitempty"`

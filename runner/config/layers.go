@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// FromEnv reads SUREHAND_MODEL, SUREHAND_BASE_URL, SUREHAND_IMAGE, SUREHAND_ACCEPT and SUREHAND_PRESET.
+// FromEnv reads SUREHAND_MODEL, SUREHAND_BASE_URL, SUREHAND_RUNTIME, SUREHAND_IMAGE, SUREHAND_ACCEPT and SUREHAND_PRESET.
 // A base URL without a model gives one model with no name, which Over completes.
 func FromEnv(getenv func(string) string) Config {
 	get := func(name string) string { return strings.TrimSpace(getenv("SUREHAND_" + name)) }
-	c := Config{Image: get("IMAGE"), Accept: get("ACCEPT"), Preset: strings.ToLower(get("PRESET"))}
+	c := Config{Runtime: strings.ToLower(get("RUNTIME")), Image: get("IMAGE"), Accept: get("ACCEPT"), Preset: strings.ToLower(get("PRESET"))}
 	if m := (Model{Model: get("MODEL"), BaseURL: get("BASE_URL")}); m != (Model{}) {
 		c.Models = []Model{m}
 	}
@@ -25,6 +25,7 @@ func (c Config) Over(lower Config) Config {
 	return Config{
 		Version: cmp.Or(c.Version, lower.Version),
 		Models:  modelsOver(c.Models, lower.Models),
+		Runtime: cmp.Or(c.Runtime, lower.Runtime),
 		Image:   cmp.Or(c.Image, lower.Image),
 		Setup:   listOver(c.Setup, lower.Setup),
 		Accept:  cmp.Or(c.Accept, lower.Accept),

@@ -141,6 +141,7 @@ func (d *decoder) config(root ast.Node) (c Config) {
 	d.assign(top, fields{
 		"version":  func(value) {},
 		"models":   func(v value) { c.Models = d.models(v) },
+		"runtime":  func(v value) { c.Runtime = strings.ToLower(d.text(v)) },
 		"image":    func(v value) { c.Image = d.text(v) },
 		"setup":    func(v value) { c.Setup = d.texts(v) },
 		"accept":   func(v value) { c.Accept = d.text(v) },

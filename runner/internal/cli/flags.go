@@ -17,6 +17,7 @@ const maxWait = 48 * time.Hour
 type legFlags struct {
 	Accept  string        `placeholder:"CMD" help:"A command that must succeed on the result. Without one the outcome is \"not checked\"."`
 	Model   string        `placeholder:"PROVIDER/NAME" help:"The model. By default, those in the config, or one for each key that is set."`
+	Runtime string        `placeholder:"NAME" help:"The agent: builtin, claude-code, codex or opencode."`
 	Preset  string        `placeholder:"NAME" help:"cheap, default, thorough or strict: the models, budget and stages."`
 	Source  string        `placeholder:"PROVIDER" help:"Use only this provider's models. On a resume, \"all\" lifts that."`
 	BaseURL string        `placeholder:"URL" help:"The model server's address. It gets the model's key."`
@@ -30,6 +31,7 @@ type legFlags struct {
 
 func (f legFlags) settings() config.Config {
 	flags := config.Config{Accept: strings.TrimSpace(f.Accept), Preset: strings.ToLower(strings.TrimSpace(f.Preset))}
+	flags.Runtime = strings.ToLower(strings.TrimSpace(f.Runtime))
 	if f.Model != "" || f.BaseURL != "" {
 		flags.Models = []config.Model{{Model: strings.TrimSpace(f.Model), BaseURL: strings.TrimSpace(f.BaseURL)}}
 	}

@@ -30,7 +30,7 @@ func Explain(c config.Config) []Topic {
 		{"Models", models(c.Models)},
 		{"The preset " + cmp.Or(c.Preset, "default"), stages(c.Stages())},
 		{"Money and time", budget(c.Caps())},
-		{"Where the agent works", workplace(c)},
+		{"Where the agent works", append(workplace(c), runtime(c.Runtime)...)},
 		{"The check", []string{check(c)}},
 		{"What it may not change", protected(c.Protect)},
 		{"Controls", controls(c.Controls)},
@@ -196,4 +196,11 @@ func quoted(items []string) string {
 		all = append(all, fmt.Sprintf("%q", item))
 	}
 	return strings.Join(all, ", ")
+}
+
+func runtime(name string) []string {
+	if name == "" || name == "builtin" {
+		return nil
+	}
+	return []string{"The agent is " + name + ". It holds no key, and its tool calls pass the same gate and controls."}
 }
