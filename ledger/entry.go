@@ -63,6 +63,9 @@ func advance(effects []effect, entry Entry) ([]effect, error) {
 		return nil, fmt.Errorf("effect %d was never intended", entry.Effect)
 	}
 	current := &effects[entry.Effect-1]
+	if current.state == "" {
+		return nil, fmt.Errorf("effect %d is from before a claim with Last, so it cannot become %s", entry.Effect, entry.Kind)
+	}
 	if !slices.Contains(follows[current.state], entry.Kind) {
 		return nil, fmt.Errorf("effect %d is %s, so it cannot become %s", entry.Effect, current.state, entry.Kind)
 	}

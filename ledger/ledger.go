@@ -134,8 +134,10 @@ func (l *Ledger) Tasks() ([]Summary, error) {
 }
 
 // Entries reads a task's entries in order, whether or not it has a driver.
-func (l *Ledger) Entries(task string) ([]Entry, error) {
-	rows, err := l.db.Query("SELECT at, kind, effect, data FROM entries WHERE task = ? ORDER BY seq", task)
+func (l *Ledger) Entries(task string) ([]Entry, error) { return l.entriesAfter(task, 0) }
+
+func (l *Ledger) entriesAfter(task string, seq int) ([]Entry, error) {
+	rows, err := l.db.Query("SELECT at, kind, effect, data FROM entries WHERE task = ? AND seq > ? ORDER BY seq", task, seq)
 	if err != nil {
 		return nil, l.fault(err)
 	}

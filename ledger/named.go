@@ -43,6 +43,9 @@ type named struct {
 
 // enter waits until no other call has this name.
 func (n *named) enter(ctx context.Context) error {
+	if n.task.partial {
+		return fmt.Errorf("task %s was acquired with Claim.Last, so its effects cannot be found by name: leave Last at zero", n.task.id)
+	}
 	// JSON would change a name that is not UTF-8, and the effect would not be found again.
 	if n.name == "" || len(n.name) > maxNameBytes || !utf8.ValidString(n.name) {
 		return fmt.Errorf("%.100q cannot name an effect: use 1 to %d bytes of UTF-8", n.name, maxNameBytes)

@@ -30,6 +30,9 @@ type Claim struct {
 	Scope string
 	// Takeover displaces a live driver, whose next write then fails with ErrFenced.
 	Takeover bool
+	// Last, unless zero, loads only that many of the latest entries, so that a long task is as quick to open as a new one.
+	// The driver can then add notes and new effects. It can neither move an earlier effect nor use Once.
+	Last int
 }
 
 // Task is the right to write a task's entries.
@@ -41,6 +44,9 @@ type Task struct {
 
 	mu      sync.Mutex
 	entries []Entry
+	// unread counts the entries that Claim.Last left out. partial means that it was set.
+	unread  int
+	partial bool
 	effects []effect
 	names   names
 }
@@ -50,7 +56,9 @@ type Task struct {
 func (l *Ledger) Acquire(id string, claim Claim) (*Task, error) {
 	t := &Task{ledger: l, id: id, names: names{numbers: map[string]int{}, running: map[string]chan struct{}{}}}
 	err := l.transact(func(tx *sql.Tx) error { return t.claim(tx, claim) })
-	if err == nil {
+	if err == nil && claim.Last > 0 {
+		err = t.loadLast(claim.Last)
+	} else if err == nil {
 		err = t.load()
 	}
 	if err != nil {
@@ -93,6 +101,20 @@ func (t *Task) load() error {
 	return t.remember(entries)
 }
 
+func (t *Task) loadLast(last int) error {
+	var entries, effects int
+	err := t.ledger.db.QueryRow(`SELECT coalesce((SELECT max(seq) FROM entries WHERE task = ?1), 0),
+		coalesce((SELECT effect FROM entries WHERE task = ?1 AND kind = ?2 AND effect > 0 ORDER BY seq DESC LIMIT 1), 0)`,
+		t.id, string(Intended)).Scan(&entries, &effects)
+	if err != nil {
+		return err
+	}
+	// These effects have no state, and so no step is allowed them.
+	t.effects, t.unread, t.partial = make([]effect, effects, effects+1), max(0, entries-last), true
+	t.entries, err = t.ledger.entriesAfter(t.id, t.unread)
+	return err
+}
+
 func (t *Task) remember(entries []Entry) (err error) {
 	t.entries = append(t.entries, entries...)
 	for _, entry := range entries {
@@ -106,7 +128,14 @@ func (t *Task) remember(entries []Entry) (err error) {
 // ID is the id that the task was acquired with.
 func (t *Task) ID() string { return t.id }
 
-// Entries returns everything written so far. The caller must not change it.
+// Effects counts the task's effects.
+func (t *Task) Effects() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.effects)
+}
+
+// Entries returns everything written so far, but for what Claim.Last left out. The caller must not change it.
 func (t *Task) Entries() []Entry {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -154,7 +183,7 @@ func (t *Task) insert(tx *sql.Tx, entries []Entry) error {
 	}
 	for i, entry := range entries {
 		_, err := tx.Exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",
-			t.id, len(t.entries)+i+1, entry.At.UnixMicro(), string(entry.Kind), entry.Effect, []byte(entry.Data))
+			t.id, t.unread+len(t.entries)+i+1, entry.At.UnixMicro(), string(entry.Kind), entry.Effect, []byte(entry.Data))
 		if err != nil {
 			return err
 		}
