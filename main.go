@@ -22,7 +22,7 @@ import (
 const exitUsage = 2
 
 func main() {
-	parser := kong.Must(&struct{}{}, slices.Concat(runner.Commands(), workflows.Commands(), action.Commands(), bot.Commands(), []kong.Option{
+	parser := kong.Must(&struct{}{}, slices.Concat(commands(), []kong.Option{
 		kong.Name("surehand"),
 		kong.Description("A coding agent whose pull requests say truthfully what was checked."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
@@ -37,6 +37,16 @@ func main() {
 	if err := command.Run(); err != nil {
 		os.Exit(report(err))
 	}
+}
+
+// commands leaves the others out for a hook or a worker, since building them all is a good part of its time.
+func commands() []kong.Option {
+	if len(os.Args) > 1 {
+		if only := runner.Frequent(os.Args[1]); only != nil {
+			return []kong.Option{only, workflows.Bindings()}
+		}
+	}
+	return slices.Concat(runner.Commands(), workflows.Commands(), action.Commands(), bot.Commands())
 }
 
 // withoutKeys hides long words with a digit, since the parser repeats a stray argument, and that may be a key.

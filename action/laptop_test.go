@@ -1,10 +1,12 @@
 package action_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -155,27 +157,73 @@ func TestLaptopWorkThatIsFinishedGetsItsPullRequest(t *testing.T) {
 	c.does("end")
 	d.wantDelivered(d.say("resume ID"), 1, "laptop.txt")
 	wantAll(t, "the body", d.pullRequest().Body, "laptop.txt", "## PASS")
+	wantAll(t, "the record of a trusted setup", d.git("show", "refs/surehand/tasks/"+d.task+":record.json"), `"setup_hosts"`)
 }
 
-func TestLaptopRenewsQuietly(t *testing.T) {
-	d := newDesk(t, "")
-	c := d.clone("first")
-	said := c.does("session renew")
-	c.open("write one --lease 1s")
-	ref := "refs/surehand/tasks/" + d.task
-	// On a busy machine a try may give up.
-	for before, try := d.rev(ref), 0; d.rev(ref) == before; try++ {
-		if try == 40 {
-			t.Fatal("the lease was never renewed")
+// hook sends one of Claude Code's events. text is its prompt, and the command of its call.
+func (c *clone) hook(kind, text string) string {
+	c.d.t.Helper()
+	cmd := exec.Command(program, "hook", "claude-code", kind)
+	cmd.Dir, cmd.Env = c.d.t.TempDir(), append(slices.Clone(c.env), "CLAUDE_PROJECT_DIR="+c.dir)
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s","prompt":%q,"tool_name":"Bash","tool_input":{"command":%[1]q}}`, text))
+	reply, err := cmd.CombinedOutput()
+	c.d.must(err)
+	return string(reply)
+}
+
+// eventually is for a renewal, which on a busy machine ends after the hook that began it.
+func eventually(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	for began := time.Now(); !happened(); time.Sleep(20 * time.Millisecond) {
+		if time.Since(began) > time.Minute {
+			t.Fatal("it never happened that " + what)
 		}
-		time.Sleep(100 * time.Millisecond)
-		said += c.does("session renew")
 	}
-	wantAll(t, "the record's change", d.git("show", ref), "Renew leg 1", `+        "until"`)
-	d.Intercept(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() })
+}
+
+func TestLaptopHooksAskForASaveOnce(t *testing.T) {
+	c := newDesk(t, "").clone("first")
+	stopsAfter := func(command string) string { return c.hook("before-tool", command) + c.hook("stop", "") }
+	said := stopsAfter("make") + c.does("session renew")
+	c.open("write one")
+	said += stopsAfter("ls")
+	objection := stopsAfter("make")
+	wantAll(t, "the reply", objection, `"decision":"block"`, "surehand save", c.d.task)
+	said += c.hook("prompt", objection) + stopsAfter("make")
+
+	said += c.hook("prompt", "Go on.") + c.hook("before-tool", "surehand save")
+	c.does("save")
+	said += c.hook("stop", "")
+	wantAll(t, "the reply to work after a save", stopsAfter("make"), "surehand save")
+	if said != "" {
+		t.Errorf("the hooks also said %q", said)
+	}
+}
+
+func TestLaptopHooksRenewAndTellOfALostLease(t *testing.T) {
+	d := newDesk(t, "")
+	first, second := d.clone("first"), d.clone("second")
+	first.open("write one --lease 1s")
+	ref := "refs/surehand/tasks/" + d.task
+	opened := d.rev(ref)
+
+	// The server answers only once the hook is over.
+	hookEnded := make(chan struct{})
+	d.once("POST .*git-receive-pack", func(w http.ResponseWriter, pass func(http.ResponseWriter)) {
+		<-hookEnded
+		pass(w)
+	})
 	time.Sleep(100 * time.Millisecond)
-	if said += c.does("session renew"); said != "" {
-		t.Errorf("renew said %q", said)
+	said := first.hook("before-tool", "ls")
+	close(hookEnded)
+	eventually(t, "the lease was renewed", func() bool { return d.rev(ref) != opened })
+	wantAll(t, "the record's change", d.git("show", ref), "Renew leg 1", `+        "until"`)
+
+	time.Sleep(time.Second)
+	second.does("continue ID", "leg 2")
+	eventually(t, "the agent was told", func() bool { return strings.Contains(first.hook("after-tool", "ls"), "no longer holds task "+d.task) })
+	if said += first.hook("before-tool", "make") + first.hook("stop", ""); said != "" {
+		t.Errorf("the hooks also said %q", said)
 	}
 }
 

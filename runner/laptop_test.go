@@ -221,16 +221,18 @@ func TestAdapterInstallRefuses(t *testing.T) {
 
 // BenchmarkHook times the whole process, with its write to the ledger, in a session that already has some calls.
 func BenchmarkHook(b *testing.B) {
+	const onChange = "  - {name: docs, block_commands: [make], when: {changed: [docs]}}\n"
 	for _, c := range []struct {
-		name, more string
-		earlier    int
-	}{{"new", "", 1}, {"after500", "", 500}, {"measuring", "  - {name: docs, block_commands: [make], when: {changed: [docs]}}\n", 1}} {
+		name, more, command string
+		earlier             int
+	}{{"new", "", "go test", 1}, {"after500", "", "go test", 500}, {"when", onChange, "go test", 1}, {"measuring", onChange, "make", 1}} {
 		b.Run(c.name, func(b *testing.B) {
 			w := hookedWorld(b, laptopRules+c.more)
-			event := bashEvent("go test ./... | tail -20")
+			event := bashEvent(c.command + " ./... | tail -20")
 			for range c.earlier {
 				w.hook("claude-code", "before-tool", event)
 			}
+			w.write(tree{"src/a": "changed\n"})
 			for b.Loop() {
 				equal(b, "the reply", w.hook("claude-code", "before-tool", event), "")
 			}

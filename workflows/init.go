@@ -23,7 +23,7 @@ import (
 const defaultAction = "surehand-dev/surehand@main"
 
 // Commands returns this package's part of the command line. It goes with the runner's: `init` takes its key step from
-// there, and `doctor` and `show` what they need of GitHub from here.
+// there, and `doctor`, `show` and `hook` what they need of GitHub from here.
 func Commands() []kong.Option {
 	return []kong.Option{
 		kong.DynamicCommand("init", "Write the workflow and a config for this repository, and take a model key.", "", &initCommand{}),
@@ -33,9 +33,12 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("offer", "Save, and hand the unfinished task on.", "", &offerCommand{}),
 		kong.DynamicCommand("end", "Save, and close this leg as finished.", "", &endCommand{}),
 		kong.DynamicCommand("session", "Report on an agent's session.", "", &sessionCommand{}),
-		kong.Bind(examineGitHub, showRecord),
+		Bindings(),
 	}
 }
+
+// Bindings is the part of Commands on which the runner's commands draw.
+func Bindings() kong.Option { return kong.Bind(examineGitHub, showRecord, tendLease) }
 
 // keyRequest and keyStep match what the runner binds. They are aliases, since this package may not import the models.
 type (

@@ -2,12 +2,8 @@ package workflows
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -16,8 +12,6 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
-const holdSchema = "hold/v1"
-
 var (
 	errNoHold    = errors.New("this checkout holds no task; take one with `surehand continue TASK`, or start one with `surehand open`")
 	errLeaseLost = errors.New("this checkout no longer holds the lease")
@@ -25,18 +19,9 @@ var (
 
 // laptop is a person's checkout, which holds at most one task.
 type laptop struct {
-	git      gitremote.Checkout
-	holdPath string
-	hold     hold
-}
-
-// hold is the checkout's note of its lease. Only the record says whether that still stands.
-type hold struct {
-	Schema string `json:"schema"`
-	Task   string `json:"task"`
-	Holder string `json:"holder"`
-	// RenewAfter spares the server a push for every tool call.
-	RenewAfter time.Time `json:"renew_after"`
+	git    gitremote.Checkout
+	gitDir string
+	hold   hold
 }
 
 func openLaptop(ctx context.Context, git gitremote.Checkout) (*laptop, error) {
@@ -44,32 +29,9 @@ func openLaptop(ctx context.Context, git gitremote.Checkout) (*laptop, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; run this in a clone of the repository", err)
 	}
-	l := &laptop{git: git, holdPath: filepath.Join(dir, "surehand-hold.json")}
-	data, err := os.ReadFile(l.holdPath)
-	if errors.Is(err, fs.ErrNotExist) {
-		return l, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if json.Unmarshal(data, &l.hold) != nil || l.hold.Schema != holdSchema || !isTaskID(l.hold.Task) {
-		return nil, fmt.Errorf("%s is damaged, or from a newer Surehand; delete it, and continue the task once its lease has run out", l.holdPath)
-	}
-	return l, nil
-}
-
-// note replaces the file in one step, since a hook may read it at any time.
-func (l *laptop) note(task *record.Record) error {
-	lease := task.Leg().Lease
-	l.hold = hold{holdSchema, task.ID, lease.Holder, time.Now().Add(min(lease.Length()/10, time.Minute))}
-	data, err := json.Marshal(l.hold)
-	if err != nil {
-		return err
-	}
-	draft := fmt.Sprint(l.holdPath, ".", os.Getpid())
-	if err := os.WriteFile(draft, data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(draft, l.holdPath)
+	l := &laptop{git: git, gitDir: dir}
+	l.hold, err = readHold(dir)
+	return l, err
 }
 
 // write changes the record of the held task and renews the lease. With commits, the same push moves the branch, so
@@ -109,9 +71,9 @@ func (l *laptop) write(ctx context.Context, verb string, commits bool, change fu
 	case err != nil:
 		return nil, err
 	case task.Leg().Ended != "":
-		return task, os.Remove(l.holdPath)
+		return task, l.amend(func(h *hold) { *h = hold{} })
 	}
-	return task, l.note(task)
+	return task, l.amend(func(h *hold) { h.Tried, h.Unsaved = time.Now(), h.Unsaved && !commits })
 }
 
 // rememberPushed lets the controls of the Action's next leg see what this one has changed.

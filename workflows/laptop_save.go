@@ -7,15 +7,11 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
-
-// renewLimit leaves time for the program to start and stop within half a second.
-const renewLimit = 400 * time.Millisecond
 
 // batonFlags replace the fields that are given, and leave the others.
 type batonFlags struct {
@@ -113,16 +109,4 @@ func (c *sessionEndCommand) Run(ctx context.Context, stdout io.Writer) error {
 		l.printSaved(ctx, stdout, task)
 	}
 	return err
-}
-
-type renewCommand struct{}
-
-// Run never fails or prints, so that a hook cannot hold the agent up. The next save reports a lost lease.
-func (renewCommand) Run(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, renewLimit)
-	defer cancel()
-	if l, err := openLaptop(ctx, gitremote.Checkout{Unattended: true}); err == nil && time.Now().After(l.hold.RenewAfter) {
-		_, _ = l.write(ctx, "Renew", false, func(*record.Record) error { return nil })
-	}
-	return nil
 }

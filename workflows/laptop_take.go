@@ -107,7 +107,8 @@ func (l *laptop) settingsAt(ctx context.Context, commit plumbing.Hash) (settings
 
 // claim notes the hold first, so that a lost reply leaves no lease that nobody knows of.
 func (l *laptop) claim(ctx context.Context, task *record.Record) error {
-	if err := l.note(task); err != nil {
+	l.hold = holdOn(task)
+	if err := changeHold(l.gitDir, func(h *hold) { *h = l.hold }); err != nil {
 		return err
 	}
 	return task.Save(ctx, l.git, fmt.Sprintf("Lease leg %d", len(task.Legs)))

@@ -30,16 +30,30 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("policy", "Check the config, and say in plain words what it allows.", "", &policyCommand{}),
 		kong.DynamicCommand("adapter", "Put Claude Code, Codex or Copilot under this checkout's controls.", "", &adapterCommand{}),
 		kong.DynamicCommand("instructions", "Print the standing instruction that an adapter adds.", "", &instructionsCommand{}),
-		kong.DynamicCommand("hook", "Apply the controls to another agent's event, read from standard input.", "", &hookCommand{}),
+		hookEntry,
+		kong.DynamicCommand("replay", "Judge the calls that hooks recorded by the present controls. Runs nothing.", "", &replayCommand{}),
+		kong.DynamicCommand("serve", "Take tasks from programs, over HTTP and MCP.", "", &serveCommand{}),
+		kong.DynamicCommand("mcp", "Take tasks from an MCP client on standard input and output.", "", &mcpCommand{}),
+		kong.DynamicCommand("schema", "Print the JSON Schema of a request or of a result.", "", &schemaCommand{}),
 		kong.DynamicCommand("playbooks", "List the recipes that a task can name, or print one.", "", &playbooksCommand{}),
 		kong.DynamicCommand("plugins", "Audit a Claude Code plugin, without running any of it.", "", &pluginsCommand{}),
 		kong.DynamicCommand("lessons", "Keep the repository's if-then rules for plans.", "", &lessonsCommand{}),
 		kong.DynamicCommand("keys", "Show which model keys are set, and where to get the rest.", "", &keysCommand{}),
 		kong.DynamicCommand("doctor", "Check this machine and the repository on GitHub, and say what to fix.", "", &doctorCommand{}),
 		kong.DynamicCommand("checks", "List the checks on batons and other stored prose.", "", &checksCommand{}),
-		kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`),
+		workerEntry,
 		kong.Bind(keyStep), // for `init`
 	}
+}
+
+var (
+	hookEntry   = kong.DynamicCommand("hook", "Apply the controls to another agent's event, read from standard input.", "", &hookCommand{})
+	workerEntry = kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`)
+)
+
+// Frequent returns the command of this name, if it is one that programs start again and again. Otherwise it is nil.
+func Frequent(name string) kong.Option {
+	return map[string]kong.Option{"hook": hookEntry, "worker": workerEntry}[name]
 }
 
 type workerCommand struct {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/laptop"
@@ -57,10 +58,11 @@ type hookCommand struct {
 	Event   string `arg:"" help:"prompt, before-tool, after-tool or stop."`
 }
 
-func (c *hookCommand) Run(ctx context.Context, stdout io.Writer) error {
+func (c *hookCommand) Run(ctx context.Context, stdout io.Writer, relay laptop.Relay) error {
+	debug.SetGCPercent(400) // most hooks then end before their first collection
 	harness, err := laptop.Named(c.Runtime)
 	if err == nil {
-		err = harness.Hook(ctx, c.Event, hookedProject, os.Stdin, stdout)
+		err = harness.Hook(ctx, c.Event, hookedProject, relay, os.Stdin, stdout)
 	}
 	if err != nil {
 		return launch.BadSettings(err) // its exit code, 2, is the one at which a harness blocks

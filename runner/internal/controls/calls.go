@@ -20,6 +20,15 @@ func (r rule) judgesCalls() bool {
 	return r.key != protectKey && len(r.BlockRead)+len(r.BlockWrite)+len(r.BlockCommands)+len(r.BlockClasses)+r.ToolCalls > 0
 }
 
+// mayObject spares a hook from measuring the change for a rule that would let the call pass either way.
+func (e *Engine) mayObject(ctx context.Context, r rule, call gate.Call) bool {
+	if !e.Hooked || len(r.When.Changed) == 0 || r.ToolCalls > 0 {
+		return true
+	}
+	fault, err := e.fault(ctx, r, call)
+	return fault != "" || err != nil
+}
+
 func (e *Engine) judge(ctx context.Context, r rule, call gate.Call) (control.Verdict, error) {
 	fault, err := e.fault(ctx, r, call)
 	if fault == "" {

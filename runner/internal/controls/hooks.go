@@ -72,7 +72,7 @@ func (e *Engine) Before(ctx context.Context, call gate.Call) (block, ask string,
 	}
 	var out outcome
 	event := control.Event{Hook: beforeTool, Role: call.Role, Tool: call.Name, Arguments: call.Arguments}
-	wanted := func(r rule) bool { return r.judgesCalls() || e.decidesAt(beforeTool)(r) }
+	wanted := func(r rule) bool { return r.judgesCalls() && e.mayObject(ctx, r, call) || e.decidesAt(beforeTool)(r) }
 	err = e.each(ctx, wanted, func(r rule) (err error) {
 		var verdict control.Verdict
 		if r.judgesCalls() {
@@ -105,6 +105,8 @@ func (e *Engine) Starting(ctx context.Context, call gate.Call) (hidden []string,
 	defer e.save()
 	if mayWrite(call) {
 		return nil, e.holdFor(ctx, call)
+	} else if e.Hooked {
+		return nil, nil
 	}
 	err = e.each(ctx, func(r rule) bool { return len(r.BlockRead) > 0 }, func(r rule) error {
 		hidden = append(hidden, r.BlockRead...)

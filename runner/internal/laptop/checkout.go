@@ -42,10 +42,10 @@ func (checkout) Hold(context.Context, []snapshot.Globs) ([][]string, error) {
 }
 
 // measures reports whether any control looks at the change.
-func (p Project) measures() bool {
-	return slices.ContainsFunc(p.Config.Controls, func(c config.Control) bool {
-		return len(c.When.Changed) > 0 || c.AfterEdit+c.Require+c.Coverage.Run+c.Run != ""
-	})
+func (p Project) measures() bool { return slices.ContainsFunc(p.Config.Controls, needsWorkspace) }
+
+func needsWorkspace(c config.Control) bool {
+	return len(c.When.Changed) > 0 || c.AfterEdit+c.Require+c.Coverage.Run+c.Run != ""
 }
 
 // remembers reports whether any control would be wrong without what the ledger holds.

@@ -25,7 +25,7 @@ const (
 )
 
 // Hook reads one event, and writes the harness's reply. find gives the project that a folder is in.
-func (h Harness) Hook(ctx context.Context, kind string, find func(dir string) (Project, error), in io.Reader, out io.Writer) error {
+func (h Harness) Hook(ctx context.Context, kind string, find func(dir string) (Project, error), relay Relay, in io.Reader, out io.Writer) error {
 	if kind = strings.ToLower(kind); h.theirName(kind) == "" {
 		return fmt.Errorf("there is no event %.40q; use prompt, before-tool, after-tool or stop", kind)
 	}
@@ -43,13 +43,16 @@ func (h Harness) Hook(ctx context.Context, kind string, find func(dir string) (P
 	if err != nil {
 		v = verdict{halt: err.Error()}
 	}
+	if project.Root != "" {
+		v = h.tend(relay, project.Root, kind, ev, v)
+	}
 	return h.answer(kind, ev, v, out)
 }
 
 // decide applies the controls, with the state that the session's earlier events left in the ledger.
 func (h Harness) decide(ctx context.Context, p Project, kind string, ev event) (verdict, error) {
 	id := fmt.Sprintf("%.5x", sha256.Sum256([]byte(h.name+"\x00"+p.Root+"\x00"+ev.Session)))
-	var stored *journal.Journal
+	var stored journal.Session
 	var release func()
 	unopened := p.keepBooks(ctx, func() (err error) {
 		stored, release, err = p.openJournal(ctx, id)
@@ -57,7 +60,7 @@ func (h Harness) decide(ctx context.Context, p Project, kind string, ev event) (
 	})
 	j := &journal.Journal{State: &journal.State{Task: id}}
 	if unopened == nil {
-		j = stored
+		j = stored.Journal
 	} else if err := p.unrecorded(unopened); err != nil {
 		return verdict{}, err
 	}
@@ -69,6 +72,7 @@ func (h Harness) decide(ctx context.Context, p Project, kind string, ev event) (
 		h.recordCall(j, ev, v)
 	}
 	if unopened == nil {
+		stored.Bookmark()
 		if err := p.keepBooks(ctx, func() error { defer release(); return j.Commit() }); err != nil {
 			return v, p.unrecorded(err)
 		}
@@ -77,8 +81,7 @@ func (h Harness) decide(ctx context.Context, p Project, kind string, ev event) (
 }
 
 func (h Harness) apply(ctx context.Context, p Project, j *journal.Journal, kind string, ev event) (v verdict, err error) {
-	// A harness may hand our own objection back as a prompt, which must not start the counts afresh.
-	if kind == atPrompt && !strings.Contains(ev.Prompt, controls.SentBack) || j.Spec.Harness == "" {
+	if isNewRequest(kind, ev) || j.Spec.Harness == "" {
 		j.Note(journal.Note{Spec: &journal.Spec{Harness: h.name, Text: forRecord(ev.Prompt)}, Controls: &journal.Controls{}})
 	}
 	j.Spec.Config = p.Config // read at each event, and so not stored
@@ -122,6 +125,7 @@ func (h Harness) before(ctx context.Context, p Project, engine *controls.Engine,
 	if err != nil {
 		return v, err
 	}
+	v.writes = mayWrite(calls)
 	for _, call := range calls {
 		call.Number = len(engine.Journal.Effects) + 1
 		block, ask, err := engine.Before(ctx, call)
@@ -152,6 +156,10 @@ func after(ctx context.Context, p Project, engine *controls.Engine, ev event) (s
 		if added += answer.Text[len(output):]; err != nil {
 			return added, err
 		}
+	}
+	if !mayWrite(calls) && engine.Journal.Controls.Started {
+		// Only context is left to look at the change, and it can wait for a call that may have made one.
+		engine.Measure = func(context.Context) (controls.Change, error) { return controls.Change{}, nil }
 	}
 	told, err := news(ctx, engine)
 	return added + "\n" + told, err

@@ -24,6 +24,9 @@ Surehand's hooks apply this repository's controls to your tool calls, and record
 - If a call is refused, do not reach the same end in another way. Go on without it, or stop and say so.
 - If you are sent back when you finish, fix the cause. Do not weaken the check.
 - Leave .github/surehand.yml and the hooks as they are, unless the person asks for a change to them.
+- A task can be relayed between people, agents and GitHub. Given one's id, run ` + "`surehand continue ID`" + ` and read its baton.
+  While you hold it, commit and run ` + "`surehand save --done TEXT --next TEXT`" + ` before you stop. Do not push its branch yourself.
+  Run ` + "`surehand offer`" + ` to hand it on, or ` + "`surehand end`" + ` if it is finished, when the person says so.
 `
 
 const (

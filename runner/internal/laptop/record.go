@@ -23,24 +23,24 @@ const (
 )
 
 // openJournal waits its turn, since a harness runs the hooks of parallel calls at once.
-func (p Project) openJournal(ctx context.Context, id string) (*journal.Journal, func(), error) {
+func (p Project) openJournal(ctx context.Context, id string) (journal.Session, func(), error) {
 	if p.Home == "" {
-		return nil, nil, errors.New("there is no folder for the ledger; set SUREHAND_HOME")
+		return journal.Session{}, nil, errors.New("there is no folder for the ledger; set SUREHAND_HOME")
 	}
 	book, err := launch.OpenLedger(p.Home)
 	if err != nil {
-		return nil, nil, err
+		return journal.Session{}, nil, err
 	}
 	for {
-		task, err := book.Acquire(id, ledger.Claim{Scope: p.Root})
+		task, err := book.Acquire(id, ledger.Claim{Scope: p.Root, Last: journal.RecentEntries})
 		if errors.As(err, new(*ledger.HeldError)) && ctx.Err() == nil {
 			time.Sleep(5 * time.Millisecond)
 			continue
 		}
 		if err != nil {
-			return nil, nil, errors.Join(err, book.Close())
+			return journal.Session{}, nil, errors.Join(err, book.Close())
 		}
-		j, err := journal.Load(task)
+		j, err := journal.LoadSession(task)
 		return j, func() { task.Release(); book.Close() }, err
 	}
 }
@@ -84,14 +84,19 @@ func (p Project) unrecorded(cause error) error {
 // recordCall ends the effect at once: calls overlap, and a harness does not report on each.
 func (h Harness) recordCall(j *journal.Journal, ev event, v verdict) {
 	call := model.Call{Name: h.name + ":" + ev.Tool, Arguments: forRecord(text(ev.Input))}
-	j.Note(journal.Note{Message: &model.Message{Role: model.Assistant, Calls: []model.Call{call}}})
+	word, why := v.summary()
+	j.NoteHook(journal.HookNote{Note: journal.Note{Message: &model.Message{Role: model.Assistant, Calls: []model.Call{call}}},
+		Verdict: word, Dir: forRecord(ev.Dir), Cut: len(call.Arguments) > maxRecordedBytes})
 	effect := j.Intend(journal.Step{})
-	answer := journal.Answer{Text: forRecord(v.halt + v.block), Failed: true}
-	if answer.Text == "" {
+	answer := journal.Answer{Text: forRecord(why), Failed: word == blocked}
+	switch word {
+	case passedOn:
+		answer.Text = "[No control objected. The result is not recorded.]"
+	case asked:
+		answer.Text = "[A person was to be asked, because " + answer.Text + ". The answer is not recorded.]"
+	}
+	if word != blocked {
 		j.Step(effect.Number, ledger.Started, journal.Step{OnCrash: journal.Ask})
-		if answer = (journal.Answer{Text: "[No control objected. The result is not recorded.]"}); v.ask != "" {
-			answer.Text = "[A person was to be asked, because " + forRecord(v.ask) + ". The answer is not recorded.]"
-		}
 	}
 	j.Step(effect.Number, ledger.Done, journal.Step{Answer: &answer})
 }

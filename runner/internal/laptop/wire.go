@@ -63,7 +63,24 @@ func text(value json.RawMessage) (unwrapped string) {
 }
 
 // verdict is what the controls make of an event. A guard that failed, or one that failed the request, sets halt.
-type verdict struct{ block, ask, tell, halt string }
+type verdict struct {
+	block, ask, tell, halt string
+	// writes means that a call was let through which may change something.
+	writes bool
+}
+
+const passedOn, asked, blocked = "passed on", "asked", "blocked"
+
+// summary is for a verdict on a call.
+func (v verdict) summary() (word, why string) {
+	switch {
+	case v.halt+v.block != "":
+		return blocked, v.halt + v.block
+	case v.ask != "":
+		return asked, v.ask
+	}
+	return passedOn, ""
+}
 
 type details struct {
 	Event      string `json:"hookEventName,omitempty"`

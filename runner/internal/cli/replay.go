@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/laptop"
+	"github.com/surehand-dev/surehand/runner/internal/launch"
+)
+
+type replayCommand struct {
+	ID     string `arg:"" help:"The start of a session's id."`
+	Config string `placeholder:"FILE" help:"The config to judge by (default: that of the session's checkout, as it is now)."`
+}
+
+func (c *replayCommand) Run(ctx context.Context, stdout io.Writer) error {
+	return withShelf(func(s *shelf) error {
+		t, _, err := s.find(c.ID)
+		if err != nil {
+			return err
+		}
+		harness, err := laptop.Named(t.Spec.Harness)
+		if err != nil {
+			return launch.BadSettings(fmt.Errorf("task %s was not recorded by hooks; to replay Surehand's own agent, use `surehand run` with --record, and then --replay", t.ID))
+		}
+		project := laptop.Project{Root: t.Scope}
+		if project.Config, err = loadSettings(config.Config{}, t.Scope, c.Config); err != nil {
+			return launch.BadSettings(err)
+		}
+		entries, err := s.book.Entries(t.ID)
+		if err != nil {
+			return err
+		}
+		return harness.Replay(ctx, project, t.ID, entries, stdout)
+	})
+}

@@ -1,0 +1,94 @@
+package workflows
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+const (
+	holdSchema = "hold/v1"
+	holdName   = "surehand-hold.json"
+)
+
+// hold is the checkout's note of its lease. Only the record says whether that still stands.
+type hold struct {
+	Schema string `json:"schema"`
+	Task   string `json:"task"`
+	Holder string `json:"holder"`
+	// Tried is the time of the last try at renewing. Pause, the least time to the next, spares the server a push for every tool call.
+	Tried time.Time     `json:"tried"`
+	Pause time.Duration `json:"pause_ns"`
+	// Unsaved means that an agent has worked since the last save, and Asked that it was asked for one since its last prompt.
+	Unsaved bool `json:"unsaved,omitempty"`
+	Asked   bool `json:"asked,omitempty"`
+	// Lost means that a renewal found the lease taken, and Told that the agent has heard so.
+	Lost bool `json:"lost,omitempty"`
+	Told bool `json:"told,omitempty"`
+}
+
+func holdOn(task *record.Record) hold {
+	lease := task.Leg().Lease
+	return hold{Schema: holdSchema, Task: task.ID, Holder: lease.Holder, Tried: time.Now(), Pause: min(lease.Length()/10, time.Minute)}
+}
+
+// readHold gives an empty hold if there is none.
+func readHold(gitDir string) (h hold, err error) {
+	path := filepath.Join(gitDir, holdName)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return h, nil
+	} else if err != nil {
+		return h, err
+	}
+	if json.Unmarshal(data, &h) != nil || h.Schema != holdSchema || !isTaskID(h.Task) {
+		return hold{}, fmt.Errorf("%s is damaged, or from a newer Surehand; delete it, and continue the task once its lease has run out", path)
+	}
+	return h, nil
+}
+
+// changeHold takes turns with hooks and their renewals, which run at any time. An empty hold removes the file.
+func changeHold(gitDir string, change func(*hold)) error {
+	turn, err := os.Open(gitDir)
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	if err := syscall.Flock(int(turn.Fd()), syscall.LOCK_EX); err != nil {
+		return err
+	}
+	before, err := readHold(gitDir)
+	if err != nil {
+		return err
+	}
+	h, path := before, filepath.Join(gitDir, holdName)
+	if change(&h); h == before {
+		return nil
+	} else if h.Task == "" {
+		return os.Remove(path)
+	}
+	data, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
+
+// amend leaves alone a hold that has been given up or replaced since this process read it.
+func (l *laptop) amend(change func(*hold)) error {
+	return changeHold(l.gitDir, func(h *hold) {
+		if h.Task != "" && h.Holder == l.hold.Holder {
+			change(h)
+		}
+	})
+}
