@@ -21,10 +21,16 @@ func (d *decoder) ask(v value) (a Ask) {
 	return a
 }
 
-func (a Ask) problem(declared []Tool) *problem {
+func (a Ask) problem(declared []Tool, servers []MCPServer) *problem {
 	tools := slices.Clone(builtinTools)
 	for _, tool := range declared {
 		tools = append(tools, tool.Name)
+	}
+	// Which tools a server has is checked once it is connected.
+	for _, name := range a.Tools {
+		if plainName().MatchString(name) && slices.ContainsFunc(servers, func(s MCPServer) bool { return s.owns(name) }) {
+			tools = append(tools, name)
+		}
 	}
 	return cmp.Or(
 		checkList("ask.classes", a.Classes, maxListItems, oneOf("class", classes)),

@@ -28,6 +28,8 @@ type Config struct {
 	Preset   string            `json:"preset,omitempty"`
 	Presets  map[string]Preset `json:"presets,omitempty"`
 	Controls []Control         `json:"controls,omitempty"`
+	// MCPServers give the agent more tools, and a memory.
+	MCPServers []MCPServer `json:"mcp_servers,omitempty"`
 	// Env holds plain variables for setup, the agent's commands and the check. It is no place for secrets.
 	Env map[string]string `json:"env,omitempty"`
 }

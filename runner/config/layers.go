@@ -18,8 +18,8 @@ func FromEnv(getenv func(string) string) Config {
 	return c
 }
 
-// Over merges two layers of settings: the fields that c sets win. A list replaces the lower one, but Env, Presets and
-// Tools merge by name, and Ask and Controls join, so that no layer lifts another's rule. A model with no name changes the lower layer's
+// Over merges two layers of settings: the fields that c sets win. A list replaces the lower one, but Env, Presets, Tools and
+// MCPServers merge by name, and Ask and Controls join, so that no layer lifts another's rule. A model with no name changes the lower layer's
 // first model. A model with no base URL keeps the base URL and context of the lower entry that has the same name, or no name.
 func (c Config) Over(lower Config) Config {
 	return Config{
@@ -57,6 +57,8 @@ func (c Config) Over(lower Config) Config {
 		Preset:   cmp.Or(c.Preset, lower.Preset),
 		Presets:  byName(c.Presets, lower.Presets),
 		Controls: controlsOver(c.Controls, lower.Controls),
+
+		MCPServers: serversOver(c.MCPServers, lower.MCPServers),
 	}
 }
 

@@ -25,8 +25,8 @@ func Parse(name string, data []byte) (Config, error) {
 	return parse(name, data, Config.problem)
 }
 
-// ParseRepository is Parse for a file that a repository supplies. It refuses base_url on any provider but compat/,
-// so that a repository can never send a named provider's key elsewhere.
+// ParseRepository is Parse for a file that a repository supplies. It refuses an MCP server's command, and base_url on
+// any provider but compat/, so that a repository can never send a named provider's key elsewhere.
 func ParseRepository(name string, data []byte) (Config, error) {
 	return parse(name, data, func(c Config) *problem {
 		if p := c.problem(); p != nil {
@@ -38,7 +38,7 @@ func ParseRepository(name string, data []byte) (Config, error) {
 					"to another address; use compat/NAME, or set SUREHAND_BASE_URL")
 			}
 		}
-		return nil
+		return refuseCommands(c.MCPServers)
 	})
 }
 
@@ -154,6 +154,8 @@ func (d *decoder) config(root ast.Node) (c Config) {
 		"preset":   func(v value) { c.Preset = strings.ToLower(d.text(v)) },
 		"presets":  func(v value) { c.Presets = d.presets(v) },
 		"controls": func(v value) { c.Controls = d.controls(v) },
+
+		"mcp_servers": func(v value) { c.MCPServers = d.mcpServers(v) },
 		"network": func(v value) {
 			d.assign(d.mapping(v), fields{
 				"read":   func(v value) { c.Network.Read = d.lowerTexts(v) },

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -99,11 +100,12 @@ func (c *conversation) call(id, name, arguments string, maxID int) {
 }
 
 func (c *conversation) result(id string, content text) {
-	if len(c.waiting) == 0 || c.waiting[0] != id {
-		c.refuse("result %q does not answer the next open call", id)
+	i := slices.Index(c.waiting, id)
+	if i < 0 {
+		c.refuse("result %q answers no open call", id)
 		return
 	}
-	c.waiting = c.waiting[1:]
+	c.waiting = slices.Delete(c.waiting, i, i+1)
 	c.Messages = append(c.Messages, Message{Role: "tool", Text: string(content)})
 }
 

@@ -55,6 +55,12 @@ func readMessages(header http.Header, body []byte) (Request, error) {
 		c.tool(tool.Name, tool.Schema)
 	}
 	for _, message := range request.Messages {
+		if message.Role == "system" {
+			for _, block := range message.Content {
+				c.System += string(block.Text)
+			}
+			continue
+		}
 		if len(message.Content) == 0 {
 			c.refuse("content must not be empty")
 		}

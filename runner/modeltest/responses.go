@@ -12,16 +12,35 @@ import (
 type responsesRequest struct {
 	envelope
 	Instructions string
-	Tools        []struct {
-		Name       string
-		Parameters json.RawMessage
-	}
-	Input []struct {
+	Tools        []responsesTool
+	Input        []struct {
 		Type, Role      string
 		Name, Arguments string
+		Input           string
+		Tools           []responsesTool
 		Content, Output *text
 		CallID          string `json:"call_id"`
 		Encrypted       string `json:"encrypted_content"`
+	}
+}
+
+// responsesTool is a function, a custom tool that takes plain text, or a namespace of those.
+type responsesTool struct {
+	Type, Name string
+	Parameters json.RawMessage
+	Tools      []responsesTool
+}
+
+func (c *conversation) responsesTools(tools []responsesTool) {
+	for _, tool := range tools {
+		switch tool.Type {
+		case "namespace":
+			c.responsesTools(tool.Tools)
+		case "custom":
+			c.tool(tool.Name, json.RawMessage("{}"))
+		default:
+			c.tool(tool.Name, tool.Parameters)
+		}
 	}
 }
 
@@ -31,16 +50,22 @@ func readResponses(_ http.Header, body []byte) (Request, error) {
 		return Request{}, err
 	}
 	c := conversation{Request: Request{System: request.Instructions}}
-	for _, tool := range request.Tools {
-		c.tool(tool.Name, tool.Parameters)
-	}
+	c.responsesTools(request.Tools)
 	for _, item := range request.Input {
 		switch kind := cmp.Or(item.Type, "message"); {
+		case kind == "additional_tools":
+			c.responsesTools(item.Tools)
+		case kind == "message" && item.Content != nil && (item.Role == "developer" || item.Role == "system"):
+			c.System += string(*item.Content)
+		case kind == "custom_tool_call":
+			c.call(item.CallID, item.Name, "{}", 64)
+			calls := c.Messages[len(c.Messages)-1].Calls
+			calls[len(calls)-1] = Custom(item.Name, item.Input).Calls[0]
 		case kind == "message" && item.Content != nil:
 			c.say(item.Role, *item.Content)
 		case kind == "function_call":
 			c.call(item.CallID, item.Name, item.Arguments, 64)
-		case kind == "function_call_output" && item.Output != nil:
+		case (kind == "function_call_output" || kind == "custom_tool_call_output") && item.Output != nil:
 			c.result(item.CallID, *item.Output)
 		case kind == "reasoning" && item.Encrypted != "":
 		default:
@@ -67,6 +92,12 @@ func streamResponses(out io.Writer, a answer) {
 			"response.output_text.delta", a.Text)
 	}
 	for i, call := range a.Calls {
+		if text, custom := strings.CutPrefix(call.Arguments, customMark); custom {
+			head := fmt.Sprintf(`{"type":"custom_tool_call","id":"ctc_%[1]d_%[2]d","call_id":"call_%[1]d_%[2]d","name":%[3]s,"input":`,
+				a.serial, i, quote(call.Name))
+			item(head+`""}`, head+quote(text)+`}`, "response.custom_tool_call_input.delta", text)
+			continue
+		}
 		head := fmt.Sprintf(`{"type":"function_call","id":"fc_%[1]d_%[2]d","call_id":"call_%[1]d_%[2]d","name":%[3]s,"arguments":`,
 			a.serial, i, quote(call.Name))
 		item(head+`""}`, head+quote(call.Arguments)+`}`, "response.function_call_arguments.delta", call.Arguments)

@@ -62,6 +62,13 @@ func Bash(command string) Turn {
 	return Turn{Calls: []Call{{Name: "bash", Arguments: `{"command":` + quote(command) + `}`}}}
 }
 
+// Custom is a turn that calls a tool which takes plain text, as only the Responses wire has.
+func Custom(tool, input string) Turn {
+	return Turn{Calls: []Call{{Name: tool, Arguments: customMark + input}}}
+}
+
+const customMark = "custom input: "
+
 // Say is a turn with text and no calls.
 func Say(text string) Turn { return Turn{Text: text} }
 

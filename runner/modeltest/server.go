@@ -114,7 +114,8 @@ func (s *Server) authorized(r *http.Request) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if strings.HasSuffix(r.URL.Path, "/messages") {
-		return s.key == "" || r.Header.Get("X-Api-Key") == s.key
+		subscribed := r.Header.Get("Authorization") == "Bearer "+s.key && strings.Contains(r.Header.Get("Anthropic-Beta"), "oauth-")
+		return s.key == "" || subscribed || r.Header.Get("X-Api-Key") == s.key && !strings.HasPrefix(s.key, "sk-ant-oat")
 	}
 	return s.key == "" || r.Header.Get("Authorization") == "Bearer "+s.key
 }

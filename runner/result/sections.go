@@ -15,7 +15,7 @@ func (r *Result) sections() []section {
 	}
 	if r.Asked {
 		all = []section{r.answerSection(), r.deliverySection(), r.needsSection(), r.claimsSection(), r.openQuestionsSection(),
-			r.controlsSection(), r.usedSection(), r.actionsSection(), r.notesSection()}
+			r.controlsSection(), r.effectsSection(), r.usedSection(), r.actionsSection(), r.notesSection()}
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.blocks) == 0 })
 }

@@ -1,41 +1,61 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// ask gets the next message, from whichever deployment can give it, and adds it to the journal. No call runs until a
-// reply is whole, so a failover repeats nothing.
-func (a *Agent) ask(ctx context.Context) (model.Reply, error) {
+// Turn is the built-in Runtime: one request, and its reply in the journal.
+func (a *Agent) Turn(ctx context.Context) error {
+	reply, err := a.persist(ctx, func() model.Request {
+		a.compactIfFull()
+		return a.request()
+	}, func(failure *model.Error) (bool, error) { return a.compactAfterOverflow(failure), nil })
+	if err == nil {
+		err = a.take(reply)
+	}
+	if err != nil {
+		return err
+	}
+	failpoint.Reach("replied", len(a.Journal.Effects)+1)
+	return a.consider(reply)
+}
+
+// persist gets a reply from whichever deployment can give it. No call runs until a reply is whole, so a failover
+// repeats nothing. shrink reports whether it has cured an overflow.
+func (a *Agent) persist(ctx context.Context, next func() model.Request, shrink func(*model.Error) (bool, error)) (model.Reply, error) {
 	a.steps++
 	for {
-		a.compactIfFull()
+		request := next()
 		if err := a.Journal.Commit(); err != nil {
 			return model.Reply{}, err
 		}
 		timely, cancel := context.WithDeadline(ctx, a.Deadline)
-		reply, err := a.complete(timely, a.request())
+		reply, err := a.complete(timely, request)
 		cancel()
-		if err == nil {
-			return reply, a.take(reply)
-		}
 		failure, known := errors.AsType[*model.Error](err)
-		switch {
-		case a.inTime() != nil:
-			return reply, a.inTime()
-		case !known:
+		if err == nil {
+			return reply, nil
+		} else if late := a.inTime(); late != nil || !known {
+			return reply, cmp.Or(late, err)
+		}
+		cured := false
+		if err = nil; failure.Kind == model.Overflow {
+			cured, err = shrink(failure)
+		}
+		if err == nil && !cured {
+			err = a.failOver(ctx, failure)
+		}
+		if err != nil {
 			return reply, err
-		case failure.Kind != model.Overflow || !a.compactAfterOverflow(failure):
-			if err := a.failOver(ctx, failure); err != nil {
-				return reply, err
-			}
 		}
 	}
 }
@@ -46,7 +66,12 @@ func (a *Agent) request() model.Request {
 
 // complete asks the current deployment, if the budgets allow, and labels the cost.
 func (a *Agent) complete(ctx context.Context, request model.Request) (model.Reply, error) {
-	deployment, input := a.Pool.Current(), a.contextTokens()
+	deployment, input := a.Pool.Current(), 0
+	if request.Raw != nil {
+		input = request.Raw.Size / bytesPerToken
+	} else {
+		input = a.contextTokens()
+	}
 	room, err := a.Purse.Room(deployment.Quote(input, shortestReply), deployment.Quote(input, 0))
 	if err != nil {
 		return model.Reply{}, err

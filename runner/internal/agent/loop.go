@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -50,6 +49,8 @@ type Agent struct {
 	Progress *progress.Printer
 	Budget   config.Budget
 	*Clock
+	// Guest, if set, is another program that takes the built-in runtime's place.
+	Guest Runtime
 	// Relayed means that another leg can follow on another machine. The time limit is then a pause, and the agent keeps a baton.
 	Relayed bool
 	// Pause takes a reason to stop after the current step.
@@ -102,12 +103,7 @@ func (a *Agent) step(ctx context.Context) (done bool, err error) {
 			return false, err
 		}
 	}
-	reply, err := a.ask(ctx)
-	if err != nil {
-		return false, err
-	}
-	failpoint.Reach("replied", len(a.Journal.Effects)+1)
-	return false, a.consider(reply)
+	return false, cmp.Or[Runtime](a.Guest, a).Turn(ctx)
 }
 
 func (a *Agent) answerCalls(ctx context.Context) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/surehand-dev/surehand/runner/internal/guest"
 	"github.com/surehand-dev/surehand/runner/internal/worker"
 )
 
@@ -42,18 +43,20 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("doctor", "Check this machine and the repository on GitHub, and say what to fix.", "", &doctorCommand{}),
 		kong.DynamicCommand("checks", "List the checks on batons and other stored prose.", "", &checksCommand{}),
 		workerEntry,
+		guestHookEntry,
 		kong.Bind(keyStep), // for `init`
 	}
 }
 
 var (
-	hookEntry   = kong.DynamicCommand("hook", "Apply the controls to another agent's event, read from standard input.", "", &hookCommand{})
-	workerEntry = kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`)
+	guestHookEntry = kong.DynamicCommand("guest-hook", "Pass another runtime's hook to the supervisor.", "", &guestHookCommand{}, `hidden:""`)
+	hookEntry      = kong.DynamicCommand("hook", "Apply the controls to another agent's event, read from standard input.", "", &hookCommand{})
+	workerEntry    = kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`)
 )
 
 // Frequent returns the command of this name, if it is one that programs start again and again. Otherwise it is nil.
 func Frequent(name string) kong.Option {
-	return map[string]kong.Option{"hook": hookEntry, "worker": workerEntry}[name]
+	return map[string]kong.Option{"hook": hookEntry, "worker": workerEntry, "guest-hook": guestHookEntry}[name]
 }
 
 type workerCommand struct {
@@ -68,3 +71,7 @@ func (workerCommand) Run() error {
 		io.WriteCloser
 	}{os.Stdin, os.Stdout})
 }
+
+type guestHookCommand struct{}
+
+func (guestHookCommand) Run() error { return guest.PassHook(os.Stdin, os.Stdout) }

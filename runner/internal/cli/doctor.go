@@ -45,6 +45,9 @@ func (c *doctorCommand) Run(ctx context.Context, stdout io.Writer, onGitHub gitH
 	default:
 		findings = append(findings, examineKeys(ctx, file, settings.Models)...)
 	}
+	if configErr == nil {
+		findings = append(findings, examineServers(ctx, settings)...)
+	}
 	findings = append(findings, examineExposures(ctx, file, checkout)...)
 	origin := ""
 	if checkout != "" {

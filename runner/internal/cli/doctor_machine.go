@@ -44,8 +44,8 @@ func examineConfig(settings config.Config, loadErr error) finding {
 	if loadErr != nil {
 		return findingOf("config", failed, loadErr)
 	}
-	if _, err := httptool.New(settings.Tools, os.Getenv); err != nil {
-		return finding{"config", failed, err.Error() + ".", "Set the tool's secret, or take the tool out of the config."}
+	if _, err := httptool.Declared(settings, os.Getenv); err != nil {
+		return finding{"config", failed, err.Error() + ".", "Set the secret, or take what needs it out of the config."}
 	}
 	if settings.Accept == "" {
 		return finding{"config", warning, "There is no check, so every outcome is \"not checked\".",

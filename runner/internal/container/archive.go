@@ -27,10 +27,10 @@ func writeArchive(w io.Writer, worker, source string) error {
 	}
 	buffered := bufio.NewWriterSize(w, 256<<10)
 	a := archive{tar.NewWriter(buffered)}
-	if err := a.addDir(path.Dir(workerPath)[1:]); err != nil {
+	if err := a.addDir(path.Dir(WorkerPath)[1:]); err != nil {
 		return err
 	}
-	if err := a.addFile(workerPath[1:], worker); err != nil {
+	if err := a.addFile(WorkerPath[1:], worker); err != nil {
 		return err
 	}
 	if err := a.addTree(Workspace[1:], source); err != nil {

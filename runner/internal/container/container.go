@@ -19,8 +19,10 @@ import (
 // Workspace is where the container holds its copy of Spec.Source.
 const Workspace = "/workspace"
 
+// WorkerPath is where the container has this program.
+const WorkerPath = "/.surehand/surehand"
+
 const (
-	workerPath    = "/.surehand/surehand"
 	removeTimeout = time.Second
 	maxStderr     = 8 << 10
 )
@@ -126,7 +128,7 @@ func (c *Container) attach(ctx context.Context, worker executable) (err error) {
 	go func() {
 		_, err := stdcopy.StdCopy(stdout, &c.stderr, c.stream)
 		// The loader's complaints begin with the program's path.
-		if worker.loader != "" && strings.HasPrefix(c.Stderr(), workerPath+": ") {
+		if worker.loader != "" && strings.HasPrefix(c.Stderr(), WorkerPath+": ") {
 			fmt.Fprintln(&c.stderr, linkAdvice)
 		}
 		stdout.CloseWithError(err)

@@ -76,7 +76,7 @@ func create(ctx context.Context, engine *client.Client, image string) (id string
 	created, err := engine.ContainerCreate(ctx, client.ContainerCreateOptions{
 		Config: &container.Config{
 			Image:       image,
-			Entrypoint:  []string{workerPath},
+			Entrypoint:  []string{WorkerPath},
 			Cmd:         []string{"worker"},
 			WorkingDir:  Workspace,
 			User:        "0:0",

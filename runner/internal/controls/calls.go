@@ -44,10 +44,10 @@ func (e *Engine) fault(ctx context.Context, r rule, call gate.Call) (fault strin
 		return e.overBudget(r, call), nil
 	case len(r.BlockRead) > 0 && call.Name == "bash":
 		path, fault = call.Verdict.Names(call.Root, snapshot.Globs(r.BlockRead).Match), "the command names "
-	case len(r.BlockRead) > 0 && (call.Name == "read" || call.Name == "edit" || e.Hooked && call.Name == "grep"): // an edit tells whether a text is there
+	case len(r.BlockRead) > 0 && (call.Name == "read" || call.Name == "edit" || call.Name == tools.Patch || e.Hooked && call.Name == "grep"): // an edit tells whether a text is there
 		path, err = e.target(ctx, r.BlockRead, call)
 		fault = "the call reads "
-	case len(r.BlockWrite) > 0 && (call.Name == "write" || call.Name == "edit"):
+	case len(r.BlockWrite) > 0 && (call.Name == "write" || call.Name == "edit" || call.Name == tools.Patch):
 		path, err = e.target(ctx, r.BlockWrite, call)
 		fault = "the call changes "
 	case len(r.BlockWrite) > 0 && e.Hooked && call.Name == "bash":
@@ -68,14 +68,17 @@ func (e *Engine) fault(ctx context.Context, r rule, call gate.Call) (fault strin
 // target returns the file tool's path if that matches, as it is written or with its links followed.
 func (e *Engine) target(ctx context.Context, globs snapshot.Globs, call gate.Call) (string, error) {
 	matches := func(path string) bool { return filepath.IsLocal(path) && globs.Match(path) }
-	if written := filepath.Clean(call.Invocation.Path); matches(written) {
-		return fmt.Sprintf("%.200q", written), nil
+	for _, path := range call.Invocation.Targets() {
+		if written := filepath.Clean(path); matches(written) {
+			return fmt.Sprintf("%.200q", written), nil
+		}
+		if resolved, err := e.Sandbox.Resolve(ctx, path); err != nil {
+			return "", err
+		} else if matches(resolved) {
+			return fmt.Sprintf("%.200q", resolved), nil
+		}
 	}
-	resolved, err := e.Sandbox.Resolve(ctx, call.Invocation.Path)
-	if err != nil || !matches(resolved) {
-		return "", err
-	}
-	return fmt.Sprintf("%.200q", resolved), nil
+	return "", nil
 }
 
 // overBudget goes by the effect's number, so that a call which a resume meets again counts once.

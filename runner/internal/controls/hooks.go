@@ -11,6 +11,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
 )
 
 // Start comes before any request of a leg. The start hook itself is passed once for each request.
@@ -207,5 +208,5 @@ func (e *Engine) Stop(ctx context.Context, work Finished) (string, error) {
 
 // mayWrite does not trust the reading of a command that says it only reads.
 func mayWrite(call gate.Call) bool {
-	return call.Role == "" && (call.Name == "bash" || call.Name == "write" || call.Name == "edit")
+	return call.Role == "" && (call.Name == "bash" || call.Name == "write" || call.Name == "edit" || call.Name == tools.Patch)
 }

@@ -24,12 +24,12 @@ type action struct {
 }
 
 func (g *Gate) examine(call model.Call) action {
-	if g.Only != nil && !slices.Contains(g.Only, call.Name) {
+	if g.Only != nil && !g.Journal.OwnCall && !slices.Contains(g.Only, call.Name) {
 		return action{Call: call, err: fmt.Errorf("you are read-only, with the tools %s", strings.Join(g.Only, ", "))}
 	}
 	a := g.classify(call)
 	// In a sandbox the network gate sees to commands, and lets them read.
-	if a.err == nil && g.NoRemote && (a.request != nil || g.OnHost && a.verdict.Has(shell.Remote)) {
+	if a.err == nil && g.NoRemote && (a.request != nil && !a.readOnly() || g.OnHost && a.verdict.Has(shell.Remote)) {
 		a.err = errors.New("remote effects are switched off here")
 	}
 	return a
@@ -37,10 +37,8 @@ func (g *Gate) examine(call model.Call) action {
 
 func (g *Gate) classify(call model.Call) action {
 	a := action{Call: call}
-	if g.HTTP.Has(call.Name) {
-		a.request, a.err = g.HTTP.Parse(call)
-		a.verdict = only(shell.Remote)
-		return a
+	if g.Journal.OwnCall || g.HTTP.Has(call.Name) {
+		return g.declared(call)
 	}
 	switch a.invocation, a.err = tools.Parse(call); {
 	case a.err != nil:
@@ -55,9 +53,23 @@ func (g *Gate) classify(call model.Call) action {
 		a.verdict = only(shell.Read)
 	default:
 		a.verdict = only(shell.Write)
-		if g.OnHost && g.Place.Outside(g.target(a)) {
-			a.verdict.Outside = "it writes to " + g.target(a) + ", outside the workspace"
+		for _, path := range a.invocation.Targets() {
+			if g.OnHost && g.Place.Outside(g.resolve(path)) {
+				a.verdict.Outside = "it writes to " + g.resolve(path) + ", outside the workspace"
+			}
 		}
+	}
+	return a
+}
+
+// declared is a call of an HTTP tool or an MCP server.
+func (g *Gate) declared(call model.Call) action {
+	a, parse := action{Call: call, verdict: only(shell.Remote)}, g.HTTP.Parse
+	if g.Journal.OwnCall {
+		parse = g.HTTP.ParseOwn
+	}
+	if a.request, a.err = parse(call); a.request.ReadOnly() {
+		a.verdict = only(shell.Read)
 	}
 	return a
 }
@@ -66,10 +78,8 @@ func only(class shell.Class) shell.Verdict {
 	return shell.Verdict{Class: class, Classes: []shell.Class{class}}
 }
 
-// target is the file on the host that a write or an edit would change.
-func (g *Gate) target(a action) string {
-	return files.Resolve(files.Within(g.Place.Dir, a.invocation.Path))
-}
+// resolve returns the file on the host that a write to path would change.
+func (g *Gate) resolve(path string) string { return files.Resolve(files.Within(g.Place.Dir, path)) }
 
 func (a action) readOnly() bool { return a.verdict.Class == shell.Read }
 

@@ -58,6 +58,9 @@ type Gate struct {
 	// Delegate answers a call of tools.Split or tools.Subagent.
 	Delegate func(context.Context, tools.Invocation) (string, error)
 
+	// Lend, if set, has another runtime run the file tool that it is waiting to run.
+	Lend func(context.Context) (journal.Answer, error)
+
 	// Guard is nil unless the config has controls or protected paths.
 	Guard Guard
 

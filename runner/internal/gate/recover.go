@@ -8,6 +8,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/probe"
 	"github.com/surehand-dev/surehand/runner/internal/shell"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
 )
 
 // plan says how a crash during the action would be settled.
@@ -16,6 +17,8 @@ func (g *Gate) plan(effect *journal.Effect, a action) journal.Step {
 	switch {
 	case a.err != nil || a.readOnly():
 		return step
+	case a.request != nil && !a.request.Recoverable():
+		return journal.Step{OnCrash: journal.Ask, Remote: true, Why: "it may have reached its MCP server, and its result was never stored"}
 	case a.request != nil:
 		return journal.Step{OnCrash: journal.Resend, Remote: true}
 	case !g.OnHost:
@@ -28,12 +31,13 @@ func (g *Gate) plan(effect *journal.Effect, a action) journal.Step {
 		if !escapes {
 			return step
 		}
+	case a.Name == tools.Patch:
 	case a.Name != "bash":
-		content, err := a.invocation.Written(g.target(a))
+		content, err := a.invocation.Written(g.resolve(a.invocation.Path))
 		if err != nil {
 			return step // it will fail, and change nothing
 		}
-		step.Probe = probe.ForFile(g.target(a), content)
+		step.Probe = probe.ForFile(g.resolve(a.invocation.Path), content)
 	case a.verdict.Rerunnable():
 		return step
 	default:
@@ -62,7 +66,7 @@ func (g *Gate) recover(ctx context.Context, effect *journal.Effect, a action) er
 		return g.run(ctx, effect, a)
 	case effect.OnCrash == journal.Probe && effect.Probe != nil:
 		return g.probe(ctx, effect, a)
-	case effect.OnCrash == journal.Resend && a.request != nil:
+	case effect.OnCrash == journal.Resend && a.request != nil && a.request.Recoverable():
 		g.Progress.Detail("interrupted; asking its server")
 		return g.settle(ctx, effect, a, a.request.Recover(ctx, effect.ID))
 	case effect.OnCrash == journal.Resend:

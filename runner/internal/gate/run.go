@@ -81,7 +81,7 @@ func (g *Gate) settle(ctx context.Context, effect *journal.Effect, a action, out
 	default:
 		answer := &journal.Answer{Text: outcome.Text, Failed: outcome.Failed}
 		halt := g.after(ctx, effect, a, answer)
-		g.finish(effect, journal.Step{Remote: true, Answer: answer})
+		g.finish(effect, journal.Step{Remote: !a.readOnly(), Answer: answer})
 		return halt
 	}
 	return nil
@@ -102,6 +102,11 @@ func (g *Gate) perform(ctx context.Context, effect *journal.Effect, a action) (j
 		return journal.Step{Answer: &journal.Answer{Text: text}}, err
 	case a.Name == "bash":
 		return g.bash(ctx, effect, a)
+	case g.Lend != nil && (len(a.invocation.Hidden) == 0 || a.Name == "read"): // only our own search can leave files out
+		answer, err := g.Lend(ctx)
+		return journal.Step{Answer: &answer}, err
+	case a.Name == tools.Patch:
+		return journal.Step{Answer: notRun("Surehand cannot apply a patch by itself. Make the same change again"), SentBack: true}, nil
 	}
 	reply, err := g.Sandbox.File(ctx, a.invocation.FileCall)
 	return journal.Step{Answer: new(journal.Answer(reply))}, err

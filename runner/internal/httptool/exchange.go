@@ -13,6 +13,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/surehand-dev/surehand/runner/internal/mcptool"
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 )
 
@@ -40,10 +41,7 @@ type reply struct {
 
 func (r reply) succeeded() bool { return r.status/100 == 2 }
 
-// refused leaves out 302 and 303, with which servers also answer a request that they have carried out.
-func (r reply) refused() bool {
-	return r.status >= 300 && r.status < 500 && r.status != http.StatusFound && r.status != http.StatusSeeOther
-}
+func (r reply) refused() bool { return mcptool.Refusal(r.status) }
 
 func (r reply) text() string { return strings.TrimSpace(r.summary + "\n" + r.body) }
 
@@ -73,14 +71,18 @@ func (r *Request) exchange(ctx context.Context, method, address, body, effectID 
 }
 
 func (t tool) setHeaders(header http.Header, hasBody bool, effectID string) {
-	header.Set("User-Agent", "surehand")
 	if hasBody {
 		header.Set("Content-Type", "application/json")
 	}
+	header.Set("Idempotency-Key", effectID)
+	t.identify(header)
+}
+
+func (t tool) identify(header http.Header) {
+	header.Set("User-Agent", "surehand")
 	for name, value := range t.Headers {
 		header.Set(name, value)
 	}
-	header.Set("Idempotency-Key", effectID)
 	if t.SecretHeader != "" {
 		header.Set(t.SecretHeader, t.secret)
 	} else if t.secret != "" {
@@ -106,16 +108,20 @@ func (s *Set) read(body io.Reader) string {
 	return strings.ToValidUTF8(text[:min(end, maxShownBytes)], "") + "\n[the rest of the reply is not shown]"
 }
 
-func (s *Set) printable(text string) string {
+func (s *Set) withoutSecrets(text string) string {
 	for _, spelling := range s.spellings() {
 		text = strings.ReplaceAll(text, spelling, "[redacted]")
 	}
+	return text
+}
+
+func (s *Set) printable(text string) string {
 	return secrets.Redact(strings.Map(func(r rune) rune {
 		if r == '\n' || r == '\t' || r == '\u200c' || r == '\u200d' || unicode.IsGraphic(r) {
 			return r
 		}
 		return unicode.ReplacementChar
-	}, strings.ReplaceAll(text, "\r\n", "\n")))
+	}, strings.ReplaceAll(s.withoutSecrets(text), "\r\n", "\n")))
 }
 
 // spellings lists the secrets as a server may echo them, the longest first because one may hold another.

@@ -23,6 +23,8 @@ const (
 type Request struct {
 	set  *Set
 	tool tool
+	// served is set, in the place of tool, for a call of an MCP server.
+	served *served
 	// address and probe still hold {effect_id}. No argument can add one, because braces are escaped.
 	address, probe string
 	body           string
@@ -32,7 +34,7 @@ type Request struct {
 func (s *Set) Parse(call model.Call) (*Request, error) {
 	index := s.index(call.Name)
 	if index < 0 {
-		return nil, fmt.Errorf("there is no tool named %.60q", call.Name)
+		return s.parseServed(s.offered(), call)
 	}
 	t := s.tools[index]
 	given, err := t.arguments(call.Arguments)
@@ -76,12 +78,8 @@ func (s *Set) Parse(call model.Call) (*Request, error) {
 }
 
 func (t tool) arguments(text string) (given map[string]json.RawMessage, err error) {
-	if len(text) > maxArgumentBytes {
-		return nil, fmt.Errorf("the arguments are over %d bytes; shorten them", maxArgumentBytes)
-	}
-	// Some providers send nothing at all for a tool without parameters.
-	if strings.TrimSpace(text) != "" && json.Unmarshal([]byte(text), &given) != nil {
-		return nil, errors.New("the arguments are not a valid JSON object")
+	if given, err = decodeArguments(text); err != nil {
+		return nil, err
 	}
 	var names []string
 	for _, p := range t.Parameters {

@@ -20,6 +20,9 @@ type Outcome struct {
 
 // Send makes the request for the first time. If ctx ends on the way the outcome is Unknown, which a later Recover may settle.
 func (r *Request) Send(ctx context.Context, effectID string) Outcome {
+	if r.served != nil {
+		return r.callServer(ctx, effectID)
+	}
 	got := r.send(ctx, effectID)
 	switch {
 	case got.neverLeft:
@@ -32,7 +35,7 @@ func (r *Request) Send(ctx context.Context, effectID string) Outcome {
 	return r.settle(ctx, effectID, "the request got "+got.summary, r.set.pause)
 }
 
-// Recover settles a request that may have been sent before a crash.
+// Recover settles a Recoverable request that may have been sent before a crash.
 func (r *Request) Recover(ctx context.Context, effectID string) Outcome {
 	return r.settle(ctx, effectID, "the request was under way when Surehand stopped", 0)
 }

@@ -1,4 +1,5 @@
-// Package httptool makes the HTTP requests that the config declares as tools, so that each takes effect at most once.
+// Package httptool makes the calls of the tools that the config declares, HTTP requests and those of MCP servers, so that
+// each takes effect at most once.
 // It runs in the supervisor: the secret never enters the sandbox or the conversation.
 package httptool
 
@@ -13,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/mcptool"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -24,6 +26,11 @@ type Set struct {
 	transport *http.Transport
 	// pause is the wait before the second try. It doubles.
 	pause time.Duration
+
+	// served holds the tools of those servers that are connected, and asked is the config's ask.tools.
+	servers []*mcptool.Client
+	served  []served
+	asked   []string
 }
 
 type tool struct {
@@ -37,18 +44,28 @@ func New(tools []config.Tool, getenv func(string) string) (*Set, error) {
 	for _, declared := range tools {
 		t := tool{Tool: declared}
 		t.Method, t.Seconds = cmp.Or(t.Method, http.MethodPost), cmp.Or(t.Seconds, 60)
-		if t.Secret != "" {
-			if t.secret = strings.TrimSpace(getenv(t.Secret)); t.secret == "" {
-				return nil, fmt.Errorf("the tool %s needs the secret %[2]s, which is not set: export it, or on GitHub store it as a "+
-					"repository secret and add `%[2]s: ${{ secrets.%[2]s }}` to the env of the workflow's run step", t.Name, t.Secret)
-			}
-		}
-		if len(t.secret) > maxSecretBytes || strings.ContainsFunc(t.secret, unicode.IsControl) {
-			return nil, fmt.Errorf("the secret %s cannot go in a header: set it to one line of up to %d KiB", t.Secret, maxSecretBytes>>10)
+		var err error
+		if t.secret, err = readSecret("the tool "+t.Name, t.Secret, getenv); err != nil {
+			return nil, err
 		}
 		s.tools = append(s.tools, t)
 	}
 	return s, nil
+}
+
+func readSecret(owner, variable string, getenv func(string) string) (string, error) {
+	if variable == "" {
+		return "", nil
+	}
+	secret := strings.TrimSpace(getenv(variable))
+	if secret == "" {
+		return "", fmt.Errorf("%s needs the secret %[2]s, which is not set: export it, or on GitHub store it as a "+
+			"repository secret and add `%[2]s: ${{ secrets.%[2]s }}` to the env of the workflow's run step", owner, variable)
+	}
+	if len(secret) > maxSecretBytes || strings.ContainsFunc(secret, unicode.IsControl) {
+		return "", fmt.Errorf("the secret %s cannot go in a header: set it to one line of up to %d KiB", variable, maxSecretBytes>>10)
+	}
+	return secret, nil
 }
 
 func (s *Set) all() []tool {
@@ -62,15 +79,26 @@ func (s *Set) index(name string) int {
 	return slices.IndexFunc(s.all(), func(t tool) bool { return t.Name == name })
 }
 
-// Has reports whether a tool of this name is declared.
-func (s *Set) Has(name string) bool { return s.index(name) >= 0 }
+// Has reports whether a tool of this name is on offer to the agent.
+func (s *Set) Has(name string) bool {
+	return s.index(name) >= 0 || slices.ContainsFunc(s.offered(), func(t served) bool { return t.Name == name })
+}
 
 // Secrets returns the values that must be kept out of everything that is shown or stored. None is empty.
 func (s *Set) Secrets() (values []string) {
-	for _, t := range s.all() {
-		if t.secret != "" && !slices.Contains(values, t.secret) {
-			values = append(values, t.secret)
+	if s == nil {
+		return nil
+	}
+	add := func(secret string) {
+		if secret != "" && !slices.Contains(values, secret) {
+			values = append(values, secret)
 		}
+	}
+	for _, t := range s.tools {
+		add(t.secret)
+	}
+	for _, server := range s.servers {
+		add(server.Secret)
 	}
 	return values
 }
@@ -79,6 +107,9 @@ func (s *Set) Secrets() (values []string) {
 func (s *Set) Definitions() (definitions []model.Tool) {
 	for _, t := range s.all() {
 		definitions = append(definitions, model.Tool{Name: t.Name, Description: t.Description, Schema: t.schema()})
+	}
+	for _, t := range s.offered() {
+		definitions = append(definitions, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	return definitions
 }

@@ -114,9 +114,12 @@ func (s *State) finish(effect *Effect, step Step) {
 	}
 	s.WorkedSinceBaton = s.WorkedSinceBaton || effect.Started && !effect.ReadOnly
 	if step.Save != "" {
-		s.Saves = append(s.Saves, step.Save)
+		s.Saves, s.Stored = append(s.Saves, step.Save), append(s.Stored, step.Save)
 	}
-	s.Messages = append(s.Messages, model.Message{Role: model.ToolRole, Text: step.Answer.Text, Failed: step.Answer.Failed})
+	if !s.OwnCall {
+		s.Messages = append(s.Messages, model.Message{Role: model.ToolRole, Text: step.Answer.Text, Failed: step.Answer.Failed})
+	}
+	s.OwnCall = false
 	if s.Unanswered = s.Unanswered[1:]; len(s.Unanswered) == 0 {
 		s.Messages, s.postponed = append(s.Messages, s.postponed...), nil
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -27,6 +28,8 @@ type Stages struct {
 	Reviewed string `json:"reviewed,omitempty"`
 	// Repairing means that the agent has been sent back with the open findings.
 	Repairing bool `json:"repairing,omitempty"`
+	// Retained names the memory tools for which the answer's claims have become an effect.
+	Retained []string `json:"retained,omitempty"`
 }
 
 // Advance stores a change to the stages. It must replace what they point to, and not write through.
@@ -58,6 +61,9 @@ func (s *State) applyStages(note Note) {
 	if note.Stages != nil {
 		s.Stages = *note.Stages
 	}
+	if note.Own != nil {
+		s.Unanswered, s.OwnCall = []model.Call{*note.Own}, true
+	}
 	if note.Side != nil {
 		s.SideCalls = append(s.SideCalls, *note.Side)
 	}
@@ -69,6 +75,6 @@ func (s *State) applyStages(note Note) {
 	}
 	if note.Restart && len(s.Messages) > 0 {
 		s.Messages, s.Saves, s.Compaction, s.Measured, s.MeasuredAt = s.Messages[:1:1], nil, Compaction{}, 0, 0
-		s.said, s.Baton, s.KeepsBaton = "", s.Inherited.Baton, false
+		s.said, s.Baton, s.KeepsBaton, s.Guest, s.Stored = "", s.Inherited.Baton, false, Guest{}, nil
 	}
 }

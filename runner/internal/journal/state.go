@@ -41,11 +41,15 @@ type Note struct {
 	Stages   *Stages   `json:"stages,omitempty"`
 	Controls *Controls `json:"controls,omitempty"`
 	Side     *SideCall `json:"side,omitempty"`
+	// Own is a call that Surehand makes itself, when none is open. It is an effect, and no part of the conversation.
+	Own *model.Call `json:"own,omitempty"`
 	// Raised are needs that are about no call, and Decided answers one.
 	Raised  []result.Need    `json:"raised,omitempty"`
 	Decided *result.Decision `json:"decided,omitempty"`
 	// Restart takes the conversation back to its first message, and the workspace to the base, for another attempt.
 	Restart bool `json:"restart,omitempty"`
+
+	Guest *GuestSave `json:"guest,omitempty"`
 
 	SetupHosts []string      `json:"setup_hosts,omitzero"`
 	Baseline   *result.Check `json:"baseline,omitempty"`
@@ -105,6 +109,9 @@ type State struct {
 	Baseline   *result.Check
 	// Saves name the deltas that add up to a disposable workspace.
 	Saves []string
+	Guest Guest
+	// Stored lists the files of both, oldest first.
+	Stored []string
 	// Unspent is the digest of a call that was approved and then sent back.
 	Unspent string
 	// Branch is where a person's checkout was after the latest call.
@@ -131,6 +138,8 @@ type State struct {
 
 	// Unanswered lists the calls of the latest assistant message that have no result yet.
 	Unanswered []model.Call
+	// OwnCall means that Unanswered holds a Note's Own instead.
+	OwnCall bool
 	// Measured is the size in tokens, by the provider's count, of the context up to message MeasuredAt.
 	Measured, MeasuredAt int
 	used                 result.Used
@@ -216,6 +225,9 @@ func (s *State) applyNote(at time.Time, note Note) {
 	}
 	if note.SetupHosts != nil {
 		s.SetupHosts = note.SetupHosts
+	}
+	if note.Guest != nil {
+		s.applyGuest(*note.Guest)
 	}
 	if note.Baseline != nil {
 		s.Baseline = note.Baseline

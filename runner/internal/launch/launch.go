@@ -81,7 +81,8 @@ func Disposable(o Options) (l *leg.Leg, release func(), err error) {
 
 func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	o.Spec.Config = o.Spec.Config.WithDefaults()
-	declared, err := httptool.New(o.Spec.Config.Tools, o.Env.Get)
+	o.Env.Subscription = maySubscribe(o.Spec)
+	declared, err := httptool.Declared(o.Spec.Config, o.Env.Get)
 	if err != nil {
 		return nil, nil, BadSettings(err)
 	}
@@ -96,6 +97,11 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 		Threads: o.Threads, Conflicted: o.Conflicted, Registered: o.Controls,
 		Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}
 	if err := openModels(o, l); err != nil {
+		return nil, nil, BadSettings(err)
+	}
+	l.Guest = guestOf(o.Spec)
+	working, err := modelsFor(l.Guest, l.Pool)
+	if err != nil {
 		return nil, nil, BadSettings(err)
 	}
 	if err := os.MkdirAll(l.StateDir, 0o700); err != nil {
@@ -115,7 +121,7 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	if l.Number > 1 {
 		which = fmt.Sprintf(" leg %d,", l.Number)
 	}
-	l.Progress.Stage("Task %s,%s with %s, %s.", o.Task, which, describe(l.Pool), where(o))
+	l.Progress.Stage("Task %s,%s with %s, %s.", o.Task, which, describe(l.Guest, working), where(o))
 	return l, release, nil
 }
 

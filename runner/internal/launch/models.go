@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/files"
+	"github.com/surehand-dev/surehand/runner/internal/guest"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg"
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -24,6 +25,9 @@ const (
 func openModels(o Options, l *leg.Leg) error {
 	state, redact := StateDir(o.Home, o.Task), leg.Redactor(l.Secrets)
 	place := tape.Place{Task: o.Task, Checkout: []string{files.Resolve(o.Checkout), o.Checkout}, State: []string{files.Resolve(state), state}}
+	if program := guestOf(o.Spec); program != nil && o.Spec.Record+o.Spec.Replay != "" {
+		return fmt.Errorf("the requests of %s cannot be recorded or replayed; use --runtime builtin", program.Title)
+	}
 	if o.Spec.Replay != "" {
 		player, err := tape.Replay(o.Spec.Replay, place, redact)
 		if err == nil {
@@ -57,8 +61,11 @@ func warmDeployment(j *journal.Journal, spec journal.Spec) model.Usage {
 	return model.Usage{}
 }
 
-func describe(pool *model.Pool) string {
+func describe(program *guest.Program, pool *model.Pool) string {
 	text := pool.Current().Label()
+	if program != nil {
+		text = program.Title + " on " + text
+	}
 	if pool.Chosen {
 		text += " (no model was named, and that provider's key is set)"
 	}
@@ -72,7 +79,8 @@ func describe(pool *model.Pool) string {
 }
 
 func secretsOf(o Options) []string {
-	secrets := append(slices.Clone(o.Secrets), strings.TrimSpace(o.Env.Get("GITHUB_TOKEN")), strings.TrimSpace(o.Env.Get("GH_TOKEN")))
+	secrets := append(slices.Clone(o.Secrets), strings.TrimSpace(o.Env.Get("GITHUB_TOKEN")), strings.TrimSpace(o.Env.Get("GH_TOKEN")),
+		strings.TrimSpace(o.Env.Get(model.SubscriptionVariable)))
 	for _, credential := range o.Env.Credentials() {
 		secrets = append(secrets, credential.Key)
 	}

@@ -30,17 +30,27 @@ func (l *Leg) answer(ctx context.Context) (err error) {
 		offered = tools.ReadOnly
 	}
 	if len(j.Messages) == 0 {
+		question, err := l.withRecalled(ctx, j.Spec.Text)
+		if err != nil {
+			return err
+		}
 		j.Note(journal.Note{System: agent.WithInstructions(system, l.beginning)})
-		j.Tell(j.Spec.Text)
+		j.Tell(question)
 	}
 	g := l.gate(l.place())
 	g.Only, g.Delegate = offered, l.split
 	loop := l.loop(j, g, l.stay(l.workPool()), tools.Named(offered...))
 	loop.Relayed, loop.Objection = false, func(context.Context) (string, error) { return "", nil }
+	if err := l.resumeRetain(ctx, g); err != nil {
+		return err
+	}
 	if err := loop.Run(ctx); err != nil {
 		return err
 	}
-	return l.resolveClaims(ctx)
+	if err := l.resolveClaims(ctx); err != nil {
+		return err
+	}
+	return l.retain(ctx, g)
 }
 
 // split answers each part in a fork of the conversation, one after another, so that each finds the prefix cached.

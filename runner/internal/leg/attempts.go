@@ -67,7 +67,7 @@ func (l *Leg) replaceSandbox(ctx context.Context) error {
 }
 
 func (l *Leg) attemptAdvice() string {
-	if !l.Journal.Stages.Racing || len(l.config.Network.Effect)+len(l.config.Tools) == 0 {
+	if !l.Journal.Stages.Racing || len(l.config.Network.Effect)+len(l.config.Tools)+len(l.config.MCPServers) == 0 {
 		return ""
 	}
 	return "\n\nThis is one of several attempts, so whatever acts on a server is switched off. If the task needs that, say what remains to do."

@@ -19,6 +19,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
 	"github.com/surehand-dev/surehand/runner/internal/controls"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
+	"github.com/surehand-dev/surehand/runner/internal/guest"
 	"github.com/surehand-dev/surehand/runner/internal/httptool"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -39,6 +40,8 @@ type Leg struct {
 	Number  int
 	Journal *journal.Journal
 	Pool    *model.Pool
+	// Guest is nil for the built-in runtime.
+	Guest *guest.Program
 	// Warm names the deployment to stay on, if any.
 	Warm model.Usage
 	// Ceiling is as in agent.Purse, and Wait as in agent.Clock. Recorder may be nil.
@@ -104,6 +107,8 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 	l.begin()
 
 	if err := l.checkBudget(); err != nil {
+		l.end(ctx, err)
+	} else if err := l.connectServers(ctx); err != nil {
 		l.end(ctx, err)
 	} else if l.Journal.Spec.Ask {
 		l.end(ctx, l.answer(ctx))
@@ -220,6 +225,7 @@ func (l *Leg) close() {
 		}
 	}
 	l.network.Close()
+	l.HTTP.Close()
 	removeTree(l.copiesDir())
 	if l.result.Ended == result.Clean {
 		removeTree(l.scratchDir())

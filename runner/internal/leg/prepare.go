@@ -46,6 +46,9 @@ func (l *Leg) prepare(ctx context.Context) (err error) {
 }
 
 func (l *Leg) setUpAgent(ctx context.Context) error {
+	if err := l.installGuest(ctx); err != nil {
+		return err
+	}
 	first := l.Journal.SetupHosts == nil
 	if !first && l.inPlace() {
 		return nil // it has been done here

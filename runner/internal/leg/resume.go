@@ -129,7 +129,7 @@ func (l *Leg) keepCheckpoints(ctx context.Context) (stop func()) {
 		if l.account(&report); j.Legs[len(j.Legs)-1].Ended != "" {
 			report = l.result
 		}
-		l.Keeper.Offer(checkpoint.Checkpoint{Entries: entries, Saves: l.saves().Paths(j.Saves), Result: &report, SetupHosts: j.SetupHosts})
+		l.Keeper.Offer(checkpoint.Checkpoint{Entries: entries, Saves: l.saves().Paths(j.Stored), Result: &report, SetupHosts: j.SetupHosts})
 	}
 	stopBackground := l.Keeper.Start(ctx, func(err error) { l.Progress.Stage("A checkpoint could not be stored: %v", err) })
 	return func() {

@@ -15,7 +15,7 @@ import (
 // offerSubagents sets the gate's Delegate, and returns the tool, if the repository has any subagent.
 func (l *Leg) offerSubagents(ctx context.Context, g *gate.Gate) ([]model.Tool, error) {
 	all := l.subagents(ctx)
-	if len(all) == 0 {
+	if len(all) == 0 || l.Pool.Subscribed() {
 		return nil, ctx.Err()
 	}
 	if l.HTTP.Has(tools.Subagent) {

@@ -45,6 +45,9 @@ func (l *Leg) open(ctx context.Context) error {
 		err = l.intake(ctx, l.Journal.Spec.Text+playbooks)
 	}
 	if err == nil {
+		playbooks, err = l.withRecalled(ctx, playbooks)
+	}
+	if err == nil {
 		err = l.plan(ctx, l.Journal.Spec.Text+playbooks)
 	}
 	if err == nil {
@@ -59,14 +62,19 @@ func (l *Leg) runAgent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	builtin, pool := tools.Definitions(tools.Extras{Baton: l.Disposable, Reply: len(l.Threads) > 0}), l.stay(l.workPool())
-	if pool != l.Pool {
+	builtin, pool := tools.Definitions(tools.Extras{Baton: l.Disposable, Reply: len(l.Threads) > 0}), l.stay(l.guestPool(l.workPool()))
+	if pool != l.Pool && (l.Guest == nil || l.workPool() != l.Pool) {
 		l.Progress.Stage("Working, with %s.", pool.Current().Label())
 	}
 	loop := l.loop(l.Journal, g, pool, slices.Concat(builtin, subagents, l.HTTP.Definitions()))
 	loop.Objection, loop.BeforeRequest = l.objection, func(ctx context.Context) error {
 		g.NoRemote = l.Journal.Stages.Racing
 		return l.controlsBeforeRequest(ctx)
+	}
+	if l.Guest != nil {
+		if err := l.invite(loop); err != nil {
+			return err
+		}
 	}
 	return loop.Run(ctx)
 }

@@ -101,15 +101,14 @@ func givesUp(request Request, failure *Error, tries int, waits time.Duration) bo
 }
 
 func (c *client) attempt(ctx context.Context, request Request) (Reply, error) {
-	request.Messages = c.history(request.Messages)
-	body, err := c.provider.wire.encode(c.provider, c.model, request)
+	body, err := c.encode(request)
 	if err != nil {
 		return Reply{}, rejected.with(err.Error())
 	}
 	if c.provider.cutsSilently && len(body)/4 > c.window { // four bytes to a token errs towards sending
 		return Reply{}, wouldBeCut.with(fmt.Sprintf("its context is taken to be %d tokens", c.window))
 	}
-	reply, err := c.exchange(ctx, body)
+	reply, err := c.exchange(ctx, body, request.Raw)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -130,6 +129,14 @@ func (c *client) attempt(ctx context.Context, request Request) (Reply, error) {
 		*count = max(*count, 0)
 	}
 	return reply, nil
+}
+
+func (c *client) encode(request Request) ([]byte, error) {
+	if request.Raw != nil {
+		return request.Raw.encode(c.provider, c.model, request.MaxOutput)
+	}
+	request.Messages = c.history(request.Messages)
+	return c.provider.wire.encode(c.provider, c.model, request)
 }
 
 func (c *client) furtherKey() string {

@@ -10,6 +10,8 @@ type Env struct {
 	Get func(string) string
 	// Names lists the variables that are set, so that further keys can be found.
 	Names []string
+	// Subscription makes SubscriptionVariable the first of Anthropic's keys.
+	Subscription bool
 }
 
 // Names drops the values from NAME=VALUE pairs.
@@ -44,7 +46,11 @@ func (p *provider) credentials(env Env) (found []Credential) {
 		return !strings.HasPrefix(name, p.keyVariable+"_") || slices.Contains(notKeys, strings.ToUpper(name[strings.LastIndex(name, "_")+1:]))
 	})
 	slices.Sort(further)
-	for _, name := range append([]string{p.keyVariable}, further...) {
+	names := append([]string{p.keyVariable}, further...)
+	if env.Subscription && p.name == "anthropic" {
+		names = append([]string{SubscriptionVariable}, names...)
+	}
+	for _, name := range names {
 		key := trim(env.Get(name))
 		if key != "" && !slices.ContainsFunc(found, func(c Credential) bool { return c.Key == key }) {
 			found = append(found, Credential{p.name, name, key})

@@ -63,7 +63,9 @@ func deploy(entry config.Model, variable string, env Env) (*Deployment, error) {
 	d := &Deployment{Model: c, Provider: c.provider.name, KeyVariable: variable, Context: c.window,
 		endpoint: c.endpoint, maxOutput: cmp.Or(c.provider.maxOutput, usualOutput)}
 	alwaysFree := d.Provider == "ollama" && !strings.HasSuffix(c.model, "cloud") || d.isOpenRoutersFree()
-	if entry.Free || alwaysFree && entry.Price == (config.Price{}) {
+	if variable == SubscriptionVariable {
+		d.Basis = Unknown // no request has a price, so the caps on tokens apply
+	} else if entry.Free || alwaysFree && entry.Price == (config.Price{}) {
 		d.Basis = Free
 	} else if d.Price = cmp.Or(entry.Price, prices.Lookup(c.Name()).Price); d.Price != (config.Price{}) {
 		d.Basis = Listed

@@ -28,13 +28,13 @@ const (
 )
 
 // exchange sends one request and reads its reply.
-func (c *client) exchange(ctx context.Context, body []byte) (Reply, error) {
+func (c *client) exchange(ctx context.Context, body []byte, raw *Raw) (Reply, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(c.stall, func() { cancel(stalled.with("nothing came for " + c.stall.String())) })
 	defer watchdog.Stop()
 
-	response, err := c.post(ctx, body)
+	response, err := c.post(ctx, body, raw)
 	if err != nil {
 		return Reply{}, transportError(ctx, err)
 	}
@@ -50,19 +50,24 @@ func (c *client) exchange(ctx context.Context, body []byte) (Reply, error) {
 	defer padding.Stop()
 	reader := progressing{c.provider.wire.newReader(), padding, 2 * c.stall}
 	source := watched{http.MaxBytesReader(nil, response.Body, maxStreamBytes), watchdog, c.stall}
+	var heard bytes.Buffer
+	if raw != nil {
+		source.source = io.TeeReader(source.source, &heard)
+	}
 	if err := read(bufio.NewReader(source), reader); err != nil {
 		return Reply{}, transportError(ctx, err)
 	}
 	watchdog.Reset(lingerLimit)
-	_, _ = io.CopyN(io.Discard, response.Body, maxErrorBytes)
+	_, _ = io.CopyN(io.Discard, source.source, maxErrorBytes)
 	reply, err := reader.reply()
+	reply.Raw = heard.Bytes()
 	if cost, _ := strconv.ParseFloat(response.Header.Get("X-Litellm-Response-Cost"), 64); reply.Usage.CostUSD == nil && cost > 0 && cost < 1e9 {
 		reply.Usage.CostUSD = &cost
 	}
 	return reply, err
 }
 
-func (c *client) post(ctx context.Context, body []byte) (*http.Response, error) {
+func (c *client) post(ctx context.Context, body []byte, raw *Raw) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -70,6 +75,9 @@ func (c *client) post(ctx context.Context, body []byte) (*http.Response, error) 
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "surehand")
 	c.provider.wire.authorize(request.Header, c.key)
+	if raw != nil {
+		raw.addHeaders(request.Header, c.key, c.keyVariable == SubscriptionVariable)
+	}
 	// A transport follows no redirect, so the key and the transcript go to one address only.
 	return http.DefaultTransport.RoundTrip(request)
 }

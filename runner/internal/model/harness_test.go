@@ -16,7 +16,7 @@ import (
 const testKey = "test-key-0123456789"
 
 func everyKey(name string) string {
-	if slices.Contains(KeyVariables(), name) {
+	if slices.ContainsFunc(providers, func(p provider) bool { return p.keyVariable == name }) {
 		return testKey
 	}
 	return ""

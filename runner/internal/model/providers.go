@@ -103,17 +103,6 @@ func Open(choice Choice, getenv func(string) string) (Model, error) {
 	}, nil
 }
 
-// KeyVariables lists every environment variable that can hold a key.
-func KeyVariables() []string {
-	var names []string
-	for _, p := range providers {
-		if p.keyVariable != "" {
-			names = append(names, p.keyVariable)
-		}
-	}
-	return names
-}
-
 func resolve(model string, getenv func(string) string) (*provider, string, error) {
 	if model = trim(model); model == "" {
 		p, err := firstWithKey(getenv)

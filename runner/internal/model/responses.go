@@ -177,6 +177,8 @@ func (r *responsesReader) reply() (Reply, error) {
 			parts = append(parts, part{Reasoning: raw})
 		case item.Type == "function_call":
 			parts = append(parts, part{IsCall: true, ItemID: item.ID, call: Call{item.CallID, item.Name, item.Arguments}})
+		case item.Type == "custom_tool_call": // only another program offers such a tool
+			parts = append(parts, part{IsCall: true, call: Call{ID: item.CallID, Name: item.Name}})
 		case item.Type == "message":
 			p := part{ItemID: item.ID, Phase: item.Phase}
 			for _, content := range item.Content {

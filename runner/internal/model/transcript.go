@@ -57,6 +57,9 @@ type Tool struct {
 
 // Request asks for the next assistant message.
 type Request struct {
+	// Raw, if set, takes the place of the next four.
+	Raw *Raw
+
 	System   string
 	Tools    []Tool
 	Messages []Message
@@ -76,6 +79,8 @@ type Reply struct {
 	// CutOff means that the output limit ended the message. None of its calls may run.
 	CutOff bool
 	Usage  Usage
+	// Raw is the provider's answer to a raw request, as it came.
+	Raw []byte
 }
 
 // Usage is what one request consumed.

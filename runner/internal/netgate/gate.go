@@ -143,3 +143,10 @@ func (g *Gate) noteRefused(t target, allow string) {
 		g.refused = append(g.refused, result.RefusedHost{Host: host, Count: 1, Allow: allow})
 	}
 }
+
+// ForgetUsed empties the list that Used returns.
+func (g *Gate) ForgetUsed() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	clear(g.used)
+}

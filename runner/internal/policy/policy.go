@@ -34,7 +34,7 @@ func Explain(c config.Config) []Topic {
 		{"The check", []string{check(c)}},
 		{"What it may not change", protected(c.Protect)},
 		{"Controls", controls(c.Controls)},
-		{"What it may reach", reach(c)},
+		{"What it may reach", append(reach(c), servers(c.MCPServers)...)},
 		{"What needs your approval", approvals(c)},
 		{"On GitHub", github(c.GitHub)},
 	}

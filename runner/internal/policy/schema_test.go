@@ -53,6 +53,7 @@ func TestTheSchemaHasTheParsersKeys(t *testing.T) {
 		t.Fatal(err)
 	}
 	compareKeys(t, root.Definitions["control"], "controls: [HERE]")
+	compareKeys(t, root.Definitions["mcp_server"], "mcp_servers: [HERE]")
 	if mappings := compareKeys(t, root, "HERE") + compareKeys(t, root.Definitions["preset"], "presets: {cheap: HERE}"); mappings < 13 {
 		t.Errorf("only %d mappings were compared", mappings)
 	}
@@ -68,6 +69,7 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 		"models: [{model: compat/m, price: {input: 1, output: 2}}]\nenv: {A: 1}": true,
 		"acept: make": false, "ask: {classes: [remot]}": false, "budget: {task_usd: 0}": false, "models: [gpt]": false,
 		"models: [{model: compat/m, price: {input: 1}}]": false, "tools: [{name: a}]": false, "version: 2": false,
+		"mcp_servers: {name: a, command: b, recall: {tool: c, argument: d}}": true, "mcp_servers: [{name: a}]": false,
 	}
 	examples, _ := filepath.Glob("../../../examples/configs/*.yml")
 	for _, path := range examples {

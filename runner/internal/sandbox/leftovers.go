@@ -26,11 +26,16 @@ func OnHostFor(ctx context.Context, task, stateDir string, place snapshot.Place,
 		return nil, err
 	}
 	// The worker's own variable reaches its git. The one given last keeps env from replacing it for commands.
-	conn, err := startChild(mark.WorkerArgs(), mark.Variable())
+	start := func(context.Context) (pipe, error) { return startChild(mark.WorkerArgs(), mark.Variable()) }
+	conn, err := start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, conn, worker.Opening{Place: place, Env: append(slices.Clip(env), mark.Variable()), Mark: &mark})
+	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Env: append(slices.Clip(env), mark.Variable()), Mark: &mark})
+	if err == nil {
+		sandbox.another, sandbox.mark = start, &mark
+	}
+	return sandbox, err
 }
 
 // StopLeftovers stops the task's workers and commands on this machine, and returns once they are gone.

@@ -20,6 +20,19 @@ type Sandbox struct {
 	*worker.Client
 	// Dir is the workspace's path as commands see it.
 	Dir string
+	// another starts a second worker in the same place, and mark is what it must wear.
+	another func(context.Context) (pipe, error)
+	mark    *process.Mark
+}
+
+// Beside starts a second worker, which can run one long command while this one goes on with others. The command
+// gets none of the config's variables, and its proxy leads to Connections alone.
+func (s *Sandbox) Beside(ctx context.Context) (*Sandbox, error) {
+	conn, err := s.another(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, conn, worker.Opening{Place: snapshot.Place{Dir: s.Dir}, Beside: true, Proxy: true, Mark: s.mark})
 }
 
 // pipe is a worker's standard streams. Closing it ends the worker.
@@ -39,6 +52,7 @@ func InContainer(ctx context.Context, spec container.Spec, gate *netgate.Gate, e
 	if err != nil {
 		return nil, fmt.Errorf("image %s: %w", spec.Image, err)
 	}
+	sandbox.another = func(ctx context.Context) (pipe, error) { return conn.Beside(ctx) }
 	go gate.Serve(sandbox.Connections())
 	return sandbox, nil
 }

@@ -51,6 +51,7 @@ var builtin = []tool{
 			{name: "path", kind: "string", description: "A folder, or a glob such as *.go.", optional: true}}},
 	{name: "glob", description: "List the repository's files that match a pattern such as src/**/*.ts.", readOnly: true,
 		parameters: []parameter{{name: "pattern", kind: "string"}}},
+	{name: Patch, parameters: []parameter{{name: "content", kind: "string"}}},
 	{name: Baton, description: "Replace the baton: a short note from which someone could carry on without this conversation. " +
 		"Plain prose, with no secrets or pasted output. Others can read it.", readOnly: true,
 		parameters: []parameter{{name: "goal", kind: "string"}, {name: "done", kind: "string"}, {name: "next", kind: "string"},
@@ -65,8 +66,9 @@ var builtin = []tool{
 }
 
 // Only a task with a record has the tool Baton, only a leg with review threads has Reply, only a question has Split,
-// and only a repository with subagents has Subagent.
+// and only a repository with subagents has Subagent. Patch is never on offer: it stands for another runtime's tool.
 const (
+	Patch    = "apply_patch"
 	Baton    = "baton"
 	Reply    = "reply"
 	Split    = "split"

@@ -28,8 +28,35 @@ func Describe(call model.Call) string {
 		return call.Name + " (malformed)"
 	case call.Name == "bash":
 		return "$ " + invocation.Command
+	case call.Name == Patch:
+		return "patch " + strings.Join(invocation.Targets(), " ")
 	}
 	return strings.Join(strings.Fields(call.Name+" "+invocation.Pattern+" "+invocation.Path+" "+invocation.Name), " ")
+}
+
+// Targets lists the files that a write, an edit or a patch names.
+func (i Invocation) Targets() (paths []string) {
+	if i.Tool != Patch {
+		return []string{i.Path}
+	}
+	for line := range strings.Lines(i.Content) {
+		header, path, _ := strings.Cut(strings.TrimSpace(line), ":")
+		if slices.Contains([]string{"*** Add File", "*** Update File", "*** Delete File", "*** Move to"}, header) {
+			paths = append(paths, strings.TrimSpace(path))
+		}
+	}
+	return paths
+}
+
+const exitCodeNote = "[exit code "
+
+// ExitCode finds it again in the Outcome of a command that failed.
+func ExitCode(outcome string) int {
+	code := 1
+	if i := strings.LastIndex(outcome, exitCodeNote); i >= 0 {
+		_, _ = fmt.Sscanf(outcome[i+len(exitCodeNote):], "%d]", &code) // a timeout has none
+	}
+	return min(max(code, 1), 255)
 }
 
 // Outcome tells the model what a command printed and how it ended.
@@ -43,7 +70,7 @@ func Outcome(ran process.Result, timeout time.Duration) string {
 		lines = append(lines, fmt.Sprintf("[timed out after %s and was stopped; it may have done part of its work. "+
 			"If it only needs longer, set timeout]", timeout.Round(time.Second)))
 	case ran.ExitCode != 0:
-		lines = append(lines, fmt.Sprintf("[exit code %d]", ran.ExitCode))
+		lines = append(lines, fmt.Sprint(exitCodeNote, ran.ExitCode, "]"))
 	}
 	if ran.LeftChildren {
 		lines = append(lines, "[it left background processes running, and they were stopped]")

@@ -48,6 +48,8 @@ type Opening struct {
 	// Proxy makes commands reach the network through the supervisor.
 	Proxy bool     `json:"proxy"`
 	Env   []string `json:"env"`
+	// Beside means that another worker has the workspace, and that this one only runs commands there.
+	Beside bool `json:"beside,omitempty"`
 	// Mark is worn by the worker and its commands, where they could outlive the supervisor.
 	Mark *process.Mark `json:"mark,omitempty"`
 }

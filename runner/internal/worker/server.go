@@ -28,6 +28,7 @@ const maxInstructionBytes = 32 << 10
 
 type server struct {
 	tunnel  *yamux.Session
+	dir     string
 	repo    *snapshot.Repo
 	env     []string
 	changes *snapshot.Changes
@@ -91,6 +92,7 @@ func (s *server) routes() http.Handler {
 	handleUpload(mux, pathDeliver, withSet(func(set *changeset.Set) (string, error) { return "", s.repo.Deliver(set) }))
 	s.storedRoutes(mux)
 	s.holdRoutes(mux)
+	sessionRoutes(mux)
 	mux.HandleFunc(pathSave, s.save)
 	mux.HandleFunc(pathRestore, s.restore)
 	return mux
@@ -111,7 +113,12 @@ func (s *server) open(_ context.Context, opening Opening) (_ none, err error) {
 		s.env = append(s.env, proxyEnv...)
 	}
 	s.env = append(s.env, opening.Env...)
-	s.repo, err = snapshot.Open(opening.Place)
+	if s.dir = opening.Place.Dir; opening.Beside {
+		return none{}, nil
+	}
+	if s.repo, err = snapshot.Open(opening.Place); err == nil {
+		s.dir = s.repo.Dir
+	}
 	return none{}, err
 }
 
@@ -136,7 +143,7 @@ func (s *server) begin(context.Context, none) (Beginning, error) {
 
 func (s *server) exec(ctx context.Context, command process.Command) (process.Result, error) {
 	command.Env = slices.Concat(s.env, command.Env)
-	return process.Run(ctx, s.repo.Dir, command)
+	return process.Run(ctx, s.dir, command)
 }
 
 func (s *server) file(_ context.Context, call FileCall) (FileReply, error) {

@@ -1,0 +1,82 @@
+package config
+
+import (
+	"slices"
+	"strings"
+)
+
+// MCPServer is a server whose tools the agent can call. The supervisor talks to it, so the agent never sees the secret.
+type MCPServer struct {
+	Name string `json:"name"`
+	// Exactly one is set: URL for streamable HTTP, or Command, a program and its arguments, for stdio.
+	URL     string   `json:"url,omitempty"`
+	Command []string `json:"command,omitempty"`
+	// Headers, Secret and SecretHeader are as in Tool. A Command gets the secret in the variable SecretEnv, or else in Secret.
+	Headers      map[string]string `json:"headers,omitempty"`
+	Secret       string            `json:"secret,omitempty"`
+	SecretHeader string            `json:"secret_header,omitempty"`
+	SecretEnv    string            `json:"secret_env,omitempty"`
+	// Tools, if set, are the only ones on offer besides ReadOnly. A call of any tool outside ReadOnly is a remote effect.
+	Tools    []string `json:"tools,omitzero"`
+	ReadOnly []string `json:"read_only,omitempty"`
+	// Recall and Retain make it a memory server, of which the agent gets only ReadOnly and Recall.
+	Recall MemoryTool `json:"recall,omitzero"`
+	Retain MemoryTool `json:"retain,omitzero"`
+	// Seconds bounds connecting, and one call. It is 60 when not set.
+	Seconds float64 `json:"seconds,omitempty"`
+}
+
+// MemoryTool is a server's tool that takes text in Argument, and the fixed arguments With.
+type MemoryTool struct {
+	Tool     string            `json:"tool"`
+	Argument string            `json:"argument"`
+	With     map[string]string `json:"with,omitempty"`
+}
+
+// IsMemory reports whether the server is recalled from, or retains.
+func (s MCPServer) IsMemory() bool { return s.Recall.Tool != "" || s.Retain.Tool != "" }
+
+func (d *decoder) mcpServers(list value) (servers []MCPServer) {
+	for _, v := range d.list(list) {
+		var s MCPServer
+		d.assign(d.mapping(v), fields{
+			"name":          func(v value) { s.Name = strings.ToLower(d.text(v)) },
+			"url":           func(v value) { s.URL = d.text(v) },
+			"command":       func(v value) { s.Command = d.texts(v) },
+			"headers":       func(v value) { s.Headers = d.textsByName(v) },
+			"secret":        func(v value) { s.Secret = d.text(v) },
+			"secret_header": func(v value) { s.SecretHeader = d.text(v) },
+			"secret_env":    func(v value) { s.SecretEnv = d.text(v) },
+			"tools":         func(v value) { s.Tools = d.texts(v) },
+			"read_only":     func(v value) { s.ReadOnly = d.texts(v) },
+			"recall":        func(v value) { s.Recall = d.memoryTool(v) },
+			"retain":        func(v value) { s.Retain = d.memoryTool(v) },
+			"seconds":       func(v value) { s.Seconds = d.number(v) },
+		})
+		servers = append(servers, s)
+	}
+	return servers
+}
+
+func (d *decoder) memoryTool(v value) (t MemoryTool) {
+	d.assign(d.mapping(v), fields{
+		"tool":     func(v value) { t.Tool = d.text(v) },
+		"argument": func(v value) { t.Argument = d.text(v) },
+		"with":     func(v value) { t.With = d.textsByName(v) },
+	})
+	if t.Tool == "" {
+		d.fail(v, "no tool is named; write {tool: NAME, argument: NAME}")
+	}
+	return t
+}
+
+// serversOver replaces a server whole, as toolsOver does a tool.
+func serversOver(upper, lower []MCPServer) []MCPServer {
+	servers := slices.Clone(upper)
+	for _, server := range lower {
+		if !slices.ContainsFunc(upper, func(s MCPServer) bool { return s.Name == server.Name }) {
+			servers = append(servers, server)
+		}
+	}
+	return servers
+}

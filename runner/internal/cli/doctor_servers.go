@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/mcptool"
+)
+
+// examineServers connects to each MCP server as a task would, and calls no tool.
+func examineServers(ctx context.Context, settings config.Config) (findings []finding) {
+	if len(settings.MCPServers) == 0 {
+		return nil
+	}
+	declared, err := httptool.Declared(settings, os.Getenv)
+	if err != nil {
+		return []finding{{"mcp", unchecked, "A secret that the config names is not usable.", "See to the config first."}}
+	}
+	defer declared.Close()
+	for _, server := range settings.MCPServers {
+		if tools, err := declared.Connect(ctx, server.Name); err != nil {
+			findings = append(findings, findingOf("mcp", failed, err))
+		} else {
+			findings = append(findings, describeServer(server.Name, tools))
+		}
+	}
+	return findings
+}
+
+func describeServer(name string, tools []mcptool.Tool) finding {
+	if len(tools) == 0 {
+		return finding{"mcp", warning, "The server " + name + " answers, but gives the agent no tool.", "List some under `tools`, or remove the server."}
+	}
+	byRole := map[mcptool.Role][]string{}
+	var hinted []string
+	for _, tool := range tools {
+		if byRole[tool.Role] = append(byRole[tool.Role], tool.Name); tool.Hinted && tool.Role == mcptool.Effect {
+			hinted = append(hinted, tool.Name)
+		}
+	}
+	text := "The server " + name + " answers."
+	for role, title := range []string{mcptool.Effect: "Remote effects", mcptool.Read: "Reads", mcptool.Recall: "Recall", mcptool.Retain: "Retain"} {
+		if names := byRole[mcptool.Role(role)]; len(names) > 0 {
+			text += fmt.Sprintf(" %s: %s.", title, strings.Join(names, ", "))
+		}
+	}
+	if len(hinted) > 0 {
+		text += " It says that these only read, which counts once they are in read_only: " + strings.Join(hinted, ", ") + "."
+	}
+	return finding{"mcp", fine, text, ""}
+}

@@ -1,0 +1,40 @@
+package launch
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/guest"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+)
+
+// guestOf is nil where the built-in runtime does the work, as it does for every question.
+func guestOf(spec journal.Spec) *guest.Program {
+	if spec.Ask {
+		return nil
+	}
+	return guest.Named(spec.Config.Runtime)
+}
+
+// maySubscribe reports whether Claude Code would make every request, so that a subscription's token can pay for them.
+func maySubscribe(spec journal.Spec) bool {
+	program, stages := guestOf(spec), spec.Config.Stages()
+	return program != nil && program.Protocol == model.Messages && !stages.Intake && !stages.Plan && stages.Reviewers == config.Reviewers{}
+}
+
+// modelsFor returns those that the program can speak to.
+func modelsFor(program *guest.Program, pool *model.Pool) (*model.Pool, error) {
+	if program == nil {
+		return pool, nil
+	}
+	if speaking := pool.Speaking(cmp.Or(program.Protocol, pool.Current().Protocol())); speaking != nil {
+		return speaking, nil
+	}
+	fix := "set OPENAI_API_KEY and name an openai/ model"
+	if program.Protocol == model.Messages {
+		fix = "set ANTHROPIC_API_KEY or " + model.SubscriptionVariable + " and name an anthropic/ model"
+	}
+	return nil, fmt.Errorf("%s cannot use %s: %s, or a compat/ server that has %s", program.Title, pool.Current().Name(), fix, program.Protocol)
+}

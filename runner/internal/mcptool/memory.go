@@ -1,0 +1,85 @@
+package mcptool
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+)
+
+// forMemory checks the config's arguments against the server's schema, and leaves the caller only the one for the text.
+func (t Tool) forMemory(memory config.MemoryTool, served json.RawMessage) (Tool, error) {
+	var schema struct {
+		Properties map[string]json.RawMessage
+		Required   []string
+	}
+	_ = json.Unmarshal(served, &schema) // what cannot be read is left for the server to check
+	given := append(slices.Sorted(maps.Keys(memory.With)), memory.Argument)
+	for _, name := range given {
+		if _, known := schema.Properties[name]; !known && len(schema.Properties) > 0 {
+			return t, fmt.Errorf("has no argument %s in its tool %s; use one of [%s]", name, t.Served, strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", "))
+		}
+	}
+	for _, name := range schema.Required {
+		if !slices.Contains(given, name) {
+			return t, fmt.Errorf("needs the argument %.80q for its tool %s; give its value under `with`", name, t.Served)
+		}
+	}
+	name, _ := json.Marshal(memory.Argument) // a string always encodes
+	t.Memory, t.Schema = memory, fmt.Appendf(nil, `{"type":"object","properties":{%[1]s:{"type":"string"}},"required":[%[1]s]}`, name)
+	return t, nil
+}
+
+// Arguments is the JSON for a memory tool that is given text.
+func (t Tool) Arguments(text string) string {
+	arguments := map[string]string{t.Memory.Argument: text}
+	maps.Copy(arguments, t.Memory.With)
+	data, _ := json.Marshal(arguments) // strings always encode
+	return string(data)
+}
+
+// Facts divides a reply: a JSON list, or the lists in a JSON object, into their items, and other text into lines.
+func Facts(parts []string) (facts []string) {
+	for _, part := range parts {
+		items, isJSON := jsonItems([]byte(part))
+		if !isJSON {
+			facts = append(facts, strings.Split(part, "\n")...)
+		}
+		for _, item := range items {
+			var text string
+			var compact bytes.Buffer
+			if json.Unmarshal(item, &text) != nil && json.Compact(&compact, item) == nil {
+				text = compact.String()
+			}
+			facts = append(facts, strings.Split(text, "\n")...)
+		}
+	}
+	return slices.DeleteFunc(facts, func(fact string) bool { return strings.TrimSpace(fact) == "" })
+}
+
+func jsonItems(data []byte) (items []json.RawMessage, isJSON bool) {
+	if json.Unmarshal(data, &items) == nil {
+		return items, true
+	}
+	var object map[string]json.RawMessage
+	if json.Unmarshal(data, &object) != nil {
+		return nil, false
+	}
+	// Beside text, a list of plain values is only a detail of one fact, such as its tags.
+	hasList, hasText := false, false
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		var list []json.RawMessage
+		if object[key][0] == '[' && json.Unmarshal(object[key], &list) == nil {
+			items, hasList = append(items, list...), true
+		}
+		hasText = hasText || object[key][0] == '"' || object[key][0] == '{'
+	}
+	if !hasList || hasText && !slices.ContainsFunc(items, func(item json.RawMessage) bool { return item[0] == '{' }) {
+		return []json.RawMessage{data}, true
+	}
+	return items, true
+}

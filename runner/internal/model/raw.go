@@ -1,0 +1,150 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Protocol names a wire, by the path of its endpoint.
+type Protocol string
+
+// The wires.
+const (
+	Messages  Protocol = "/messages"
+	Responses Protocol = "/responses"
+	Chat      Protocol = "/chat/completions"
+)
+
+// SubscriptionVariable holds a token that only Claude Code's own requests may use.
+const SubscriptionVariable = "CLAUDE_CODE_OAUTH_TOKEN"
+
+// Raw is a request that another program wrote, in the deployment's protocol.
+type Raw struct {
+	// fields is a map because the request goes on with all that we do not know of it.
+	fields map[string]json.RawMessage
+	header http.Header
+	// Size is that of the body in bytes.
+	Size int
+}
+
+// offeredTool is as much of a tool, or of an input item that holds some, as shows who would run it.
+type offeredTool struct {
+	Type  string
+	Tools []offeredTool
+}
+
+// ParseRaw refuses a request that would have the provider act for it, since that would bypass the gates.
+func ParseRaw(body []byte, header http.Header) (*Raw, error) {
+	raw := &Raw{header: http.Header{}, Size: len(body)}
+	if json.Unmarshal(body, &raw.fields) != nil || raw.fields == nil {
+		return nil, errors.New("the request is not a JSON object")
+	}
+	var tools, items []offeredTool
+	if present(raw.fields["tools"]) && json.Unmarshal(raw.fields["tools"], &tools) != nil {
+		return nil, errors.New("the request's tools are not a list")
+	}
+	_ = json.Unmarshal(raw.fields["input"], &items) // it may be plain text
+	for _, item := range items {
+		tools = append(tools, item.Tools...)
+	}
+	if kind := hosted(tools); kind != "" {
+		return nil, fmt.Errorf("the provider itself would run the tool %.60q, which Surehand does not allow", kind)
+	}
+	// These reach other servers, or change the price.
+	for _, name := range []string{"mcp_servers", "container", "web_search_options", "plugins", "service_tier", "speed", "models", "n", "background"} {
+		delete(raw.fields, name)
+	}
+	for name, values := range header {
+		if slices.Contains([]string{"User-Agent", "X-App", "Originator", "Session-Id", "Anthropic-Beta", "Anthropic-Version"}, name) ||
+			strings.HasPrefix(name, "X-Codex-") || strings.HasPrefix(name, "X-Openai-Internal-") || strings.HasPrefix(name, "X-Claude-Code-") {
+			raw.header[name] = values
+		}
+	}
+	return raw, nil
+}
+
+func hosted(tools []offeredTool) (kind string) {
+	for _, tool := range tools {
+		if !slices.Contains([]string{"", "function", "custom", "namespace"}, tool.Type) {
+			return tool.Type
+		}
+		kind = cmp.Or(kind, hosted(tool.Tools))
+	}
+	return kind
+}
+
+// encode holds the request to the model and the longest reply that the budget was checked for.
+func (r *Raw) encode(p *provider, model string, maxOutput int) (_ []byte, err error) {
+	if r.fields["model"], err = marshal(model); err != nil {
+		return nil, err
+	}
+	name := "max_tokens"
+	if Protocol(p.wire.path()) == Responses {
+		name = "max_output_tokens"
+	} else if r.fields["max_completion_tokens"] != nil {
+		name = "max_completion_tokens"
+	}
+	asked, _ := strconv.Atoi(string(r.fields[name]))
+	if limit := cmp.Or(maxOutput, p.maxOutput, usualOutput); asked <= 0 || asked > limit {
+		r.fields[name] = strconv.AppendInt(nil, int64(limit), 10)
+	}
+	return marshal(r.fields)
+}
+
+// addHeaders keeps the program's own, which say what it is and which features it speaks.
+func (r *Raw) addHeaders(header http.Header, key string, subscription bool) {
+	for name, values := range r.header {
+		header[name] = values
+	}
+	if subscription {
+		header.Del("X-Api-Key")
+		header.Set("Authorization", "Bearer "+key)
+	} else if betas := header.Get("Anthropic-Beta"); betas != "" {
+		header.Set("Anthropic-Beta", strings.Join(slices.DeleteFunc(strings.Split(betas, ","), func(beta string) bool {
+			return strings.HasPrefix(beta, "oauth-")
+		}), ","))
+	}
+}
+
+// Protocol is the wire that the deployment speaks.
+func (d *Deployment) Protocol() Protocol { return Protocol(d.Model.(*client).provider.wire.path()) }
+
+// Subscribed reports whether a subscription's token is among the keys.
+func (p *Pool) Subscribed() bool {
+	return slices.ContainsFunc(p.Deployments, func(d *Deployment) bool { return d.KeyVariable == SubscriptionVariable })
+}
+
+// Speaking returns the deployments that can take a program's requests, or nil if there are none. A compat/ server is
+// trusted to speak whichever protocol it is asked in.
+func (p *Pool) Speaking(protocol Protocol) *Pool {
+	pool := &Pool{Chosen: p.Chosen}
+	for _, d := range p.Deployments {
+		if d.Provider == "compat" && protocol != Chat {
+			d = d.over(protocol)
+		}
+		if d.Protocol() == protocol {
+			pool.Deployments = append(pool.Deployments, d)
+		}
+	}
+	if len(pool.Deployments) == 0 {
+		return nil
+	}
+	pool.current = pool.Deployments[0]
+	return pool
+}
+
+func (d Deployment) over(protocol Protocol) *Deployment {
+	old := d.Model.(*client)
+	p := *old.provider
+	p.wire = map[Protocol]wire{Messages: messagesWire{}, Responses: responsesWire{}}[protocol]
+	d.endpoint = strings.Replace(old.endpoint, string(Chat), string(protocol), 1)
+	d.Model = &client{provider: &p, model: old.model, key: old.key, keyVariable: old.keyVariable, endpoint: d.endpoint,
+		window: old.window, stall: old.stall, sleep: old.sleep}
+	return &d
+}
