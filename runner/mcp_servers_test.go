@@ -1,12 +1,15 @@
 package runner_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/modeltest"
@@ -135,7 +138,7 @@ func TestMCPServersAreCheckedBeforeAnythingIsSpent(t *testing.T) {
 	w := newWorld(t, nil)
 	s := w.startTracker("read_only: [search]", true)
 	w.play()
-	contains(t, w.command(0, "doctor"), "Remote effects: tracker__create_issue, ", "Reads: tracker__search.", "once they are in read_only")
+	contains(t, w.command(0, "doctor"), "Remote effects: tracker__create_issue, ", "Reads: tracker__search.", "once they are in read_only: Create.Issue, ")
 	contains(t, w.command(0, "policy"), "The MCP server tracker is at "+s.URL, "count as reads: search")
 	for keys, parts := range map[string][]string{
 		"read_only: [serach, search]\n  tools: close": {"has no tool close, serach", "Fix: Remove that", "Create.Issue"},
@@ -149,10 +152,27 @@ func TestMCPServersAreCheckedBeforeAnythingIsSpent(t *testing.T) {
 	w.setenv("SUREHAND_SECRET_TRACKER=another-secret")
 	contains(t, w.command(1, "doctor"), "cannot be reached", "Unauthorized")
 	s.Close()
-	contains(t, w.run(1).Reason, "the MCP server tracker cannot be reached", "connection refused")
+	s.URL += "/?token=private"
+	w.configureTracker(s, "")
+	reason := w.run(1).Reason
+	contains(t, reason, "the MCP server tracker cannot be reached", "connection refused")
+	lacks(t, reason, "private")
 	w.setenv("SUREHAND_SECRET_TRACKER=")
 	contains(t, w.command(2, "run", task), "the MCP server tracker needs the secret SUREHAND_SECRET_TRACKER")
 	equal(t, "the model's requests and the calls", len(w.model.Requests())+s.calls(), 0)
+}
+
+func TestDoctorListsEveryToolOfALargeMCPServer(t *testing.T) {
+	w := newWorld(t, nil)
+	s := w.startTracker("", false)
+	w.play()
+	var names []string
+	for i := range 60 {
+		name := fmt.Sprintf("list_the_open_issues_%d", i)
+		s.mcp.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+		names = append(names, "tracker__"+name+",")
+	}
+	contains(t, w.command(0, "doctor"), names...)
 }
 
 func TestOnlyAPersonsOwnConfigStartsAnMCPProgram(t *testing.T) {

@@ -125,7 +125,7 @@ func TestServeWaitsForAPersonAndKeepsToABudget(t *testing.T) {
 	s.settled(waiting.Task, "waiting")
 	w.start("approve", waiting.NeedsYou[0].ID).wait(0)
 	resume := `"resume": "` + waiting.Task + `"`
-	limited := s.finish(resume + `, "budget": {"steps": 1}`)
+	limited := s.finish(resume + `, "budget": {"steps": 1.0}`)
 	contains(t, limited.Reason, "budget.steps")
 	s.finish(resume+`, "budget": {"steps": 9}, "answer": "Use tabs.", "accept": "test -e approved"`).expect(result.Pass, result.Clean, "approved")
 	contains(t, strings.Join(w.heard("user"), "\n"), "Use tabs.")
@@ -159,6 +159,7 @@ func TestServeRefuses(t *testing.T) {
 		theServedTask + model + `, "preset": "lavish"`:                    "lavish",
 		theServedTask + model + `, "runtime": "emacs"`:                    "emacs",
 		theServedTask + `, "base_url": "https://example.com"`:             "base_url",
+		theServedTask + `, "budget": {"steps": 1.5}`:                      "budget.steps cannot be this number 1.5",
 		theServedTask + `, "resume": "abc"`:                               "keeps its task",
 		`"task": "t", "workspace": "missing"`:                             "no folder in a git repository",
 		`"task": "t", "workspace": "piped"`:                               "no plain file",
@@ -169,6 +170,8 @@ func TestServeRefuses(t *testing.T) {
 	s.call(413, "POST /v1/runs", requestOf(`"task": "`+strings.Repeat("x", 1<<20)+`"`))
 	s.call(404, "POST /v1/runs", requestOf(`"resume": "abc"`))
 	s.call(404, "GET /v1/runs/abc/events", "")
+	contains(t, s.call(404, "POST /v1/run", ""), `"detail":"there is no route`)
+	equal(t, "Allow", s.open(405, "GET /v1/runs", "").Header.Get("Allow"), "POST")
 	equal(t, "the number of requests", len(w.model.Requests()), 0)
 
 	contains(t, w.start("serve").wait(2).stderr.String(), "--root")

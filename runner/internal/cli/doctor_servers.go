@@ -2,8 +2,8 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -25,31 +25,38 @@ func examineServers(ctx context.Context, settings config.Config) (findings []fin
 		if tools, err := declared.Connect(ctx, server.Name); err != nil {
 			findings = append(findings, findingOf("mcp", failed, err))
 		} else {
-			findings = append(findings, describeServer(server.Name, tools))
+			findings = append(findings, describeServer(server.Name, tools)...)
 		}
 	}
 	return findings
 }
 
-func describeServer(name string, tools []mcptool.Tool) finding {
+func describeServer(name string, tools []mcptool.Tool) []finding {
 	if len(tools) == 0 {
-		return finding{"mcp", warning, "The server " + name + " answers, but gives the agent no tool.", "List some under `tools`, or remove the server."}
+		return []finding{{"mcp", warning, "The server " + name + " answers, but gives the agent no tool.", "List some under `tools`, or remove the server."}}
 	}
 	byRole := map[mcptool.Role][]string{}
 	var hinted []string
 	for _, tool := range tools {
 		if byRole[tool.Role] = append(byRole[tool.Role], tool.Name); tool.Hinted && tool.Role == mcptool.Effect {
-			hinted = append(hinted, tool.Name)
+			hinted = append(hinted, tool.Served) // read_only takes the server's spelling
 		}
 	}
-	text := "The server " + name + " answers."
+	findings := []finding{{"mcp", fine, "The server " + name + " answers.", ""}}
 	for role, title := range []string{mcptool.Effect: "Remote effects", mcptool.Read: "Reads", mcptool.Recall: "Recall", mcptool.Retain: "Retain"} {
-		if names := byRole[mcptool.Role(role)]; len(names) > 0 {
-			text += fmt.Sprintf(" %s: %s.", title, strings.Join(names, ", "))
-		}
+		findings = append(findings, listing(title, byRole[mcptool.Role(role)])...)
 	}
-	if len(hinted) > 0 {
-		text += " It says that these only read, which counts once they are in read_only: " + strings.Join(hinted, ", ") + "."
+	return append(findings, listing("It says that these only read, which counts once they are in read_only", hinted)...)
+}
+
+// listing goes on from the finding above it, in lines too short to be cut. They have no state, and so are not counted.
+func listing(title string, names []string) (lines []finding) {
+	for some := range slices.Chunk(names, 4) {
+		lines = append(lines, finding{Text: strings.Join(some, ", ") + ","})
 	}
-	return finding{"mcp", fine, text, ""}
+	if last := len(lines) - 1; last >= 0 {
+		lines[0].Text = title + ": " + lines[0].Text
+		lines[last].Text = strings.TrimSuffix(lines[last].Text, ",") + "."
+	}
+	return lines
 }

@@ -80,7 +80,7 @@ func (s servedTasks) prepare(r service.Request) (o launch.Options, err error) {
 		return o, err
 	}
 	b := r.Budget
-	asked := config.Budget{TaskUSD: orZero(b.TaskUSD), TaskTokens: orZero(b.TaskTokens), Minutes: orZero(b.Minutes), Steps: orZero(b.Steps)}
+	asked := config.Budget{TaskUSD: orZero(b.TaskUSD), TaskTokens: int(orZero(b.TaskTokens)), Minutes: orZero(b.Minutes), Steps: int(orZero(b.Steps))}
 	o.Spec.Config = config.Config{Budget: asked}.Over(o.Spec.Config)
 	file, err := keys.Load()
 	o.Env, o.Secrets = file.Env(), slices.Clone(s.secrets)

@@ -85,7 +85,7 @@ func (c *Client) Call(ctx context.Context, tool string, arguments json.RawMessag
 	case err == nil:
 		return Reply{Parts: parts(result), Failed: result.IsError}
 	case post.refused.Load() || invalid(err):
-		return Reply{Parts: []string{"The call was refused: " + err.Error()}, Failed: true}
+		return Reply{Parts: []string{"The call was refused: " + c.withoutQuery(err).Error()}, Failed: true}
 	}
 	return Reply{Parts: []string{c.drop(ctx, err).Error()}, Unknown: true}
 }
@@ -120,10 +120,18 @@ func parts(result *mcp.CallToolResult) (texts []string) {
 
 // drop ends a connection that has failed, and returns the best account of why.
 func (c *Client) drop(ctx context.Context, err error) error {
-	err = cmp.Or(context.Cause(ctx), err)
+	err = c.withoutQuery(cmp.Or(context.Cause(ctx), err))
 	program := c.program
 	if c.Close(); program != nil && program.printed() != "" {
 		return fmt.Errorf("%w, and it printed: %s", err, strings.TrimSpace(program.printed()))
+	}
+	return err
+}
+
+// withoutQuery is for errors that quote the address. Its query may hold a token, and they can end up in a pull request.
+func (c *Client) withoutQuery(err error) error {
+	if _, query, _ := strings.Cut(c.Server.URL, "?"); query != "" {
+		return errors.New(strings.ReplaceAll(err.Error(), "?"+query, ""))
 	}
 	return err
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/surehand-dev/surehand/runner/config"
 )
 
@@ -29,16 +31,40 @@ func (t Tool) forMemory(memory config.MemoryTool, served json.RawMessage) (Tool,
 			return t, fmt.Errorf("needs the argument %.80q for its tool %s; give its value under `with`", name, t.Served)
 		}
 	}
+	t.fixed = map[string]json.RawMessage{}
+	for _, name := range slices.Sorted(maps.Keys(memory.With)) {
+		value, err := typed(memory.With[name], schema.Properties[name])
+		if err != nil {
+			return t, fmt.Errorf("does not take %.80q as the argument %s of its tool %s (%.200s); correct it under `with`", memory.With[name], name, t.Served, err)
+		}
+		t.fixed[name] = value
+	}
 	name, _ := json.Marshal(memory.Argument) // a string always encodes
 	t.Memory, t.Schema = memory, fmt.Appendf(nil, `{"type":"object","properties":{%[1]s:{"type":"string"}},"required":[%[1]s]}`, name)
 	return t, nil
 }
 
+// typed is text as a string if the argument's schema takes that, and else as the JSON that it spells, such as a number.
+func typed(text string, argument json.RawMessage) (json.RawMessage, error) {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	var schema jsonschema.Schema
+	_ = json.Unmarshal(argument, &schema) // what cannot be read is left for the server to check
+	rules, _ := schema.Resolve(nil)       // and so is a reference to another part
+	if rules == nil || rules.Validate(text) == nil {
+		return quoted, nil
+	}
+	var value any
+	if json.Unmarshal([]byte(text), &value) != nil {
+		return nil, rules.Validate(text)
+	}
+	return json.RawMessage(text), rules.Validate(value)
+}
+
 // Arguments is the JSON for a memory tool that is given text.
 func (t Tool) Arguments(text string) string {
-	arguments := map[string]string{t.Memory.Argument: text}
-	maps.Copy(arguments, t.Memory.With)
-	data, _ := json.Marshal(arguments) // strings always encode
+	arguments := maps.Clone(t.fixed)
+	arguments[t.Memory.Argument], _ = json.Marshal(text) // a string always encodes
+	data, _ := json.Marshal(arguments)                   // its parts are valid
 	return string(data)
 }
 

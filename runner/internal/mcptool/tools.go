@@ -37,8 +37,9 @@ type Tool struct {
 	Role                      Role
 	// Hinted is the server's word that the tool only reads. Nothing relies on it.
 	Hinted bool
-	// Memory is set for Recall and Retain.
+	// Memory is set for Recall and Retain, and fixed is its With in the types that the server takes.
 	Memory config.MemoryTool
+	fixed  map[string]json.RawMessage
 }
 
 // ReadOnly reports whether a call may be made again.

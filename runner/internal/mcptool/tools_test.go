@@ -36,3 +36,22 @@ func TestNamesAndSchemasSuitEveryProvider(t *testing.T) {
 		t.Errorf("got %s, %v", tool.Schema, err)
 	}
 }
+
+func TestFixedArgumentsTakeTheTypesOfTheSchema(t *testing.T) {
+	const schema = `{"properties": {"q": {}, "bank": {"type": "string"}, "limit": {"anyOf": [{"type": "integer"}, {"type": "null"}]},
+		"deep": {"type": "boolean"}, "tags": {"type": "array"}, "kind": {"$ref": "#/$defs/kind"}}}`
+	with := map[string]string{"bank": "7", "limit": "5", "deep": "true", "tags": `["a"]`, "kind": "1"}
+	memory := config.MemoryTool{Tool: "find", Argument: "q", With: with}
+	tool, err := Tool{}.forMemory(memory, json.RawMessage(schema))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := tool.Arguments("2"), `{"bank":"7","deep":true,"kind":"1","limit":5,"q":"2","tags":["a"]}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	for _, with["limit"] = range []string{"many", "1.5"} {
+		if _, err := tool.forMemory(memory, json.RawMessage(schema)); err == nil || !strings.Contains(err.Error(), "as the argument limit") {
+			t.Errorf("the limit %s gave %v", with["limit"], err)
+		}
+	}
+}

@@ -27,7 +27,7 @@ func servers(listed []config.MCPServer) (lines []string) {
 		if server.IsMemory() || server.Tools != nil {
 			line += optional(". The agent may also call ", server.Tools) + ". No other tool of it is on offer"
 		} else {
-			line += ". Every other tool of it is on offer"
+			line += ". All its tools are on offer"
 		}
 		lines = append(lines, line+". A call that is no read is stored first, and after a crash you are asked.")
 	}

@@ -44,12 +44,22 @@ func (s *Service) Serve(ctx context.Context, listener net.Listener, key string) 
 
 func (s *Service) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST /v1/runs", route(s.postRun))
-	mux.Handle("GET /v1/runs/{id}", route(s.getRun))
-	mux.Handle("GET /v1/runs/{id}/events", route(s.getEvents))
-	mux.Handle("POST /v1/runs/{id}/stop", route(s.postStop))
-	mux.Handle("GET /v1/schemas/{name}", route(getSchema))
+	handle := func(method, path string, answer route) {
+		mux.Handle(method+" "+path, answer)
+		mux.Handle(path, route(func(w http.ResponseWriter, _ *http.Request) error {
+			w.Header().Set("Allow", method)
+			return refuse(http.StatusMethodNotAllowed, "this route does not take that method: send %s %s", method, path)
+		}))
+	}
+	handle(http.MethodPost, "/v1/runs", s.postRun)
+	handle(http.MethodGet, "/v1/runs/{id}", s.getRun)
+	handle(http.MethodGet, "/v1/runs/{id}/events", s.getEvents)
+	handle(http.MethodPost, "/v1/runs/{id}/stop", s.postStop)
+	handle(http.MethodGet, "/v1/schemas/{name}", getSchema)
 	mux.Handle("/v1/mcp", s.mcpOverHTTP())
+	mux.Handle("/", route(func(_ http.ResponseWriter, r *http.Request) error {
+		return refuse(http.StatusNotFound, "there is no route %.80q: start a task with POST /v1/runs, or point an MCP client at /v1/mcp", r.URL.Path)
+	}))
 	return mux
 }
 

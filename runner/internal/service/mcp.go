@@ -27,10 +27,11 @@ func (s *Service) ServeStdio(ctx context.Context) error {
 	defer s.close()
 	defer context.AfterFunc(ctx, s.endLife)() // the session does not close while a call is open
 	err := s.mcpServer().Run(ctx, &mcp.StdioTransport{MaxLineLength: maxMessageBytes})
-	if ctx.Err() != nil {
+	if err == nil || ctx.Err() != nil {
 		return nil
 	}
-	return err
+	return fmt.Errorf("the MCP session broke off (%w): have an MCP client start this command, and send one JSON-RPC message of up to %d MiB a line",
+		err, maxMessageBytes>>20)
 }
 
 // mcpOverHTTP keeps sessions, since a cancellation arrives in a request of its own.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 	"strings"
 
@@ -41,9 +42,22 @@ type Request struct {
 // Budget is the part of the config's that a request may set. The day's limits stay with whoever runs the server.
 type Budget struct {
 	TaskUSD    *float64 `json:"task_usd,omitempty" jsonschema:"The most that the whole task may cost."`
-	TaskTokens *int     `json:"task_tokens,omitempty" jsonschema:"The most tokens that are free or have no known price."`
+	TaskTokens *Count   `json:"task_tokens,omitempty" jsonschema:"The most tokens that are free or have no known price."`
 	Minutes    *float64 `json:"minutes,omitempty" jsonschema:"How long this leg may work."`
-	Steps      *int     `json:"steps,omitempty" jsonschema:"How many model requests this leg may make."`
+	Steps      *Count   `json:"steps,omitempty" jsonschema:"How many model requests this leg may make."`
+}
+
+// Count is a whole number. JSON Schema counts 5.0 as one, and some clients write every number so.
+type Count int
+
+// UnmarshalJSON leaves a fraction to the decoder, whose error names the field.
+func (c *Count) UnmarshalJSON(data []byte) error {
+	var number float64
+	if json.Unmarshal(data, &number) != nil || number != math.Trunc(number) || math.Abs(number) > math.MaxInt32 {
+		return json.Unmarshal(data, (*int)(c))
+	}
+	*c = Count(number)
+	return nil
 }
 
 func parseRequest(data []byte) (r Request, err error) {
@@ -100,4 +114,4 @@ func (r Request) fault() string {
 	return ""
 }
 
-func positive[T int | float64](limit *T) bool { return limit == nil || *limit > 0 }
+func positive[T Count | float64](limit *T) bool { return limit == nil || *limit > 0 }
