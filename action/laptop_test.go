@@ -132,6 +132,7 @@ func TestLaptopThatLostItsLeaseCannotWrite(t *testing.T) {
 	for _, line := range []string{"save", "end", "session end --reason crash"} {
 		first.cannot(line, "no longer holds")
 	}
+	first.does("session end --reason clean", "no leg to close")
 
 	second.commit("second.txt")
 	second.cannot("session end --reason tired", "clean, limit")
@@ -225,6 +226,17 @@ func TestLaptopHooksRenewAndTellOfALostLease(t *testing.T) {
 	if said += first.hook("before-tool", "make") + first.hook("stop", ""); said != "" {
 		t.Errorf("the hooks also said %q", said)
 	}
+}
+
+func TestLaptopHooksLogAFailedRenewal(t *testing.T) {
+	c := newDesk(t, "").clone("first")
+	c.open("write one --lease 1s")
+	runGit(t, c.dir, "remote", "set-url", "origin", filepath.Join(c.dir, "gone.git"))
+	eventually(t, "the failure was logged", func() bool {
+		wantNone(t, "the reply", c.hook("before-tool", "ls"), "deny")
+		log, _ := os.ReadFile(filepath.Join(c.dir, "../.local/state/surehand/hooks.log"))
+		return strings.Contains(string(log), "gone.git")
+	})
 }
 
 func TestLaptopLeavesADeadLegOnTheHostToTheAction(t *testing.T) {

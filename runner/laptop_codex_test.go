@@ -37,6 +37,7 @@ model_provider = "scripted"
 model_providers.scripted = {name = "scripted", base_url = %q, wire_api = "responses"}
 projects.%q.trust_level = "trusted"
 analytics.enabled = false
+web_search = "disabled"
 features = {plugins = false, shell_snapshot = false}
 `, w.model.URL, w.repo)})
 	elsewhere := httptest.NewServer(http.NotFoundHandler()) // as its proxy, this keeps Codex off the network

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -80,10 +81,17 @@ func TestHookJudgesCalls(t *testing.T) {
 		{"claude-code", "{", "deny", "not the JSON"},
 		{"claude-code", strings.Repeat(" ", 16<<20+1), "deny", "16 MiB"},
 		{"codex", toolEvent("apply_patch", fmt.Sprintf(`{"command":%q}`, patch)), "deny", "golden/a"},
+		{"codex", bashEvent("cd golden && apply_patch <<'END'\n*** Begin Patch\n*** Delete File: a\n*** End Patch\nEND"), "deny", "golden/a"},
 		{"codex", bashEvent("git push"), "deny", "cannot ask"},
 		{"copilot", copilot("bash", `{"command":"ls"}`), "", ""},
 		{"copilot", copilot("view", `{"path":".env"}`), "deny", "secrets"},
 		{"copilot", copilot("apply_patch", patch), "deny", "golden/a"},
+		{"copilot", copilot("grep", `{"pattern":"a","paths":["src",".env"]}`), "deny", "secrets"},
+		{"copilot", copilot("rg", `{"pattern":"a","paths":".env"}`), "deny", "secrets"},
+		{"copilot", copilot("grep", `{"pattern":"a","paths":["src"]}`), "", ""},
+		{"copilot", copilot("str_replace_editor", `{"command":"create","path":"golden/b"}`), "deny", "protect"},
+		{"copilot", copilot("str_replace_editor", `{"command":"view","path":"golden/a"}`), "", ""},
+		{"claude-code", toolEvent("Edit", fmt.Sprintf("%q", patch)), "deny", "golden/a"},
 	} {
 		reply := w.hook(c.runtime, "before-tool", c.event)
 		var got struct {
@@ -97,6 +105,18 @@ func TestHookJudgesCalls(t *testing.T) {
 		equal(t, fmt.Sprintf("the decision on %.150s", c.event), got.PermissionDecision, c.decision)
 		contains(t, reply, c.why)
 	}
+}
+
+func TestHookOfClaudeCodeThatCopilotRuns(t *testing.T) {
+	w := hookedWorld(t, laptopRules)
+	w.setenv("COPILOT_PROJECT_DIR=" + w.repo)
+	event := `{"timestamp":"2026-01-01T00:00:00.000Z",` + bashEvent("npm publish")[1:]
+	contains(t, w.hook("claude-code", "before-tool", event), `{"permissionDecision":"deny"`)
+	_, shown := w.session()
+	contains(t, shown, "a session of copilot")
+	w.start("adapter", "install", "copilot").wait(0)
+	equal(t, "the reply when Copilot's own hook judges", w.hook("claude-code", "before-tool", event), "")
+	contains(t, w.hook("claude-code", "before-tool", bashEvent("npm publish")), "hookSpecificOutput", `"deny"`)
 }
 
 func TestHookCountsAndRecordsParallelCalls(t *testing.T) {
@@ -219,6 +239,12 @@ func TestAdapterInstallRefuses(t *testing.T) {
 	equal(t, "an instruction was written", w.exists(".claude/rules") || w.exists("AGENTS.md"), false)
 }
 
+func cpuOfChildren(b *testing.B) int64 {
+	var used syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &used))
+	return used.Utime.Nano() + used.Stime.Nano()
+}
+
 // BenchmarkHook times the whole process, with its write to the ledger, in a session that already has some calls.
 func BenchmarkHook(b *testing.B) {
 	const onChange = "  - {name: docs, block_commands: [make], when: {changed: [docs]}}\n"
@@ -233,9 +259,11 @@ func BenchmarkHook(b *testing.B) {
 				w.hook("claude-code", "before-tool", event)
 			}
 			w.write(tree{"src/a": "changed\n"})
+			before := cpuOfChildren(b)
 			for b.Loop() {
 				equal(b, "the reply", w.hook("claude-code", "before-tool", event), "")
 			}
+			b.ReportMetric(float64(cpuOfChildren(b)-before)/float64(b.N), "cpu-ns/op")
 		})
 	}
 }

@@ -32,6 +32,8 @@ type hold struct {
 	// Lost means that a renewal found the lease taken, and Told that the agent has heard so.
 	Lost bool `json:"lost,omitempty"`
 	Told bool `json:"told,omitempty"`
+	// Failure is why a renewal failed, until a hook has logged it.
+	Failure string `json:"failure,omitempty"`
 }
 
 func holdOn(task *record.Record) hold {

@@ -29,15 +29,18 @@ const (
 // moment says what a hook's event means for the held task. It is an alias, to match what the runner's `hook` asks for.
 type moment = struct{ Prompted, Works, Stops, Listens bool }
 
-// tendLease renews the lease of the checkout at root, and returns what its agent should hear. It never fails, so that
-// it cannot hold the agent up. With no task held, it starts no process.
-func tendLease(root string, at moment) (notice string) {
+// tendLease renews the lease of the checkout at root, and returns what its agent should hear. A failure is
+// only for the log, and must not hold the agent up. With no task held, it starts no process.
+func tendLease(root string, at moment) (notice string, failure error) {
 	gitDir := gitDirOf(root)
-	if h, _ := readHold(gitDir); h.Task == "" || h.Told {
-		return ""
+	if h, err := readHold(gitDir); h.Task == "" || h.Told {
+		return "", err
 	}
 	renewIfDue(root, gitDir)
 	err := changeHold(gitDir, func(h *hold) {
+		if h.Failure != "" {
+			failure, h.Failure = errors.New(h.Failure), ""
+		}
 		switch {
 		case h.Task == "" || h.Told:
 		case h.Lost && at.Listens:
@@ -49,9 +52,9 @@ func tendLease(root string, at moment) (notice string) {
 		}
 	})
 	if err != nil {
-		return "" // what cannot be noted would be said at every stop, for ever
+		return "", err // what cannot be noted would be said at every stop, for ever
 	}
-	return notice
+	return notice, failure
 }
 
 // gitDirOf follows the .git file of a linked worktree or a submodule.
@@ -101,6 +104,8 @@ func (c *renewCommand) Run(ctx context.Context) error {
 	if l, err := openLaptop(ctx, gitremote.Checkout{Unattended: true}); err == nil && c.Now {
 		if _, err := l.write(ctx, "Renew", false, func(*record.Record) error { return nil }); errors.Is(err, errLeaseLost) {
 			_ = l.amend(func(h *hold) { h.Lost = true }) // or else the next renewal tries
+		} else if err != nil {
+			_ = l.amend(func(h *hold) { h.Failure = fmt.Sprintf("%.1000s", err) }) // the hook may be over by now
 		}
 	} else if err == nil {
 		renewIfDue(".", l.gitDir)

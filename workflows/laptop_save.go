@@ -99,7 +99,10 @@ func (c *sessionEndCommand) Run(ctx context.Context, stdout io.Writer) error {
 		return nil
 	}
 	task, err := l.write(ctx, "End", true, end)
-	if unpushed := err; err != nil && !errors.Is(err, errLeaseLost) {
+	if errors.Is(err, errLeaseLost) { // said once, or every later session here would fail too
+		return errors.Join(err, l.amend(func(h *hold) { *h = hold{} }))
+	}
+	if unpushed := err; err != nil {
 		// Nobody is there to mend the branch, and the task should not wait for the lease to run out.
 		if task, err = l.write(ctx, "End", false, end); err == nil {
 			return fmt.Errorf("the leg was closed without its latest commits, which stay in this checkout; the first try said: %w", unpushed)

@@ -69,8 +69,10 @@ func (c *openCommand) Run(ctx context.Context, stdout io.Writer) error {
 	}
 	task := &record.Record{Schema: record.Schema, ID: Run{}.taskID(rand.Text()), Text: text, BaseBranch: cmp.Or(c.Base, refs.DefaultBranch)}
 	head, base := refs.Branch(refs.DefaultBranch), refs.Branch(task.BaseBranch)
-	if head.IsZero() || base.IsZero() {
-		return fmt.Errorf("origin has no branch %.300q, or no default branch; push it first", task.BaseBranch)
+	if head.IsZero() {
+		return errors.New("origin has no default branch; push one first")
+	} else if base.IsZero() {
+		return fmt.Errorf("origin has no branch %.300q; push it first", task.BaseBranch)
 	}
 	if task.Config, err = l.settingsAt(ctx, head); err != nil {
 		return err

@@ -29,6 +29,18 @@ type arguments struct {
 	NewText  string `json:"new_string,omitempty"`
 	OldStr   string `json:"old_str,omitempty"`
 	NewStr   string `json:"new_str,omitempty"`
+	Paths    paths  `json:"paths,omitempty"`
+}
+
+// paths is one path or a list, as Copilot's searches take them.
+type paths []string
+
+func (p *paths) UnmarshalJSON(value []byte) error {
+	if value[0] == '"' {
+		*p = paths{text(value)}
+		return nil
+	}
+	return json.Unmarshal(value, (*[]string)(p))
 }
 
 // ourName is empty for a tool that Surehand has no counterpart of.
@@ -40,7 +52,7 @@ func ourName(tool string) string {
 		return "read"
 	case "write", "create":
 		return "write"
-	case "edit", "multiedit", "notebookedit":
+	case "edit", "multiedit", "notebookedit", "str_replace_editor":
 		return "edit"
 	case "grep", "rg":
 		return "grep"
@@ -55,7 +67,7 @@ func classOf(tool string) shell.Class {
 	case "write", "edit":
 		return shell.Write
 	case "read", "grep", "glob", "webfetch", "web_fetch", "websearch", "toolsearch", "todowrite", "update_plan",
-		"report_intent", "askuserquestion", "ask_user":
+		"report_intent", "askuserquestion", "ask_user", "web_search", "update_todo", "read_bash", "list_bash":
 		return shell.Read
 	}
 	if strings.HasPrefix(tool, "mcp__") {
@@ -64,13 +76,17 @@ func classOf(tool string) shell.Class {
 	return shell.Opaque
 }
 
-// callsOf puts a tool's event in Surehand's terms. A patch is one call for each file.
+// callsOf puts a tool's event in Surehand's terms. A patch is one call for each file, and a search one for each path.
 func callsOf(ev event, root string) ([]gate.Call, error) {
 	dir, input := files.Resolve(files.Within(root, ev.Dir)), text(ev.Input)
 	name := ourName(ev.Tool)
 	var given arguments
 	err := json.Unmarshal([]byte(input), &given)
-	if ev.Tool == "apply_patch" {
+	if name == "edit" && given.Command == "view" { // str_replace_editor
+		name = "read"
+	}
+	// To Claude Code's hooks, Copilot gives a patch as an Edit.
+	if ev.Tool == "apply_patch" || name == "edit" && strings.HasPrefix(input, "*** Begin Patch") {
 		if calls := patchCalls(cmp.Or(given.Command, input), root, dir); len(calls) > 0 {
 			return calls, nil
 		}
@@ -91,11 +107,21 @@ func callsOf(ev event, root string) ([]gate.Call, error) {
 	if err != nil || args.Command+args.Path == "" && name != "grep" && name != "glob" {
 		return nil, fmt.Errorf("the arguments of %s have no command or path that Surehand can read, so the controls cannot judge it", ev.Tool)
 	}
-	// Codex also takes a patch as a shell command.
-	return append([]gate.Call{newCall(name, args, root, dir)}, patchCalls(args.Command, root, dir)...), nil
+	if args.Path != "" || len(given.Paths) == 0 {
+		given.Paths = append(given.Paths, args.Path)
+	}
+	var calls []gate.Call
+	for _, args.Path = range given.Paths {
+		calls = append(calls, newCall(name, args, root, dir))
+	}
+	return append(calls, patchCalls(args.Command, root, dir)...), nil // Codex also takes a patch as a shell command
 }
 
 func patchCalls(patch, root, dir string) (calls []gate.Call) {
+	if rest, moves := strings.CutPrefix(strings.TrimSpace(patch), "cd "); moves { // Codex takes `cd DIR && apply_patch`
+		folder, _, _ := strings.Cut(rest, "&&")
+		dir = files.Within(dir, strings.Trim(folder, ` '"`))
+	}
 	for line := range strings.Lines(patch) {
 		header, path, _ := strings.Cut(strings.TrimSpace(line), ": ")
 		switch args := (arguments{Path: strings.TrimSpace(path)}); header {

@@ -11,8 +11,9 @@ func (h Harness) gaps(settings config.Config) []string {
 	const (
 		noPutBack = "file tools are refused, and so are commands that plainly change the path. Other writes are not put back."
 		noAsking  = "a hook of Codex cannot ask, so the call is blocked."
+		noRemote  = "Copilot does not mark its MCP tools, so they are opaque, not remote."
 	)
-	gaps := []string{"There is no sandbox. The settings for models, budget, network, image, setup, presets and tools do not apply."}
+	gaps := []string{"There is no sandbox. The settings for models, runtime, budget, network, image, setup, presets, tools and MCP do not apply."}
 	note := func(applies bool, subject, gap string) {
 		if applies {
 			gaps = append(gaps, subject+": "+gap)
@@ -22,8 +23,10 @@ func (h Harness) gaps(settings config.Config) []string {
 	note(!h.canAsk && len(settings.Ask.Classes)+len(settings.Ask.Commands)+len(settings.Ask.Tools) > 0, "ask", noAsking)
 	note(settings.Accept != "" && !slices.ContainsFunc(settings.Controls, func(c config.Control) bool { return c.Require == "accept" }),
 		"accept", "it does not run, unless a control has `require: accept`.")
+	note(h.flat && slices.Contains(settings.Ask.Classes, "remote"), "ask", noRemote)
 	for _, c := range settings.Controls {
 		name := "control " + c.Name
+		note(h.flat && slices.Contains(c.BlockClasses, "remote"), name, noRemote)
 		note(len(c.BlockWrite) > 0, name, noPutBack)
 		note(len(c.BlockRead) > 0, name, "a search of a folder, or a file that you attach, can still show its files.")
 		note(c.Require+c.Coverage.Run != "", name, "it runs in your checkout, not on a fresh copy.")

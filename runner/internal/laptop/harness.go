@@ -2,7 +2,9 @@
 package laptop
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -54,6 +56,17 @@ var harnesses = []Harness{{
 	flat:  true, canAsk: true,
 	firstStep: "Trust the folder in Copilot CLI. Once the hooks are committed, Copilot's cloud agent needs surehand too.",
 }}
+
+// caller is the harness that sent the event: Copilot also runs the hooks in Claude Code's settings.
+// twice means that its own hooks get the same event.
+func (h Harness) caller(ev event, root string) (caller Harness, twice bool) {
+	if h.name != "claude-code" || ev.CopilotTime == nil || os.Getenv("COPILOT_PROJECT_DIR") == "" {
+		return h, false
+	}
+	copilot, _ := Named("copilot") // it is in the list
+	file, err := plan(root, copilot.hooksFile, copilot.withHooks)
+	return copilot, err == nil && bytes.Equal(file.before, file.after)
+}
 
 // Named finds a harness.
 func Named(name string) (Harness, error) {

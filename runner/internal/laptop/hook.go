@@ -38,13 +38,17 @@ func (h Harness) Hook(ctx context.Context, kind string, find func(dir string) (P
 		project, err = find(cmp.Or(os.Getenv(h.rootVariable), "."))
 	}
 	if err == nil {
+		var twice bool
+		if h, twice = h.caller(ev, project.Root); twice {
+			return nil
+		}
 		v, err = h.decide(ctx, project, kind, ev)
 	}
 	if err != nil {
 		v = verdict{halt: err.Error()}
 	}
 	if project.Root != "" {
-		v = h.tend(relay, project.Root, kind, ev, v)
+		v = h.tend(relay, project, kind, ev, v)
 	}
 	return h.answer(kind, ev, v, out)
 }

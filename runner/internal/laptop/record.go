@@ -64,7 +64,16 @@ func (p Project) keepBooks(ctx context.Context, step func() error) error {
 
 // unrecorded logs a failure of the ledger. It is a guard's failure too if a control depends on the ledger.
 func (p Project) unrecorded(cause error) error {
-	line := fmt.Sprintf("%s an event was not recorded: %q\n", time.Now().UTC().Format(time.RFC3339), cause)
+	p.log("an event was not recorded", cause)
+	if p.remembers() {
+		return fmt.Errorf("the controls keep their state in the ledger, which failed: %w", cause)
+	}
+	return nil
+}
+
+// log is for bookkeeping that failed.
+func (p Project) log(what string, cause error) {
+	line := fmt.Sprintf("%s %s: %q\n", time.Now().UTC().Format(time.RFC3339), what, forRecord(cause.Error()))
 	fmt.Fprint(os.Stderr, line)
 	if path, mode := filepath.Join(p.Home, "hooks.log"), os.O_APPEND; p.Home != "" {
 		if info, err := os.Stat(path); err == nil && info.Size() > maxLogBytes {
@@ -75,10 +84,6 @@ func (p Project) unrecorded(cause error) error {
 			log.Close()
 		}
 	}
-	if p.remembers() {
-		return fmt.Errorf("the controls keep their state in the ledger, which failed: %w", cause)
-	}
-	return nil
 }
 
 // recordCall ends the effect at once: calls overlap, and a harness does not report on each.

@@ -12,16 +12,20 @@ import (
 // Relay looks after the task that the checkout at root holds, if any, and returns what the agent should hear of it.
 // It and moment are aliases of what workflows binds, which this may not import.
 type (
-	Relay  = func(root string, at moment) (notice string)
+	Relay  = func(root string, at moment) (notice string, failure error)
 	moment = struct{ Prompted, Works, Stops, Listens bool }
 )
 
 // tend comes after the controls, whose verdict it never weakens.
-func (h Harness) tend(relay Relay, root, kind string, ev event, v verdict) verdict {
+func (h Harness) tend(relay Relay, p Project, kind string, ev event, v verdict) verdict {
 	goesOn := v.halt+v.block == ""
 	at := moment{Prompted: isNewRequest(kind, ev), Works: v.writes, Stops: kind == atStop && goesOn}
 	at.Listens = at.Stops || kind == afterTool || kind == atPrompt && goesOn && !h.flat
-	switch notice := relay(root, at); {
+	notice, failure := relay(p.Root, at)
+	if failure != nil {
+		p.log("the lease was not looked after", failure)
+	}
+	switch {
 	case notice == "":
 	case at.Stops:
 		v.block = controls.SentBack + notice

@@ -31,6 +31,11 @@ type event struct {
 		Kind string `json:"resultType"`
 		Text string `json:"textResultForLlm"`
 	} `json:"toolResult"`
+	// Copilot sends these two to Claude Code's hooks, and Claude Code sends neither.
+	CopilotTime   json.RawMessage `json:"timestamp"`
+	CopilotResult struct {
+		Text string `json:"text_result_for_llm"`
+	} `json:"tool_result"`
 }
 
 func readEvent(kind string, in io.Reader) (ev event, err error) {
@@ -45,6 +50,7 @@ func readEvent(kind string, in io.Reader) (ev event, err error) {
 		return ev, fmt.Errorf("the event on standard input is not the JSON object that a harness sends: %w", err)
 	}
 	ev.Session, ev.Tool = cmp.Or(ev.Session, ev.CopilotSession), cmp.Or(ev.Tool, ev.CopilotTool)
+	ev.CopilotOutput.Text = cmp.Or(ev.CopilotOutput.Text, ev.CopilotResult.Text)
 	if ev.Input == nil {
 		ev.Input = ev.CopilotInput
 	}
