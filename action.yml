@@ -16,6 +16,8 @@ inputs:
     description: For admit. The model, as PROVIDER/NAME. Wins over .github/surehand.yml.
   preset:
     description: For admit. One of cheap, default, thorough and strict. Wins over .github/surehand.yml, unless it is empty or "as configured".
+  runtime:
+    description: For admit. The agent, one of builtin, claude-code, codex and opencode. Wins over .github/surehand.yml.
   image:
     description: For admit. The sandbox's container image. Wins over .github/surehand.yml.
   base:

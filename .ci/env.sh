@@ -13,6 +13,7 @@ litellm_packages=(litellm=1.82.6 python=3.12 apscheduler=3.11.2 backoff boto3 cr
 openapi_version=24.0.0
 webhooks_version=7.6.1
 agent_packages=(@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5)
+node_packages=(nodejs=22)
 mcp_packages=(@modelcontextprotocol/sdk@1.32.3)
 
 # Cached things are named after what they are made from, so a change makes new ones.
@@ -22,11 +23,12 @@ litellm=$cache/litellm-$(echo "${litellm_packages[*]}" | fingerprint)
 openapi=$cache/openapi-$openapi_version
 webhooks=$cache/webhooks-$webhooks_version
 agents=$cache/agents-$(echo "${agent_packages[*]}" | fingerprint)
+node=$cache/node-$(echo "${node_packages[*]}" | fingerprint)
 mcp=$cache/mcp-$(echo "${mcp_packages[*]}" | fingerprint)
 
 export PATH=$tools/bin:$PATH:/usr/local/go/bin
 export LITELLM=$litellm/bin/litellm
-export AGENTS_PATH=$agents/bin MCP_PACKAGES=$mcp/node_modules
+export AGENTS_PATH=$agents/bin AGENT_TARBALLS=$agents-tarballs MCP_PACKAGES=$mcp/node_modules
 export GITHUB_OPENAPI=$openapi/node_modules/@octokit/openapi/generated/api.github.com.json
 export GITHUB_WEBHOOK_EXAMPLES=$webhooks/node_modules/@octokit/webhooks-examples/api.github.com/index.json
 
@@ -36,7 +38,7 @@ die() {
 }
 
 command -v go >/dev/null || die "go is not on PATH; install the version that go.mod names"
-images=$cache/images-$({ go version && cat "$ci/images" "$ci/golang.Containerfile"; } | fingerprint)
+images=$cache/images-$({ go version && echo "${agents##*/} ${node##*/}" && cat "$ci/images" "$ci/golang.Containerfile"; } | fingerprint)
 
 # once DIR COMMAND... has COMMAND fill DIR, unless an earlier or simultaneous run has.
 once() {

@@ -17,7 +17,7 @@ func TestActResumesARunJobThatWasKilledInMidRequest(t *testing.T) {
 	content := brokenGoProject()
 	content["log.txt"] = "the first line\n"
 	settings := server.settings() + fmt.Sprintf("network: {effect: [%q]}", server.Listener.Addr())
-	p := newActProject(t, content, settings, carryOut(effects, server.URL))
+	p := newActProject(t, content, settings, carryOut("", effects, server.URL))
 
 	first := p.start(map[string]string{"task": "Act."})
 	first.await("the keyed request landed", landed.Load)

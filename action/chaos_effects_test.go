@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -53,26 +52,6 @@ func (e effect) turn(server string) modeltest.Turn {
 		underAwk:    `awk 'BEGIN { exit system("curl -fsS -d x ` + url + `") }'`,
 		underPython: `python3 -c 'import urllib.request as r; r.urlopen("` + url + `", b"x")'`,
 	}[e])
-}
-
-// listCommits ends each task. A runner's own commits are not pushed, so this is how they are counted there.
-var listCommits = modeltest.Bash("git log --format=%s")
-
-// carryOut scripts an agent with no memory but its conversation: it makes the first call that it cannot see there.
-func carryOut(effects []effect, server string) func(modeltest.Request) modeltest.Turn {
-	var turns []modeltest.Turn
-	for _, e := range effects {
-		turns = append(turns, e.turn(server))
-	}
-	turns = append(turns, listCommits)
-	return func(request modeltest.Request) modeltest.Turn {
-		for _, turn := range turns {
-			if !slices.ContainsFunc(request.Messages, func(m modeltest.Message) bool { return slices.Equal(m.Calls, turn.Calls) }) {
-				return turn
-			}
-		}
-		return modeltest.Say("Done.")
-	}
 }
 
 // receiver counts the remote effects. It honours idempotency keys, except for the tool that has a probe.

@@ -35,7 +35,7 @@ func (r *trial) playLocally() {
 		var output strings.Builder
 		cmd := exec.CommandContext(t.Context(), r.program, strings.Fields(command)[1:]...)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
-		cmd.Env = append(r.env(), "PATH="+os.Getenv("PATH"), "HOME="+home, "GIT_AUTHOR_NAME=Test", "GIT_COMMITTER_NAME=Test")
+		cmd.Env = append(r.env(), "HOME="+home, "GIT_AUTHOR_NAME=Test", "GIT_COMMITTER_NAME=Test")
 		job := "run"
 		if strings.HasPrefix(command, "surehand resolve") {
 			job = "resolve"

@@ -87,3 +87,17 @@ func TestChaosMatrixOfWrites(t *testing.T) {
 	}
 	runOrdeals(t, ordeals...)
 }
+
+// TestChaosOnOtherRuntimes has a sample of the matrix. The flag -runtime runs all of it.
+func TestChaosOnOtherRuntimes(t *testing.T) {
+	effects := []effect{anAppend, plainCurl, aCommit, probedTool}
+	var ordeals []ordeal
+	for _, runtime := range []string{"claude-code", "codex"} {
+		ordeals = append(ordeals,
+			ordeal{name: runtime + ", disk kept", runtime: runtime, effects: effects, strikes: []strike{
+				{point: "ran:1"}, {event: "after plain-curl"}, {event: "before a-commit", victims: withWorker}, {point: "replied:4"}}},
+			ordeal{name: runtime + ", disk deleted", runtime: runtime, onRunner: true, effects: effects, strikes: []strike{
+				{point: "ran:2"}, {point: "ran:3"}, {event: "after probed-tool", victims: powerCut}, {point: "finished"}}})
+	}
+	runOrdeals(t, ordeals...)
+}

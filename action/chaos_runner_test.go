@@ -17,7 +17,6 @@ import (
 	"sync"
 
 	"github.com/surehand-dev/surehand/action/internal/rehearsal"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
 // playOnRunners takes the task from one workflow run to the next, until one of them is green.
@@ -105,6 +104,9 @@ func (r *trial) runJob(step string, job *rehearsal.Job) (struck bool) {
 	job.Env = append(job.Env, r.env()...)
 	struck, gone := r.run(step, job.Cmd)
 	r.t.Logf("%s job: %v\n%s", step, job.ProcessState, job.Log())
+	if strings.Contains(job.Log(), "could not take up its stored session") {
+		r.t.Error("the runtime's session did not reach this runner")
+	}
 	gone()
 	entries, err := os.ReadDir(job.Disk)
 	for _, entry := range entries {
@@ -161,7 +163,7 @@ func writeIn(request *http.Request, body []byte) string {
 
 func (r *trial) lookAt(p *project) {
 	r.read = func() string { return p.git("show", p.pullRequest().Head+":log.txt") }
-	r.subjects = func() string { return commitsListed(p.model) }
+	r.subjects = func() string { return commitsListed(r.runtime, p.model) }
 }
 
 func (r *trial) wantOnePullRequest(p *project) {
@@ -176,12 +178,3 @@ func (r *trial) wantOnePullRequest(p *project) {
 	}
 }
 
-// commitsListed is what git told the agent at the end of its last conversation.
-func commitsListed(model *modeltest.Server) string {
-	requests := model.Requests()
-	messages := requests[len(requests)-1].Messages
-	if i := slices.IndexFunc(messages, func(m modeltest.Message) bool { return slices.Equal(m.Calls, listCommits.Calls) }); i >= 0 {
-		return messages[i+1].Text
-	}
-	return ""
-}

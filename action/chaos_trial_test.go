@@ -3,6 +3,8 @@
 package action_test
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"os"
 	"regexp"
@@ -27,7 +29,11 @@ type ordeal struct {
 	// unasked forbids any question, even about an effect that may need one.
 	unasked bool
 	gateOff bool
+	// runtime names another program as the agent.
+	runtime string
 }
+
+var chaosRuntime = flag.String("runtime", "", "another runtime, to be the agent in every chaos case")
 
 // trial is an ordeal under way. It plays the person, who knows only the reports and what they can look at.
 type trial struct {
@@ -57,6 +63,7 @@ func (o ordeal) undergo(t *testing.T) *trial {
 	if err != nil {
 		t.Fatal(err)
 	}
+	o.runtime = cmp.Or(o.runtime, *chaosRuntime)
 	r := &trial{ordeal: o, killer: &killer{t: t, pending: o.strikes}, program: path}
 	address := "127.0.0.1"
 	if o.sandboxed {
@@ -80,8 +87,12 @@ func (r *trial) maxRounds() int { return 3*len(r.strikes) + 2 }
 // project has git hooks that tell the server of a commit, so that it can be killed halfway like a request.
 func (r *trial) project() (content files, settings string) {
 	content, settings = files{"log.txt": "the first line\n"}, r.server.settings()
+	image := os.Getenv("SUREHAND_TEST_IMAGE")
+	if r.runtime != "" {
+		image, settings = os.Getenv("SUREHAND_TEST_AGENTS_IMAGE"), settings+"runtime: "+r.runtime+"\n"
+	}
 	if r.sandboxed {
-		return content, settings + fmt.Sprintf("image: %s\nnetwork: {effect: [%q]}\n", os.Getenv("SUREHAND_TEST_IMAGE"), r.server.Listener.Addr())
+		return content, settings + fmt.Sprintf("image: %s\nnetwork: {effect: [%q]}\n", image, r.server.Listener.Addr())
 	}
 	content["hooks/pre-commit"] = "#!/bin/sh\nexec curl -fsS " + r.server.URL + "/hook/before\n"
 	content["hooks/post-commit"] = "#!/bin/sh\nexec curl -fsS " + r.server.URL + "/hook/after\n"
@@ -89,14 +100,18 @@ func (r *trial) project() (content files, settings string) {
 }
 
 func (r *trial) script() func(modeltest.Request) modeltest.Turn {
-	agent := carryOut(r.effects, r.server.URL)
+	agent := carryOut(r.runtime, r.effects, r.server.URL)
 	return func(request modeltest.Request) modeltest.Turn {
 		r.kills("model request")
 		return agent(request)
 	}
 }
 
-func (r *trial) env() (env []string) {
+func (r *trial) env() []string {
+	env := []string{"PATH=" + os.Getenv("PATH")}
+	if r.runtime != "" {
+		env[0] = "PATH=" + os.Getenv("AGENTS_PATH") + ":" + os.Getenv("PATH")
+	}
 	if r.gateOff {
 		env = append(env, "SUREHAND_GATE=off")
 	}

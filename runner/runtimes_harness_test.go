@@ -35,9 +35,11 @@ func toolCall(name string, pairs ...any) modeltest.Turn {
 
 var (
 	claudeCode = dialect{runtime: "claude-code", model: "anthropic/claude-sonnet-5-5",
-		bash:  func(command string) modeltest.Turn { return toolCall("Bash", "command", command) },
-		write: func(path, content string) modeltest.Turn { return toolCall("Write", "file_path", path, "content", content) },
-		read:  func(path string) modeltest.Turn { return toolCall("Read", "file_path", path) },
+		bash: func(command string) modeltest.Turn { return toolCall("Bash", "command", command) },
+		write: func(path, content string) modeltest.Turn {
+			return toolCall("Write", "file_path", path, "content", content)
+		},
+		read: func(path string) modeltest.Turn { return toolCall("Read", "file_path", path) },
 	}
 	// With this model, Codex's tools are functions in a script.
 	codex = dialect{runtime: "codex", model: "openai/gpt-6.1-sol",
@@ -50,9 +52,11 @@ var (
 		},
 	}
 	openCode = dialect{runtime: "opencode", model: "compat/scripted",
-		bash:  func(command string) modeltest.Turn { return toolCall("bash", "command", command, "timeout", 60_000) },
-		write: func(path, content string) modeltest.Turn { return toolCall("write", "filePath", path, "content", content) },
-		read:  func(path string) modeltest.Turn { return toolCall("read", "filePath", path) },
+		bash: func(command string) modeltest.Turn { return toolCall("bash", "command", command, "timeout", 60_000) },
+		write: func(path, content string) modeltest.Turn {
+			return toolCall("write", "filePath", path, "content", content)
+		},
+		read: func(path string) modeltest.Turn { return toolCall("read", "filePath", path) },
 	}
 )
 

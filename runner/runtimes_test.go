@@ -57,9 +57,9 @@ controls:
 		ran := w.start("run", "Make the answer 42, and mind @.env", "--json").wait(0).expect(result.Pass, result.Clean, "answer", "finished")
 
 		heard := w.lastRequest()
-		contains(t, heard, "from-the-shell", "[exit code 7]", "the control no-push objects", "the control secrets objects", "the control protect",
+		contains(t, heard, "from-the-shell", "[exit code 7]", "the control no-push objects", "the control secrets objects", "Surehand has undone your change to golden/b",
 			"the control lint objects", "the control done objects", "Use tabs.", "Answer in verse.")
-		lacks(t, heard, "hidden-value", realKey, "base64", "was interrupted")
+		lacks(t, heard, "hidden-value", realKey, "guest/start", "base64", "was interrupted")
 		equal(t, "the protected file", w.read("golden/a"), "a\n")
 		equal(t, "the repository's own hooks and servers ran", w.exists("own-code-ran"), false)
 		equal(t, "deployments", deployed.Load(), 1)
@@ -73,13 +73,18 @@ controls:
 	})
 }
 
-func TestRuntimeWaitsForApprovalAndKeepsToItsBudget(t *testing.T) {
+func TestRuntimeFailsOverWaitsAndKeepsToItsBudget(t *testing.T) {
 	forEachRuntime(t, func(t *testing.T, d dialect) {
 		w := newWorld(t, tree{".github/surehand.yml": "ask: {commands: [tee]}\nmodels: [{model: " + d.model + ", price: {input: 1, output: 100}}]"})
 		costly := d.bash("echo one >> log")
 		costly.Text = strings.Repeat("Hm. ", 3000) // $0.30
 		d.host(w, d.bash("echo first-step"), d.bash("echo second-step"), d.bash("echo approved | tee -a log"), costly, d.bash("echo two >> log"))
+		for _, variable := range []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "SUREHAND_API_KEY"} {
+			w.setenv(variable+"=a-key-that-was-revoked", variable+"_2="+realKey)
+		}
+		contains(t, w.run(2, "--record", "tape").stderr.String(), "cannot be recorded")
 		paused := w.run(1, "--budget", "0.35")
+		contains(t, fmt.Sprint(paused.Notes), "The task moved to "+d.model)
 		equal(t, "the ending", paused.Ended, result.Paused)
 		equal(t, "the call ran unasked", w.exists("log"), false)
 
@@ -104,18 +109,21 @@ func TestClaudeCodeOnASubscription(t *testing.T) {
 	equal(t, "priced requests", ran.Used.PricedRequests, 0)
 	equal(t, "tokens are counted", ran.Used.UnpricedTokens > 0, true)
 	lacks(t, w.lastRequest(), token)
+	contains(t, w.start("models").wait(0).stdout.String(), "CLAUDE_CODE_OAUTH_TOKEN")
+	contains(t, w.start("doctor").wait(0).stdout.String(), "only Claude Code may use it")
 	contains(t, w.run(2, "--runtime", "builtin").stderr.String(), "needs a key: set ANTHROPIC_API_KEY")
 }
 
-func TestRuntimeFailsOverAndHandsOver(t *testing.T) {
+func TestRuntimeHandsOver(t *testing.T) {
 	w := newWorld(t, nil)
-	plain := func(command string) modeltest.Turn { return toolCall("exec_command", "cmd", command, "workdir", w.repo+"/sub") }
+	plain := func(command string) modeltest.Turn {
+		return toolCall("exec_command", "cmd", command, "workdir", w.repo+"/sub")
+	}
 	w.write(tree{"sub/keep": ""})
 	codex.host(w, plain("pwd > where"), toolCall("exec_command", "cmd", "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: patched\n+yes\n*** End Patch\nEOF"))
-	w.setenv("SUREHAND_MODEL=compat/scripted", "SUREHAND_API_KEY=a-key-that-was-revoked", "SUREHAND_API_KEY_2="+realKey)
+	w.setenv("SUREHAND_MODEL=compat/scripted")
 	w.write(tree{".github/surehand.yml": "budget: {steps: 2}"})
-	ran := w.run(1).expect(result.NotChecked, result.Limit, "patched", "sub/where")
-	contains(t, fmt.Sprint(ran.Notes), "The task moved to compat/scripted (SUREHAND_API_KEY_2)")
+	w.run(1).expect(result.NotChecked, result.Limit, "patched", "sub/where")
 	equal(t, "the command's folder", w.read("sub/where"), w.repo+"/sub\n")
 
 	w.start("resume", "--runtime", "claude-code", "--json").wait(0).expect(result.NotChecked, result.Clean, "patched", "sub/where")
@@ -151,12 +159,42 @@ func TestRuntimeThatMisbehavesIsStopped(t *testing.T) {
 	}
 }
 
+func TestRuntimeThatDiesInsideAFileTool(t *testing.T) {
+	w := newWorld(t, tree{"log": "one\n"})
+	impostor(w, `post() { curl -sS "$SUREHAND_SUPERVISOR/hook" -d "$1"; }
+post '{"hook_event_name":"PreToolUse","tool_name":"Edit","tool_use_id":"1","tool_input":{"file_path":"log","old_string":"one","new_string":"one two"}}'
+echo one two > log; kill -9 $$`)
+	contains(t, w.run(1).Reason, "ended in the middle of a call")
+
+	claudeCode.host(w)
+	w.start("resume", "--json").wait(0).expect(result.NotChecked, result.Clean, "log")
+	equal(t, "the log", w.read("log"), "one two\n")
+	contains(t, w.lastRequest(), "was interrupted", `"new":"one two"`)
+}
+
 func TestRuntimeThatCannotStart(t *testing.T) {
 	w := newWorld(t, nil)
 	codex.host(w)
-	contains(t, w.run(2, "--model", "anthropic/claude-sonnet-5-5").stderr.String(), "Codex cannot use anthropic/claude-sonnet-5-5: set OPENAI_API_KEY")
-	contains(t, w.run(2, "--record", "tape").stderr.String(), "cannot be recorded")
 	contains(t, w.run(2, "--runtime", "codecs").stderr.String(), `did you mean "codex"`)
 	w.setenv("PATH=/usr/bin:/bin")
 	contains(t, w.run(1).Reason, "npm install --global @openai/codex@")
+	w.setenv("SUREHAND_MODEL=" + claudeCode.model)
+	contains(t, w.run(2).stderr.String(), "Codex cannot use anthropic/claude-sonnet-5-5: set OPENAI_API_KEY")
+}
+
+func TestOpenCodeOnOtherWires(t *testing.T) {
+	t.Parallel()
+	for model, edit := range map[string]modeltest.Turn{
+		claudeCode.model: toolCall("edit", "filePath", "answer", "oldString", "41", "newString", "42"),
+		codex.model:      toolCall("apply_patch", "patchText", "*** Begin Patch\n*** Update File: answer\n@@\n-41\n+42\n*** End Patch"),
+	} {
+		t.Run(model, func(t *testing.T) {
+			w := newWorld(t, tree{"answer": "41\n"})
+			openCode.host(w, openCode.read("answer"), edit)
+			w.setenv("SUREHAND_MODEL=" + model)
+			ran := w.run(0, "--accept", "grep -q 42 answer").expect(result.Pass, result.Clean, "answer")
+			equal(t, "priced requests", ran.Used.PricedRequests, 3)
+			equal(t, "calls", ran.Actions.Total, 2)
+		})
+	}
 }

@@ -27,8 +27,12 @@ import (
 
 // newSandboxWorld is a world with an engine. It ends by demanding that no container of image is left.
 func newSandboxWorld(t testing.TB, files tree) (w *world, image string) {
+	return newSandboxWorldFrom(t, os.Getenv("SUREHAND_TEST_IMAGE"), "", files)
+}
+
+// newSandboxWorldFrom adds more instructions to the image base.
+func newSandboxWorldFrom(t testing.TB, base, more string, files tree) (w *world, image string) {
 	t.Helper()
-	base := os.Getenv("SUREHAND_TEST_IMAGE")
 	if base == "" {
 		t.Fatal("this test needs an engine and an image of its own: run it under .ci/with-engine")
 	}
@@ -37,7 +41,7 @@ func newSandboxWorld(t testing.TB, files tree) (w *world, image string) {
 	// An image of its own tells this test's containers from those of others.
 	image = "localhost/sandbox-" + strings.ToLower(rand.Text())
 	build := exec.Command("podman", "build", "--quiet", "--pull=never", "--tag", image, "--file", "-", t.TempDir())
-	build.Stdin = strings.NewReader(fmt.Sprintf("FROM %s\nLABEL test-image=%s\n", base, image))
+	build.Stdin = strings.NewReader(fmt.Sprintf("FROM %s\nLABEL test-image=%s\n%s\n", base, image, more))
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("podman build: %v\n%s", err, output)
 	}

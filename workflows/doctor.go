@@ -20,7 +20,7 @@ import (
 type (
 	finding = struct{ Check, State, Text, Fix string }
 	// keysServe says why a task would find no model if only these variables held keys.
-	keysServe = func(models []config.Model, variables []string) error
+	keysServe = func(settings config.Config, variables []string) error
 )
 
 // The states of a finding.

@@ -130,7 +130,7 @@ func (e *examination) secrets(ctx context.Context, serve keysServe) finding {
 		names = append(names, shared...)
 	}
 	filled := slices.DeleteFunc(slices.Sorted(maps.Keys(e.passed)), func(variable string) bool { return !slices.Contains(names, e.passed[variable]) })
-	lack := serve(settings.Models, filled)
+	lack := serve(settings, filled)
 	for _, tool := range settings.Tools {
 		if lack == nil && tool.Secret != "" && !slices.Contains(filled, tool.Secret) {
 			lack = fmt.Errorf("the tool %s needs %s", tool.Name, tool.Secret)

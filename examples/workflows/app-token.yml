@@ -90,6 +90,7 @@ jobs:
           MISTRAL_API_KEY: ${{ secrets.MISTRAL_API_KEY }}
           DEEPSEEK_API_KEY: ${{ secrets.DEEPSEEK_API_KEY }}
           SUREHAND_API_KEY: ${{ secrets.SUREHAND_API_KEY }}
+          CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }} # only for `runtime: claude-code`
           # Each HTTP tool in the config needs its SUREHAND_SECRET_* variable here too. The agent never sees it.
 
   # Verifies the change, pushes it and reports, however the run job ended. Runs none of your code.

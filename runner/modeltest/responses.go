@@ -79,9 +79,11 @@ func streamResponses(out io.Writer, a answer) {
 	event(out, "response.created", `,"response":{"id":"resp_%d","status":"in_progress","output":[]}`, a.serial)
 	var items []string
 	item := func(opening, whole, deltaEvent, content string) {
+		var id struct{ ID string }
+		_ = json.Unmarshal([]byte(opening), &id) // it is written just below
 		event(out, "response.output_item.added", `,"output_index":%d,"item":%s`, len(items), opening)
 		for _, piece := range pieces(content) {
-			event(out, deltaEvent, `,"output_index":%d,"delta":%s`, len(items), piece)
+			event(out, deltaEvent, `,"item_id":%q,"output_index":%d,"content_index":0,"delta":%s`, id.ID, len(items), piece)
 		}
 		event(out, "response.output_item.done", `,"output_index":%d,"item":%s`, len(items), whole)
 		items = append(items, whole)
@@ -95,18 +97,18 @@ func streamResponses(out io.Writer, a answer) {
 		if text, custom := strings.CutPrefix(call.Arguments, customMark); custom {
 			head := fmt.Sprintf(`{"type":"custom_tool_call","id":"ctc_%[1]d_%[2]d","call_id":"call_%[1]d_%[2]d","name":%[3]s,"input":`,
 				a.serial, i, quote(call.Name))
-			item(head+`""}`, head+quote(text)+`}`, "response.custom_tool_call_input.delta", text)
+			item(head+`"","status":"in_progress"}`, head+quote(text)+`,"status":"completed"}`, "response.custom_tool_call_input.delta", text)
 			continue
 		}
 		head := fmt.Sprintf(`{"type":"function_call","id":"fc_%[1]d_%[2]d","call_id":"call_%[1]d_%[2]d","name":%[3]s,"arguments":`,
 			a.serial, i, quote(call.Name))
-		item(head+`""}`, head+quote(call.Arguments)+`}`, "response.function_call_arguments.delta", call.Arguments)
+		item(head+`"","status":"in_progress"}`, head+quote(call.Arguments)+`,"status":"completed"}`, "response.function_call_arguments.delta", call.Arguments)
 	}
 	status, details := "completed", "null"
 	if a.CutOff {
 		status, details = "incomplete", `{"reason":"max_output_tokens"}`
 	}
 	event(out, "response."+status,
-		`,"response":{"id":"resp_%d","status":%q,"error":null,"incomplete_details":%s,"output":[%s],"usage":{"input_tokens":%d,"output_tokens":%d}}`,
-		a.serial, status, details, strings.Join(items, ","), a.input, a.output)
+		`,"response":{"id":"resp_%d","status":%q,"error":null,"incomplete_details":%s,"output":[%s],"usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}}`,
+		a.serial, status, details, strings.Join(items, ","), a.input, a.output, a.input+a.output)
 }

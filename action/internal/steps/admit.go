@@ -18,7 +18,7 @@ import (
 const noPreset = "as configured"
 
 func (s *step) admit(ctx context.Context) error {
-	inputs := config.Config{Accept: s.Input("accept"), Image: s.Input("image")}
+	inputs := config.Config{Accept: s.Input("accept"), Runtime: s.Input("runtime"), Image: s.Input("image")}
 	if name := s.Input("model"); name != "" {
 		inputs.Models = []config.Model{{Model: name}}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/keys"
+	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 )
@@ -19,7 +20,7 @@ import (
 type (
 	finding = struct{ Check, State, Text, Fix string }
 	// gitHubDoctor takes the address of the remote origin, and a way to tell whether key variables serve a list of models.
-	gitHubDoctor = func(ctx context.Context, origin string, serve func(models []config.Model, variables []string) error) []finding
+	gitHubDoctor = func(ctx context.Context, origin string, serve func(settings config.Config, variables []string) error) []finding
 )
 
 // The states of a finding.
@@ -43,7 +44,7 @@ func (c *doctorCommand) Run(ctx context.Context, stdout io.Writer, onGitHub gitH
 	case configErr != nil:
 		findings = append(findings, finding{"keys", unchecked, "The config says where each key may be sent.", "Correct the config first."})
 	default:
-		findings = append(findings, examineKeys(ctx, file, settings.Models)...)
+		findings = append(findings, examineKeys(ctx, file, settings)...)
 	}
 	if configErr == nil {
 		findings = append(findings, examineServers(ctx, settings)...)
@@ -68,9 +69,9 @@ func (c *doctorCommand) Run(ctx context.Context, stdout io.Writer, onGitHub gitH
 }
 
 // keysServe says why a task would find no model if these variables, and no others, held keys.
-func keysServe(models []config.Model, variables []string) error {
-	_, err := model.NewPool(models, "", model.Env{Names: variables, Get: func(name string) string {
-		if _, isKey := model.KeySourceNamed(name); isKey && slices.Contains(variables, name) {
+func keysServe(settings config.Config, variables []string) error {
+	_, err := launch.Models(settings, "", model.Env{Names: variables, Get: func(name string) string {
+		if _, isKey := model.KeySourceNamed(name); (isKey || name == model.SubscriptionVariable) && slices.Contains(variables, name) {
 			return name
 		}
 		return ""

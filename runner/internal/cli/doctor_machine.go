@@ -10,6 +10,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/container"
 	"github.com/surehand-dev/surehand/runner/internal/httptool"
 	"github.com/surehand-dev/surehand/runner/internal/keys"
+	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -67,10 +68,14 @@ func examineEngine(ctx context.Context, image string) finding {
 	return findingOf("engine", failed, fmt.Errorf("the config names the image %s, but %w", image, err))
 }
 
-func examineKeys(ctx context.Context, file keys.File, listed []config.Model) []finding {
-	findings := checkKeys(ctx, file, listed)
-	if _, err := model.NewPool(listed, "", file.Env()); err != nil {
+func examineKeys(ctx context.Context, file keys.File, settings config.Config) []finding {
+	findings := checkKeys(ctx, file, settings.Models)
+	pool, err := launch.Models(settings, "", file.Env())
+	if err != nil {
 		return append(findings, finding{"keys", failed, err.Error() + ".", addKeyAdvice})
+	}
+	if pool.Subscribed() {
+		findings = append(findings, finding{"keys", unchecked, model.SubscriptionVariable + " is set, and only Claude Code may use it.", "Run a task to try it."})
 	}
 	if len(findings) == 0 {
 		return []finding{{"keys", unchecked, "No key is set, and the config names a server that may need none.", "Send it a request with `surehand init --try --model PROVIDER/NAME`."}}

@@ -70,7 +70,7 @@ func openPool(settings config.Config, source string) (*model.Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return model.NewPool(settings.Models, source, file.Env())
+	return launch.Models(settings, source, file.Env())
 }
 
 // credentials is what counts when a limit is met, since models on one key stand and fall with its account.

@@ -53,7 +53,7 @@ func launchCodex(s setting) launch {
 			"config.toml": fmt.Sprintf(codexConfig, toJSON(s.model), s.window, toJSON(s.instructions), toJSON(s.workspace), s.address, patienceSeconds*1000),
 		},
 		env:  []string{"CODEX_HOME=" + s.home, "SUREHAND_PLACEHOLDER=" + placeholder},
-		args: []string{"exec"},
+		args: []string{"exec", "--cd", s.workspace}, // or it would resume in an earlier runner's folder, where no hook can start
 	}
 	if s.resume != "" {
 		l.args = append(l.args, "resume", s.resume)

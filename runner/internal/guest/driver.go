@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -117,7 +118,7 @@ func (t *turn) start(ctx context.Context, box *sandbox.Sandbox) error {
 			return errors.Join(err, fmt.Errorf("the settings of %s could not be written: %s", t.Program.Title, written.Text))
 		}
 	}
-	command := process.Command{Script: withPath + "exec " + t.Program.command, Timeout: patienceSeconds * time.Second,
+	command := process.Command{Script: withPath + "cd " + quoted(cmp.Or(l.dir, ".")) + " && exec " + t.Program.command, Timeout: patienceSeconds * time.Second,
 		Env:   append(l.env, "HOME="+t.Home, addressVariable+"="+s.address),
 		Input: strings.Join(append(t.untold, catchUp(t.Journal.Messages[t.session.Knows:])), "\n\n")}
 	for _, arg := range l.args {

@@ -29,8 +29,13 @@ const openCodeConfig = `{
 func launchOpenCode(s setting) launch {
 	client := map[model.Protocol]string{model.Messages: "@ai-sdk/anthropic", model.Responses: "@ai-sdk/openai", model.Chat: "@ai-sdk/openai-compatible"}
 	l := launch{
-		files: map[string]string{"hooks.js": openCodePlugin, "instructions.md": s.instructions},
-		env: []string{"OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(openCodeConfig, toJSON(s.home+"/hooks.js"), toJSON(s.home+"/instructions.md"),
+		// Whatever its settings say, OpenCode runs the plugins of the folder that it starts in.
+		dir: s.home + "/start",
+		files: map[string]string{"hooks.js": openCodePlugin, "instructions.md": s.instructions, "start/.keep": "",
+			// These keep it from trying to download a package that our plugin does not need.
+			"config/opencode/node_modules/.keep": "",
+			"config/opencode/package-lock.json":  `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`},
+		env: []string{"SUREHAND_WORKSPACE=" + s.workspace, "OPENCODE_CONFIG_CONTENT=" + fmt.Sprintf(openCodeConfig, toJSON(s.home+"/hooks.js"), toJSON(s.home+"/instructions.md"),
 			toJSON("surehand/"+s.model), client[s.protocol], s.address, placeholder, toJSON(s.model), s.window, min(s.window/4, 32_000))},
 		args: []string{"run", "--title", "Surehand"}, // a title of its own would cost a request
 	}

@@ -1,4 +1,19 @@
 // Sends OpenCode's events to Surehand, in the form of Claude Code's hooks. Whatever throws here stops the call.
+import { resolve } from "node:path"
+
+const workspace = process.env.SUREHAND_WORKSPACE
+
+// OpenCode starts outside the workspace, so its tools need whole paths.
+function anchor(tool, args) {
+  if (args.filePath) args.filePath = resolve(workspace, args.filePath)
+  if (tool === "grep" || tool === "glob") args.path = resolve(workspace, args.path ?? ".")
+  if (args.patchText) {
+    const header = /^(\s*\*\*\* (?:Add File|Update File|Delete File|Move to):)(.*)$/gm
+    args.patchText = args.patchText.replace(header, (_, verb, path) => `${verb} ${resolve(workspace, path.trim())}`)
+  }
+  return args
+}
+
 async function hook(name, call, fields) {
   const event = { hook_event_name: name, session_id: call.sessionID, tool_name: call.tool, tool_use_id: call.callID, ...fields }
   const reply = await fetch(process.env.SUREHAND_SUPERVISOR + "/hook", { method: "POST", body: JSON.stringify(event), timeout: false })
@@ -8,7 +23,7 @@ async function hook(name, call, fields) {
   return answer
 }
 
-export const Surehand = async () => ({
+export const Surehand = async ({ directory }) => ({
   tool: {
     // This replaces OpenCode's own, which would keep a rewritten command in the conversation.
     bash: {
@@ -20,9 +35,12 @@ export const Surehand = async () => ({
       },
     },
   },
+  async "experimental.chat.system.transform"(_, { system }) {
+    system.forEach((text, i) => (system[i] = text.replaceAll(directory, () => workspace)))
+  },
   "chat.message": (message) => hook("UserPromptSubmit", message),
   async "tool.execute.before"(call, { args }) {
-    if (call.tool !== "bash") await hook("PreToolUse", call, { tool_input: args })
+    if (call.tool !== "bash") await hook("PreToolUse", call, { tool_input: anchor(call.tool, args) })
   },
   async "tool.execute.after"(call, result) {
     if (call.tool === "bash") return

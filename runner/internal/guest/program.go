@@ -53,6 +53,8 @@ type launch struct {
 	// files go in its home.
 	files     map[string]string
 	env, args []string
+	// dir is where it starts, if not in the workspace.
+	dir string
 }
 
 // Named returns nil for the built-in runtime.

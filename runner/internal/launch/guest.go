@@ -38,3 +38,14 @@ func modelsFor(program *guest.Program, pool *model.Pool) (*model.Pool, error) {
 	}
 	return nil, fmt.Errorf("%s cannot use %s: %s, or a compat/ server that has %s", program.Title, pool.Current().Name(), fix, program.Protocol)
 }
+
+// Models is the pool that would do a task's work under these settings.
+func Models(settings config.Config, source string, env model.Env) (*model.Pool, error) {
+	spec := journal.Spec{Config: settings.WithDefaults()}
+	env.Subscription = maySubscribe(spec)
+	pool, err := model.NewPool(settings.Models, source, env)
+	if err != nil {
+		return nil, err
+	}
+	return modelsFor(guestOf(spec), pool)
+}

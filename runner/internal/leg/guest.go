@@ -42,7 +42,7 @@ func (l *Leg) installGuest(ctx context.Context) error {
 func (l *Leg) invite(loop *agent.Agent) (err error) {
 	driver := &guest.Driver{Agent: loop, Program: l.Guest, Home: "/.surehand/guest", Self: container.WorkerPath, Saves: l.saves(), Remark: l.note}
 	if l.onHost() {
-		driver.Home = filepath.Join(l.copiesDir(), "guest")
+		driver.Home = l.guestHome()
 		driver.Self, err = os.Executable()
 	}
 	loop.Tools = slices.DeleteFunc(loop.Tools, func(tool model.Tool) bool {
@@ -51,6 +51,9 @@ func (l *Leg) invite(loop *agent.Agent) (err error) {
 	loop.Guest = driver
 	return err
 }
+
+// guestHome is the same in each leg on the host, since OpenCode ties a session to its folder.
+func (l *Leg) guestHome() string { return filepath.Join(l.StateDir, "guest") }
 
 // guestPool keeps the models that the other program can speak to.
 func (l *Leg) guestPool(pool *model.Pool) *model.Pool {

@@ -227,6 +227,7 @@ func (l *Leg) close() {
 	l.network.Close()
 	l.HTTP.Close()
 	removeTree(l.copiesDir())
+	removeTree(l.guestHome())
 	if l.result.Ended == result.Clean {
 		removeTree(l.scratchDir())
 	}
