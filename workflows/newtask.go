@@ -20,7 +20,11 @@ import (
 // request or the issue, so that two runs for one request race for the same record.
 func (a *admission) findTask(ctx context.Context) (string, error) {
 	if a.command.Task != "" {
-		return record.Find(ctx, a.git, a.command.Task)
+		id, err := record.Find(ctx, a.git, a.command.Task)
+		if errors.Is(err, record.ErrNoTask) {
+			err = fmt.Errorf("%w. If this was meant as a new task, word it differently", err)
+		}
+		return id, err
 	}
 	if a.event == nil {
 		return a.run.taskID(fmt.Sprint(a.run.ID)), nil

@@ -58,7 +58,10 @@ func (c *showCommand) Run(ctx context.Context, stdout io.Writer, onOrigin showRe
 
 func showTask(stdout io.Writer, t task) error {
 	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Task %s, %s, in %s\n%s\nLegs\n", t.ID, t.standing(), progress.OneLine(t.Scope, 500), verbatim(t.Spec.Text))
+	fmt.Fprintf(table, "Task %s, %s, in %s\n%s", t.ID, t.standing(), progress.OneLine(t.Scope, 500), verbatim(t.Spec.Text))
+	if len(t.Legs) > 0 {
+		fmt.Fprintln(table, "\nLegs")
+	}
 	for i, leg := range t.Legs {
 		ending := cmp.Or(string(leg.Ended), "died")
 		if leg.Ended == "" && i == len(t.Legs)-1 && t.PID != 0 {

@@ -18,6 +18,9 @@ const maxRaces = 10
 // Ref is where a task's record lives.
 func Ref(id string) string { return "refs/surehand/tasks/" + id }
 
+// ErrNoTask starts Find's error where nothing matches.
+var ErrNoTask = errors.New("no task has an id that")
+
 // Find returns the id of the one task that begins with prefix.
 func Find(ctx context.Context, remote Remote, prefix string) (string, error) {
 	refs, err := remote.Refs(ctx)
@@ -26,7 +29,7 @@ func Find(ctx context.Context, remote Remote, prefix string) (string, error) {
 	}
 	switch rests := refs.Under(Ref(prefix)); len(rests) {
 	case 0:
-		return "", fmt.Errorf("no task has an id that begins with %s; copy the id from the task's report. If this was meant as a new task, word it differently", prefix)
+		return "", fmt.Errorf("%w begins with %s; copy the id from the task's report", ErrNoTask, prefix)
 	case 1:
 		return prefix + rests[0], nil
 	default:
