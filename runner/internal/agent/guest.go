@@ -33,6 +33,7 @@ func (a *Agent) Forward(ctx context.Context, raw *model.Raw) (model.Reply, error
 
 // Perform takes one call of another program's through the gate. What the controls have to say follows it in the journal.
 func (a *Agent) Perform(ctx context.Context, said string, call model.Call) error {
+	a.stumbles = 0
 	a.Progress.Thought(said)
 	a.Journal.Note(journal.Note{Message: &model.Message{Role: model.Assistant, Text: said, Calls: []model.Call{call}}})
 	failpoint.Reach("replied", len(a.Journal.Effects)+1)
@@ -41,6 +42,9 @@ func (a *Agent) Perform(ctx context.Context, said string, call model.Call) error
 	}
 	return a.BeforeRequest(ctx)
 }
+
+// Consider sends another program back to work if its last word, which is in the journal, was cut off or empty.
+func (a *Agent) Consider(word model.Reply) error { return a.consider(word) }
 
 // MayGoOn fails once the leg is to pause, or its time is up.
 func (a *Agent) MayGoOn() error { return a.mayGoOn() }

@@ -54,20 +54,33 @@ type turn struct {
 	// last is the model's latest reply, and said what of it the ledger still lacks.
 	last *model.Reply
 	said string
+	// overflowed means that a request did not fit the context, and replies counts those since.
+	overflowed bool
+	replies    int
+	// began is the number of messages at the start.
+	began int
 	// handed has the commands that stand in for those which the gate ran, by call.
 	handed map[string]string
 }
 
-var errNoResume = errors.New("the session could not be resumed")
+var (
+	errNoResume = errors.New("the session could not be resumed")
+	errFull     = errors.New("the session has outgrown the context")
+)
 
 // Turn runs the program until it has had the last word.
 func (d *Driver) Turn(ctx context.Context) error {
-	err := (&turn{Driver: d}).run(ctx)
-	if errors.Is(err, errNoResume) {
-		d.startOver(d.Journal.Guest.ID)
-		err = (&turn{Driver: d}).run(ctx)
+	for {
+		switch err := (&turn{Driver: d, began: len(d.Journal.Messages)}).run(ctx); {
+		case errors.Is(err, errNoResume):
+			d.startOver(d.Journal.Guest.ID)
+		case errors.Is(err, errFull):
+			d.unusable = d.Journal.Guest.ID
+			d.Remark("%s filled the model's context, so it began a new session from the ledger's record.", d.Program.Title)
+		default:
+			return err
+		}
 	}
-	return err
 }
 
 func (t *turn) run(ctx context.Context) error {
@@ -179,12 +192,13 @@ func (t *turn) forward(ctx context.Context, v *visit) error {
 	}
 	reply, err := t.Forward(ctx, raw)
 	if errors.Is(err, agent.ErrOverflow) {
+		t.overflowed, t.replies = true, 0
 		v.refuse("context_length_exceeded", err)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	t.last, t.said = &reply, reply.Message.Text
+	t.last, t.said, t.replies = &reply, reply.Message.Text, t.replies+1
 	if calls := reply.Message.Calls; len(calls) > 0 && calls[0].ID != "" {
 		t.marks = append(t.marks, mark{calls[0].ID, len(t.Journal.Messages)})
 	}
@@ -194,16 +208,27 @@ func (t *turn) forward(ctx context.Context, v *visit) error {
 
 // end takes the model's last reply as the program's last word.
 func (t *turn) end(ctx context.Context) error {
+	failed := t.exit.ExitCode != 0
+	full := failed && t.overflowed && t.replies <= 1 // the first reply after an overflow is only a summary
+	if t.overflowed && t.Program.failsAfterOverflow && t.exit.ExitCode == 1 {
+		failed = false
+	}
 	switch {
 	case t.lost != nil:
 		return t.lost
+	case full && (t.resumed || len(t.Journal.Messages) > t.began):
+		return errFull
+	case full:
+		return t.stop("does not fit the model's context, even in a new session. Use a model with a larger one, or the built-in runtime.")
 	case t.resumed && t.last == nil:
 		return errNoResume
-	case t.exit.ExitCode != 0 || t.last == nil || len(t.last.Message.Calls) > 0:
+	case t.last == nil || !t.last.CutOff && (failed || len(t.last.Message.Calls) > 0):
 		return t.stop(fmt.Sprintf("ended early, with exit code %d. It printed:\n%s", t.exit.ExitCode, clip(strings.TrimSpace(t.exit.Output+t.exit.Reply), 1500)))
 	}
-	t.Journal.Note(journal.Note{Message: &model.Message{Role: model.Assistant, Text: t.said}})
-	return t.keepSession(ctx, true)
+	word := model.Reply{Message: model.Message{Role: model.Assistant, Text: t.said}, CutOff: t.last.CutOff}
+	t.Journal.Note(journal.Note{Message: &word.Message})
+	kept := t.keepSession(ctx, true) // first, since the session does not hold what Consider may say
+	return cmp.Or(t.Consider(word), kept)
 }
 
 func (t *turn) stop(what string) error {

@@ -10,8 +10,8 @@ import (
 var openCode = Program{
 	Name: "opencode", Title: "OpenCode",
 	command: "opencode", npmPackage: "opencode-ai", version: "1.19.5",
-	sessionFiles: "data/opencode/opencode.db{,-wal}",
-	launch:       launchOpenCode,
+	sessionFiles: "data/opencode/opencode.db{,-wal}", failsAfterOverflow: true,
+	launch: launchOpenCode,
 }
 
 // openCodePlugin gives OpenCode the hooks that the others have.
@@ -19,9 +19,11 @@ var openCode = Program{
 //go:embed opencode.js
 var openCodePlugin string
 
+// By its own limits on a tool's output, OpenCode would drop the end of a command's result, which has the exit code.
 const openCodeConfig = `{
 "plugin": [%s], "instructions": [%s], "model": %s,
 "snapshot": false, "lsp": false, "formatter": false, "share": "disabled", "autoupdate": false,
+"tool_output": {"max_lines": 100000, "max_bytes": 100000},
 "permission": {"*": "allow", "task": "deny", "skill": "deny", "question": "deny", "webfetch": "deny", "websearch": "deny"},
 "provider": {"surehand": {"npm": %q, "options": {"baseURL": "%s/v1", "apiKey": %q, "timeout": false, "headerTimeout": false},
 	"models": {%s: {"limit": {"context": %d, "output": %d}}}}}}`

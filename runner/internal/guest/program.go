@@ -29,6 +29,8 @@ type Program struct {
 	sessionFiles string
 	// hidesFailures means that no hook follows a tool that failed.
 	hidesFailures bool
+	// failsAfterOverflow means that it exits with 1 after a request that did not fit, even if it compacted and finished.
+	failsAfterOverflow bool
 	// shellSeconds, unless zero, is the timeout of its commands, whose own its hooks do not show.
 	shellSeconds float64
 	launch       func(setting) launch
