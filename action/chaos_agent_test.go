@@ -76,3 +76,9 @@ func commitsListed(runtime string, model *modeltest.Server) string {
 	text, _ := resultOf(runtime, listCommits, requests[len(requests)-1].Messages)
 	return text
 }
+
+// resumesSession reports whether a program remembers a result of its own from before an interruption.
+func resumesSession(request modeltest.Request) bool {
+	told := slices.IndexFunc(request.Messages, func(m modeltest.Message) bool { return strings.Contains(m.Text, "The work was interrupted") })
+	return told > 0 && slices.ContainsFunc(request.Messages[:told], func(m modeltest.Message) bool { return m.Role == "tool" })
+}

@@ -20,9 +20,9 @@ func TestChaosBehindTheNetworkGate(t *testing.T) {
 		{name: "the intent's reply was lost", strikes: []strike{{event: "after finalize", skip: 5}}},
 		{name: "in mid-request", strikes: []strike{{event: "after keyed-curl"}, {event: "after plain-curl"}, {event: "after under-python"}}},
 		{name: "ran", strikes: atEach(effects, "ran")},
-		{name: "Claude Code", runtime: "claude-code", strikes: []strike{{point: "ran:3"}, {event: "after under-python"}}},
+		{name: "Claude Code", runtime: "claude-code", strikes: []strike{{event: "after under-python"}}},
 		{name: "OpenCode", runtime: "opencode", strikes: []strike{{event: "after plain-curl"}}},
-		{name: "Codex", runtime: "codex", strikes: []strike{{point: "held:2"}, {event: "after plain-curl"}}},
+		{name: "Codex", runtime: "codex", strikes: []strike{{point: "held:4"}, {event: "after under-python"}}},
 	}
 	for i := range ordeals {
 		ordeals[i].effects, ordeals[i].onRunner, ordeals[i].sandboxed = effects, true, true

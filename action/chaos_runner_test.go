@@ -177,4 +177,3 @@ func (r *trial) wantOnePullRequest(p *project) {
 		r.t.Errorf("the branch changes %q", changed)
 	}
 }
-

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/surehand-dev/surehand/runner/modeltest"
@@ -44,7 +45,8 @@ type trial struct {
 	// read returns log.txt, and subjects those of the commits.
 	read, subjects func() string
 	// silentRuns names those in which the run job died with an empty log.
-	silentRuns []string
+	silentRuns     []string
+	sessionResumed atomic.Bool
 }
 
 func runOrdeals(t *testing.T, ordeals ...ordeal) {
@@ -103,6 +105,9 @@ func (r *trial) script() func(modeltest.Request) modeltest.Turn {
 	agent := carryOut(r.runtime, r.effects, r.server.URL)
 	return func(request modeltest.Request) modeltest.Turn {
 		r.kills("model request")
+		if resumesSession(request) {
+			r.sessionResumed.Store(true)
+		}
 		return agent(request)
 	}
 }
@@ -146,6 +151,9 @@ func (r *trial) faults() (found []string) {
 func (r *trial) wantEachOnce() {
 	if faults := r.faults(); len(faults) > 0 {
 		r.t.Errorf("%q after the kills %q", faults, r.dealt)
+	}
+	if r.runtime != "" && r.sandboxed && !r.sessionResumed.Load() {
+		r.t.Error("the runtime never went on in its own session")
 	}
 }
 
