@@ -6,7 +6,7 @@ ci=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 repo=$(dirname "$ci")
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/surehand-ci
 
-conda_packages=(act=0.2.87 actionlint=1.7.12 golangci-lint=2.12.2 zizmor=1.23.1)
+conda_packages=(act=0.2.87 actionlint=1.7.12 golangci-lint=2.12.2 goreleaser=2.11.2 zizmor=1.23.1)
 # The package leaves out what its proxy needs.
 litellm_packages=(litellm=1.82.6 python=3.12 apscheduler=3.11.2 backoff boto3 cryptography email-validator fastapi=0.136.3 orjson pyjwt
 	python-multipart uvicorn=0.48.0 uvloop websockets)
