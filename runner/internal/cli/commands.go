@@ -27,6 +27,7 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("resolve", "Say what became of a call whose outcome is unknown.", "", &resolveCommand{}),
 		kong.DynamicCommand("models", "List the models that a task would use, in order.", "", &modelsCommand{}),
 		kong.DynamicCommand("cost", "Show what was spent, by task, model and day.", "", &costCommand{}),
+		kong.DynamicCommand("swebench", "Run SWE-bench instances in the sandbox, and write predictions.", "", &swebenchCommand{}),
 		kong.DynamicCommand("dash", "Show the pool, effects, spend and policy on one screen.", "", &dashCommand{}),
 		kong.DynamicCommand("policy", "Check the config, and say in plain words what it allows.", "", &policyCommand{}),
 		kong.DynamicCommand("adapter", "Put Claude Code, Codex or Copilot under this checkout's controls.", "", &adapterCommand{}),
