@@ -15,11 +15,12 @@ import (
 )
 
 // testbedScript lays an image out as the harness does: a later commit in the history, a tracked file that installing
-// changed, a built file that git ignores, and an environment to activate, for which a script stands in.
+// changed, a built file that git ignores, a submodule, and an environment to activate, for which a script stands in.
 const testbedScript = `set -e
 export GIT_{AUTHOR,COMMITTER}_{NAME=Test,EMAIL=test@example.com,DATE='@1 +0000'}
 git init -q -b main "$1"; cd "$1"
 echo 41 >answer.txt; printf 'caf\351\n' >latin.txt; printf 'a\r\n' >dos.txt; echo '*.so' >.gitignore; echo loose >pins.txt
+git init -q lib; (cd lib; echo submodule >lib.txt; git add -A; git commit -qm Lib)
 git add -A; git commit -qm Base; git tag base
 echo LATER-FIX >answer.txt; git commit -qam LATER-FIX; git tag later; git reset -q --hard base
 echo pinned >pins.txt; echo compiled >built.so; chmod -R 777 .; git commit -qam SWE-bench
@@ -73,14 +74,14 @@ func TestSWEBenchWritesPredictionsThatApply(t *testing.T) {
 	noBase := strings.Replace(line("broken"), w.git("-C", "../testbed", "rev-parse", "base"), strings.Repeat("a", 40), 1)
 	w.write(tree{"in.jsonl": "\uFEFF" + noBase + "{cut off\r\n" + line("good"),
 		"priced.yml": "models: [{model: compat/scripted, price: {input: 1, output: 2}}]\n"})
-	w.play(modeltest.Bash(`echo "env $CONDA_DEFAULT_ENV"; cd /testbed; pwd -P; cat built.so pins.txt; git log --all --oneline | wc -l; `+
+	w.play(modeltest.Bash(`echo "env $CONDA_DEFAULT_ENV"; cd /testbed; pwd -P; cat built.so pins.txt lib/lib.txt; git log --all --oneline | wc -l; `+
 		`git cat-file --batch-all-objects --batch | tr -cd '[:print:]'`),
 		modeltest.Bash(`echo 42 >/testbed/answer.txt; printf 'th\351\n' >>latin.txt; printf 'b\r\n' >>dos.txt; echo more >>pins.txt; echo new >new.txt`))
 
 	e := w.swebench("--config", "priced.yml", "--jobs", "2").wait(1)
 
 	contains(t, e.stdout.String(), "Skipped instance 2", "broken: not finished", "that has the commit aaaa", "good: patch", "1 of 3 finished")
-	contains(t, w.heard("tool")[0], "env testbed\n/workspace\ncompiled\npinned\n1\n")
+	contains(t, w.heard("tool")[0], "env testbed\n/workspace\ncompiled\npinned\nsubmodule\n1\n")
 	lacks(t, fmt.Sprint(w.model.Requests()), "HIDDEN", "LATER-FIX")
 	good := w.predictions()["good"]
 	equal(t, "the model", good.Model, "surehand/compat/scripted")
