@@ -22,10 +22,19 @@ type task struct {
 func newTask(t testing.TB, base, setup string) *task {
 	k := &task{TB: t, base: newPlace(t, true, base).Dir, setup: setup}
 	k.freshCopy()
+	t.Cleanup(k.stopWatching)
 	return k
 }
 
+// stopWatching does what the end of the worker's process would.
+func (k *task) stopWatching() {
+	if k.repo != nil && k.repo.chain != nil {
+		k.repo.chain.stopWatching()
+	}
+}
+
 func (k *task) freshCopy() {
+	k.stopWatching()
 	dir := k.base + ".copy"
 	shell(k, filepath.Dir(dir), "rm -rf shadow work.copy; cp -a work work.copy")
 	k.repo = begin(k, Place{Dir: dir, Shadow: filepath.Join(dir, "../shadow"), Disposable: true}, k.setup)

@@ -34,6 +34,8 @@ type hold struct {
 	dir   string
 	// seen spares reading a file whose times have not changed.
 	seen overlay
+	// listed does the same for folders.
+	listed listing
 }
 
 type heldFile struct {
@@ -86,7 +88,7 @@ func (r *Repo) openHold(globs Globs, dir string) (*hold, error) {
 		return nil, err
 	}
 	var total int64
-	for _, path := range r.matching(globs) {
+	for _, path := range r.matching(h) {
 		file := r.lookHeld(h, path)
 		h.Files[path] = file
 		if total += h.seen[path].size; total > maxHeldBytes || len(h.Files) > maxHeldFiles {
@@ -118,27 +120,6 @@ func (r *Repo) lookHeld(h *hold, path string) heldFile {
 	now, err := r.look(path, h.seen[path])
 	h.seen[path] = now
 	return heldFile{Mode: now.mode, Sum: now.sum, Link: now.text, Opaque: err != nil || now.kind == kindGone}
-}
-
-// matching lists all but folders, and follows no link. It passes over .git, and over caches and installed packages
-// that no pattern names, since running a test writes those.
-func (r *Repo) matching(globs Globs) (paths []string) {
-	root := files.Resolve(r.Dir)
-	_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, err error) error { // what cannot be listed counts as gone
-		path, inside := strings.CutPrefix(file, root+"/")
-		if err != nil || !inside {
-			return nil
-		}
-		wanted := entry.Name() != gitFolder && (entry.IsDir() && globs.reach(path) || !entry.IsDir() && globs.Match(path))
-		switch wanted = wanted && (globs.spell(entry.Name()) || !r.isJunk(path)); {
-		case entry.IsDir() && !wanted:
-			return filepath.SkipDir
-		case wanted && !entry.IsDir():
-			paths = append(paths, path)
-		}
-		return nil
-	})
-	return paths
 }
 
 func copyFile(from, to string) error {

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestAHoldOutlastsACrashUntilItIsEnded(t *testing.T) {
@@ -25,6 +26,18 @@ func TestAHoldOutlastsACrashUntilItIsEnded(t *testing.T) {
 	shell(t, place.Dir, "echo mine > .env")
 	if got := must(begin(t, place, "").Hold(holds))[0]; len(got) > 0 {
 		t.Errorf("after its end, put back %q", got)
+	}
+}
+
+func TestAHoldFindsNewFilesInFoldersThatItHasListed(t *testing.T) {
+	t.Parallel()
+	place, holds := newPlace(t, false, project+"mkdir -p lib/x/y other; touch other/old.lock"), []Globs{{"**/*.lock"}}
+	repo := begin(t, place, "")
+	time.Sleep(settleTime)
+	must(repo.Hold(holds))
+	shell(t, place.Dir, `touch lib/x/y/new.lock; touch -t 200101010000 lib/x/y; echo 1 > other/old.lock`)
+	if got := strings.Join(must(repo.Hold(holds))[0], " "); got != "lib/x/y/new.lock other/old.lock" {
+		t.Errorf("put back %q", got)
 	}
 }
 

@@ -28,7 +28,7 @@ func (r *Repo) putBack(h *hold) (paths []string, err error) {
 		}
 	}
 	var added, altered []string
-	present := setOf(r.matching(h.globs))
+	present := setOf(r.matching(h))
 	for path := range present {
 		if _, held := h.Files[path]; !held {
 			added = append(added, path)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/files"
 )
@@ -167,7 +168,6 @@ func (r *Repo) scratchIndex() (git, error) {
 	return r.shadow.with("GIT_INDEX_FILE=" + index), copyIndex(r.inShadow("index"), index)
 }
 
-// copyIndex keeps the time, by which git notices files that changed just as the index was written.
 func copyIndex(from, to string) error {
 	info, err := os.Stat(from)
 	if errors.Is(err, os.ErrNotExist) {
@@ -177,10 +177,15 @@ func copyIndex(from, to string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(to, content, 0o600); err != nil {
+	return writeIndexAsOf(info.ModTime(), to, content)
+}
+
+// writeIndexAsOf keeps the original's time, by which git notices files that changed just as that was written.
+func writeIndexAsOf(written time.Time, file string, content []byte) error {
+	if err := os.WriteFile(file, content, 0o600); err != nil {
 		return err
 	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
+	return os.Chtimes(file, written, written)
 }
 
 const freshConfig = "[core]\n\trepositoryformatversion = 0\n\tsafecrlf = false\n\tfilemode = true\n"

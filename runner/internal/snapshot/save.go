@@ -22,6 +22,9 @@ type chain struct {
 	baseIndex *string
 	// gitElsewhere is set where .git only points at the repository, which saves then do not cover.
 	gitElsewhere bool
+	// suspects is nil while there is no watch, and unwatched counts the saves until one is tried.
+	suspects  *suspects
+	unwatched int
 }
 
 // point is the workspace at one save.
@@ -98,7 +101,7 @@ func (r *Repo) Save(after Seal) (save io.ReadCloser, err error) {
 
 func (r *Repo) lookAtAll() (*point, error) {
 	now := &point{held: r.chain.last.held, losses: losses{unkept: map[string]bool{}, stale: map[string]bool{}}}
-	s, err := r.scan()
+	s, err := r.quickScan()
 	if err == nil {
 		err = r.lookAtGit(now)
 	}

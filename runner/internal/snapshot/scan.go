@@ -36,26 +36,38 @@ type scan struct {
 	set     []item
 	leftOut []result.LeftOut
 	refused []result.Refusal
+	// reported lists every path that git named.
+	reported []string
 }
 
 func (r *Repo) scan() (*scan, error) {
 	if err := r.unhide(); err != nil {
 		return nil, err
 	}
+	return r.scanWithin(r.shadow, nil)
+}
+
+// scanWithin looks only at paths, if there are any.
+func (r *Repo) scanWithin(g git, paths []string) (*scan, error) {
 	s, junk, wasIgnored := &scan{clean: true}, r.junkFinder(), r.ignoredAtStart()
 	args := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--"}
+	for _, path := range paths {
+		args = append(args, ":(literal)"+path)
+	}
 	for _, path := range r.unreadableSubmodules() {
 		s.leave(path, whySubmodule)
 		args = append(args, ":(exclude,literal)"+path)
 	}
 	// Letting git note the files' times spares the next scan from reading those that were only touched.
 	// It would do the same in a person's submodules, which are not ours to write to.
-	output, err := r.shadow.with("GIT_OPTIONAL_LOCKS=" + strconv.FormatBool(r.Disposable)).run(args...)
+	output, err := g.with("GIT_OPTIONAL_LOCKS=" + strconv.FormatBool(r.Disposable)).run(args...)
 	if err != nil {
 		return nil, err
 	}
 	for _, record := range splitNUL(output) {
-		switch kind, path := record[0], record[2:]; {
+		kind, fields := record[0], statusFields(record)
+		path := fields[len(fields)-1]
+		switch s.reported = append(s.reported, path); {
 		case kind == '!':
 			s.leave(path, whyIgnored)
 		case kind == '?' && junk(path) != "":
@@ -64,15 +76,24 @@ func (r *Repo) scan() (*scan, error) {
 			s.leave(path, whyNested)
 		case kind == '?' && wasIgnored(path):
 			s.leave(path, whyWasIgnored)
-		case kind == '?':
+		case kind == '?' || kind == 'u':
 			r.keep(s, path)
 		case kind == '1':
-			r.scanTracked(s, strings.SplitN(record, " ", 9))
-		case kind == 'u':
-			r.keep(s, strings.SplitN(record, " ", 11)[10])
+			r.scanTracked(s, fields)
 		}
 	}
 	return s, nil
+}
+
+// statusFields splits a record so that its path comes last, and whole.
+func statusFields(record string) []string {
+	switch record[0] {
+	case '1':
+		return strings.SplitN(record, " ", 9)
+	case 'u':
+		return strings.SplitN(record, " ", 11)
+	}
+	return strings.SplitN(record, " ", 2)
 }
 
 func (r *Repo) scanTracked(s *scan, fields []string) {
