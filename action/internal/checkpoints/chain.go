@@ -73,7 +73,11 @@ func (c *chain) manifest(archive *zip.Reader, number int) (m manifest, err error
 	if err != nil {
 		return m, errors.New("it has no manifest")
 	}
-	data, err := io.ReadAll(io.LimitReader(content, maxManifestBytes))
+	// The zip's reader holds a member to the size that it declares.
+	if info, err := content.Stat(); err != nil || uint64(info.Size()) > maxManifestBytes {
+		return m, fmt.Errorf("its manifest is past the limit of %d MiB", maxManifestBytes>>20)
+	}
+	data, err := io.ReadAll(content)
 	if err != nil {
 		return m, err
 	}
@@ -115,9 +119,9 @@ func (c *chain) readHistory(archive *zip.Reader, m manifest) error {
 	var entries []ledger.Entry
 	err := c.blob(archive, m.Entries, func(content io.Reader) error {
 		limited := &io.LimitedReader{R: content, N: maxEntriesBytes - c.entryBytes}
-		for lines := json.NewDecoder(limited); lines.More(); {
+		for lines := json.NewDecoder(limited); ; {
 			var entry ledger.Entry
-			if err := lines.Decode(&entry); err != nil && limited.N > 0 {
+			if err := lines.Decode(&entry); err != nil && !errors.Is(err, io.EOF) && limited.N > 0 {
 				return err
 			} else if err != nil {
 				break
@@ -164,7 +168,6 @@ func (c *chain) blob(archive *zip.Reader, hash string, use func(io.Reader) error
 		return errors.New("it lacks a part that its manifest names")
 	}
 	defer file.Close()
-	// The zip's reader holds a member to the size that it declares.
 	info, err := file.Stat()
 	if err != nil || info.Size() < 0 || info.Size() > maxBytes-c.unpacked {
 		return fmt.Errorf("it unpacks to more than %d GiB", maxBytes>>30)

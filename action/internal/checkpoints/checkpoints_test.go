@@ -177,6 +177,7 @@ func TestUnpinnedDamageIsFound(t *testing.T) {
 		"a loop":        {inManifest(`{"number":1`, `{"number":2`), "does not name an earlier"},
 		"a save's path": {inManifest(`"saves":["`, `"saves":["../`), "lacks a part"},
 		"no JSON":       {inManifest(`{"schema"`, `x`), "invalid character"},
+		"past a limit":  {inManifest(`{"schema"`, strings.Repeat(" ", maxManifestBytes)+`{"schema"`), "past the limit of 40 MiB"},
 		"newer":         {inManifest("checkpoint/v1", "checkpoint/v2"), "use one version"},
 	} {
 		t.Run(label, func(t *testing.T) {

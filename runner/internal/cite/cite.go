@@ -49,7 +49,7 @@ func Claims(answer, root string, isFile func(path string) bool) (claims []result
 func sentences(text string) (all []string) {
 	_, end := patterns()
 	fenced := false
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "```") {
 			fenced = !fenced

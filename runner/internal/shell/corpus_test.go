@@ -122,6 +122,14 @@ func FuzzClassify(f *testing.F) {
 		if len(v.Steps) > 0 && v.Class != Write && v.Class != Append {
 			t.Errorf("a %s command has steps", v.Class)
 		}
+		if joined := "rm -rf /srv/data\n" + script; !Classify(joined, place).Has(Destructive) && !Classify(joined, place).Has(Opaque) {
+			t.Error("it hides the destructive command before it")
+		}
+		if wrapped := "sh -c '" + strings.ReplaceAll(script, "'", `'\''`) + "'"; parses(script) {
+			if outer := Classify(wrapped, place); outer.Rerunnable() && !v.Rerunnable() {
+				t.Errorf("it is %s (%s), but %s inside sh -c", labelOf(v), v.Why, labelOf(outer))
+			}
+		}
 	})
 }
 

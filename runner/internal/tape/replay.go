@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
@@ -34,7 +35,11 @@ func Replay(path string, place Place, redact *strings.Replacer) (*Player, error)
 }
 
 func read(path string) (exchanges []exchange, err error) {
-	data, whole, err := files.Head(path, maxBytes)
+	limit := int64(maxBytes)
+	if info, err := os.Stat(path); err == nil && info.Size() > limit {
+		limit = 0 // it is refused, so none of it is needed
+	}
+	data, whole, err := files.Head(path, limit)
 	if err != nil {
 		return nil, fmt.Errorf("the recording cannot be read: %w", err)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/process"
 )
 
-func clientOf(t *testing.T, worker http.HandlerFunc) *Client {
+func clientOf(t testing.TB, worker http.HandlerFunc) *Client {
 	t.Helper()
 	near, far := net.Pipe()
 	tunnel, err := yamux.Server(far, tunnelConfig())

@@ -51,7 +51,19 @@ func FuzzFind(f *testing.F) {
 		f.Add(rapid.Custom(comments).Example(seed).body)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		text, _ := Find(body, trigger)
+		text, found := Find(body, trigger)
+		if !found && text != "" {
+			t.Errorf("%q holds no request, and gives %q", body, text)
+		}
+		if clean := markdown.Lines(body); len(body) < markdown.MaxBytes/8 && !strings.HasPrefix(clean, "\uFEFF") {
+			if again, foundAgain := Find("\uFEFF"+strings.ReplaceAll(clean, "\n", "\r\n"), trigger); again != text || foundAgain != found {
+				t.Errorf("%q gives %q, but %q with a byte order mark and CRLF", body, text, again)
+			}
+		}
+		if command, _ := ParseComment(text); command != nil && command.Task != "" &&
+			(len(command.Task) < minPrefix || len(command.Task) > IDLength || strings.Trim(command.Task, "0123456789abcdef") != "") {
+			t.Errorf("%q names the task %q", text, command.Task)
+		}
 		if !utf8.ValidString(text) || markdown.Visible(text) != text {
 			t.Errorf("%q gives %q", body, text)
 		}
