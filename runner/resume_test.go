@@ -33,7 +33,8 @@ func (w *world) slowPIDs() (command, worker int) {
 }
 
 func alive(pid int) bool {
-	status := processStatus(fmt.Sprint(pid))
+	content, _ := os.ReadFile(fmt.Sprintf("/proc/%v/status", pid)) // empty once it has gone
+	status := string(content)
 	return status != "" && !strings.Contains(status, "zombie")
 }
 

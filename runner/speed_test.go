@@ -6,10 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,78 +36,37 @@ func (e *execution) cpu() time.Duration {
 	return e.cmd.ProcessState.UserTime() + e.cmd.ProcessState.SystemTime()
 }
 
-// BenchmarkStart times a first run ever, so it includes creating the ledger.
-func BenchmarkStart(b *testing.B) {
-	figures := samples{}
-	for b.Loop() {
-		w := newWorld(b, broken)
-		w.play()
-		began := time.Now()
-		run := w.run(0, "--image", "host")
-		first := w.model.Requests()[0]
-		figures.addTime("ms-to-request", first.At.Sub(began))
-		figures.addTime("cpu-ms/run", run.cpu())
-		figures.add("request-bytes", float64(first.Bytes))
-	}
-	figures.report(b)
-}
-
+// BenchmarkSteps gives the model a small context, so that requests are of one size however long the task is.
 func BenchmarkSteps(b *testing.B) {
-	for _, size := range []struct{ steps, bytes int }{{50, 10}, {199, 10}, {50, 4000}} {
-		b.Run(fmt.Sprintf("%dx%dB", size.steps, size.bytes), func(b *testing.B) {
+	for _, steps := range []int{100, 1000} {
+		b.Run(strconv.Itoa(steps), func(b *testing.B) {
 			figures := samples{}
 			for b.Loop() {
-				measureSteps(b, size.steps, size.bytes, figures)
+				measureSteps(b, steps, figures)
 			}
 			figures.report(b)
 		})
 	}
 }
 
-func measureSteps(b *testing.B, steps, outputBytes int, figures samples) {
-	w := newWorld(b, broken)
-	statuses := make(chan [2]string, 1)
-	w.script(func(request modeltest.Request) modeltest.Turn {
-		if step := len(request.Messages) / 2; step < steps {
-			return bash(fmt.Sprintf("printf %%%ds $PPID # step %d", outputBytes, step))
+func measureSteps(b *testing.B, steps int, figures samples) {
+	w := newWorld(b, tree{".github/surehand.yml": "models: [{model: compat/scripted, context: 8000}]\nbudget: {steps: 2000}"})
+	var asked atomic.Int32
+	w.script(func(modeltest.Request) modeltest.Turn {
+		if step := int(asked.Add(1)); step <= steps {
+			return bash(fmt.Sprintf("printf %%1000s %d", step))
 		}
-		// Both processes are still alive, and a command's parent is the worker.
-		worker := processStatus(strings.TrimSpace(request.Messages[len(request.Messages)-1].Text))
-		statuses <- [2]string{worker, processStatus(statusField(worker, "PPid"))}
 		return modeltest.Say("Done.")
 	})
 	run := w.run(0, "--image", "host")
 	equal(b, "the commands that ran", run.Actions.Reads, steps)
-	requests := w.model.Requests()
+	requests, bytes := w.model.Requests(), 0
+	for _, request := range requests {
+		bytes += request.Bytes
+	}
 	figures.addTime("ms/step", requests[steps].At.Sub(requests[0].At)/time.Duration(steps))
 	figures.addTime("cpu-ms/step", run.cpu()/time.Duration(steps))
-
-	var peaks, private, program float64
-	for _, status := range <-statuses {
-		megabytes := func(name string) float64 {
-			kibibytes, err := strconv.ParseFloat(statusField(status, name), 64)
-			must(b, err)
-			return kibibytes * 1024 / 1e6
-		}
-		peaks += megabytes("VmHWM")
-		private += megabytes("VmHWM") - megabytes("RssFile")
-		program = max(program, megabytes("RssFile"))
-	}
-	figures.add("MB", private+program)
-	figures.add("MB-summed", peaks)
-}
-
-// processStatus is empty if there is no such process.
-func processStatus(pid string) string {
-	status, _ := os.ReadFile("/proc/" + pid + "/status")
-	return string(status)
-}
-
-func statusField(status, name string) string {
-	if match := regexp.MustCompile(name + `:\s+(\d+)`).FindStringSubmatch(status); match != nil {
-		return match[1]
-	}
-	return ""
+	figures.add("KB/request", float64(bytes/len(requests))/1000)
 }
 
 // BenchmarkFloor does what a step cannot avoid, without Surehand: a synced write, a shell, and another synced write.

@@ -184,22 +184,26 @@ func shorten(text string, limit int) string {
 func digest(dropped []model.Message) string {
 	var lines, told []string
 	request := ""
-	for _, message := range dropped {
-		switch {
-		case message.Role == model.User && strings.HasPrefix(message.Text, followUp):
-			request, told = "\n\n"+message.Text, nil
-		case message.Role == model.User:
-			told = append(told, shorten(message.Text, 4*maskedBytes))
-		case message.Role == model.Assistant && message.Text != "":
-			lines = append(lines, "- you said: "+progress.OneLine(message.Text, 200))
+	// This is part of each request, so it words only what it will show.
+	for _, message := range slices.Backward(dropped) {
+		for i := len(message.Calls) - 1; i >= 0 && len(lines) < digestLines; i-- {
+			lines = append(lines, "- "+progress.OneLine(tools.Describe(message.Calls[i]), 80))
 		}
-		for _, call := range message.Calls {
-			lines = append(lines, "- "+progress.OneLine(tools.Describe(call), 80))
+		switch {
+		case message.Role == model.Assistant && message.Text != "" && len(lines) < digestLines:
+			lines = append(lines, "- you said: "+progress.OneLine(message.Text, 200))
+		case message.Role != model.User || request != "":
+		case strings.HasPrefix(message.Text, followUp):
+			request = "\n\n" + message.Text
+		case len(told) < 3:
+			told = append(told, shorten(message.Text, 4*maskedBytes))
 		}
 	}
 	if len(lines) == 0 {
 		return ""
 	}
+	slices.Reverse(lines)
+	slices.Reverse(told)
 	return request + fmt.Sprintf("\n\nYour earlier steps were removed to save context. Their changes are in the workspace: see git status. "+
-		"The last of them were:\n%s\n\n%s", strings.Join(lines[max(0, len(lines)-digestLines):], "\n"), strings.Join(told[max(0, len(told)-3):], "\n\n"))
+		"The last of them were:\n%s\n\n%s", strings.Join(lines, "\n"), strings.Join(told, "\n\n"))
 }
