@@ -50,5 +50,6 @@ outputs:
 
 runs:
   using: docker
+  # On a branch this is the Dockerfile. In a release, .ci/tag-release names the built image by its digest.
   image: Dockerfile
   args: [action]

@@ -22,14 +22,7 @@ import (
 const exitUsage = 2
 
 func main() {
-	parser := kong.Must(&struct{}{}, slices.Concat(commands(), []kong.Option{
-		kong.Name("surehand"),
-		kong.Description("A coding agent whose pull requests say truthfully what was checked."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.BindTo(context.Background(), (*context.Context)(nil)),
-		kong.BindTo(os.Stdout, (*io.Writer)(nil)),
-	})...)
-	command, err := parser.Parse(os.Args[1:])
+	command, err := newParser(os.Args[1:]).Parse(os.Args[1:])
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "surehand: %v\nSee surehand --help.\n", withoutKeys(err.Error()))
 		os.Exit(exitUsage)
@@ -39,14 +32,31 @@ func main() {
 	}
 }
 
+// rootFlags go before any command.
+type rootFlags struct {
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+func newParser(args []string) *kong.Kong {
+	return kong.Must(&rootFlags{}, append(commands(args),
+		kong.Name("surehand"),
+		kong.Description("A coding agent whose pull requests say truthfully what was checked."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Help(printHelp),
+		kong.Vars{"version": version()},
+		kong.BindTo(context.Background(), (*context.Context)(nil)),
+		kong.BindTo(os.Stdout, (*io.Writer)(nil)),
+	)...)
+}
+
 // commands leaves the others out for a hook or a worker, since building them all is a good part of its time.
-func commands() []kong.Option {
-	if len(os.Args) > 1 {
-		if only := runner.Frequent(os.Args[1]); only != nil {
+func commands(args []string) []kong.Option {
+	if len(args) > 0 {
+		if only := runner.Frequent(args[0]); only != nil {
 			return []kong.Option{only, workflows.Bindings()}
 		}
 	}
-	return slices.Concat(runner.Commands(), workflows.Commands(), action.Commands(), bot.Commands())
+	return slices.Concat(runner.Commands(), workflows.Commands(), action.Commands(), bot.Commands(), completionCommands())
 }
 
 // withoutKeys hides long words with a digit, since the parser repeats a stray argument, and that may be a key.

@@ -20,7 +20,11 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/scaffold"
 )
 
-const defaultAction = "surehand-dev/surehand@main"
+const (
+	actionRepository = "surehand-dev/surehand"
+	// defaultAction is what a binary that is not a release writes.
+	defaultAction = actionRepository + "@main"
+)
 
 // Commands returns this package's part of the command line. It goes with the runner's: `init` takes its key step from
 // there, and `doctor`, `show` and `hook` what they need of GitHub from here.
@@ -51,7 +55,7 @@ type (
 
 // initCommand is `surehand init`, which sets up the repository around the working directory.
 type initCommand struct {
-	Action string `help:"Where the action lives (default: surehand-dev/surehand@main)." placeholder:"OWNER/REPO@REF"`
+	Action string `help:"Where the action lives (default: surehand-dev/surehand, at this release or else at main)." placeholder:"OWNER/REPO@REF"`
 	Bot    *bool  `negatable:"" help:"Leave comments to the GitHub App, so that its caps hold."`
 	Force  bool   `help:"Overwrite a workflow or config that differs."`
 
@@ -59,6 +63,15 @@ type initCommand struct {
 	Try   bool   `xor:"try" help:"Send one short request, which may be billed, and record the model that answers."`
 	Model string `placeholder:"PROVIDER/NAME" help:"The model for --try."`
 	NoKey bool   `xor:"key,try" help:"Ask nothing, even at a terminal."`
+
+	// version is the binary's, as --version prints it.
+	version string
+}
+
+// BeforeApply takes the binary's version from the command-line parser.
+func (c *initCommand) BeforeApply(vars kong.Vars) error {
+	c.version = vars["version"]
+	return nil
 }
 
 // Validate refuses an Action that is not OWNER/REPO@REF. The command-line parser calls it, and so does Run.
@@ -73,7 +86,14 @@ func (c *initCommand) Validate() error {
 	return nil
 }
 
-func (c *initCommand) action() string { return cmp.Or(strings.TrimSpace(c.Action), defaultAction) }
+func (c *initCommand) action() string {
+	fallback := defaultAction
+	// These are the tags that .ci/tag-release makes. A snapshot's or a commit's version names no ref.
+	if regexp.MustCompile(`^v\d+\.\d+\.\d+(-rc\.\d+)?$`).MatchString(c.version) {
+		fallback = actionRepository + "@" + c.version
+	}
+	return cmp.Or(strings.TrimSpace(c.Action), fallback)
+}
 
 // Run writes the workflow and the config, prints what is left to do, and takes a key.
 func (c *initCommand) Run(ctx context.Context, stdout io.Writer, takeKey keyStep) error {
@@ -118,7 +138,7 @@ func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action str
 	workflow := scaffold.Workflow{Action: c.action(), Trigger: github.Trigger, Label: github.Label}
 	data, _ = root.ReadFile(scaffold.WorkflowPath) // write reports a file that cannot be read
 	old, unedited := scaffold.ReadWorkflow(plainText(data))
-	if unedited && c.Action == "" {
+	if unedited && c.Action == "" && old.Action != defaultAction {
 		workflow.Action = old.Action
 	}
 	workflow.Bot = *cmp.Or(c.Bot, new(unedited && old.Bot))

@@ -227,3 +227,26 @@ func TestInitLeavesCommentsToTheBotUntilToldOtherwise(t *testing.T) {
 	execute(t, initCommand{Bot: new(false)})
 	equal(t, readFile(t, "../"+scaffold.WorkflowPath), defaultWorkflow(defaultAction))
 }
+
+func TestInitNamesTheRelease(t *testing.T) {
+	for _, c := range []struct{ version, old, want string }{
+		{"v1.2.3", "", "surehand-dev/surehand@v1.2.3"},
+		{"v1.2.3-rc.1", defaultAction, "surehand-dev/surehand@v1.2.3-rc.1"},
+		{"v1.2.3", placeholderAction, placeholderAction},
+		{"v1.2.3+dirty", "", defaultAction},
+		{"v1.2.3-SNAPSHOT-1666cd0", "", defaultAction},
+		{"v0.0.0-20260101000000-1666cd0abcde", "", defaultAction},
+		{"(devel)", "", defaultAction},
+	} {
+		t.Run(c.version, func(t *testing.T) {
+			files := map[string]string{}
+			if c.old != "" {
+				files[scaffold.WorkflowPath] = defaultWorkflow(c.old)
+			}
+			enterCheckout(t, files)
+			out := execute(t, initCommand{version: c.version})
+			equal(t, readFile(t, "../"+scaffold.WorkflowPath), defaultWorkflow(c.want))
+			equal(t, strings.Contains(out, "Nothing is published"), c.want == defaultAction)
+		})
+	}
+}

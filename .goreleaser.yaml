@@ -1,0 +1,27 @@
+version: 2
+project_name: surehand
+
+# Not dist/: Go's tools and layout_test.go pass over a folder that starts with a dot.
+dist: .dist
+
+builds:
+  # The Linux binary must be static, because it also runs as the worker inside whatever image a project uses.
+  - env: [CGO_ENABLED=0]
+    # install_test.go narrows this list to one target.
+    targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.release=v{{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - name_template: "{{ .ProjectName }}_{{ .Os }}_{{ .Arch }}"
+    files: [LICENSE, README.md]
+
+checksum:
+  name_template: checksums.txt
+
+release:
+  prerelease: auto
+
+changelog:
+  use: git

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func textOf(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// textsOf maps the path of each file that matches to its text.
+func textsOf(t *testing.T, pattern string) map[string]string {
+	t.Helper()
+	paths, _ := filepath.Glob(pattern)
+	if len(paths) == 0 {
+		t.Fatalf("nothing matches %s", pattern)
+	}
+	texts := map[string]string{}
+	for _, path := range paths {
+		texts[path] = textOf(t, path)
+	}
+	return texts
+}
+
+func manual(t *testing.T) map[string]string {
+	pages := textsOf(t, "docs/*.md")
+	maps.Copy(pages, textsOf(t, "*.md"))
+	return pages
+}
+
+// captures returns the first group of each match.
+func captures(pattern, text string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	pages := manual(t)
+	for path, text := range pages {
+		if strings.HasPrefix(path, "docs/") && !strings.Contains(pages["README.md"], "("+path+")") {
+			t.Errorf("the README does not link %s", path)
+		}
+		for _, link := range captures(`\]\(([\w./#-]+)\)`, text) {
+			target, anchor, _ := strings.Cut(link, "#")
+			if target = filepath.Join(filepath.Dir(path), target); link[0] == '#' {
+				target = path
+			}
+			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(anchorsOf(pages[target]), anchor) {
+				t.Errorf("%s links to %s, which is not there", path, link)
+			}
+		}
+	}
+}
+
+func anchorsOf(page string) (anchors []string) {
+	for _, heading := range captures(`(?m)^#+ (.*)`, strings.ToLower(page)) {
+		anchors = append(anchors, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(heading, ""), " ", "-"))
+	}
+	return anchors
+}
+
+func TestCommandsInTheDocsHaveTheirFlags(t *testing.T) {
+	commands, checked := newParser(nil).Model.Leaves(true), 0
+	for path, text := range manual(t) {
+		for _, line := range captures("(?m)(?:^|`)surehand ([a-z][^`#|\n]*)", text) {
+			for _, command := range commands {
+				if !strings.HasPrefix(line, command.Path()+" ") {
+					continue
+				}
+				known := []string{"help"}
+				for _, flag := range ownFlags(command) {
+					known = append(known, flag.Name, "no-"+flag.Name)
+				}
+				for _, flag := range captures(`"[^"]*"|--([a-z-]+)`, line) {
+					if checked++; flag != "" && !slices.Contains(known, flag) {
+						t.Errorf("%s: surehand %s has no flag --%s", path, command.Path(), flag)
+					}
+				}
+			}
+		}
+	}
+	if checked < 20 {
+		t.Errorf("only %d flags were found", checked)
+	}
+}
+
+func TestTestsThatTheDocsNameExist(t *testing.T) {
+	var sources strings.Builder
+	for _, pattern := range []string{"*_test.go", "*/*_test.go", "*/*/*_test.go", "*/*/*/*_test.go"} {
+		for _, source := range textsOf(t, pattern) {
+			sources.WriteString(source)
+		}
+	}
+	for path, text := range manual(t) {
+		for _, name := range captures("`((?:Test|Benchmark|Fuzz)[A-Z]\\w*)`", text) {
+			if !strings.Contains(sources.String(), "func "+name+"(") {
+				t.Errorf("%s names %s, which does not exist", path, name)
+			}
+		}
+	}
+}

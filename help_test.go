@@ -1,0 +1,72 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"mvdan.cc/sh/v3/shell"
+)
+
+func TestEveryVisibleCommandIsInOneGroup(t *testing.T) {
+	var grouped, visible []string
+	for _, group := range commandGroups() {
+		grouped = append(grouped, group.commands...)
+	}
+	for _, command := range newParser(nil).Model.Children {
+		if !command.Hidden {
+			visible = append(visible, command.Name)
+		}
+	}
+	slices.Sort(grouped)
+	slices.Sort(visible)
+	if !slices.Equal(grouped, visible) {
+		t.Errorf("commandGroups lists\n%q\nbut the commands are\n%q", grouped, visible)
+	}
+}
+
+func TestEveryExampleParsesAndIsShown(t *testing.T) {
+	for example := range strings.SplitSeq(examples, "\n") {
+		line, _, _ := strings.Cut(example, " > ")
+		words, err := shell.Fields(line, func(string) string { return "" })
+		if err != nil {
+			t.Fatalf("%s: %v", example, err)
+		}
+		if parsed, err := newParser(nil).Parse(words[1:]); err != nil {
+			t.Errorf("%s: %v", example, err)
+		} else if !slices.Contains(examplesFor(parsed.Selected()), example) {
+			t.Errorf("%s is not in its command's help", example)
+		}
+	}
+}
+
+// printed returns what the parser prints for args before it would exit.
+func printed(args ...string) string {
+	var out strings.Builder
+	parser := newParser(args)
+	parser.Stdout, parser.Exit = &out, func(int) {}
+	_, _ = parser.Parse(args) // with no exit, it goes on to miss the arguments
+	return out.String()
+}
+
+func TestHelpStartsWithTheFiveCommands(t *testing.T) {
+	help := printed("--help")
+	_, list, _ := strings.Cut(help, "Print the version.\n\nStart here:\n")
+	list, _, _ = strings.Cut(list, "\n\n")
+	var names []string
+	for line := range strings.Lines(list) {
+		if !strings.HasPrefix(line, "   ") {
+			names = append(names, strings.Fields(line)[0])
+		}
+	}
+	if strings.Join(names, " ") != "demo init run resume doctor" || !strings.Contains(help, "Examples:\n  surehand demo\n") {
+		t.Errorf("the first commands are %q in:\n%s", names, help)
+	}
+}
+
+func TestHelpOfACommandHasOnlyItsOwnExamples(t *testing.T) {
+	help := printed("run", "--help")
+	if !strings.Contains(help, "Examples:\n  surehand run ") || strings.Contains(help, "surehand demo") || strings.Contains(help, "--version") {
+		t.Error(help)
+	}
+}
