@@ -1,16 +1,7 @@
 // Package cli holds the commands that work in a local checkout.
 package cli
 
-import (
-	"io"
-	"os"
-	"runtime/debug"
-
-	"github.com/alecthomas/kong"
-
-	"github.com/surehand-dev/surehand/runner/internal/guest"
-	"github.com/surehand-dev/surehand/runner/internal/worker"
-)
+import "github.com/alecthomas/kong"
 
 // Commands lists them for the parser.
 func Commands() []kong.Option {
@@ -59,20 +50,3 @@ var (
 func Frequent(name string) kong.Option {
 	return map[string]kong.Option{"hook": hookEntry, "worker": workerEntry, "guest-hook": guestHookEntry}[name]
 }
-
-type workerCommand struct {
-	Marks []string `arg:"" optional:"" passthrough:"all" help:"Words by which a later leg finds this process."`
-}
-
-func (workerCommand) Run() error {
-	// The worker keeps little between calls, so collecting early is cheap and halves its idle heap.
-	debug.SetGCPercent(50)
-	return worker.Serve(struct {
-		io.Reader
-		io.WriteCloser
-	}{os.Stdin, os.Stdout})
-}
-
-type guestHookCommand struct{}
-
-func (guestHookCommand) Run() error { return guest.PassHook(os.Stdin, os.Stdout) }

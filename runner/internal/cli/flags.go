@@ -65,3 +65,26 @@ func (f legFlags) apply(o *launch.Options) (err error) {
 	}
 	return err
 }
+
+type workspaceFlag struct {
+	Workspace string `placeholder:"DIR" default:"." help:"A folder in the git repository to work on."`
+}
+
+// configFlags say which settings a command looks at.
+type configFlags struct {
+	Config string `placeholder:"FILE" help:"Read this instead of .github/surehand.yml."`
+	workspaceFlag
+}
+
+// load also works outside a repository, where the other layers still apply.
+func (f configFlags) load() (config.Config, error) {
+	checkout, err := findCheckout(f.Workspace)
+	if err != nil && f.Workspace != "." {
+		return config.Config{}, launch.BadSettings(err)
+	}
+	settings, err := loadSettings(config.Config{}, checkout, f.Config)
+	if err != nil {
+		return settings, launch.BadSettings(err)
+	}
+	return settings, nil
+}

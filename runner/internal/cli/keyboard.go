@@ -40,9 +40,9 @@ func listen(ctx context.Context) (context.Context, *keyboard) {
 	return ctx, k
 }
 
-// person is nil unless someone can both see a question and answer it.
+// person is nil when nobody is there to ask.
 func (k *keyboard) person() func(context.Context, result.Need) result.Answer {
-	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stderr.Fd())) {
+	if !atTerminal() {
 		return nil
 	}
 	return func(ctx context.Context, need result.Need) result.Answer {
@@ -61,4 +61,9 @@ func (k *keyboard) person() func(context.Context, result.Need) result.Answer {
 		}
 		return ""
 	}
+}
+
+// atTerminal reports whether someone can both see a question and answer it.
+func atTerminal() bool {
+	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
 }

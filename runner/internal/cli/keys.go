@@ -77,14 +77,6 @@ func (c *keysCommand) Run(ctx context.Context, stdout io.Writer) error {
 	return nil
 }
 
-// settingsAnywhere reads no repository's config when checkout is empty.
-func settingsAnywhere(flags config.Config, checkout string) (config.Config, error) {
-	if checkout == "" {
-		return loadSettings(flags, "", os.DevNull)
-	}
-	return loadSettings(flags, checkout, "")
-}
-
 func warnOf(exposures []keys.Exposure) {
 	for _, exposure := range exposures {
 		fmt.Fprintln(os.Stderr, exposure)

@@ -80,15 +80,11 @@ func (c *injectLessonsCommand) Run(ctx context.Context, stdout io.Writer) error 
 	if err = cmp.Or(err, checkTaskText(strings.TrimSpace(c.Task))); err != nil {
 		return launch.BadSettings(err)
 	}
-	// In a batch, a missing file or commit is a header with nothing after it, and not a failure.
-	git := exec.CommandContext(ctx, "git", "-C", checkout, "cat-file", "--batch")
-	git.Stdin, git.Stderr = strings.NewReader("HEAD:"+changeset.LessonsPath+"\n"), os.Stderr
-	object, err := git.Output()
+	committed, err := committedLessons(ctx, checkout)
 	if err != nil {
 		return fmt.Errorf("git could not read %s: %w", changeset.LessonsPath, err)
 	}
-	_, committed, _ := bytes.Cut(object, []byte("\n"))
-	book, err := lessons.Read(bytes.TrimSuffix(committed, []byte("\n")))
+	book, err := lessons.Read(committed)
 	if err != nil {
 		return launch.BadSettings(err)
 	}
@@ -100,6 +96,28 @@ func (c *injectLessonsCommand) Run(ctx context.Context, stdout io.Writer) error 
 	}
 	_, err = fmt.Fprintln(stdout, advice)
 	return err
+}
+
+// committedLessons stops a little past the limit, so that lessons.Read is the one to refuse.
+func committedLessons(ctx context.Context, checkout string) ([]byte, error) {
+	const enough = lessons.MaxBytes + 1024
+	// In a batch, a missing file or commit is a header with nothing after it, and not a failure.
+	git := exec.CommandContext(ctx, "git", "-C", checkout, "cat-file", "--batch")
+	git.Stdin, git.Stderr = strings.NewReader("HEAD:"+changeset.LessonsPath+"\n"), os.Stderr
+	output, err := git.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := git.Start(); err != nil {
+		return nil, err
+	}
+	object, err := io.ReadAll(io.LimitReader(output, enough))
+	output.Close() // ends a git that has more to write
+	if ended := git.Wait(); len(object) < enough {
+		err = cmp.Or(err, ended)
+	}
+	_, content, _ := bytes.Cut(object, []byte("\n"))
+	return bytes.TrimSuffix(content, []byte("\n")), err
 }
 
 type staleFlag struct {

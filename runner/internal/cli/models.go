@@ -15,25 +15,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 )
 
-// configFlags say which settings a command looks at.
-type configFlags struct {
-	Config string `placeholder:"FILE" help:"Read this instead of .github/surehand.yml."`
-	workspaceFlag
-}
-
-// load also works outside a repository, where the other layers still apply.
-func (f configFlags) load() (config.Config, error) {
-	checkout, err := findCheckout(f.Workspace)
-	if err != nil && f.Workspace != "." {
-		return config.Config{}, launch.BadSettings(err)
-	}
-	settings, err := loadSettings(config.Config{}, checkout, f.Config)
-	if err != nil {
-		return settings, launch.BadSettings(err)
-	}
-	return settings, nil
-}
-
 type modelsCommand struct {
 	Source string `placeholder:"PROVIDER" help:"List only this provider's models."`
 	configFlags
@@ -87,13 +68,6 @@ func poolSize(pool *model.Pool) string {
 	return counted(credentials(pool), "credential") + " behind " + counted(len(pool.Deployments), "deployment")
 }
 
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 func priceOf(d *model.Deployment) string {
 	switch {
 	case d.Basis == model.Free:
@@ -120,7 +94,10 @@ func givesUp(d *model.Deployment, before []*model.Deployment) (losses []string) 
 		losses = append(losses, "a direct line: your code passes through OpenRouter to a host of its choice")
 	}
 	if len(before) == 0 {
-		return append(losses, firstChoiceLoss(d)...)
+		if d.Basis == model.Listed {
+			losses = append(losses, fmt.Sprintf("money: about $%.2f for a request of 50,000 tokens that finds nothing cached", d.Quote(50_000, 1000).USD))
+		}
+		return losses
 	}
 	first := before[0]
 	if slices.ContainsFunc(before, func(other *model.Deployment) bool { return d.KeyVariable != "" && other.KeyVariable == d.KeyVariable }) {
@@ -133,11 +110,4 @@ func givesUp(d *model.Deployment, before []*model.Deployment) (losses []string) 
 		losses = append(losses, "money: it costs more than the first choice")
 	}
 	return append(losses, "the cache and the reasoning so far, when a task moves to it")
-}
-
-func firstChoiceLoss(d *model.Deployment) []string {
-	if d.Basis != model.Listed {
-		return nil
-	}
-	return []string{fmt.Sprintf("money: about $%.2f for a request of 50,000 tokens that finds nothing cached", d.Quote(50_000, 1000).USD)}
 }

@@ -51,3 +51,16 @@ func escapeInvisible(line string) string {
 	}
 	return out.String()
 }
+
+func printFaults(out io.Writer, faults []string) {
+	for _, fault := range faults {
+		fmt.Fprintln(out, escapeInvisible(fault))
+	}
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/files"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -24,9 +25,7 @@ type resumeCommand struct {
 
 func (c *resumeCommand) Run(ctx context.Context, stdout io.Writer) error {
 	var chosen task
-	options := launch.Options{Takeover: c.Takeover}
 	err := withShelf(func(s *shelf) (err error) {
-		options.Home = s.home
 		chosen, err = c.choose(s)
 		return err
 	})
@@ -36,32 +35,41 @@ func (c *resumeCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if chosen.Spec.Harness != "" {
 		return launch.BadSettings(fmt.Errorf("task %s is a session of %s: carry on there, or name another task", chosen.ID, chosen.Spec.Harness))
 	}
-	options.Task, options.Checkout, options.Spec = chosen.ID, chosen.Scope, chosen.Spec
-	if chosen.Spec.Text == "" && chosen.PID == 0 {
+	if chosen.diedEmpty() {
 		return fmt.Errorf("task %s died before it had stored anything, and did nothing: start it again with `surehand run`", chosen.ID)
 	}
-	if err := c.apply(&options); err != nil {
+	options, err := c.options(chosen)
+	if err != nil {
 		return launch.BadSettings(err)
 	}
-	if answer := files.Text([]byte(c.Answer)); answer != "" {
-		options.Spec.Text += answered(chosen.Needs(), answer)
-		if err := checkTaskText(options.Spec.Text); err != nil {
-			return launch.BadSettings(err)
-		}
-	}
-	options.Spec.Variables = config.FromEnv(os.Getenv).Models
-	if options.Spec.Config, err = c.overStored(chosen); err != nil {
-		return launch.BadSettings(err)
-	}
-	if chosen.ended() == result.Clean && chosen.Result.OK() && options.Spec.Config.Accept == chosen.Spec.Config.Accept &&
-		options.Spec.Text == chosen.Spec.Text {
+	if chosen.hasDone(options.Spec) {
 		fmt.Fprintf(os.Stderr, "Task %s is done already. This is its report.\n", chosen.ID)
 		return printResult(stdout, chosen.Result, c.JSON)
 	}
-	if root, err := findCheckout(chosen.Scope); err != nil || root != chosen.Scope {
-		return fmt.Errorf("the checkout of task %s is no longer at %s: put it back there", chosen.ID, chosen.Scope)
+	if err := chosen.checkCheckout(); err != nil {
+		return err
 	}
 	return drive(ctx, stdout, options, c.JSON)
+}
+
+// options describe the task's next leg.
+func (c *resumeCommand) options(t task) (o launch.Options, err error) {
+	o = launch.Options{Task: t.ID, Checkout: t.Scope, Spec: t.Spec, Takeover: c.Takeover}
+	if o.Home, err = home(); err != nil {
+		return o, err
+	}
+	if err := c.apply(&o); err != nil {
+		return o, err
+	}
+	if answer := files.Text([]byte(c.Answer)); answer != "" {
+		o.Spec.Text += answered(t.Needs(), answer)
+		if err := checkTaskText(o.Spec.Text); err != nil {
+			return o, err
+		}
+	}
+	o.Spec.Variables = config.FromEnv(os.Getenv).Models
+	o.Spec.Config, err = c.overStored(t)
+	return o, err
 }
 
 func answered(needs []result.Need, answer string) (text string) {
@@ -108,4 +116,18 @@ func (c *resumeCommand) overStored(t task) (config.Config, error) {
 	settings = upper.Over(settings)
 	settings.Image = t.Spec.Config.Image // the work so far is there
 	return settings, settings.Check()
+}
+
+func (t task) diedEmpty() bool { return t.Spec.Text == "" && t.PID == 0 }
+
+// hasDone reports whether another leg, given spec, would find nothing to do.
+func (t task) hasDone(spec journal.Spec) bool {
+	return t.ended() == result.Clean && t.Result.OK() && spec.Config.Accept == t.Spec.Config.Accept && spec.Text == t.Spec.Text
+}
+
+func (t task) checkCheckout() error {
+	if root, err := findCheckout(t.Scope); err != nil || root != t.Scope {
+		return fmt.Errorf("the checkout of task %s is no longer at %s: put it back there", t.ID, t.Scope)
+	}
+	return nil
 }

@@ -28,10 +28,6 @@ type runCommand struct {
 	workspaceFlag
 }
 
-type workspaceFlag struct {
-	Workspace string `placeholder:"DIR" default:"." help:"A folder in the git repository to work on."`
-}
-
 func (c *runCommand) Run(ctx context.Context, stdout io.Writer) error {
 	options, err := c.options()
 	if err != nil {
@@ -45,16 +41,12 @@ func drive(ctx context.Context, stdout io.Writer, options launch.Options, asJSON
 	if err := process.Conceal(); err != nil {
 		return err
 	}
-	file, err := keys.Load()
-	if err != nil {
+	if err := addKeys(&options); err != nil {
 		return launch.BadSettings(err)
-	}
-	for _, credential := range file.All() { // the agent can also read a stored key that a variable overrides
-		options.Secrets = append(options.Secrets, credential.Key)
 	}
 	ctx, keyboard := listen(ctx)
 	defer keyboard.stop()
-	options.Env, options.Log, options.Pause, options.Person = file.Env(), os.Stderr, keyboard.pause, keyboard.person()
+	options.Log, options.Pause, options.Person = os.Stderr, keyboard.pause, keyboard.person()
 	leg, release, err := launch.Local(options)
 	if err != nil {
 		return err
@@ -62,6 +54,19 @@ func drive(ctx context.Context, stdout io.Writer, options launch.Options, asJSON
 	defer release()
 	outcome, _ := leg.Run(ctx)
 	return printResult(stdout, outcome, asJSON)
+}
+
+// addKeys gives a leg the model keys to use, and to hide.
+func addKeys(o *launch.Options) error {
+	file, err := keys.Load()
+	if err != nil {
+		return err
+	}
+	o.Env = file.Env()
+	for _, credential := range file.All() { // the agent can also read a stored key that a variable overrides
+		o.Secrets = append(o.Secrets, credential.Key)
+	}
+	return nil
 }
 
 func (c *runCommand) options() (o launch.Options, err error) {

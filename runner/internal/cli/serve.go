@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -132,18 +131,4 @@ func (c *serveCommand) key(roots service.Roots) (key string, made bool, err erro
 			source, minServeKeyBytes, maxServeKeyBytes)
 	}
 	return key, false, nil
-}
-
-type schemaCommand struct {
-	Name string `arg:"" help:"request or result."`
-}
-
-func (c *schemaCommand) Run(stdout io.Writer) error {
-	schema, err := service.Schema(c.Name)
-	if err != nil {
-		return launch.BadSettings(err)
-	}
-	encoder := json.NewEncoder(stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(schema)
 }

@@ -11,8 +11,6 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/keys"
 	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/internal/service"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -82,11 +80,8 @@ func (s servedTasks) prepare(r service.Request) (o launch.Options, err error) {
 	b := r.Budget
 	asked := config.Budget{TaskUSD: orZero(b.TaskUSD), TaskTokens: int(orZero(b.TaskTokens)), Minutes: orZero(b.Minutes), Steps: int(orZero(b.Steps))}
 	o.Spec.Config = config.Config{Budget: asked}.Over(o.Spec.Config)
-	file, err := keys.Load()
-	o.Env, o.Secrets = file.Env(), slices.Clone(s.secrets)
-	for _, credential := range file.All() {
-		o.Secrets = append(o.Secrets, credential.Key)
-	}
+	o.Secrets = slices.Clone(s.secrets)
+	err = addKeys(&o)
 	return o, cmp.Or(err, o.Spec.Config.Check())
 }
 
@@ -142,30 +137,15 @@ func (s servedTasks) resumed(r service.Request, flags legFlags) (o launch.Option
 	if err != nil {
 		return o, err
 	}
-	if t.Spec.Text == "" && t.PID == 0 {
+	if t.diedEmpty() {
 		return o, fmt.Errorf("task %s died before it had stored anything, and did nothing: start it again", t.ID)
 	}
-	o = launch.Options{Task: t.ID, Checkout: t.Scope, Spec: t.Spec}
-	o.Spec.Variables = config.FromEnv(os.Getenv).Models
-	if o.Home, err = home(); err != nil {
+	command := resumeCommand{Answer: r.Answer, legFlags: flags}
+	if o, err = command.options(t); err != nil {
 		return o, err
 	}
-	if answer := files.Text([]byte(r.Answer)); answer != "" {
-		o.Spec.Text += answered(t.Needs(), answer)
-		if err := checkTaskText(o.Spec.Text); err != nil {
-			return o, err
-		}
-	}
-	command := resumeCommand{legFlags: flags}
-	if o.Spec.Config, err = command.overStored(t); err != nil {
-		return o, err
-	}
-	if t.PID == 0 && t.ended() == result.Clean && t.Result.OK() && o.Spec.Config.Accept == t.Spec.Config.Accept && o.Spec.Text == t.Spec.Text {
+	if t.PID == 0 && t.hasDone(o.Spec) {
 		return o, service.ErrDone
 	}
-	if root, err := findCheckout(t.Scope); err != nil || root != t.Scope {
-		return o, fmt.Errorf("the checkout of task %s is no longer at %s: put it back there", t.ID, t.Scope)
-	}
-	err = flags.apply(&o)
-	return o, err
+	return o, t.checkCheckout()
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/tools"
-	"github.com/surehand-dev/surehand/runner/result"
 )
 
 type showCommand struct {
@@ -83,14 +82,9 @@ func showTask(stdout io.Writer, t task) error {
 
 // fate claims no result for a call that another program ran.
 func (t task) fate(effect journal.Effect) string {
-	if t.Spec.Harness != "" && effect.Started {
-		return "passed on"
-	}
-	return fate(effect)
-}
-
-func fate(effect journal.Effect) string {
 	switch {
+	case t.Spec.Harness != "" && effect.Started:
+		return "passed on"
 	case effect.State != ledger.Done:
 		return string(effect.State)
 	case !effect.Started:
@@ -101,14 +95,4 @@ func fate(effect journal.Effect) string {
 		return "done, remote"
 	}
 	return "done"
-}
-
-type checksCommand struct{}
-
-func (checksCommand) Run(stdout io.Writer) error {
-	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
-	for _, check := range result.ProseChecks() {
-		fmt.Fprintf(table, "%s\t%s\n", check.Name, check.Description)
-	}
-	return table.Flush()
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/container"
 	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/keys"
 	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/internal/process"
 	"github.com/surehand-dev/surehand/runner/internal/swebench"
@@ -99,17 +98,11 @@ func (c *swebenchCommand) batch() (_ *swebench.Batch, err error) {
 	if err := flags.apply(&o); err != nil {
 		return nil, err
 	}
-	// This folder is no checkout, so no repository's config is read.
-	if o.Spec.Config, err = loadSettings(flags.settings(), filepath.Join(o.Home, "swebench"), c.Config); err != nil {
+	if o.Spec.Config, err = loadSettings(flags.settings(), "", cmp.Or(c.Config, os.DevNull)); err != nil {
 		return nil, err
 	}
-	file, err := keys.Load()
-	if err != nil {
+	if err := addKeys(&o); err != nil {
 		return nil, err
-	}
-	o.Env = file.Env()
-	for _, credential := range file.All() {
-		o.Secrets = append(o.Secrets, credential.Key)
 	}
 	pool, err := launch.Models(o.Spec.Config, "", o.Env)
 	if err != nil {

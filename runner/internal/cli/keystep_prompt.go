@@ -15,11 +15,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
-// atTerminal reports whether someone can both see a question and answer it.
-func atTerminal() bool {
-	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
-}
-
 // ask reads a line from the terminal. Echo is off before the question shows, and Ctrl-C gives io.EOF with echo back on.
 func ask(question string, hidden bool) (string, error) {
 	before, err := term.MakeRaw(int(os.Stdin.Fd()))

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -22,12 +20,11 @@ import (
 
 // recordModel adds a model that answered to the user's config.
 func recordModel(stdout io.Writer, answered config.Model) error {
-	dir, err := userDir("XDG_CONFIG_HOME", ".config")
+	path, err := userConfigPath()
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, "config.yml")
-	content, err := os.ReadFile(path)
+	content, err := configBytes(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/surehand-dev/surehand/runner/internal/guest"
+	"github.com/surehand-dev/surehand/runner/internal/worker"
+)
+
+type workerCommand struct {
+	Marks []string `arg:"" optional:"" passthrough:"all" help:"Words by which a later leg finds this process."`
+}
+
+func (workerCommand) Run() error {
+	// The worker keeps little between calls, so collecting early is cheap and halves its idle heap.
+	debug.SetGCPercent(50)
+	return worker.Serve(struct {
+		io.Reader
+		io.WriteCloser
+	}{os.Stdin, os.Stdout})
+}
+
+type guestHookCommand struct{}
+
+func (guestHookCommand) Run() error { return guest.PassHook(os.Stdin, os.Stdout) }
