@@ -2,11 +2,15 @@ package runner_test
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"unicode"
 
+	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -145,4 +149,25 @@ func TestModelTextStaysTextOnATerminal(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestLessonsInjectStopsReadingPastTheLimit(t *testing.T) {
+	w := newWorld(t, tree{changeset.LessonsPath: strings.Repeat("\n", 5<<20)})
+	contains(t, w.command(2, "lessons", "inject", task), "is over 4 MiB")
+
+	w.write(tree{"../bin/git": "#!/bin/sh\necho header; head -c 50000000 /dev/zero && touch ../read-whole\n"})
+	must(t, os.Chmod(filepath.Join(w.root, "bin", "git"), 0o755))
+	w.setenv("PATH=" + filepath.Join(w.root, "bin") + ":" + os.Getenv("PATH"))
+	contains(t, w.command(2, "lessons", "inject", task), "is over 4 MiB")
+	equal(t, "all of it was read", w.exists("../read-whole"), false)
+}
+
+func TestSubagentRefusesMoreFilesThanATaskTakes(t *testing.T) {
+	w := newWorld(t, nil)
+	for n := range 200 {
+		w.write(tree{fmt.Sprintf(".claude/agents/%d.md", n): "Read."})
+	}
+	w.command(0, "subagent")
+	w.write(tree{".claude/agents/more.md": "Read."})
+	contains(t, w.command(1, "subagent"), "holds over 200 files")
 }

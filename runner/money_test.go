@@ -24,11 +24,6 @@ func neverDone(request modeltest.Request) modeltest.Turn {
 	return modeltest.Bash(fmt.Sprintf("echo %d >> steps.txt", len(request.Messages)))
 }
 
-func (w *world) output(code int, args ...string) string {
-	w.t.Helper()
-	return w.start(args...).wait(code).stdout.String()
-}
-
 func TestATaskStaysWithinItsBudgetOverAllLegs(t *testing.T) {
 	w := newWorld(t, tree{config.Path: priced + "budget: {task_usd: 0.5}"})
 	w.script(neverDone)

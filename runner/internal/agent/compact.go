@@ -2,15 +2,10 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
 )
 
 // Compaction shortens old results first, since the files are still there to read, and only then drops whole steps.
@@ -22,7 +17,6 @@ const (
 	// bytesPerToken errs towards too many tokens.
 	bytesPerToken = 3
 	maskedBytes   = 400
-	digestLines   = 40
 )
 
 func (a *Agent) window() int { return a.Pool.Current().Context }
@@ -56,7 +50,11 @@ func (a *Agent) compactAfterOverflow(failure *model.Error) bool {
 // a server that silently drops what does not fit.
 func (a *Agent) contextTokens() int {
 	j := a.Journal
-	return max(a.estimate(j.Compaction), j.Measured+size(j.Messages[j.MeasuredAt:])/bytesPerToken*min(j.Measured, 1))
+	estimate := a.estimate(j.Compaction)
+	if j.Measured == 0 {
+		return estimate
+	}
+	return max(estimate, j.Measured+size(j.Messages[j.MeasuredAt:])/bytesPerToken)
 }
 
 func (a *Agent) estimate(c journal.Compaction) int {
@@ -125,85 +123,4 @@ func (a *Agent) compact() bool {
 	a.Journal.Note(journal.Note{Compaction: &next})
 	a.Progress.Stage("Compacted the conversation to fit the model's context.")
 	return true
-}
-
-// view is the transcript as the model sees it. The first message, which holds the task, is always whole.
-func view(messages []model.Message, c journal.Compaction) []model.Message {
-	if c == (journal.Compaction{}) {
-		return messages
-	}
-	first := max(c.Drop, 1)
-	seen := []model.Message{messages[0]}
-	seen[0].Text += digest(messages[1:first])
-	for i := first; i < len(messages); i++ {
-		message := messages[i]
-		if i < c.At {
-			message.Origin = nil // reasoning is bound to the history before it
-		}
-		if i < c.Mask && message.Role != model.User {
-			message = masked(message)
-		} else if c.Clip != 0 && message.Role == model.ToolRole && len(message.Text) > c.Clip {
-			message.Text = shorten(message.Text, c.Clip) + "\n[Your context is small: ask for fewer lines at a time.]"
-		}
-		seen = append(seen, message)
-	}
-	return seen
-}
-
-func masked(message model.Message) model.Message {
-	if message.Role == model.ToolRole {
-		message.Text = shorten(message.Text, maskedBytes)
-		return message
-	}
-	message.Text = shorten(message.Text, 4*maskedBytes)
-	message.Calls = slices.Clone(message.Calls)
-	for i, call := range message.Calls {
-		var arguments map[string]json.RawMessage
-		if len(call.Arguments) <= 2*maskedBytes || json.Unmarshal([]byte(call.Arguments), &arguments) != nil {
-			continue
-		}
-		for name, value := range arguments {
-			if text := ""; json.Unmarshal(value, &text) == nil {
-				arguments[name], _ = json.Marshal(shorten(text, maskedBytes))
-			}
-		}
-		short, _ := json.Marshal(arguments)
-		message.Calls[i].Arguments = string(short)
-	}
-	return message
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit/3]+"\n[shortened to save context]\n"+text[len(text)-limit/3:], "")
-}
-
-// digest lists the latest of the dropped steps, and keeps the latest request and what the agent was told since.
-func digest(dropped []model.Message) string {
-	var lines, told []string
-	request := ""
-	// This is part of each request, so it words only what it will show.
-	for _, message := range slices.Backward(dropped) {
-		for i := len(message.Calls) - 1; i >= 0 && len(lines) < digestLines; i-- {
-			lines = append(lines, "- "+progress.OneLine(tools.Describe(message.Calls[i]), 80))
-		}
-		switch {
-		case message.Role == model.Assistant && message.Text != "" && len(lines) < digestLines:
-			lines = append(lines, "- you said: "+progress.OneLine(message.Text, 200))
-		case message.Role != model.User || request != "":
-		case strings.HasPrefix(message.Text, followUp):
-			request = "\n\n" + message.Text
-		case len(told) < 3:
-			told = append(told, shorten(message.Text, 4*maskedBytes))
-		}
-	}
-	if len(lines) == 0 {
-		return ""
-	}
-	slices.Reverse(lines)
-	slices.Reverse(told)
-	return request + fmt.Sprintf("\n\nYour earlier steps were removed to save context. Their changes are in the workspace: see git status. "+
-		"The last of them were:\n%s\n\n%s", strings.Join(lines, "\n"), strings.Join(told, "\n\n"))
 }

@@ -42,9 +42,3 @@ func (a *Agent) Perform(ctx context.Context, said string, call model.Call) error
 	}
 	return a.BeforeRequest(ctx)
 }
-
-// Consider sends another program back to work if its last word, which is in the journal, was cut off or empty.
-func (a *Agent) Consider(word model.Reply) error { return a.consider(word) }
-
-// MayGoOn fails once the leg is to pause, or its time is up.
-func (a *Agent) MayGoOn() error { return a.mayGoOn() }

@@ -108,7 +108,7 @@ func (a *Agent) step(ctx context.Context) (done bool, err error) {
 
 func (a *Agent) answerCalls(ctx context.Context) error {
 	for len(a.Journal.Unanswered) > 0 {
-		if err := a.mayGoOn(); err != nil {
+		if err := a.MayGoOn(); err != nil {
 			return err
 		}
 		if err := a.Gate.Next(ctx); err != nil {
@@ -129,10 +129,11 @@ func (a *Agent) withinLimits() error {
 	if a.steps >= a.Budget.Steps {
 		return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Budget.Steps)}
 	}
-	return a.mayGoOn()
+	return a.MayGoOn()
 }
 
-func (a *Agent) mayGoOn() error {
+// MayGoOn fails once the leg is to pause, or its time is up.
+func (a *Agent) MayGoOn() error {
 	select {
 	case reason := <-a.Pause:
 		return &Stop{Ending: result.Paused, Reason: reason}
@@ -152,7 +153,8 @@ func (a *Agent) inTime() error {
 	return stop
 }
 
-func (a *Agent) consider(reply model.Reply) error {
+// Consider sends the model back to work if its reply, which is in the journal, was cut off or empty.
+func (a *Agent) Consider(reply model.Reply) error {
 	message := reply.Message
 	if reply.CutOff || len(message.Calls) == 0 && strings.TrimSpace(message.Text) == "" {
 		return a.stumble(reply)

@@ -26,12 +26,12 @@ type Purse struct {
 // Check fails if not even the smallest request could be paid for.
 func (p *Purse) Check(deployment *model.Deployment) error {
 	least := deployment.Quote(p.Journal.Measured, shortestReply)
-	_, err := p.Room(least, least)
+	_, err := p.reserve(least, least)
 	return err
 }
 
-// Room returns what the next request may spend, which no other task can then take, or a *Stop if that is under least.
-func (p *Purse) Room(least, most ledger.Spend) (ledger.Spend, error) {
+// reserve returns what the next request may spend, which no other task can then take, or a *Stop if that is under least.
+func (p *Purse) reserve(least, most ledger.Spend) (ledger.Spend, error) {
 	budget, used := p.Journal.Spec.Config.Caps(), p.Journal.Used()
 	task, daily := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}, ledger.Spend{USD: budget.DailyUSD, Tokens: budget.DailyTokens}
 	spent := ledger.Spend{USD: used.USD(), Tokens: used.UnpricedTokens}

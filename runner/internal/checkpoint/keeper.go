@@ -81,9 +81,6 @@ func (k *Keeper) Flush() error {
 
 // Start stores what is offered in the background, and at once when ctx ends, until stop is called.
 func (k *Keeper) Start(ctx context.Context, failed func(error)) (stop func()) {
-	if k == nil {
-		return func() {}
-	}
 	stopping := make(chan struct{})
 	var running sync.WaitGroup
 	running.Go(func() {

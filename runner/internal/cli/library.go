@@ -17,6 +17,9 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/library"
 )
 
+// maxLibraryFiles is the most that a task takes from one folder.
+const maxLibraryFiles = 200
+
 // workingMarkdown reads what a task that began now would find under dir, and has a sentence on each file that it would not.
 func workingMarkdown(ctx context.Context, workspace, dir string) (entries []changeset.Entry, unseen []string, err error) {
 	checkout, err := findCheckout(workspace)
@@ -43,6 +46,8 @@ func workingMarkdown(ctx context.Context, workspace, dir string) (entries []chan
 		case entry.IsDir() || !library.IsMarkdown(name):
 		case !slices.Contains(seen, name):
 			unseen = append(unseen, library.Unused(name, errors.New("git ignores it; add it with `git add -f`")))
+		case len(entries) == maxLibraryFiles:
+			return fmt.Errorf("%s holds over %d files: remove some", dir, maxLibraryFiles)
 		default:
 			data, _, err := files.Head(file, library.MaxFileBytes+1)
 			entries = append(entries, changeset.Entry{Path: name, Mode: changeset.Regular, Data: data})

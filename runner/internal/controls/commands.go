@@ -14,6 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
 )
 
 const (
@@ -101,7 +102,7 @@ func verdictOn(command string, ran process.Result) control.Verdict {
 }
 
 func block(reason string, ran process.Result) control.Verdict {
-	if output := tail(ran.Output, outputBytes); output != "" {
+	if output := tools.Tail(ran.Output, outputBytes); output != "" {
 		reason += "\nIts output ends:\n" + output
 	}
 	return control.Verdict{Decision: control.Block, Reason: reason}
@@ -114,14 +115,10 @@ func ending(ran process.Result) string {
 	return fmt.Sprintf("failed with exit code %d", ran.ExitCode)
 }
 
-func tail(output string, size int) string {
-	return strings.TrimSpace(strings.ToValidUTF8(output[max(0, len(output)-size):], ""))
-}
-
 // missingProgram finds a fault that is the config's, and that the agent should not be sent to work around.
 func missingProgram(ran process.Result) error {
 	if ran.ExitCode == exitNotFound && strings.Contains(ran.Output, "command not found") {
-		return fmt.Errorf("it needs a program that is not installed: %s", tail(ran.Output, 200))
+		return fmt.Errorf("it needs a program that is not installed: %s", tools.Tail(ran.Output, 200))
 	}
 	return nil
 }

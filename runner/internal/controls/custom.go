@@ -10,6 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
 )
 
 const (
@@ -58,7 +59,7 @@ func (e *Engine) askCommand(ctx context.Context, r rule, event control.Event) (v
 		return verdict, err
 	}
 	if ran.ExitCode != 0 || ran.TimedOut {
-		return verdict, errors.New(strings.TrimSuffix("its command "+ending(ran)+": "+tail(ran.Output, 200), ": "))
+		return verdict, errors.New(strings.TrimSuffix("its command "+ending(ran)+": "+tools.Tail(ran.Output, 200), ": "))
 	}
 	reply := strings.TrimSpace(strings.TrimPrefix(ran.Reply, "\ufeff"))
 	decoder := json.NewDecoder(strings.NewReader(reply))

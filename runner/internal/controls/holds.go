@@ -25,8 +25,10 @@ func (e *Engine) PutBack(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return e.hold(ctx, e.held, func(_ rule, text string) { e.state.Owed = append(e.state.Owed, text) })
+	return e.hold(ctx, e.held, e.owe)
 }
+
+func (e *Engine) owe(_ rule, text string) { e.state.Owed = append(e.state.Owed, text) }
 
 // Release lets a person change those paths between legs.
 func (e *Engine) Release(ctx context.Context) error {
@@ -48,7 +50,7 @@ func (e *Engine) undo(ctx context.Context, out *outcome) error {
 func (e *Engine) holdFor(ctx context.Context, call gate.Call) error {
 	rules, err := e.toHold(ctx, &call)
 	if err == nil && !slices.EqualFunc(rules, e.held, func(a, b rule) bool { return a.key == b.key }) {
-		err = e.hold(ctx, rules, func(_ rule, text string) { e.state.Owed = append(e.state.Owed, text) })
+		err = e.hold(ctx, rules, e.owe)
 	}
 	if err == nil && e.edited == "" {
 		_, err = e.noticeEdit(ctx)

@@ -109,27 +109,8 @@ func (g *Gate) Next(ctx context.Context) error {
 func (g *Gate) advance(ctx context.Context, effect *journal.Effect, action action) error {
 	switch effect.State {
 	case ledger.Intended:
-		if action.err != nil {
-			g.refuse(effect, action.err.Error())
-			return nil
-		}
-		block, ask, err := g.before(ctx, effect, action)
-		if err != nil {
+		if cleared, err := g.screen(ctx, effect, action); !cleared {
 			return err
-		} else if block != "" {
-			g.refuse(effect, block)
-			return nil
-		}
-		reasons := slices.DeleteFunc([]string{g.reasonToAsk(action), ask}, func(why string) bool { return why == "" })
-		if why := strings.Join(reasons, "; "); why != "" && g.Unattended {
-			g.refuse(effect, "it would need a person's approval: "+why)
-			return nil
-		} else if why != "" {
-			g.Journal.Step(effect.Number, ledger.Waiting, journal.Step{Why: why})
-			if g.Journal.Unspent == journal.Digest(effect.Call) {
-				g.Journal.Decide(result.Approve, "")
-			}
-			return nil
 		}
 	case ledger.Waiting, ledger.Unknown:
 		return g.await(ctx, effect)
@@ -147,6 +128,35 @@ func (g *Gate) advance(ctx context.Context, effect *journal.Effect, action actio
 		return nil
 	}
 	return g.run(ctx, effect, action)
+}
+
+// screen reports whether a new effect may start. If not, and there is no error, it has been refused or needs approval.
+func (g *Gate) screen(ctx context.Context, effect *journal.Effect, action action) (cleared bool, err error) {
+	if action.err != nil {
+		g.refuse(effect, action.err.Error())
+		return false, nil
+	}
+	block, ask, err := g.before(ctx, effect, action)
+	if err != nil {
+		return false, err
+	}
+	if block != "" {
+		g.refuse(effect, block)
+		return false, nil
+	}
+	reasons := slices.DeleteFunc([]string{g.reasonToAsk(action), ask}, func(why string) bool { return why == "" })
+	switch why := strings.Join(reasons, "; "); {
+	case why == "":
+		return true, nil
+	case g.Unattended:
+		g.refuse(effect, "it would need a person's approval: "+why)
+	default:
+		g.Journal.Step(effect.Number, ledger.Waiting, journal.Step{Why: why})
+		if g.Journal.Unspent == journal.Digest(effect.Call) {
+			g.Journal.Decide(result.Approve, "")
+		}
+	}
+	return false, nil
 }
 
 func (g *Gate) announce(effect *journal.Effect) {

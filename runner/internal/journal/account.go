@@ -2,6 +2,7 @@ package journal
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
@@ -10,6 +11,9 @@ import (
 )
 
 const maxActionRunes = 300
+
+// PlanAction opens the Need for a plan's approval. A task's record on GitHub tells a plan from a call by it.
+const PlanAction = "Follow the plan: "
 
 // Account fills in the parts of a result that the ledger knows. It assumes that nothing is running any more.
 func (s *State) Account(r *result.Result) {
@@ -76,6 +80,9 @@ func (s *State) Needs() (needs []result.Need) {
 		return needs
 	}
 	need.Action, need.Digest = tools.Spell(effect.Call), Digest(effect.Call)
+	if strings.HasPrefix(progress.OneLine(result.SafeProse(need.Action), maxActionRunes), PlanAction) {
+		need.Action = tools.Describe(effect.Call) // a command must not pass for a plan
+	}
 	return append(needs, need)
 }
 

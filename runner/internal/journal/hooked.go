@@ -2,7 +2,6 @@ package journal
 
 import (
 	"encoding/json"
-	"fmt"
 
 	"github.com/surehand-dev/surehand/ledger"
 )
@@ -34,10 +33,8 @@ func HookNotes(entries []ledger.Entry) ([]HookNote, error) {
 		if entry.Effect != 0 {
 			continue
 		}
-		if entry.Kind != noteKind {
-			return nil, fmt.Errorf("this release does not know the format %.40q: upgrade Surehand", entry.Kind)
-		}
-		if err := json.Unmarshal(entry.Data, &notes[i]); err != nil {
+		var err error
+		if notes[i], err = readNote[HookNote](entry); err != nil {
 			return nil, err
 		}
 	}

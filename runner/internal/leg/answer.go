@@ -37,7 +37,7 @@ func (l *Leg) answer(ctx context.Context) (err error) {
 		j.Note(journal.Note{System: agent.WithInstructions(system, l.beginning)})
 		j.Tell(question)
 	}
-	g := l.gate(l.place())
+	g := l.agentGate()
 	g.Only, g.Delegate = offered, l.split
 	loop := l.loop(j, g, l.stay(l.workPool()), tools.Named(offered...))
 	loop.Relayed, loop.Objection = false, func(context.Context) (string, error) { return "", nil }
@@ -79,7 +79,7 @@ func (l *Leg) resolveClaims(ctx context.Context) (err error) {
 	}
 	answer := l.result
 	answer.Said = l.lastWords(l.Journal)
-	answer.Claims = cite.Claims(answer.Said, l.place().Dir, func(path string) bool { return lines(path) >= 0 })
+	answer.Claims = cite.Claims(answer.Said, l.placeOf(l.agent).Dir, func(path string) bool { return lines(path) >= 0 })
 	if answer.ResolveClaims(lines); err != nil {
 		return err
 	}

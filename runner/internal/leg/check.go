@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -14,7 +13,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/process"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/tools"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -100,9 +99,11 @@ func (l *Leg) checkChange(ctx context.Context) (*result.Check, error) {
 	return check, nil
 }
 
+func (l *Leg) checkTime() time.Duration { return minutes(l.config.Budget.CheckMinutes) }
+
 // check runs setup and the acceptance command on the base plus change.
 func (l *Leg) check(ctx context.Context, change *changeset.Set, lent []string) (*result.Check, error) {
-	deadline := time.Now().Add(minutes(l.config.Budget.CheckMinutes))
+	deadline := time.Now().Add(l.checkTime())
 	box, check, err := l.freshCopy(ctx, change, lent, deadline)
 	if err != nil {
 		return nil, err
@@ -140,7 +141,10 @@ func (l *Leg) freshCopy(ctx context.Context, change *changeset.Set, lent []strin
 	if err == nil && failed == "" {
 		err = l.revertSetup(ctx, box)
 	}
-	return box, &result.Check{Tree: tree, SetupFailed: failed != "", ExitCode: ran.ExitCode, TimedOut: ran.TimedOut, Output: l.redact.Replace(ran.Output)}, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return box, &result.Check{Tree: tree, SetupFailed: failed != "", ExitCode: ran.ExitCode, TimedOut: ran.TimedOut, Output: l.redact.Replace(ran.Output)}, nil
 }
 
 // revertSetup keeps the verdict about the tree that is published, even where setup regenerates a tracked file.
@@ -155,19 +159,6 @@ func (l *Leg) revertSetup(ctx context.Context, box *sandbox.Sandbox) error {
 	return err
 }
 
-func (l *Leg) freshSandbox(ctx context.Context) (*sandbox.Sandbox, error) {
-	if !l.onHost() {
-		return l.startContainer(ctx)
-	}
-	// Some tools take a project's name from its folder.
-	dir := filepath.Join(l.copiesDir(), filepath.Base(l.Checkout))
-	removeTree(dir)
-	if err := l.agent.Export(ctx, dir); err != nil {
-		return nil, err
-	}
-	return l.startOnHost(ctx, snapshot.Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, l.env())
-}
-
 func ending(ran process.Result) string {
 	if ran.TimedOut {
 		return "ran out of time (budget.minutes)"
@@ -175,6 +166,4 @@ func ending(ran process.Result) string {
 	return fmt.Sprintf("failed with exit code %d", ran.ExitCode)
 }
 
-func tail(output string) string {
-	return strings.TrimSpace(strings.ToValidUTF8(output[max(0, len(output)-tailBytes):], ""))
-}
+func tail(output string) string { return tools.Tail(output, tailBytes) }

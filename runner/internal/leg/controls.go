@@ -9,7 +9,6 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/controls"
-	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/process"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
 	"github.com/surehand-dev/surehand/runner/internal/snapshot"
@@ -52,14 +51,8 @@ func (l *Leg) changeSoFar(ctx context.Context) (controls.Change, error) {
 	return seen, nil
 }
 
-// guard puts a gate under the controls.
-func (l *Leg) guard(g *gate.Gate) {
-	if l.controlled() {
-		g.Guard = l.controls
-	}
-	if l.Journal.Spec.Ask && slices.ContainsFunc(l.config.Controls, func(c config.Control) bool { return c.Run != "" }) {
-		l.note("A question runs no command, so the controls with `run` did not apply.")
-	}
+func (l *Leg) controlsRunCommands() bool {
+	return slices.ContainsFunc(l.config.Controls, func(c config.Control) bool { return c.Run != "" })
 }
 
 // controlsAtStart runs before any request of a leg.
@@ -88,7 +81,7 @@ func (l *Leg) controlsAtStop(ctx context.Context) (string, error) {
 			return "", err // this attempt is about to be thrown away
 		}
 	}
-	work := controls.Finished{Said: l.lastWords(l.Journal), CheckTime: minutes(l.config.Budget.CheckMinutes)}
+	work := controls.Finished{Said: l.lastWords(l.Journal), CheckTime: l.checkTime()}
 	fresh := &stopCopy{leg: l}
 	defer fresh.close()
 	if l.change.publishable() {
@@ -98,7 +91,7 @@ func (l *Leg) controlsAtStop(ctx context.Context) (string, error) {
 		}
 	}
 	objection, err := l.controls.Stop(ctx, work)
-	if objection == "" && err == nil && slices.ContainsFunc(l.config.Controls, func(c config.Control) bool { return c.Run != "" }) {
+	if objection == "" && err == nil && l.controlsRunCommands() {
 		err = l.measure(ctx) // a user's command may have written
 	}
 	return objection, err
@@ -115,10 +108,7 @@ func (c *stopCopy) run(ctx context.Context, command process.Command) (_ process.
 	if l := c.leg; !l.change.publishable() {
 		return process.Result{ExitCode: 1, Output: l.brokenRules()}, nil
 	} else if c.box == nil {
-		deadline := time.Now().Add(minutes(l.config.Budget.CheckMinutes))
-		if c.box, c.setUp, err = l.freshCopy(ctx, l.change.Set, l.untouched(l.borrowed()), deadline); err != nil {
-			c.box = nil
-		}
+		c.box, c.setUp, err = l.freshCopy(ctx, l.change.Set, l.untouched(l.borrowed()), time.Now().Add(l.checkTime()))
 	} else {
 		_, err = c.box.Revert(ctx) // so that one command cannot edit what the next one judges
 	}
@@ -170,5 +160,3 @@ func (l *Leg) releaseCheckout(ctx context.Context) error {
 	}
 	return l.controls.Release(ctx)
 }
-
-func (l *Leg) accountControls(r *result.Result) { r.Controls = l.Journal.Controls.Events }

@@ -21,7 +21,7 @@ func (l *Leg) testCriteria(ctx context.Context) error {
 		return nil
 	}
 	l.Progress.Stage("Running the plan's criteria.")
-	deadline := time.Now().Add(minutes(l.config.Budget.CheckMinutes))
+	deadline := time.Now().Add(l.checkTime())
 	box, setUp, err := l.freshCopy(ctx, l.change.Set, l.untouched(l.borrowed()), deadline)
 	if err != nil {
 		return err

@@ -2,13 +2,9 @@
 package leg
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
@@ -139,6 +135,20 @@ func (l *Leg) checkBudget() error {
 	return l.purse.Check(l.Pool.Current())
 }
 
+// connectServers comes before anything is spent. A question has use for memory servers only.
+func (l *Leg) connectServers(ctx context.Context) error {
+	for _, server := range l.config.MCPServers {
+		if l.Journal.Spec.Ask && !server.IsMemory() {
+			continue
+		}
+		l.Progress.Stage("Connecting to the MCP server %s.", server.Name)
+		if _, err := l.HTTP.Connect(ctx, server.Name); err != nil {
+			return cannot("Nothing was started, because %v. `surehand doctor` checks it.", err)
+		}
+	}
+	return nil
+}
+
 // finish collects and checks the work.
 func (l *Leg) finish(ctx context.Context) {
 	l.Journal.Note(journal.Note{})
@@ -166,58 +176,6 @@ func (l *Leg) finish(ctx context.Context) {
 	failpoint.Reach("checked", 0)
 }
 
-// end records why the leg cannot end clean. The first cause stands, and later ones become notes.
-func (l *Leg) end(ctx context.Context, err error) {
-	if err == nil {
-		return
-	}
-	stop := &agent.Stop{Ending: result.Crash, Reason: err.Error()}
-	switch {
-	case ctx.Err() != nil:
-		stop = &agent.Stop{Ending: result.Killed, Reason: "Surehand was told to stop."}
-	case errors.Is(err, syscall.ENOSPC):
-		stop.Reason = fmt.Sprintf("The disk is full (%v). Free some space, and resume the task.", err)
-	default:
-		errors.As(err, &stop)
-	}
-	if reason := l.redact.Replace(stop.Reason); l.result.Ended == result.Clean {
-		l.result.Ended, l.result.Reason, l.result.ResumeAt = stop.Ending, reason, stop.ResumeAt
-	} else if reason != l.result.Reason {
-		l.result.Notes = append(l.result.Notes, reason)
-	}
-}
-
-// note adds a remark to the report, once.
-func (l *Leg) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(l.result.Notes, text) {
-		l.result.Notes = append(l.result.Notes, text)
-	}
-}
-
-func (l *Leg) report() {
-	l.Journal.Note(journal.Note{}) // brings the leg's time up to now
-	l.account(&l.result)
-	l.Journal.Note(journal.Note{Result: &l.result})
-	if err := l.Journal.Commit(); !errors.Is(err, ledger.ErrFenced) || l.result.Ended == result.Clean {
-		l.end(context.Background(), err)
-	}
-}
-
-func (l *Leg) account(r *result.Result) {
-	answer := r.Said // with its unresolved claims taken out
-	l.Journal.Account(r)
-	l.accountStages(r)
-	l.accountControls(r)
-	r.Model = cmp.Or(l.Journal.LastOwn().Model, r.Model)
-	r.Said, r.RefusedHosts = cmp.Or(answer, l.redact.Replace(r.Said)), l.network.Refused()
-	for i := range r.NeedsYou {
-		r.NeedsYou[i].Action = l.redact.Replace(r.NeedsYou[i].Action)
-	}
-	for i := range r.Effects {
-		r.Effects[i].Action = l.redact.Replace(r.Effects[i].Action)
-	}
-}
-
 func (l *Leg) close() {
 	for _, box := range []*sandbox.Sandbox{l.agent, l.home} {
 		if box != nil {
@@ -232,11 +190,6 @@ func (l *Leg) close() {
 		removeTree(l.scratchDir())
 	}
 	l.Progress.Idle()
-}
-
-// cannot stops the leg over something that the user can put right.
-func cannot(format string, args ...any) error {
-	return &agent.Stop{Ending: result.Other, Reason: fmt.Sprintf(format, args...)}
 }
 
 func minutes(count float64) time.Duration { return time.Duration(count * float64(time.Minute)) }

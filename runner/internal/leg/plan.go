@@ -50,7 +50,7 @@ func (l *Leg) plan(ctx context.Context, request string) error {
 		return nil
 	}
 	j.Advance(func(s *journal.Stages) { s.Guarded = why })
-	approved, err := l.approved(ctx, j.Spec.Text+stage.PlanText(plan), "Follow the plan: "+plan.Goal, why)
+	approved, err := l.approved(ctx, j.Spec.Text+stage.PlanText(plan), journal.PlanAction+plan.Goal, why)
 	if err == nil && !approved {
 		return cannot("The plan was denied, so no work was done on it. Ask again, and say what should be different.")
 	}
@@ -71,11 +71,6 @@ func (l *Leg) reasonToApprove(plan *result.Plan) string {
 		return fmt.Sprintf("its %d steps would cost about $%.2f, which is above $%g", plan.Steps, estimate, limit)
 	}
 	return ""
-}
-
-func (l *Leg) workPool() *model.Pool {
-	roles := l.preset.Models
-	return l.Pool.For(rated(l.Journal.Stages, roles.Easy, roles.Mid, roles.Hard))
 }
 
 func (l *Leg) planAdvice() string {

@@ -2,20 +2,15 @@ package leg
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 
-	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
 	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -84,58 +79,21 @@ func (l *Leg) sameBranch() error {
 	return cannot("The task was working on the branch %s, and the checkout is now on %s. Switch back with `git switch`, and resume.", j.Branch, l.branch())
 }
 
-const detached = "a detached HEAD"
+const (
+	detached = "a detached HEAD"
+	// maxPointerBytes bounds HEAD, and a .git that is a file. Each holds one path.
+	maxPointerBytes = 8 << 10
+)
 
 // branch reads HEAD itself, as a git process after every call would double the cost of a step.
 func (l *Leg) branch() string {
 	gitDir := filepath.Join(l.Checkout, ".git")
-	if link, err := os.ReadFile(gitDir); err == nil {
+	if link, _, err := files.Head(gitDir, maxPointerBytes); err == nil {
 		gitDir = files.Within(l.Checkout, strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")))
 	}
-	head, _ := os.ReadFile(filepath.Join(gitDir, "HEAD"))
-	if name, found := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); found {
+	head, whole, _ := files.Head(filepath.Join(gitDir, "HEAD"), maxPointerBytes)
+	if name, found := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); found && whole {
 		return name
 	}
 	return detached
-}
-
-func (l *Leg) saves() checkpoint.Saves { return checkpoint.In(l.StateDir) }
-
-// restore brings a new workspace to where the ledger stands.
-func (l *Leg) restore(ctx context.Context) error {
-	names := l.Journal.Saves
-	if len(names) == 0 {
-		return nil
-	}
-	if err := l.saves().Verify(names); err != nil {
-		return cannot("The saved workspace is damaged, so the task cannot go on: %v. Nothing was run. Put that file back, or start a new task.", err)
-	}
-	restored, err := l.agent.Restore(ctx, l.saves().Paths(names))
-	if err != nil {
-		return cannot("The saved workspace could not be restored, so nothing was run: %v", err)
-	}
-	l.lost = slices.DeleteFunc(restored.Lost, func(path string) bool { return snapshot.IsCache(strings.TrimSuffix(path, "/")) })
-	return nil
-}
-
-// keepCheckpoints sends each committed state off the machine, until stop has sent the last.
-func (l *Leg) keepCheckpoints(ctx context.Context) (stop func()) {
-	if l.Keeper == nil {
-		return func() {}
-	}
-	j := l.Journal
-	j.OnCommit = func(entries []ledger.Entry) {
-		report := result.Result{Outcome: result.NotChecked, Ended: result.Killed, Model: l.result.Model, Reason: "Its runner was lost."}
-		if l.account(&report); j.Legs[len(j.Legs)-1].Ended != "" {
-			report = l.result
-		}
-		l.Keeper.Offer(checkpoint.Checkpoint{Entries: entries, Saves: l.saves().Paths(j.Stored), Result: &report, SetupHosts: j.SetupHosts})
-	}
-	stopBackground := l.Keeper.Start(ctx, func(err error) { l.Progress.Stage("A checkpoint could not be stored: %v", err) })
-	return func() {
-		stopBackground()
-		if err := l.Keeper.Flush(); err != nil {
-			l.note("The last checkpoint could not be stored, so a resume starts from an earlier one: %s", l.redact.Replace(err.Error()))
-		}
-	}
 }

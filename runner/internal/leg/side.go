@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
 	"github.com/surehand-dev/surehand/runner/internal/tools"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -75,27 +73,4 @@ func sideAnswer(said string, err error) (string, error) {
 
 func (l *Leg) lastWords(j *journal.Journal) string {
 	return l.redact.Replace(j.Messages[len(j.Messages)-1].Text)
-}
-
-// sideGate refuses what would need a person, or act off the machine.
-func (l *Leg) sideGate(side *journal.Journal, box *sandbox.Sandbox) *gate.Gate {
-	g := &gate.Gate{Journal: side, Sandbox: box, HTTP: l.HTTP, Progress: l.Progress, Redact: l.redact, Deadline: l.clock.Deadline,
-		Place: l.placeOf(box), OnHost: l.onHost(), Ask: l.config.Ask, Unattended: true, NoRemote: true,
-		SetHold: func(func(context.Context, string) error) { l.setHold(nil) }}
-	l.guard(g)
-	return g
-}
-
-func (l *Leg) loop(j *journal.Journal, g *gate.Gate, pool *model.Pool, offered []model.Tool) *agent.Agent {
-	loop := &agent.Agent{Journal: j, Gate: g, Pool: pool, Purse: l.purse, Tools: offered, Progress: l.Progress, Budget: l.config.Budget,
-		Clock: &l.clock, Relayed: l.Disposable, Pause: l.Pause, Moved: l.moved}
-	if l.Recorder != nil {
-		loop.Record = l.Recorder.Add
-	}
-	return loop
-}
-
-func (l *Leg) moved(why string) {
-	l.Progress.Stage("%s", why)
-	l.note("%s", why)
 }

@@ -3,17 +3,13 @@ package leg
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/shell"
 	"github.com/surehand-dev/surehand/runner/internal/tools"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -35,29 +31,32 @@ func (l *Leg) work(ctx context.Context) error {
 	return err
 }
 
+// open takes a request up to the agent's first step.
 func (l *Leg) open(ctx context.Context) error {
 	l.network.SetPolicy(l.workPolicy())
 	playbooks, err := l.playbooks(ctx)
-	if err == nil {
-		err = l.controlsAtStart(ctx)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = l.intake(ctx, l.Journal.Spec.Text+playbooks)
+	if err := l.controlsAtStart(ctx); err != nil {
+		return err
 	}
-	if err == nil {
-		playbooks, err = l.withRecalled(ctx, playbooks)
+	if err := l.intake(ctx, l.Journal.Spec.Text+playbooks); err != nil {
+		return err
 	}
-	if err == nil {
-		err = l.plan(ctx, l.Journal.Spec.Text+playbooks)
+	background, err := l.withRecalled(ctx, playbooks)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		l.brief(l.place(), playbooks)
+	if err := l.plan(ctx, l.Journal.Spec.Text+background); err != nil {
+		return err
 	}
-	return err
+	l.brief(background)
+	return nil
 }
 
 func (l *Leg) runAgent(ctx context.Context) error {
-	g := l.gate(l.place())
+	g := l.agentGate()
 	subagents, err := l.offerSubagents(ctx, g)
 	if err != nil {
 		return err
@@ -79,6 +78,25 @@ func (l *Leg) runAgent(ctx context.Context) error {
 	return loop.Run(ctx)
 }
 
+func (l *Leg) loop(j *journal.Journal, g *gate.Gate, pool *model.Pool, offered []model.Tool) *agent.Agent {
+	loop := &agent.Agent{Journal: j, Gate: g, Pool: pool, Purse: l.purse, Tools: offered, Progress: l.Progress, Budget: l.config.Budget,
+		Clock: &l.clock, Relayed: l.Disposable, Pause: l.Pause, Moved: l.moved}
+	if l.Recorder != nil {
+		loop.Record = l.Recorder.Add
+	}
+	return loop
+}
+
+func (l *Leg) moved(why string) {
+	l.Progress.Stage("%s", why)
+	l.note("%s", why)
+}
+
+func (l *Leg) workPool() *model.Pool {
+	roles := l.preset.Models
+	return l.Pool.For(rated(l.Journal.Stages, roles.Easy, roles.Mid, roles.Hard))
+}
+
 // stay moves a pool to the deployment whose cache is warm, once.
 func (l *Leg) stay(pool *model.Pool) *model.Pool {
 	pool.StayOn(l.Warm)
@@ -86,18 +104,9 @@ func (l *Leg) stay(pool *model.Pool) *model.Pool {
 	return pool
 }
 
-func (l *Leg) place() shell.Place { return l.placeOf(l.agent) }
-
-func (l *Leg) placeOf(box *sandbox.Sandbox) shell.Place {
-	if !l.onHost() {
-		return shell.Place{Dir: box.Dir, Home: "/root", Scratch: "/tmp"}
-	}
-	return shell.Place{Dir: files.Resolve(box.Dir), Home: os.Getenv("HOME"), Scratch: files.Resolve(l.scratchDir())}
-}
-
 // brief tells the agent what it does not know yet.
-func (l *Leg) brief(place shell.Place, playbooks string) {
-	j := l.Journal
+func (l *Leg) brief(background string) {
+	j, place := l.Journal, l.placeOf(l.agent)
 	setting := agent.Setting{Config: l.config, Dir: place.Dir, Scratch: place.Scratch, Relayed: l.Disposable, Reviewed: len(l.Threads) > 0}
 	system := agent.SystemPrompt(setting, l.beginning)
 	if system != j.System {
@@ -112,7 +121,7 @@ func (l *Leg) brief(place shell.Place, playbooks string) {
 	advice := ""
 	if !j.Stages.Briefed {
 		l.openAttempts()
-		advice = playbooks + l.planAdvice() + l.attemptAdvice()
+		advice = background + l.planAdvice() + l.attemptAdvice()
 		j.Advance(func(s *journal.Stages) { s.Briefed = true })
 	}
 	switch {
@@ -138,32 +147,4 @@ func (l *Leg) brief(place shell.Place, playbooks string) {
 func (l *Leg) failedLastLeg() bool {
 	j := l.Journal
 	return len(j.Legs) > 1 && j.Legs[len(j.Legs)-2].Ended != "" && j.Result.Outcome == result.Fail && j.Result.Check != nil
-}
-
-func (l *Leg) gate(place shell.Place) *gate.Gate {
-	g := &gate.Gate{
-		Journal: l.Journal, Sandbox: l.agent, HTTP: l.HTTP, Progress: l.Progress, Redact: l.redact, Deadline: l.clock.Deadline,
-		Place: place, OnHost: l.onHost(), Keeper: l.Keeper, SetHold: l.setHold,
-		Ask: l.config.Ask, Decisions: l.Memory.Decisions, Person: l.Person, Off: l.GateOff, Threads: l.Threads,
-		NoRemote: l.Journal.Stages.Racing,
-	}
-	l.guard(g)
-	if l.inPlace() {
-		g.Branch = l.branch
-	} else {
-		g.Saves, g.Lost, g.Moved = l.saves(), l.lost, len(l.Journal.Unanswered) > 0
-	}
-	if l.Disposable {
-		// A leg that pauses runs no check, so its last command may have that time.
-		g.Deadline = g.Deadline.Add(minutes(l.config.Budget.CheckMinutes))
-	}
-	return g
-}
-
-func (l *Leg) setHold(hold func(context.Context, string) error) {
-	policy := l.workPolicy()
-	if !l.Journal.Stages.Racing { // with no hold, effect hosts are refused
-		policy.Hold = hold
-	}
-	l.network.SetPolicy(policy)
 }

@@ -54,7 +54,7 @@ func models(listed []config.Model) (lines []string) {
 	}
 	for i, m := range listed {
 		line := fmt.Sprintf("%d. %s", i+1, cmp.Or(m.Model, "The first provider with a key"))
-		if address, _, _ := strings.Cut(m.BaseURL, "?"); address != "" { // a query may hold a key
+		if address := withoutQuery(m.BaseURL); address != "" {
 			line += ", whose key goes to " + address
 		}
 		if m.Context > 0 {
@@ -129,8 +129,7 @@ func reach(c config.Config) (lines []string) {
 		lines = append(lines, "Every other host is refused there.")
 	}
 	for _, tool := range c.Tools {
-		address, _, _ := strings.Cut(tool.URL, "?")
-		line := fmt.Sprintf("The tool %s sends %s %s", tool.Name, cmp.Or(tool.Method, "POST"), address)
+		line := fmt.Sprintf("The tool %s sends %s %s", tool.Name, cmp.Or(tool.Method, "POST"), withoutQuery(tool.URL))
 		if tool.Secret != "" {
 			line += " with " + tool.Secret + ", which the agent never sees"
 		}
@@ -181,6 +180,12 @@ func github(g config.GitHub) []string {
 		lines = append(lines, "GitHub signs the commits.")
 	}
 	return lines
+}
+
+// withoutQuery leaves out what may hold a key.
+func withoutQuery(url string) string {
+	address, _, _ := strings.Cut(url, "?")
+	return address
 }
 
 func optional(lead string, items []string) string {

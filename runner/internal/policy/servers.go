@@ -2,15 +2,13 @@ package policy
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
 )
 
 func servers(listed []config.MCPServer) (lines []string) {
 	for _, server := range listed {
-		address, _, _ := strings.Cut(server.URL, "?")
-		line := fmt.Sprintf("The MCP server %s is at %s", server.Name, address)
+		line := fmt.Sprintf("The MCP server %s is at %s", server.Name, withoutQuery(server.URL))
 		if server.URL == "" {
 			line = fmt.Sprintf("The MCP server %s is the program %q, which runs on your machine, NOT sandboxed", server.Name, server.Command[0])
 		}

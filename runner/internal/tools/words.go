@@ -34,20 +34,6 @@ func Describe(call model.Call) string {
 	return strings.Join(strings.Fields(call.Name+" "+invocation.Pattern+" "+invocation.Path+" "+invocation.Name), " ")
 }
 
-// Targets lists the files that a write, an edit or a patch names.
-func (i Invocation) Targets() (paths []string) {
-	if i.Tool != Patch {
-		return []string{i.Path}
-	}
-	for line := range strings.Lines(i.Content) {
-		header, path, _ := strings.Cut(strings.TrimSpace(line), ":")
-		if slices.Contains([]string{"*** Add File", "*** Update File", "*** Delete File", "*** Move to"}, header) {
-			paths = append(paths, strings.TrimSpace(path))
-		}
-	}
-	return paths
-}
-
 const exitCodeNote = "[exit code "
 
 // ExitCode finds it again in the Outcome of a command that failed.
@@ -76,4 +62,9 @@ func Outcome(ran process.Result, timeout time.Duration) string {
 		lines = append(lines, "[it left background processes running, and they were stopped]")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Tail is the end of what a command printed, in at most limit bytes.
+func Tail(output string, limit int) string {
+	return strings.TrimSpace(strings.ToValidUTF8(output[max(0, len(output)-limit):], ""))
 }

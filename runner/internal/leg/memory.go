@@ -23,20 +23,6 @@ const (
 	maxRetainBytes = 32 << 10
 )
 
-// connectServers comes before anything is spent. A question has use for memory servers only.
-func (l *Leg) connectServers(ctx context.Context) error {
-	for _, server := range l.config.MCPServers {
-		if l.Journal.Spec.Ask && !server.IsMemory() {
-			continue
-		}
-		l.Progress.Stage("Connecting to the MCP server %s.", server.Name)
-		if _, err := l.HTTP.Connect(ctx, server.Name); err != nil {
-			return cannot("Nothing was started, because %v. `surehand doctor` checks it.", err)
-		}
-	}
-	return nil
-}
-
 // withRecalled adds to text what the memory servers hold on a request that the agent has not been given yet.
 func (l *Leg) withRecalled(ctx context.Context, text string) (string, error) {
 	if l.Journal.Stages.Briefed || len(l.config.MCPServers) == 0 {

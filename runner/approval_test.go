@@ -14,27 +14,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// command runs the binary, demands an exit code, and returns all that it printed.
-func (w *world) command(code int, args ...string) string {
-	w.t.Helper()
-	e := w.start(args...).wait(code)
-	return e.stdout.String() + e.stderr.String()
-}
-
-func (w *world) resume(code int, args ...string) *execution {
-	w.t.Helper()
-	return w.start(append([]string{"resume", "--json"}, args...)...).wait(code)
-}
-
-// need demands exactly one need, of this kind.
-func (e *execution) need(kind string) result.Need {
-	e.t.Helper()
-	if len(e.NeedsYou) != 1 || e.NeedsYou[0].Kind != kind || e.Ended != result.Paused {
-		e.t.Fatalf("want a pause with one need of kind %s\n%s%s", kind, &e.stderr, &e.stdout)
-	}
-	return e.NeedsYou[0]
-}
-
 func TestAnApprovalIsForOneEffectOnce(t *testing.T) {
 	w := newWorld(t, tree{"old/a.txt": "a\n"})
 	remove := bash("rm -rf old")
