@@ -22,13 +22,19 @@ const (
 	savesUnwatched = 20
 )
 
-var errTooManySuspects = errors.New("too much has been touched")
+var (
+	errTooManySuspects = errors.New("too much has been touched")
+	errRootReplaced    = errors.New("the workspace is no longer the folder that is watched")
+	errSparse          = errors.New("git overlooks a file outside a sparse checkout until a full scan unhides it")
+)
 
 // suspects are the paths that may differ from Start, with all that is under them. Any other path is a tracked file
 // that was unchanged at the last look at every file, and that the kernel has reported nothing about since.
 // So a save can ask git about the suspects alone, and takes no longer in a large repository.
 type suspects struct {
 	watch *watch
+	// root is the folder that is watched. The kernel reports nothing when one above it is swapped.
+	root  os.FileInfo
 	paths map[string]bool
 	// tracked is the shadow's index, in order, as written at indexTime.
 	tracked   []*index.Entry
@@ -37,7 +43,7 @@ type suspects struct {
 	indexed int
 }
 
-// quickScan gives what scan does, and is that whenever the watch cannot vouch for the other files.
+// quickScan gives what scan does, and falls back on it whenever the watch cannot vouch for the other files.
 func (r *Repo) quickScan() (*scan, error) {
 	c := r.chain
 	if c.suspects != nil {
@@ -71,6 +77,12 @@ func (c *chain) stopWatching() {
 
 // begin watches each tracked file and its folders, and suspects all else. A new folder so needs no watch.
 func (s *suspects) begin(r *Repo) (err error) {
+	if !r.nothingHidden {
+		return errSparse
+	}
+	if s.root, err = os.Stat(r.Dir); err != nil {
+		return err
+	}
 	if err := s.readIndex(r.inShadow("index")); err != nil {
 		return err
 	}
@@ -134,6 +146,9 @@ func (s *suspects) add(path string) {
 }
 
 func (r *Repo) scanSuspects(s *suspects) (*scan, error) {
+	if root, err := os.Stat(r.Dir); err != nil || !os.SameFile(root, s.root) {
+		return nil, errRootReplaced
+	}
 	if err := s.watch.drain(s.add); err != nil {
 		return nil, err
 	}

@@ -76,9 +76,10 @@ func TestSuspectsFollowRandomWork(t *testing.T) {
 func TestNothingIsLostWhenTheWatchIsGivenUp(t *testing.T) {
 	t.Parallel()
 	for name, flood := range map[string]string{
-		"many paths":     fmt.Sprintf(`touch n{0..%d}; rm n*`, maxSuspects),
-		"a full queue":   `for ((i = $(cat /proc/sys/fs/inotify/max_queued_events); i > 0; i -= 2)); do : >> a; : >> .gitignore; done`,
-		"the root moved": `cp -a . ../new; mv "$PWD" ../old; mv ../new "$PWD"; cd "$PWD"`,
+		"many paths":       fmt.Sprintf(`touch n{0..%d}; rm n*`, maxSuspects),
+		"a full queue":     `for ((i = $(cat /proc/sys/fs/inotify/max_queued_events); i > 0; i -= 2)); do : >> a; : >> .gitignore; done`,
+		"the root moved":   `cp -a . ../new; mv "$PWD" ../old; mv ../new "$PWD"; cd "$PWD"`,
+		"its parent moved": `up=${PWD%/*}; mv "$up" "$up.old"; cp -a "$up.old" "$up"; cd "$PWD"`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			k := watchedTask(t, "", "")
@@ -93,4 +94,12 @@ func TestNothingIsLostWhenTheWatchIsGivenUp(t *testing.T) {
 			k.crash(fileView)
 		})
 	}
+}
+
+func TestAFileOutsideASparseCheckoutIsSaved(t *testing.T) {
+	k := watchedTask(t, `git update-index --skip-worktree lib/b; rm -r lib`, "")
+	if k.step(`mkdir lib; echo 1 > lib/b`) == 0 {
+		t.Fatal("nothing was saved")
+	}
+	k.crash(fileView)
 }
