@@ -99,8 +99,8 @@ func TestArchiveOfOtherKindsOfCheckout(t *testing.T) {
 
 func TestArchiveRefusesWhatGitCouldNotUse(t *testing.T) {
 	dir := t.TempDir()
-	shell(t, dir, "mkdir plain; git init -q r; git -C r commit -qm one --allow-empty; git clone -q --shared r shared")
-	for source, want := range map[string]string{"plain": "top folder of a git checkout", "shared": "--shared"} {
+	shell(t, dir, "mkdir plain; git init -q r; git -C r commit -qm one --allow-empty; git clone -q --shared r shared; truncate -s 1T r/.git/config")
+	for source, want := range map[string]string{"plain": "top folder of a git checkout", "shared": "--shared", "r": "over 16 MiB"} {
 		wantError(t, writeArchive(&bytes.Buffer{}, os.DevNull, filepath.Join(dir, source)), want)
 	}
 }

@@ -2,6 +2,7 @@ package container
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,14 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
+
+	"github.com/surehand-dev/surehand/runner/internal/files"
+)
+
+const (
+	// maxPointerBytes is above the longest path.
+	maxPointerBytes = 8 << 10
+	maxConfigBytes  = 16 << 20
 )
 
 // A gitDir is where a checkout keeps its git data. The two folders differ in a linked worktree.
@@ -20,24 +29,20 @@ type gitDir struct{ own, common string }
 
 func findGitDir(checkout string) (gitDir, error) {
 	dir := filepath.Join(checkout, ".git")
-	if pointer, err := os.ReadFile(dir); err == nil {
-		dir = resolve(checkout, strings.TrimPrefix(string(pointer), "gitdir:"))
-	}
-	dir, err := filepath.EvalSymlinks(dir)
+	dir, err := filepath.EvalSymlinks(cmp.Or(pointedAt(dir), dir))
 	if err != nil {
 		return gitDir{}, fmt.Errorf("it must be the top folder of a git checkout: %w", err)
 	}
-	if common, err := os.ReadFile(filepath.Join(dir, "commondir")); err == nil {
-		return gitDir{dir, resolve(dir, string(common))}, nil
-	}
-	return gitDir{dir, dir}, nil
+	return gitDir{dir, cmp.Or(pointedAt(filepath.Join(dir, "commondir")), dir)}, nil
 }
 
-func resolve(base, file string) string {
-	if file = strings.TrimSpace(file); filepath.IsAbs(file) {
-		return file
+// pointedAt returns the folder that a .git or commondir file names, or "" if there is no such file.
+func pointedAt(file string) string {
+	pointer, _, err := files.Head(file, maxPointerBytes)
+	if err != nil {
+		return ""
 	}
-	return filepath.Join(base, file)
+	return files.Within(filepath.Dir(file), strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
 }
 
 // addGitDir adds only what git needs. The rest (config, hooks, logs, FETCH_HEAD) can hold tokens.
@@ -103,9 +108,11 @@ func (a archive) addSubmodules(name, dir string) error {
 
 // freshConfig keeps of the old config only the origin's address and the formats without which git cannot read its data.
 func freshConfig(file string) ([]byte, error) {
-	text, err := os.ReadFile(file)
+	text, whole, err := files.Head(file, maxConfigBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
+	} else if err == nil && !whole {
+		return nil, fmt.Errorf("%q is over %d MiB; remove the settings that are not needed", file, maxConfigBytes>>20)
 	}
 	old := config.New()
 	// This parser is stricter than git's. What it cannot read we do without.

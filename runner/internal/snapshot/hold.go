@@ -87,13 +87,13 @@ func (r *Repo) openHold(globs Globs, dir string) (*hold, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	var total int64
-	for _, path := range r.matching(h) {
+	paths := r.matching(h)
+	if r.tooMuchToHold(paths) {
+		return nil, fmt.Errorf("%.200q covers over %d files or %d GiB; narrow it", globs, maxHeldFiles, maxHeldBytes>>30)
+	}
+	for _, path := range paths {
 		file := r.lookHeld(h, path)
 		h.Files[path] = file
-		if total += h.seen[path].size; total > maxHeldBytes || len(h.Files) > maxHeldFiles {
-			return nil, fmt.Errorf("%.200q covers over %d files or %d GiB; narrow it", globs, maxHeldFiles, maxHeldBytes>>30)
-		}
 		if !file.Opaque && file.Link == "" {
 			if err := copyFile(filepath.Join(r.Dir, path), h.copyOf(file)); err != nil {
 				return nil, err
@@ -110,6 +110,16 @@ func (r *Repo) openHold(globs Globs, dir string) (*hold, error) {
 		return nil, err
 	}
 	return h, files.Write(list, stored.Bytes())
+}
+
+func (r *Repo) tooMuchToHold(paths []string) bool {
+	var total int64
+	for _, path := range paths {
+		if total += r.sizeOf(path); total > maxHeldBytes {
+			return true
+		}
+	}
+	return len(paths) > maxHeldFiles
 }
 
 func (h *hold) copyOf(file heldFile) string {

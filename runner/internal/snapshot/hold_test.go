@@ -54,3 +54,16 @@ func TestHiddenFilesAreLeftOutHoweverTheOutputIsCut(t *testing.T) {
 		}
 	}
 }
+
+func TestAHoldReadsNoFilePastItsLimit(t *testing.T) {
+	t.Parallel()
+	repo, holds := begin(t, newPlace(t, true, project), ""), []Globs{{"lib"}}
+	must(repo.Hold(holds))
+	shell(t, repo.Dir, "truncate -s 1T lib/b huge")
+	if got := strings.Join(must(repo.Hold(holds))[0], " "); got != "lib/b" || shell(t, repo.Dir, "head -c 9 lib/b") != "b" {
+		t.Errorf("put back %q", got)
+	}
+	if _, err := repo.Hold([]Globs{{"huge"}}); err == nil || !strings.Contains(err.Error(), "4 GiB; narrow it") {
+		t.Errorf("holding a huge file gives %v", err)
+	}
+}

@@ -3,8 +3,6 @@ package snapshot
 import (
 	"cmp"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -82,9 +80,7 @@ func (l losses) write(w *saveWriter, atStart []string) {
 func (r *Repo) withinBudget(paths []string, budget int64) (kept, tooLarge []string) {
 	sizes := make(map[string]int64, len(paths))
 	for _, path := range paths {
-		if info, err := os.Lstat(filepath.Join(r.Dir, path)); err == nil {
-			sizes[path] = info.Size()
-		}
+		sizes[path] = r.sizeOf(path)
 	}
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), strings.Compare(a, b)) })
 	for i, path := range paths {

@@ -71,6 +71,8 @@ func (r *Repo) look(path string, previous layer) (layer, error) {
 		return textLayer(kindGone, ""), nil
 	case stampOf(&status) == previous.stamp:
 		return previous, nil
+	case status.Size > maxHeldBytes: // neither a hold nor a save keeps one so large
+		return layer{}, &fs.PathError{Op: "read", Path: path, Err: unix.EFBIG}
 	}
 	now := layer{state: state{kind: kindFile, mode: fs.FileMode(status.Mode) & fs.ModePerm}}
 	if time.Since(time.Unix(0, status.Ctim.Nano())) > settleTime {

@@ -204,3 +204,12 @@ func initRepo(gitDir, head string) error {
 		os.WriteFile(filepath.Join(gitDir, "HEAD"), fmt.Appendln(nil, head), 0o644),
 		os.WriteFile(filepath.Join(gitDir, "config"), []byte(freshConfig), 0o644))
 }
+
+// sizeOf is 0 for what is not there.
+func (r *Repo) sizeOf(path string) int64 {
+	info, err := os.Lstat(filepath.Join(r.Dir, path))
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}

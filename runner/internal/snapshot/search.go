@@ -21,6 +21,9 @@ const (
 	maxListed      = 300
 	maxListedBytes = 32 << 10
 	searchTime     = time.Minute
+	maxGlobBytes   = 4096
+	// maxGlobChoices bounds what braces multiply to, since each choice is tried on each path.
+	maxGlobChoices = 1000
 )
 
 func (r *Repo) searcher() git {
@@ -68,6 +71,9 @@ func (r *Repo) Marked() ([]changeset.Entry, error) {
 // Glob lists the files that git does not ignore. A pattern with no slash matches names in any folder,
 // and a folder's name matches all that is in it.
 func (r *Repo) Glob(pattern string, hidden ...string) (string, error) {
+	if len(pattern) > maxGlobBytes || tooManyChoices(pattern) {
+		return "", fmt.Errorf("the pattern has over %d bytes, or its braces give over %d choices; simplify it", maxGlobBytes, maxGlobChoices)
+	}
 	pattern = filepath.Clean(strings.TrimPrefix(pattern, r.Dir+"/"))
 	literal := pattern // names such as app/[id] look like patterns
 	if !doublestar.ValidatePattern(pattern) {
@@ -101,4 +107,15 @@ func (r *Repo) Glob(pattern string, hidden ...string) (string, error) {
 		}
 	}
 	return process.Printable(strings.Join(paths, "\n")), nil
+}
+
+// tooManyChoices counts nested braces as if they stood side by side, which is never too few.
+func tooManyChoices(pattern string) bool {
+	choices := 1
+	for _, group := range strings.Split(pattern, "{")[1:] {
+		if choices *= 1 + strings.Count(group, ","); choices > maxGlobChoices {
+			return true
+		}
+	}
+	return false
 }
