@@ -54,9 +54,11 @@ func (w *walker) shell(name string, words []string) string {
 	w.untraced = w.untraced || args.has("-l", "--login", "-i")
 	w.now = w.now.keeping(func(_ string, v variable) bool { return v.exported })
 	switch {
+	case args.has("-c") && len(args.operands) == 0:
+		w.note(Opaque, name+" -c is given no script that can be told from an option")
 	case args.has("-n"):
 		w.note(Read, name+" -n only reads")
-	case args.has("-c") && len(args.operands) > 0:
+	case args.has("-c"):
 		w.now = w.now.withArguments(args.operands[min(2, len(args.operands)):])
 		return w.script(args.operands[0])
 	case len(args.operands) == 0 || args.has("-s"):
