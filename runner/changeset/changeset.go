@@ -13,10 +13,10 @@ const (
 	Submodule  Mode = 0o160000
 )
 
-// The limits of one change set.
+// The limits of one change set, which Oversize applies.
 const (
-	MaxFiles = 10_000
-	MaxBytes = 200 << 20
+	maxFiles = 10_000
+	maxBytes = 200 << 20
 	// MaxFileBytes is GitHub's own limit.
 	MaxFileBytes = 100 << 20
 )

@@ -14,7 +14,7 @@ import (
 
 const (
 	format = "changeset/v1"
-	// maxHeaderBytes holds MaxFiles paths of the greatest length.
+	// maxHeaderBytes holds maxFiles paths of the greatest length.
 	maxHeaderBytes = 64 << 20
 )
 
@@ -66,7 +66,7 @@ func Decode(r io.Reader) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	limited.N = MaxBytes + 1
+	limited.N = maxBytes + 1
 	set := &Set{Base: h.Base}
 	for _, e := range h.Entries {
 		entry := Entry{Path: string(e.Path), Mode: e.Mode}
@@ -104,7 +104,7 @@ func readHeader(in *bufio.Reader) (h header, err error) {
 		return h, fmt.Errorf("the change set has format %.40q, and this Surehand reads %q; use one version of Surehand in every job", version.Format, format)
 	}
 	// An entry has three commas. Counting them first keeps a flood of empty entries from being allocated.
-	if commas := bytes.Count(line, []byte(",")); commas > 3*MaxFiles+2 {
+	if commas := bytes.Count(line, []byte(",")); commas > 3*maxFiles+2 {
 		return h, tooLarge(Oversize(commas/3, 0, 0, ""))
 	}
 	if json.Unmarshal(line, &h) != nil {

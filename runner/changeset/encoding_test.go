@@ -22,13 +22,13 @@ func TestEncodingKeepsAnyBytes(t *testing.T) {
 
 func TestEncodingAtTheFileLimit(t *testing.T) {
 	var stored bytes.Buffer
-	if err := (&Set{Entries: make([]Entry, MaxFiles+1)}).Encode(&stored); err == nil || stored.Len() > 0 {
+	if err := (&Set{Entries: make([]Entry, maxFiles+1)}).Encode(&stored); err == nil || stored.Len() > 0 {
 		t.Errorf("past the limit: wrote %d bytes, %v", stored.Len(), err)
 	}
-	if err := (&Set{Entries: make([]Entry, MaxFiles)}).Encode(&stored); err != nil {
+	if err := (&Set{Entries: make([]Entry, maxFiles)}).Encode(&stored); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := Decode(&stored); err != nil || len(got.Entries) != MaxFiles {
+	if got, err := Decode(&stored); err != nil || len(got.Entries) != maxFiles {
 		t.Errorf("at the limit: %v", err)
 	}
 }
@@ -46,7 +46,7 @@ func TestDecodeRefuses(t *testing.T) {
 		with(`{"size":1}`) + "abc":                                        "data follows",
 		with(`{"size":104857601}`):                                        "GitHub's limit",
 		with(`{"size":9223372036854775807},{"size":9223372036854775807}`): "limit is 200 MiB",
-		with(strings.Repeat("{},", MaxFiles) + "{}"):                      "limit is 10000",
+		with(strings.Repeat("{},", maxFiles) + "{}"):                      "limit is 10000",
 		with(strings.Repeat("{},", 100_000) + "{}"):                       "limit is 10000",
 	} {
 		if _, err := Decode(strings.NewReader(input)); err == nil || !strings.Contains(err.Error(), want) {

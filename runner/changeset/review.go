@@ -31,11 +31,11 @@ func (m Mode) isFile() bool { return m == Regular || m == Executable }
 // Oversize applies the size limits alone, for callers that have not loaded the bytes.
 func Oversize(files int, total, largest int64, largestPath string) (refused []result.Refusal) {
 	const remedy = "add generated files to .gitignore, or split the task"
-	if files > MaxFiles {
-		refused = append(refused, refusal("", fmt.Sprintf("%d files changed, and the limit is %d", files, MaxFiles), remedy))
+	if files > maxFiles {
+		refused = append(refused, refusal("", fmt.Sprintf("%d files changed, and the limit is %d", files, maxFiles), remedy))
 	}
-	if total > MaxBytes {
-		refused = append(refused, refusal("", fmt.Sprintf("the changed files hold %d bytes, and the limit is %d MiB", total, MaxBytes>>20), remedy))
+	if total > maxBytes {
+		refused = append(refused, refusal("", fmt.Sprintf("the changed files hold %d bytes, and the limit is %d MiB", total, maxBytes>>20), remedy))
 	}
 	if largest > MaxFileBytes {
 		refused = append(refused, refusal(largestPath,

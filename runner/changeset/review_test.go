@@ -58,8 +58,8 @@ func TestEntryRules(t *testing.T) {
 	expect(t, "carries data", entries{{"a", Deleted, []byte("x")}}, nil)
 	expect(t, "name a commit", entries{{"a", Submodule, []byte("main")}}, nil)
 	expect(t, ".gitmodules is a link", entries{link(".GitModules", "a")}, nil)
-	expect(t, "limit is 10000", make(entries, MaxFiles+1), nil)
-	if got := Oversize(MaxFiles, MaxBytes, MaxFileBytes, "a"); got != nil {
+	expect(t, "limit is 10000", make(entries, maxFiles+1), nil)
+	if got := Oversize(maxFiles, maxBytes, MaxFileBytes, "a"); got != nil {
 		t.Errorf("at the limits: %v", got)
 	}
 }

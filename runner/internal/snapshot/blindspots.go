@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // unhide clears the marks by which a person told git not to look at a file. A sparse checkout's absent files keep theirs.
@@ -83,23 +82,4 @@ func (r *Repo) ignoredAtStart() func(string) bool {
 		info, err := os.Lstat(filepath.Join(r.Dir, path))
 		return err == nil && info.ModTime().Before(began.ModTime()) && info.Size() <= maxStoredBytes
 	}
-}
-
-func setOf(members []string) map[string]bool {
-	set := make(map[string]bool, len(members))
-	for _, member := range members {
-		set[member] = true
-	}
-	return set
-}
-
-// covers reports whether set holds path, or one of its folders with a closing slash.
-func covers(set map[string]bool, path string) bool {
-	prefix := ""
-	for part := range strings.SplitAfterSeq(path, "/") {
-		if prefix += part; set[prefix] {
-			return true
-		}
-	}
-	return false
 }

@@ -61,10 +61,10 @@ func exportSubmodules(from git, commit, dest string) error {
 		return err
 	}
 	for _, entry := range items {
-		source, target := repoAt(filepath.Join(from.dir, entry.path)), filepath.Join(dest, entry.path)
 		if entry.mode != gitlinkMode {
 			continue
 		}
+		source, target := repoAt(filepath.Join(from.dir, entry.path)), filepath.Join(dest, entry.path)
 		if _, err := source.run("rev-parse", "--git-dir"); err != nil {
 			continue
 		}

@@ -11,8 +11,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
 )
 
 // gitTime ends a git that waits for ever, as on a pipe named .gitignore, before the supervisor gives the worker up.
@@ -116,6 +119,13 @@ func deletion(path string) item { return item{mode: noMode, object: noObject, pa
 
 func (i item) indexInfo() string { return i.mode + " " + i.object + "\t" + i.path }
 
+func (i item) fileMode() changeset.Mode {
+	mode, _ := strconv.ParseUint(i.mode, 8, 32) // git wrote it
+	return changeset.Mode(mode)
+}
+
+func (i item) isBlob() bool { return i.mode != noMode && i.mode != gitlinkMode }
+
 // diff lists the new side of a raw diff.
 func (g git) diff(command string, args ...string) ([]item, error) {
 	output, err := g.run(append([]string{command, "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none"}, args...)...)
@@ -150,5 +160,24 @@ func (g git) put(items []item) error {
 		records = append(records, entry.indexInfo())
 	}
 	_, err := g.feed(joinNUL(records), "update-index", "-z", "--index-info")
+	return err
+}
+
+// quote writes a path or a value as git reads one in a config, a variable or a stream.
+func quote(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + `"`
+}
+
+// gitRefused tells git's verdict on a repository from a failure of the machine, which may pass.
+func gitRefused(err error) bool {
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	return exited && exit.Exited() && !strings.Contains(strings.ToLower(err.Error()), "out of memory")
+}
+
+// unlessRefused keeps a repository that the agent damaged from costing the files. A restore reports its gaps.
+func unlessRefused(err error) error {
+	if gitRefused(err) {
+		return nil
+	}
 	return err
 }

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -89,7 +88,7 @@ func (r *Repo) listGitFiles() (paths []string, unkept map[string]bool) {
 		name := strings.TrimPrefix(path, gitFolder+"/")
 		switch {
 		case path == gitFolder:
-		case err != nil || entry.Type().IsRegular() && syscall.Access(file, unix.R_OK) != nil:
+		case err != nil || entry.Type().IsRegular() && unix.Access(file, unix.R_OK) != nil:
 			unkept[path] = true
 		case entry.IsDir() && name == "worktrees":
 			unkept[path+"/"] = true

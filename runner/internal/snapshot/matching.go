@@ -3,7 +3,6 @@ package snapshot
 import (
 	"os"
 	"path/filepath"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -28,10 +27,10 @@ func (r *Repo) matching(h *hold) (paths []string) {
 		if unix.Lstat(root+"/"+folder, &status) != nil || status.Mode&unix.S_IFMT != unix.S_IFDIR {
 			return
 		}
-		if stampOf(&status) != known.stamp {
-			settled := time.Since(time.Unix(0, status.Ctim.Nano())) > settleTime
+		if now := stampOf(&status); now != known.stamp {
+			settled := now.settled() // asked first, since a name may come while the folder is being listed
 			if whole := r.relist(known, h.globs, root, folder); whole && settled {
-				known.stamp = stampOf(&status)
+				known.stamp = now
 			}
 		}
 		paths = append(paths, known.files...)

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -111,20 +110,6 @@ func (r *Repo) writeObjects(w *saveWriter, now *point) error {
 		}
 	}
 	return nil
-}
-
-// gitRefused tells git's verdict on a repository from a failure of the machine, which may pass.
-func gitRefused(err error) bool {
-	exit, exited := errors.AsType[*exec.ExitError](err)
-	return exited && exit.Exited() && !strings.Contains(strings.ToLower(err.Error()), "out of memory")
-}
-
-// unlessRefused keeps a repository that the agent damaged from costing the files. A restore reports its gaps.
-func unlessRefused(err error) error {
-	if gitRefused(err) {
-		return nil
-	}
-	return err
 }
 
 var errPackTooLarge = errors.New("the pack is too large")

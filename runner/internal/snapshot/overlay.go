@@ -53,6 +53,9 @@ func stampOf(status *unix.Stat_t) stamp {
 	return stamp{inode: status.Ino, size: status.Size, changed: status.Ctim.Nano()}
 }
 
+// settled reports whether any further change would give another stamp.
+func (s stamp) settled() bool { return time.Since(time.Unix(0, s.changed)) > settleTime }
+
 func (o overlay) same(other overlay) bool {
 	return maps.EqualFunc(o, other, func(a, b layer) bool { return a.state == b.state })
 }
@@ -75,7 +78,7 @@ func (r *Repo) look(path string, previous layer) (layer, error) {
 		return layer{}, &fs.PathError{Op: "read", Path: path, Err: unix.EFBIG}
 	}
 	now := layer{state: state{kind: kindFile, mode: fs.FileMode(status.Mode) & fs.ModePerm}}
-	if time.Since(time.Unix(0, status.Ctim.Nano())) > settleTime {
+	if stampOf(&status).settled() {
 		now.stamp = stampOf(&status)
 	}
 	content, err := r.openKept(path)

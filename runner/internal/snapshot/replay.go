@@ -130,12 +130,3 @@ func (p *replay) overlayOf(path string) overlay {
 	}
 	return p.files
 }
-
-// tempFile has no name, so it goes when it is closed.
-func (r *Repo) tempFile() (*os.File, error) {
-	file, err := os.CreateTemp(r.Shadow, "temp")
-	if err == nil {
-		os.Remove(file.Name())
-	}
-	return file, err
-}

@@ -213,3 +213,17 @@ func (r *Repo) sizeOf(path string) int64 {
 	}
 	return info.Size()
 }
+
+func (r *Repo) isFolder(path string) bool {
+	info, err := os.Lstat(filepath.Join(r.Dir, path))
+	return err == nil && info.IsDir()
+}
+
+// tempFile has no name, so it goes when it is closed.
+func (r *Repo) tempFile() (*os.File, error) {
+	file, err := os.CreateTemp(r.Shadow, "temp")
+	if err == nil {
+		os.Remove(file.Name())
+	}
+	return file, err
+}

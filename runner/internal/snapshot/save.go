@@ -159,8 +159,3 @@ func (r *Repo) lookAtFiles(now *point, s *scan) error {
 	}
 	return nil
 }
-
-func (r *Repo) isFolder(path string) bool {
-	info, err := os.Lstat(filepath.Join(r.Dir, path))
-	return err == nil && info.IsDir()
-}

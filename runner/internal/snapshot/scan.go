@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -119,7 +120,6 @@ func (r *Repo) scanTracked(s *scan, fields []string) {
 
 // keep stores path, unless git would fail on it and so lose the rest of the change.
 func (r *Repo) keep(s *scan, path string) {
-	const readable = 4
 	file := filepath.Join(r.Dir, path)
 	info, err := os.Lstat(file)
 	switch {
@@ -128,7 +128,7 @@ func (r *Repo) keep(s *scan, path string) {
 		if !slices.Contains(r.origin.Ignored, path) {
 			s.refused = append(s.refused, changeset.Oversize(1, 0, info.Size(), path)...)
 		}
-	case err == nil && info.Mode().IsRegular() && syscall.Access(file, readable) != nil:
+	case err == nil && info.Mode().IsRegular() && unix.Access(file, unix.R_OK) != nil:
 		s.leave(path, whyUnreadable)
 		if !slices.Contains(r.origin.Ignored, path) {
 			s.refused = append(s.refused, result.Refusal{Path: path, Cause: "its permissions let nobody read it", Remedy: "run chmod u+r on it, or remove it"})

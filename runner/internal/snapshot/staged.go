@@ -77,12 +77,8 @@ func (r *Repo) addSubmodule(s *scan, entry item) {
 		if !strings.Contains(string(modules), entry.path) {
 			return
 		}
-		s.unleave(entry.path + "/")
+		s.leftOut = slices.DeleteFunc(s.leftOut, func(left result.LeftOut) bool { return left.Path == entry.path+"/" })
 	}
 	s.clean = false
 	s.set = append(s.set, entry)
-}
-
-func (s *scan) unleave(path string) {
-	s.leftOut = slices.DeleteFunc(s.leftOut, func(entry result.LeftOut) bool { return entry.Path == path })
 }

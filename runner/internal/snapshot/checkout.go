@@ -1,0 +1,84 @@
+package snapshot
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+)
+
+const importRef = "refs/surehand/imported"
+
+// Checkout makes a disposable workspace hold the base plus change and nothing else, and returns that tree's hash.
+func (r *Repo) Checkout(change *changeset.Set) (string, error) {
+	commit, err := importChange(r.own, r.origin.Base, change)
+	if err != nil {
+		return "", err
+	}
+	if err := r.own.each([]string{"reset", "-q", "--hard", commit}, []string{"clean", "-qffdx"}); err != nil {
+		return "", err
+	}
+	for _, entry := range change.Entries {
+		if entry.Mode == changeset.Submodule {
+			if err := moveSubmodule(filepath.Join(r.Dir, entry.Path), string(entry.Data)); err != nil {
+				return "", err
+			}
+		}
+	}
+	r.checkedOut = commit
+	return r.own.run("rev-parse", commit+"^{tree}")
+}
+
+// Revert puts back the tracked files that have changed since Checkout, and lists them.
+func (r *Repo) Revert() ([]string, error) {
+	changed, err := r.own.run("diff", "--name-only", "-z", "--no-renames", "--ignore-submodules", r.checkedOut, "--")
+	if err != nil || changed == "" {
+		return nil, err
+	}
+	_, err = r.own.run("reset", "-q", "--hard", r.checkedOut)
+	return splitNUL(changed), err
+}
+
+// moveSubmodule empties a submodule that lacks the commit, so that no check runs on the old content.
+func moveSubmodule(dir, commit string) error {
+	if _, err := repoAt(dir).run("checkout", "-qf", "--detach", commit); err == nil {
+		return nil
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	return os.MkdirAll(dir, 0o777)
+}
+
+// importChange commits change on top of base. It bypasses the working files, so no filter can alter a byte.
+func importChange(g git, base string, change *changeset.Set) (string, error) {
+	if len(change.Entries) == 0 {
+		return base, nil
+	}
+	var deletions strings.Builder
+	var writes []io.Reader
+	text := func(format string, args ...any) {
+		writes = append(writes, strings.NewReader(fmt.Sprintf(format, args...)))
+	}
+	for _, entry := range change.Entries {
+		switch entry.Mode {
+		case changeset.Deleted:
+			fmt.Fprintf(&deletions, "D %s\n", quote(entry.Path))
+		case changeset.Submodule:
+			text("M %o %s %s\n", entry.Mode, entry.Data, quote(entry.Path))
+		default:
+			text("M %o inline %s\ndata %d\n", entry.Mode, quote(entry.Path), len(entry.Data))
+			writes = append(writes, bytes.NewReader(entry.Data))
+		}
+	}
+	header := fmt.Sprintf("commit %s\nmark :1\ncommitter Surehand <surehand@example.com> 1 +0000\ndata 7\nChange\nfrom %s\n%s",
+		importRef, base, deletions.String())
+	var commit strings.Builder
+	_, err := g.stream(io.MultiReader(strings.NewReader(header), io.MultiReader(writes...), strings.NewReader("\nget-mark :1\n")),
+		&commit, "fast-import", "--quiet", "--force")
+	return strings.TrimSpace(commit.String()), err
+}
