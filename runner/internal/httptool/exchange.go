@@ -3,24 +3,13 @@ package httptool
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptrace"
-	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
-	"unicode"
 
 	"github.com/surehand-dev/surehand/runner/internal/mcptool"
-	"github.com/surehand-dev/surehand/runner/internal/secrets"
-)
-
-const (
-	maxShownBytes = 16 << 10
-	// maxReadBytes leaves room to find a secret that lies across the end of what is shown.
-	maxReadBytes = 256 << 10
 )
 
 // newTransport never sends a request twice by itself. net/http does that on a connection that was used before,
@@ -88,52 +77,4 @@ func (t tool) identify(header http.Header) {
 	} else if t.secret != "" {
 		header.Set("Authorization", "Bearer "+t.secret)
 	}
-}
-
-// read returns the start of a body. The status has told the outcome, so a body that breaks off is only marked.
-func (s *Set) read(body io.Reader) string {
-	data, err := io.ReadAll(io.LimitReader(body, maxReadBytes))
-	text := s.printable(string(data))
-	whole := err == nil && len(data) < maxReadBytes
-	if whole && len(text) <= maxShownBytes {
-		return text
-	}
-	end := len(text)
-	if !whole {
-		// What was read may end in the first part of a secret.
-		for _, spelling := range s.spellings() {
-			end = min(end, max(0, len(text)-len(spelling)))
-		}
-	}
-	return strings.ToValidUTF8(text[:min(end, maxShownBytes)], "") + "\n[the rest of the reply is not shown]"
-}
-
-func (s *Set) withoutSecrets(text string) string {
-	for _, spelling := range s.spellings() {
-		text = strings.ReplaceAll(text, spelling, "[redacted]")
-	}
-	return text
-}
-
-func (s *Set) printable(text string) string {
-	return secrets.Redact(strings.Map(func(r rune) rune {
-		if r == '\n' || r == '\t' || r == '\u200c' || r == '\u200d' || unicode.IsGraphic(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, strings.ReplaceAll(s.withoutSecrets(text), "\r\n", "\n")))
-}
-
-// spellings lists the secrets as a server may echo them, the longest first because one may hold another.
-func (s *Set) spellings() (all []string) {
-	for _, secret := range s.Secrets() {
-		// A secret such as "Basic abc" may come back without its scheme.
-		if _, token, ok := strings.Cut(secret, " "); ok && len(token) >= 8 {
-			secret = token
-		}
-		quoted := toJSON(secret)
-		all = append(all, secret, quoted[1:len(quoted)-1], strings.ReplaceAll(secret, "/", `\/`), url.QueryEscape(secret))
-	}
-	slices.SortFunc(all, func(a, b string) int { return len(b) - len(a) })
-	return all
 }

@@ -60,7 +60,7 @@ func TestTheSetDescribesItsTools(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	for value, want := range map[string]string{" ": "SUREHAND_SECRET_A, which is not set: export it", "a\nb": "one line"} {
-		if _, err := New([]config.Tool{{Secret: "SUREHAND_SECRET_A"}}, func(string) string { return value }); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Declared(config.Config{Tools: []config.Tool{{Secret: "SUREHAND_SECRET_A"}}}, func(string) string { return value }); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v", err)
 		}
 	}

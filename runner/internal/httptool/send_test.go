@@ -24,7 +24,7 @@ func setOf(t *testing.T, tool config.Tool) *Set {
 	if err := (config.Config{Tools: []config.Tool{tool}}).Check(); err != nil {
 		t.Fatal(err)
 	}
-	set, err := New([]config.Tool{tool}, func(string) string { return secret + "\r\n" })
+	set, err := Declared(config.Config{Tools: []config.Tool{tool}}, func(string) string { return secret + "\r\n" })
 	if err != nil {
 		t.Fatal(err)
 	}

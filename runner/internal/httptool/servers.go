@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/mcptool"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 )
 
 const (
@@ -24,24 +22,6 @@ const (
 type served struct {
 	mcptool.Tool
 	client *mcptool.Client
-}
-
-// Declared is New for all that a config declares. It connects to no server yet.
-func Declared(c config.Config, getenv func(string) string) (*Set, error) {
-	s, err := New(c.Tools, getenv)
-	if err != nil {
-		return nil, err
-	}
-	s.asked = c.Ask.Tools
-	for _, server := range c.MCPServers {
-		secret, err := readSecret("the MCP server "+server.Name, server.Secret, getenv)
-		if err != nil {
-			return nil, err
-		}
-		sender := tool{config.Tool{Headers: server.Headers, SecretHeader: server.SecretHeader}, secret}
-		s.servers = append(s.servers, &mcptool.Client{Server: server, Secret: secret, HTTP: serverTransport{sender, s.transport}})
-	}
-	return s, nil
 }
 
 type serverTransport struct {
@@ -102,5 +82,3 @@ func (s *Set) offered() []served {
 	}
 	return slices.DeleteFunc(slices.Clone(s.served), func(t served) bool { return t.Role == mcptool.Retain })
 }
-
-func (s *Set) brief(text string, runes int) string { return progress.OneLine(s.printable(text), runes) }

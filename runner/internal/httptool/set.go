@@ -38,17 +38,25 @@ type tool struct {
 	secret string
 }
 
-// New reads the secrets of tools, which config has checked. Its error names a secret that is not set.
-func New(tools []config.Tool, getenv func(string) string) (*Set, error) {
-	s := &Set{transport: newTransport(), pause: 500 * time.Millisecond}
-	for _, declared := range tools {
-		t := tool{Tool: declared}
-		t.Method, t.Seconds = cmp.Or(t.Method, http.MethodPost), cmp.Or(t.Seconds, 60)
-		var err error
-		if t.secret, err = readSecret("the tool "+t.Name, t.Secret, getenv); err != nil {
+// Declared reads the secrets of a checked config's tools and servers, and connects to none yet. Its error names a
+// secret that is not set.
+func Declared(c config.Config, getenv func(string) string) (*Set, error) {
+	s := &Set{transport: newTransport(), pause: 500 * time.Millisecond, asked: c.Ask.Tools}
+	for _, declared := range c.Tools {
+		secret, err := readSecret("the tool "+declared.Name, declared.Secret, getenv)
+		if err != nil {
 			return nil, err
 		}
-		s.tools = append(s.tools, t)
+		declared.Method, declared.Seconds = cmp.Or(declared.Method, http.MethodPost), cmp.Or(declared.Seconds, 60)
+		s.tools = append(s.tools, tool{declared, secret})
+	}
+	for _, server := range c.MCPServers {
+		secret, err := readSecret("the MCP server "+server.Name, server.Secret, getenv)
+		if err != nil {
+			return nil, err
+		}
+		sender := tool{config.Tool{Headers: server.Headers, SecretHeader: server.SecretHeader}, secret}
+		s.servers = append(s.servers, &mcptool.Client{Server: server, Secret: secret, HTTP: serverTransport{sender, s.transport}})
 	}
 	return s, nil
 }

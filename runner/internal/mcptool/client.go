@@ -122,8 +122,8 @@ func parts(result *mcp.CallToolResult) (texts []string) {
 func (c *Client) drop(ctx context.Context, err error) error {
 	err = c.withoutQuery(cmp.Or(context.Cause(ctx), err))
 	program := c.program
-	if c.Close(); program != nil && program.printed() != "" {
-		return fmt.Errorf("%w, and it printed: %s", err, strings.TrimSpace(program.printed()))
+	if c.Close(); program != nil && program.stderr.String() != "" {
+		return fmt.Errorf("%w, and it printed: %s", err, strings.TrimSpace(program.stderr.String()))
 	}
 	return err
 }

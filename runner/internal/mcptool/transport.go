@@ -1,21 +1,14 @@
 package mcptool
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptrace"
-	"os"
-	"os/exec"
-	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/surehand-dev/surehand/runner/internal/process"
 )
 
 const maxReplyBytes = 16 << 20
@@ -64,46 +57,4 @@ func (w watcher) RoundTrip(request *http.Request) (*http.Response, error) {
 // Refusal leaves out 302 and 303, with which servers also answer a request that they have carried out.
 func Refusal(status int) bool {
 	return status >= 300 && status < 500 && status != http.StatusFound && status != http.StatusSeeOther
-}
-
-// program is a server on stdio, with what it has written to stderr.
-type program struct {
-	*exec.Cmd
-	mu     sync.Mutex
-	stderr process.Output
-}
-
-func (c *Client) newProgram() *program {
-	p := &program{Cmd: exec.Command(c.Server.Command[0], c.Server.Command[1:]...)}
-	// In the checkout, a launcher such as npx would run what the repository or the agent has put there.
-	p.Dir, p.Env = "/", []string{}
-	for _, name := range []string{"PATH", "HOME", "USER", "LOGNAME", "LANG", "TMPDIR"} {
-		if value, set := os.LookupEnv(name); set {
-			p.Env = append(p.Env, name+"="+value)
-		}
-	}
-	if c.Secret != "" {
-		p.Env = append(p.Env, cmp.Or(c.Server.SecretEnv, c.Server.Secret)+"="+c.Secret)
-	}
-	p.Stderr, p.WaitDelay, p.SysProcAttr = p, time.Second, &syscall.SysProcAttr{Setsid: true}
-	return p
-}
-
-func (p *program) Write(data []byte) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.stderr.Write(data)
-}
-
-func (p *program) printed() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.stderr.String()
-}
-
-// stop ends the children, which the SDK leaves running.
-func (p *program) stop() {
-	if p.Process != nil {
-		_ = syscall.Kill(-p.Process.Pid, syscall.SIGKILL) // mostly there is none
-	}
 }

@@ -29,7 +29,7 @@ const (
 )
 
 // Policy says where the sandbox may connect. An entry is a host (any port), host:port, *.host, an IP address or a CIDR
-// range; one that fails CheckEntry matches nothing. An address that is not public must be listed itself, besides any
+// range; any other matches nothing. An address that is not public must be listed itself, besides any
 // name that leads to it.
 type Policy struct {
 	// Open allows any public host. It is for setup on the trusted base.

@@ -83,14 +83,14 @@ func TestIsPublic(t *testing.T) {
 	}
 }
 
-func TestCheckEntry(t *testing.T) {
+func TestParseRule(t *testing.T) {
 	for _, entry := range []string{"example.com", "*.example.com:8443", "::1", "[::1]", "10.0.0.0/8", "10.0.0.1:80"} {
-		if err := CheckEntry(entry); err != nil {
+		if _, err := parseRule(entry); err != nil {
 			t.Error(err)
 		}
 	}
 	for _, entry := range []string{"", "*", "https://example.com", "example.com/docs", "example.com:0", "10.0.0.0/33", "é.example.com"} {
-		if CheckEntry(entry) == nil {
+		if _, err := parseRule(entry); err == nil {
 			t.Errorf("%q was accepted", entry)
 		}
 	}

@@ -1,7 +1,6 @@
 package netgate
 
 import (
-	"fmt"
 	"net"
 	"net/netip"
 	"slices"
@@ -17,14 +16,6 @@ type rule struct {
 }
 
 type rules []rule
-
-// CheckEntry says what is wrong with an entry for Policy.Read or Policy.Effect, if anything.
-func CheckEntry(entry string) error {
-	if _, err := parseRule(entry); err != nil {
-		return fmt.Errorf("%.80q is not a host, host:port, *.host, IP address or CIDR range: %w", entry, err)
-	}
-	return nil
-}
 
 func parseRules(entries []string) rules {
 	var parsed rules

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/process"
 )
 
 // git runs a command that only reads, and returns its lines. Exit status 1 is git's "there is none".
@@ -15,12 +16,8 @@ func git(ctx context.Context, dir string, args ...string) ([]string, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "--no-optional-locks", "-c", "log.showSignature=false",
 		"-c", "i18n.logOutputEncoding=UTF-8"}, args...)...)
 	// As for the command itself, no GIT_DIR of ours may point it elsewhere.
-	cmd.Env, cmd.WaitDelay = []string{"LC_ALL=C"}, time.Second
-	for _, name := range []string{"PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "DEVELOPER_DIR"} {
-		if value, set := os.LookupEnv(name); set {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-	}
+	cmd.Env = append(process.Inherit("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "DEVELOPER_DIR"), "LC_ALL=C")
+	cmd.WaitDelay = time.Second
 	output, err := cmd.Output()
 	if failed, ran := errors.AsType[*exec.ExitError](err); ran {
 		if failed.ExitCode() == 1 {

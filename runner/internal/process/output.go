@@ -14,13 +14,16 @@ const (
 	tailBytes = 10 << 10
 )
 
-// Output keeps both ends of any amount of bytes, in constant memory.
+// Output keeps both ends of any amount of bytes, in constant memory. It is safe for concurrent use.
 type Output struct {
+	mu         sync.Mutex
 	head, tail []byte
 	total      int64
 }
 
 func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	size := len(p)
 	o.total += int64(size)
 	room := min(headBytes-len(o.head), size)
@@ -34,6 +37,8 @@ func (o *Output) Write(p []byte) (int, error) {
 }
 
 func (o *Output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	omitted := o.total - int64(len(o.head)+len(o.tail))
 	if omitted == 0 {
 		return Printable(string(o.head) + string(o.tail))

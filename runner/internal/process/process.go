@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"syscall"
@@ -45,33 +44,24 @@ type Result struct {
 // Run runs command in dir with no terminal. When it returns, every process that the command
 // started is gone. It reaps all children of this process, so nothing else may start one meanwhile.
 func Run(ctx context.Context, dir string, command Command) (result Result, err error) {
-	reader, writer, err := os.Pipe()
+	writer, output, err := collect()
 	if err != nil {
 		return Result{}, err
 	}
-	defer reader.Close()
+	defer func() { result.Output = output() }()
 	shell := exec.Command("bash", "-c", command.Script)
 	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = dir, command.Env, writer, writer
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if command.Input != "" {
 		end, err := converse(shell, command.Input)
 		if err != nil {
-			return Result{}, errors.Join(err, writer.Close())
+			return Result{}, err
 		}
 		defer func() { result.Reply = end() }()
 	}
-	err = shell.Start()
-	writer.Close()
-	if err != nil {
+	if err := shell.Start(); err != nil {
 		return Result{}, fmt.Errorf("cannot start bash: %w", err)
 	}
-	var output Output
-	drained := make(chan struct{})
-	go func() {
-		defer close(drained)
-		_, _ = io.Copy(&output, reader) // ends with the last writer, or at the deadline below
-	}()
-
 	group := shell.Process.Pid
 	result.TimedOut = wait(ctx, shell, command.Timeout)
 	result.ExitCode = exitCode(shell.ProcessState)
@@ -79,9 +69,6 @@ func Run(ctx context.Context, dir string, command Command) (result Result, err e
 		result.LeftChildren = !result.TimedOut
 		stopChildren(group)
 	}
-	_ = reader.SetReadDeadline(time.Now().Add(time.Second))
-	<-drained
-	result.Output = output.String()
 	return result, ctx.Err()
 }
 

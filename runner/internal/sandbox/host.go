@@ -1,15 +1,45 @@
 package sandbox
 
 import (
+	"context"
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/worker"
 )
+
+// OnHostFor works in place, with nothing between the commands and this machine but a bare environment.
+// They wear the task's mark, by which StopLeftovers finds them.
+func OnHostFor(ctx context.Context, task, stateDir string, place snapshot.Place, env []string) (*Sandbox, error) {
+	mark, err := markOf(task, stateDir)
+	if err == nil {
+		err = os.MkdirAll(mark.Dir, 0o700)
+	}
+	if err == nil {
+		err = mark.Supervise()
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The worker's own variable reaches its git. The one given last keeps env from replacing it for commands.
+	start := func(context.Context) (pipe, error) { return startChild(mark) }
+	conn, err := start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Env: append(slices.Clip(env), mark.Variable()), Mark: &mark})
+	if err == nil {
+		sandbox.another, sandbox.mark = start, &mark
+	}
+	return sandbox, err
+}
 
 // inherited lists all that a worker on the host gets of our environment: where tools are and how they are set up.
 // Starting from nothing keeps out keys and tokens whose names we could not guess.
@@ -24,17 +54,12 @@ const inherited = `PATH HOME USER LOGNAME SHELL TMPDIR TZ LANG LANGUAGE LC_ALL L
 	GEM_HOME GEM_PATH BUNDLE_PATH RBENV_ROOT RBENV_VERSION ASDF_DIR ASDF_DATA_DIR DOTNET_ROOT`
 
 func bareEnvironment() []string {
-	env := []string{}
-	for name := range strings.FieldsSeq(inherited) {
-		if value, set := os.LookupEnv(name); set && !hasCredentials(name, value) {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
+	return slices.DeleteFunc(process.Inherit(strings.Fields(inherited)...), hasCredentials)
 }
 
 // hasCredentials does not parse: tools accept addresses that are no valid URL, such as me:password@proxy.
-func hasCredentials(name, value string) bool {
+func hasCredentials(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
 	address := strings.HasSuffix(strings.ToUpper(name), "PROXY") || strings.Contains(value, "://")
 	return address && strings.ContainsAny(value, "@?")
 }
@@ -46,13 +71,13 @@ type child struct {
 	stderr process.Output
 }
 
-func startChild(args []string, env ...string) (*child, error) {
+func startChild(mark process.Mark) (*child, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	c := &child{cmd: exec.Command(self, args...)}
-	c.cmd.Env, c.cmd.Stderr, c.cmd.WaitDelay = append(bareEnvironment(), env...), &c.stderr, time.Second
+	c := &child{cmd: exec.Command(self, mark.WorkerArgs()...)}
+	c.cmd.Env, c.cmd.Stderr, c.cmd.WaitDelay = append(bareEnvironment(), mark.Variable()), &c.stderr, time.Second
 	// In a session of its own the worker does not get the terminal's Ctrl-C, and commands find no terminal.
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if c.WriteCloser, err = c.cmd.StdinPipe(); err != nil {

@@ -57,15 +57,6 @@ func InContainer(ctx context.Context, spec container.Spec, gate *netgate.Gate, e
 	return sandbox, nil
 }
 
-// OnHost works in place, with nothing between the commands and this machine but a bare environment.
-func OnHost(ctx context.Context, place snapshot.Place, env []string) (*Sandbox, error) {
-	conn, err := startChild([]string{"worker"})
-	if err != nil {
-		return nil, err
-	}
-	return open(ctx, conn, worker.Opening{Place: place, Env: env})
-}
-
 func open(ctx context.Context, conn pipe, opening worker.Opening) (*Sandbox, error) {
 	client, err := worker.NewClient(conn)
 	if err != nil {

@@ -1,9 +1,7 @@
 package worker
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -26,7 +24,7 @@ import (
 const (
 	maxToolReply  = 256 << 10
 	maxListReply  = 2 * snapshot.MaxBeforeTotal
-	MaxPatchBytes = 1 << 30
+	maxPatchBytes = 1 << 30
 	// maxReplyValues bounds what a reply of many tiny values would swell to in memory.
 	maxReplyValues = 1 << 20
 	callTime       = 10 * time.Minute
@@ -103,13 +101,6 @@ func (c *Client) Exec(ctx context.Context, command process.Command) (process.Res
 	return ran, err
 }
 
-// File runs one of the file tools.
-func (c *Client) File(ctx context.Context, call FileCall) (FileReply, error) {
-	reply, err := callFile.invoke(ctx, c, call, callTime, maxToolReply)
-	reply.Text = process.Printable(reply.Text)
-	return reply, err
-}
-
 // Export makes dest, on the worker's machine, a repository of the base commit.
 func (c *Client) Export(ctx context.Context, dest string) error {
 	_, err := callExport.invoke(ctx, c, dest, callTime, maxToolReply)
@@ -143,7 +134,10 @@ func (c *Client) Marked(ctx context.Context) ([]changeset.Entry, error) {
 
 // Patch writes the latest Changes as a git patch.
 func (c *Client) Patch(ctx context.Context, out io.Writer) error {
-	return c.download(ctx, pathPatch, out, MaxPatchBytes)
+	return c.exchange(ctx, pathPatch, nil, callTime, func(body io.ReadCloser) error {
+		_, err := io.Copy(out, http.MaxBytesReader(nil, body, maxPatchBytes))
+		return err
+	})
 }
 
 // Checkout makes the workspace hold exactly the base plus change, and returns the tree's hash.
@@ -165,67 +159,4 @@ func isHash(text string) bool { return len(text) == 40 && strings.Trim(text, "01
 func (c *Client) Deliver(ctx context.Context, change *changeset.Set) error {
 	_, err := upload[string](ctx, c, pathDeliver, change.Encode)
 	return err
-}
-
-func (c call[Args, Reply]) invoke(ctx context.Context, client *Client, args Args, timeout time.Duration, limit int64) (reply Reply, err error) {
-	body, err := json.Marshal(args)
-	if err != nil {
-		return reply, err
-	}
-	err = client.exchange(ctx, string(c), bytes.NewReader(body), timeout, decodeInto(&reply, limit))
-	return reply, err
-}
-
-func upload[Reply any](ctx context.Context, c *Client, path string, write func(io.Writer) error) (reply Reply, err error) {
-	reader, writer := io.Pipe()
-	defer reader.Close()
-	go func() { writer.CloseWithError(write(writer)) }()
-	err = c.exchange(ctx, path, reader, callTime, decodeInto(&reply, maxToolReply))
-	return reply, err
-}
-
-func (c *Client) download(ctx context.Context, path string, out io.Writer, limit int64) error {
-	return c.exchange(ctx, path, nil, callTime, func(body io.ReadCloser) error {
-		_, err := io.Copy(out, http.MaxBytesReader(nil, body, limit))
-		return err
-	})
-}
-
-func decodeInto[Reply any](reply *Reply, limit int64) func(io.ReadCloser) error {
-	return func(body io.ReadCloser) error {
-		content, err := io.ReadAll(http.MaxBytesReader(nil, body, limit))
-		if err != nil {
-			return err
-		}
-		if bytes.Count(content, []byte(",")) > maxReplyValues {
-			return fmt.Errorf("it lists over %d values", maxReplyValues)
-		}
-		return json.Unmarshal(content, reply)
-	}
-}
-
-func (c *Client) exchange(ctx context.Context, path string, body io.Reader, timeout time.Duration, read func(io.ReadCloser) error) error {
-	bounded, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(bounded, http.MethodPost, "http://worker"+path, body)
-	if err != nil {
-		return err
-	}
-	request.GetBody = nil // net/http must never send a command again by itself
-	response, err := c.transport.RoundTrip(request)
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if err != nil {
-		return fmt.Errorf("%w (%.200s)", ErrLost, process.Printable(err.Error()))
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		message, _ := io.ReadAll(io.LimitReader(response.Body, 2000))
-		return errors.New(strings.TrimSpace(process.Printable(string(message))))
-	}
-	if err := read(response.Body); err != nil {
-		return fmt.Errorf("reading the worker's reply to %s: %w", path[1:], err)
-	}
-	return nil
 }

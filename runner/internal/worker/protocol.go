@@ -16,11 +16,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// call names an operation, and ties its argument type to its reply type for both sides.
-type call[Args, Reply any] string
-
-type none struct{}
-
 const (
 	callOpen    call[Opening, none]                   = "/open"
 	callBegin   call[none, Beginning]                 = "/begin"
@@ -60,27 +55,6 @@ type Beginning struct {
 	// Instructions is the content of InstructionsFile, the repository's advice to agents.
 	InstructionsFile string `json:"instructions_file"`
 	Instructions     string `json:"instructions"`
-}
-
-// FileCall is a call of read, write, edit, grep or glob, with the arguments that the model gave.
-type FileCall struct {
-	Tool    string `json:"tool"`
-	Path    string `json:"path,omitempty"`
-	Offset  int    `json:"offset,omitempty"`
-	Limit   int    `json:"limit,omitempty"`
-	Content string `json:"content,omitempty"`
-	Old     string `json:"old,omitempty"`
-	New     string `json:"new,omitempty"`
-	All     bool   `json:"all,omitempty"`
-	Pattern string `json:"pattern,omitempty"`
-	// Hidden is the gate's to set: patterns of files that grep and glob leave out.
-	Hidden []string `json:"hidden,omitempty"`
-}
-
-// FileReply is the text for the model.
-type FileReply struct {
-	Text   string `json:"text"`
-	Failed bool   `json:"failed"`
 }
 
 type changesReply struct {

@@ -2,9 +2,7 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -88,8 +86,8 @@ func (s *server) routes() http.Handler {
 	callRevert.handle(mux, func(context.Context, none) ([]string, error) { return s.repo.Revert() })
 	handleDownload(mux, pathSet, func(w io.Writer) error { return s.changes.Set.Encode(w) })
 	handleDownload(mux, pathPatch, func(w io.Writer) error { return s.repo.Patch(s.changes.Commit, w) })
-	handleUpload(mux, pathCheckout, withSet(func(set *changeset.Set) (string, error) { return s.repo.Checkout(set) }))
-	handleUpload(mux, pathDeliver, withSet(func(set *changeset.Set) (string, error) { return "", s.repo.Deliver(set) }))
+	handleSet(mux, pathCheckout, func(set *changeset.Set) (string, error) { return s.repo.Checkout(set) })
+	handleSet(mux, pathDeliver, func(set *changeset.Set) (string, error) { return "", s.repo.Deliver(set) })
 	s.storedRoutes(mux)
 	s.holdRoutes(mux)
 	sessionRoutes(mux)
@@ -116,10 +114,19 @@ func (s *server) open(_ context.Context, opening Opening) (_ none, err error) {
 	if s.dir = opening.Place.Dir; opening.Beside {
 		return none{}, nil
 	}
-	if s.repo, err = snapshot.Open(opening.Place); err == nil {
-		s.dir = s.repo.Dir
-	}
+	s.repo, err = snapshot.Open(opening.Place)
 	return none{}, err
+}
+
+// unattended tells tools that nobody is there to page, edit or answer.
+func unattended(disposable bool) []string {
+	env := []string{"CI=true", "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "EDITOR=true", "VISUAL=true",
+		"GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0", "DEBIAN_FRONTEND=noninteractive", "PYTHONUNBUFFERED=1",
+		"EMAIL=surehand@example.com"}
+	if disposable {
+		env = append(env, "GIT_AUTHOR_NAME=Surehand", "GIT_COMMITTER_NAME=Surehand")
+	}
+	return env
 }
 
 func (s *server) begin(context.Context, none) (Beginning, error) {
@@ -146,39 +153,6 @@ func (s *server) exec(ctx context.Context, command process.Command) (process.Res
 	return process.Run(ctx, s.dir, command)
 }
 
-func (s *server) file(_ context.Context, call FileCall) (FileReply, error) {
-	text, err := s.runFileCall(call)
-	if err != nil {
-		return FileReply{Text: process.Printable(fmt.Sprintf("%.5000s", err)), Failed: true}, nil
-	}
-	return FileReply{Text: text}, nil
-}
-
-func (s *server) runFileCall(call FileCall) (string, error) {
-	path := files.Within(s.repo.Dir, call.Path)
-	switch call.Tool {
-	case "read":
-		return files.Read(path, call.Offset, call.Limit)
-	case "grep":
-		return s.repo.Grep(call.Pattern, call.Path, call.Hidden...)
-	case "glob":
-		return s.repo.Glob(call.Pattern, call.Hidden...)
-	}
-	content, err := call.Written(path)
-	if err != nil {
-		return "", err
-	}
-	return "Saved.", files.Write(path, content)
-}
-
-// Written is the content that a write or an edit would leave at path.
-func (c FileCall) Written(path string) ([]byte, error) {
-	if c.Tool == "write" {
-		return []byte(c.Content), nil
-	}
-	return files.Edited(path, c.Old, c.New, c.All)
-}
-
 func (s *server) measure(context.Context, none) (_ changesReply, err error) {
 	s.changes = nil
 	if s.changes, err = s.repo.Changes(); err != nil {
@@ -190,53 +164,4 @@ func (s *server) measure(context.Context, none) (_ changesReply, err error) {
 func (s *server) marked(context.Context, none) ([]rawEntry, error) {
 	entries, err := s.repo.Marked()
 	return toRaw(entries), err
-}
-
-func (c call[Args, Reply]) handle(mux *http.ServeMux, serve func(context.Context, Args) (Reply, error)) {
-	mux.HandleFunc(string(c), func(w http.ResponseWriter, r *http.Request) {
-		var args Args
-		var reply Reply
-		// The request's context notices a dead supervisor only once the body has been read to its end.
-		body, err := io.ReadAll(r.Body)
-		if err == nil {
-			err = json.Unmarshal(body, &args)
-		}
-		if err == nil {
-			reply, err = serve(r.Context(), args)
-		}
-		respond(w, reply, err)
-	})
-}
-
-func handleUpload(mux *http.ServeMux, path string, serve func(io.Reader) (string, error)) {
-	mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
-		reply, err := serve(r.Body)
-		respond(w, reply, err)
-	})
-}
-
-func handleDownload(mux *http.ServeMux, path string, write func(io.Writer) error) {
-	mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
-		if write(w) != nil {
-			panic(http.ErrAbortHandler) // breaks the stream off, so that a part cannot pass for the whole
-		}
-	})
-}
-
-func withSet(serve func(*changeset.Set) (string, error)) func(io.Reader) (string, error) {
-	return func(body io.Reader) (string, error) {
-		set, err := changeset.Decode(body)
-		if err != nil {
-			return "", err
-		}
-		return serve(set)
-	}
-}
-
-func respond[Reply any](w http.ResponseWriter, reply Reply, err error) {
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	_ = json.NewEncoder(w).Encode(reply) // fails only when nobody listens
 }

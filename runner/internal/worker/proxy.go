@@ -9,17 +9,6 @@ import (
 	"github.com/hashicorp/yamux"
 )
 
-// unattended tells tools that nobody is there to page, edit or answer.
-func unattended(disposable bool) []string {
-	env := []string{"CI=true", "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "EDITOR=true", "VISUAL=true",
-		"GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0", "DEBIAN_FRONTEND=noninteractive", "PYTHONUNBUFFERED=1",
-		"EMAIL=surehand@example.com"}
-	if disposable {
-		env = append(env, "GIT_AUTHOR_NAME=Surehand", "GIT_COMMITTER_NAME=Surehand")
-	}
-	return env
-}
-
 // startProxy listens on loopback, passes each connection to the supervisor's network gate, and returns the
 // variables that point tools at it.
 func startProxy(tunnel *yamux.Session) ([]string, error) {
