@@ -85,11 +85,7 @@ func TestATaskCanMoveBack(t *testing.T) {
 	first := w.provide("anthropic", failingOnce(providertest.RateLimit, 110*time.Second, threeSteps))
 	w.provide("gemini", failingAfter(2, providertest.NoCredit, 0, threeSteps))
 	run := w.start("run", task, "--json")
-	for began := time.Now(); !strings.Contains(run.stderr.String(), "Waiting"); time.Sleep(5 * time.Millisecond) {
-		if time.Since(began) > patience {
-			t.Fatalf("it never said that it waits:\n%s", &run.stderr)
-		}
-	}
+	run.awaitLog("Waiting")
 	must(t, run.cmd.Process.Signal(os.Interrupt))
 	run.wait(1).expect(result.NotChecked, result.Paused, "log")
 

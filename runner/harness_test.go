@@ -111,11 +111,7 @@ func (w *world) exists(name string) bool {
 // await waits for a command to create a file.
 func (w *world) await(name string) {
 	w.t.Helper()
-	for began := time.Now(); !w.exists(name); time.Sleep(5 * time.Millisecond) {
-		if time.Since(began) > patience {
-			w.t.Fatalf("%s never appeared", name)
-		}
-	}
+	eventually(w.t, name, func() bool { return w.exists(name) })
 }
 
 func (w *world) git(args ...string) string {
@@ -195,6 +191,11 @@ func (w *world) start(args ...string) *execution {
 	e.cmd.Dir, e.cmd.Env, e.cmd.Stdout, e.cmd.Stderr = w.repo, w.env, &e.stdout, &e.stderr
 	must(w.t, e.cmd.Start())
 	return e
+}
+
+func (e *execution) awaitLog(text string) {
+	e.t.Helper()
+	eventually(e.t, "the log to say "+text, func() bool { return strings.Contains(e.stderr.String(), text) })
 }
 
 // wait demands an exit code, which is -1 for a process that a signal killed.
@@ -306,4 +307,13 @@ func (e *execution) need(kind string) result.Need {
 func (w *world) output(code int, args ...string) string {
 	w.t.Helper()
 	return w.start(args...).wait(code).stdout.String()
+}
+
+func eventually(t testing.TB, what string, happened func() bool) {
+	t.Helper()
+	for began := time.Now(); !happened(); time.Sleep(5 * time.Millisecond) {
+		if time.Since(began) > patience {
+			t.Fatalf("waited in vain for %s", what)
+		}
+	}
 }

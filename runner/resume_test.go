@@ -6,7 +6,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/modeltest"
@@ -107,11 +106,7 @@ func TestASecondCtrlCStopsAtOnce(t *testing.T) {
 // interrupt presses Ctrl-C, and waits for the program to say this.
 func (e *execution) interrupt(said string) {
 	must(e.t, e.cmd.Process.Signal(os.Interrupt))
-	for began := time.Now(); !strings.Contains(e.stderr.String(), said); time.Sleep(5 * time.Millisecond) {
-		if time.Since(began) > patience {
-			e.t.Fatalf("it never said %q", said)
-		}
-	}
+	e.awaitLog(said)
 }
 
 func TestATaskThatDiedWaitingForTheModel(t *testing.T) {
@@ -157,9 +152,7 @@ func TestAProbeRefusesAnotherRepository(t *testing.T) {
 	w.setenv("GIT_AUTHOR_NAME=Test", "GIT_COMMITTER_NAME=Test")
 	w.play(bash("git commit --allow-empty -qm Work; sleep 60"))
 	run := w.start("run", task)
-	for began := time.Now(); w.git("log", "-1", "--format=%s") != "Work" && time.Since(began) < patience; {
-		time.Sleep(5 * time.Millisecond)
-	}
+	eventually(t, "the commit", func() bool { return w.git("log", "-1", "--format=%s") == "Work" })
 	must(t, run.cmd.Process.Kill())
 	run.wait(-1)
 	must(t, os.Rename(w.repo+"/.git", w.root+"/old.git"))

@@ -61,15 +61,6 @@ func countContainers(t testing.TB, image string) int {
 	return len(list.Items)
 }
 
-func eventually(t testing.TB, what string, happened func() bool) {
-	t.Helper()
-	for began := time.Now(); !happened(); time.Sleep(50 * time.Millisecond) {
-		if time.Since(began) > patience {
-			t.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
 // site is a server outside the sandbox. Under .ci/with-engine, 203.0.113.0/24 is loopback, and public to the gate.
 type site struct {
 	host   string
@@ -187,7 +178,7 @@ func TestSandboxGoesWhenTheRunIsStopped(t *testing.T) {
 			equal(t, "the number of containers", countContainers(t, image), 1)
 			must(t, e.cmd.Process.Signal(signal))
 			if signal == syscall.SIGINT {
-				eventually(t, "the pause", func() bool { return strings.Contains(e.stderr.String(), "Ctrl-C again") })
+				e.awaitLog("Ctrl-C again")
 				must(t, e.cmd.Process.Signal(signal))
 			}
 			e.wait(code)

@@ -23,7 +23,8 @@ type Purse struct {
 	share ledger.Spend
 }
 
-// Check fails if not even the smallest request could be paid for.
+// Check fails if not even the smallest request could be paid for. It takes the provider's last count and not our
+// estimate, which has results that a compaction may yet shorten.
 func (p *Purse) Check(deployment *model.Deployment) error {
 	least := deployment.Quote(p.Journal.Measured, shortestReply)
 	_, err := p.reserve(least, least)

@@ -98,6 +98,7 @@ func (c *swebenchCommand) batch() (_ *swebench.Batch, err error) {
 	if err := flags.apply(&o); err != nil {
 		return nil, err
 	}
+	// No repository has a say in a batch.
 	if o.Spec.Config, err = loadSettings(flags.settings(), "", cmp.Or(c.Config, os.DevNull)); err != nil {
 		return nil, err
 	}
