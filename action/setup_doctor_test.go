@@ -104,6 +104,8 @@ func TestSetupDoctorOnGitHub(t *testing.T) {
 	}
 	hub.AddSecret("GEMINI_API_KEY", true)
 	l.has(l.doctor(0), "ok secret The run step gets GEMINI_API_KEY.", "0 not checked")
+	push("surehand.yml", "mcp_servers: [{name: tracker, url: 'https://tracker.example.com/mcp', secret: SUREHAND_SECRET_TRACKER}]")
+	l.has(l.doctor(1), "FAIL secret On GitHub, the MCP server tracker needs SUREHAND_SECRET_TRACKER")
 	push("surehand.yml", "models: [mistral/a]")
 	l.has(l.doctor(1), "FAIL secret On GitHub, mistral/a needs a key")
 	push("workflows/surehand.yml", strings.Replace(workflow, "    needs: admit\n", "    needs: admit\n    environment: keys\n", 1))

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -130,12 +131,7 @@ func (e *examination) secrets(ctx context.Context, serve keysServe) finding {
 		names = append(names, shared...)
 	}
 	filled := slices.DeleteFunc(slices.Sorted(maps.Keys(e.passed)), func(variable string) bool { return !slices.Contains(names, e.passed[variable]) })
-	lack := serve(settings, filled)
-	for _, tool := range settings.Tools {
-		if lack == nil && tool.Secret != "" && !slices.Contains(filled, tool.Secret) {
-			lack = fmt.Errorf("the tool %s needs %s", tool.Name, tool.Secret)
-		}
-	}
+	lack := cmp.Or(serve(settings, filled), missingSecret(settings, filled))
 	switch {
 	case lack == nil && len(filled) == 0:
 		return finding{check, notChecked, "The run step gets no secret, and the config names a server that may need none.",
@@ -148,6 +144,21 @@ func (e *examination) secrets(ctx context.Context, serve keysServe) finding {
 		return finding{check, notChecked, "The run job names an environment, whose secrets were not read.", "Look for the key under Settings > Environments."}
 	}
 	return finding{check, foundFault, "On GitHub, " + lack.Error() + ".", "Add it under " + secretsPage + ", and see that the env of the workflow's run step passes it."}
+}
+
+// missingSecret names a tool or an MCP server whose secret is not among the filled variables.
+func missingSecret(settings config.Config, filled []string) error {
+	for _, tool := range settings.Tools {
+		if tool.Secret != "" && !slices.Contains(filled, tool.Secret) {
+			return fmt.Errorf("the tool %s needs %s", tool.Name, tool.Secret)
+		}
+	}
+	for _, server := range settings.MCPServers {
+		if server.Secret != "" && !slices.Contains(filled, server.Secret) {
+			return fmt.Errorf("the MCP server %s needs %s", server.Name, server.Secret)
+		}
+	}
+	return nil
 }
 
 func (e *examination) pullSetting(ctx context.Context) finding {

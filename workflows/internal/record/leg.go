@@ -73,7 +73,7 @@ func reachOf(settings config.Config) Reach {
 	switch {
 	case settings.Image == config.Host:
 		return Host
-	case len(settings.Network.Effect) > 0 || len(settings.Tools) > 0:
+	case len(settings.Network.Effect)+len(settings.Tools)+len(settings.MCPServers) > 0:
 		return Gated
 	}
 	return Sealed
