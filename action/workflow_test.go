@@ -14,6 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/action/internal/rehearsal"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
 func TestDemo(t *testing.T) {
@@ -276,6 +277,23 @@ func TestAStrangerIsNotAdmitted(t *testing.T) {
 		t.Errorf("green %v, outputs %v", run.Admit.Green(), run.Admit.Outputs())
 	}
 	wantAll(t, "the summary", run.Admit.Summary(), "write")
+}
+
+func TestAHugeEventIsRefusedUnread(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil, "", doing("touch new.txt"))
+	jobs, err := p.PlayEvent(t.Context(), githubtest.Event{Name: "issue_comment"}, func(_ string, job *rehearsal.Job) {
+		if err := os.Truncate(filepath.Join(job.Disk, "event.json"), 1<<38); err != nil {
+			t.Fatal(err)
+		}
+		if job.Run() == nil {
+			t.Error("the job is green")
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, "the summary", jobs.Admit.Summary(), "larger than 25 MiB")
 }
 
 func TestTroubleInTheRunJobReachesTheSummary(t *testing.T) {

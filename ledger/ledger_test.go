@@ -192,3 +192,19 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestWhatIsPastALimitIsRefused(t *testing.T) {
+	book, long := open(t, filepath.Join(t.TempDir(), "ledger.db")), strings.Repeat("x", 4097)
+	task := acquire(t, book, long[1:], ledger.Claim{Scope: long[1:]})
+	_, id := book.Acquire(long, ledger.Claim{})
+	_, scope := book.Acquire("a", ledger.Claim{Scope: long})
+	data := task.Append(ledger.Entry{Kind: "note"}, ledger.Entry{Kind: "note", Data: make([]byte, 256<<20+1)})
+	for what, err := range map[string]error{"id": id, "scope": scope, "data": data} {
+		if err == nil || !strings.Contains(err.Error(), "the limit") {
+			t.Errorf("too much %s gave %v", what, err)
+		}
+	}
+	if stored, err := book.Entries(task.ID()); err != nil || len(stored) != 0 {
+		t.Errorf("%d entries were stored, %v", len(stored), err)
+	}
+}

@@ -10,6 +10,11 @@ import (
 	"time"
 )
 
+const (
+	maxIDBytes   = 4096
+	maxDataBytes = 256 << 20
+)
+
 // ErrFenced means that another driver has taken the task over. Nothing was written.
 var ErrFenced = errors.New("another process has taken this task over")
 
@@ -52,8 +57,11 @@ type Task struct {
 }
 
 // Acquire makes this process the task's only driver, and creates the task if it is new.
-// A dead driver is replaced. A live one gives a *HeldError.
+// A dead driver is replaced. A live one gives a *HeldError. The id and the scope have up to 4,096 bytes each.
 func (l *Ledger) Acquire(id string, claim Claim) (*Task, error) {
+	if max(len(id), len(claim.Scope)) > maxIDBytes {
+		return nil, fmt.Errorf("the id or the scope of task %.100q is over the limit of %d bytes", id, maxIDBytes)
+	}
 	t := &Task{ledger: l, id: id, names: names{numbers: map[string]int{}, running: map[string]chan struct{}{}}}
 	err := l.transact(func(tx *sql.Tx) error { return t.claim(tx, claim) })
 	if err == nil && claim.Last > 0 {
@@ -143,7 +151,7 @@ func (t *Task) Entries() []Entry {
 }
 
 // Append writes all of entries or none, and returns once they are synced to disk.
-// It refuses a step that an effect's state does not allow. An entry without a time gets the present.
+// It refuses a step that an effect's state does not allow, and Data over 256 MiB. An entry without a time gets the present.
 func (t *Task) Append(entries ...Entry) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -156,6 +164,9 @@ func (t *Task) append(entries ...Entry) error {
 	}
 	entries = slices.Clone(entries)
 	for i := range entries {
+		if size := len(entries[i].Data); size > maxDataBytes {
+			return fmt.Errorf("an entry has %d bytes of data, and the limit is %d MiB; keep it in a file, and store its name", size, maxDataBytes>>20)
+		}
 		if entries[i].At.IsZero() {
 			entries[i].At = time.Now().UTC().Truncate(time.Microsecond)
 		}

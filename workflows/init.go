@@ -106,7 +106,7 @@ func (c *initCommand) Run(ctx context.Context, stdout io.Writer, takeKey keyStep
 	}
 	defer root.Close()
 	project := config.Detect(func(name string) ([]byte, bool) {
-		data, err := root.ReadFile(name)
+		data, err := readHead(root.Open, name)
 		return data, err == nil
 	})
 	if err := write(stdout, root, config.Path, scaffold.Config(project), c.Force); err != nil {
@@ -126,7 +126,7 @@ func (c *initCommand) Run(ctx context.Context, stdout io.Writer, takeKey keyStep
 // writeWorkflow fits the workflow to the config, and returns the action that it uses. An unedited workflow is updated,
 // and keeps the choices that no flag changes.
 func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action string, err error) {
-	data, err := root.ReadFile(config.Path)
+	data, err := readHead(root.Open, config.Path)
 	if err != nil {
 		return "", err
 	}
@@ -136,18 +136,13 @@ func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action str
 	}
 	github := settings.WithDefaults().GitHub
 	workflow := scaffold.Workflow{Action: c.action(), Trigger: github.Trigger, Label: github.Label}
-	data, _ = root.ReadFile(scaffold.WorkflowPath) // write reports a file that cannot be read
+	data, _ = readHead(root.Open, scaffold.WorkflowPath) // write reports a file that cannot be read
 	old, unedited := scaffold.ReadWorkflow(plainText(data))
 	if unedited && c.Action == "" && old.Action != defaultAction {
 		workflow.Action = old.Action
 	}
 	workflow.Bot = *cmp.Or(c.Bot, new(unedited && old.Bot))
 	return workflow.Action, write(stdout, root, scaffold.WorkflowPath, workflow.Text(), c.Force || unedited)
-}
-
-// plainText undoes what an editor or a checkout on Windows does to a file.
-func plainText(data []byte) string {
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
 }
 
 // usageError gives the exit code of wrong usage.
@@ -175,7 +170,7 @@ func openCheckout() (*os.Root, error) {
 }
 
 func write(stdout io.Writer, root *os.Root, name, text string, overwrite bool) error {
-	old, err := root.ReadFile(name)
+	old, err := readHead(root.Open, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:

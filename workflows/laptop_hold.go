@@ -44,7 +44,7 @@ func holdOn(task *record.Record) hold {
 // readHold gives an empty hold if there is none.
 func readHold(gitDir string) (h hold, err error) {
 	path := filepath.Join(gitDir, holdName)
-	data, err := os.ReadFile(path)
+	data, err := readHead(os.Open, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return h, nil
 	} else if err != nil {

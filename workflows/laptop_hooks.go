@@ -60,7 +60,7 @@ func tendLease(root string, at moment) (notice string, failure error) {
 // gitDirOf follows the .git file of a linked worktree or a submodule.
 func gitDirOf(root string) string {
 	dir := filepath.Join(root, ".git")
-	content, _ := os.ReadFile(dir)
+	content, _ := readHead(os.Open, dir)
 	linked, isLink := strings.CutPrefix(strings.TrimSpace(string(content)), "gitdir: ")
 	switch {
 	case !isLink:

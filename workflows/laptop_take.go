@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"time"
 
@@ -96,8 +97,11 @@ func (l *laptop) settingsAt(ctx context.Context, commit plumbing.Hash) (settings
 	if err := l.git.Download(ctx, commit); err != nil {
 		return settings, err
 	}
-	text, err := l.git.Git(ctx, "ls-tree", "--full-tree", commit.String(), config.Path)
-	if text != "" {
+	text, err := l.git.Git(ctx, "ls-tree", "--full-tree", "--long", commit.String(), config.Path)
+	if entry := strings.Fields(text); len(entry) > 3 { // mode, type, hash, size and path
+		if size, err := strconv.Atoi(entry[3]); err != nil || size > maxFileBytes {
+			return settings, fmt.Errorf("%s must be a plain file under 1 MB", config.Path)
+		}
 		text, err = l.git.Git(ctx, "cat-file", "blob", commit.String()+":"+config.Path)
 	}
 	if err != nil {

@@ -8,12 +8,14 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 )
+
 
 const (
 	servicePath   = "/twirp/github.actions.results.api.v1.ArtifactService/"
@@ -103,7 +105,10 @@ func (c *Client) call(ctx context.Context, method string, in request, out any) e
 		return err
 	}
 	defer resp.Body.Close()
-	if err := json.NewDecoder(io.LimitReader(resp.Body, maxReplyBytes)).Decode(out); err != nil {
+	switch err := json.NewDecoder(http.MaxBytesReader(nil, resp.Body, maxReplyBytes)).Decode(out); {
+	case errors.As(err, new(*http.MaxBytesError)):
+		return fmt.Errorf("%s: the reply is over the limit of %d MiB", method, maxReplyBytes>>20)
+	case err != nil:
 		return &fault{step: method, detail: "unreadable reply: " + err.Error()}
 	}
 	return nil

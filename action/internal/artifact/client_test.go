@@ -263,3 +263,17 @@ func TestLimitOfAJob(t *testing.T) {
 	check(t, put(t, c, "last", "data"))
 	wantError(t, put(t, c, "one more", "data"), "500 artifacts")
 }
+
+func TestAnOversizedReplyIsNotAskedForAgain(t *testing.T) {
+	s, _, c := start(t)
+	var asked atomic.Int32
+	s.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		asked.Add(1)
+		_, _ = io.WriteString(w, `"`+strings.Repeat("x", maxReplyBytes))
+	})
+	_, err := c.List(t.Context())
+	wantError(t, err, "over the limit of 16 MiB")
+	if asked.Load() != 1 {
+		t.Errorf("asked %d times", asked.Load())
+	}
+}

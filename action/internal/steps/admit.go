@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"io"
 	"os"
 	"strings"
 
@@ -17,6 +18,9 @@ import (
 // noPreset is the first entry of the workflow's dropdown, which cannot be left empty.
 const noPreset = "as configured"
 
+// maxEventBytes is past the 25 MiB at which Admit refuses an event, so one that is cut is never taken.
+const maxEventBytes = 26 << 20
+
 func (s *step) admit(ctx context.Context) error {
 	inputs := config.Config{Accept: s.Input("accept"), Runtime: s.Input("runtime"), Image: s.Input("image")}
 	if name := s.Input("model"); name != "" {
@@ -25,12 +29,9 @@ func (s *step) admit(ctx context.Context) error {
 	if name := strings.ToLower(s.Input("preset")); name != noPreset {
 		inputs.Preset = name
 	}
-	var event []byte
-	if path := s.getenv("GITHUB_EVENT_PATH"); path != "" && s.Input("task") == "" {
-		var err error
-		if event, err = os.ReadFile(path); err != nil {
-			return fmt.Errorf("the run's event cannot be read: %w", err)
-		}
+	event, err := s.event()
+	if err != nil {
+		return fmt.Errorf("the run's event cannot be read: %w", err)
 	}
 	order, err := workflows.Admit(ctx, s.run, workflows.Request{
 		EventName: s.getenv("GITHUB_EVENT_NAME"), Event: event,
@@ -61,6 +62,20 @@ func (s *step) admit(ctx context.Context) error {
 		s.Notice("The leg's marker could not be stored, so a resume may have to ask what the leg did: " + err.Error())
 	}
 	return s.setOutputs(output{"admitted", "true"}, output{"task-id", order.Task}, output{"base-commit", order.Base})
+}
+
+// event returns the payload of what started the run, unless the task was typed.
+func (s *step) event() ([]byte, error) {
+	path := s.getenv("GITHUB_EVENT_PATH")
+	if path == "" || s.Input("task") != "" {
+		return nil, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxEventBytes))
 }
 
 func (s *step) mark(ctx context.Context, task string) error {

@@ -21,14 +21,30 @@ type app struct {
 	InstallURL string
 }
 
+// maxReplyBytes is far more than an App with its key.
+const maxReplyBytes = 1 << 20
+
+// bounded ends a reply at maxReplyBytes, since go-github reads each one whole.
+type bounded struct{}
+
+func (bounded) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err == nil {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
+	}
+	return response, err
+}
+
 // convert exchanges the code in GitHub's redirect for the App.
 func (o Options) convert(ctx context.Context, code string) (_ *app, err error) {
-	client := github.NewClient(&http.Client{Timeout: 30 * time.Second})
+	client := github.NewClient(&http.Client{Transport: bounded{}, Timeout: 30 * time.Second})
 	if client.BaseURL, err = url.Parse(o.APIURL + "/"); err != nil {
 		return nil, err
 	}
 	created, _, err := client.Apps.CompleteAppManifest(ctx, code)
-	if err != nil {
+	if errors.As(err, new(*http.MaxBytesError)) {
+		return nil, fmt.Errorf("GitHub's answer is over the limit of %d MiB", maxReplyBytes>>20)
+	} else if err != nil {
 		// The error quotes the address, and whoever has an unused code can get the key.
 		return nil, fmt.Errorf("GitHub did not hand over the App's key: %.500q", strings.ReplaceAll(err.Error(), code, "CODE"))
 	}

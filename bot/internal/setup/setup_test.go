@@ -181,6 +181,13 @@ func TestReloadingGetsPastAnOutage(t *testing.T) {
 	r.succeeded(failure, r.get(redirect, http.StatusOK))
 }
 
+func TestAnOversizedAnswerIsRefused(t *testing.T) {
+	github := startStandIn(t)
+	github.code, github.key = "code", strings.Repeat("x", maxReplyBytes)
+	_, err := Options{APIURL: github.URL + "/api/v3"}.convert(t.Context(), "code")
+	refused(t, err, "over the limit of 1 MiB")
+}
+
 func TestCredentialsThatAppearMeanwhileAreKeptAndSoIsTheNewKey(t *testing.T) {
 	r := start(t, "")
 	redirect := r.register()

@@ -19,6 +19,14 @@ import (
 // ErrGone is the answer about something that was deleted, or never existed.
 var ErrGone = errors.New("it is not on GitHub, and may have been deleted")
 
+const (
+	// maxReplyBytes holds a page of a hundred comments of the greatest length.
+	maxReplyBytes = 64 << 20
+	pageSize      = 100
+	// maxListPages holds the artifacts of all 51 attempts that a run can have.
+	maxListPages = 300
+)
+
 // Client makes requests about one repository. Every method waits out rate limits and passing failures.
 type Client struct {
 	api         *gh.Client
@@ -29,12 +37,23 @@ type Client struct {
 
 // New returns a client for the repository owner/name.
 func New(apiURL *url.URL, owner, name, token string) *Client {
-	api := gh.NewClient(&http.Client{Timeout: 30 * time.Second, CheckRedirect: sameOrigin}).WithAuthToken(token)
+	api := gh.NewClient(&http.Client{Transport: bounded{}, Timeout: 30 * time.Second, CheckRedirect: sameOrigin}).WithAuthToken(token)
 	base := *apiURL
 	base.Path = strings.TrimSuffix(base.Path, "/") + "/"
 	api.BaseURL = &base
 	api.UserAgent = "surehand"
 	return &Client{api: api, owner: owner, name: name}
+}
+
+// bounded ends a reply at maxReplyBytes, since go-github reads each one whole.
+type bounded struct{}
+
+func (bounded) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err == nil {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
+	}
+	return response, err
 }
 
 // sameOrigin stops redirects to other servers, to which go-github would send the token too.
@@ -60,6 +79,8 @@ func classify(err error) error {
 		return retry.Limited(err, retry.Until(primary.Rate.Reset.Time))
 	case errors.As(err, &secondary):
 		return retry.Limited(err, secondary.GetRetryAfter())
+	case errors.As(err, new(*http.MaxBytesError)):
+		return fmt.Errorf("GitHub's reply is over the limit of %d MiB", maxReplyBytes>>20)
 	case !errors.As(err, &refusal):
 		// No reply, or half of one.
 		return retry.Later(err)
@@ -109,7 +130,8 @@ func repeatable(ctx context.Context, permission string, call func() error) error
 // allPages collects a paged list.
 func allPages[T any](list func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
 	var all []T
-	for page := (gh.ListOptions{PerPage: 100}); ; {
+	page := gh.ListOptions{PerPage: pageSize}
+	for range maxListPages {
 		items, response, err := list(page)
 		if err != nil {
 			return nil, classify(err)
@@ -120,6 +142,7 @@ func allPages[T any](list func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T,
 		}
 		page.Page = response.NextPage
 	}
+	return nil, fmt.Errorf("GitHub's list is over the limit of %d items", maxListPages*pageSize)
 }
 
 // Role returns what user is right now: "admin", "maintain", "write", or "" for anything less.

@@ -3,12 +3,15 @@ package github
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os/exec"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	gh "github.com/google/go-github/v66/github"
 
 	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
@@ -131,4 +134,25 @@ func TestGraphQLWaitsOutPassingFailures(t *testing.T) {
 		next.ServeHTTP(out, r)
 	})
 	equal(t, len(must(w.api.Threads(t.Context(), pull))), 1)
+}
+
+func TestAnEndlessReplyIsRefusedAtOnce(t *testing.T) {
+	w := newWorld(t)
+	var asked atomic.Int32
+	w.Intercept(func(out http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		asked.Add(1)
+		_, err := io.WriteString(out, `{"body": "`)
+		for filler := strings.Repeat("x", 1<<20); err == nil; {
+			_, err = io.WriteString(out, filler)
+		}
+	})
+	fails(t, failure(w.api.Pull(t.Context(), pull)), "over the limit of 64 MiB")
+	equal(t, asked.Load(), 1)
+}
+
+func TestAnEndlessListIsRefused(t *testing.T) {
+	_, err := allPages(func(page gh.ListOptions) ([]int, *gh.Response, error) {
+		return []int{1}, &gh.Response{NextPage: page.Page + 1}, nil
+	})
+	fails(t, err, "over the limit of 30000 items")
 }
