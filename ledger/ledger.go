@@ -134,12 +134,15 @@ func (l *Ledger) Tasks() ([]Summary, error) {
 }
 
 // Entries reads a task's entries in order, whether or not it has a driver.
-func (l *Ledger) Entries(task string) ([]Entry, error) { return l.entriesAfter(task, 0) }
+func (l *Ledger) Entries(task string) ([]Entry, error) {
+	entries, err := l.entriesAfter(task, 0)
+	return entries, l.fault(err)
+}
 
 func (l *Ledger) entriesAfter(task string, seq int) ([]Entry, error) {
 	rows, err := l.db.Query("SELECT at, kind, effect, data FROM entries WHERE task = ? AND seq > ? ORDER BY seq", task, seq)
 	if err != nil {
-		return nil, l.fault(err)
+		return nil, err
 	}
 	defer rows.Close()
 	var entries []Entry
@@ -147,12 +150,12 @@ func (l *Ledger) entriesAfter(task string, seq int) ([]Entry, error) {
 		var entry Entry
 		var at int64
 		if err := rows.Scan(&at, &entry.Kind, &entry.Effect, (*[]byte)(&entry.Data)); err != nil {
-			return nil, l.fault(err)
+			return nil, err
 		}
 		entry.At = time.UnixMicro(at).UTC()
 		entries = append(entries, entry)
 	}
-	return entries, l.fault(rows.Err())
+	return entries, rows.Err()
 }
 
 func (l *Ledger) transact(work func(*sql.Tx) error) error {

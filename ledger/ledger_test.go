@@ -208,3 +208,19 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 		t.Errorf("%d entries were stored, %v", len(stored), err)
 	}
 }
+
+func TestAnUnreadableTaskNamesTheLedgerOnce(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ledger.db")
+	book := open(t, path)
+	db, err := sql.Open("sqlite", path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	if _, err := db.Exec("DROP TABLE entries"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := book.Acquire("a", ledger.Claim{}); err == nil || strings.Count(err.Error(), path) != 1 {
+		t.Errorf("got %v", err)
+	}
+}

@@ -102,7 +102,7 @@ func (t *Task) claim(tx *sql.Tx, claim Claim) error {
 }
 
 func (t *Task) load() error {
-	entries, err := t.ledger.Entries(t.id)
+	entries, err := t.ledger.entriesAfter(t.id, 0)
 	if err != nil {
 		return err
 	}
