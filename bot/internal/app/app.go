@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
@@ -14,6 +15,8 @@ import (
 	"github.com/google/go-github/v66/github"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/surehand-dev/surehand/bot/internal/expiring"
 )
 
 const (
@@ -29,7 +32,9 @@ type App struct {
 	key    *rsa.PrivateKey
 	apiURL url.URL
 	wire   guard
-	tokens tokens
+	tokens expiring.Map[scope, *ghinstallation.Transport]
+	// minting makes jobs that start together share one token.
+	minting sync.Mutex
 }
 
 // New takes the App's private key as PEM.

@@ -3,9 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
@@ -41,35 +39,16 @@ type scope struct {
 	purpose      purpose
 }
 
-type token struct {
-	*ghinstallation.Transport
-	made time.Time
-}
-
-type tokens struct {
-	mu    sync.Mutex
-	held  map[scope]token
-	swept time.Time
-}
-
 // token returns the scope's token, or a new one in place of rejected.
 func (a *App) token(s scope, rejected *ghinstallation.Transport) *ghinstallation.Transport {
-	t := &a.tokens
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.held == nil {
-		t.held = map[scope]token{}
-	}
-	if time.Since(t.swept) > tokenLife {
-		maps.DeleteFunc(t.held, func(_ scope, old token) bool { return time.Since(old.made) > tokenLife })
-		t.swept = time.Now()
-	}
-	if held, found := t.held[s]; found && held.Transport != rejected {
-		return held.Transport
+	a.minting.Lock()
+	defer a.minting.Unlock()
+	if held, found := a.tokens.Get(s); found && held != rejected {
+		return held
 	}
 	transport := ghinstallation.NewFromAppsTransport(a.signer(), s.installation)
 	transport.InstallationTokenOptions = &github.InstallationTokenOptions{Repositories: []string{s.name}, Permissions: s.purpose.permissions()}
-	t.held[s] = token{transport, time.Now()}
+	a.tokens.Put(s, transport, time.Now().Add(tokenLife))
 	return transport
 }
 

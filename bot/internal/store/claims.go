@@ -81,10 +81,9 @@ func (c Caps) judge(ctx context.Context, tx *sql.Tx, installation int64, actor s
 	return Granted, nil
 }
 
-// Once reports whether this delivery is the first to ask for the name, as often as it asks. Prune forgets old names.
-func (s *Store) Once(ctx context.Context, name, delivery string) (first bool, err error) {
-	err = s.db.QueryRowContext(ctx, `
-		INSERT INTO surehand_marks (name, delivery, marked_at) VALUES ($1, $2, $3)
-		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING delivery = $2`, storable(name), delivery, now()).Scan(&first)
-	return first, err
+// Release takes back a delivery's claim to a key, so that a request which started nothing uses up no cap.
+func (s *Store) Release(ctx context.Context, d Delivery, key string) error {
+	_, err := s.db.ExecContext(ctx, `DELETE FROM surehand_claims WHERE repository = $1 AND key = $2 AND delivery = $3`,
+		strings.ToLower(d.Repository), storable(key), d.ID)
+	return err
 }

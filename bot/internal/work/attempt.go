@@ -104,7 +104,7 @@ func (t *task) record(ctx context.Context, end ending, failure error) error {
 func (t *task) dispatch(ctx context.Context, branch, input string) error {
 	err := t.github.Dispatch(ctx, branch, input)
 	if err != nil {
-		t.configs.forget(t.Delivery)
+		t.configs.Delete(t.configKey())
 	}
 	return err
 }

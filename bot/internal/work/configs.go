@@ -3,12 +3,9 @@ package work
 import (
 	"context"
 	"errors"
-	"maps"
-	"sync"
 	"time"
 
 	"github.com/surehand-dev/surehand/bot/internal/app"
-	"github.com/surehand-dev/surehand/bot/internal/store"
 	"github.com/surehand-dev/surehand/runner/config"
 )
 
@@ -19,7 +16,6 @@ const configLife = 30 * time.Second
 type repositoryConfig struct {
 	options config.GitHub
 	branch  string
-	read    time.Time
 }
 
 type configKey struct {
@@ -27,44 +23,14 @@ type configKey struct {
 	repository   string
 }
 
-type configs struct {
-	mu    sync.Mutex
-	known map[configKey]repositoryConfig
-	swept time.Time
-}
-
-func (c *configs) get(d store.Delivery) (found repositoryConfig, fresh bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	found = c.known[configKey{d.Installation, d.Repository}]
-	return found, time.Since(found.read) < configLife
-}
-
-func (c *configs) put(d store.Delivery, found repositoryConfig) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.known == nil {
-		c.known = map[configKey]repositoryConfig{}
-	}
-	if time.Since(c.swept) > configLife {
-		maps.DeleteFunc(c.known, func(_ configKey, old repositoryConfig) bool { return time.Since(old.read) > configLife })
-		c.swept = time.Now()
-	}
-	c.known[configKey{d.Installation, d.Repository}] = found
-}
-
-func (c *configs) forget(d store.Delivery) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.known, configKey{d.Installation, d.Repository})
-}
+func (t *task) configKey() configKey { return configKey{t.Installation, t.Repository} }
 
 // config reads the default branch's. A broken one gives the defaults, so that admit is reached and says what is wrong.
 func (t *task) config(ctx context.Context) (found repositoryConfig, err error) {
-	if known, fresh := t.configs.get(t.Delivery); fresh {
+	if known, fresh := t.configs.Get(t.configKey()); fresh {
 		return known, nil
 	}
-	found.read = time.Now()
+	stale := time.Now().Add(configLife)
 	if found.branch, err = t.github.DefaultBranch(ctx); err != nil {
 		return found, err
 	}
@@ -77,6 +43,6 @@ func (t *task) config(ctx context.Context) (found repositoryConfig, err error) {
 		parsed = config.Config{}
 	}
 	found.options = parsed.WithDefaults().GitHub
-	t.configs.put(t.Delivery, found)
+	t.configs.Put(t.configKey(), found, stale)
 	return found, nil
 }

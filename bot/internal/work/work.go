@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"github.com/surehand-dev/surehand/bot/internal/app"
+	"github.com/surehand-dev/surehand/bot/internal/expiring"
 	"github.com/surehand-dev/surehand/bot/internal/metrics"
 	"github.com/surehand-dev/surehand/bot/internal/settings"
 	"github.com/surehand-dev/surehand/bot/internal/store"
@@ -31,7 +32,7 @@ type Bot struct {
 	logger   *slog.Logger
 	metrics  *metrics.Metrics
 	lanes    lanes
-	configs  configs
+	configs  expiring.Map[configKey, repositoryConfig]
 }
 
 // New starts nothing.
