@@ -14,6 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
 	"github.com/surehand-dev/surehand/workflows/openapitest"
 )
@@ -62,7 +63,7 @@ func newProject(t *testing.T, content files, settings string, script func(modelt
 	if err != nil {
 		t.Fatal(err)
 	}
-	all := files{"README.md": "A project.\n", rehearsal.WorkflowPath: string(workflow),
+	all := files{"README.md": "A project.\n", workflows.WorkflowPath: string(workflow),
 		config.Path: fmt.Sprintf("models: [{model: compat/scripted, base_url: %q}]\n%s\n", model.URL, settings)}
 	maps.Copy(all, content)
 	stage, err := rehearsal.New(t.TempDir(), program, all)

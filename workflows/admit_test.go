@@ -20,10 +20,11 @@ func TestAdmitFixesTheOrder(t *testing.T) {
 	order := w.admitWith(Request{Task: "\uFEFF Fix it\r\nwell \r\n", BaseBranch: "topic", Settings: config.Config{Accept: accept}})
 
 	want := &Order{
-		Task: order.Task, Leg: 1, Text: "Fix it\nwell", BaseBranch: "topic", Base: base, Branch: "surehand/" + order.Task,
+		Task: order.Task, Leg: 1, Text: "Fix it\nwell", BaseBranch: "topic", Base: base,
 		Config:  config.Config{Image: "golang:1.26", Accept: accept, Protect: []string{"golden"}}.WithDefaults(),
 		Ceiling: &ledger.Spend{USD: 5, Tokens: 10_000_000},
 	}
+	equal(t, w.record().Branch, "surehand/"+order.Task)
 	loaded, err := LoadOrder(t.Context(), w.job("contents=read"), order.Task)
 	if err != nil || !reflect.DeepEqual(order, want) || !reflect.DeepEqual(loaded, want) {
 		t.Errorf("admitted %+v\nloaded %+v, %v\nwant %+v", order, loaded, err, want)

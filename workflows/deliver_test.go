@@ -38,7 +38,7 @@ func TestPublishThatDiedBeforeTheFoldMakesTheSameCommit(t *testing.T) {
 	rerun.Attempt, rerun.Actor = 2, "someone-else"
 	equal(t, *w.publishAs(rerun, work).Delivery, *first.Delivery)
 	w.delivered(first, work.Result.Check.Tree)
-	equal(t, w.origin("log", "-1", "--format=%ct", w.order.Branch), fmt.Sprint(w.record().Leg().Started.Unix()))
+	equal(t, w.origin("log", "-1", "--format=%ct", w.branch()), fmt.Sprint(w.record().Leg().Started.Unix()))
 }
 
 func TestDeliveredWorkIsNeverReplacedOrBroughtBack(t *testing.T) {
@@ -51,7 +51,7 @@ func TestDeliveredWorkIsNeverReplacedOrBroughtBack(t *testing.T) {
 	equal(t, w.record().Leg().Commit, first.Delivery.Commit)
 	equal(t, w.record().Leg().Ended, result.Clean)
 
-	w.origin("branch", "-D", w.order.Branch)
+	w.origin("branch", "-D", w.branch())
 	equal(t, w.publish(work).Delivery.PullRequest, first.Delivery.PullRequest)
 	equal(t, w.origin("for-each-ref", "refs/heads/surehand"), "")
 }
@@ -59,9 +59,9 @@ func TestDeliveredWorkIsNeverReplacedOrBroughtBack(t *testing.T) {
 func TestSomeoneElsesBranchIsLeftAlone(t *testing.T) {
 	w := newWorld(t, "")
 	work := w.work("echo x > x")
-	w.origin("branch", w.order.Branch, "main")
+	w.origin("branch", w.branch(), "main")
 	contains(t, w.publish(work).Delivery.Problem, "never overwrites")
-	equal(t, w.origin("rev-parse", w.order.Branch), w.order.Base)
+	equal(t, w.origin("rev-parse", w.branch()), w.order.Base)
 	equal(t, len(w.server.PullRequests()), 0)
 }
 
@@ -77,7 +77,7 @@ func TestOddBranchNamesAndTheSettingOff(t *testing.T) {
 	w.pushed(report, work.Result.Check.Tree)
 	equal(t, report.OK(), false)
 	contains(t, report.Delivery.Problem, "Allow GitHub Actions to create and approve pull requests")
-	equal(t, report.Delivery.CompareURL, w.server.URL+"/example/project/compare/fix%28ui%29/%2312-%E4%BF%AE%E6%AD%A3%2Ba%40b..."+w.order.Branch+"?expand=1")
+	equal(t, report.Delivery.CompareURL, w.server.URL+"/example/project/compare/fix%28ui%29/%2312-%E4%BF%AE%E6%AD%A3%2Ba%40b..."+w.branch()+"?expand=1")
 
 	w.server.AllowPullRequests(true)
 	equal(t, w.delivered(w.publish(work), work.Result.Check.Tree).Base, base)

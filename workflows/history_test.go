@@ -98,7 +98,7 @@ func TestAdmitAndPublishFetchNoHistory(t *testing.T) {
 		needNoHistory("admit, " + name)
 		report := w.publish(w.store(w.work(script)))
 		needNoHistory("publish, " + name)
-		equal(t, w.origin("rev-parse", w.order.Branch), report.Delivery.Commit)
+		equal(t, w.origin("rev-parse", w.branch()), report.Delivery.Commit)
 	}
 
 	w.admit()
@@ -106,7 +106,7 @@ func TestAdmitAndPublishFetchNoHistory(t *testing.T) {
 	w.next("writer", "resume ID")
 	leg("in a follow-up", "echo y > y")
 	w.sh(fmt.Sprintf(`git reset -q --hard; echo m > on-main; git add -A; git commit -qm main; git push -q "$ORIGIN" main
-		git fetch -q "$ORIGIN" %[1]s; git checkout -q FETCH_HEAD; git merge -q main; git push -q "$ORIGIN" HEAD:%[1]s`, w.order.Branch))
+		git fetch -q "$ORIGIN" %[1]s; git checkout -q FETCH_HEAD; git merge -q main; git push -q "$ORIGIN" HEAD:%[1]s`, w.branch()))
 	w.next("writer", "resume ID")
 	leg("after a person's merge", "echo z > z")
 

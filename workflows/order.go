@@ -23,8 +23,8 @@ type Order struct {
 	// Threads name the review threads in Text. Conflicted means that Base is a merge with its conflicts unresolved.
 	Threads    []string
 	Conflicted bool
-	// Base is the commit from which the work starts: one of BaseBranch, or the tip of Branch, where it will be pushed.
-	BaseBranch, Base, Branch string
+	// Base is the commit from which the work starts: one of BaseBranch, or the tip of the task's own branch.
+	BaseBranch, Base string
 	// Config is checked and has its defaults. Image and Setup stay unset where they are to be detected.
 	Config config.Config
 	// SetupHosts are the hosts that setup may use. While they are nil, it may use any public one.
@@ -84,7 +84,7 @@ func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 	leg := task.Leg()
 	order := &Order{
 		Task: task.ID, Leg: leg.Number, Text: task.Text + task.Clarified(""), Ask: task.Asked,
-		BaseBranch: task.BaseBranch, Base: leg.Base, Branch: task.Branch,
+		BaseBranch: task.BaseBranch, Base: leg.Base,
 		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark, Ceiling: &ceiling,
 	}
 	if request := task.Request(); request.Text != "" {

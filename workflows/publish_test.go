@@ -189,7 +189,7 @@ func TestModelTextStaysInTheBodyAndFits(t *testing.T) {
 	equal(t, utf8.ValidString(pull.Body) && utf8.RuneCountInString(pull.Body) <= 65_536, true)
 	contains(t, strings.ToLower(pull.Body), "pass", "$1.25", "shortened")
 	equal(t, pull.Title, "Fix the bug")
-	equal(t, w.origin("log", "-1", "--format=%B", w.order.Branch), "Fix the bug\n\nRequested-by: writer\nSurehand-Task: "+w.order.Task+"\nSurehand-Leg: 1\n")
+	equal(t, w.origin("log", "-1", "--format=%B", w.branch()), "Fix the bug\n\nRequested-by: writer\nSurehand-Task: "+w.order.Task+"\nSurehand-Leg: 1\n")
 }
 
 func TestPublishTakes5000FilesAnd100MB(t *testing.T) {

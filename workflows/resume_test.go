@@ -217,7 +217,7 @@ func TestLaterLegsKeepOnePullRequestTrue(t *testing.T) {
 	failing.Result.Check.ExitCode = 1
 	second := w.publish(failing)
 	equal(t, *w.publish(failing).Delivery, *second.Delivery)
-	equal(t, w.origin("log", "-1", "--format=%P", order.Branch), first.Delivery.Commit)
+	equal(t, w.origin("log", "-1", "--format=%P", w.branch()), first.Delivery.Commit)
 	pulls := w.server.PullRequests()
 	equal(t, len(pulls) == 1 && pulls[0].Draft, true)
 	contains(t, pulls[0].Body, "FAIL", "`x`", "`y`")
@@ -225,12 +225,12 @@ func TestLaterLegsKeepOnePullRequestTrue(t *testing.T) {
 	// A leg with no change set leaves the branch alone, while one that undoes everything is pushed.
 	w.next("writer", "resume ID")
 	equal(t, w.publish(w.store(Work{Result: &result.Result{Ended: result.Crash}})).Delivery.PullRequest, 1)
-	equal(t, w.origin("rev-parse", order.Branch), second.Delivery.Commit)
+	equal(t, w.origin("rev-parse", w.branch()), second.Delivery.Commit)
 	w.next("writer", "resume ID")
 	w.publish(w.store(Work{Change: &changeset.Set{Base: order.Base}, Result: &result.Result{Ended: result.Clean}}))
-	equal(t, w.origin("diff", order.Base, order.Branch), "")
+	equal(t, w.origin("diff", order.Base, w.branch()), "")
 
-	w.origin("branch", "-D", order.Branch)
+	w.origin("branch", "-D", w.branch())
 	w.server.FinishRun(w.runID, "success")
 	refused(t, w.ask("writer", "resume ID"), "was deleted", "restore the branch")
 }
@@ -239,7 +239,7 @@ func TestAfterAMergeFromTheBaseTheReportHasOnlyThePullRequestsFiles(t *testing.T
 	w := newWorld(t, "")
 	w.publish(w.store(w.work("echo x > x")))
 	w.sh(fmt.Sprintf(`git reset -q --hard; echo m > on-main; git add -A; git commit -qm main; git push -q "$ORIGIN" main
-		git fetch -q "$ORIGIN" %[1]s; git checkout -q FETCH_HEAD; git merge -q main; git push -q "$ORIGIN" HEAD:%[1]s`, w.order.Branch))
+		git fetch -q "$ORIGIN" %[1]s; git checkout -q FETCH_HEAD; git merge -q main; git push -q "$ORIGIN" HEAD:%[1]s`, w.branch()))
 	order := w.next("writer", "resume ID")
 	equal(t, order.From == nil && order.SetupHosts != nil, true)
 	equal(t, fmt.Sprint(w.publish(w.store(w.work("echo y > y"))).Changed), "[{x added 1 0 []} {y added 1 0 []}]")
@@ -251,9 +251,9 @@ func TestAPushDuringALegIsNotOverwrittenOrVouchedFor(t *testing.T) {
 	work.Result.Ended = result.Limit
 	w.publish(w.store(work))
 	w.next("writer", "resume ID")
-	theirs, _ := w.server.Commit(w.order.Branch, map[string]string{"x": "theirs"})
+	theirs, _ := w.server.Commit(w.branch(), map[string]string{"x": "theirs"})
 	contains(t, w.publish(w.store(w.work("echo ours > x"))).Delivery.Problem, "never overwrites")
-	equal(t, w.origin("rev-parse", w.order.Branch), theirs)
+	equal(t, w.origin("rev-parse", w.branch()), theirs)
 	equal(t, w.server.PullRequests()[0].Draft, true)
 }
 

@@ -115,6 +115,8 @@ func (w *world) publishJob() Run {
 	return w.job("contents=write", "pull-requests=write", "actions=write")
 }
 
+func (w *world) branch() string { return w.order.Config.GitHub.BranchPrefix + w.order.Task }
+
 func (w *world) admit() *Order {
 	w.Helper()
 	return w.admitWith(Request{Task: "Fix the bug", Settings: config.Config{Accept: accept}})
@@ -175,7 +177,7 @@ func (w *world) pushed(report *result.Result, tree string) {
 	if report.Delivery.Commit == "" {
 		w.Fatalf("nothing was pushed: %+v, refused %+v", report.Delivery, report.Refused)
 	}
-	equal(w.T, w.origin("log", "-1", "--format=%H %T %P", w.order.Branch), report.Delivery.Commit+" "+tree+" "+w.order.Base)
+	equal(w.T, w.origin("log", "-1", "--format=%H %T %P", w.branch()), report.Delivery.Commit+" "+tree+" "+w.order.Base)
 	w.origin("fsck", "--strict")
 }
 
@@ -188,7 +190,7 @@ func (w *world) delivered(report *result.Result, tree string) githubtest.PullReq
 		w.Fatalf("%d pull requests, delivery %+v", len(pulls), report.Delivery)
 	}
 	pull := pulls[0]
-	equal(w.T, pull.Head+" "+pull.Base, w.order.Branch+" "+w.order.BaseBranch)
+	equal(w.T, pull.Head+" "+pull.Base, w.branch()+" "+w.order.BaseBranch)
 	equal(w.T, report.Delivery.PullRequestURL, pull.URL)
 	equal(w.T, report.Delivery.Draft, pull.Draft)
 	return pull

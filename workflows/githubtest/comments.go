@@ -75,17 +75,6 @@ func (s *Server) addComment(t *topic, author, body string) *comment {
 	return c
 }
 
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
-func first[T any](items []*T, matches func(*T) bool) *T {
-	if i := slices.IndexFunc(items, matches); i >= 0 {
-		return items[i]
-	}
-	return nil
-}
-
 func (s *Server) comment(id int64) *comment {
 	return first(s.comments, func(c *comment) bool { return c.ID == id })
 }

@@ -41,9 +41,8 @@ func (s *Server) Dispatches() []Dispatch {
 
 func (s *Server) dispatchWorkflow(c call) reply {
 	var request struct {
-		Ref        string
-		Inputs     map[string]any // strings, numbers or booleans
-		RunDetails bool           `json:"return_run_details"`
+		Ref    string
+		Inputs map[string]any // strings, numbers or booleans
 	}
 	if json.Unmarshal(c.body, &request) != nil {
 		return unparsable()
@@ -70,11 +69,7 @@ func (s *Server) dispatchWorkflow(c call) reply {
 	run := s.startRun(nil)
 	run.Actor = c.login
 	s.dispatches = append(s.dispatches, Dispatch{c.PathValue("workflow"), request.Ref, inputs, run})
-	if !request.RunDetails {
-		return reply{status: http.StatusNoContent}
-	}
-	runPath := fmt.Sprintf("/actions/runs/%d", run.ID)
-	return reply{http.StatusOK, object{"workflow_run_id": run.ID, "run_url": s.repoAPI() + runPath, "html_url": s.repoPage() + runPath}}
+	return reply{status: http.StatusNoContent}
 }
 
 type declaredInput struct {

@@ -70,7 +70,6 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		{"GET", "/actions/jobs/{id}/logs", "actions=read", s.downloadLog},
 		{"POST", "/actions/runs/{id}/cancel", "actions=write", s.cancelRun},
 		{"GET", "/actions/runs/{id}", "actions=read", s.getRun},
-		{"GET", "/actions/runs/{id}/attempts/{attempt}", "actions=read", s.getRun},
 		{"GET", "/actions/runs/{id}/jobs", "actions=read", s.listJobs},
 		{"GET", "/actions/runs/{id}/artifacts", "actions=read", s.listRunArtifacts},
 		{"GET", "/actions/artifacts/{id}/zip", "actions=read", s.downloadArtifact},

@@ -1,7 +1,6 @@
 package githubtest_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -201,10 +200,9 @@ func TestRunsAndTheirArtifacts(t *testing.T) {
 	s.PutArtifact(id, "state", []byte("old"))
 	s.PutArtifact(id, "state", []byte("new"))
 	s.FinishRun(id, "cancelled")
+	api.want(run, "", 200, `"status":"completed"`, `"conclusion":"cancelled"`)
 	s.Rerun(id, false)
 	api.want(run, "", 200, `"status":"in_progress"`, `"run_attempt":2`)
-	api.want(run+"/attempts/1", "", 200, `"status":"completed"`, `"conclusion":"cancelled"`)
-	api.want(run+"/attempts/3", "", 404)
 	api.want(run+"/artifacts", "", 200, `"total_count":1`)
 	api.want(run+"/artifacts?name=other", "", 200, `"total_count":0`)
 
@@ -235,12 +233,8 @@ func TestDispatch(t *testing.T) {
 	api.want(dispatch("task.yml"), `{"ref": "main"}`, 422, "Required input 'task'")
 	api.want(dispatch("task.yml"), `{"ref": "main", "inputs": {"foo": "a"}}`, 422, `Unexpected inputs provided: [\"foo\"]`)
 	api.want(dispatch("task.yml"), `{"ref": "main", "inputs": {"task": "a"}}`, 204)
-	reply, _ := api.want(dispatch("bare.yml"), `{"ref": "main", "return_run_details": true}`, 200)
-	var details struct {
-		ID int64 `json:"workflow_run_id"`
-	}
-	check(t, json.Unmarshal([]byte(reply), &details))
-	if got := s.Dispatches(); len(got) != 2 || got[0].Inputs["task"] != "a" || got[1].Run.ID != details.ID {
+	api.want(dispatch("bare.yml"), `{"ref": "main"}`, 204)
+	if got := s.Dispatches(); len(got) != 2 || got[0].Inputs["task"] != "a" || got[1].Run.ID == got[0].Run.ID {
 		t.Errorf("Dispatches = %+v", got)
 	}
 }

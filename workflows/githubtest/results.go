@@ -13,17 +13,14 @@ import (
 
 const maxArtifactsPerJob = 500
 
-// resultsRequest has the members of all the artifact service's requests.
+// resultsRequest has the members that Surehand sends to the artifact service. Any other is refused, as act does.
 type resultsRequest struct {
 	RunBackendID string      `json:"workflow_run_backend_id"`
 	JobBackendID string      `json:"workflow_job_run_backend_id"`
 	Name         string      `json:"name"`
 	Version      int         `json:"version"`
-	MimeType     string      `json:"mime_type"`
-	ExpiresAt    time.Time   `json:"expires_at"`
 	Size         json.Number `json:"size"`
 	Hash         string      `json:"hash"`
-	NameFilter   string      `json:"name_filter"`
 	IDFilter     json.Number `json:"id_filter"`
 }
 
@@ -35,7 +32,6 @@ func (s *Server) routeResults(mux *http.ServeMux) {
 		"FinalizeArtifact":     s.finalizeArtifact,
 		"ListArtifacts":        s.listArtifacts,
 		"GetSignedArtifactURL": s.signArtifactURL,
-		"DeleteArtifact":       s.deleteArtifact,
 	} {
 		mux.HandleFunc("POST /twirp/github.actions.results.api.v1.ArtifactService/"+name, func(w http.ResponseWriter, r *http.Request) {
 			s.callResults(r, method).write(w)
@@ -135,7 +131,7 @@ func (s *Server) listArtifacts(caller *attempt, request resultsRequest) reply {
 	list := []object{}
 	for _, a := range s.finished(caller.run) {
 		id := strconv.FormatInt(a.ID, 10)
-		if a.expired || request.NameFilter != "" && request.NameFilter != a.Name || request.IDFilter != "" && request.IDFilter.String() != id {
+		if a.expired || request.IDFilter != "" && request.IDFilter.String() != id {
 			continue
 		}
 		list = append(list, object{
@@ -153,13 +149,4 @@ func (s *Server) signArtifactURL(_ *attempt, request resultsRequest) reply {
 		return noArtifact()
 	}
 	return reply{http.StatusOK, object{"signed_url": s.sign(a, http.MethodGet, 10*time.Minute)}}
-}
-
-func (s *Server) deleteArtifact(_ *attempt, request resultsRequest) reply {
-	a := s.namedArtifact(request)
-	if a == nil || !a.finalized { // an unfinished upload holds its name for good
-		return noArtifact()
-	}
-	s.artifacts = slices.DeleteFunc(s.artifacts, func(other *artifact) bool { return other == a })
-	return reply{http.StatusOK, object{"ok": true, "artifact_id": strconv.FormatInt(a.ID, 10)}}
 }

@@ -28,7 +28,6 @@ func TestArtifactService(t *testing.T) {
 	service.want("POST CreateArtifact", named("a/b", `, "version": 4`), 400)
 	reply, _ := service.want("POST CreateArtifact", create, 200)
 	service.want("POST CreateArtifact", create, 409)
-	service.want("POST DeleteArtifact", named("state", ""), 404)
 	var created struct {
 		URL string `json:"signed_upload_url"`
 	}
@@ -54,6 +53,6 @@ func TestArtifactService(t *testing.T) {
 	if got := s.Artifacts(run.ID); len(got) != 1 || string(got[0].Zip) != "data" {
 		t.Errorf("Artifacts = %v", got)
 	}
-	service.want("POST DeleteArtifact", named("state", ""), 200)
+	s.DeleteArtifacts(run.ID, "state")
 	service.want("POST CreateArtifact", create, 200)
 }

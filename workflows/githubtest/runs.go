@@ -144,13 +144,6 @@ func (s *Server) getRun(c call) reply {
 		return notFound()
 	}
 	a := run.latest()
-	if c.PathValue("attempt") != "" {
-		number := c.number("attempt")
-		if number < 1 || number > int64(len(run.attempts)) {
-			return notFound()
-		}
-		a = run.attempts[number-1]
-	}
 	api := fmt.Sprintf("%s/actions/runs/%d", s.repoAPI(), run.id)
 	body := object{
 		"id": run.id, "node_id": fmt.Sprintf("WFR_%d", run.id), "run_number": run.number, "run_attempt": a.number,

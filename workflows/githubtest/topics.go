@@ -67,13 +67,6 @@ func (s *Server) mustPull(number int) *topic {
 	return must(s.pull(int64(number)), "pull request", number)
 }
 
-func must[T any, ID int | int64](found *T, what string, id ID) *T {
-	if found == nil {
-		panic(fmt.Sprintf("githubtest: there is no %s %d", what, id))
-	}
-	return found
-}
-
 func (s *Server) onTopic(level string, handle func(call, *topic) reply) func(call) reply {
 	return func(c call) reply {
 		t := s.topic(c.number("number"))

@@ -168,18 +168,6 @@ func TestConcurrentWritersFormNoCommand(t *testing.T) {
 	}
 }
 
-func TestMask(t *testing.T) {
-	job, stdout := newJob(nil)
-	fmt.Fprint(job.Log(), "an open line")
-	job.Mask(" ")
-	job.Mask("two\nlines 100%")
-	job.Mask("a##[b")
-	want := []command{{"add-mask", "two\nlines 100%"}, {"add-mask", "a##[b"}, {"add-mask", "a## [b"}}
-	if got := parseCommands(stdout.String()); !slices.Equal(got, want) {
-		t.Errorf("the runner finds %q, want %q", got, want)
-	}
-}
-
 func BenchmarkLog(b *testing.B) {
 	log := New(os.Getenv, io.Discard).Log()
 	line := bytes.Repeat([]byte("one endless line ##["), 1<<20)

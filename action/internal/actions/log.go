@@ -3,7 +3,6 @@ package actions
 import (
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/sethvargo/go-githubactions"
 )
@@ -15,20 +14,6 @@ func (j *Job) Error(message string) { j.command("error", defuse(message)) }
 
 // Notice shows a message, which may be untrusted, on the run's page.
 func (j *Job) Notice(message string) { j.command("notice", defuse(message)) }
-
-// Mask hides the secret in the rest of the job's log.
-func (j *Job) Mask(secret string) {
-	if strings.TrimSpace(secret) == "" {
-		return
-	}
-	j.command("add-mask", secret)
-	// Log may put a space into the secret, and where depends on whether it starts a line.
-	for _, logged := range slices.Compact([]string{defuse(secret), defuse("x" + secret)[1:]}) {
-		if logged != secret {
-			j.command("add-mask", logged)
-		}
-	}
-}
 
 // Log returns the writer for untrusted text. It holds nothing back, and changes
 // only what the runner would obey: "::" at a line's start becomes ": :", and

@@ -11,15 +11,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/surehand-dev/surehand/workflows"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
-const (
-	// Maintainer is the login that starts the runs, unless a run names another.
-	Maintainer = "maintainer"
-	// WorkflowPath is the file that the runs come from. Only a repository that has it can dispatch a leg.
-	WorkflowPath = ".github/workflows/surehand.yml"
-)
+// Maintainer is the login that starts the runs, unless a run names another.
+const Maintainer = "maintainer"
 
 // permissions mirrors the workflow that init writes.
 var permissions = map[string]map[string]string{
@@ -80,7 +77,7 @@ func (s *Stage) Job(ctx context.Context, run githubtest.Run, step string, inputs
 		"PATH=" + os.Getenv("PATH"), "HOME=" + disk, "TMPDIR=" + disk, "GITHUB_ACTIONS=true", "GITHUB_WORKSPACE=" + filepath.Join(disk, "workspace"),
 		"GITHUB_API_URL=" + s.APIURL, "GITHUB_SERVER_URL=" + s.URL, "GITHUB_REPOSITORY=" + s.Repository, "GITHUB_ACTOR=" + cmp.Or(run.Actor, Maintainer),
 		"GITHUB_EVENT_NAME=" + event.Name, "GITHUB_EVENT_PATH=" + eventPath, "GITHUB_REF=" + event.Ref,
-		"GITHUB_WORKFLOW_REF=" + s.Repository + "/" + WorkflowPath + "@" + event.Ref,
+		"GITHUB_WORKFLOW_REF=" + s.Repository + "/" + workflows.WorkflowPath + "@" + event.Ref,
 		fmt.Sprint("GITHUB_RUN_ID=", run.ID), fmt.Sprint("GITHUB_RUN_ATTEMPT=", run.Attempt),
 		"GITHUB_OUTPUT=" + filepath.Join(disk, "output"), "GITHUB_STEP_SUMMARY=" + filepath.Join(disk, "summary"),
 		"ACTIONS_RESULTS_URL=" + run.ResultsURL, "ACTIONS_RUNTIME_TOKEN=" + run.RuntimeToken,

@@ -16,14 +16,14 @@ import (
 )
 
 const (
-	// SpendRef is where a repository's tasks share out the day's budget.
-	SpendRef    = "refs/surehand/spend"
+	// spendRef is where a repository's tasks share out the day's budget.
+	spendRef    = "refs/surehand/spend"
 	spendSchema = "spend/v1"
 	// Every task races for this ref, and one wins each round.
 	maxSpendRaces = 50
 )
 
-var spendFile = file{SpendRef, "spend.json"}
+var spendFile = file{spendRef, "spend.json"}
 
 // Spending holds the shares of today and yesterday. The run job cannot write, so admit sets aside all that a leg may
 // spend, and publish gives back the rest. A leg counts on the day, in UTC, on which it began.
@@ -64,7 +64,7 @@ func ChangeSpending(ctx context.Context, remote *gitremote.Remote, subject strin
 			return err
 		}
 	}
-	return fmt.Errorf("%s keeps changing; re-run the job once fewer tasks are starting", SpendRef)
+	return fmt.Errorf("%s keeps changing; re-run the job once fewer tasks are starting", spendRef)
 }
 
 // LoadSpending needs only a token that can read.
@@ -83,9 +83,9 @@ func decodeSpending(data []byte) (*Spending, error) {
 	var s Spending
 	switch err := json.Unmarshal(data, &s); {
 	case s.Schema != "" && s.Schema != spendSchema:
-		return nil, fmt.Errorf("%s has the format %.40q, and this Surehand reads %s; use a newer version of the action", SpendRef, s.Schema, spendSchema)
+		return nil, fmt.Errorf("%s has the format %.40q, and this Surehand reads %s; use a newer version of the action", spendRef, s.Schema, spendSchema)
 	case err != nil || s.Schema == "":
-		return nil, fmt.Errorf("%s is damaged; delete it with `git push origin :%[1]s`, which starts the day's count again", SpendRef)
+		return nil, fmt.Errorf("%s is damaged; delete it with `git push origin :%[1]s`, which starts the day's count again", spendRef)
 	}
 	yesterday := time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly)
 	s.Shares = slices.DeleteFunc(s.Shares, func(old share) bool { return old.Day < yesterday })
