@@ -54,7 +54,7 @@ func (a *admission) status(ctx context.Context, task *record.Record) error {
 	}
 	parts := []string{a.heading(task, standing), needsText(task)}
 	if !running && len(task.Needs) == 0 && !task.Leg().Continues && task.Unfinished() {
-		parts = append(parts, "To carry on:", copyLines(task, "resume "+task.ID))
+		parts = append(parts, resumeText(task))
 	}
 	parts = append(parts, queueText(task), task.Memory.Baton.Markdown())
 	return a.answered(ctx, fmt.Sprintf("Task %s: %s.", task.ID, standing), paragraphs(parts...))
@@ -85,7 +85,7 @@ func (a *admission) stop(ctx context.Context, task *record.Record) error {
 		}
 		return a.answered(ctx, words, paragraphs(a.heading(task, task.Standing()), words))
 	}
-	shown := a.writeStatus(ctx, task, paragraphs(a.heading(task, "stopped"), "To carry on:", copyLines(task, "resume "+task.ID)))
+	shown := a.writeStatus(ctx, task, paragraphs(a.heading(task, "stopped"), resumeText(task)))
 	return cmp.Or[error](a.api.Cancel(ctx, leg.RunID), shown, noWork(fmt.Sprintf("Workflow run %d of task %s was cancelled.", leg.RunID, task.ID)))
 }
 

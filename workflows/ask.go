@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -17,10 +16,7 @@ func (a *admission) placeQuestion(task *record.Record, leg *record.Leg, refs git
 		task.BaseBranch, task.Base, leg.Base = a.pull.Head, a.pull.HeadSHA, a.pull.HeadSHA
 		return nil
 	}
-	task.BaseBranch = cmp.Or(strings.TrimSpace(a.request.BaseBranch), refs.DefaultBranch)
-	base, err := branchTip(refs, task.BaseBranch)
-	task.Base, leg.Base = base.String(), base.String()
-	return err
+	return a.fixBase(task, leg, refs)
 }
 
 // keepOnlyAnswer drops all that the run job says of a change, since a question makes none.

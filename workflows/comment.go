@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -140,9 +139,8 @@ func (a *admission) hear(task *record.Record) error {
 		return nil
 	}
 	inbox := &task.Inbox
-	queued := slices.ContainsFunc(inbox.Queue, func(ask record.Ask) bool { return ask.Key == a.ask.Key })
 	switch taker := task.Taker(a.ask.Key); {
-	case taker == a.run.ID && (queued || !a.wantsWork()):
+	case taker == a.run.ID && (task.Queued(a.ask.Key) || !a.wantsWork()):
 		return nil
 	case taker != 0:
 		return duplicate
@@ -174,7 +172,7 @@ func (a *admission) react(ctx context.Context) {
 	case event.LineComment:
 		_ = a.api.ReactToLineComment(ctx, e.ID)
 	case event.Review:
-		_ = a.api.React(ctx, e.NodeID)
+		_ = a.api.ReactToReview(ctx, e.NodeID)
 	case event.Label:
 		_ = a.api.ReactToIssue(ctx, e.Number)
 	}

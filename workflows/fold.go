@@ -7,7 +7,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -170,8 +169,5 @@ func withStore(use func(*filesystem.Storage) error) error {
 // tipOf is where the task's branch is now, or empty if there is none.
 func (r *repository) tipOf(ctx context.Context, task *record.Record) (string, error) {
 	refs, err := r.git.Refs(ctx)
-	if tip := refs.Branch(task.Branch); tip != plumbing.ZeroHash {
-		return tip.String(), err
-	}
-	return "", err
+	return refs.Tip(task.Branch), err
 }

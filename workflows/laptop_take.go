@@ -185,11 +185,7 @@ func (c *continueCommand) take(ctx context.Context, l *laptop, task *record.Reco
 	if err != nil {
 		return err
 	}
-	var tip string
-	if at := refs.Branch(task.Branch); !at.IsZero() {
-		tip = at.String()
-	}
-	next, err := task.NextOnLaptop(tip)
+	next, err := task.NextOnLaptop(refs.Tip(task.Branch))
 	if err != nil {
 		return err
 	}

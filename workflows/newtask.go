@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
@@ -129,13 +127,10 @@ func (a *admission) branchOff(task *record.Record, leg *record.Leg, refs gitremo
 			return fmt.Errorf("git cannot create branches under %s/ while a branch named %q exists; rename or delete that branch", folder, folder)
 		}
 	}
-	task.BaseBranch = cmp.Or(strings.TrimSpace(a.request.BaseBranch), refs.DefaultBranch)
-	base, err := branchTip(refs, task.BaseBranch)
-	task.Base, leg.Base = base.String(), base.String()
 	if a.event != nil {
 		task.Issue = a.event.Number
 	}
-	return err
+	return a.fixBase(task, leg, refs)
 }
 
 // adopt makes a person's pull request the task's own.
@@ -154,14 +149,16 @@ func (a *admission) adopt(ctx context.Context, task *record.Record, leg *record.
 	return a.takeUp(ctx, task, leg, a.ask)
 }
 
-func branchTip(refs gitremote.Refs, name string) (plumbing.Hash, error) {
-	tip := refs.Branch(name)
-	switch {
-	case !tip.IsZero():
-		return tip, nil
+// fixBase starts the task from the tip of the branch that was asked for.
+func (a *admission) fixBase(task *record.Record, leg *record.Leg, refs gitremote.Refs) error {
+	name := cmp.Or(strings.TrimSpace(a.request.BaseBranch), refs.DefaultBranch)
+	switch tip := refs.Tip(name); {
+	case tip != "":
+		task.BaseBranch, task.Base, leg.Base = name, tip, tip
+		return nil
 	case !refs.Get("refs/tags/" + name).IsZero():
-		return tip, fmt.Errorf("the base %q is a tag, and a pull request needs a branch; run the workflow from a branch", name)
+		return fmt.Errorf("the base %q is a tag, and a pull request needs a branch; run the workflow from a branch", name)
 	default:
-		return tip, fmt.Errorf("there is no branch named %.300q; run the workflow from an existing branch, such as %q", name, refs.DefaultBranch)
+		return fmt.Errorf("there is no branch named %.300q; run the workflow from an existing branch, such as %q", name, refs.DefaultBranch)
 	}
 }

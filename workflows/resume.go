@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -86,7 +85,7 @@ func (a *admission) whileBusy(ctx context.Context, task *record.Record) error {
 	if a.command.Answer != "" || a.answer != "" {
 		return fmt.Errorf("task %s is at work, and has no question open; answer when its status comment asks", task.ID)
 	}
-	if !slices.ContainsFunc(task.Inbox.Queue, func(ask record.Ask) bool { return ask.Key == a.ask.Key }) {
+	if !task.Queued(a.ask.Key) {
 		if err := a.enqueue(task); err != nil {
 			return err
 		}

@@ -103,20 +103,16 @@ func (r *repository) heldTask(ctx context.Context, id string) (*record.Record, e
 	if err != nil {
 		return nil, explainDenial("reading the task record", "contents: read", err)
 	}
-	if err := r.holds(id, task); err != nil {
+	if task == nil {
+		return nil, fmt.Errorf("task %s has no record at %s; start a new run of the workflow", id, record.Ref(id))
+	}
+	if err := task.HeldBy(r.run.ID); err != nil {
 		return nil, err
 	}
 	if task.Closed {
 		return nil, fmt.Errorf("another run has begun to take task %s over, so this one does nothing more; %s", id, task.HowToResume())
 	}
 	return task, nil
-}
-
-func (r *repository) holds(id string, task *record.Record) error {
-	if task == nil {
-		return fmt.Errorf("task %s has no record at %s; start a new run of the workflow", id, record.Ref(id))
-	}
-	return task.HeldBy(r.run.ID)
 }
 
 // explainDenial adds the permission that a git operation needs, if the token was why it failed.

@@ -43,6 +43,10 @@ func copyLines(task *record.Record, commands ...string) string {
 	return strings.Join(blocks, "\n\nor\n\n")
 }
 
+func resumeText(task *record.Record) string {
+	return paragraphs("To carry on:", copyLines(task, "resume "+task.ID))
+}
+
 // needsText says all that the task waits for, and how to answer.
 func needsText(task *record.Record) string {
 	var parts []string
@@ -116,7 +120,7 @@ func (r *repository) showRefusal(ctx context.Context, task *record.Record, why e
 	}
 	head := paragraphs(r.heading(task, "the next leg did not start"), result.Quote(why.Error(), maxQuoteBytes), queueText(task))
 	if task.Unfinished() {
-		head = paragraphs(head, "To carry on:", copyLines(task, "resume "+task.ID))
+		head = paragraphs(head, resumeText(task))
 	}
 	rest := task.Memory.Baton.Markdown()
 	if shown, err := r.api.CommentText(ctx, task.Status.ID, statusMarker(task)); err == nil {
@@ -151,7 +155,7 @@ func (p *publication) showReport(ctx context.Context, nextStarted bool) {
 	}
 	// After any other ending the report has this line too.
 	if (report.Ended == result.Clean || report.Ended == result.Other) && !nextStarted && len(task.Needs) == 0 && task.Unfinished() {
-		resume = paragraphs("To carry on:", copyLines(task, "resume "+task.ID))
+		resume = resumeText(task)
 	}
 	room := github.MaxComment - len(paragraphs(head, baton, resume)) - len("\n\n")
 	body := paragraphs(head, strings.TrimSpace(report.Markdown(room)), baton, resume)

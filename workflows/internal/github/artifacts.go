@@ -56,7 +56,8 @@ func (c *Client) Download(ctx context.Context, id int64, w io.Writer, limit int6
 	return retry.Do(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, downloadTime)
 		defer cancel()
-		body, err := c.openArtifact(ctx, id)
+		address, reply, err := c.api.Actions.DownloadArtifact(ctx, c.owner, c.name, id, 0)
+		body, err := openStored(ctx, address, reply, err)
 		if err != nil {
 			return err
 		}
@@ -71,11 +72,6 @@ func (c *Client) Download(ctx context.Context, id int64, w io.Writer, limit int6
 		}
 		return err
 	})
-}
-
-func (c *Client) openArtifact(ctx context.Context, id int64) (io.ReadCloser, error) {
-	address, reply, err := c.api.Actions.DownloadArtifact(ctx, c.owner, c.name, id, 0)
-	return openStored(ctx, address, reply, err)
 }
 
 // openStored follows GitHub's redirect to the storage that holds an artifact or a log.

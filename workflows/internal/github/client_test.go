@@ -61,7 +61,7 @@ func TestRefusalsNameThePermission(t *testing.T) {
 	for permission, errs := range map[string][]error{
 		"pull-requests: read": {failure(none.Pull(ctx, pull)), failure(none.Threads(ctx, pull)), failure(none.ReviewTexts(ctx, pull, review[0].ID))},
 		"pull-requests: write": {
-			none.React(ctx, fmt.Sprint("PRR_", review[0].ID)), none.ReactToLineComment(ctx, review[1].ID), none.ReactToIssue(ctx, pull),
+			none.ReactToReview(ctx, fmt.Sprint("PRR_", review[0].ID)), none.ReactToLineComment(ctx, review[1].ID), none.ReactToIssue(ctx, pull),
 			none.ReplyOnce(ctx, pull, []Reply{{review[1].ID, "m", "Done"}}, time.Now()),
 			none.Decorate(ctx, pull, []string{"a"}, nil), none.Decorate(ctx, pull, nil, []string{"a"}),
 		},

@@ -64,7 +64,7 @@ func TestReactions(t *testing.T) {
 	review, comment := w.review("reviewer", on(1, "Why?")), w.AddComment(pull, "writer", "Hello")
 	w.loseReplies()
 	equal(t, errors.Join(
-		w.api.React(ctx, fmt.Sprint("PRR_", review[0].ID)), w.api.ReactToLineComment(ctx, review[1].ID),
+		w.api.ReactToReview(ctx, fmt.Sprint("PRR_", review[0].ID)), w.api.ReactToLineComment(ctx, review[1].ID),
 		w.api.ReactToComment(ctx, comment.ID), w.api.ReactToIssue(ctx, issue),
 	), nil)
 	for _, event := range append(review, comment, w.opened) {
@@ -72,7 +72,7 @@ func TestReactions(t *testing.T) {
 	}
 	equal(t, w.api.ReactToComment(ctx, review[1].ID), ErrGone)
 	equal(t, w.api.ReactToLineComment(ctx, comment.ID), ErrGone)
-	equal(t, w.api.React(ctx, "PRR_1"), ErrGone)
+	equal(t, w.api.ReactToReview(ctx, "PRR_1"), ErrGone)
 }
 
 func TestReplyOnce(t *testing.T) {

@@ -5,8 +5,8 @@ import "context"
 // GitHub keeps one reaction of a kind for each person, so these are safe to repeat.
 const eyes = "eyes"
 
-// React puts eyes on a review, which only GraphQL can.
-func (c *Client) React(ctx context.Context, nodeID string) error {
+// ReactToReview puts eyes on a review, which only GraphQL can.
+func (c *Client) ReactToReview(ctx context.Context, nodeID string) error {
 	const mutation = `mutation($id: ID!) { addReaction(input: {subjectId: $id, content: EYES}) { clientMutationId } }`
 	return gone(explain(c.graphQL(ctx, mutation, variables{ID: nodeID}, nil), "pull-requests: write"))
 }

@@ -85,7 +85,7 @@ func allNodes(what string, page connection, next func(after string) (connection,
 	nodes := page.Nodes
 	for pages := 1; page.PageInfo.HasNextPage; pages++ {
 		if pages == maxPages {
-			return nil, fmt.Errorf("there are more than %d %s; open a new pull request for the branch", maxPages*100, what)
+			return nil, fmt.Errorf("there are more than %d %s; open a new pull request for the branch", maxPages*pageSize, what)
 		}
 		var err error
 		if page, err = next(page.PageInfo.EndCursor); err != nil {

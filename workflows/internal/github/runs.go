@@ -24,14 +24,14 @@ type RunState struct {
 // Run looks a workflow run up. One that was deleted has ended, since no other can be deleted.
 func (c *Client) Run(ctx context.Context, id int64) (RunState, error) {
 	var run *gh.WorkflowRun
-	err := retry.Do(ctx, func() (err error) {
+	err := repeatable(ctx, "actions: read", func() (err error) {
 		run, _, err = c.api.Actions.GetWorkflowRunByID(ctx, c.owner, c.name, id)
-		return classify(err)
+		return err
 	})
 	if notFound(err) {
 		return RunState{Ended: true}, nil
 	}
-	return RunState{Attempt: run.GetRunAttempt(), Ended: run.GetStatus() == "completed", Cancelled: run.GetConclusion() == "cancelled"}, explain(err, "actions: read")
+	return RunState{Attempt: run.GetRunAttempt(), Ended: run.GetStatus() == "completed", Cancelled: run.GetConclusion() == "cancelled"}, err
 }
 
 // NeverStarted reports whether GitHub's list of jobs shows that the job of this name got no runner in this attempt.
@@ -66,11 +66,11 @@ func (c *Client) NeverStarted(ctx context.Context, runID int64, attempt int, nam
 
 // Dispatch starts a workflow. After a lost reply it may start two runs.
 func (c *Client) Dispatch(ctx context.Context, file, ref, task string) error {
-	return explain(retry.Do(ctx, func() error {
+	return repeatable(ctx, "actions: write", func() error {
 		_, err := c.api.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, url.PathEscape(file),
 			gh.CreateWorkflowDispatchEventRequest{Ref: ref, Inputs: map[string]any{"task": task}})
-		return classify(err)
-	}), "actions: write")
+		return err
+	})
 }
 
 // Cancel asks GitHub to cancel a run. One that has already ended is no error.

@@ -57,6 +57,14 @@ func (r Refs) Get(name string) plumbing.Hash { return r.hashes[name] }
 // Branch is Get for a branch's name.
 func (r Refs) Branch(name string) plumbing.Hash { return r.Get(BranchRef(name)) }
 
+// Tip is Branch as a task's record has it: in hexadecimal, and empty if there is no such branch.
+func (r Refs) Tip(branch string) string {
+	if tip := r.Branch(branch); !tip.IsZero() {
+		return tip.String()
+	}
+	return ""
+}
+
 // Under returns the rest of each ref's name that begins with prefix.
 func (r Refs) Under(prefix string) (rests []string) {
 	for name := range r.hashes {

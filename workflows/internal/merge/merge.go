@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/workflows/internal/tree"
 )
 
 // The limits count work and not time, so that a retry makes the same tree.
@@ -76,13 +77,13 @@ type merger struct {
 // and the tree also refers to objects in store. The conflicts are in order of path.
 func Trees(store storer.EncodedObjectStorer, ancestor, ours, theirs plumbing.Hash, oursName, theirsName string,
 	out *memory.Storage,
-) (tree plumbing.Hash, conflicts []Conflict, err error) {
+) (root plumbing.Hash, conflicts []Conflict, err error) {
 	m := &merger{store: store, out: out, names: [2]string{label(oursName, "ours"), label(theirsName, "theirs")}}
-	if tree, err = m.merge(ancestor, ours, theirs); err != nil {
+	if root, err = m.merge(ancestor, ours, theirs); err != nil {
 		return plumbing.ZeroHash, nil, fmt.Errorf("cannot merge %s into %s: %w", m.names[their], m.names[our], err)
 	}
 	slices.SortStableFunc(m.conflicts, func(a, b Conflict) int { return strings.Compare(a.Path, b.Path) })
-	return tree, m.conflicts, nil
+	return root, m.conflicts, nil
 }
 
 // label keeps a name on its marker's line.
@@ -184,7 +185,7 @@ func (m *merger) settleFile(it *item) error {
 		m.conflicts = append(m.conflicts, Conflict{Path: it.path})
 	}
 	var err error
-	it.merged.hash, err = m.putBlob(merged)
+	it.merged.hash, err = tree.PutBlob(m.out, []byte(merged))
 	return err
 }
 

@@ -5,12 +5,13 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/surehand-dev/surehand/workflows/internal/tree"
 )
 
 func (m *merger) list(folder plumbing.Hash) (map[string]version, error) {
@@ -127,25 +128,11 @@ func (m *merger) place(prefix string, children map[string]version, leaves []*ite
 }
 
 func (m *merger) putTree(children map[string]version) (plumbing.Hash, error) {
-	var folder object.Tree
+	var entries []object.TreeEntry
 	for name, child := range children {
-		folder.Entries = append(folder.Entries, object.TreeEntry{Name: name, Mode: child.mode, Hash: child.hash})
+		entries = append(entries, object.TreeEntry{Name: name, Mode: child.mode, Hash: child.hash})
 	}
-	sort.Sort(object.TreeEntrySorter(folder.Entries))
-	encoded := m.out.NewEncodedObject()
-	if err := folder.Encode(encoded); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return m.out.SetEncodedObject(encoded)
-}
-
-func (m *merger) putBlob(text string) (plumbing.Hash, error) {
-	blob := &plumbing.MemoryObject{}
-	blob.SetType(plumbing.BlobObject)
-	if _, err := io.WriteString(blob, text); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return m.out.SetEncodedObject(blob)
+	return tree.PutFolder(m.out, entries)
 }
 
 // text is not ok for a blob that is binary, stands for a file in Git LFS, or is past the limits.

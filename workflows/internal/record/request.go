@@ -113,6 +113,11 @@ func (r *Record) Merging() *Merge {
 	return nil
 }
 
+// Queued reports whether the request with this key waits for a leg.
+func (r *Record) Queued(key string) bool {
+	return slices.ContainsFunc(r.Inbox.Queue, func(ask Ask) bool { return ask.Key == key })
+}
+
 // Due returns what the next leg should take up. Nothing is, while the standing request is still to be carried on.
 func (r *Record) Due() *Ask {
 	if leg := r.Leg(); len(r.Inbox.Queue) == 0 || len(r.Needs) > 0 || leg.Continues || leg.Ended == "" {

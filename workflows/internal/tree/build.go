@@ -3,7 +3,6 @@ package tree
 
 import (
 	"fmt"
-	"sort"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -148,12 +147,7 @@ func (b builder) leaf(entry changeset.Entry) (*node, error) {
 		}
 		return &node{mode: mode, hash: commit}, nil
 	case changeset.Regular, changeset.Executable, changeset.Symlink:
-		blob := &plumbing.MemoryObject{}
-		blob.SetType(plumbing.BlobObject)
-		if _, err := blob.Write(entry.Data); err != nil {
-			return nil, err
-		}
-		hash, err := b.made.SetEncodedObject(blob)
+		hash, err := PutBlob(b.made, entry.Data)
 		return &node{mode: mode, hash: hash}, err
 	default:
 		return nil, &Misfit{entry.Path, fmt.Sprintf("has the unknown mode %o", entry.Mode)}
@@ -164,18 +158,13 @@ func (b builder) write(n *node) (plumbing.Hash, error) {
 	if n.children == nil {
 		return n.hash, nil
 	}
-	var folder object.Tree
+	var entries []object.TreeEntry
 	for name, child := range n.children {
 		hash, err := b.write(child)
 		if err != nil {
 			return plumbing.ZeroHash, err
 		}
-		folder.Entries = append(folder.Entries, object.TreeEntry{Name: name, Mode: child.mode, Hash: hash})
+		entries = append(entries, object.TreeEntry{Name: name, Mode: child.mode, Hash: hash})
 	}
-	sort.Sort(object.TreeEntrySorter(folder.Entries))
-	encoded := b.made.NewEncodedObject()
-	if err := folder.Encode(encoded); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return b.made.SetEncodedObject(encoded)
+	return PutFolder(b.made, entries)
 }
