@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
 // roles are the ones that may write, least first.
@@ -53,56 +51,4 @@ func (r *repository) demandRole(ctx context.Context, login, role string) error {
 		return stranger{fmt.Errorf("%q has the role %s, and github.role in %s asks for %s; ask someone who has it", login, role, config.Path, least)}
 	}
 	return nil
-}
-
-// inputsFor lays what comes with the next leg's request over the task's inputs.
-func (a *admission) inputsFor(task *record.Record, due *record.Ask) config.Config {
-	var inputs config.Config
-	if !isBot(a.ask.Actor) { // the form's defaults must not undo what the person chose
-		if inputs = a.request.Settings; !a.wantsWork() { // the preset of new work waits with it, until that is due
-			inputs.Preset = cmp.Or(a.ask.Preset, inputs.Preset)
-		}
-	}
-	if due != nil {
-		inputs.Preset = cmp.Or(due.Preset, inputs.Preset)
-	}
-	return inputs.Over(task.Inputs)
-}
-
-// storedConfig is the repository's config, and the commit of the default branch that it was read from.
-type storedConfig struct {
-	config.Config
-	commit string
-	err    error
-}
-
-// settings lays the inputs over the config of the default branch, which an unreviewed branch cannot change.
-func (r *repository) settings(ctx context.Context, inputs config.Config) (settings config.Config, commit string, err error) {
-	if r.config == nil {
-		r.config = &storedConfig{}
-		r.config.err = r.readConfig(ctx, r.config)
-	}
-	settings = inputs.Over(r.config.Config)
-	if r.config.err != nil {
-		return inputs.WithDefaults(), "", r.config.err
-	}
-	return settings.WithDefaults(), r.config.commit, settings.Check()
-}
-
-func (r *repository) readConfig(ctx context.Context, into *storedConfig) error {
-	refs, err := r.git.Refs(ctx)
-	if err != nil {
-		return explainDenial("reading the repository", "contents: write", err)
-	}
-	head := refs.Branch(refs.DefaultBranch)
-	if head.IsZero() {
-		return fmt.Errorf("%s has no commit on its default branch; push one first", r.run.Repository)
-	}
-	into.commit = head.String()
-	data, err := r.api.File(ctx, into.commit, config.Path)
-	if err != nil {
-		return fmt.Errorf("reading the config: %w", err)
-	}
-	into.Config, err = config.ParseRepository(config.Path, data)
-	return err
 }

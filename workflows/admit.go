@@ -108,12 +108,15 @@ func Admit(ctx context.Context, run Run, request Request) (*Order, error) {
 	return a.carryOut(ctx)
 }
 
+// take notes who asks for what. Of a command, only the words that are for the agent are kept.
 func (a *admission) take(actor, text string, asked *command.Command) {
 	a.ask.Actor, a.ask.Words = actor, text
-	if asked != nil {
-		if a.command, a.ask.Verb, a.ask.Words = *asked, asked.Verb, ""; a.wantsWork() || asked.Verb == command.Ask || asked.Verb == command.Reply {
-			a.ask.Words = asked.More
-		}
+	if asked == nil {
+		return
+	}
+	a.command, a.ask.Verb, a.ask.Words = *asked, asked.Verb, ""
+	if a.wantsWork() || asked.Verb == command.Ask || asked.Verb == command.Reply {
+		a.ask.Words = asked.More
 	}
 }
 

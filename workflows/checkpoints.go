@@ -3,6 +3,7 @@ package workflows
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/surehand-dev/surehand/workflows/internal/github"
@@ -61,4 +62,28 @@ func Download(ctx context.Context, run Run, artifactID int64, w io.Writer, limit
 		return ErrExpired
 	}
 	return err
+}
+
+// inspect reads a place's checkpoints once, however often it is asked.
+func (r *repository) inspect(ctx context.Context, at Place) Work {
+	unpinned := at
+	unpinned.Pin = ""
+	work, seen := r.inspected[unpinned]
+	if !seen || work.Err == nil && at.Pin != "" && at.Pin != work.Pin {
+		work = r.run.Inspect(ctx, at)
+		r.inspected[unpinned] = work
+	}
+	return work
+}
+
+func (r *repository) inspectLeg(ctx context.Context, task *record.Record, leg *record.Leg) Work {
+	work := r.inspect(ctx, placeOf(task, leg))
+	if work.vanished(leg) {
+		return Work{Err: ErrMissing}
+	}
+	return work
+}
+
+func unreadable(leg *record.Leg, err error) error {
+	return fmt.Errorf("the checkpoint of leg %d could not be read, so nothing was started: %w", leg.Number, err)
 }

@@ -103,3 +103,8 @@ func (p *publication) sign(ctx context.Context, unsigned, tree plumbing.Hash, on
 	signed, err := p.pusher.api.SignedCommit(ctx, tree.String(), hashes, message(p.task))
 	return plumbing.NewHash(signed), err
 }
+
+// park puts a commit on the server without touching any branch.
+func (r *repository) park(ctx context.Context, task string, commit plumbing.Hash, objects *memory.Storage) error {
+	return r.git.Push(ctx, gitremote.Swap{Ref: fmt.Sprintf("refs/surehand/drafts/%s/%s", task, commit), New: commit, Objects: objects})
+}

@@ -82,11 +82,6 @@ func (r *repository) fetchTrees(ctx context.Context, store *filesystem.Storage, 
 	return trees, nil
 }
 
-// park puts a commit on the server without touching any branch.
-func (r *repository) park(ctx context.Context, task string, commit plumbing.Hash, objects *memory.Storage) error {
-	return r.git.Push(ctx, gitremote.Swap{Ref: fmt.Sprintf("refs/surehand/drafts/%s/%s", task, commit), New: commit, Objects: objects})
-}
-
 func conflictsText(m *record.Merge) string {
 	if len(m.Conflicts) == 0 {
 		return "The base branch is merged into your workspace already, with no conflict. See that the two sides work together, and change only what does not."

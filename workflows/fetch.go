@@ -64,3 +64,14 @@ func diskStore(dir string) *filesystem.Storage {
 		KeepDescriptors: true, LargeObjectThreshold: changeset.MaxBeforeBytes,
 	})
 }
+
+func withStore(use func(*filesystem.Storage) error) error {
+	dir, err := os.MkdirTemp("", "surehand-base-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	store := diskStore(dir)
+	defer store.Close()
+	return use(store)
+}

@@ -98,3 +98,12 @@ func closeLeg(ctx context.Context, git record.Remote, api *github.Client, task *
 	}
 	return err
 }
+
+// running reports whether the task's latest leg is still under way.
+func (r *repository) running(ctx context.Context, task *record.Record) (bool, error) {
+	if leg := task.Leg(); leg.Ended != "" || leg.Lease != nil {
+		return leg.Leased(), nil
+	}
+	state, err := r.api.Run(ctx, task.Leg().RunID)
+	return !state.Ended, err
+}

@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,9 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
-	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
 const (
@@ -91,24 +87,4 @@ func renewIfDue(dir, gitDir string) {
 	case <-done:
 	case <-time.After(renewWait):
 	}
-}
-
-type renewCommand struct {
-	Now bool `hidden:"" help:"Renew even if it is not due, and wait for the server."`
-}
-
-// Run never fails or prints, as it is for the hooks of agents that have no adapter.
-func (c *renewCommand) Run(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, renewLimit)
-	defer cancel()
-	if l, err := openLaptop(ctx, gitremote.Checkout{Unattended: true}); err == nil && c.Now {
-		if _, err := l.write(ctx, "Renew", false, func(*record.Record) error { return nil }); errors.Is(err, errLeaseLost) {
-			_ = l.amend(func(h *hold) { h.Lost = true }) // or else the next renewal tries
-		} else if err != nil {
-			_ = l.amend(func(h *hold) { h.Failure = fmt.Sprintf("%.1000s", err) }) // the hook may be over by now
-		}
-	} else if err == nil {
-		renewIfDue(".", l.gitDir)
-	}
-	return nil
 }

@@ -3,7 +3,6 @@ package workflows
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -67,49 +66,4 @@ func (c *offerCommand) Run(ctx context.Context, stdout io.Writer) error {
 
 func (c *endCommand) Run(ctx context.Context, stdout io.Writer) error {
 	return c.save(ctx, stdout, "End", result.Clean)
-}
-
-type sessionCommand struct {
-	End   sessionEndCommand `cmd:"" help:"Close this checkout's leg, and say how the agent's session ended."`
-	Renew renewCommand      `cmd:"" hidden:"" help:"Renew the lease, or give up quietly."`
-}
-
-type sessionEndCommand struct {
-	Reason string `required:"" placeholder:"REASON" help:"clean, limit, crash, killed or other."`
-}
-
-// Run succeeds when there is nothing to close, because a script calls it after every session.
-func (c *sessionEndCommand) Run(ctx context.Context, stdout io.Writer) error {
-	ending := result.Ending(strings.ToLower(strings.TrimSpace(c.Reason)))
-	switch ending {
-	case result.Clean, result.Limit, result.Crash, result.Killed, result.Other:
-	default:
-		return fmt.Errorf("--reason is %.40q; give clean, limit, crash, killed or other", c.Reason)
-	}
-	l, err := openLaptop(ctx, gitremote.Checkout{})
-	if err != nil {
-		return err
-	}
-	if l.hold.Task == "" {
-		fmt.Fprintln(stdout, "This checkout holds no task, so there is no leg to close.")
-		return nil
-	}
-	end := func(task *record.Record) error {
-		task.Leg().Ended = ending
-		return nil
-	}
-	task, err := l.write(ctx, "End", true, end)
-	if errors.Is(err, errLeaseLost) { // said once, or every later session here would fail too
-		return errors.Join(err, l.amend(func(h *hold) { *h = hold{} }))
-	}
-	if unpushed := err; err != nil {
-		// Nobody is there to mend the branch, and the task should not wait for the lease to run out.
-		if task, err = l.write(ctx, "End", false, end); err == nil {
-			return fmt.Errorf("the leg was closed without its latest commits, which stay in this checkout; the first try said: %w", unpushed)
-		}
-	}
-	if err == nil {
-		l.printSaved(ctx, stdout, task)
-	}
-	return err
 }

@@ -213,7 +213,7 @@ func (l *laptop) afterRun(ctx context.Context, task *record.Record) (shutOut fun
 	}
 	runID := task.Leg().RunID
 	unknown := fmt.Sprintf("the task was not taken, because it is not known whether workflow run %d has ended", runID)
-	api, _, obstacle := doctorsClient(origin)
+	api, _, obstacle := originClient(origin)
 	if api == nil {
 		return nil, fmt.Errorf("%s. %s %s", unknown, obstacle.Text, strings.ReplaceAll(obstacle.Fix, "surehand doctor", "surehand continue "+task.ID))
 	}

@@ -37,3 +37,6 @@ func (a *admission) drop(ctx context.Context, task *record.Record, due *record.A
 func (r *repository) turnAway(ctx context.Context, task *record.Record, why error) error {
 	return cmp.Or(task.Save(ctx, r.git, fmt.Sprintf("End leg %d", len(task.Legs))), why)
 }
+
+// errPassedOver means that a kept request was dropped, and that the one behind it is due.
+var errPassedOver = errors.New("a kept request was dropped")

@@ -119,3 +119,12 @@ func (r *Record) Admit(next Leg) {
 	r.DropQuestions() // the leg has their answer, or goes ahead without one
 	r.Begin(next)
 }
+
+// Afresh starts a new request from the branch, which has all earlier work, and so needs no checkpoint.
+func (r *Record) Afresh(tip string) (Leg, error) {
+	next, err := r.Next(tip, nil)
+	if next.From, next.Remark = 0, ""; tip != "" {
+		next.Base = tip
+	}
+	return next, err
+}

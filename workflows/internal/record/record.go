@@ -132,3 +132,9 @@ func Decode(id string, data []byte) (*Record, error) {
 func damaged(id string) error {
 	return fmt.Errorf("the record at %s is damaged; start the task again in a new run of the workflow", Ref(id))
 }
+
+// Status locates the task's one status comment. ID is 0 until it is known to be posted.
+type Status struct {
+	Number int   `json:"number"`
+	ID     int64 `json:"id,omitempty"`
+}

@@ -1,14 +1,9 @@
 package record
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
-	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/merge"
 )
 
@@ -73,12 +68,6 @@ type Merge struct {
 	Conflicts []merge.Conflict `json:"conflicts,omitempty"`
 }
 
-// Status locates the task's one status comment. ID is 0 until it is known to be posted.
-type Status struct {
-	Number int   `json:"number"`
-	ID     int64 `json:"id,omitempty"`
-}
-
 // Taker returns the run that took the event with this key, or 0.
 func (r *Record) Taker(key string) int64 {
 	if i := slices.IndexFunc(r.Inbox.Heard, func(heard Heard) bool { return heard.Key == key }); i >= 0 {
@@ -126,105 +115,8 @@ func (r *Record) Due() *Ask {
 	return new(r.Inbox.Queue[0])
 }
 
-// Pending reports whether the task has more to do after its latest leg, unless a person has stopped it.
-func (r *Record) Pending() bool {
-	return r.Leg().Continues || len(r.Inbox.Queue) > 0 || len(r.Needs) > 0 && !r.Stopped()
-}
-
-// Stopped reports whether a person has told the latest leg to stop.
-func (r *Record) Stopped() bool { return r.Inbox.StoppedLeg == r.Leg().Number }
-
 // AskedBy reports whether this person has asked for any of the task's work, or shaped it with an answer.
 func (r *Record) AskedBy(login string) bool {
 	return r.Requester == login || slices.ContainsFunc(r.Legs, func(leg Leg) bool { return leg.Request != nil && leg.Request.Actor == login }) ||
 		slices.ContainsFunc(r.Rounds, func(round Round) bool { return round.By == login })
-}
-
-// Afresh starts a new request from the branch, which has all earlier work, and so needs no checkpoint.
-func (r *Record) Afresh(tip string) (Leg, error) {
-	next, err := r.Next(tip, nil)
-	if next.From, next.Remark = 0, ""; tip != "" {
-		next.Base = tip
-	}
-	return next, err
-}
-
-// SaveBeside is Save for the holder's own jobs: it takes over what comments have put in the Inbox meanwhile.
-// Before each try it calls settle, which may depend on the Inbox.
-func (r *Record) SaveBeside(ctx context.Context, remote *gitremote.Remote, subject string, settle func()) error {
-	for range maxRaces {
-		settle()
-		err := r.Save(ctx, remote, subject)
-		if !errors.Is(err, gitremote.ErrMoved) {
-			return err
-		}
-		fresh, unread := Load(ctx, remote, r.ID)
-		if unread != nil || fresh == nil || fresh.Closed || len(fresh.Legs) > len(r.Legs) || fresh.Leg().RunID != r.Leg().RunID {
-			return errors.Join(unread, err)
-		}
-		r.Inbox, r.at, r.stored = fresh.Inbox, fresh.at, fresh.stored
-		if r.Status == nil || r.Status.ID == 0 {
-			r.Status = fresh.Status
-		}
-	}
-	return fmt.Errorf("the record of task %s keeps changing", r.ID)
-}
-
-// Done and Denied are the Standings from which there is nothing to carry on.
-const (
-	Done   = "done"
-	Denied = "the plan was denied"
-)
-
-// Unfinished reports whether a resume would have something to do.
-func (r *Record) Unfinished() bool {
-	standing := r.Standing()
-	return standing != Done && standing != Denied || len(r.Inbox.Queue) > 0
-}
-
-// Standing says in a few words how the latest leg ended.
-func (r *Record) Standing() string {
-	switch leg := r.Leg(); {
-	case len(r.Needs) > 0:
-		return "waiting on you"
-	case leg.Denied:
-		return Denied
-	case leg.Declined:
-		return "declined"
-	case r.Stopped() && leg.Ended != result.Clean:
-		return "stopped"
-	case leg.Continues:
-		return "going on in a new run"
-	case leg.Ended == result.Clean && (!leg.Delivered || leg.Commit != "" && r.PullRequest == nil):
-		return "not delivered"
-	case leg.Ended == result.Clean && leg.Failed:
-		return "the check failed"
-	case leg.Ended == result.Clean:
-		return Done
-	case leg.Ended == result.Paused || leg.Ended == result.Limit:
-		return "paused"
-	}
-	return "ended early"
-}
-
-// OnTrustedBase reports whether no agent of the Action's has had a say in the latest leg's base. What reached the
-// branch in any other way, as from a laptop, was pushed by someone who may write to the repository.
-func (r *Record) OnTrustedBase() bool {
-	earlier := r.Legs[:len(r.Legs)-1]
-	relayed := slices.ContainsFunc(earlier, func(leg Leg) bool { return leg.Lease != nil })
-	mayHavePushed := func(leg Leg) bool {
-		// A laptop can take over from a run that pushed, and died before it could record that.
-		return leg.Lease == nil && (leg.Commit != "" && leg.Commit != leg.Parent || relayed && !leg.Accounted())
-	}
-	return r.Leg().Base == r.Base || (r.Adopted || relayed) && !slices.ContainsFunc(earlier, mayHavePushed)
-}
-
-// GrowsFrom is the newest commit of the base branch that Surehand has brought into the task's.
-func (r *Record) GrowsFrom() string {
-	for _, leg := range slices.Backward(r.Legs) {
-		if leg.Request != nil && leg.Request.Merge != nil {
-			return leg.Request.Merge.Theirs
-		}
-	}
-	return r.Base
 }

@@ -82,3 +82,24 @@ func (r *Record) Save(ctx context.Context, remote Remote, subject string) error 
 	r.at, r.stored = commit, data
 	return nil
 }
+
+// SaveBeside is Save for the holder's own jobs: it takes over what comments have put in the Inbox meanwhile.
+// Before each try it calls settle, which may depend on the Inbox.
+func (r *Record) SaveBeside(ctx context.Context, remote *gitremote.Remote, subject string, settle func()) error {
+	for range maxRaces {
+		settle()
+		err := r.Save(ctx, remote, subject)
+		if !errors.Is(err, gitremote.ErrMoved) {
+			return err
+		}
+		fresh, unread := Load(ctx, remote, r.ID)
+		if unread != nil || fresh == nil || fresh.Closed || len(fresh.Legs) > len(r.Legs) || fresh.Leg().RunID != r.Leg().RunID {
+			return errors.Join(unread, err)
+		}
+		r.Inbox, r.at, r.stored = fresh.Inbox, fresh.at, fresh.stored
+		if r.Status == nil || r.Status.ID == 0 {
+			r.Status = fresh.Status
+		}
+	}
+	return fmt.Errorf("the record of task %s keeps changing", r.ID)
+}

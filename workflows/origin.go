@@ -1,0 +1,40 @@
+package workflows
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/transport"
+
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+)
+
+// originClient reaches GitHub from a checkout, with the person's token. It returns a client and OWNER/NAME, or
+// else what stands in the way.
+func originClient(origin string) (_ *github.Client, name string, obstacle finding) {
+	get := func(variable string) string { return strings.TrimSpace(os.Getenv(variable)) }
+	token := cmp.Or(get("GH_TOKEN"), get("GITHUB_TOKEN"))
+	if token == "" {
+		return nil, "", finding{Text: "No token is set.", Fix: "Run `GH_TOKEN=$(gh auth token) surehand doctor`, or set GITHUB_TOKEN."}
+	}
+	name = get("GITHUB_REPOSITORY")
+	if remote, err := transport.NewEndpoint(origin); name == "" && err == nil && remote.Host != "" {
+		// The token of another server must not go to github.com.
+		if host := strings.ToLower(remote.Host); host != "github.com" && host != "ssh.github.com" && get("GITHUB_API_URL") == "" {
+			return nil, "", finding{Text: "The remote origin is not on github.com.", Fix: "Set GITHUB_API_URL to its server's API, or GITHUB_REPOSITORY to OWNER/NAME."}
+		}
+		name = strings.TrimSuffix(strings.Trim(remote.Path, "/"), ".git")
+	}
+	if !regexp.MustCompile(`^\w[\w-]{0,99}/[\w.-]{1,100}$`).MatchString(name) {
+		return nil, "", finding{Text: "No repository on GitHub is named.", Fix: "Add it as the remote origin, or set GITHUB_REPOSITORY to OWNER/NAME."}
+	}
+	api, err := url.Parse(cmp.Or(get("GITHUB_API_URL"), "https://api.github.com"))
+	if err != nil || api.Host == "" {
+		return nil, "", finding{Text: "GITHUB_API_URL is not an address.", Fix: "Write it like https://github.example.com/api/v3."}
+	}
+	owner, repository, _ := strings.Cut(name, "/")
+	return github.New(api, owner, repository, token), name, finding{}
+}
