@@ -12,24 +12,23 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/shell"
+	"github.com/surehand-dev/surehand/runner/internal/toolargs"
 )
 
-// arguments are those that the controls look at, under each harness's names.
+// arguments are those that the controls look at, as our own tools name them.
 type arguments struct {
-	Command  string `json:"command,omitempty"`
-	Path     string `json:"path,omitempty"`
-	Pattern  string `json:"pattern,omitempty"`
-	Content  string `json:"content,omitempty"`
-	Old      string `json:"old,omitempty"`
-	New      string `json:"new,omitempty"`
-	FilePath string `json:"file_path,omitempty"`
-	Notebook string `json:"notebook_path,omitempty"`
-	FileText string `json:"file_text,omitempty"`
-	OldText  string `json:"old_string,omitempty"`
-	NewText  string `json:"new_string,omitempty"`
-	OldStr   string `json:"old_str,omitempty"`
-	NewStr   string `json:"new_str,omitempty"`
-	Paths    paths  `json:"paths,omitempty"`
+	Command string `json:"command,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Pattern string `json:"pattern,omitempty"`
+	Content string `json:"content,omitempty"`
+	Old     string `json:"old,omitempty"`
+	New     string `json:"new,omitempty"`
+}
+
+// input is a tool's arguments as a harness sends them.
+type input struct {
+	toolargs.Given
+	Paths paths
 }
 
 // paths is one path or a list, as Copilot's searches take them.
@@ -78,43 +77,45 @@ func classOf(tool string) shell.Class {
 
 // callsOf puts a tool's event in Surehand's terms. A patch is one call for each file, and a search one for each path.
 func callsOf(ev event, root string) ([]gate.Call, error) {
-	dir, input := files.Resolve(files.Within(root, ev.Dir)), text(ev.Input)
-	name := ourName(ev.Tool)
-	var given arguments
-	err := json.Unmarshal([]byte(input), &given)
+	dir, typed, name := files.Resolve(files.Within(root, ev.Dir)), text(ev.Input), ourName(ev.Tool)
+	var given input
+	err := json.Unmarshal([]byte(typed), &given)
 	if name == "edit" && given.Command == "view" { // str_replace_editor
 		name = "read"
 	}
+	switch {
 	// To Claude Code's hooks, Copilot gives a patch as an Edit.
-	if ev.Tool == "apply_patch" || name == "edit" && strings.HasPrefix(input, "*** Begin Patch") {
-		if calls := patchCalls(cmp.Or(given.Command, input), root, dir); len(calls) > 0 {
+	case ev.Tool == "apply_patch" || name == "edit" && strings.HasPrefix(typed, "*** Begin Patch"):
+		if calls := patchCalls(cmp.Or(given.Command, typed), root, dir); len(calls) > 0 {
 			return calls, nil
 		}
 		return nil, errors.New("the patch names no file that Surehand can read, so the controls cannot judge it")
-	}
-	if name == "" {
+	case name == "" && given.Command != "" && !strings.HasPrefix(ev.Tool, "mcp__"): // a shell by another name
+		return []gate.Call{newCall("bash", arguments{Command: given.Command}, root, dir)}, nil
+	case name == "":
 		call := newCall(ev.Tool, arguments{}, root, dir)
-		if call.Arguments = input; given.Command != "" && !strings.HasPrefix(ev.Tool, "mcp__") { // a shell by another name
-			call = newCall("bash", arguments{Command: given.Command}, root, dir)
-		}
+		call.Arguments = typed
 		return []gate.Call{call}, nil
+	case err == nil && name == "bash" && given.Command != "":
+		call := newCall(name, arguments{Command: given.Command}, root, dir)
+		return append([]gate.Call{call}, patchCalls(given.Command, root, dir)...), nil // Codex also takes a patch as a shell command
+	case err == nil && (name == "grep" || name == "glob" || name != "bash" && len(given.Places()) > 0):
+		return given.fileCalls(name, root, dir), nil
 	}
-	args := arguments{Path: cmp.Or(given.FilePath, given.Notebook, given.Path), Pattern: given.Pattern,
-		Content: cmp.Or(given.Content, given.FileText), Old: cmp.Or(given.OldText, given.OldStr), New: cmp.Or(given.NewText, given.NewStr)}
-	if name == "bash" {
-		args = arguments{Command: given.Command}
+	return nil, fmt.Errorf("the arguments of %s have no command or path that Surehand can read, so the controls cannot judge it", ev.Tool)
+}
+
+func (in input) fileCalls(name, root, dir string) (calls []gate.Call) {
+	args := arguments{Pattern: in.Pattern, Content: in.Written()}
+	args.Old, args.New = in.Edit()
+	places := append(in.Paths, in.Places()...)
+	if len(places) == 0 {
+		places = paths{""} // a search of everything
 	}
-	if err != nil || args.Command+args.Path == "" && name != "grep" && name != "glob" {
-		return nil, fmt.Errorf("the arguments of %s have no command or path that Surehand can read, so the controls cannot judge it", ev.Tool)
-	}
-	if args.Path != "" || len(given.Paths) == 0 {
-		given.Paths = append(given.Paths, args.Path)
-	}
-	var calls []gate.Call
-	for _, args.Path = range given.Paths {
+	for _, args.Path = range places {
 		calls = append(calls, newCall(name, args, root, dir))
 	}
-	return append(calls, patchCalls(args.Command, root, dir)...), nil // Codex also takes a patch as a shell command
+	return calls
 }
 
 func patchCalls(patch, root, dir string) (calls []gate.Call) {
@@ -139,10 +140,7 @@ func newCall(name string, args arguments, root, dir string) gate.Call {
 		if rest, inHome := strings.CutPrefix(args.Path, "~/"); inHome {
 			args.Path = filepath.Join(os.Getenv("HOME"), rest)
 		}
-		args.Path = files.Within(dir, args.Path)
-		if inside, found := strings.CutPrefix(args.Path, root+"/"); found {
-			args.Path = inside
-		}
+		args.Path = toolargs.FromRoot(root, dir, args.Path)
 	}
 	encoded, _ := json.Marshal(args) // it holds only text
 	call := gate.Call{Root: root}
