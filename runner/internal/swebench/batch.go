@@ -151,17 +151,3 @@ func sumUp(all *predictions, instances []Instance, stopped error, stdout io.Writ
 	}
 	return nil
 }
-
-func (p prediction) line() string {
-	state := "not finished"
-	if p.Finished && p.Patch == "" {
-		state = "no patch"
-	} else if p.Finished {
-		state = "patch"
-	}
-	line := fmt.Sprintf("%s: %s", p.ID, state)
-	if p.Requests > 0 {
-		line += fmt.Sprintf(", task %s, cost %s", p.Task, p.Cost())
-	}
-	return progress.OneLine(line+". "+p.Reason, maxReasonRunes)
-}

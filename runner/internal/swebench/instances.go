@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -19,6 +20,7 @@ const (
 	maxFileBytes      = 256 << 20
 	maxInstances      = 50_000
 	maxIDBytes        = 200
+	maxImageBytes     = 1024
 	maxStatementBytes = 512 << 10
 )
 
@@ -34,7 +36,7 @@ type Instance struct {
 
 // Read takes JSON Lines or a JSON array. A broken instance is returned with its Fault.
 func Read(file string) ([]Instance, error) {
-	content, whole, err := files.Head(file, maxFileBytes)
+	content, whole, err := readWhole(file, maxFileBytes)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the instances cannot be read: %w", err)
@@ -46,6 +48,14 @@ func Read(file string) ([]Instance, error) {
 		return nil, fmt.Errorf("%s %w", file, err)
 	}
 	return instances, nil
+}
+
+// readWhole reads nothing of a file that is over the limit.
+func readWhole(file string, limit int64) (content []byte, whole bool, err error) {
+	if info, err := os.Stat(file); err == nil && info.Size() > limit {
+		return nil, false, nil
+	}
+	return files.Head(file, limit)
 }
 
 func parse(text string) (instances []Instance, err error) {
@@ -114,6 +124,8 @@ func decode(record []byte) (i Instance) {
 		i.Fault = errors.New("its base_commit must be a whole commit id, of 40 hex digits")
 	case i.Statement == "" || len(i.Statement) > maxStatementBytes:
 		i.Fault = fmt.Errorf("its problem_statement must have some text, and at most %d KiB", maxStatementBytes>>10)
+	case len(i.Image) > maxImageBytes:
+		i.Fault = fmt.Errorf("its image must be a name of at most %d bytes", maxImageBytes)
 	case strings.EqualFold(i.Image, config.Host):
 		i.Fault = errors.New("its image is host, and instances run only in a container: name an image")
 	}

@@ -1,6 +1,7 @@
 package swebench
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 const someCommit = "0123456789abcdef0123456789abcdef01234567"
@@ -38,12 +40,13 @@ func TestEveryFormReadsTheSame(t *testing.T) {
 
 func TestABrokenInstanceLeavesTheRest(t *testing.T) {
 	for fault, broken := range map[string]string{
-		"not a JSON object": record("b")[:30],
-		"instance_id":       record("../b"),
-		"base_commit":       strings.Replace(record("b"), someCommit, "main; true", 1),
-		"at most 512 KiB":   strings.Replace(record("b"), "One.", strings.Repeat("x", maxStatementBytes), 1),
-		"only in a contain": strings.Replace(record("b"), "{", `{"image": "Host", `, 1),
-		"also A":            record("A"),
+		"not a JSON object":  record("b")[:30],
+		"instance_id":        record("../b"),
+		"base_commit":        strings.Replace(record("b"), someCommit, "main; true", 1),
+		"at most 512 KiB":    strings.Replace(record("b"), "One.", strings.Repeat("x", maxStatementBytes), 1),
+		"only in a contain":  strings.Replace(record("b"), "{", `{"image": "Host", `, 1),
+		"at most 1024 bytes": strings.Replace(record("b"), "{", `{"image": "`+strings.Repeat("x", maxImageBytes+1)+`", `, 1),
+		"also A":             record("A"),
 	} {
 		got, err := read(t, record("a")+"\n"+broken+"\n"+record("c"))
 		if err != nil || len(got) != 3 || got[0].Fault != nil || got[2].Fault != nil || !strings.Contains(fmt.Sprint(got[1].Fault), fault) {
@@ -90,5 +93,38 @@ func TestImageAndSettingsOfATask(t *testing.T) {
 	}
 	if b.Image = "example.com/flag"; b.options(own).Spec.Config.Image != b.Image {
 		t.Error("--image does not win")
+	}
+}
+
+func fileOfSize(t *testing.T, size int64) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "sparse")
+	if err := errors.Join(os.WriteFile(file, nil, 0o600), os.Truncate(file, size)); err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func TestOversizedFilesAreRefusedUnread(t *testing.T) {
+	file := fileOfSize(t, maxFileBytes+1)
+	if content, whole, err := readWhole(file, maxFileBytes); len(content) > 0 || whole || err != nil {
+		t.Errorf("read %d bytes, %v, %v", len(content), whole, err)
+	}
+	if _, err := Read(file); !strings.Contains(fmt.Sprint(err), "over 256 MiB") {
+		t.Errorf("as instances: %v", err)
+	}
+	if _, err := openPredictions(file); !strings.Contains(fmt.Sprint(err), "over 256 MiB") {
+		t.Errorf("as predictions: %v", err)
+	}
+}
+
+func TestOnlyASharedLimitStopsTheBatch(t *testing.T) {
+	patch := fileOfSize(t, maxPatchBytes+1)
+	for reason, stops := range map[string]bool{"The agent reached the limit of 3 steps (budget.steps).": false, "The day's budget is spent.": true} {
+		var p prediction
+		err := p.conclude(t.Context(), &result.Result{Ended: result.Limit, Reason: reason, Patch: patch, Used: result.Used{Requests: 3}}, t.TempDir())
+		if (err != nil) != stops || p.Finished || !strings.Contains(p.Reason, "over 4 MiB") {
+			t.Errorf("%s: got %+v, %v", reason, p, err)
+		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/surehand-dev/surehand/runner/internal/files"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -41,7 +42,7 @@ type predictions struct {
 // openPredictions refuses a file that is not ours, since put would overwrite it.
 func openPredictions(file string) (*predictions, error) {
 	all := &predictions{file: file, byID: map[string]prediction{}}
-	content, whole, err := files.Head(file, maxFileBytes)
+	content, whole, err := readWhole(file, maxFileBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return all, files.Write(file, nil) // fails now, and not after the first task is paid for
@@ -80,4 +81,18 @@ func (all *predictions) put(p prediction) error {
 		}
 	}
 	return files.Write(all.file, out.Bytes())
+}
+
+func (p prediction) line() string {
+	state := "not finished"
+	if p.Finished && p.Patch == "" {
+		state = "no patch"
+	} else if p.Finished {
+		state = "patch"
+	}
+	line := fmt.Sprintf("%s: %s", p.ID, state)
+	if p.Requests > 0 {
+		line += fmt.Sprintf(", task %s, cost %s", p.Task, p.Cost())
+	}
+	return progress.OneLine(line+". "+p.Reason, maxReasonRunes)
 }

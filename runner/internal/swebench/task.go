@@ -60,14 +60,20 @@ func (b *Batch) attempt(ctx, going context.Context, i Instance) (p prediction, e
 			return p, err
 		}
 	}
+	err = p.conclude(context.WithoutCancel(ctx), outcome, o.Checkout)
+	return p, err
+}
+
+// conclude takes the task's outcome and patch. A patch that cannot be used is this instance's fault alone.
+func (p *prediction) conclude(ctx context.Context, outcome *result.Result, checkout string) (err error) {
 	p.Used, p.Finished, p.Reason = outcome.Used, finished(outcome), outcome.Reason
-	if p.Patch, err = readPatch(context.WithoutCancel(ctx), outcome.Patch, o.Checkout); err != nil {
+	if p.Patch, err = readPatch(ctx, outcome.Patch, checkout); err != nil {
 		p.Finished, p.Reason = false, err.Error()
 	}
-	if !p.Finished && outcome.Ended == result.Limit {
-		return p, fmt.Errorf("%s met a limit that the rest would meet too", i.ID)
+	if outcome.Ended == result.Limit && !finished(outcome) {
+		return fmt.Errorf("%s met a limit that the rest would meet too", p.ID)
 	}
-	return p, nil
+	return nil
 }
 
 // runLeg pauses after its step when going ends, so that no paid reply is lost.
