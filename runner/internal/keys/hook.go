@@ -16,6 +16,8 @@ import (
 const (
 	hookStart = "#!/bin/sh\n# Written by `surehand keys --install-hook`. It refuses a commit that holds one of your model keys.\n"
 	hookLine  = "`surehand keys --staged || exit 1`"
+	// maxHookBytes is more than a hook of ours can have.
+	maxHookBytes = 64 << 10
 )
 
 // InstallHook writes checkout's pre-commit hook, and returns its path. It replaces only a hook that it wrote.
@@ -31,7 +33,7 @@ func InstallHook(ctx context.Context, checkout string) (string, error) {
 	if !files.Inside(files.Within(checkout, gitDir), path) {
 		return "", fmt.Errorf("the hook %s may be shared with other people or repositories, so it was left alone: add the line %s to it", path, hookLine)
 	}
-	old, err := os.ReadFile(path)
+	old, whole, err := files.Head(path, maxHookBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
@@ -42,7 +44,7 @@ func InstallHook(ctx context.Context, checkout string) (string, error) {
 	// An editor's git may have no surehand on its PATH. If neither is found, the commit fails.
 	script := hookStart + "surehand='" + strings.ReplaceAll(program, "'", `'\''`) + "'\n" +
 		"[ -x \"$surehand\" ] || surehand=surehand\n\"$surehand\" keys --staged || exit 1\n"
-	ours := strings.HasPrefix(string(old), hookStart) && strings.Count(string(old), "\n") == strings.Count(script, "\n")
+	ours := whole && strings.HasPrefix(string(old), hookStart) && strings.Count(string(old), "\n") == strings.Count(script, "\n")
 	if len(old) > 0 && !ours {
 		return "", fmt.Errorf("%s exists, and was left alone: add the line %s to it", path, hookLine)
 	}

@@ -14,7 +14,10 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/files"
 )
 
-const receiptVersion = "receipt/v1"
+const (
+	receiptVersion  = "receipt/v1"
+	maxReceiptBytes = 4 << 10
+)
 
 // receipts is a folder with a file for each idempotency key that was accepted.
 type receipts string
@@ -47,7 +50,7 @@ func (dir receipts) find(r Request) (task string, err error) {
 	if len(r.IdempotencyKey) > maxIdempotencyBytes {
 		return "", refuse(http.StatusBadRequest, "the idempotency key is over %d bytes: use a UUID", maxIdempotencyBytes)
 	}
-	content, err := os.ReadFile(dir.path(r))
+	content, _, err := files.Head(dir.path(r), maxReceiptBytes) // one that is cut off does not parse
 	if r.IdempotencyKey == "" || errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	} else if err != nil {

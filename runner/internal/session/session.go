@@ -17,8 +17,10 @@ import (
 const (
 	format = "session/v1"
 	// MaxBytes bounds all of a session's files together.
-	MaxBytes  = 64 << 20
-	blockSize = 4096
+	MaxBytes = 64 << 20
+	// maxStoredBytes has room for all of them in base64.
+	maxStoredBytes = 2 * MaxBytes
+	blockSize      = 4096
 )
 
 // Delta lists every file of the session, with the parts that changed since the delta before.
@@ -145,6 +147,9 @@ func (file File) write(home *os.Root) error {
 
 // Read loads a stored delta.
 func Read(path string) (delta Delta, err error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxStoredBytes {
+		return delta, fmt.Errorf("a stored part of the session is over %d MiB", maxStoredBytes>>20)
+	}
 	content, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(content, &delta)

@@ -69,3 +69,12 @@ func TestBadDeltasAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOversizedDeltaIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "delta")
+	must(t, os.WriteFile(path, nil, 0o600))
+	must(t, os.Truncate(path, maxStoredBytes+1))
+	if _, err := Read(path); err == nil || !strings.Contains(err.Error(), "over 128 MiB") {
+		t.Errorf("got %v", err)
+	}
+}

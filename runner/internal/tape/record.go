@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -56,6 +57,10 @@ func (r *Recorder) Add(request model.Request, reply model.Reply) error {
 
 // Save writes the recording of all legs so far. If the model has said nothing, an earlier recording stays.
 func (r *Recorder) Save() error {
+	first := fmt.Appendf(nil, `{"schema":%q}`, schema)
+	if info, err := os.Stat(r.spool); err == nil && info.Size()+int64(len(first)+len("\n")) > maxBytes {
+		return fmt.Errorf("the recording would be over %d MiB, which cannot be replayed: record a shorter task", maxBytes>>20)
+	}
 	lines, err := os.ReadFile(r.spool)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -64,7 +69,7 @@ func (r *Recorder) Save() error {
 		err = os.Chmod(r.path, 0o600) // writing would keep the mode that it has
 	}
 	if err == nil {
-		err = os.WriteFile(r.path, fmt.Appendf(nil, "{\"schema\":%q}%s\n", schema, lines), 0o600)
+		err = os.WriteFile(r.path, slices.Concat(first, lines, []byte("\n")), 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("the recording could not be written: %w", err)

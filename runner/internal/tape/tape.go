@@ -46,7 +46,7 @@ type Place struct {
 	Checkout, State []string
 }
 
-// portable swaps a place for marks that any other can fill. local does the reverse.
+// replacers swap a place for marks that any other can fill, and back.
 func (p Place) replacers() (portable, local *strings.Replacer) {
 	var out, in []string
 	for _, part := range []struct {
