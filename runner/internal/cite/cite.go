@@ -11,8 +11,8 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// MaxCitations bounds the work of resolving one answer. A claim past it keeps none, and so stays open.
-const MaxCitations = 200
+// maxCitations bounds the work of resolving one answer. A claim past it keeps none, and so stays open.
+const maxCitations = 200
 
 // Models also list several places in one file, as in a.go:3,7-9.
 const (
@@ -32,12 +32,12 @@ func Claims(answer, root string, isFile func(path string) bool) (claims []result
 	for _, sentence := range sentences(answer) {
 		claim := result.Claim{Text: sentence, Citations: citations(sentence, root, func(path string) bool {
 			total++
-			return total <= MaxCitations && isFile(path)
+			return total <= maxCitations && isFile(path)
 		})}
 		if len(claim.Citations) == 0 {
 			continue
 		}
-		if total += len(claim.Citations); total > MaxCitations {
+		if total += len(claim.Citations); total > maxCitations {
 			claim.Citations = nil
 		}
 		claims = append(claims, claim)
@@ -80,7 +80,7 @@ func citations(sentence, root string, isFile func(string) bool) (found []string)
 			continue
 		}
 		for place := range strings.SplitSeq(spans, ",") {
-			if text := path + ":" + place; len(found) <= MaxCitations && !slices.Contains(found, text) {
+			if text := path + ":" + place; len(found) <= maxCitations && !slices.Contains(found, text) {
 				found = append(found, text)
 			}
 		}

@@ -24,8 +24,8 @@ func TestClaimsAreTheSentencesThatCite(t *testing.T) {
 }
 
 func TestAClaimPastTheLimitKeepsNoCitation(t *testing.T) {
-	claims := Claims(strings.Repeat("a.go:1\n", MaxCitations+1), "/repo", nil)
-	if len(claims[MaxCitations-1].Citations) != 1 || claims[MaxCitations].Citations != nil {
-		t.Errorf("the last two are %v", claims[MaxCitations-1:])
+	claims := Claims(strings.Repeat("a.go:1\n", maxCitations+1), "/repo", nil)
+	if len(claims[maxCitations-1].Citations) != 1 || claims[maxCitations].Citations != nil {
+		t.Errorf("the last two are %v", claims[maxCitations-1:])
 	}
 }

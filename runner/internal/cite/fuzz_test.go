@@ -31,7 +31,7 @@ func FuzzClaims(f *testing.F) {
 				}
 			}
 		}
-		if cited > MaxCitations || lookups > MaxCitations {
+		if cited > maxCitations || lookups > maxCitations {
 			t.Errorf("%d citations, after %d look-ups", cited, lookups)
 		}
 		clean := strings.TrimLeft(answer, "\uFEFF")

@@ -29,30 +29,30 @@ const (
 
 var fieldLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([A-Za-z][\w-]*)[ \t]*:(.*)`) })
 
-// Document is Markdown with optional front matter.
-type Document struct {
+// document is Markdown with optional front matter.
+type document struct {
 	// fields holds the YAML after each top-level key. Keys are in lower case.
 	fields map[string]string
-	Body   string
+	body   string
 }
 
-// ReadDocument splits the front matter by key, and leaves each value unread. Many files written for Claude Code
+// readDocument splits the front matter by key, and leaves each value unread. Many files written for Claude Code
 // are not valid YAML as a whole, as their descriptions hold bare colons.
-func ReadDocument(data []byte) (Document, error) {
+func readDocument(data []byte) (document, error) {
 	if len(data) > MaxFileBytes {
-		return Document{}, fmt.Errorf("it is over %d KiB; shorten it", MaxFileBytes>>10)
+		return document{}, fmt.Errorf("it is over %d KiB; shorten it", MaxFileBytes>>10)
 	}
 	text := files.Text(data)
 	lines := strings.Split(text, "\n")
 	isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }
 	if !isFence(lines[0]) {
-		return Document{Body: text}, nil
+		return document{body: text}, nil
 	}
 	end := 1 + slices.IndexFunc(lines[1:], isFence)
 	if end == 0 {
-		return Document{}, errors.New("its front matter never ends; close it with a line of ---")
+		return document{}, errors.New("its front matter never ends; close it with a line of ---")
 	}
-	d, key := Document{fields: map[string]string{}, Body: strings.TrimSpace(strings.Join(lines[end+1:], "\n"))}, ""
+	d, key := document{fields: map[string]string{}, body: strings.TrimSpace(strings.Join(lines[end+1:], "\n"))}, ""
 	for _, line := range lines[1:end] {
 		if match := fieldLine().FindStringSubmatch(line); match != nil {
 			key = strings.ToLower(match[1])
@@ -64,11 +64,13 @@ func ReadDocument(data []byte) (Document, error) {
 	return d, nil
 }
 
-// Keys lists the front matter's keys, in lower case.
-func (d Document) Keys() []string { return slices.Sorted(maps.Keys(d.fields)) }
+// ignored lists the keys of the front matter that have no effect here, in lower case.
+func (d document) ignored() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.fields)), func(key string) bool { return key == "name" || key == "description" })
+}
 
 // field reads a value as a YAML string, or else as it was typed.
-func (d Document) field(key string) string {
+func (d document) field(key string) string {
 	typed := strings.TrimSpace(d.fields[key])
 	var parsed struct{ Value string }
 	if strings.IndexAny(typed, "[{&*") == 0 || yaml.Unmarshal([]byte("value: "+typed), &parsed) != nil {
@@ -77,7 +79,7 @@ func (d Document) field(key string) string {
 	return strings.TrimSpace(parsed.Value)
 }
 
-func (d Document) description() string {
+func (d document) description() string {
 	return progress.OneLine(d.field("description"), maxDescriptionRunes)
 }
 

@@ -25,15 +25,18 @@ var shipped embed.FS
 // Playbook is a recipe. Path is empty for one that comes with Surehand.
 type Playbook struct {
 	Name, Description, Text, Path string
+	// Ignored is as in Subagent.
+	Ignored []string
 	// Fault says why it cannot be used. It keeps its name, so that a task never gets another recipe in its place.
 	Fault error
 }
 
 // ReadPlaybook reads one file, whose name is the playbook's.
 func ReadPlaybook(path string, data []byte) Playbook {
-	d, err := ReadDocument(data)
-	heading, _, _ := strings.Cut(strings.TrimLeft(d.Body, "# "), "\n")
-	p := Playbook{Name: canonical(stem(path)), Description: cmp.Or(d.description(), progress.OneLine(heading, 100)), Text: d.Body, Path: path}
+	d, err := readDocument(data)
+	heading, _, _ := strings.Cut(strings.TrimLeft(d.body, "# "), "\n")
+	p := Playbook{Name: canonical(stem(path)), Description: cmp.Or(d.description(), progress.OneLine(heading, 100)), Text: d.body, Path: path,
+		Ignored: d.ignored()}
 	switch {
 	case err != nil:
 		p.Fault = err

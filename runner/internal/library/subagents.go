@@ -25,12 +25,11 @@ type Subagent struct {
 
 // ReadSubagent reads one file. Without a name, it takes the file's.
 func ReadSubagent(path string, data []byte) (Subagent, error) {
-	d, err := ReadDocument(data)
+	d, err := readDocument(data)
 	if err != nil {
 		return Subagent{}, err
 	}
-	s := Subagent{Name: canonical(cmp.Or(d.field("name"), stem(path))), Description: d.description(), Prompt: d.Body, Path: path,
-		Ignored: slices.DeleteFunc(d.Keys(), func(key string) bool { return key == "name" || key == "description" })}
+	s := Subagent{Name: canonical(cmp.Or(d.field("name"), stem(path))), Description: d.description(), Prompt: d.body, Path: path, Ignored: d.ignored()}
 	switch {
 	case s.Description == "":
 		return s, errors.New("it has no description; start it with `description: when to call it` between two lines of ---")

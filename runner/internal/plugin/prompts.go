@@ -57,20 +57,18 @@ func judgeAgent(name string, data []byte) (string, error) {
 }
 
 func judgeRecipe(name string, data []byte) (string, error) {
-	d, _ := library.ReadDocument(data) // the playbook has the same fault
 	p := library.ReadPlaybook(name, data)
 	switch {
 	case p.Fault != nil:
 		return "", p.Fault
-	case slices.Contains(d.Keys(), "hooks"):
+	case slices.Contains(p.Ignored, "hooks"):
 		return "", errors.New("it brings hooks, which would run outside the gate")
 	case regexp.MustCompile("(?m)(^|\\s)!`|^\\s*```!").MatchString(p.Text):
 		return "", errors.New("it runs a shell command as it loads, outside the gate")
 	case strings.Contains(p.Text, "CLAUDE_PLUGIN_") || strings.Contains(p.Text, "CLAUDE_SKILL_DIR"):
 		return "", errors.New("it needs the plugin's own files, which a task does not have")
 	}
-	ignored := slices.DeleteFunc(d.Keys(), func(key string) bool { return key == "name" || key == "description" })
-	return "as the playbook " + p.Name + ignoring(ignored), nil
+	return "as the playbook " + p.Name + ignoring(p.Ignored), nil
 }
 
 // judgeSkill refuses a skill that mentions a file beside it, as a playbook is one file.
