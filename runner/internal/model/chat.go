@@ -9,7 +9,7 @@ import (
 // chatWire is Chat Completions.
 type chatWire struct{ bearer }
 
-func (chatWire) path() string { return "/chat/completions" }
+func (chatWire) protocol() Protocol { return Chat }
 
 func (chatWire) newReader() reader { return &chatReader{} }
 

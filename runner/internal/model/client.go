@@ -3,10 +3,8 @@ package model
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"sync"
 	"time"
 )
@@ -22,23 +20,6 @@ const (
 	// stallLimit is long because a model that reasons can be silent for minutes.
 	stallLimit = 5 * time.Minute
 )
-
-// wire is one protocol.
-type wire interface {
-	path() string
-	authorize(header http.Header, key string)
-	// encode gets a request whose messages have been through client.history.
-	encode(p *provider, model string, request Request) ([]byte, error)
-	newReader() reader
-}
-
-// reader gathers one reply, from a stream's events or from a whole JSON body.
-type reader interface {
-	event(data []byte) (last bool, err error)
-	whole(data []byte) error
-	// reply fails unless the provider said that the message had ended. It leaves Origin.Model to the caller.
-	reply() (Reply, error)
-}
 
 // client is a Model, and is safe for concurrent use.
 type client struct {
@@ -179,22 +160,3 @@ func sleep(ctx context.Context, pause time.Duration) error {
 		return nil
 	}
 }
-
-// bearer is how the two OpenAI wires carry a key.
-type bearer struct{}
-
-func (bearer) authorize(header http.Header, key string) {
-	if key != "" {
-		header.Set("Authorization", "Bearer "+key)
-	}
-}
-
-// cacheControl asks Anthropic to cache the prompt up to its last block.
-type cacheControl struct {
-	Type string `json:"type"`
-}
-
-func ephemeral() *cacheControl { return &cacheControl{Type: "ephemeral"} }
-
-// present reports whether a JSON field was there, and not null.
-func present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }

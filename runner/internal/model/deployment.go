@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"strings"
 	"time"
 
@@ -55,11 +56,10 @@ type Deployment struct {
 }
 
 func deploy(entry config.Model, variable string, env Env) (*Deployment, error) {
-	opened, err := Open(Choice{Model: entry.Model, BaseURL: entry.BaseURL, Context: entry.Context, KeyVariable: variable}, env.Get)
+	c, err := newClient(entry, variable, env.Get)
 	if err != nil {
 		return nil, err
 	}
-	c := opened.(*client)
 	d := &Deployment{Model: c, Provider: c.provider.name, KeyVariable: variable, Context: c.window,
 		endpoint: c.endpoint, maxOutput: cmp.Or(c.provider.maxOutput, usualOutput)}
 	alwaysFree := d.Provider == "ollama" && !strings.HasSuffix(c.model, "cloud") || d.isOpenRoutersFree()
@@ -162,4 +162,22 @@ func (u Usage) Spend() ledger.Spend {
 		return ledger.Spend{USD: *u.CostUSD}
 	}
 	return ledger.Spend{Tokens: u.Input + u.Output + u.Guessed}
+}
+
+// Protocol is the wire that the deployment speaks.
+func (d *Deployment) Protocol() Protocol { return d.Model.(*client).provider.wire.protocol() }
+
+// over is a copy that speaks another protocol to the same server.
+func (d Deployment) over(protocol Protocol) *Deployment {
+	old := d.Model.(*client)
+	p := *old.provider
+	p.wire = map[Protocol]wire{Messages: messagesWire{}, Responses: responsesWire{}}[protocol]
+	d.endpoint = strings.Replace(old.endpoint, string(Chat), string(protocol), 1)
+	d.Model = &client{provider: &p, model: old.model, key: old.key, keyVariable: old.keyVariable, endpoint: d.endpoint,
+		window: old.window, stall: old.stall, sleep: old.sleep, refused: map[[sha256.Size]byte]bool{}}
+	return &d
+}
+
+func (d *Deployment) sameAccount(other *Deployment) bool {
+	return d.Provider == other.Provider && d.KeyVariable == other.KeyVariable && d.endpoint == other.endpoint
 }

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
+
+	"github.com/surehand-dev/surehand/runner/internal/progress"
 )
 
 // Kind sorts failures by what the caller can do about them.
@@ -101,6 +102,8 @@ var (
 
 func (f fault) with(detail string) *Error { return &Error{Kind: f.kind, Detail: detail, fault: f} }
 
+const maxDetailRunes = 300
+
 // explain makes any error of an attempt fit to show. One with no known fault is a broken reply.
 func (c *client) explain(err error) *Error {
 	failure, ok := errors.AsType[*Error](err)
@@ -114,16 +117,6 @@ func (c *client) explain(err error) *Error {
 	if c.key != "" {
 		failure.Detail = strings.ReplaceAll(failure.Detail, c.key, "[key]")
 	}
-	failure.Detail = oneLine(failure.Detail)
+	failure.Detail = strings.TrimSuffix(progress.OneLine(failure.Detail, maxDetailRunes), ".")
 	return failure
-}
-
-func oneLine(text string) string {
-	const limit = 300
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
-	line := []rune(strings.TrimSuffix(strings.Join(words, " "), "."))
-	if len(line) > limit {
-		return string(line[:limit]) + "…"
-	}
-	return string(line)
 }

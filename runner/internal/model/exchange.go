@@ -192,12 +192,3 @@ func redirectTarget(header http.Header) string {
 	}
 	return (&url.URL{Scheme: target.Scheme, Host: target.Host, Path: target.Path}).String()
 }
-
-// marshal leaves <, > and & alone: source code is full of them, and each escape takes six bytes.
-func marshal[T any](value T) ([]byte, error) {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(buffer.Bytes()), err
-}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/surehand-dev/surehand/runner/config"
 )
 
 const testKey = "test-key-0123456789"
@@ -59,11 +61,10 @@ func serve(t *testing.T, model string, answers ...http.HandlerFunc) *stub {
 
 func open(t *testing.T, model, url string) *client {
 	t.Helper()
-	opened, err := Open(Choice{Model: model, BaseURL: url}, everyKey)
+	c, err := newClient(config.Model{Model: model, BaseURL: url}, "", everyKey)
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := opened.(*client)
 	c.sleep = func(context.Context, time.Duration) error { return nil }
 	return c
 }

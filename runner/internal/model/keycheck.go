@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,7 +55,6 @@ func CheckKey(ctx context.Context, credential Credential, listed []config.Model,
 }
 
 func clientFor(credential Credential, listed []config.Model, env Env) (*client, error) {
-	choice := Choice{Model: credential.Provider + "/any", KeyVariable: credential.Variable}
 	pool, poolErr := NewPool(listed, "", env)
 	if poolErr == nil {
 		for _, d := range pool.Deployments {
@@ -63,20 +63,14 @@ func clientFor(credential Credential, listed []config.Model, env Env) (*client, 
 			}
 		}
 	}
-	for _, entry := range listed {
-		// Where the pool is broken, the key may be meant for this address and not for the provider's own.
-		if poolErr != nil && entry.BaseURL != "" {
-			return nil, fmt.Errorf("the models cannot be opened, so %w", ErrKeyUnchecked)
-		}
+	// Where the pool is broken, the key may be meant for a listed address and not for the provider's own.
+	if poolErr != nil && slices.ContainsFunc(listed, func(entry config.Model) bool { return entry.BaseURL != "" }) {
+		return nil, fmt.Errorf("the models cannot be opened, so %w", ErrKeyUnchecked)
 	}
 	if credential.Provider == "compat" && env.Get("SUREHAND_BASE_URL_COMPAT") == "" {
 		return nil, fmt.Errorf("no compat/ model is named, so %w", ErrKeyUnchecked)
 	}
-	opened, err := Open(choice, env.Get)
-	if err != nil {
-		return nil, err
-	}
-	return opened.(*client), nil
+	return newClient(config.Model{Model: credential.Provider + "/any"}, credential.Variable, env.Get)
 }
 
 func keyRefusal(provider string, status int, body []byte) error {
@@ -97,7 +91,7 @@ func (c *client) get(ctx context.Context, path, key string) (status int, body []
 	if err != nil {
 		return 0, nil, err
 	}
-	request.URL.Path = strings.TrimSuffix(request.URL.Path, c.provider.wire.path()) + path
+	request.URL.Path = strings.TrimSuffix(request.URL.Path, string(c.provider.wire.protocol())) + path
 	request.Header.Set("User-Agent", "surehand")
 	c.provider.wire.authorize(request.Header, key)
 	response, err := http.DefaultTransport.RoundTrip(request)

@@ -9,7 +9,7 @@ import (
 // messagesWire is Anthropic Messages.
 type messagesWire struct{}
 
-func (messagesWire) path() string { return "/messages" }
+func (messagesWire) protocol() Protocol { return Messages }
 
 func (messagesWire) newReader() reader { return &messagesReader{} }
 

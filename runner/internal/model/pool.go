@@ -34,7 +34,7 @@ func NewPool(listed []config.Model, source string, env Env) (*Pool, error) {
 		return nil, err
 	}
 	for _, entry := range listed {
-		p, _, err := resolve(entry.Model, env.Get)
+		p, _, err := resolve(entry.Model)
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +65,7 @@ func NewPool(listed []config.Model, source string, env Env) (*Pool, error) {
 // candidates returns at least one model.
 func candidates(listed []config.Model, source string, env Env) ([]config.Model, error) {
 	if source != "" {
-		p, name, err := resolve(source, env.Get)
+		p, name, err := resolve(source)
 		if err != nil {
 			return nil, fmt.Errorf("--source names the unknown provider %.60q: use one of %s", source, providerNames())
 		}
@@ -90,8 +90,7 @@ func candidates(listed []config.Model, source string, env Env) ([]config.Model, 
 		}
 	}
 	if len(defaults) == 0 {
-		_, err := firstWithKey(env.Get)
-		return nil, err
+		return nil, noKeyError()
 	}
 	if len(listed) > 0 {
 		// Someone who gives an address wants the task to go there, and to no other provider.
@@ -118,6 +117,26 @@ func (p *Pool) StayOn(last Usage) {
 	}
 }
 
-func (d *Deployment) sameAccount(other *Deployment) bool {
-	return d.Provider == other.Provider && d.KeyVariable == other.KeyVariable && d.endpoint == other.endpoint
+// Subscribed reports whether a subscription's token is among the keys.
+func (p *Pool) Subscribed() bool {
+	return slices.ContainsFunc(p.Deployments, func(d *Deployment) bool { return d.KeyVariable == SubscriptionVariable })
+}
+
+// Speaking returns the deployments that can take a program's requests, or nil if there are none. A compat/ server is
+// trusted to speak whichever protocol it is asked in.
+func (p *Pool) Speaking(protocol Protocol) *Pool {
+	pool := &Pool{Chosen: p.Chosen}
+	for _, d := range p.Deployments {
+		if d.Provider == "compat" && protocol != Chat {
+			d = d.over(protocol)
+		}
+		if d.Protocol() == protocol {
+			pool.Deployments = append(pool.Deployments, d)
+		}
+	}
+	if len(pool.Deployments) == 0 {
+		return nil
+	}
+	pool.current = pool.Deployments[0]
+	return pool
 }

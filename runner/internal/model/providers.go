@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/prices"
 )
 
@@ -56,22 +57,10 @@ var providers = []provider{
 	{name: "compat", keyVariable: "SUREHAND_API_KEY", keyOptional: true, wire: chatWire{}, window: 128_000},
 }
 
-// Choice says which model to open. Every field is optional.
-type Choice struct {
-	// Model is PROVIDER/NAME, or PROVIDER for its default model.
-	Model string
-	// BaseURL replaces the provider's address, and so receives its key: the caller decides who may set it.
-	BaseURL string
-	// Context is the window in tokens.
-	Context int
-	// KeyVariable replaces the provider's own.
-	KeyVariable string
-}
-
-// Open checks a choice without contacting anyone. With no model named, it takes the default model
-// of the first provider whose key is set.
-func Open(choice Choice, getenv func(string) string) (Model, error) {
-	p, name, err := resolve(choice.Model, getenv)
+// newClient checks an entry without contacting anyone. A model that is only PROVIDER is that provider's default. The
+// entry's base URL receives the key, so the caller decides who may set it. An empty variable is the provider's own.
+func newClient(entry config.Model, variable string, getenv func(string) string) (*client, error) {
+	p, name, err := resolve(entry.Model)
 	if err != nil {
 		return nil, err
 	}
@@ -81,34 +70,32 @@ func Open(choice Choice, getenv func(string) string) (Model, error) {
 	if len(name) > 200 || strings.ContainsFunc(name, unicode.IsControl) {
 		return nil, fmt.Errorf("the model name %.60q is not valid: use one line of at most 200 bytes", name)
 	}
-	variable := cmp.Or(choice.KeyVariable, p.keyVariable)
-	key := trim(getenv(variable))
+	var key string
+	if variable = cmp.Or(variable, p.keyVariable); variable != "" {
+		key = trim(getenv(variable))
+	}
 	if key == "" && !p.keyOptional {
 		return nil, fmt.Errorf("%s/%s needs a key: set %s", p.name, name, variable)
 	}
 	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return nil, fmt.Errorf("%s holds a line break or another character that no key has: set it to the key alone", variable)
 	}
-	endpoint, err := p.endpoint(cmp.Or(trim(choice.BaseURL), getenv("SUREHAND_BASE_URL_"+strings.ToUpper(p.name))))
+	endpoint, err := p.endpoint(cmp.Or(trim(entry.BaseURL), getenv("SUREHAND_BASE_URL_"+strings.ToUpper(p.name))))
 	if err != nil {
 		return nil, err
 	}
-	if choice.Context < 0 {
-		return nil, fmt.Errorf("the context size %d is negative: give the model's window in tokens", choice.Context)
+	if entry.Context < 0 {
+		return nil, fmt.Errorf("the context size %d is negative: give the model's window in tokens", entry.Context)
 	}
 	return &client{
 		provider: p, model: name, key: key, keyVariable: variable, endpoint: endpoint,
-		window: cmp.Or(choice.Context, prices.Lookup(p.name+"/"+name).Context, p.defaultWindow(getenv)),
+		window: cmp.Or(entry.Context, prices.Lookup(p.name+"/"+name).Context, p.defaultWindow(getenv)),
 		stall:  stallLimit, sleep: sleep, refused: map[[sha256.Size]byte]bool{},
 	}, nil
 }
 
-func resolve(model string, getenv func(string) string) (*provider, string, error) {
-	if model = trim(model); model == "" {
-		p, err := firstWithKey(getenv)
-		return p, "", err
-	}
-	prefix, name, _ := strings.Cut(model, "/")
+func resolve(model string) (*provider, string, error) {
+	prefix, name, _ := strings.Cut(trim(model), "/")
 	for i, p := range providers {
 		if strings.EqualFold(p.name, trim(prefix)) {
 			return &providers[i], trim(name), nil
@@ -126,26 +113,15 @@ func providerNames() string {
 	return strings.Join(names, ", ")
 }
 
-func firstWithKey(getenv func(string) string) (*provider, error) {
+func noKeyError() error {
 	var variables []string
-	for i, p := range providers {
-		if p.defaultModel == "" {
-			continue
+	for _, p := range providers {
+		if p.defaultModel != "" {
+			variables = append(variables, p.keyVariable)
 		}
-		if p.key(getenv) != "" {
-			return &providers[i], nil
-		}
-		variables = append(variables, p.keyVariable)
 	}
-	return nil, fmt.Errorf("no model key is set: set one of %s, or name a model as ollama/NAME, or as compat/NAME with a base URL",
+	return fmt.Errorf("no model key is set: set one of %s, or name a model as ollama/NAME, or as compat/NAME with a base URL",
 		strings.Join(variables, ", "))
-}
-
-func (p *provider) key(getenv func(string) string) string {
-	if p.keyVariable == "" {
-		return ""
-	}
-	return trim(getenv(p.keyVariable))
 }
 
 func (p *provider) endpoint(override string) (string, error) {
@@ -162,7 +138,8 @@ func (p *provider) endpoint(override string) (string, error) {
 		return "", errors.New("the base URL holds a user name or password: remove it, and put the key in the provider's variable")
 	}
 	// People paste the whole endpoint as often as its base.
-	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), p.wire.path()) + p.wire.path()
+	path := string(p.wire.protocol())
+	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), path) + path
 	return base.String(), nil
 }
 

@@ -40,43 +40,61 @@ func TestOneKeyIsEnough(t *testing.T) {
 				pairs[j] += "\ufeff" + other.provider + "-key\r\n"
 			}
 		}
-		opened, err := Open(Choice{}, env(pairs...))
+		pool, err := NewPool(nil, "", Env{Get: env(pairs...)})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := opened.(*client); !strings.HasPrefix(got.Name(), c.provider+"/") || got.model == "" || got.key != c.provider+"-key" || got.endpoint != c.endpoint {
+		if got := pool.Current().Model.(*client); !strings.HasPrefix(got.Name(), c.provider+"/") || got.model == "" || got.key != c.provider+"-key" || got.endpoint != c.endpoint {
 			t.Errorf("%s chose %s at %s with the key %q", c.variable, got.Name(), got.endpoint, got.key)
 		}
 	}
 }
 
-func TestOpen(t *testing.T) {
+func TestWithNoKeyTheVariablesAreNamed(t *testing.T) {
+	t.Parallel()
+	_, err := NewPool(nil, "", Env{Get: env("SUREHAND_API_KEY=k")})
+	contains(t, fmt.Sprint(err), "no model key is set: set one of ANTHROPIC_API_KEY, ")
+}
+
+func TestACompatServerOnAnotherWireCanRefuseItsReasoning(t *testing.T) {
+	t.Parallel()
+	pool, err := NewPool([]config.Model{{Model: "compat/m", BaseURL: "https://llm.example.com/v1"}}, "", Env{Get: env("SUREHAND_API_KEY=k")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := pool.Speaking(Messages).Current().Model.(*client)
+	origin := &Origin{Model: c.Name(), Raw: []byte("{}")}
+	if !c.forget([]Message{{Role: Assistant, Origin: origin}}) || c.replays(origin) {
+		t.Error("the reasoning would be sent again")
+	}
+}
+
+func TestNewClient(t *testing.T) {
 	t.Parallel()
 	const server = "https://llm.example.com/v1"
 	for _, c := range []struct {
-		choice    Choice
+		entry     config.Model
 		env, want string
 	}{
-		{Choice{Model: " Groq/a/B\r\n"}, "GROQ_API_KEY=k", "groq/a/B 128000"},
-		{Choice{Model: "ollama/m:7b"}, "", "ollama/m:7b 4096 http://localhost:11434/v1/chat/completions"},
-		{Choice{Model: "ollama/m"}, "OLLAMA_CONTEXT_LENGTH=32768", "ollama/m 32768"},
-		{Choice{Model: "compat/m", BaseURL: server + "/", Context: 9000}, "", "compat/m 9000 " + server + "/chat/completions"},
-		{Choice{Model: "compat/m", BaseURL: server + "/chat/completions?v=1"}, "", "128000 " + server + "/chat/completions?v=1"},
-		{Choice{}, "SUREHAND_API_KEY=k", "no model key is set: set one of ANTHROPIC_API_KEY, "},
-		{Choice{Model: "openai/m"}, "GROQ_API_KEY=k", "set OPENAI_API_KEY"},
-		{Choice{Model: "gpt"}, "", `unknown provider "gpt"`},
-		{Choice{Model: "ollama"}, "", "no default model"},
-		{Choice{Model: "ollama/a\nb"}, "", "one line"},
-		{Choice{Model: "ollama/m", Context: -1}, "", "negative"},
-		{Choice{Model: "compat/m"}, "", "--base-url"},
-		{Choice{Model: "compat/m", BaseURL: "private.example.com"}, "", "not an HTTP address"},
-		{Choice{Model: "compat/m", BaseURL: "https://me:private@example.com"}, "", "user name or password"},
-		{Choice{}, "GROQ_API_KEY=private\nkey", "GROQ_API_KEY holds a line break"},
+		{config.Model{Model: " Groq/a/B\r\n"}, "GROQ_API_KEY=k", "groq/a/B 128000"},
+		{config.Model{Model: "ollama/m:7b"}, "", "ollama/m:7b 4096 http://localhost:11434/v1/chat/completions"},
+		{config.Model{Model: "ollama/m"}, "OLLAMA_CONTEXT_LENGTH=32768", "ollama/m 32768"},
+		{config.Model{Model: "compat/m", BaseURL: server + "/", Context: 9000}, "", "compat/m 9000 " + server + "/chat/completions"},
+		{config.Model{Model: "compat/m", BaseURL: server + "/chat/completions?v=1"}, "", "128000 " + server + "/chat/completions?v=1"},
+		{config.Model{Model: "openai/m"}, "GROQ_API_KEY=k", "set OPENAI_API_KEY"},
+		{config.Model{Model: "gpt"}, "", `unknown provider "gpt"`},
+		{config.Model{Model: "ollama"}, "", "no default model"},
+		{config.Model{Model: "ollama/a\nb"}, "", "one line"},
+		{config.Model{Model: "ollama/m", Context: -1}, "", "negative"},
+		{config.Model{Model: "compat/m"}, "", "--base-url"},
+		{config.Model{Model: "compat/m", BaseURL: "private.example.com"}, "", "not an HTTP address"},
+		{config.Model{Model: "compat/m", BaseURL: "https://me:private@example.com"}, "", "user name or password"},
+		{config.Model{Model: "groq"}, "GROQ_API_KEY=private\nkey", "GROQ_API_KEY holds a line break"},
 	} {
-		opened, err := Open(c.choice, env(c.env))
+		opened, err := newClient(c.entry, "", env(c.env))
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = fmt.Sprintf("%s %d %s", opened.Name(), opened.Window(), opened.(*client).endpoint)
+			got = fmt.Sprintf("%s %d %s", opened.Name(), opened.Window(), opened.endpoint)
 		}
 		contains(t, got, c.want)
 		lacks(t, got, "private")
@@ -98,8 +116,8 @@ func TestARepositoryCannotMoveANamedProvidersKey(t *testing.T) {
 		}
 		accepted++
 		m := settings.Models[0]
-		opened, err := Open(Choice{Model: m.Model, BaseURL: m.BaseURL}, func(variable string) string { return variable })
-		if err != nil || opened.(*client).key != "SUREHAND_API_KEY" {
+		opened, err := newClient(m, "", func(variable string) string { return variable })
+		if err != nil || opened.key != "SUREHAND_API_KEY" {
 			t.Errorf("%q opened %+v, %v", name, opened, err)
 		}
 	}

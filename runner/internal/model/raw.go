@@ -11,16 +11,6 @@ import (
 	"strings"
 )
 
-// Protocol names a wire, by the path of its endpoint.
-type Protocol string
-
-// The wires.
-const (
-	Messages  Protocol = "/messages"
-	Responses Protocol = "/responses"
-	Chat      Protocol = "/chat/completions"
-)
-
 // SubscriptionVariable holds a token that only Claude Code's own requests may use.
 const SubscriptionVariable = "CLAUDE_CODE_OAUTH_TOKEN"
 
@@ -85,7 +75,7 @@ func (r *Raw) encode(p *provider, model string, maxOutput int) (_ []byte, err er
 		return nil, err
 	}
 	name := "max_tokens"
-	if Protocol(p.wire.path()) == Responses {
+	if p.wire.protocol() == Responses {
 		name = "max_output_tokens"
 	} else if r.fields["max_completion_tokens"] != nil {
 		name = "max_completion_tokens"
@@ -110,41 +100,4 @@ func (r *Raw) addHeaders(header http.Header, key string, subscription bool) {
 			return strings.HasPrefix(beta, "oauth-")
 		}), ","))
 	}
-}
-
-// Protocol is the wire that the deployment speaks.
-func (d *Deployment) Protocol() Protocol { return Protocol(d.Model.(*client).provider.wire.path()) }
-
-// Subscribed reports whether a subscription's token is among the keys.
-func (p *Pool) Subscribed() bool {
-	return slices.ContainsFunc(p.Deployments, func(d *Deployment) bool { return d.KeyVariable == SubscriptionVariable })
-}
-
-// Speaking returns the deployments that can take a program's requests, or nil if there are none. A compat/ server is
-// trusted to speak whichever protocol it is asked in.
-func (p *Pool) Speaking(protocol Protocol) *Pool {
-	pool := &Pool{Chosen: p.Chosen}
-	for _, d := range p.Deployments {
-		if d.Provider == "compat" && protocol != Chat {
-			d = d.over(protocol)
-		}
-		if d.Protocol() == protocol {
-			pool.Deployments = append(pool.Deployments, d)
-		}
-	}
-	if len(pool.Deployments) == 0 {
-		return nil
-	}
-	pool.current = pool.Deployments[0]
-	return pool
-}
-
-func (d Deployment) over(protocol Protocol) *Deployment {
-	old := d.Model.(*client)
-	p := *old.provider
-	p.wire = map[Protocol]wire{Messages: messagesWire{}, Responses: responsesWire{}}[protocol]
-	d.endpoint = strings.Replace(old.endpoint, string(Chat), string(protocol), 1)
-	d.Model = &client{provider: &p, model: old.model, key: old.key, keyVariable: old.keyVariable, endpoint: d.endpoint,
-		window: old.window, stall: old.stall, sleep: old.sleep}
-	return &d
 }

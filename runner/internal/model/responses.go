@@ -10,7 +10,7 @@ import (
 // responsesWire is OpenAI Responses, with nothing stored at the provider.
 type responsesWire struct{ bearer }
 
-func (responsesWire) path() string { return "/responses" }
+func (responsesWire) protocol() Protocol { return Responses }
 
 func (responsesWire) newReader() reader { return &responsesReader{} }
 

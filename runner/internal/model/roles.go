@@ -48,22 +48,35 @@ func (p *Pool) pastFailures() *Pool {
 }
 
 func (p *Pool) ordered(choice string) []*Deployment {
-	all := slices.Clone(p.Deployments)
 	if p.env.Get == nil {
-		rank := map[string]func(*Deployment) float64{
-			"small": func(d *Deployment) float64 { return d.priceOr(math.Inf(1)) },
-			"large": func(d *Deployment) float64 { return -d.priceOr(math.Inf(-1)) },
-		}[choice]
-		if rank == nil {
-			rank = func(d *Deployment) float64 { return map[bool]float64{true: -1}[d.Name() == choice] }
-		} else if p.Deployments[0].Basis == Unknown {
-			return all // nothing says that another is cheaper or dearer than the first choice
-		}
-		slices.SortStableFunc(all, func(a, b *Deployment) int { return cmp.Compare(rank(a), rank(b)) })
-		return all
+		return p.ranked(choice)
 	}
-	var first []*Deployment
-	for _, d := range all {
+	return p.withSiblings(choice)
+}
+
+// ranked sorts the models that a person has named.
+func (p *Pool) ranked(choice string) []*Deployment {
+	if sizes[choice] != nil && p.Deployments[0].Basis == Unknown {
+		return p.Deployments // nothing says that another is cheaper or dearer than the first choice
+	}
+	rank := func(d *Deployment) float64 {
+		switch choice {
+		case "small":
+			return d.priceOr(math.Inf(1))
+		case "large":
+			return -d.priceOr(math.Inf(-1))
+		case d.Name():
+			return -1
+		}
+		return 0
+	}
+	return slices.SortedStableFunc(slices.Values(p.Deployments), func(a, b *Deployment) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+// withSiblings puts the chosen model of each account before the default ones.
+func (p *Pool) withSiblings(choice string) []*Deployment {
+	var first, rest []*Deployment
+	for _, d := range p.Deployments {
 		name := choice
 		if sized := sizes[choice][d.Provider]; sized != "" {
 			name = d.Provider + "/" + sized
@@ -71,13 +84,14 @@ func (p *Pool) ordered(choice string) []*Deployment {
 			first = append(first, d)
 			continue
 		}
-		if provider, _, err := resolve(name, p.env.Get); name != "" && err == nil && provider.name == d.Provider {
+		rest = append(rest, d)
+		if provider, _, err := resolve(name); err == nil && provider.name == d.Provider {
 			if sibling, err := deploy(config.Model{Model: name}, d.KeyVariable, p.env); err == nil {
 				first = append(first, sibling)
 			}
 		}
 	}
-	return append(first, slices.DeleteFunc(all, func(d *Deployment) bool { return slices.Contains(first, d) })...)
+	return append(first, rest...)
 }
 
 func (d *Deployment) priceOr(unknown float64) float64 {
