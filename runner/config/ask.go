@@ -39,15 +39,6 @@ func (a Ask) problem(declared []Tool, servers []MCPServer) *problem {
 	)
 }
 
-func oneOf(noun string, choices []string) func(key, typed string) *problem {
-	return func(key, typed string) *problem {
-		if slices.Contains(choices, typed) {
-			return nil
-		}
-		return problemAt(key, "unknown %s %.60q; %s", noun, typed, suggest(typed, choices))
-	}
-}
-
 // checkFirstWords refuses a rule that would never match, since nobody would notice that it does not ask.
 func checkFirstWords(key, words string) *problem {
 	switch {

@@ -102,6 +102,22 @@ func checkList[T any](key string, items []T, limit int, check func(string, T) *p
 	return nil
 }
 
+func oneOf(noun string, choices []string) func(key, typed string) *problem {
+	return func(key, typed string) *problem {
+		if slices.Contains(choices, typed) {
+			return nil
+		}
+		return problemAt(key, "unknown %s %.60q; %s", noun, typed, suggest(typed, choices))
+	}
+}
+
+func ifSet(key, text string, check func(key, text string) *problem) *problem {
+	if text == "" {
+		return nil
+	}
+	return check(key, text)
+}
+
 func checkModel(key string, m Model) *problem {
 	provider, name, _ := strings.Cut(m.Model, "/")
 	switch {
@@ -122,14 +138,23 @@ func checkModel(key string, m Model) *problem {
 		return nil
 	}
 	// The address is never quoted, because it may hold a key.
-	u, err := url.Parse(m.BaseURL)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || len(m.BaseURL) > maxNameBytes {
+	u := httpAddress(m.BaseURL)
+	if u == nil {
 		return problemAt(key+".base_url", "this is not an HTTP address; write it like https://llm.example.com/v1")
 	}
 	if u.User != nil {
 		return problemAt(key+".base_url", "the address holds credentials; remove them, and put the key in SUREHAND_API_KEY")
 	}
 	return nil
+}
+
+// httpAddress is nil for anything else, and for one that is too long.
+func httpAddress(text string) *url.URL {
+	u, err := url.Parse(text)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || len(text) > maxNameBytes {
+		return nil
+	}
+	return u
 }
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }
@@ -159,12 +184,19 @@ func checkText(key, text string) *problem {
 	return nil
 }
 
+// inRange takes zero, which means that a number is not set.
+func inRange(n float64, limit int) bool { return n >= 0 && n <= float64(limit) }
+
+func outOfRange(key string, n float64, limit int) *problem {
+	return problemAt(key, "%g is out of range; use a number above 0 and up to %d", n, limit)
+}
+
 func (b Budget) problem() *problem {
 	within := func(key string, n float64, limit int) *problem {
-		if n >= 0 && n <= float64(limit) {
+		if inRange(n, limit) {
 			return nil
 		}
-		return problemAt("budget."+key, "%g is out of range; use a number above 0 and up to %d", n, limit)
+		return outOfRange("budget."+key, n, limit)
 	}
 	p := cmp.Or(within("task_usd", b.TaskUSD, maxUSD), within("daily_usd", b.DailyUSD, maxUSD),
 		within("minutes", b.Minutes, maxMinutes), within("steps", float64(b.Steps), maxSteps),
@@ -203,11 +235,15 @@ func checkEnv(env map[string]string) *problem {
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if !variableName().MatchString(name) {
-			return problemAt(child("env", name), "this is not a variable's name; use up to 100 letters, digits and _, with no digit first")
+			return notAVariable(child("env", name))
 		}
 		if p := checkText(child("env", name), env[name]); p != nil {
 			return p
 		}
 	}
 	return nil
+}
+
+func notAVariable(key string) *problem {
+	return problemAt(key, "this is not a variable's name; use up to 100 letters, digits and _, with no digit first")
 }

@@ -75,9 +75,8 @@ func (d *decoder) controls(list value) (controls []Control) {
 }
 
 func (d *decoder) control(v value) (c Control) {
-	lower := func(v value) string { return strings.ToLower(d.text(v)) }
 	d.assign(d.mapping(v), fields{
-		"name":           func(v value) { c.Name = lower(v) },
+		"name":           func(v value) { c.Name = d.lowerText(v) },
 		"block_read":     func(v value) { c.BlockRead = d.texts(v) },
 		"block_write":    func(v value) { c.BlockWrite = d.texts(v) },
 		"block_commands": func(v value) { c.BlockCommands = d.texts(v) },
@@ -93,7 +92,7 @@ func (d *decoder) control(v value) (c Control) {
 		"run":        func(v value) { c.Run = d.text(v) },
 		"go":         func(v value) { c.Go = d.text(v) },
 		"hooks":      func(v value) { c.Hooks = d.lowerTexts(v) },
-		"verdict":    func(v value) { c.Verdict = lower(v) },
+		"verdict":    func(v value) { c.Verdict = d.lowerText(v) },
 		"reason":     func(v value) { c.Reason = d.text(v) },
 		"seconds":    func(v value) { c.Seconds = d.number(v) },
 		"sets":       func(v value) { c.Sets = d.lowerTexts(v) },
@@ -112,7 +111,7 @@ func (d *decoder) control(v value) (c Control) {
 		"limit": func(v value) {
 			d.assign(d.mapping(v), fields{
 				"times": func(v value) { c.Limit.Times = d.whole(v) },
-				"then":  func(v value) { c.Limit.Then = lower(v) },
+				"then":  func(v value) { c.Limit.Then = d.lowerText(v) },
 			})
 		},
 	})

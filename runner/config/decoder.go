@@ -151,6 +151,8 @@ func (d *decoder) scalar(v value) (text string) {
 
 func (d *decoder) text(v value) string { return strings.TrimSpace(d.scalar(v)) }
 
+func (d *decoder) lowerText(v value) string { return strings.ToLower(d.text(v)) }
+
 func (d *decoder) texts(v value) []string {
 	texts := []string{}
 	for _, v := range d.list(v) {
@@ -176,7 +178,7 @@ func (d *decoder) textsByName(v value) map[string]string {
 }
 
 func (d *decoder) boolean(v value) bool {
-	text := strings.ToLower(d.text(v))
+	text := d.lowerText(v)
 	yes := slices.Contains([]string{"true", "yes", "on"}, text)
 	if !yes && !slices.Contains([]string{"false", "no", "off"}, text) {
 		d.fail(v, fmt.Sprintf("%.60q is not an answer; write true or false", text))

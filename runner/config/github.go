@@ -28,9 +28,9 @@ var (
 
 func (d *decoder) github(v value) (g GitHub) {
 	d.assign(d.mapping(v), fields{
-		"trigger":        func(v value) { g.Trigger = strings.ToLower(d.text(v)) },
+		"trigger":        func(v value) { g.Trigger = d.lowerText(v) },
 		"label":          func(v value) { g.Label = d.text(v) },
-		"role":           func(v value) { g.Role = strings.ToLower(d.text(v)) },
+		"role":           func(v value) { g.Role = d.lowerText(v) },
 		"other_approver": func(v value) { g.OtherApprover = d.boolean(v) },
 		"labels":         func(v value) { g.Labels = d.texts(v) },
 		"reviewers":      func(v value) { g.Reviewers = d.texts(v) },
@@ -67,13 +67,6 @@ func (g GitHub) problem() *problem {
 		checkList("github.reviewers", g.Reviewers, maxReviewers, checkReviewer),
 		ifSet("github.branch_prefix", g.BranchPrefix, checkBranchPrefix),
 	)
-}
-
-func ifSet(key, text string, check func(key, text string) *problem) *problem {
-	if text == "" {
-		return nil
-	}
-	return check(key, text)
 }
 
 func checkTrigger(key, trigger string) *problem {

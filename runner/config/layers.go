@@ -50,7 +50,7 @@ func (c Config) Over(lower Config) Config {
 			Commands: joined(c.Ask.Commands, lower.Ask.Commands),
 			Tools:    joined(c.Ask.Tools, lower.Ask.Tools),
 		},
-		Tools:  toolsOver(c.Tools, lower.Tools),
+		Tools:  wholeOver(c.Tools, lower.Tools, func(t Tool) string { return t.Name }),
 		GitHub: c.GitHub.over(lower.GitHub),
 		Env:    byName(c.Env, lower.Env),
 
@@ -58,7 +58,7 @@ func (c Config) Over(lower Config) Config {
 		Presets:  byName(c.Presets, lower.Presets),
 		Controls: controlsOver(c.Controls, lower.Controls),
 
-		MCPServers: serversOver(c.MCPServers, lower.MCPServers),
+		MCPServers: wholeOver(c.MCPServers, lower.MCPServers, func(s MCPServer) string { return s.Name }),
 	}
 }
 
@@ -96,15 +96,15 @@ func joined(upper, lower []string) (all []string) {
 	return all
 }
 
-// toolsOver replaces a tool whole, so that one layer's secret never goes to another layer's address unasked.
-func toolsOver(upper, lower []Tool) []Tool {
-	tools := slices.Clone(upper)
-	for _, tool := range lower {
-		if !slices.ContainsFunc(upper, func(t Tool) bool { return t.Name == tool.Name }) {
-			tools = append(tools, tool)
+// wholeOver replaces a tool or a server whole, so that one layer's secret never goes to another layer's address unasked.
+func wholeOver[T any](upper, lower []T, name func(T) string) []T {
+	all := slices.Clone(upper)
+	for _, below := range lower {
+		if !slices.ContainsFunc(upper, func(above T) bool { return name(above) == name(below) }) {
+			all = append(all, below)
 		}
 	}
-	return tools
+	return all
 }
 
 func modelsOver(upper, lower []Model) []Model {

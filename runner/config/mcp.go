@@ -1,10 +1,5 @@
 package config
 
-import (
-	"slices"
-	"strings"
-)
-
 // MCPServer is a server whose tools the agent can call. The supervisor talks to it, so the agent never sees the secret.
 type MCPServer struct {
 	Name string `json:"name"`
@@ -40,7 +35,7 @@ func (d *decoder) mcpServers(list value) (servers []MCPServer) {
 	for _, v := range d.list(list) {
 		var s MCPServer
 		d.assign(d.mapping(v), fields{
-			"name":          func(v value) { s.Name = strings.ToLower(d.text(v)) },
+			"name":          func(v value) { s.Name = d.lowerText(v) },
 			"url":           func(v value) { s.URL = d.text(v) },
 			"command":       func(v value) { s.Command = d.texts(v) },
 			"headers":       func(v value) { s.Headers = d.textsByName(v) },
@@ -68,15 +63,4 @@ func (d *decoder) memoryTool(v value) (t MemoryTool) {
 		d.fail(v, "no tool is named; write {tool: NAME, argument: NAME}")
 	}
 	return t
-}
-
-// serversOver replaces a server whole, as toolsOver does a tool.
-func serversOver(upper, lower []MCPServer) []MCPServer {
-	servers := slices.Clone(upper)
-	for _, server := range lower {
-		if !slices.ContainsFunc(upper, func(s MCPServer) bool { return s.Name == server.Name }) {
-			servers = append(servers, server)
-		}
-	}
-	return servers
 }

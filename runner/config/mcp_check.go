@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -36,8 +35,8 @@ func (s MCPServer) problem(key string) *problem {
 			"with no _ last or after another", s.Name, maxServerName-1)
 	case s.Name == "mcp":
 		return problemAt(key+".name", "other agents keep names that start with mcp__ for themselves; choose another name")
-	case !(s.Seconds >= 0 && s.Seconds <= maxToolSeconds):
-		return problemAt(key+".seconds", "%g is out of range; use a number above 0 and up to %d", s.Seconds, maxToolSeconds)
+	case !inRange(s.Seconds, maxToolSeconds):
+		return outOfRange(key+".seconds", s.Seconds, maxToolSeconds)
 	}
 	return cmp.Or(checkList(key+".tools", s.Tools, maxListItems, checkServedName), checkList(key+".read_only", s.ReadOnly, maxListItems, checkServedName))
 }
@@ -63,11 +62,7 @@ func (s MCPServer) transportProblem(key string) *problem {
 	case len(s.Headers) > maxToolParts:
 		return problemAt(key+".headers", "there are more than %d headers; remove some", maxToolParts)
 	}
-	p := request.secretProblem(key)
-	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
-		p = cmp.Or(p, request.headerProblem(child(key+".headers", name), name))
-	}
-	return cmp.Or(p, request.addressProblem(key))
+	return cmp.Or(request.secretProblem(key), request.headersProblem(key), request.addressProblem(key))
 }
 
 func (s MCPServer) commandProblem(key string) *problem {
@@ -79,7 +74,7 @@ func (s MCPServer) commandProblem(key string) *problem {
 	case s.SecretEnv != "" && s.Secret == "":
 		return problemAt(key+".secret_env", "there is no secret to pass; add secret: %sNAME", secretPrefix)
 	case s.SecretEnv != "" && !variableName().MatchString(s.SecretEnv):
-		return problemAt(key+".secret_env", "this is not a variable's name; use up to 100 letters, digits and _, with no digit first")
+		return notAVariable(key + ".secret_env")
 	}
 	return checkList(key+".command", s.Command, maxListItems, checkText)
 }

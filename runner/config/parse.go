@@ -141,7 +141,7 @@ func (d *decoder) config(root ast.Node) (c Config) {
 	d.assign(top, fields{
 		"version":  func(value) {},
 		"models":   func(v value) { c.Models = d.models(v) },
-		"runtime":  func(v value) { c.Runtime = strings.ToLower(d.text(v)) },
+		"runtime":  func(v value) { c.Runtime = d.lowerText(v) },
 		"image":    func(v value) { c.Image = d.text(v) },
 		"setup":    func(v value) { c.Setup = d.texts(v) },
 		"accept":   func(v value) { c.Accept = d.text(v) },
@@ -151,7 +151,7 @@ func (d *decoder) config(root ast.Node) (c Config) {
 		"ask":      func(v value) { c.Ask = d.ask(v) },
 		"tools":    func(v value) { c.Tools = d.tools(v) },
 		"github":   func(v value) { c.GitHub = d.github(v) },
-		"preset":   func(v value) { c.Preset = strings.ToLower(d.text(v)) },
+		"preset":   func(v value) { c.Preset = d.lowerText(v) },
 		"presets":  func(v value) { c.Presets = d.presets(v) },
 		"controls": func(v value) { c.Controls = d.controls(v) },
 

@@ -119,7 +119,7 @@ func (d *decoder) preset(v value, p Preset) Preset {
 		"plan":               func(v value) { p.Plan = d.boolean(v) },
 		"repairs":            count(&p.Repairs),
 		"attempts":           func(v value) { p.Attempts = d.whole(v) },
-		"approve_above_risk": func(v value) { p.ApproveAboveRisk = strings.ToLower(d.text(v)) },
+		"approve_above_risk": func(v value) { p.ApproveAboveRisk = d.lowerText(v) },
 		"approve_above_usd":  func(v value) { p.ApproveAboveUSD = d.number(v) },
 	})
 	return p
@@ -137,7 +137,7 @@ func (c Config) presetProblem() (p *problem) {
 
 func (p Preset) problem(prefix string) *problem {
 	upTo := func(key string, n float64, limit int) *problem {
-		if n >= 0 && n <= float64(limit) {
+		if inRange(n, limit) {
 			return nil
 		}
 		return problemAt(prefix+key, "%g is out of range; use a number up to %d", n, limit)

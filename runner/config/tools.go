@@ -10,7 +10,7 @@ func (d *decoder) tools(list value) (tools []Tool) {
 	for _, v := range d.list(list) {
 		var t Tool
 		d.assign(d.mapping(v), fields{
-			"name":        func(v value) { t.Name = strings.ToLower(d.text(v)) },
+			"name":        func(v value) { t.Name = d.lowerText(v) },
 			"description": func(v value) { t.Description = d.text(v) },
 			"method":      func(v value) { t.Method = strings.ToUpper(d.text(v)) },
 			"url":         func(v value) { t.URL = d.text(v) },
@@ -32,7 +32,7 @@ func (d *decoder) tools(list value) (tools []Tool) {
 func (d *decoder) parameters(v value) (parameters []Parameter) {
 	for _, e := range d.mapping(v) {
 		p := Parameter{Name: e.name, Type: "string"}
-		setType := func(v value) { p.Type = strings.ToLower(d.text(v)) }
+		setType := func(v value) { p.Type = d.lowerText(v) }
 		if _, ok := e.value.node.(ast.MapNode); ok {
 			d.assign(d.mapping(e.value), fields{
 				"type":        setType,

@@ -41,9 +41,9 @@ func (t Tool) addressProblem(key string) *problem {
 
 // parseAddress never quotes the address, because it may hold a key. No host with a { parses, so the model cannot choose one.
 func (t Tool) parseAddress(key, address string) (*url.URL, *problem) {
-	u, err := url.Parse(address)
+	u := httpAddress(address)
 	switch {
-	case err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || len(address) > maxNameBytes:
+	case u == nil:
 		return nil, problemAt(key, "this is not an HTTP address of up to %d bytes with a fixed host; write it like https://api.example.com/items/{name}", maxNameBytes)
 	case strings.ContainsFunc(address, needsEscape):
 		// net/url would encode the whole path anew, and so undo the escapes in an argument.

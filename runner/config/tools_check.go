@@ -48,8 +48,8 @@ func (t Tool) problem(key string) *problem {
 		return problemAt(key+".name", "%q is a built-in tool; choose another name", t.Name)
 	case t.Description == "":
 		return problemAt(key+".description", "the tool has no description; say what it does, so that the model knows when to call it")
-	case !(t.Seconds >= 0 && t.Seconds <= maxToolSeconds):
-		return problemAt(key+".seconds", "%g is out of range; use a number above 0 and up to %d", t.Seconds, maxToolSeconds)
+	case !inRange(t.Seconds, maxToolSeconds):
+		return outOfRange(key+".seconds", t.Seconds, maxToolSeconds)
 	case len(t.Parameters) > maxToolParts || len(t.Headers) > maxToolParts:
 		return problemAt(key, "the tool has more than %d parameters or headers; remove some", maxToolParts)
 	}
@@ -57,10 +57,14 @@ func (t Tool) problem(key string) *problem {
 	for _, parameter := range t.Parameters {
 		p = cmp.Or(p, parameter.problem(child(key+".parameters", parameter.Name)))
 	}
+	return cmp.Or(p, t.headersProblem(key), t.addressProblem(key))
+}
+
+func (t Tool) headersProblem(key string) (p *problem) {
 	for _, name := range slices.Sorted(maps.Keys(t.Headers)) {
 		p = cmp.Or(p, t.headerProblem(child(key+".headers", name), name))
 	}
-	return cmp.Or(p, t.addressProblem(key))
+	return p
 }
 
 func notAName(key, name string) *problem {

@@ -4,33 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 )
-
-const (
-	maxJSONBytes = 32 << 20
-	// maxJSONTokens is many times what a change of the greatest size needs.
-	maxJSONTokens = 1_000_000
-)
-
-// OK reports whether nothing failed and nothing waits. A pause waits for nobody once the next leg has been started.
-func (r *Result) OK() bool {
-	ended := r.Ended == Clean || (r.Ended == Paused && r.delivery().Continued)
-	return r.Outcome != Fail && ended && len(r.Refused) == 0 && len(r.NeedsYou) == 0 && r.delivery().Problem == ""
-}
-
-func (r *Result) delivery() Delivery {
-	if r.Delivery == nil {
-		return Delivery{}
-	}
-	return *r.Delivery
-}
 
 // JSON returns the result as one line with no line ending. Secrets are redacted in Said, the checks' output,
 // needs, effects, claims and the stages' texts. An effect's action is cut to 2,000 bytes.
@@ -82,80 +60,49 @@ func (c *Check) forJSON() *Check {
 	return &out
 }
 
-// Decode reads a result of up to 32 MiB from a source that need not be trusted. It checks the form, not the truth:
-// the caller must hold a Pass against the tree that it has, and set Delivery itself.
-func Decode(data []byte) (*Result, error) {
-	if len(data) > maxJSONBytes || tooManyTokens(data) {
-		return nil, fmt.Errorf("the result is past the limits of %d MiB and %d JSON tokens; split the task", maxJSONBytes>>20, maxJSONTokens)
+// each returns a changed copy, which is never nil.
+func each[T any](items []T, change func(T) T) []T {
+	out := listed(items)
+	for i := range out {
+		out[i] = change(out[i])
 	}
-	var r Result
-	err := json.Unmarshal(data, &r)
-	// A newer schema may have changed a field's type, so it explains such an error.
-	if r.Schema != Schema && (err == nil || r.Schema != "") {
-		return nil, fmt.Errorf("the result has schema %q, and this Surehand reads %q; use one version of Surehand in every job",
-			Headline(r.Schema, 40), Schema)
-	}
-	if err == nil {
-		err = r.validate()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the result is damaged: %s; run the task again", Headline(err.Error(), 200))
-	}
-	return &r, nil
+	return out
 }
 
-// tooManyTokens finds a flood of tiny values before they are allocated.
-func tooManyTokens(data []byte) bool {
-	if len(data) <= maxJSONTokens {
-		return false
+// redactStages replaces what r points to, and does not write through.
+func (r *Result) redactStages() {
+	hide := secrets.Redact
+	finding := func(f Finding) Finding {
+		f.Text, f.Where = hide(f.Text), hide(f.Where)
+		return f
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	for range maxJSONTokens + 1 {
-		if _, err := decoder.Token(); err != nil {
-			return false
-		}
+	r.Reason, r.OpenQuestions = hide(r.Reason), each(r.OpenQuestions, hide) // a refusal's reason is a model's words
+	r.Claims = each(r.Claims, func(c Claim) Claim { return Claim{Text: hide(c.Text), Citations: each(c.Citations, hide)} })
+	r.Controls = each(r.Controls, func(e ControlEvent) ControlEvent {
+		e.Detail = hide(e.Detail)
+		return e
+	})
+	if r.Intake != nil {
+		i := *r.Intake
+		i.Reason, i.Suggestion, i.Questions = hide(i.Reason), hide(i.Suggestion), each(i.Questions, hide)
+		r.Intake = &i
 	}
-	return true
-}
-
-func (r *Result) validate() error {
-	u, a, d := r.Used, r.Actions, r.delivery()
-	err := cmp.Or(
-		oneOf("outcome", r.Outcome, Pass, Fail, NotChecked),
-		oneOf("ending", r.Ended, Clean, Paused, Limit, Crash, Killed, Other),
-		notNegative("used", u.Requests, u.Tokens, u.CachedTokens, u.PricedRequests, u.ListedRequests, u.FreeRequests, u.UnpricedTokens),
-		notNegative("used", u.Seconds, *cmp.Or(u.CostUSD, new(float64))),
-		notNegative("actions", a.Total, a.Reads, a.Local, a.Remote, a.NotRun),
-		notNegative("delivery", d.PullRequest),
-		// An exit code may be negative: that is how a process that was killed ends.
-		notNegative("a check", cmp.Or(r.Baseline, &Check{}).Seconds, cmp.Or(r.Check, &Check{}).Seconds),
-	)
-	for _, f := range r.Changed {
-		err = cmp.Or(err, notNegative("changed", f.Added, f.Removed), oneOf("status", f.Status, "", "added", "modified", "deleted"))
-		for _, flag := range f.Flags {
-			err = cmp.Or(err, oneOf("flag", flag, "test", "manifest", "instructions", "binary", "symlink", "submodule", "executable"))
-		}
+	if r.Plan != nil {
+		p := *r.Plan
+		p.Goal, p.NonGoals, p.Constraints, p.Lessons = hide(p.Goal), each(p.NonGoals, hide), each(p.Constraints, hide), each(p.Lessons, hide)
+		p.Criteria = each(p.Criteria, func(c Criterion) Criterion {
+			c.Text, c.Command, c.Output = hide(c.Text), hide(c.Command), hide(c.Output)
+			return c
+		})
+		r.Plan = &p
 	}
-	for _, need := range r.NeedsYou {
-		err = cmp.Or(err, oneOf("kind", need.Kind, "approval", "unknown", "question"))
+	if r.Review != nil {
+		v := *r.Review
+		v.Skipped, v.Open = hide(v.Skipped), each(v.Open, finding)
+		v.Decisions = each(v.Decisions, func(d ReviewDecision) ReviewDecision {
+			d.Findings, d.Said = each(d.Findings, finding), hide(d.Said)
+			return d
+		})
+		r.Review = &v
 	}
-	for _, host := range r.RefusedHosts {
-		err = cmp.Or(err, notNegative("refused_hosts", host.Count))
-	}
-	return cmp.Or(err, r.validateMemory(), r.validateReplies(), r.validateStages())
-}
-
-func oneOf[T ~string](name string, value T, known ...T) error {
-	if !slices.Contains(known, value) {
-		return fmt.Errorf("unknown %s %.40q", name, value)
-	}
-	return nil
-}
-
-func notNegative[T int | float64](name string, numbers ...T) error {
-	if slices.Min(numbers) < 0 {
-		return errors.New(name + " has a negative number")
-	}
-	return nil
 }

@@ -48,20 +48,3 @@ func checkDigest(owner, digest string) error {
 	}
 	return nil
 }
-
-func (r *Result) validateReplies() error {
-	if len(r.Replies) > MaxReplies {
-		return fmt.Errorf("it has more than %d replies", MaxReplies)
-	}
-	answered := map[string]bool{}
-	for _, reply := range r.Replies {
-		if reply.Thread == "" || len(reply.Thread) > maxIDBytes || answered[reply.Thread] {
-			return fmt.Errorf("a reply does not name a thread of its own, in up to %d bytes", maxIDBytes)
-		}
-		if err := reply.Check(); err != nil {
-			return fmt.Errorf("a reply's %w", err)
-		}
-		answered[reply.Thread] = true
-	}
-	return nil
-}

@@ -19,7 +19,7 @@ const maxProseChars = 2000
 // ProseCheck is one thing that stored prose must not hold.
 type ProseCheck struct{ Name, Description string }
 
-// ProseChecks lists what CheckProse looks for.
+// ProseChecks lists what a baton and a reply are checked for.
 func ProseChecks() (checks []ProseCheck) {
 	for _, check := range secrets.Checks() {
 		checks = append(checks, ProseCheck(check))
@@ -31,8 +31,8 @@ func ProseChecks() (checks []ProseCheck) {
 	)
 }
 
-// CheckProse refuses text that is not fit to be stored and shown. The error names field, line and check, never the match.
-func CheckProse(field, text string) error {
+// checkProse refuses text that is not fit to be stored and shown. The error names field, line and check, never the match.
+func checkProse(field, text string) error {
 	if err := CheckSecrets(field, text); err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func CheckProse(field, text string) error {
 	return nil
 }
 
-// CheckSecrets makes only CheckProse's checks for secrets.
+// CheckSecrets makes only those of ProseChecks that look for secrets.
 func CheckSecrets(field, text string) error {
 	if found := secrets.FindInProse(text); len(found) > 0 {
 		return refusal(field, found[0].Line, found[0].Check, "remove the secret, and name the variable that holds it instead")
@@ -66,7 +66,7 @@ func refusal(field string, line int, check, fix string) error {
 
 func lineAt(text string, at int) int { return 1 + strings.Count(text[:at], "\n") }
 
-// Check holds each field to 2,000 characters and to CheckProse. A nil baton passes.
+// Check holds each field to 2,000 characters and to ProseChecks. A nil baton passes.
 func (b *Baton) Check() error {
 	if b == nil {
 		return nil
@@ -74,7 +74,7 @@ func (b *Baton) Check() error {
 	return cmp.Or(checkField("goal", b.Goal), checkField("done", b.Done), checkField("next", b.Next), checkField("dead_ends", b.DeadEnds))
 }
 
-// Check holds the text to 2,000 characters and to CheckProse, and refuses a blank one.
+// Check holds the text to 2,000 characters and to ProseChecks, and refuses a blank one.
 func (r Reply) Check() error {
 	if strings.TrimSpace(withoutHarmless(r.Text)) == "" {
 		return errors.New("text is empty: say what was done about the thread")
@@ -86,10 +86,10 @@ func checkField(field, text string) error {
 	if n := utf8.RuneCountInString(text) - strings.Count(text, "\r\n"); n > maxProseChars {
 		return fmt.Errorf("%s has %s, and the limit is %s: shorten it", field, count(n, "character"), grouped(maxProseChars))
 	}
-	return CheckProse(field, text)
+	return checkProse(field, text)
 }
 
-// SafeProse returns as much of text as passes CheckProse and fits a baton's field, with marks where parts are gone.
+// SafeProse returns as much of text as passes ProseChecks and fits a baton's field, with marks where parts are gone.
 // It is for text that cannot be sent back to its author.
 func SafeProse(text string) string {
 	text = strings.ToValidUTF8(patterns().escape.ReplaceAllString(text, ""), "\ufffd")

@@ -28,7 +28,7 @@ func TestProseRefusalsNameFieldLineAndCheck(t *testing.T) {
 		if isSecret := check == "github-token" || check == "url-credentials"; (CheckSecrets("task", text) != nil) != isSecret {
 			t.Errorf("%q: CheckSecrets gave %v", text, CheckSecrets("task", text))
 		}
-		if safe := SafeProse(text); CheckProse("x", safe) != nil || !strings.HasPrefix(safe, "one\ntwo\n") {
+		if safe := SafeProse(text); checkProse("x", safe) != nil || !strings.HasPrefix(safe, "one\ntwo\n") {
 			t.Errorf("%q became %q", text, safe)
 		}
 	}

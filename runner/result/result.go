@@ -85,6 +85,19 @@ type Result struct {
 	Delivery *Delivery `json:"delivery,omitempty"`
 }
 
+// OK reports whether nothing failed and nothing waits. A pause waits for nobody once the next leg has been started.
+func (r *Result) OK() bool {
+	ended := r.Ended == Clean || (r.Ended == Paused && r.delivery().Continued)
+	return r.Outcome != Fail && ended && len(r.Refused) == 0 && len(r.NeedsYou) == 0 && r.delivery().Problem == ""
+}
+
+func (r *Result) delivery() Delivery {
+	if r.Delivery == nil {
+		return Delivery{}
+	}
+	return *r.Delivery
+}
+
 // Check is one run of the acceptance command.
 type Check struct {
 	Command string `json:"command"`
