@@ -1,17 +1,13 @@
 package tape
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -32,35 +28,6 @@ func Replay(path string, place Place, redact *strings.Replacer) (*Player, error)
 	}
 	_, local := place.replacers()
 	return &Player{newAsker(place, redact), local, exchanges}, err
-}
-
-func read(path string) (exchanges []exchange, err error) {
-	limit := int64(maxBytes)
-	if info, err := os.Stat(path); err == nil && info.Size() > limit {
-		limit = 0 // it is refused, so none of it is needed
-	}
-	data, whole, err := files.Head(path, limit)
-	if err != nil {
-		return nil, fmt.Errorf("the recording cannot be read: %w", err)
-	}
-	if !whole {
-		return nil, fmt.Errorf("%s is over %d MiB, the limit for a recording: record a shorter task", path, maxBytes>>20)
-	}
-	first, rest, _ := bytes.Cut(bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))), []byte("\n"))
-	var h header
-	if json.Unmarshal(first, &h) != nil || !strings.HasPrefix(h.Schema, "recording/") {
-		return nil, fmt.Errorf("%s is not a recording: name a file that --record has made", path)
-	}
-	if h.Schema != schema {
-		return nil, fmt.Errorf("%s is %.40q, and this release reads %s: upgrade Surehand", path, h.Schema, schema)
-	}
-	for line := range bytes.Lines(rest) {
-		// A damaged line shows as a turn that is missing.
-		if e := (exchange{}); json.Unmarshal(line, &e) == nil && e.Turn > 0 {
-			exchanges = append(exchanges, e)
-		}
-	}
-	return exchanges, nil
 }
 
 // Name says whose replies these are.

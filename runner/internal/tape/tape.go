@@ -2,12 +2,16 @@
 package tape
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -38,6 +42,31 @@ type question struct {
 	Turn         int    `json:"turn"`
 	// Heard holds the messages since the model's last. The first turn also hears the system prompt and the tools' names.
 	Heard []string `json:"heard"`
+}
+
+func read(path string) (exchanges []exchange, err error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
+		return nil, fmt.Errorf("%s is over %d MiB, the limit for a recording: record a shorter task", path, maxBytes>>20)
+	}
+	data, _, err := files.Head(path, maxBytes)
+	if err != nil {
+		return nil, fmt.Errorf("the recording cannot be read: %w", err)
+	}
+	first, rest, _ := bytes.Cut(bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))), []byte("\n"))
+	var h header
+	if json.Unmarshal(first, &h) != nil || !strings.HasPrefix(h.Schema, "recording/") {
+		return nil, fmt.Errorf("%s is not a recording: name a file that --record has made", path)
+	}
+	if h.Schema != schema {
+		return nil, fmt.Errorf("%s is %.40q, and this release reads %s: upgrade Surehand", path, h.Schema, schema)
+	}
+	for line := range bytes.Lines(rest) {
+		// A damaged line shows as a turn that is missing.
+		if e := (exchange{}); json.Unmarshal(line, &e) == nil && e.Turn > 0 {
+			exchanges = append(exchanges, e)
+		}
+	}
+	return exchanges, nil
 }
 
 // Place is what differs between two runs of one task. Each folder is listed under all its names.
