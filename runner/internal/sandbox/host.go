@@ -28,15 +28,14 @@ func OnHostFor(ctx context.Context, task, stateDir string, place snapshot.Place,
 	if err != nil {
 		return nil, err
 	}
-	// The worker's own variable reaches its git. The one given last keeps env from replacing it for commands.
-	start := func(context.Context) (pipe, error) { return startChild(mark) }
-	conn, err := start(ctx)
+	conn, err := startChild(mark)
 	if err != nil {
 		return nil, err
 	}
+	// The mark comes last, so that env cannot replace it.
 	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Env: append(slices.Clip(env), mark.Variable()), Mark: &mark})
 	if err == nil {
-		sandbox.another, sandbox.mark = start, &mark
+		sandbox.another, sandbox.mark = func(context.Context) (pipe, error) { return startChild(mark) }, &mark
 	}
 	return sandbox, err
 }
@@ -71,6 +70,7 @@ type child struct {
 	stderr process.Output
 }
 
+// startChild puts the mark in the worker's own environment too, from where it reaches its git.
 func startChild(mark process.Mark) (*child, error) {
 	self, err := os.Executable()
 	if err != nil {
