@@ -282,7 +282,7 @@ func TestAStrangerIsNotAdmitted(t *testing.T) {
 func TestAHugeEventIsRefusedUnread(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil, "", doing("touch new.txt"))
-	jobs, err := p.PlayEvent(t.Context(), githubtest.Event{Name: "issue_comment"}, func(_ string, job *rehearsal.Job) {
+	jobs, err := p.Play(t.Context(), p.StartRunFor(githubtest.Event{Name: "issue_comment"}), nil, func(_ string, job *rehearsal.Job) {
 		if err := os.Truncate(filepath.Join(job.Disk, "event.json"), 1<<38); err != nil {
 			t.Fatal(err)
 		}

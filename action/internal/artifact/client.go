@@ -16,7 +16,6 @@ import (
 	"time"
 )
 
-
 const (
 	servicePath   = "/twirp/github.actions.results.api.v1.ArtifactService/"
 	maxReplyBytes = 16 << 20

@@ -17,11 +17,6 @@ func (s *Stage) Play(ctx context.Context, run githubtest.Run, inputs map[string]
 	return s.PlayFailed(ctx, run, inputs, Jobs{}, execute)
 }
 
-// PlayEvent plays the run that an event starts. The workflow's "if" is not applied, so admit sees every event.
-func (s *Stage) PlayEvent(ctx context.Context, event githubtest.Event, execute func(step string, job *Job)) (Jobs, error) {
-	return s.Play(ctx, s.StartRunFor(event), nil, execute)
-}
-
 // PlayFailed is "Re-run failed jobs": it plays the first job of earlier that is not green, and those after it.
 func (s *Stage) PlayFailed(ctx context.Context, run githubtest.Run, inputs map[string]string, earlier Jobs, execute func(step string, job *Job)) (Jobs, error) {
 	jobs, conclusion, again := earlier, "success", false
