@@ -22,7 +22,7 @@ var mayImport = map[string][]string{
 }
 
 // plainData are the runner's packages that the jobs with a write token use. They must not pull in the agent.
-var plainData = []string{"runner/config", "runner/result", "runner/changeset", "runner/internal/secrets"}
+var plainData = []string{"runner/config", "runner/result", "runner/changeset", "runner/internal/secrets", "runner/internal/pathglob"}
 
 func TestImportsGoOneWay(t *testing.T) {
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/surehand-dev/surehand/runner/internal/pathglob"
 )
 
 const (
@@ -126,13 +128,11 @@ func checkPlace(e Entry, protect []string) *rule {
 	return nil
 }
 
-// protects ignores case, because on many checkouts Golden/a overwrites golden/a.
 func protects(glob string, e Entry) bool {
-	glob, name := strings.ToLower(strings.Trim(strings.TrimPrefix(glob, "./"), "/")), strings.ToLower(e.Path)
-	if name == glob || strings.HasPrefix(name, glob+"/") ||
-		doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**/*", name) {
+	if pathglob.Covers(glob, e.Path) {
 		return true
 	}
+	glob, name := pathglob.Plain(glob), strings.ToLower(e.Path)
 	if e.Mode == Deleted {
 		return false
 	}

@@ -2,9 +2,7 @@ package laptop
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
@@ -76,13 +74,11 @@ func (c checkout) measure(context.Context) (controls.Change, error) {
 	if changes.Set == nil {
 		return controls.Change{Digest: changes.Commit, Oversize: true}, nil
 	}
-	sum := sha256.New()
-	err = changes.Set.Encode(sum)
-	change := controls.Change{Digest: fmt.Sprintf("%x", sum.Sum(nil))}
+	change := controls.Change{Digest: changes.Digest()}
 	for _, entry := range changes.Set.Entries {
 		change.Paths = append(change.Paths, entry.Path)
 	}
-	return change, err
+	return change, nil
 }
 
 func (c checkout) finished(said string) controls.Finished {

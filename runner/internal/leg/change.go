@@ -3,8 +3,6 @@ package leg
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -29,15 +27,6 @@ type change struct {
 }
 
 func (c *change) publishable() bool { return c.Set != nil && len(c.Refused) == 0 }
-
-// digest tells one change from another.
-func (c *change) digest() string {
-	sum := sha256.New()
-	if c.Set != nil {
-		_ = c.Set.Encode(sum) // a set that was decoded is within the limits
-	}
-	return hex.EncodeToString(sum.Sum(nil))
-}
 
 func (l *Leg) measure(ctx context.Context) (err error) {
 	l.change = nil

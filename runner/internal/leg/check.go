@@ -83,7 +83,7 @@ func (l *Leg) checkChange(ctx context.Context) (*result.Check, error) {
 	if l.config.Accept == "" || !l.change.publishable() {
 		return nil, nil
 	}
-	digest := l.change.digest()
+	digest := l.change.Digest()
 	if l.checkedChange == digest {
 		return l.checked, nil
 	}

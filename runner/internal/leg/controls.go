@@ -39,7 +39,7 @@ func (l *Leg) changeSoFar(ctx context.Context) (controls.Change, error) {
 	if l.change != nil {
 		l.change = now // the worker's patch is of the latest reading
 	}
-	seen := controls.Change{Digest: now.digest(), Paths: slices.Clone(l.Memory.Pushed), Oversize: now.Set == nil,
+	seen := controls.Change{Digest: now.Digest(), Paths: slices.Clone(l.Memory.Pushed), Oversize: now.Set == nil,
 		Partial: len(l.Memory.Pushed) >= result.MaxPushed}
 	if now.Set != nil {
 		for _, entry := range now.Set.Entries {
@@ -144,7 +144,7 @@ func (l *Leg) heedVeto() {
 	}
 	l.end(context.Background(), l.veto())
 	l.result.Check, l.result.Outcome = nil, result.NotChecked
-	if l.checked != nil && !l.checked.Passed() && l.change != nil && l.checkedChange == l.change.digest() {
+	if l.checked != nil && !l.checked.Passed() && l.change != nil && l.checkedChange == l.change.Digest() {
 		l.result.Check, l.result.Outcome = l.checked, result.Fail
 	}
 }

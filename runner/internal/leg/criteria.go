@@ -17,7 +17,7 @@ import (
 // testCriteria runs the plan's commands on the change, in a fresh copy, unless it has.
 func (l *Leg) testCriteria(ctx context.Context) error {
 	j := l.Journal
-	if j.Stages.Plan == nil || j.Stages.Tested == l.change.digest() {
+	if j.Stages.Plan == nil || j.Stages.Tested == l.change.Digest() {
 		return nil
 	}
 	l.Progress.Stage("Running the plan's criteria.")
@@ -37,7 +37,7 @@ func (l *Leg) testCriteria(ctx context.Context) error {
 			}
 		}
 	}
-	j.Advance(func(s *journal.Stages) { s.Plan, s.Tested = &plan, l.change.digest() })
+	j.Advance(func(s *journal.Stages) { s.Plan, s.Tested = &plan, l.change.Digest() })
 	return j.Commit()
 }
 

@@ -75,7 +75,7 @@ func (l *Leg) account(r *result.Result) {
 func (l *Leg) accountStages(r *result.Result) {
 	stages, digest := l.Journal.Stages, "none"
 	if r.Ended != result.Killed && l.change != nil && l.change.publishable() {
-		digest = l.change.digest()
+		digest = l.change.Digest()
 	}
 	if r.Plan != nil && stages.Tested != digest {
 		plan := *r.Plan

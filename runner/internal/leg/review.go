@@ -22,7 +22,7 @@ func (l *Leg) reviewers() int {
 // review has each change read once. The reviewers see the request and the diff, and nothing of the agent's conversation.
 func (l *Leg) review(ctx context.Context) (string, error) {
 	j, count := l.Journal, l.reviewers()
-	if count == 0 || len(l.change.Set.Entries) == 0 || j.Stages.Reviewed == l.change.digest() {
+	if count == 0 || len(l.change.Set.Entries) == 0 || j.Stages.Reviewed == l.change.Digest() {
 		return "", nil
 	}
 	brief, err := l.reviewBrief(ctx)
@@ -53,7 +53,7 @@ func (l *Leg) review(ctx context.Context) (string, error) {
 			"\nFix each blocking finding, or leave it and say why. Then give your closing message again, with what you decided.")
 	}
 	j.Advance(func(s *journal.Stages) {
-		s.Review, s.Reviewed, s.Repairing = &review, l.change.digest(), objection != ""
+		s.Review, s.Reviewed, s.Repairing = &review, l.change.Digest(), objection != ""
 	})
 	return objection, nil
 }
@@ -66,7 +66,7 @@ func (l *Leg) noteDecision() {
 	}
 	review := *j.Stages.Review
 	review.Decisions = append(slices.Clip(review.Decisions), result.ReviewDecision{Findings: review.Open,
-		Changed: j.Stages.Reviewed != l.change.digest(), Said: result.SafeProse(l.lastWords(j))})
+		Changed: j.Stages.Reviewed != l.change.Digest(), Said: result.SafeProse(l.lastWords(j))})
 	j.Advance(func(s *journal.Stages) { s.Review, s.Repairing = &review, false })
 }
 

@@ -2,6 +2,8 @@ package snapshot
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"slices"
@@ -135,4 +137,13 @@ func (r *Repo) before(changed []item) ([]changeset.Entry, error) {
 func (r *Repo) Patch(commit string, out io.Writer) error {
 	_, err := r.shadow.stream(nil, out, "diff-tree", "-r", "-p", "--binary", "--full-index", r.origin.Base, commit)
 	return err
+}
+
+// Digest tells one change from another.
+func (c *Changes) Digest() string {
+	sum := sha256.New()
+	if c.Set != nil {
+		_ = c.Set.Encode(sum) // a set that was measured or decoded is within the limits
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
