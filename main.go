@@ -49,7 +49,7 @@ func newParser(args []string) *kong.Kong {
 	)...)
 }
 
-// commands leaves the others out for a hook or a worker, since building them all is a good part of its time.
+// commands leaves the others out for a task, a hook or a worker, since building them all is a good part of its start.
 func commands(args []string) []kong.Option {
 	if len(args) > 0 {
 		if only := runner.Frequent(args[0]); only != nil {

@@ -6,7 +6,7 @@ import "github.com/alecthomas/kong"
 // Commands lists them for the parser.
 func Commands() []kong.Option {
 	return []kong.Option{
-		kong.DynamicCommand("run", "Work on a task in this checkout.", "", &runCommand{}),
+		runEntry,
 		kong.DynamicCommand("ask", "Answer a question about this checkout, with citations. Changes nothing.", "", &askCommand{}),
 		kong.DynamicCommand("subagent", "Give a job to one of this checkout's read-only subagents, or list them.", "", &subagentCommand{}),
 		kong.DynamicCommand("resume", "Carry on with a task that paused, died or waited.", "", &resumeCommand{}),
@@ -41,6 +41,7 @@ func Commands() []kong.Option {
 }
 
 var (
+	runEntry       = kong.DynamicCommand("run", "Work on a task in this checkout.", "", &runCommand{})
 	guestHookEntry = kong.DynamicCommand("guest-hook", "Pass another runtime's hook to the supervisor.", "", &guestHookCommand{}, `hidden:""`)
 	hookEntry      = kong.DynamicCommand("hook", "Apply the controls to another agent's event, read from standard input.", "", &hookCommand{})
 	workerEntry    = kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`)
@@ -48,5 +49,5 @@ var (
 
 // Frequent returns the command of this name, if it is one that programs start again and again. Otherwise it is nil.
 func Frequent(name string) kong.Option {
-	return map[string]kong.Option{"hook": hookEntry, "worker": workerEntry, "guest-hook": guestHookEntry}[name]
+	return map[string]kong.Option{"run": runEntry, "hook": hookEntry, "worker": workerEntry, "guest-hook": guestHookEntry}[name]
 }
