@@ -50,7 +50,7 @@ func BenchmarkSteps(b *testing.B) {
 }
 
 func measureSteps(b *testing.B, steps int, figures samples) {
-	w := newWorld(b, tree{".github/surehand.yml": "models: [{model: compat/scripted, context: 8000}]\nbudget: {steps: 2000}"})
+	w := newWorld(b, nil)
 	var asked atomic.Int32
 	w.script(func(modeltest.Request) modeltest.Turn {
 		if step := int(asked.Add(1)); step <= steps {
@@ -58,7 +58,9 @@ func measureSteps(b *testing.B, steps int, figures samples) {
 		}
 		return modeltest.Say("Done.")
 	})
-	run := w.run(0, "--image", "host")
+	w.setenv("SUREHAND_MODEL=", "SUREHAND_BASE_URL=")
+	w.write(tree{"../small.yml": fmt.Sprintf("models: [{model: compat/scripted, base_url: %q, context: 8000}]\nbudget: {steps: 2000}", w.model.URL)})
+	run := w.run(0, "--image", "host", "--config", "../small.yml")
 	equal(b, "the commands that ran", run.Actions.Reads, steps)
 	requests, bytes := w.model.Requests(), 0
 	for _, request := range requests {

@@ -48,7 +48,7 @@ func (r *Repo) scan() (*scan, error) {
 	return r.scanWithin(r.shadow, nil)
 }
 
-// scanWithin looks only at paths, if there are any.
+// scanWithin looks only at paths, if there are any. Then g's HEAD is unborn.
 func (r *Repo) scanWithin(g git, paths []string) (*scan, error) {
 	s, junk, wasIgnored := &scan{clean: true}, r.junkFinder(), r.ignoredAtStart()
 	args := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--"}
@@ -67,6 +67,9 @@ func (r *Repo) scanWithin(g git, paths []string) (*scan, error) {
 	}
 	for _, record := range splitNUL(output) {
 		kind, fields := record[0], statusFields(record)
+		if paths != nil && kind == '1' && fields[1] == "A." {
+			continue // unchanged, but new to a HEAD that has nothing
+		}
 		path := fields[len(fields)-1]
 		switch s.reported = append(s.reported, path); {
 		case kind == '!':

@@ -20,6 +20,8 @@ const (
 	maxSuspects = 500
 	// savesUnwatched is how many saves look at every file, after a watch was given up, before another is tried.
 	savesUnwatched = 20
+	// suspectsGitDir shares all with the shadow but its index and HEAD.
+	suspectsGitDir = "suspects"
 )
 
 var (
@@ -83,7 +85,7 @@ func (s *suspects) begin(r *Repo) (err error) {
 	if s.root, err = os.Stat(r.Dir); err != nil {
 		return err
 	}
-	if err := s.readIndex(r.inShadow("index")); err != nil {
+	if err := errors.Join(s.readIndex(r.inShadow("index")), linkHeadless(r.inShadow(suspectsGitDir))); err != nil {
 		return err
 	}
 	isFolder := map[string]bool{"": true}
@@ -123,6 +125,12 @@ func (s *suspects) begin(r *Repo) (err error) {
 	return nil
 }
 
+// linkHeadless makes a git folder whose HEAD is unborn, because git status walks all of HEAD's tree, whatever paths it is given.
+func linkHeadless(dir string) error {
+	return errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "commondir"), []byte("..\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/unborn\n"), 0o600))
+}
+
 func (s *suspects) readIndex(name string) error {
 	file, err := os.Open(name)
 	if err != nil {
@@ -156,14 +164,14 @@ func (r *Repo) scanSuspects(s *suspects) (*scan, error) {
 	if len(paths) > maxSuspects || s.paths[""] {
 		return nil, errTooManySuspects
 	}
-	file := r.inShadow("suspects-index")
+	dir := r.inShadow(suspectsGitDir)
 	if s.indexed != len(s.paths) {
-		if err := s.writeIndex(file, paths); err != nil {
+		if err := s.writeIndex(filepath.Join(dir, "index"), paths); err != nil {
 			return nil, err
 		}
 		s.indexed = len(s.paths)
 	}
-	return r.scanWithin(r.shadow.with("GIT_INDEX_FILE="+file), paths)
+	return r.scanWithin(r.shadow.with("GIT_DIR="+dir), paths)
 }
 
 func (s *suspects) outermost() []string {

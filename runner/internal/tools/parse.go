@@ -64,8 +64,10 @@ func Parse(call model.Call) (Invocation, error) {
 		return Invocation{}, errors.New("split takes 2 to 4 questions")
 	case call.Name == Reply:
 		return invocation, invocation.Reply.Check()
+	case invocation.Baton != result.Baton{}:
+		return invocation, invocation.Baton.Check()
 	}
-	return invocation, invocation.Baton.Check()
+	return invocation, nil
 }
 
 // checkNames refuses an unknown argument, since without its `workdir` or `append` a call does something else than
