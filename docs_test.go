@@ -99,10 +99,8 @@ func TestCommandsInTheDocsHaveTheirFlags(t *testing.T) {
 
 func TestTestsThatTheDocsNameExist(t *testing.T) {
 	var sources strings.Builder
-	for _, pattern := range []string{"*_test.go", "*/*_test.go", "*/*/*_test.go", "*/*/*/*_test.go"} {
-		for _, source := range textsOf(t, pattern) {
-			sources.WriteString(source)
-		}
+	for _, source := range goSources(t) {
+		sources.WriteString(source)
 	}
 	for path, text := range manual(t) {
 		for _, name := range captures("`((?:Test|Benchmark|Fuzz)[A-Z]\\w*)`", text) {
@@ -111,4 +109,27 @@ func TestTestsThatTheDocsNameExist(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Whoever adds a version is so led to the page that asks for a sample of it.
+func TestEveryFormatVersionIsInTheTable(t *testing.T) {
+	table, found := textOf(t, "docs/architecture.md"), 0
+	for path, source := range goSources(t) {
+		for _, version := range captures(`"([a-z]+/v\d+)"`, source) {
+			if found++; !strings.HasSuffix(path, "_test.go") && !strings.Contains(table, "`"+version+"`") {
+				t.Errorf("%s has the format %s, which docs/architecture.md lacks", path, version)
+			}
+		}
+	}
+	if found < 20 {
+		t.Errorf("only %d versions were found", found)
+	}
+}
+
+func goSources(t *testing.T) map[string]string {
+	sources := map[string]string{}
+	for _, pattern := range []string{"*.go", "*/*.go", "*/*/*.go", "*/*/*/*.go"} {
+		maps.Copy(sources, textsOf(t, pattern))
+	}
+	return sources
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -26,6 +27,17 @@ func TestDemo(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	wantAll(t, "the demo", string(output), "The model is scripted", "pull request #1", "## PASS", "the check failed", "sort -n")
+
+	readme, err := os.ReadFile("../README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, report, _ := strings.Cut(string(readme), "````markdown\n")
+	report, _, shown := strings.Cut(report, "````")
+	varying := regexp.MustCompile(`[\d.]+s\b|:\d+/|[\d,]+ tokens`) // times, the stand-in's port, and a count that includes a temporary path
+	if !shown || !strings.Contains(varying.ReplaceAllString(string(output), ""), varying.ReplaceAllString(report, "")) {
+		t.Errorf("the README shows another report than the demo's:\n%s", output)
+	}
 }
 
 func TestOutcomeDecidesDraftAndColour(t *testing.T) {
