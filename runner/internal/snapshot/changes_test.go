@@ -33,6 +33,8 @@ var agentCases = map[string]struct{ base, setup, agent, want string }{
 	"now untracked":    {agent: `echo a > .gitignore; git rm -q --cached a`, want: ".gitignore=a -a"},
 	"junk":             {agent: `mkdir -p lib/__pycache__ target; touch lib/__pycache__/{x,y} target/t; git add -A`, want: "target/t= ?lib/__pycache__/"},
 	"setup's work":     {setup: `echo s > a; echo s > lock; echo s > .env`, agent: `echo n > n; git add -A`, want: "n=n"},
+	"setup stages":     {setup: `echo s > a; echo s > lock; git add -A`, agent: `echo n > n`, want: "n=n"},
+	"setup commits":    {setup: `echo s > lib/lock; git add -A; git commit -qm s`, agent: `echo n > n`, want: "n=n"},
 	"setup cleaned":    {setup: `echo s > a; echo s > lock`, agent: `git stash -qu`, want: ""},
 	"ignores replaced": {setup: `mkdir dist; touch -t 200101010000 .env dist/{x,y}`, agent: `echo z > .gitignore; echo n > dist/n; git add dist/y`, want: ".gitignore=z dist/n=n dist/y= ?.env ?dist/x"},
 	"eol":              {base: `echo '* eol=crlf' > .gitattributes; git add -A; git commit -qm eol; rm a lib/b`, agent: `touch lib/b; printf '1\r\n' > a`, want: "a=1"},

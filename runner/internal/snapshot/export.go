@@ -37,8 +37,16 @@ func exportCommit(from git, commit, gitDir string) error {
 	if err != nil {
 		return err
 	}
+	if err := exportObjects(from, objects, gitDir, commit); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(gitDir, "shallow"), []byte(commit+"\n"), 0o644)
+}
+
+// exportObjects copies objects, named one on a line, into a new pack of gitDir's.
+func exportObjects(from git, objects, gitDir, packName string) error {
 	// Asked to name the files itself, git would write them at home and move them, which fails across disks.
-	pack, err := os.Create(filepath.Join(gitDir, "objects", "pack", "pack-"+commit+".pack"))
+	pack, err := os.Create(filepath.Join(gitDir, "objects", "pack", "pack-"+packName+".pack"))
 	if err != nil {
 		return err
 	}
@@ -46,10 +54,8 @@ func exportCommit(from git, commit, gitDir string) error {
 	if _, err := from.stream(strings.NewReader(objects+"\n"), pack, "pack-objects", "-q", "--window=0", "--stdout"); err != nil {
 		return err
 	}
-	if _, err := from.run("index-pack", pack.Name()); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(gitDir, "shallow"), []byte(commit+"\n"), 0o644)
+	_, err = from.run("index-pack", pack.Name())
+	return err
 }
 
 func exportSubmodules(from git, commit, dest string) error {

@@ -138,7 +138,7 @@ func (r *Repo) createShadow() error {
 		}
 	}
 	if r.Disposable && r.origin.Head != "" {
-		return exportCommit(r.own, r.origin.Head, r.Shadow)
+		return errors.Join(exportCommit(r.own, r.origin.Head, r.Shadow), r.copyStagedBlobs())
 	}
 	return os.WriteFile(r.inShadow("objects/info/alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600)
 }

@@ -43,6 +43,7 @@ func TestFilesAndGitStateSurviveCrashes(t *testing.T) {
 		"made again":     {base: `git gc -q`, steps: `echo 1 > a; git commit -qam 1 | rm -rf .git | git init -qb new | git add -A | git commit -qm new | echo 2 > a; git commit -qam 2`},
 		"base pruned":    {steps: `echo 1 > .env; git add -f .env; git commit -q --amend -m 1; git reflog expire --expire=now --all; git gc -q --prune=now; rm .env | git commit -qam 2`},
 		"setup's work":   {setup: `echo s > a; echo s > lock; rm lib/b`, steps: `echo n > n; git add -A; git commit -qm 1 | git checkout -q HEAD~ a lib; rm lock | echo s > a`},
+		"setup stages":   {setup: `echo s > a; echo s > lock; git add -A`, steps: `echo n > n | git commit -qam 1 | echo 1 > lock`},
 		"setup commits":  {setup: `git commit -q --allow-empty -m $RANDOM$RANDOM`, steps: `echo 1 > a; git commit -qam 1 | git reset -q HEAD~`},
 		"shallow":        {base: `git commit -q --allow-empty -m 2; git clone -q --depth 1 "file://$PWD" ../s; rm -rf .git; mv ../s/.git .`, steps: `echo 1 > a; git commit -qam 1 | git commit -q --allow-empty -m 3`},
 		"old history":    {base: `echo 1 > a; git commit -qam 1`, steps: `git checkout -qb x HEAD~; echo n > n; git add n; git commit -qm n | git merge -q --no-edit main`},

@@ -18,6 +18,21 @@ func (r *Repo) staged() (items []item, readable bool) {
 	return items, err == nil
 }
 
+// copyStagedBlobs gives the shadow what setup added or committed, which the copied index names and the first HEAD lacks.
+func (r *Repo) copyStagedBlobs() error {
+	var blobs []string
+	staged, _ := r.staged()
+	for _, entry := range staged {
+		if entry.isBlob() {
+			blobs = append(blobs, entry.object)
+		}
+	}
+	if len(blobs) == 0 {
+		return nil
+	}
+	return exportObjects(r.own, strings.Join(blobs, "\n"), r.Shadow, "staged")
+}
+
 // rememberStaged lets addStaged tell what a person had staged from what the agent did.
 func (r *Repo) rememberStaged() error {
 	var records []string

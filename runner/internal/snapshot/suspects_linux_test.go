@@ -45,6 +45,10 @@ func TestSuspectsShowAnyChange(t *testing.T) {
 		"a repository in a folder": {steps: `git init -q lib | echo n > lib/n`},
 		"rules outside the files":  {steps: `echo n > lib/n | echo n > .git/info/exclude | : > .git/info/exclude`},
 		"names like patterns":      {steps: `touch '*' ':!a' 'lib/[b]' | echo 1 > a`},
+		"staged by the setup":      {setup: `echo n > n; echo m > m; git add n; git add -N m; git rm -q --cached a`, steps: `touch n m a | echo 1 > n; rm m a`},
+		"the repository's config":  {setup: `git config core.fileMode false`, steps: `chmod +x a | echo 1 > a`},
+		"attributes of its own":    {steps: `echo 'lib/b text' > .git/info/attributes; printf 'b\r\n' > lib/b | : > .git/info/attributes; touch lib/b`},
+		"a mode or a type alone":   {steps: `chmod +x lib/b | chmod -x lib/b | rm lib/b; ln -s ../a lib/b | rm lib/b; mkdir lib/b; touch lib/b/c`},
 		"a submodule":              {base: submodule, steps: `echo 3 > sub/s | git -C sub commit -qam 3 | rm -rf sub`},
 	} {
 		t.Run(name, func(t *testing.T) {
