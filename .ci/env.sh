@@ -26,7 +26,8 @@ agents=$cache/agents-$(echo "${agent_packages[*]}" | fingerprint)
 node=$cache/node-$(echo "${node_packages[*]}" | fingerprint)
 mcp=$cache/mcp-$(echo "${mcp_packages[*]}" | fingerprint)
 
-export PATH=$tools/bin:$PATH:/usr/local/go/bin
+# The last is for a machine without Node. Debian's own is older than the MCP library's HTTP server allows.
+export PATH=$tools/bin:$PATH:/usr/local/go/bin:$node/bin
 export LITELLM=$litellm/bin/litellm
 export AGENTS_PATH=$agents/bin AGENT_TARBALLS=$agents-tarballs MCP_PACKAGES=$mcp/node_modules
 export GITHUB_OPENAPI=$openapi/node_modules/@octokit/openapi/generated/api.github.com.json

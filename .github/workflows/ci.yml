@@ -23,8 +23,9 @@ jobs:
           micromamba-binary-path: ${{ runner.temp }}/micromamba
           init-shell: none
       # .ci/run needs root on Debian 12. Podman's overlay store cannot lie on the container's own, hence the volumes.
+      # Nor can it set limits below a cgroup that has processes in it, as the root of a private cgroup namespace does.
       - name: Run every check
         run: |
-          docker run --rm --init --privileged --volume /tmp --volume /root/.cache \
+          docker run --rm --init --privileged --cgroupns=host --volume /tmp --volume /root/.cache \
             --volume "$RUNNER_TEMP/micromamba:/usr/local/bin/micromamba:ro" --volume "$GITHUB_WORKSPACE:/checkout:ro" \
             golang:1.26-bookworm sh -c 'chmod 1777 /tmp && cp -R /checkout /src && /src/.ci/run'
