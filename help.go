@@ -27,6 +27,19 @@ func commandGroups() []commandGroup {
 	}
 }
 
+// helpAsFlags takes no arguments at all, `help [command]` and `version` for the flags that they mean.
+func helpAsFlags(args []string) []string {
+	switch {
+	case len(args) == 0:
+		return []string{"--help"}
+	case args[0] == "help":
+		return slices.Concat(args[1:], []string{"--help"})
+	case slices.Equal(args, []string{"version"}):
+		return []string{"--version"}
+	}
+	return args
+}
+
 // printHelp arranges the commands only when help is asked for, so that no other start pays for it.
 func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	selected := ctx.Selected()

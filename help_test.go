@@ -43,6 +43,7 @@ func TestEveryExampleParsesAndIsShown(t *testing.T) {
 // printed returns what the parser prints for args before it would exit.
 func printed(args ...string) string {
 	var out strings.Builder
+	args = helpAsFlags(args)
 	parser := newParser(args)
 	parser.Stdout, parser.Exit = &out, func(int) {}
 	_, _ = parser.Parse(args) // with no exit, it goes on to miss the arguments
@@ -68,5 +69,13 @@ func TestHelpOfACommandHasOnlyItsOwnExamples(t *testing.T) {
 	help := printed("run", "--help")
 	if !strings.Contains(help, "Examples:\n  surehand run ") || strings.Contains(help, "surehand demo") || strings.Contains(help, "--version") {
 		t.Error(help)
+	}
+}
+
+func TestHelpAndVersionNeedNoDashes(t *testing.T) {
+	for typed, meant := range map[string]string{"": "--help", "help": "--help", "help lessons add": "lessons add --help", "version": "--version"} {
+		if got, want := printed(strings.Fields(typed)...), printed(strings.Fields(meant)...); got != want || got == "" {
+			t.Errorf("surehand %s prints:\n%s\nand surehand %s:\n%s", typed, got, meant, want)
+		}
 	}
 }

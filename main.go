@@ -22,7 +22,8 @@ import (
 const exitUsage = 2
 
 func main() {
-	command, err := newParser(os.Args[1:]).Parse(os.Args[1:])
+	args := helpAsFlags(os.Args[1:])
+	command, err := newParser(args).Parse(args)
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "surehand: %v\nSee surehand --help.\n", withoutKeys(err.Error()))
 		os.Exit(exitUsage)
