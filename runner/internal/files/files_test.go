@@ -115,3 +115,11 @@ func TestTextIgnoresHowItWasSaved(t *testing.T) {
 		}
 	}
 }
+
+// Head also reads what a person names on the command line, who has no glob tool.
+func TestHeadRefusesAFolderPlainly(t *testing.T) {
+	dir := t.TempDir()
+	if _, _, err := Head(dir, 1); err == nil || err.Error() != dir+" is a folder" {
+		t.Error(err)
+	}
+}

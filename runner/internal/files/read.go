@@ -22,10 +22,14 @@ const (
 	maxScanBytes = 1 << 30
 )
 
+var errFolder = errors.New("is a folder")
+
 // Read returns numbered lines, starting at line first.
 func Read(path string, first, count int) (string, error) {
 	file, size, err := openRegular(path)
-	if err != nil {
+	if errors.Is(err, errFolder) {
+		return "", fmt.Errorf("%w; list it with glob", err)
+	} else if err != nil {
 		return "", err
 	}
 	defer file.Close()
@@ -102,7 +106,7 @@ func openRegular(path string) (*os.File, int64, error) {
 func needRegular(path string, info os.FileInfo) error {
 	switch {
 	case info.IsDir():
-		return fmt.Errorf("%s is a folder; list it with glob", path)
+		return fmt.Errorf("%s %w", path, errFolder)
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file", path)
 	}
