@@ -4,6 +4,9 @@ project_name: surehand
 # Not dist/: Go's tools and layout_test.go pass over a folder that starts with a dot.
 dist: .dist
 
+before:
+  hooks: ["sh -c '.ci/licences >LICENSES.txt'"]
+
 builds:
   # The Linux binary must be static, because it also runs as the worker inside whatever image a project uses.
   - env: [CGO_ENABLED=0]
@@ -15,7 +18,7 @@ builds:
 
 archives:
   - name_template: "{{ .ProjectName }}_{{ .Os }}_{{ .Arch }}"
-    files: [LICENSE, README.md]
+    files: [LICENSES.txt, README.md]
 
 checksum:
   name_template: checksums.txt

@@ -14,7 +14,8 @@ const fromArchive = `
 sed "s/targets: .*/targets: [$(go env GOOS)_$(go env GOARCH)]/" .goreleaser.yaml >../one-target.yaml
 goreleaser release --config ../one-target.yaml --skip=publish
 (cd .dist && sha256sum --check checksums.txt)
-tar -xzf ".dist/surehand_$(go env GOOS)_$(go env GOARCH).tar.gz" -C "$GOBIN"`
+tar -xzf ".dist/surehand_$(go env GOOS)_$(go env GOARCH).tar.gz" -C "$GOBIN"
+grep -q Pydantic "$GOBIN/LICENSES.txt"`
 
 // fromGitURL has git take the module's URL for the local origin. The module cache is a new one, so that the made-up
 // version does not stay in this machine's, and it links to the dependencies there.

@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "rewrite docs/reference.md")
 const referenceHead = `# Inputs and flags
 
 Made from [action.yml](../action.yml) and the command line's parser by ` + "`go test . -run Reference -update`" + `.
-[Configuration](configuration.md) has the config's keys.
+[Configuration](configuration.md) has the config's keys. The words help and version do what --help and --version do.
 `
 
 func TestReferenceOfInputsAndFlags(t *testing.T) {

@@ -119,11 +119,12 @@ func ifSet(key, text string, check func(key, text string) *problem) *problem {
 }
 
 func checkModel(key string, m Model) *problem {
+	const maxModelBytes = 200
 	provider, name, _ := strings.Cut(m.Model, "/")
 	switch {
 	case m.Model == "" && m.BaseURL != "":
 		// An address alone waits for the model that another layer names.
-	case name == "" || len(name) > maxNameBytes || strings.ContainsFunc(name, isBlank):
+	case name == "" || len(name) > maxModelBytes || strings.ContainsFunc(name, isBlank):
 		return problemAt(key, "%.80q is not a model; write PROVIDER/NAME, where PROVIDER is one of %s", m.Model, strings.Join(providers, ", "))
 	case !slices.Contains(providers, provider):
 		return problemAt(key, "unknown provider %.40q; %s", provider, suggest(provider, providers))

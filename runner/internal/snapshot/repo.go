@@ -5,6 +5,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/surehand-dev/surehand/runner/internal/files"
 )
@@ -90,6 +93,14 @@ func (r *Repo) Begin() (Origin, error) {
 	if err := r.createShadow(); err != nil {
 		return Origin{}, err
 	}
+	// Each of these starts git, and the first request waits for them all.
+	var lookups errgroup.Group
+	lookups.Go(r.rememberStaged)
+	lookups.Go(r.unhide)
+	r.submodulesOf(cmp.Or(r.origin.Head, emptyTree))
+	if err := lookups.Wait(); err != nil {
+		return Origin{}, err
+	}
 	scan, err := r.scan()
 	if err != nil {
 		return Origin{}, err
@@ -107,9 +118,6 @@ func (r *Repo) Begin() (Origin, error) {
 	saved, err := json.Marshal(r.origin)
 	if err == nil {
 		err = os.WriteFile(r.inShadow("HEAD"), []byte(start+"\n"), 0o600)
-	}
-	if err == nil {
-		err = r.rememberStaged()
 	}
 	if err == nil {
 		err = files.Write(r.inShadow("origin.json"), saved)
