@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // unhide clears the marks by which a person told git not to look at a file. A sparse checkout's absent files keep theirs.
@@ -11,14 +12,19 @@ func (r *Repo) unhide() error {
 	if r.nothingHidden {
 		return nil
 	}
-	output, err := r.shadow.run("ls-files", "-v", "-z")
+	output, err := r.shadow.run("ls-files", "-v", "--stage", "-z")
 	if err != nil {
 		return err
 	}
 	var hidden []string
 	sparse := false
+	r.noSubmodules = true
 	for _, record := range splitNUL(output) {
-		if tag, path := record[0], record[2:]; tag == 'h' {
+		_, path, _ := strings.Cut(record, "\t")
+		if strings.HasPrefix(record[2:], gitlinkMode) {
+			r.noSubmodules = false
+		}
+		if tag := record[0]; tag == 'h' {
 			hidden = append(hidden, path)
 		} else if tag == 'S' || tag == 's' {
 			if _, err := os.Lstat(filepath.Join(r.Dir, path)); err == nil {
@@ -39,6 +45,9 @@ func (r *Repo) unhide() error {
 
 // unreadableSubmodules lists those that have files but no working repository. Git passes over them, or fails.
 func (r *Repo) unreadableSubmodules() (paths []string) {
+	if r.noSubmodules {
+		return nil
+	}
 	for _, path := range r.submodulesOf(cmp.Or(r.origin.Start, r.origin.Head, emptyTree)) {
 		dir := filepath.Join(r.Dir, path)
 		info, err := os.Lstat(dir)

@@ -5,7 +5,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,8 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/surehand-dev/surehand/runner/internal/files"
 )
@@ -49,9 +46,9 @@ type Repo struct {
 	gitDir, commonDir string
 	checkedOut        string
 	// These spare git processes whose answers cannot change.
-	nothingHidden bool
-	inBase        map[string]bool
-	submodules    map[string][]string
+	nothingHidden, noSubmodules bool
+	inBase                      map[string]bool
+	submodules                  map[string][]string
 	// chain is nil unless the workspace is a fresh, disposable copy.
 	chain *chain
 	holds map[string]*hold
@@ -93,20 +90,15 @@ func (r *Repo) Begin() (Origin, error) {
 	if err := r.createShadow(); err != nil {
 		return Origin{}, err
 	}
-	// Each of these starts git, and the first request waits for them all.
-	var lookups errgroup.Group
-	lookups.Go(r.rememberStaged)
-	lookups.Go(r.unhide)
-	r.submodulesOf(cmp.Or(r.origin.Head, emptyTree))
-	if err := lookups.Wait(); err != nil {
-		return Origin{}, err
-	}
 	scan, err := r.scan()
 	if err != nil {
 		return Origin{}, err
 	}
 	start := r.origin.Head
-	if !scan.clean || start == "" {
+	if !scan.clean || start == "" { // otherwise nothing is staged either
+		if err := r.rememberStaged(); err != nil {
+			return Origin{}, err
+		}
 		if start, _, err = r.commit(r.shadow, scan, start); err != nil {
 			return Origin{}, err
 		}
