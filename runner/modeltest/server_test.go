@@ -70,7 +70,7 @@ func TestRefusesWhatRealServicesRefuse(t *testing.T) {
 	server := NewServer(Steps(Say("hi")))
 	defer server.Close()
 	for _, c := range []struct{ path, old, new, want string }{
-		{"/chat/completions", `"tool_call_id":"a"`, `"tool_call_id":"b"`, "next open call"},
+		{"/chat/completions", `"tool_call_id":"a"`, `"tool_call_id":"b"`, "answers no open call"},
 		{"/chat/completions", `"role":"tool"`, `"role":"user"`, "no result"},
 		{"/chat/completions", `"arguments":"{}"`, `"arguments":"{"`, "not a JSON object"},
 		{"/chat/completions", `"name":"bash","arguments"`, `"name":"a b","arguments"`, "must match"},
