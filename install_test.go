@@ -12,6 +12,7 @@ import (
 // fromArchive builds the release for this machine alone, and unpacks it.
 const fromArchive = `
 sed "s/targets: .*/targets: [$(go env GOOS)_$(go env GOARCH)]/" .goreleaser.yaml >../one-target.yaml
+git remote set-url origin https://example.com/example/surehand.git # GoReleaser takes no local address
 goreleaser release --config ../one-target.yaml --skip=publish
 (cd .dist && sha256sum --check checksums.txt)
 tar -xzf ".dist/surehand_$(go env GOOS)_$(go env GOARCH).tar.gz" -C "$GOBIN"

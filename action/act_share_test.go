@@ -14,20 +14,17 @@ import (
 )
 
 // With -v this also prints our share of the run's time, which it does not judge. Setup and the check do next to nothing.
+// The engine has no network, so nothing can be pulled, and the files of an image that was built would show as new.
 func TestActInstallsNothingForTheBuiltInRuntime(t *testing.T) {
 	listNewFiles := fmt.Sprintf(`find / -regex '/\(proc\|sys\|dev\|workspace\|.surehand/shadow\)' -prune -o ! -type d -newerct @%d -printf 'found %%p\n'`,
 		time.Now().Unix())
 	p := newActProject(t, brokenGoProject(), "setup: [touch /tmp/by-setup]", doing(listNewFiles, fixSum))
-	images := p.imageIDs()
 
 	began := time.Now()
 	p.start(map[string]string{"task": "Make Sum add.", "accept": "grep 'a + b' sum.go"}).wait("success", "success", "success")
 	whole := time.Since(began)
 
 	wantAll(t, "the pull request", p.pullRequest().Body, "PASS")
-	if now := p.imageIDs(); !slices.Equal(now, images) {
-		t.Errorf("the images were %q, and are %q", images, now)
-	}
 	added := slices.DeleteFunc(findings(p.firstToolAnswer()), func(line string) bool {
 		byEngine := []string{"/etc/hostname", "/etc/hosts", "/etc/mtab", "/etc/resolv.conf", "/run/.containerenv"}
 		return slices.Contains(byEngine, strings.TrimPrefix(line, "found "))
@@ -44,16 +41,6 @@ func TestActInstallsNothingForTheBuiltInRuntime(t *testing.T) {
 	ours := steps[0] + steps[1] + steps[2]
 	t.Logf("our share: %.1f s (admit %.1f, run %.1f, publish %.1f); act's: %.1f s",
 		ours.Seconds(), steps[0].Seconds(), steps[1].Seconds(), steps[2].Seconds(), (whole - ours).Seconds())
-}
-
-func (p *actProject) imageIDs() (ids []string) {
-	images, err := p.engine.ImageList(p.t.Context(), client.ImageListOptions{})
-	actMust(p.t, err)
-	for _, image := range images.Items {
-		ids = append(ids, image.ID)
-	}
-	slices.Sort(ids)
-	return ids
 }
 
 // stepTimes gives how long each container of the action's image ran, by the engine's own log.
