@@ -55,6 +55,11 @@ once() {
 	) 9>"$dir.lock"
 }
 
+# The agents' own install scripts put their native programs in place.
+install_agents() {
+	once "$agents" npm install --global --prefix "$agents" --no-audit --no-fund "${agent_packages[@]}"
+}
+
 # configure_podman STATE STORE [READ_ONLY_STORE] keeps podman away from the machine's own containers and images.
 configure_podman() {
 	export CONTAINERS_CONF=$1/containers.conf CONTAINERS_STORAGE_CONF=$1/storage.conf

@@ -23,7 +23,7 @@ import (
 // because Run starts that same program again as the hidden command `worker`.
 func Commands() []kong.Option { return cli.Commands() }
 
-// Frequent returns the one of Commands with this name, if programs start it again and again, and otherwise nil.
+// Frequent returns the one of Commands with this name, if its start must be quick, and otherwise nil.
 // A parser that has only that command is quicker to build.
 func Frequent(name string) kong.Option { return cli.Frequent(name) }
 

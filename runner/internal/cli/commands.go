@@ -47,7 +47,7 @@ var (
 	workerEntry    = kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`)
 )
 
-// Frequent returns the command of this name, if it is one that programs start again and again. Otherwise it is nil.
+// Frequent returns the command of this name, if it is one whose start must be quick. Otherwise it is nil.
 func Frequent(name string) kong.Option {
 	return map[string]kong.Option{"run": runEntry, "hook": hookEntry, "worker": workerEntry, "guest-hook": guestHookEntry}[name]
 }

@@ -15,10 +15,8 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/internal/library"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
 )
-
-// maxLibraryFiles is the most that a task takes from one folder.
-const maxLibraryFiles = 200
 
 // workingMarkdown reads what a task that began now would find under dir, and has a sentence on each file that it would not.
 func workingMarkdown(ctx context.Context, workspace, dir string) (entries []changeset.Entry, unseen []string, err error) {
@@ -46,8 +44,8 @@ func workingMarkdown(ctx context.Context, workspace, dir string) (entries []chan
 		case entry.IsDir() || !library.IsMarkdown(name):
 		case !slices.Contains(seen, name):
 			unseen = append(unseen, library.Unused(name, errors.New("git ignores it; add it with `git add -f`")))
-		case len(entries) == maxLibraryFiles:
-			return fmt.Errorf("%s holds over %d files: remove some", dir, maxLibraryFiles)
+		case len(entries) == snapshot.MaxHandedFiles:
+			return fmt.Errorf("%s holds over %d files: remove some", dir, snapshot.MaxHandedFiles)
 		default:
 			data, _, err := files.Head(file, library.MaxFileBytes+1)
 			entries = append(entries, changeset.Entry{Path: name, Mode: changeset.Regular, Data: data})

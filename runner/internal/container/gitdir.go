@@ -18,31 +18,18 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/files"
 )
 
-const (
-	// maxPointerBytes is above the longest path.
-	maxPointerBytes = 8 << 10
-	maxConfigBytes  = 16 << 20
-)
+const maxConfigBytes = 16 << 20
 
 // A gitDir is where a checkout keeps its git data. The two folders differ in a linked worktree.
 type gitDir struct{ own, common string }
 
 func findGitDir(checkout string) (gitDir, error) {
 	dir := filepath.Join(checkout, ".git")
-	dir, err := filepath.EvalSymlinks(cmp.Or(pointedAt(dir), dir))
+	dir, err := filepath.EvalSymlinks(cmp.Or(files.PointedAt(dir), dir))
 	if err != nil {
 		return gitDir{}, fmt.Errorf("it must be the top folder of a git checkout: %w", err)
 	}
-	return gitDir{dir, cmp.Or(pointedAt(filepath.Join(dir, "commondir")), dir)}, nil
-}
-
-// pointedAt returns the folder that a .git or commondir file names, or "" if there is no such file.
-func pointedAt(file string) string {
-	pointer, _, err := files.Head(file, maxPointerBytes)
-	if err != nil {
-		return ""
-	}
-	return files.Within(filepath.Dir(file), strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
+	return gitDir{dir, cmp.Or(files.PointedAt(filepath.Join(dir, "commondir")), dir)}, nil
 }
 
 // addGitDir adds only what git needs. The rest (config, hooks, logs, FETCH_HEAD) can hold tokens.

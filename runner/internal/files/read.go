@@ -86,6 +86,14 @@ func Head(path string, limit int64) (content []byte, whole bool, err error) {
 	return content, size <= limit, err
 }
 
+// Whole is Head for a caller that has no use for a part: it reads nothing of a file that is over the limit.
+func Whole(path string, limit int64) (content []byte, whole bool, err error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > limit {
+		return nil, false, nil
+	}
+	return Head(path, limit)
+}
+
 // openRegular never blocks, as opening a pipe would.
 func openRegular(path string) (*os.File, int64, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)

@@ -1,6 +1,7 @@
 package leg
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"reflect"
@@ -79,19 +80,13 @@ func (l *Leg) sameBranch() error {
 	return cannot("The task was working on the branch %s, and the checkout is now on %s. Switch back with `git switch`, and resume.", j.Branch, l.branch())
 }
 
-const (
-	detached = "a detached HEAD"
-	// maxPointerBytes bounds HEAD, and a .git that is a file. Each holds one path.
-	maxPointerBytes = 8 << 10
-)
+const detached = "a detached HEAD"
 
 // branch reads HEAD itself, as a git process after every call would double the cost of a step.
 func (l *Leg) branch() string {
 	gitDir := filepath.Join(l.Checkout, ".git")
-	if link, _, err := files.Head(gitDir, maxPointerBytes); err == nil {
-		gitDir = files.Within(l.Checkout, strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")))
-	}
-	head, whole, _ := files.Head(filepath.Join(gitDir, "HEAD"), maxPointerBytes)
+	gitDir = cmp.Or(files.PointedAt(gitDir), gitDir)
+	head, whole, _ := files.Head(filepath.Join(gitDir, "HEAD"), files.MaxPointerBytes)
 	if name, found := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); found && whole {
 		return name
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func TestBranchReadsOnlyAShortHead(t *testing.T) {
-	for name, want := range map[string]string{"main": "main", strings.Repeat("x", maxPointerBytes): detached} {
+	for name, want := range map[string]string{"main": "main", strings.Repeat("x", files.MaxPointerBytes): detached} {
 		l := Leg{Checkout: t.TempDir()}
 		if err := files.Write(filepath.Join(l.Checkout, ".git", "HEAD"), []byte("ref: refs/heads/"+name+"\n")); err != nil {
 			t.Fatal(err)

@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/surehand-dev/surehand/runner/internal/files"
 )
 
 const (
@@ -147,12 +149,13 @@ func (file File) write(home *os.Root) error {
 
 // Read loads a stored delta.
 func Read(path string) (delta Delta, err error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxStoredBytes {
+	content, whole, err := files.Whole(path, maxStoredBytes)
+	if err != nil {
+		return delta, err
+	}
+	if !whole {
 		return delta, fmt.Errorf("a stored part of the session is over %d MiB", maxStoredBytes>>20)
 	}
-	content, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(content, &delta)
-	}
+	err = json.Unmarshal(content, &delta)
 	return delta, err
 }

@@ -12,7 +12,7 @@ import (
 
 // The limits on what Stored returns.
 const (
-	maxHandedFiles = 200
+	MaxHandedFiles = 200
 	maxHandedBytes = 4 << 20
 )
 
@@ -38,8 +38,8 @@ func (r *Repo) Stored(paths []string, committed bool) (entries []changeset.Entry
 			continue
 		}
 		size, _ := strconv.Atoi(fields[3])
-		if total += size; total > maxHandedBytes || len(entries) == maxHandedFiles {
-			return nil, fmt.Errorf("%s holds over %d files or %d MiB: remove some", strings.Join(paths, " with "), maxHandedFiles, maxHandedBytes>>20)
+		if total += size; total > maxHandedBytes || len(entries) == MaxHandedFiles {
+			return nil, fmt.Errorf("%s holds over %d files or %d MiB: remove some", strings.Join(paths, " with "), MaxHandedFiles, maxHandedBytes>>20)
 		}
 		var content bytes.Buffer
 		if _, err := r.shadow.stream(nil, &content, "cat-file", "blob", fields[2]); err != nil {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -36,7 +35,7 @@ type Instance struct {
 
 // Read takes JSON Lines or a JSON array. A broken instance is returned with its Fault.
 func Read(file string) ([]Instance, error) {
-	content, whole, err := readWhole(file, maxFileBytes)
+	content, whole, err := files.Whole(file, maxFileBytes)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the instances cannot be read: %w", err)
@@ -48,14 +47,6 @@ func Read(file string) ([]Instance, error) {
 		return nil, fmt.Errorf("%s %w", file, err)
 	}
 	return instances, nil
-}
-
-// readWhole reads nothing of a file that is over the limit.
-func readWhole(file string, limit int64) (content []byte, whole bool, err error) {
-	if info, err := os.Stat(file); err == nil && info.Size() > limit {
-		return nil, false, nil
-	}
-	return files.Head(file, limit)
 }
 
 func parse(text string) (instances []Instance, err error) {

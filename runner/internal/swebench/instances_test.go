@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/surehand-dev/surehand/runner/internal/files"
 )
 
 const someCommit = "0123456789abcdef0123456789abcdef01234567"
@@ -84,7 +86,7 @@ func fileOfSize(t *testing.T, size int64) string {
 
 func TestOversizedFilesAreRefusedUnread(t *testing.T) {
 	file := fileOfSize(t, maxFileBytes+1)
-	if content, whole, err := readWhole(file, maxFileBytes); len(content) > 0 || whole || err != nil {
+	if content, whole, err := files.Whole(file, maxFileBytes); len(content) > 0 || whole || err != nil {
 		t.Errorf("read %d bytes, %v, %v", len(content), whole, err)
 	}
 	if _, err := Read(file); !strings.Contains(fmt.Sprint(err), "over 256 MiB") {

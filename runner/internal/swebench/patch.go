@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"unicode/utf8"
+
+	"github.com/surehand-dev/surehand/runner/internal/files"
 )
 
 const maxPatchBytes = 4 << 20
@@ -15,7 +17,7 @@ func readPatch(ctx context.Context, file, checkout string) (string, error) {
 	if file == "" {
 		return "", nil
 	}
-	patch, whole, err := readWhole(file, maxPatchBytes)
+	patch, whole, err := files.Whole(file, maxPatchBytes)
 	switch {
 	case err != nil:
 		return "", err

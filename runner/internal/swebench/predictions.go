@@ -42,7 +42,7 @@ type predictions struct {
 // openPredictions refuses a file that is not ours, since put would overwrite it.
 func openPredictions(file string) (*predictions, error) {
 	all := &predictions{file: file, byID: map[string]prediction{}}
-	content, whole, err := readWhole(file, maxFileBytes)
+	content, whole, err := files.Whole(file, maxFileBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return all, files.Write(file, nil) // fails now, and not after the first task is paid for

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,12 +44,12 @@ type question struct {
 }
 
 func read(path string) (exchanges []exchange, err error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
-		return nil, fmt.Errorf("%s is over %d MiB, the limit for a recording: record a shorter task", path, maxBytes>>20)
-	}
-	data, _, err := files.Head(path, maxBytes)
+	data, whole, err := files.Whole(path, maxBytes)
 	if err != nil {
 		return nil, fmt.Errorf("the recording cannot be read: %w", err)
+	}
+	if !whole {
+		return nil, fmt.Errorf("%s is over %d MiB, the limit for a recording: record a shorter task", path, maxBytes>>20)
 	}
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))), []byte("\n"))
 	var h header
