@@ -15,6 +15,7 @@ webhooks_version=7.6.1
 agent_packages=(@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5)
 node_packages=(nodejs=22)
 mcp_packages=(@modelcontextprotocol/sdk@1.32.3)
+docker_packages=(containerd docker.io tini)
 
 # Cached things are named after what they are made from, so a change makes new ones.
 fingerprint() { sha256sum | cut -c1-12; }
@@ -25,6 +26,7 @@ webhooks=$cache/webhooks-$webhooks_version
 agents=$cache/agents-$(echo "${agent_packages[*]}" | fingerprint)
 node=$cache/node-$(echo "${node_packages[*]}" | fingerprint)
 mcp=$cache/mcp-$(echo "${mcp_packages[*]}" | fingerprint)
+docker=$cache/docker-$(echo "${docker_packages[*]}" | fingerprint)
 
 # The last is for a machine without Node. Debian's own is older than the MCP library's HTTP server allows.
 export PATH=$tools/bin:$PATH:/usr/local/go/bin:$node/bin

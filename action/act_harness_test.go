@@ -39,9 +39,11 @@ const (
 )
 
 // buildActImage builds the Dockerfile in act's stead: with no network, the build needs this machine's Go caches.
+// Only Podman can mount those, so Docker gets the finished image.
 var buildActImage = sync.OnceValue(func() error {
-	output, err := exec.Command("bash", "-c", `podman build --pull=never --layers=false --tag "$0" \
-		--volume "$(go env GOMODCACHE):/go/pkg/mod:ro" --volume "$(go env GOCACHE):/root/.cache/go-build" ..`, actImage).CombinedOutput()
+	output, err := exec.Command("bash", "-ec", `podman build --pull=never --layers=false --tag "$0" \
+		--volume "$(go env GOMODCACHE):/go/pkg/mod:ro" --volume "$(go env GOCACHE):/root/.cache/go-build" ..
+		[[ $ENGINE == podman ]] || podman save --quiet "$0" | docker load`, "docker.io/library/"+actImage).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("podman build: %w\n%s", err, output)
 	}

@@ -40,10 +40,10 @@ func newSandboxWorldFrom(t testing.TB, base, more string, files tree) (w *world,
 	w.setenv("DOCKER_HOST=" + os.Getenv("DOCKER_HOST"))
 	// An image of its own tells this test's containers from those of others.
 	image = "localhost/sandbox-" + strings.ToLower(rand.Text())
-	build := exec.Command("podman", "build", "--quiet", "--pull=never", "--tag", image, "--file", "-", t.TempDir())
+	build := exec.Command(os.Getenv("ENGINE"), "build", "--quiet", "--network=none", "--tag", image, "--file", "-", t.TempDir())
 	build.Stdin = strings.NewReader(fmt.Sprintf("FROM %s\nLABEL test-image=%s\n%s\n", base, image, more))
 	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("podman build: %v\n%s", err, output)
+		t.Fatalf("%s: %v\n%s", build, err, output)
 	}
 	t.Cleanup(func() {
 		eventually(t, "the removal of all containers", func() bool { return countContainers(t, image) == 0 })
