@@ -154,6 +154,9 @@ func (a *admission) carryOut(ctx context.Context) (*Order, error) {
 // decide may be called again, with a record that another run has changed.
 func (a *admission) decide(ctx context.Context, id string, task *record.Record) (*record.Record, error) {
 	a.answer = a.answerTo(task)
+	if err := command.SmallTalk(a.ask.Words); err != nil && a.ask.Verb == "" && a.answer == "" {
+		return nil, err
+	}
 	switch {
 	case task == nil && (a.wantsWork() || a.ask.Verb == command.Ask):
 		return a.newTask(ctx, id)

@@ -23,13 +23,26 @@ const helpText = `Start a comment with one of these. You need write permission.
 | 'TRIGGER fix-ci' | On a pull request, fixes the failing checks. |
 | 'TRIGGER fix-conflicts' | On a pull request, merges the base branch and resolves the conflicts. |
 | 'TRIGGER status' | Says how the task stands. |
-| 'TRIGGER stop' | Cancels the run, and drops what waits behind it. |
+| 'TRIGGER stop', 'TRIGGER cancel' | Cancels the run, and drops what waits behind it. |
 | 'TRIGGER resume' | Carries on with a task that paused, died, failed its check or was declined, or without answering its questions. |
 | 'TRIGGER approve ID', 'TRIGGER deny ID' | Answers a request to approve a plan or a call. |
 | 'TRIGGER resolve ID --landed', 'TRIGGER resolve ID --retry' | Says what became of an interrupted call. |
 `
 
+const typedHelp = noWork(`Type what to do as the task, or one of these, with an ID from a report:
+ask QUESTION
+answer ID YOUR ANSWER
+status ID
+stop ID
+resume ID
+approve ID, or deny ID
+resolve ID --landed, or resolve ID --retry
+For fix-ci and fix-conflicts, comment on the pull request.`)
+
 func (a *admission) help(ctx context.Context) error {
+	if a.event == nil {
+		return typedHelp
+	}
 	settings, _, _ := a.settings(ctx, config.Config{})
 	return a.answered(ctx, "Help was given.", strings.NewReplacer("'", "`", "TRIGGER", settings.GitHub.Trigger).Replace(helpText))
 }

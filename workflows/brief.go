@@ -17,7 +17,7 @@ import (
 // What the agent is told of an issue or a pull request is bounded, in bytes, to leave it room to work.
 const (
 	maxSubjectBytes = 64 << 10
-	maxRemarkBytes  = 4 << 10
+	maxRemarkBytes  = 16 << 10
 	maxHunkBytes    = 1500
 	maxThreadsBytes = 60 << 10
 	maxLogBytes     = 10 << 10
@@ -31,21 +31,20 @@ const (
 // subjectText is a task's text: the issue or pull request as it was when the person asked.
 func (a *admission) subjectText() string {
 	e := a.event
-	text := e.Title + "\n\n" + e.Description
+	marked := func(kind string) string {
+		return foreign.MarkTitled(kind, e.Author, e.Title, e.Description, maxSubjectBytes)
+	}
 	if a.ask.Verb == command.Ask {
 		kind := "issue"
 		if e.Pull {
 			kind = "pull request"
 		}
-		return fmt.Sprintf("%s\n\nThat is a maintainer's question on %s %d. %s\n\n%s", a.ask.Words, kind, e.Number, dataNotice,
-			foreign.Mark(kind, e.Author, text, maxSubjectBytes))
+		return fmt.Sprintf("%s\n\nThat is a maintainer's question on %s %d. %s\n\n%s", a.ask.Words, kind, e.Number, dataNotice, marked(kind))
 	}
 	if e.Pull {
-		return fmt.Sprintf("You are working on the branch of pull request %d.\n\n%s\n\n%s", e.Number, dataNotice,
-			foreign.Mark("pull request", e.Author, text, maxSubjectBytes))
+		return fmt.Sprintf("You are working on the branch of pull request %d.\n\n%s\n\n%s", e.Number, dataNotice, marked("pull request"))
 	}
-	return fmt.Sprintf("%s\n\nThat is a maintainer's request on issue %d. %s\n\n%s", a.ask.Words, e.Number, dataNotice,
-		foreign.Mark("issue", e.Author, text, maxSubjectBytes))
+	return fmt.Sprintf("%s\n\nThat is a maintainer's request on issue %d. %s\n\n%s", a.ask.Words, e.Number, dataNotice, marked("issue"))
 }
 
 // withPlainGoal mends the baton of an agent that kept none, whose goal is then the start of subjectText. That is no
@@ -165,6 +164,8 @@ func threadText(thread github.Thread, asked bool) string {
 	for i, remark := range thread.Remarks {
 		if i == 0 || i >= len(thread.Remarks)-maxRemarks {
 			parts = append(parts, foreign.Mark("review comment", cmp.Or(remark.Author, "ghost"), remark.Body, maxRemarkBytes))
+		} else if i == 1 {
+			parts = append(parts, fmt.Sprintf("[shortened: %d comments are left out]", len(thread.Remarks)-maxRemarks-1))
 		}
 	}
 	return strings.Join(parts, "\n")

@@ -13,10 +13,18 @@ import (
 // Headline makes one line of at most limit bytes that does nothing as a pull request's title or a commit's subject.
 // It has no control characters, secrets, mentions, references to issues, log commands or markers that skip CI.
 func Headline(text string, limit int) string {
-	line := defuse(oneLine(clean(text)))
+	line := defuse(oneLine(clean(MapExceptSpelling(dropTypography, text))))
 	line = patterns().skipMarker.ReplaceAllString(line, "($1)")
 	line = patterns().skipTrailer.ReplaceAllString(line, "$1 ")
 	return clip(oneLine(line), limit)
+}
+
+// dropTypography takes out the invisible characters that come with pasted text. In a title, marks for them would only be noise.
+func dropTypography(r rune) rune {
+	if strings.ContainsRune("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u2066\u2067\u2068\u2069\ufeff", r) {
+		return -1
+	}
+	return r
 }
 
 type expressions struct {
@@ -42,7 +50,7 @@ var patterns = sync.OnceValue(func() expressions {
 func clean(text string) string {
 	text = patterns().escape.ReplaceAllString(strings.TrimPrefix(text, "\ufeff"), "")
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	return secrets.Redact(strings.Map(func(r rune) rune {
+	return secrets.Redact(MapExceptSpelling(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t':
 			return r
@@ -87,7 +95,7 @@ func clip(text string, limit int) string {
 	if limit < len(ellipsis) {
 		return ""
 	}
-	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+	return Head(text, limit-len(ellipsis)) + ellipsis
 }
 
 // clipStart keeps the end of text, in at most limit bytes.
@@ -95,5 +103,5 @@ func clipStart(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return ellipsis + strings.ToValidUTF8(text[len(text)-max(0, limit-len(ellipsis)):], "")
+	return ellipsis + Tail(text, limit-len(ellipsis))
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/surehand-dev/surehand/runner/result"
 	"golang.org/x/term"
 )
 
@@ -103,10 +104,15 @@ func (p *Printer) line(prefix, text string, limit int) {
 
 // OneLine is text on one line of at most limit characters, without anything that a terminal would act on.
 func OneLine(text string, limit int) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
+	words := strings.Fields(result.MapExceptSpelling(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return ' '
+	}, text))
 	runes := []rune(strings.Join(words, " "))
 	if len(runes) > limit {
-		runes = append(runes[:limit-1], '…')
+		return result.Head(string(runes), len(string(runes[:limit-1]))) + "…"
 	}
 	return string(runes)
 }

@@ -54,17 +54,30 @@ var usage = map[string]string{
 
 var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{1,10})(?:-([0-9]{1,10}))?$`) })
 
+var (
+	// copiedTrigger is one that was copied into the Actions tab along with a command.
+	copiedTrigger = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^[\s\p{Cf}\x60"']*(?:[/@]?surehand|@[\w-]+)[:,]?(?:\s+|$)`)
+	})
+	pullRequestName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^\x60?(fix[\p{Pd}_](?:ci|conflicts?))\x60?[.!?,:;]*(?:\s|$)`)
+	})
+)
+
 // Parse reads what was typed in the Actions tab, and returns nil if it is a task. What is nearly a command is an error,
 // since as a task it would only cost money.
 func Parse(text string) (*Command, error) {
 	if command, err := parseWorded(text, false); command != nil || err != nil {
 		return command, err
 	}
-	words := split(text)
-	if len(words) > 0 && strings.TrimPrefix(words[0], "/") == "surehand" {
-		words = words[1:]
+	if text == "" {
+		return nil, nil
 	}
-	return parseWords(words, false)
+	text = strings.TrimSpace(copiedTrigger().ReplaceAllString(withPlainSpaces(text), ""))
+	if match := pullRequestName().FindStringSubmatch(text); match != nil {
+		return nil, hint(match[1], onPullRequest)
+	}
+	return parseClause(text, false)
 }
 
 func parseWords(words []string, inThread bool) (*Command, error) {
@@ -120,16 +133,25 @@ func parseWords(words []string, inThread bool) (*Command, error) {
 // isWord tells "resume feed" from the start of an id, which nobody needs to type in a thread.
 func isWord(id string) bool { return len(id) < IDLength && !strings.ContainsAny(id, "0123456789") }
 
-// split undoes what phones and copying from a report do to a command.
+// split undoes what phones, emphasis and copying from a report do to a command.
 func split(text string) []string {
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case unicode.Is(unicode.Dash, r):
 			return '-'
-		case unicode.Is(unicode.Cf, r), r == '`':
+		case unicode.In(r, unicode.Cf, unicode.Variation_Selector), r == '`':
 			return -1
+		case unicode.In(r, unicode.So, unicode.Sk):
+			return ' '
 		}
 		return unicode.ToLower(r)
 	}, text)
-	return strings.Fields(strings.TrimSuffix(strings.TrimSpace(text), "."))
+	var words []string
+	for word := range strings.FieldsSeq(text) {
+		word = strings.TrimFunc(word, func(r rune) bool { return r == '<' || r == '>' || unicode.IsPunct(r) && r != '-' && r != '#' })
+		if strings.Trim(word, "-") != "" {
+			words = append(words, word)
+		}
+	}
+	return words
 }

@@ -30,7 +30,7 @@ func TestCommands(t *testing.T) {
 func TestTasks(t *testing.T) {
 	for _, text := range []string{
 		"resume the upload after a timeout", "Resume uploads", "resolve a deadlock in pool.go", "deny bad requests", "approve --all should ask first",
-		"stop the leak", "help", "fix-ci", "resolve #1234", "surehand", "resumed 1a2b", "please resume 1a2b", "resolve 1a2b3c4d5e6f7a8b9c0d", "",
+		"stop the leak", "resolve #1234", "resolve 1a2b3c4d5e6f7a8b9c0d", "",
 	} {
 		if got, err := Parse(text); got != nil || err != nil {
 			t.Errorf("%q: got %+v, %v", text, got, err)
@@ -43,7 +43,7 @@ func TestNearMisses(t *testing.T) {
 		"surehand resume":                 "names no id",
 		"stop":                            "names no id",
 		"resume 1a2":                      "at least 4",
-		"resume 1a2b3c4d5e please":        "more words",
+		"resume 1a2b3c4d5e slowly":        "more words",
 		"resolve 1a2b-3":                  "either --landed or --retry",
 		"resolve 1a2b-3 --landed --retry": "either --landed or --retry",
 		"resolve 1a2b-3 --landd":          "either --landed or --retry",

@@ -2,6 +2,7 @@ package command
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -42,27 +43,41 @@ func ParseComment(text string) (*Command, error) {
 			return &Command{Verb: verb, More: strings.TrimSpace(strings.Join(match[1:], ""))}, nil
 		}
 	}
+	return parseClause(text, true)
+}
+
+// parseClause reads the command that fills the text's first clause, if one does.
+func parseClause(text string, inThread bool) (*Command, error) {
 	if strings.Trim(text, ".!? ") == "" {
 		return &Command{Verb: Help}, nil
 	}
 	clause, more := opening(text)
-	words := split(strings.TrimRight(clause, ".!? "))
-	if len(words) > 1 && words[0] == "please" {
-		words = words[1:]
+	words := withoutPlease(split(clause))
+	if slices.Equal(words, []string{"please"}) {
+		clause, more = opening(more)
+		words = withoutPlease(split(clause))
 	}
-	if n := len(words); n > 1 && (words[n-1] == "please" || words[n-1] == "now") {
-		words = words[:n-1]
+	if slices.Equal(split(more), []string{"please"}) {
+		more = ""
 	}
-	switch phrase := strings.Join(words, " "); phrase {
-	case "help", "--help":
-		if line, _, _ := strings.Cut(text, "\n"); len(strings.Fields(line)) <= 2 { // "help, the build is broken" is a task
+	line, _, _ := strings.Cut(text, "\n")
+	words, wordy := plainly(words), len(strings.Fields(more)) > maxAside
+	if len(words) > 0 && words[0] == string(Help) && len(words) <= 2 && (len(words) == 1 || isCommandWord(words[1])) {
+		if more == "" || len(strings.Fields(line)) <= 2 { // "help, the build is broken" is a task
 			return &Command{Verb: Help}, nil
 		}
-	case "stop it", "stop this", "stop that", "stop working", "stop everything", "stop the run", "stop the task", "stop this run", "stop this task":
-		words = words[:1]
+		return nil, nil
 	}
-	command, err := parseWords(words, true)
-	if command != nil && !strings.EqualFold(strings.TrimRight(more, ".!? "), "please") {
+	if !inThread && wordy && len(words) == 1 {
+		return nil, nil // "Stop, pause and play need icons"
+	}
+	command, err := parseWords(words, inThread)
+	switch {
+	case command == nil && err == nil:
+		return nil, nearMiss(words, wordy, inThread)
+	case command != nil && !inThread && command.Verb == Resume && wordy:
+		return nil, hint(words[0], "the words after it would not reach the agent; type the command alone")
+	case command != nil:
 		command.More = more
 	}
 	return command, err

@@ -24,9 +24,14 @@ var logNoise = sync.OnceValue(func() *regexp.Regexp {
 // Mark returns what a reader sees of Markdown, without secrets, between delimiters that name its kind and author.
 // It keeps the first limit bytes; the delimiters and the notice of a cut come on top.
 func Mark(kind, author, text string, limit int) string {
-	source := head(text, markdown.MaxBytes)
-	whole := result.Redact(shown(markdown.Lines(source)))
-	kept := head(whole, limit)
+	return MarkTitled(kind, author, "", text, limit)
+}
+
+// MarkTitled is Mark for an issue or a pull request. Its title is plain text, in which GitHub hides nothing.
+func MarkTitled(kind, author, title, text string, limit int) string {
+	title = markdown.Visible(result.Head(title, markdown.MaxBytes))
+	whole := result.Redact(strings.TrimSpace(title + "\n\n" + shown(markdown.Lines(result.Head(text, markdown.MaxBytes)))))
+	kept := result.Head(whole, limit)
 	if len(kept) < len(whole) || len(text) > markdown.MaxBytes {
 		kept += "\n[shortened: the rest is left out]"
 	}
@@ -35,10 +40,10 @@ func Mark(kind, author, text string, limit int) string {
 
 // MarkLog is Mark for plain text, such as a log or a hunk. It keeps the end, without escape sequences and timestamps.
 func MarkLog(title, text string, limit int) string {
-	source := tail(text, maxLogBytes)
+	source := result.Tail(text, maxLogBytes)
 	whole := markdown.Visible(logNoise().ReplaceAllString(markdown.Lines(source), ""))
 	whole = result.Redact(strings.TrimRight(whole, "\n"))
-	kept := tail(whole, limit)
+	kept := result.Tail(whole, limit)
 	if len(kept) < len(whole) || len(text) > maxLogBytes {
 		kept = "[shortened: the start is left out]\n" + kept
 	}
@@ -53,14 +58,6 @@ func enclose(what, text string) string {
 
 // name keeps a name, which may be an outsider's too, within its delimiter.
 func name(s string) string {
-	s = strings.NewReplacer("[", "(", "]", ")").Replace(result.Redact(markdown.Visible(head(s, 4096))))
-	return head(strings.Join(strings.Fields(s), " "), 300)
-}
-
-func head(s string, limit int) string {
-	return strings.ToValidUTF8(s[:min(len(s), max(limit, 0))], "")
-}
-
-func tail(s string, limit int) string {
-	return strings.ToValidUTF8(s[len(s)-min(len(s), max(limit, 0)):], "")
+	s = strings.NewReplacer("[", "(", "]", ")").Replace(result.Redact(markdown.Visible(result.Head(s, 4096))))
+	return result.Head(strings.Join(strings.Fields(s), " "), 300)
 }

@@ -17,9 +17,9 @@ func TestWhatIsHiddenIsDropped(t *testing.T) {
 	for _, text := range []string{
 		"seen <!-- HIDDEN -->", "<!--\n\nHIDDEN\n\n-->\nseen", "seen\n\n<!-- HIDDEN", "seen\n\n<div>\n<!--\n\nHIDDEN\n\n```\nHIDDEN\n```",
 		"seen <?HIDDEN?> <!HIDDEN> <![CDATA[HIDDEN]]> <HIDDEN>", "<div hidden>\n\nHIDDEN\n\n</div>\n\nseen",
-		`<span style="DISPLAY: none">HIDDEN <b>HIDDEN</b></span>seen`, "<script>HIDDEN</script>\nseen", "<template><p>HIDDEN</p></template>seen",
-		`<a href="HIDDEN" title='HIDDEN > HIDDEN'>seen</a>`, `seen <img alt="HIDDEN">`, "seen\n\n<div title=\"\n\nHIDDEN",
-		`![HIDDEN](a.png "HIDDEN") seen`, `[seen](https://example.com/HIDDEN "HIDDEN")`, "[](HIDDEN)seen", "[seen][HIDDEN]\n\n[HIDDEN]: /a 'HIDDEN'",
+		`<span style="DISPLAY: none">HIDDEN <b>HIDDEN</b></span>seen`, "<svg><text>HIDDEN</text></svg>seen", "<template><p>HIDDEN</p></template>seen",
+		`<a href="javascript:HIDDEN" title='HIDDEN > HIDDEN'>seen</a>`, `seen <img alt="HIDDEN">`, "seen\n\n<div title=\"\n\nHIDDEN",
+		`![HIDDEN](a.png "HIDDEN") seen`, `[seen](https://example.com/ "HIDDEN")`, "[ \u200b](HIDDEN)seen", "seen <!-- [^1] -->\n\n[^1]: HIDDEN", "[](HIDDEN)seen", "[seen][HIDDEN]\n\n[HIDDEN]: /a 'HIDDEN'",
 		"[//]: # (HIDDEN)\nseen", "seen\n\n[^1]: HIDDEN and HIDDEN", "```go HIDDEN\nseen\n```", "```HIDDEN\nseen\n```",
 		"se\u200b\u202e\U000E0041\ufe0f\u3164\u00ad\x1ben", "se&#8203;&zwj;&#xE0041;en", "<div>se&#x202E;en</div>",
 		"seen\n\u200b~~~\n<!-- HIDDEN -->\n\u200b~~~", "seen <title> <!-- HIDDEN -->", "> - seen <!-- HIDDEN\n>   HIDDEN -->",
@@ -35,7 +35,9 @@ func TestWhatShowsIsKept(t *testing.T) {
 	for _, text := range []string{
 		"", "One *line*,\nthen a < b && c.\n\n## 修正 `<!-- x -->`", "```html\n<!-- a -->\n\n\t<b hidden>&#8203;</b>\n```",
 		"```suggestion\nx := 1\n```", "- a\n  - b\n- [ ] c\n\n3. d\n4. e", "> quoted\n> twice\n\nSee https://example.com/a_b?c=d&e.",
-		"``````\n```\n``````", "| a | b |\n|---|---|\n| 1 | 2 |",
+		"``````\n```\n``````", "The <script> tag is dropped on save.", "<style>a { color: red }</style>", "A <textarea> in an <iframe src=x>",
+		"<dialog> stays open when Promise<void> rejects, or List<String>", "The <svg> in a <template> is blurry", "👩\u200d💻 می\u200cخواهم ⚠\ufe0f",
+		"| a | b |\n|---|---|\n| 1 | 2 |",
 	} {
 		for _, variant := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
 			if got := inside(Mark("issue", "someone", variant, 1000)); got != text {
@@ -44,8 +46,36 @@ func TestWhatShowsIsKept(t *testing.T) {
 		}
 	}
 	const folded = "The <script> tag\n\n<details><summary>Log</summary>\n\n    panic\n\n</details>"
-	if got := inside(Mark("issue", "someone", folded, 1000)); got != "The \n\nLog\n\n```\npanic\n```" {
+	if got := inside(Mark("issue", "someone", folded, 1000)); got != "The <script> tag\n\nLog\n\n```\npanic\n```" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestNoVisibleWordOrAddressIsDropped(t *testing.T) {
+	log := strings.Repeat("[INFO] a[0] < b\n", 600) + "[ERROR] the end"
+	for text, want := range map[string]string{
+		"See [the *spec*](https://example.com/a?b=c&d 'x').":       "See the *spec* (https://example.com/a?b=c&d).",
+		"See [it][1].\n\n[1]: ../docs/a.md":                        "See it (../docs/a.md).",
+		"<https://example.com/a> <a@example.com>":                  "https://example.com/a a@example.com",
+		"[`x`](https://example.com) <a href='/a b'>here</a>":       "`x` (https://example.com) here (/a%20b)",
+		`![](https://example.com/a.png) <img width=9 src="b.png">`: "[image] (https://example.com/a.png) [image] (b.png)",
+		"<dialog>\n\nIt is open.\n\n</dialog>":                     "It is open.",
+		"A <span hidden> still shows, as does <Widget> text":       "A  still shows, as does  text",
+		"Slow[^Why].\n\n[^why]: It sorts twice.\n[^no]: Unseen.":   "Slow[^Why].\n\n1. [^why]:\n\n   It sorts twice.",
+		"<ul>" + strings.Repeat("<li>a", 150) + "</ul>":            strings.TrimSpace(strings.Repeat("- a\n", 150)),
+		log: log,
+	} {
+		if got := inside(Mark("issue", "someone", text, 65536)); got != want {
+			t.Errorf("%.80q gives %.200q", text, got)
+		}
+	}
+}
+
+func TestATitleIsPlainText(t *testing.T) {
+	for _, title := range []string{"Modal: <dialog> stays open when Promise<Foo> rejects", "<!-- is not escaped", "```", "[a]: b", "1. &amp; \\*"} {
+		if got := inside(MarkTitled("issue", "someone", title+"\u202e", "Body <!-- HIDDEN -->", 1000)); got != title+"\n\nBody" {
+			t.Errorf("%q gives %q", title, got)
+		}
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/foreign/markdown"
 )
 
@@ -18,10 +19,20 @@ import (
 const maxDepth = 100
 
 var (
-	unseenElements = []string{"script", "style", "template", "noscript", "svg", "math", "rp", "video", "audio", "object", "canvas", "datalist", "dialog"}
-	emptyElements  = []string{"br", "hr", "img", "input", "source", "wbr", "col", "meta", "link", "area", "base", "embed", "track"}
-	blockElements  = []string{"p", "div", "pre", "hr", "blockquote", "table", "details", "summary", "h1", "h2", "h3", "h4", "h5", "h6"}
-	language       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^language-([a-z0-9+#]{1,12})$`) })
+	// unseenElements hide what lies between their tags. One that is never closed was only named in a sentence.
+	unseenElements = []string{"template", "noscript", "svg", "math", "rp", "video"}
+	// namedInProse are the elements and types that people name between angle brackets, as in Promise<void>. GitHub
+	// swallows them, but a fixed list can carry no message.
+	namedInProse = strings.Fields(`article aside audio body button canvas datalist dialog fieldset footer form head header html input label
+		link main math meta nav noscript object optgroup option progress section select slot svg template video
+		any bool boolean byte char double error float int integer long never null number str string undefined unknown void
+		e f32 f64 i32 i64 k t u8 u32 u64 usize v`)
+	// selfEnding elements need no end tag before the next of their kind.
+	selfEnding    = []string{"p", "li", "dt", "dd", "td", "th", "tr", "option"}
+	emptyElements = []string{"br", "hr", "img", "input", "source", "wbr", "col", "meta", "link", "area", "base", "embed", "track"}
+	blockElements = []string{"p", "div", "pre", "hr", "blockquote", "table", "details", "summary", "dl", "h1", "h2", "h3", "h4", "h5", "h6"}
+	footnoteMark  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\^([^\[\]\s]+)\]`) })
+	language      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^language-([a-z0-9+#]{1,12})$`) })
 )
 
 type element struct {
@@ -30,12 +41,20 @@ type element struct {
 	// indent starts each line within it. next is the number of an ordered list's next item.
 	indent string
 	next   int
+	// address is a link's, which shows only if the page has got more words than seenBefore by its end.
+	address    string
+	seenBefore int
 }
 
-// page turns HTML into plain Markdown: words, code, lists, quotes and headings, and no attributes.
+// page turns HTML into plain Markdown: words, code, lists, quotes and headings, and of the attributes only addresses.
 type page struct {
 	out  strings.Builder
 	open []element
+	// closers counts the end tags that are still to come, by name.
+	closers map[string]int
+	// seen counts the runs of words so far, and last is the latest.
+	seen int
+	last string
 	// breaks and marker are owed before the next word.
 	breaks int
 	marker string
@@ -45,16 +64,40 @@ type page struct {
 	language  string
 }
 
-// shown returns what a reader sees of Markdown.
+// shown returns what a reader sees of Markdown. A footnote shows only if the rest refers to it.
 func shown(text string) string {
-	p := &page{open: []element{{}}}
-	tokens := html.NewTokenizer(render(text))
+	seen, cited := read(render(text, nil)), map[string]bool{}
+	for _, match := range footnoteMark().FindAllStringSubmatch(seen, -1) {
+		cited[strings.ToLower(match[1])] = true
+	}
+	if len(cited) == 0 {
+		return seen
+	}
+	return read(render(text, cited))
+}
+
+func countClosers(source string) map[string]int {
+	closers := map[string]int{}
+	for tokens := html.NewTokenizer(strings.NewReader(source)); tokens.Next() != html.ErrorToken; {
+		if token := tokens.Token(); token.Type == html.EndTagToken {
+			closers[token.Data]++
+		}
+		tokens.NextIsNotRawText()
+	}
+	return closers
+}
+
+func read(source string) string {
+	p := &page{open: []element{{}}, closers: countClosers(source)}
+	tokens := html.NewTokenizer(strings.NewReader(source))
 	for tokens.Next() != html.ErrorToken && len(p.open) <= maxDepth {
+		written := string(tokens.Raw()) // Token changes its letter case
 		switch token := tokens.Token(); token.Type {
 		case html.StartTagToken, html.SelfClosingTagToken:
-			tokens.NextIsNotRawText() // or a <title> in a sentence would turn all later HTML into text
-			p.start(token)
+			tokens.NextIsNotRawText() // or a <noscript> in a sentence would turn all later HTML into text
+			p.start(token, markdown.Visible(written))
 		case html.EndTagToken:
+			p.closers[token.Data]--
 			p.end(token.Data)
 		case html.TextToken:
 			p.text(markdown.Visible(token.Data))
@@ -70,18 +113,32 @@ func shown(text string) string {
 
 func (p *page) top() *element { return &p.open[len(p.open)-1] }
 
-func (p *page) start(tag html.Token) {
-	e := element{name: tag.Data, indent: p.top().indent, hidden: p.top().hidden || slices.Contains(unseenElements, tag.Data)}
+func (p *page) start(tag html.Token, written string) {
+	if p.top().name == tag.Data && slices.Contains(selfEnding, tag.Data) {
+		p.closeTo(len(p.open) - 1)
+	}
+	e := element{name: tag.Data, indent: p.top().indent, hidden: slices.Contains(unseenElements, tag.Data)}
 	for _, a := range tag.Attr {
 		style := strings.ToLower(strings.Join(strings.Fields(a.Val), ""))
 		switch {
 		case a.Key == "hidden", a.Key == "style" && (strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden")):
 			e.hidden = true
 		case a.Key == "start":
-			e.next, _ = strconv.Atoi(head(a.Val, 9))
+			e.next, _ = strconv.Atoi(result.Head(a.Val, 9))
+		case a.Key == "href" && e.name == "a", a.Key == "src" && (e.name == "img" || e.name == "video"):
+			e.address, e.seenBefore = address(a.Val), p.seen
 		case a.Key == "class" && e.name == "code" && language().MatchString(a.Val):
 			p.language = strings.TrimPrefix(a.Val, "language-")
 		}
+	}
+	closed := p.closers[e.name] > 0
+	if e.name == "video" && e.address != "" {
+		p.text("[video] (" + e.address + ")")
+	}
+	e.hidden = p.top().hidden || e.hidden && closed
+	if !e.hidden && !closed && len(tag.Attr) == 0 && slices.Contains(namedInProse, e.name) {
+		p.text(written)
+		return
 	}
 	if !e.hidden {
 		p.begin(&e)
@@ -103,7 +160,8 @@ func (p *page) begin(e *element) {
 	case "pre", "code":
 		p.codeDepth, p.language = len(p.open), ""
 	case "img":
-		p.words("[image]")
+		p.text("[image]")
+		p.showAddress(*e)
 	case "td", "th":
 		p.words(" | ")
 	case "blockquote":
@@ -134,6 +192,9 @@ func (p *page) end(name string) {
 func (p *page) closeTo(depth int) {
 	for len(p.open) > depth {
 		e := *p.top()
+		if e.name == "a" {
+			p.showAddress(e)
+		}
 		if p.open = p.open[:len(p.open)-1]; len(p.open) == p.codeDepth {
 			p.endCode(e.name == "pre")
 		}
@@ -148,7 +209,7 @@ func (p *page) separate(name string) {
 	switch {
 	case slices.Contains(blockElements, name), (name == "ul" || name == "ol") && p.top().name != "li":
 		p.breaks = 2
-	case name == "li", name == "tr":
+	case name == "li", name == "tr", name == "dt", name == "dd":
 		p.breaks = max(p.breaks, 1)
 	}
 }
@@ -171,7 +232,27 @@ func (p *page) endCode(block bool) {
 	p.words(fence + code + fence)
 }
 
+// showAddress leaves out that of a link with nothing to click on, and one that is the link's own text.
+func (p *page) showAddress(e element) {
+	if e.address != "" && p.seen > e.seenBefore && p.last != strings.TrimPrefix(e.address, "mailto:") {
+		p.text(" (" + e.address + ")")
+	}
+}
+
+// address returns nothing for a scheme to which GitHub makes no link.
+func address(value string) string {
+	value = strings.Join(strings.Fields(markdown.Visible(value)), "%20")
+	scheme, _, found := strings.Cut(strings.ToLower(value), ":")
+	if found && !strings.ContainsAny(scheme, "/?#") && !slices.Contains([]string{"http", "https", "mailto"}, scheme) {
+		return ""
+	}
+	return value
+}
+
 func (p *page) text(s string) {
+	if !p.top().hidden && strings.TrimSpace(s) != "" {
+		p.seen, p.last = p.seen+1, s
+	}
 	switch {
 	case p.top().hidden:
 	case p.codeDepth > 0:

@@ -77,7 +77,7 @@ func (r *Record) RememberPushed(files []result.File) {
 func line(text string, limit int) string {
 	text = strings.Join(strings.Fields(result.SafeProse(text)), " ")
 	if len(text) > limit {
-		text = strings.ToValidUTF8(text[:limit], "") + "..."
+		text = result.Head(text, limit) + "..."
 	}
 	return text
 }

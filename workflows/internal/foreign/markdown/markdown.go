@@ -9,6 +9,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 const (
@@ -92,9 +94,9 @@ func (p impatient) CloseBlock(parent ast.Node, block text.Reader, context parser
 }
 
 // Visible drops the characters that a reader cannot see: controls, zero-width, direction and tag characters, variation
-// selectors and fillers.
+// selectors and fillers. Those stay that spell an emoji or a word.
 func Visible(s string) string {
-	return strings.Map(func(r rune) rune {
+	return result.MapExceptSpelling(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\t', r >= ' ' && r <= '~':
 			return r
