@@ -66,6 +66,9 @@ func (a *admission) status(ctx context.Context, task *record.Record) error {
 		}
 	}
 	parts := []string{a.heading(task, standing), needsText(task)}
+	if commit := task.Leg().Commit; commit != "" {
+		parts = append(parts, "That is as of commit "+commit+".")
+	}
 	if !running && len(task.Needs) == 0 && !task.Leg().Continues && task.Unfinished() {
 		parts = append(parts, resumeText(task))
 	}

@@ -17,7 +17,7 @@ import (
 // What the agent is told of an issue or a pull request is bounded, in bytes, to leave it room to work.
 const (
 	maxSubjectBytes = 64 << 10
-	maxRemarkBytes  = 16 << 10
+	maxRemarkBytes  = 4 << 10
 	maxHunkBytes    = 1500
 	maxThreadsBytes = 60 << 10
 	maxLogBytes     = 10 << 10
@@ -113,9 +113,13 @@ func (r *repository) failingChecks(ctx context.Context, task *record.Record, com
 		return "", fmt.Errorf("the failing checks could not be read: %w", err)
 	}
 	if len(jobs) == 0 {
-		return "", unfit{fmt.Errorf("no check has failed on the branch's latest commit, %.10s; wait for them to end, or say what to fix", commit)}
+		return "", unfit{fmt.Errorf(`no check has failed on the branch's latest commit, %.10s. If the pull request shows "Approve workflows to run", `+
+			"its CI has not started: select that, and ask again once a check has failed. If what failed is a commit status, which has no log, say what to fix", commit)}
 	}
 	parts := []string{fmt.Sprintf("These checks failed on commit %.10s. Reproduce each here if you can. %s", commit, dataNotice)}
+	if len(jobs) == github.MaxFailedJobs {
+		parts[0] += " Further checks may have failed too."
+	}
 	for _, job := range jobs {
 		parts = append(parts, foreign.MarkLog("log of "+job.Name, job.Log, maxLogBytes))
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
@@ -18,15 +19,21 @@ import (
 
 const maxSubject = 72
 
+// subjectOf counts characters, so that a title in another script is cut no sooner than an English one.
+func subjectOf(text string) string {
+	whole := []rune(result.Headline(text, utf8.UTFMax*(maxSubject+1)))
+	return result.Headline(text, max(maxSubject, len(string(whole[:min(len(whole), maxSubject)]))))
+}
+
 // title is the subject of the pull request and its first commit. No word of it comes from the model.
 func title(task *record.Record) string {
-	return cmp.Or(result.Headline(cmp.Or(task.Title, task.Text), maxSubject), "Surehand task "+task.ID)
+	return cmp.Or(subjectOf(cmp.Or(task.Title, task.Text)), "Surehand task "+task.ID)
 }
 
 func message(task *record.Record) string {
 	subject, requester := title(task), task.Requester
 	if ask := task.Request().Ask; ask.Actor != "" {
-		subject, requester = cmp.Or(result.Headline(spell(ask), maxSubject), subject), ask.Actor
+		subject, requester = cmp.Or(subjectOf(spell(ask)), subject), ask.Actor
 	}
 	if task.Merging() != nil {
 		subject = result.Headline("Merge "+task.BaseBranch+" into "+task.Branch, maxSubject)

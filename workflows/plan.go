@@ -107,12 +107,26 @@ func (a *admission) settle(ctx context.Context, task *record.Record, ended githu
 func (a *admission) brief(ctx context.Context, task *record.Record, next *record.Leg, due *record.Ask) (err error) {
 	switch m := task.Merging(); {
 	case due != nil && due.Verb != command.Resume:
-		err = a.takeUp(ctx, task, next, *due)
+		if err = a.demandOpen(ctx, task, due); err == nil {
+			err = a.takeUp(ctx, task, next, *due)
+		}
 	case m != nil && !task.Leg().Delivered && next.Base != m.Draft:
 		err = a.takeUp(ctx, task, next, task.Request().Ask)
 	}
 	if err == nil && due != nil {
 		task.Inbox.Queue = task.Inbox.Queue[1:]
+	}
+	return err
+}
+
+// demandOpen keeps a request that has waited from being paid for after its pull request has ended.
+func (a *admission) demandOpen(ctx context.Context, task *record.Record, due *record.Ask) error {
+	if task.PullRequest == nil || a.pull != nil && due.Key == a.ask.Key {
+		return nil
+	}
+	pull, err := a.api.Pull(ctx, task.PullRequest.Number)
+	if err == nil && pull.Closed {
+		return unfit{fmt.Errorf("pull request %d has been merged or closed; ask again on an issue, or on a pull request that is open", pull.Number)}
 	}
 	return err
 }

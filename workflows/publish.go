@@ -53,6 +53,7 @@ func Publish(ctx context.Context, run Run, task string, work Work) (*result.Resu
 		p.delivered = report.Delivery.Problem == ""
 	default:
 		p.planNextLeg()
+		p.lookAtPull(ctx)
 		if leg := p.verify(ctx); leg != nil {
 			p.deliver(ctx, leg)
 		}
@@ -76,6 +77,8 @@ type publication struct {
 	// delivered means that the branch has all of the work. pull is set once our own pull request is found or opened.
 	delivered bool
 	pull      *github.PullRequest
+	// before is the task's pull request as it stood before the push, if it had one.
+	before *github.PullRequest
 }
 
 func (p *publication) note(format string, args ...any) {
@@ -167,9 +170,6 @@ func (p *publication) finish(ctx context.Context) {
 	if p.delivered {
 		leg.Delivered, leg.Commit, leg.Failed = true, delivery.Commit, p.report.Outcome == result.Fail
 	}
-	if p.pull != nil {
-		p.task.PullRequest = &record.PullRequest{Number: p.pull.Number, URL: p.pull.URL}
-	}
 	promised := delivery.Continued
 	err := p.task.SaveBeside(ctx, p.git, fmt.Sprintf("End leg %d", leg.Number), func() {
 		leg.Continues = promised && delivery.Problem == "" && !p.task.Stopped()
@@ -187,7 +187,7 @@ func (p *publication) finish(ctx context.Context) {
 	}
 	p.showReport(ctx, started)
 	p.askPeople(ctx)
-	if promised && !delivery.Continued && p.pull != nil && !p.pull.Closed {
-		p.describe(ctx)
+	if promised && !delivery.Continued && p.pull != nil {
+		p.describeAgain(ctx)
 	}
 }

@@ -40,7 +40,7 @@ func (p *publication) replyTo(thread record.Thread) string {
 	var words string
 	if i := slices.IndexFunc(p.report.Replies, func(r result.Reply) bool { return r.Thread == strconv.FormatInt(thread.ID, 10) }); i >= 0 {
 		words = p.report.Replies[i].Text
-	} else if thread.Asked || changed && len(p.report.Replies) == 0 {
+	} else if thread.Asked {
 		words = p.report.Said
 	} else {
 		return ""

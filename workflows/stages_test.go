@@ -67,7 +67,7 @@ func TestCriteriaCountOnlyOnTheDeliveredTree(t *testing.T) {
 			c.change(work.Result)
 			report := w.publish(work)
 			pull := w.delivered(report, tree)
-			equal(t, fmt.Sprint(strings.Contains(pull.Body, "ran them on this exact tree"), pull.Draft, report.Outcome), fmt.Sprint(c.kept, c.draft, c.outcome))
+			equal(t, fmt.Sprint(strings.Contains(pull.Body, "ran them on commit"), pull.Draft, report.Outcome), fmt.Sprint(c.kept, c.draft, c.outcome))
 		})
 	}
 }

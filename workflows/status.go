@@ -153,8 +153,9 @@ func (p *publication) showReport(ctx context.Context, nextStarted bool) {
 	if b := report.Baton; report.Ended == result.Clean && report.Outcome == result.Pass && b != nil && b.Done != report.Said {
 		baton = b.Markdown()
 	}
-	// After any other ending the report has this line too.
-	if (report.Ended == result.Clean || report.Ended == result.Other) && !nextStarted && len(task.Needs) == 0 && task.Unfinished() {
+	// After any other ending the report has this line too. No resume can add to what is merged.
+	merged := p.before != nil && p.before.Merged && report.Delivery.CompareURL != ""
+	if (report.Ended == result.Clean || report.Ended == result.Other) && !nextStarted && len(task.Needs) == 0 && task.Unfinished() && !merged {
 		resume = resumeText(task)
 	}
 	room := github.MaxComment - len(paragraphs(head, baton, resume)) - len("\n\n")

@@ -63,6 +63,9 @@ func (r *Result) outcomeSection() section {
 	if r.Image == "host" {
 		s.say(own("This run was "), strong("not sandboxed"), own(": its image is the host itself."))
 	}
+	if d.CIMayWait && d.CompareURL == "" {
+		s.say(own("Any CI on the pull request waits until someone with write permission selects "), strong("Approve workflows to run"), own(" there."))
+	}
 	if d.PullRequestURL != "" {
 		label := "Pull request"
 		if d.Draft {
@@ -93,12 +96,25 @@ func (r *Result) nextLine() line {
 	return line{own("To carry on, run the workflow from the Actions tab with "), r.command("resume", r.Task, ""), own(" as its task.")}
 }
 
+// checked names what the check ran on. A report on GitHub stays while the branch moves on, so there it is a commit.
+func (r *Result) checked() span {
+	switch d := r.delivery(); {
+	case d.Commit != "":
+		return prose("commit " + d.Commit)
+	case d.Problem != "":
+		return own("the change that was not pushed")
+	}
+	return own("this exact tree")
+}
+
 func (r *Result) checkLine() line {
 	switch {
 	case r.Check != nil && r.Check.Passed() && r.Outcome != Pass:
 		return line{code(r.Check.Command), own(" passed, but that run does not vouch for this tree.")}
 	case r.Check != nil && r.Check.Passed():
-		return line{own("Surehand ran "), code(r.Check.Command), own(" on this exact tree, and it passed in " + duration(r.Check.Seconds) + ".")}
+		return line{own("Surehand ran "), code(r.Check.Command), own(" on "), r.checked(), own(", and it passed in " + duration(r.Check.Seconds) + ".")}
+	case r.Check != nil && r.Outcome == Fail && r.delivery().Commit != "":
+		return line{own("On "), r.checked(), own(", "), code(r.Check.Command), own(" " + r.Check.ending() + ".")}
 	case r.Check != nil:
 		return line{code(r.Check.Command), own(" " + r.Check.ending() + ".")}
 	case r.Outcome == Pass || r.Outcome == Fail:

@@ -218,6 +218,8 @@ type Delivery struct {
 	Problem string `json:"problem,omitempty"`
 	// CompareURL opens the pull request by hand when only the branch could be pushed.
 	CompareURL string `json:"compare_url,omitempty"`
+	// CIMayWait means that the workflow's own token pushed, so that GitHub holds the pull request's CI for approval.
+	CIMayWait bool `json:"ci_may_wait,omitempty"`
 	// Continued means that publishing has started the task's next leg.
 	Continued bool `json:"continued,omitempty"`
 }

@@ -16,11 +16,11 @@ func (r *Result) planSection() section {
 	if len(p.Criteria) == 0 {
 		return s
 	}
-	lead := "The model proposed these criteria and their commands. "
+	lead := line{own("The model proposed these criteria and their commands. ")}
 	if slices.ContainsFunc(p.Criteria, func(c Criterion) bool { return c.Met != nil }) {
-		lead += "Surehand ran them on this exact tree. "
+		lead = append(lead, own("Surehand ran them on "), r.checked(), own(". "))
 	}
-	s.say(own(lead + "They do not count towards the outcome."))
+	s.say(append(lead, own("They do not count towards the outcome."))...)
 	table := block{rows: [][]line{{{own("Met")}, {own("Criterion")}, {own("Command")}}}}
 	for _, c := range p.Criteria[:min(len(p.Criteria), maxItems)] {
 		table.rows = append(table.rows, []line{c.verdict(), {prose(c.Text)}, {code(c.Command)}})

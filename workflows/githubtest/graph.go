@@ -82,7 +82,7 @@ func (g graph) setDraft(draft bool) resolver {
 		case draft && g.draftsRefused:
 			return refusal{"UNPROCESSABLE", noDrafts}
 		}
-		pull.Draft = draft
+		g.chooseDraft(pull, g.caller.login, draft)
 		return object{"pullRequest": g.topicNode(pull)}
 	}
 }

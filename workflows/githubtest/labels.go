@@ -44,26 +44,30 @@ func including(list []string, names ...string) []string {
 	return list
 }
 
-// labeling is a step in a topic's history.
-type labeling struct {
-	id          int64
-	actor, name string
-	at          time.Time
+// historyStep is a label that was added, or a change between draft and ready.
+type historyStep struct {
+	id                  int64
+	event, actor, label string
+	at                  time.Time
 }
 
 func (s *Server) label(t *topic, actor string, names ...string) {
 	t.labels, t.updated = including(t.labels, names...), time.Now()
 	for _, name := range names {
-		t.labelings = append(t.labelings, labeling{s.newID(), actor, name, t.updated})
+		t.history = append(t.history, historyStep{s.newID(), "labeled", actor, name, t.updated})
 	}
 }
 
 func (s *Server) listLabelings(c call, t *topic) reply {
-	return reply{http.StatusOK, page(s, c, t.labelings, func(step labeling) object {
-		return object{
-			"id": step.id, "node_id": fmt.Sprint("LE_", step.id), "url": fmt.Sprint(s.repoAPI(), "/issues/events/", step.id), "event": "labeled",
-			"actor": s.userObject(step.actor), "created_at": timestamp(step.at), "label": object{"name": step.name, "color": "ededed"},
+	return reply{http.StatusOK, page(s, c, t.history, func(step historyStep) object {
+		body := object{
+			"id": step.id, "node_id": fmt.Sprint("LE_", step.id), "url": fmt.Sprint(s.repoAPI(), "/issues/events/", step.id), "event": step.event,
+			"actor": s.userObject(step.actor), "created_at": timestamp(step.at),
 		}.fill(nil, "commit_id commit_url performed_via_github_app")
+		if step.label != "" {
+			body["label"] = object{"name": step.label, "color": "ededed"}
+		}
+		return body
 	})}
 }
 

@@ -35,10 +35,20 @@ refusals() {
 	done
 }
 
+# A ruleset can require signatures on every branch.
+unsigned() {
+	[ "$(git config rules.signatures)" = true ] && [ "${1#refs/heads/}" != "$1" ] || return 0
+	for commit in $(git rev-list "$2" --not --branches); do
+		git cat-file commit "$commit" | grep -q '^gpgsig ' && continue
+		printf 'error: GH013: Repository rule violations found for %s.\n\n- Commits must have verified signatures.\n  Found 1 violation:\n\n  %s\n' "$1" "$commit"
+		break
+	done
+}
+
 status=0
-while read -r old new _; do
+while read -r old new ref; do
 	case $new in *[!0]*) ;; *) continue ;; esac
-	refused=$(refusals "$old" "$new")
+	refused=$(unsigned "$ref" "$new"; refusals "$old" "$new")
 	if [ -n "$refused" ]; then
 		printf '%s\n' "$refused" >&2
 		status=1

@@ -1,7 +1,6 @@
 package githubtest
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -13,7 +12,7 @@ type topic struct {
 	PullRequest
 	author            string
 	created, updated  time.Time // only a label moves updated
-	labelings         []labeling
+	history           []historyStep
 	labels, reviewers []string
 	headSHA, baseSHA  string // last seen, for when a branch has been deleted
 	mergeSHA          string
@@ -125,17 +124,6 @@ func (t *topic) mergedAt() any {
 
 func (s *Server) pullAPI(pull *topic) string {
 	return fmt.Sprintf("%s/pulls/%d", s.repoAPI(), pull.Number)
-}
-
-// follow brings an open pull request up to date with its branches.
-func (s *Server) follow(pull *topic) {
-	if pull.State != "open" {
-		return
-	}
-	pull.baseSHA = cmp.Or(s.branchTip(pull.Base), pull.baseSHA)
-	if !pull.fork {
-		pull.headSHA = cmp.Or(s.branchTip(pull.Head), pull.headSHA)
-	}
 }
 
 // pullSummary is a pull request as lists show it.

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 
 	"github.com/surehand-dev/surehand/action/internal/rehearsal"
 	"github.com/surehand-dev/surehand/runner/config"
@@ -97,7 +98,8 @@ func showPullRequest(ctx context.Context, out io.Writer, program, dir string) er
 		return err
 	}
 	heading(out, fmt.Sprintf("pull request #%d, %s into %s", pull.Number, pull.Head, pull.Base))
-	fmt.Fprintf(out, "%s\n\n%s\n%s", pull.Title, pull.Body, diff)
+	shown := regexp.MustCompile(`(?m)^<!--.*-->\n`).ReplaceAllString(pull.Body, "") // as GitHub hides the report's markers
+	fmt.Fprintf(out, "%s\n\n%s%s", pull.Title, shown, diff)
 	return nil
 }
 

@@ -90,7 +90,7 @@ var clauseEnd = sync.OnceValue(func() *regexp.Regexp {
 
 // carriesOn matches a line that goes on with the sentence of the one before.
 var carriesOn = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^ *(?:the|an?|all|from|of|with|page|[a-z]+ing|--[a-z]+)\b`)
+	return regexp.MustCompile(`^ *(?:the|an?|all|from|of|with|page|[a-z]+ing|--[a-z]+)\b|^ *[0-9a-f]{1,9}\d[0-9a-f]*(?:-\d+)?\s*$`)
 })
 
 // opening splits text after its first clause.

@@ -17,8 +17,7 @@ const (
 )
 
 var (
-	stopWords  = strings.Fields("cancel abort halt kill terminate")
-	retryWords = strings.Fields("retry rerun re-run restart redo continue proceed again try-again go-on carry-on keep-going")
+	stopWords = strings.Fields("cancel abort halt kill terminate")
 	// fillers add nothing to a command, as in "cancel this run".
 	fillers = strings.Fields("it this that the my our all current last latest task tasks run runs job jobs leg plan call work working everything me us so far again now update")
 	// askers lead up to one, as in "show status".
@@ -29,7 +28,7 @@ var (
 
 // advice is for the words that people try as commands, those of the command line among them.
 var advice = []struct{ words, text string }{
-	{strings.Join(retryWords, " "), "to carry on with a task, type resume ID"},
+	{"retry rerun re-run restart redo continue proceed again try-again go-on carry-on keep-going", "to carry on with a task, type resume ID"},
 	{"pause quit exit end wait hold stopped cancelled canceled nevermind never-mind", "to stop a task, type stop ID"},
 	{"approve approved accept allow confirm deny denied reject refuse decline", "to answer a plan or a call, type approve ID or deny ID"},
 	{"list ls tasks show info progress state queue blocked dash report log logs", "to see how a task stands, type status ID"},
@@ -111,9 +110,8 @@ func nearMiss(words []string, wordy, inThread bool) error {
 		return nil
 	}
 	word, text := words[0], adviceFor(words[0])
-	// "retry, but keep it small" is still a retry, while "Models, views and routes need tests" is a task.
-	if wordy && len(words) == 1 && !slices.Contains(retryWords, word) {
-		return nil
+	if wordy {
+		return nil // "try again, but keep the public API as it is"
 	}
 	for _, next := range words[1:] {
 		// "resolve this" and "resolve #12" are tasks.

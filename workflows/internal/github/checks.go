@@ -12,7 +12,8 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/retry"
 )
 
-const maxFailedJobs = 5
+// MaxFailedJobs bounds the checks whose logs are read.
+const MaxFailedJobs = 5
 
 // FailedJob is a check that failed or timed out. Its text is whatever the checked code chose to print.
 type FailedJob struct{ Name, Log string }
@@ -50,7 +51,7 @@ func (c *Client) FailedJobs(ctx context.Context, sha string, own func(run int64,
 				return nil, fmt.Errorf("read the log of the job %q: %w", check.GetName(), err)
 			}
 		}
-		if failed = append(failed, FailedJob{check.GetName(), log}); len(failed) == maxFailedJobs {
+		if failed = append(failed, FailedJob{check.GetName(), log}); len(failed) == MaxFailedJobs {
 			break
 		}
 	}

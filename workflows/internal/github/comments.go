@@ -43,6 +43,10 @@ func (c *Client) ours(ctx context.Context, author *gh.User, body, marker string)
 	if !strings.HasSuffix(strings.TrimSpace(body), hidden(marker)) {
 		return false, nil
 	}
+	return c.isSelf(ctx, author)
+}
+
+func (c *Client) isSelf(ctx context.Context, author *gh.User) (bool, error) {
 	if author.GetLogin() == actionsBot {
 		return true, nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
+	"github.com/surehand-dev/surehand/workflows/internal/description"
 	"github.com/surehand-dev/surehand/workflows/internal/retry"
 )
 
@@ -30,30 +31,31 @@ type Proposal struct {
 
 // PullRequest is one that exists.
 type PullRequest struct {
-	Number        int
-	URL           string
-	Draft, Closed bool
+	Number                int
+	URL                   string
+	Draft, Closed, Merged bool
+	Body                  string
 	// Head and Base are branch names.
 	Head, HeadSHA, Base string
 	// Fork is set if Head is in another repository, or in one that is gone.
-	Fork         bool
-	byBot        bool
-	body, nodeID string
+	Fork   bool
+	byBot  bool
+	nodeID string
 }
 
 func newPullRequest(pull *gh.PullRequest) *PullRequest {
 	head, base := pull.GetHead(), pull.GetBase()
 	return &PullRequest{
-		Number: pull.GetNumber(), URL: pull.GetHTMLURL(), Draft: pull.GetDraft(), Closed: pull.GetState() == "closed",
+		Number: pull.GetNumber(), URL: pull.GetHTMLURL(), Draft: pull.GetDraft(), Closed: pull.GetState() == "closed", Merged: pull.MergedAt != nil,
 		Head: head.GetRef(), HeadSHA: head.GetSHA(), Base: base.GetRef(),
 		Fork:  head.GetRepo() == nil || head.GetRepo().GetID() != base.GetRepo().GetID(),
-		byBot: pull.GetUser().GetType() == "Bot", body: pull.GetBody(), nodeID: pull.GetNodeID(),
+		byBot: pull.GetUser().GetType() == "Bot", Body: pull.GetBody(), nodeID: pull.GetNodeID(),
 	}
 }
 
 // OpenedByHand reports whether a person opened the task's pull request. A person's token also opens ours, with a report.
 func (p *PullRequest) OpenedByHand(task string) bool {
-	return !p.byBot && (!strings.HasPrefix(p.body, "## ") || !strings.Contains(p.body, task))
+	return !p.byBot && (!description.HasReport(p.Body) || !strings.Contains(p.Body, task))
 }
 
 // Pull looks a pull request up. The error is ErrGone if no pull request has this number.
@@ -100,6 +102,16 @@ func (c *Client) OpenPullRequest(ctx context.Context, proposal Proposal) (*PullR
 	}
 }
 
+// HasOpenPullRequest reports whether the branch is known to have one.
+func (c *Client) HasOpenPullRequest(ctx context.Context, branch string) bool {
+	var pull *gh.PullRequest
+	err := retry.Do(ctx, func() (err error) {
+		pull, err = c.findPullRequest(ctx, branch)
+		return err
+	})
+	return err == nil && pull.GetState() == "open"
+}
+
 // findPullRequest prefers an open pull request to a closed one. It returns nil if there is neither.
 func (c *Client) findPullRequest(ctx context.Context, branch string) (*gh.PullRequest, error) {
 	pulls, err := allPages(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
@@ -118,13 +130,13 @@ func (c *Client) findPullRequest(ctx context.Context, branch string) (*gh.PullRe
 
 // Describe replaces the pull request's description.
 func (c *Client) Describe(ctx context.Context, pull *PullRequest, body string) error {
-	if body == pull.body {
+	if body == pull.Body {
 		return nil
 	}
 	return retry.Do(ctx, func() error {
 		_, _, err := c.api.PullRequests.Edit(ctx, c.owner, c.name, pull.Number, &gh.PullRequest{Body: &body})
 		if err == nil {
-			pull.body = body
+			pull.Body = body
 		}
 		return classify(err)
 	})

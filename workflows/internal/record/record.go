@@ -10,6 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/description"
 )
 
 // Schema names the version of Record's JSON form.
@@ -71,6 +72,9 @@ type PullRequest struct {
 	URL    string `json:"url"`
 	// ByHand means that a person opened it from Surehand's branch, so that its description and state are theirs.
 	ByHand bool `json:"by_hand,omitempty"`
+	// Draft and Report are as Surehand last left them, which shows what people have changed since. Older records lack both.
+	Draft  *bool              `json:"draft,omitempty"`
+	Report description.Prints `json:"report,omitempty"`
 }
 
 // Leg returns the latest leg.
