@@ -63,6 +63,7 @@ func TestNoVisibleWordOrAddressIsDropped(t *testing.T) {
 		"A <span hidden> still shows, as does <Widget> text":       "A  still shows, as does  text",
 		"Slow[^Why].\n\n[^why]: It sorts twice.\n[^no]: Unseen.":   "Slow[^Why].\n\n1. [^why]:\n\n   It sorts twice.",
 		"<ul>" + strings.Repeat("<li>a", 150) + "</ul>":            strings.TrimSpace(strings.Repeat("- a\n", 150)),
+		"The <svg> icon.\n\n<svg><text>x</text></svg>\n\nend":      "The <svg> icon.\n\nend",
 		log: log,
 	} {
 		if got := inside(Mark("issue", "someone", text, 65536)); got != want {

@@ -50,8 +50,6 @@ type element struct {
 type page struct {
 	out  strings.Builder
 	open []element
-	// closers counts the end tags that are still to come, by name.
-	closers map[string]int
 	// seen counts the runs of words so far, and last is the latest.
 	seen int
 	last string
@@ -76,28 +74,33 @@ func shown(text string) string {
 	return read(render(text, cited))
 }
 
-func countClosers(source string) map[string]int {
-	closers := map[string]int{}
-	for tokens := html.NewTokenizer(strings.NewReader(source)); tokens.Next() != html.ErrorToken; {
-		if token := tokens.Token(); token.Type == html.EndTagToken {
-			closers[token.Data]++
+// closedTags finds the start tags that have an end tag of their own, by their places among the tokens.
+func closedTags(source string) map[int]bool {
+	closed, open := map[int]bool{}, map[string][]int{}
+	tokens := html.NewTokenizer(strings.NewReader(source))
+	for place := 0; tokens.Next() != html.ErrorToken; place++ {
+		token := tokens.Token()
+		switch starts := open[token.Data]; {
+		case token.Type == html.StartTagToken:
+			open[token.Data] = append(starts, place)
+		case token.Type == html.EndTagToken && len(starts) > 0:
+			closed[starts[len(starts)-1]], open[token.Data] = true, starts[:len(starts)-1]
 		}
 		tokens.NextIsNotRawText()
 	}
-	return closers
+	return closed
 }
 
 func read(source string) string {
-	p := &page{open: []element{{}}, closers: countClosers(source)}
+	p, closed := &page{open: []element{{}}}, closedTags(source)
 	tokens := html.NewTokenizer(strings.NewReader(source))
-	for tokens.Next() != html.ErrorToken && len(p.open) <= maxDepth {
+	for place := 0; tokens.Next() != html.ErrorToken && len(p.open) <= maxDepth; place++ {
 		written := string(tokens.Raw()) // Token changes its letter case
 		switch token := tokens.Token(); token.Type {
 		case html.StartTagToken, html.SelfClosingTagToken:
 			tokens.NextIsNotRawText() // or a <noscript> in a sentence would turn all later HTML into text
-			p.start(token, markdown.Visible(written))
+			p.start(token, markdown.Visible(written), closed[place])
 		case html.EndTagToken:
-			p.closers[token.Data]--
 			p.end(token.Data)
 		case html.TextToken:
 			p.text(markdown.Visible(token.Data))
@@ -113,7 +116,7 @@ func read(source string) string {
 
 func (p *page) top() *element { return &p.open[len(p.open)-1] }
 
-func (p *page) start(tag html.Token, written string) {
+func (p *page) start(tag html.Token, written string, closed bool) {
 	if p.top().name == tag.Data && slices.Contains(selfEnding, tag.Data) {
 		p.closeTo(len(p.open) - 1)
 	}
@@ -131,7 +134,6 @@ func (p *page) start(tag html.Token, written string) {
 			p.language = strings.TrimPrefix(a.Val, "language-")
 		}
 	}
-	closed := p.closers[e.name] > 0
 	if e.name == "video" && e.address != "" {
 		p.text("[video] (" + e.address + ")")
 	}
