@@ -89,7 +89,7 @@ func newReceiver(t *testing.T, address string, kills func(event string) bool) *r
 func (s *receiver) settings() string {
 	return fmt.Sprintf(`accept: grep -q an-append log.txt
 tools:
-  - {name: keyed-tool, description: Acts once for a key., url: "%[1]s/keyed-tool"}
+  - {name: keyed-tool, description: Acts once for a key., url: "%[1]s/keyed-tool", idempotency_key: true}
   - {name: probed-tool, description: Acts each time., url: "%[1]s/probed-tool", idempotency_key: false, probe: "%[1]s/by-key/{effect_id}"}
 `, s.URL)
 }

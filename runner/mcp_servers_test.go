@@ -72,6 +72,7 @@ func TestAnMCPEffectIsNeverSentAgain(t *testing.T) {
 		text, told string
 	}{
 		"a lost reply":     {reply: func(http.ResponseWriter) { panic(http.ErrAbortHandler) }},
+		"a bad gateway":    {reply: answerWith(502)},
 		"a gateway error":  {reply: answerWith(503)},
 		"an empty stream":  {reply: func(out http.ResponseWriter) { out.Header().Set("Content-Type", "text/event-stream") }},
 		"a redirect":       {reply: answerWith(307), told: "redirects are not followed"},

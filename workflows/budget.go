@@ -16,6 +16,9 @@ func (r *repository) demandBudget(ctx context.Context, task *record.Record) erro
 	if err != nil {
 		return err
 	}
+	if err := r.countReruns(ctx, spending, task); err != nil {
+		return err
+	}
 	budget, setting := task.Config.Caps(), ""
 	switch left := spending.Left(task); {
 	case left.USD < min(budget.DailyUSD/100, budget.TaskUSD/2):
@@ -31,8 +34,35 @@ func (r *repository) demandBudget(ctx context.Context, task *record.Record) erro
 
 func (r *repository) holdBudget(ctx context.Context, task *record.Record) (ceiling ledger.Spend, err error) {
 	subject := fmt.Sprintf("Hold a share for leg %d of %s", task.Leg().Number, task.ID)
-	err = record.ChangeSpending(ctx, r.git, subject, func(s *record.Spending) { ceiling = s.Hold(task) })
+	err = record.ChangeSpending(ctx, r.git, subject, func(s *record.Spending) error {
+		err := r.countReruns(ctx, s, task)
+		ceiling = s.Hold(task)
+		return err
+	})
 	return ceiling, err
+}
+
+// ceiling is for the run job, which cannot write. A re-run that skipped admit takes what is left, and others count it in.
+func (r *repository) ceiling(ctx context.Context, task *record.Record, rerun bool) (ledger.Spend, error) {
+	spending, err := record.LoadSpending(ctx, r.git)
+	if err != nil {
+		return ledger.Spend{}, err
+	}
+	if !rerun {
+		return spending.Hold(task), nil
+	}
+	if !spending.Knows(task) {
+		return ledger.Spend{}, fmt.Errorf("the run is too old to have a share of today's budget, and a re-run cannot take one; %s", task.HowToResume())
+	}
+	err = r.countReruns(ctx, spending, task)
+	return spending.Hold(task), err
+}
+
+func (r *repository) countReruns(ctx context.Context, spending *record.Spending, task *record.Record) error {
+	return spending.CountReruns(task, func(rerun record.Rerun) (bool, error) {
+		state, err := r.api.Run(ctx, rerun.RunID)
+		return state.Attempt > rerun.Attempt, err
+	})
 }
 
 // settleBudget leaves the whole share held if nobody knows what the leg spent.
@@ -41,7 +71,11 @@ func (p *publication) settleBudget(ctx context.Context) {
 		return
 	}
 	subject := fmt.Sprintf("Settle leg %d of %s", p.task.Leg().Number, p.task.ID)
-	if err := record.ChangeSpending(ctx, p.git, subject, func(s *record.Spending) { s.Settle(p.task) }); err != nil {
+	err := record.ChangeSpending(ctx, p.git, subject, func(s *record.Spending) error {
+		s.Settle(p.task, p.run.Attempt)
+		return nil
+	})
+	if err != nil {
 		p.note("What this leg did not spend stays held until the day ends: %v.", err)
 	}
 }

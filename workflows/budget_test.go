@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"fmt"
 	"sync"
 	"testing"
 
@@ -63,4 +64,46 @@ func TestSpendingOfAnotherVersionStopsAdmit(t *testing.T) {
 	w.sh(`echo '{"schema": "spend/v2", "shares": 1}' > spend.json; git add -A; git commit -qm spend; git push -q "$ORIGIN" HEAD:refs/surehand/spend`)
 	_, err := Admit(t.Context(), w.admitJob(), Request{Task: "Fix the bug"})
 	refused(t, err, "spend/v2", "newer version")
+}
+
+func TestARerunThatSkipsAdmitIsCountedByOthers(t *testing.T) {
+	w := newWorld(t, "mkdir .github; echo 'budget: {task_usd: 2, daily_usd: 3}' > .github/surehand.yml")
+	order := w.admit()
+	work := w.work("")
+	work.Result.Ended, work.Result.Used = result.Crash, result.Used{Requests: 1, PricedRequests: 1, CostUSD: new(0.5)}
+	w.publish(work)
+
+	rerun := w.admitJob()
+	rerun.Attempt = w.server.Rerun(w.runID, false).Attempt
+	seen, err := LoadOrder(t.Context(), rerun, order.Task)
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, seen.Ceiling.USD, 2)
+	w.runID = w.server.StartRun().ID
+	equal(t, w.admit().Ceiling.USD, 1)
+}
+
+func TestNoLegFollowsAPolicyStop(t *testing.T) {
+	for _, died := range []bool{false, true} {
+		t.Run(fmt.Sprint("died: ", died), func(t *testing.T) {
+			w := newWorld(t, "")
+			order := w.admit()
+			work := w.work("")
+			work.Result.Ended, work.Result.PolicyStop, work.Unfinished = result.Other, true, died
+			w.publish(work)
+			repo, err := connect(w.admitJob())
+			if err != nil {
+				t.Fatal(err)
+			}
+			task, err := repo.heldTask(t.Context(), order.Task)
+			if err != nil || task.Revivable() || task.Unfinished() {
+				t.Fatalf("got %+v, %v", task, err)
+			}
+			w.server.FinishRun(w.runID, "failure")
+			w.runID = w.server.StartRun().ID
+			_, err = Admit(t.Context(), w.admitJob(), Request{Task: "resume " + order.Task})
+			refused(t, err, "provider's policy", "start a new task")
+		})
+	}
 }

@@ -31,6 +31,7 @@ func fold(task *record.Record, work Work) (notes []string) {
 	claimed.Baton = withPlainGoal(task, claimed.Baton)
 	notes = task.Remember(&claimed)
 	leg.Used, leg.Declined = task.Memory.Used, !task.Asked && declined(&claimed)
+	leg.PolicyStop = claimed.PolicyStop
 	if len(task.Questions()) > 0 && leg.Questioned.IsZero() {
 		leg.Questioned = time.Now().UTC().Truncate(time.Second)
 	}

@@ -13,6 +13,7 @@ import (
 // sayHowToGoOn covers the endings for which the report does not say it itself.
 func (p *publication) sayHowToGoOn() {
 	switch leg := p.task.Leg(); {
+	case leg.PolicyStop: // its reason says what to do
 	case leg.Denied:
 		p.note("Nothing is pushed for a plan that was denied.")
 	case leg.Declined:

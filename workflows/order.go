@@ -46,7 +46,8 @@ func LoadOrder(ctx context.Context, run Run, task string) (*Order, error) {
 		return nil, err
 	}
 	held, err := repo.heldTask(ctx, task)
-	if err == nil && run.Attempt > held.Leg().Attempt {
+	rerun := err == nil && run.Attempt > held.Leg().Attempt
+	if rerun {
 		err = repo.rerun(ctx, held)
 	}
 	if err != nil {
@@ -55,12 +56,11 @@ func LoadOrder(ctx context.Context, run Run, task string) (*Order, error) {
 	if leg := held.Leg(); leg.Denied && leg.From == 0 {
 		return nil, errDenied // without its checkpoint, the runner would make another plan
 	}
-	// A re-run that skipped admit has no share, and takes what is left without being able to hold it.
-	spending, err := record.LoadSpending(ctx, repo.git)
+	ceiling, err := repo.ceiling(ctx, held, rerun)
 	if err != nil {
 		return nil, err
 	}
-	return orderFor(held, spending.Hold(held)), nil
+	return orderFor(held, ceiling), nil
 }
 
 // rerun adds this attempt's leg, in memory only: publish will store the same one.

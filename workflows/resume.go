@@ -47,6 +47,9 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 	if err := a.catchUp(ctx, task, ended.Attempt); err != nil {
 		return err
 	}
+	if task.Leg().PolicyStop {
+		return fmt.Errorf("task %s was stopped under its provider's policy, so it cannot go on; review what it did, and start a new task", task.ID)
+	}
 	if !own && a.event != nil && a.wantsWork() && len(task.Needs) > 0 {
 		return a.keep(ctx, task, false)
 	}

@@ -80,11 +80,12 @@ func (w Work) unverified(task string, run Run) *result.Result {
 // plausible drops figures that would give budget back, or that JSON cannot hold.
 func plausible(used result.Used) result.Used {
 	amount := func(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
-	for _, count := range []*int{&used.Requests, &used.Tokens, &used.CachedTokens, &used.PricedRequests, &used.ListedRequests, &used.FreeRequests, &used.UnpricedTokens} {
+	for _, count := range []*int{&used.Requests, &used.Tokens, &used.CachedTokens, &used.PricedRequests, &used.ListedRequests, &used.EstimatedRequests, &used.FreeRequests,
+		&used.PricedFailures, &used.EstimatedFailures, &used.UnpricedTokens} {
 		*count = max(*count, 0)
 	}
 	if used.CostUSD != nil && !amount(*used.CostUSD) {
-		used.CostUSD, used.PricedRequests, used.ListedRequests, used.FreeRequests = nil, 0, 0, 0
+		used.CostUSD, used.PricedRequests, used.ListedRequests, used.EstimatedRequests, used.FreeRequests = nil, 0, 0, 0, 0
 	}
 	if !amount(used.Seconds) {
 		used.Seconds = 0

@@ -16,7 +16,6 @@ tools:
     headers: {X-Environment: staging}
     secret: SUREHAND_SECRET_DEPLOY
     # This server ignores Idempotency-Key on a resend, but can say whether a key has landed.
-    idempotency_key: false
     probe: https://deploy.example.com/deploys/by-key/{effect_id}
 
 budget: {legs: 3}

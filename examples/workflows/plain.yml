@@ -91,6 +91,8 @@ jobs:
           DEEPSEEK_API_KEY: ${{ secrets.DEEPSEEK_API_KEY }}
           SUREHAND_API_KEY: ${{ secrets.SUREHAND_API_KEY }}
           CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }} # only for `runtime: claude-code`
+          ANTHROPIC_BASE_URL: ${{ vars.ANTHROPIC_BASE_URL || secrets.ANTHROPIC_BASE_URL }} # only for a gateway
+          OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL || secrets.OPENAI_BASE_URL }}
           # Each HTTP tool in the config needs its SUREHAND_SECRET_* variable here too. The agent never sees it.
 
   # Verifies the change, pushes it and reports, however the run job ended. Runs none of your code.

@@ -90,8 +90,8 @@ type Tool struct {
 	// Secret names a variable that starts with SUREHAND_SECRET_. Its value is sent in SecretHeader, or else as a bearer token.
 	Secret       string `json:"secret,omitempty"`
 	SecretHeader string `json:"secret_header,omitempty"`
-	// IgnoresKey means that the server acts again on a second request with the same Idempotency-Key.
-	IgnoresKey bool `json:"ignores_key,omitempty"`
+	// HonoursKey means that the server acts only once for one Idempotency-Key. A stored config that lacks it promises nothing.
+	HonoursKey bool `json:"honours_key,omitempty"`
 	// Probe is an address with {effect_id}, whose GET gives 2xx if the request landed and 404 if it did not.
 	Probe string `json:"probe,omitempty"`
 	// Seconds bounds one request. It is 60 when not set.

@@ -21,7 +21,7 @@ func (d *decoder) tools(list value) (tools []Tool) {
 			"seconds":     func(v value) { t.Seconds = d.number(v) },
 
 			"secret_header":   func(v value) { t.SecretHeader = d.text(v) },
-			"idempotency_key": func(v value) { t.IgnoresKey = !d.boolean(v) },
+			"idempotency_key": func(v value) { t.HonoursKey = d.boolean(v) },
 		})
 		tools = append(tools, t)
 	}

@@ -17,7 +17,7 @@ func TestToolsAndAskAreRead(t *testing.T) {
 		Tools: []Tool{{
 			Name: "deploy", Description: "Deploy a service to staging.", URL: "https://deploy.example.com/services/{service}/deploys",
 			Parameters: []Parameter{{Name: "service", Type: "string", Choices: []string{"api", "web"}}, {Name: "replicas", Type: "integer", Optional: true}},
-			Headers:    map[string]string{"X-Environment": "staging"}, Secret: "SUREHAND_SECRET_DEPLOY", IgnoresKey: true,
+			Headers:    map[string]string{"X-Environment": "staging"}, Secret: "SUREHAND_SECRET_DEPLOY",
 			Probe: "https://deploy.example.com/deploys/by-key/{effect_id}",
 		}},
 	}

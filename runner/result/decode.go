@@ -61,7 +61,7 @@ func (r *Result) validate() error {
 	err := cmp.Or(
 		oneOf("outcome", r.Outcome, Pass, Fail, NotChecked),
 		oneOf("ending", r.Ended, Clean, Paused, Limit, Crash, Killed, Other),
-		notNegative("used", u.Requests, u.Tokens, u.CachedTokens, u.PricedRequests, u.ListedRequests, u.FreeRequests, u.UnpricedTokens),
+		notNegative("used", u.Requests, u.Tokens, u.CachedTokens, u.PricedRequests, u.ListedRequests, u.EstimatedRequests, u.FreeRequests, u.PricedFailures, u.EstimatedFailures, u.UnpricedTokens),
 		notNegative("used", u.Seconds, *cmp.Or(u.CostUSD, new(float64))),
 		notNegative("actions", a.Total, a.Reads, a.Local, a.Remote, a.NotRun),
 		notNegative("delivery", d.PullRequest),

@@ -37,6 +37,8 @@ type Result struct {
 	Ended   Ending  `json:"ended"`
 	// Reason says why a leg did not end clean, and what to do about it.
 	Reason string `json:"reason,omitempty"`
+	// PolicyStop means that a provider's policy has stopped the task, so that it cannot be resumed.
+	PolicyStop bool `json:"policy_stop,omitempty"`
 	// ResumeAt is when to try again, if a provider's limit ended the leg and time alone will lift it.
 	ResumeAt time.Time `json:"resume_at,omitzero"`
 
@@ -146,12 +148,16 @@ type Used struct {
 	Requests     int `json:"requests"`
 	Tokens       int `json:"tokens"`
 	CachedTokens int `json:"cached_tokens"`
-	// CostUSD covers the PricedRequests only, and is nil when there are none: unknown is never $0.
+	// CostUSD covers the PricedRequests and PricedFailures only, and is nil when there are none: unknown is never $0.
 	CostUSD        *float64 `json:"cost_usd"`
 	PricedRequests int      `json:"priced_requests"`
-	// Of the PricedRequests, these were priced from a list or were free. The provider reported the cost of the rest.
-	ListedRequests int `json:"list_priced_requests,omitempty"`
-	FreeRequests   int `json:"free_requests,omitempty"`
+	// Of the PricedRequests, these were priced from a list, estimated or free. The provider reported the cost of the rest.
+	EstimatedRequests int `json:"estimated_requests,omitempty"`
+	ListedRequests    int `json:"list_priced_requests,omitempty"`
+	FreeRequests      int `json:"free_requests,omitempty"`
+	// PricedFailures gave no reply, and so are not among the Requests, but are in CostUSD. Some of those are estimates.
+	PricedFailures    int `json:"priced_failures,omitempty"`
+	EstimatedFailures int `json:"estimated_failures,omitempty"`
 	// UnpricedTokens count against the token caps: those of requests that were free, or of unknown cost.
 	UnpricedTokens int     `json:"unpriced_tokens,omitempty"`
 	Seconds        float64 `json:"seconds"`

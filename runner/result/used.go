@@ -40,11 +40,27 @@ func (r *Result) usedSection() section {
 func (u Used) Plus(other Used) Used {
 	total := Used{Requests: u.Requests + other.Requests, Tokens: u.Tokens + other.Tokens, CachedTokens: u.CachedTokens + other.CachedTokens,
 		PricedRequests: u.PricedRequests + other.PricedRequests, ListedRequests: u.ListedRequests + other.ListedRequests,
+		EstimatedRequests: u.EstimatedRequests + other.EstimatedRequests,
+		PricedFailures:    u.PricedFailures + other.PricedFailures, EstimatedFailures: u.EstimatedFailures + other.EstimatedFailures,
 		FreeRequests: u.FreeRequests + other.FreeRequests, UnpricedTokens: u.UnpricedTokens + other.UnpricedTokens, Seconds: u.Seconds + other.Seconds}
 	if u.CostUSD != nil || other.CostUSD != nil {
 		total.CostUSD = new(u.USD() + other.USD())
 	}
 	return total
+}
+
+// Beyond is what u has more than other, in each figure but the time.
+func (u Used) Beyond(other Used) Used {
+	more := func(a, b int) int { return max(a-b, 0) }
+	rest := Used{Requests: more(u.Requests, other.Requests), Tokens: more(u.Tokens, other.Tokens), CachedTokens: more(u.CachedTokens, other.CachedTokens),
+		PricedRequests: more(u.PricedRequests, other.PricedRequests), ListedRequests: more(u.ListedRequests, other.ListedRequests),
+		EstimatedRequests: more(u.EstimatedRequests, other.EstimatedRequests), FreeRequests: more(u.FreeRequests, other.FreeRequests),
+		PricedFailures: more(u.PricedFailures, other.PricedFailures), EstimatedFailures: more(u.EstimatedFailures, other.EstimatedFailures),
+		UnpricedTokens: more(u.UnpricedTokens, other.UnpricedTokens)}
+	if u.USD() > other.USD() {
+		rest.CostUSD = new(u.USD() - other.USD())
+	}
+	return rest
 }
 
 // USD is the part of the cost that is known.
@@ -68,17 +84,35 @@ func (u Used) Cost() string {
 	case usd >= 1e9:
 		amount = fmt.Sprintf("$%.3g", usd)
 	}
-	text := fmt.Sprintf("%s for %d of %s", amount, u.PricedRequests, count(u.Requests, "request")) + u.bases()
+	var covered []string
+	if u.Requests > 0 || u.PricedFailures == 0 {
+		covered = append(covered, fmt.Sprintf("%d of %s", u.PricedRequests, count(u.Requests, "request"))+u.bases())
+	}
+	if u.PricedFailures > 0 {
+		covered = append(covered, u.failures())
+	}
+	text := amount + " for " + strings.Join(covered, " and ")
 	if u.PricedRequests < u.Requests {
 		text += ", unknown for the rest"
 	}
 	return text
 }
 
+func (u Used) failures() string {
+	switch text := count(u.PricedFailures, "failed request"); u.EstimatedFailures {
+	case 0:
+		return text
+	case u.PricedFailures:
+		return text + " (estimated)"
+	default:
+		return fmt.Sprintf("%s (%d estimated)", text, u.EstimatedFailures)
+	}
+}
+
 func (u Used) bases() string {
 	var parts []string
-	for i, n := range []int{u.PricedRequests - u.ListedRequests - u.FreeRequests, u.ListedRequests, u.FreeRequests} {
-		switch label := []string{"reported", "list price", "free tier"}[i]; {
+	for i, n := range []int{u.PricedRequests - u.ListedRequests - u.EstimatedRequests - u.FreeRequests, u.ListedRequests, u.EstimatedRequests, u.FreeRequests} {
+		switch label := []string{"reported", "list price", "estimated", "free tier"}[i]; {
 		case n <= 0:
 		case n == u.PricedRequests:
 			parts = append(parts, label)

@@ -81,6 +81,7 @@ func (a *Agent) Run(ctx context.Context) error {
 		}
 		if stop, stopped := errors.AsType[*Stop](err); stopped && stop.Ending == result.Paused {
 			a.takeLeave(ctx)
+			err = cmp.Or(a.policyStop(), err)
 		}
 		if done || err != nil {
 			return err
@@ -89,6 +90,9 @@ func (a *Agent) Run(ctx context.Context) error {
 }
 
 func (a *Agent) step(ctx context.Context) (done bool, err error) {
+	if err := a.policyStop(); err != nil {
+		return false, err
+	}
 	if a.Journal.Finished() {
 		return a.conclude(ctx)
 	}
@@ -168,6 +172,9 @@ func (a *Agent) Consider(reply model.Reply) error {
 
 // conclude reports whether the agent's last word ends the work.
 func (a *Agent) conclude(ctx context.Context) (done bool, err error) {
+	if a.Journal.Role == "" {
+		a.Purse.dropAdvance() // a long check may follow
+	}
 	if err := a.Journal.Commit(); err != nil {
 		return false, err
 	}

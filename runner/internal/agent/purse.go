@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -18,6 +20,8 @@ type Purse struct {
 	Journal *journal.Journal
 	// Ceiling, if set, is the task's total at which it has used up its share of a day that is kept elsewhere.
 	Ceiling *ledger.Spend
+	// Keeper is nil if the ledger outlives the machine.
+	Keeper *checkpoint.Keeper
 
 	day   string
 	share ledger.Spend
@@ -28,14 +32,22 @@ type Purse struct {
 func (p *Purse) Check(deployment *model.Deployment) error {
 	least := deployment.Quote(p.Journal.Measured, shortestReply)
 	_, err := p.reserve(least, least)
+	return withPriceAdvice(err, deployment)
+}
+
+// withPriceAdvice explains a stop that may come early, because the model's own price is unknown.
+func withPriceAdvice(err error, d *model.Deployment) error {
+	if stop, stopped := errors.AsType[*Stop](err); stopped && d.Basis == model.Estimated {
+		stop.Reason += fmt.Sprintf(" The price table lacks %s, so it counts at its provider's dearest price, $%g in and $%g out for a million "+
+			"tokens, unless its cost is reported. Set models[].price to count its own.", d.Name(), d.Price.Input, d.Price.Output)
+	}
 	return err
 }
 
 // reserve returns what the next request may spend, which no other task can then take, or a *Stop if that is under least.
 func (p *Purse) reserve(least, most ledger.Spend) (ledger.Spend, error) {
-	budget, used := p.Journal.Spec.Config.Caps(), p.Journal.Used()
+	budget, spent := p.Journal.Spec.Config.Caps(), p.Journal.Spent()
 	task, daily := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}, ledger.Spend{USD: budget.DailyUSD, Tokens: budget.DailyTokens}
-	spent := ledger.Spend{USD: used.USD(), Tokens: used.UnpricedTokens}
 	room := task.Minus(spent)
 	if !room.Covers(least) {
 		return room, overTask(spent, task, least)
@@ -67,6 +79,7 @@ func (p *Purse) hold(day string, more, daily ledger.Spend) (err error) {
 
 // Settle gives back what was held and not spent, also by an earlier leg that was killed.
 func (p *Purse) Settle() error {
+	p.dropAdvance()
 	return p.hold(time.Now().UTC().Format(time.DateOnly), ledger.Spend{}, ledger.Spend{})
 }
 

@@ -42,6 +42,8 @@ func (a *Agent) persist(ctx context.Context, next func() model.Request, shrink f
 		failure, known := errors.AsType[*model.Error](err)
 		if err == nil {
 			return reply, nil
+		} else if stop := a.policyStop(); stop != nil {
+			return reply, stop
 		} else if late := a.inTime(); late != nil || !known {
 			return reply, cmp.Or(late, err)
 		}
@@ -64,29 +66,26 @@ func (a *Agent) request() model.Request {
 
 // complete asks the current deployment, if the budgets allow, and labels the cost.
 func (a *Agent) complete(ctx context.Context, request model.Request) (model.Reply, error) {
-	deployment, input := a.Pool.Current(), 0
+	m := &meter{purse: a.Purse, journal: a.Journal, deployment: a.Pool.Current()}
 	if request.Raw != nil {
-		input = request.Raw.Size / bytesPerToken
+		m.input = request.Raw.Size / bytesPerToken
 	} else {
-		input = a.contextTokens()
+		m.input = a.contextTokens()
 	}
-	room, err := a.Purse.reserve(deployment.Quote(input, shortestReply), deployment.Quote(input, 0))
-	if err != nil {
-		return model.Reply{}, err
-	}
-	// Providers count a limit on the reply against the context.
-	request.MaxOutput = min(deployment.Affords(room, input), max(a.window()-input, shortestReply))
-	request.Hurried = a.Pool.Hurried()
+	request.Meter, request.Hurried = m, a.Pool.Hurried()
 	request.OnPause = func(failure *model.Error, pause time.Duration) {
 		if pause >= time.Second {
 			a.Progress.Stage("%s. Asking again in %s.", failure.Cause(), pause.Round(time.Second))
 		}
 	}
 	a.Progress.Busy("waiting for the model")
-	reply, err := deployment.Complete(ctx, request)
+	reply, err := m.deployment.Complete(ctx, request)
+	if failure, known := errors.AsType[*model.Error](err); known && failure.Kind == model.Policy {
+		return reply, a.stopForGood(failure)
+	}
 	if err == nil {
 		a.Pool.Worked()
-		deployment.Bill(&reply.Usage, input+size([]model.Message{reply.Message})/bytesPerToken)
+		m.answered(&reply)
 	}
 	return reply, err
 }

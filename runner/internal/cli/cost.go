@@ -62,7 +62,7 @@ func (s *shelf) costs(days int) (report costs.Report, err error) {
 }
 
 func printCosts(stdout io.Writer, report costs.Report, period string) error {
-	if report.Total.Used.Requests == 0 {
+	if len(report.ByTask) == 0 {
 		_, err := fmt.Fprintf(stdout, "No model request was made %s. Tasks on GitHub give their cost in their own reports.\n", period)
 		return err
 	}

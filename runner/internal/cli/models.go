@@ -76,14 +76,18 @@ func priceOf(d *model.Deployment) string {
 		return fmt.Sprintf("list price $%g in and $%g out for a million tokens", d.Price.Input, d.Price.Output)
 	case d.Provider == "openrouter":
 		return "cost as the provider reports it"
+	case d.Basis == model.Estimated:
+		return fmt.Sprintf("price unknown, so estimated at the provider's dearest: $%g in and $%g out for a million tokens", d.Price.Input, d.Price.Output)
 	}
 	return "price unknown"
 }
 
 // givesUp lists what a task loses on d, by itself and beside the deployments before it.
 func givesUp(d *model.Deployment, before []*model.Deployment) (losses []string) {
-	if d.Basis == model.Unknown && d.Provider != "openrouter" {
+	if d.Basis == model.Unknown {
 		losses = append(losses, "the budget in dollars, unless the server reports its cost: budget.task_tokens bounds it, or set models[].price")
+	} else if d.Basis == model.Estimated && d.Provider != "openrouter" {
+		losses = append(losses, "work for the money, since the estimate uses the budget up early: set models[].price")
 	}
 	switch {
 	case d.Provider == "ollama":
@@ -106,7 +110,7 @@ func givesUp(d *model.Deployment, before []*model.Deployment) (losses []string) 
 	if d.Context < first.Context {
 		losses = append(losses, fmt.Sprintf("context: it holds %d%% of the first choice's, so a long conversation is compacted", 100*d.Context/first.Context))
 	}
-	if d.Price.Input > first.Price.Input && first.Basis != model.Unknown {
+	if d.Price.Input > first.Price.Input && !first.Unlisted() && !d.Unlisted() {
 		losses = append(losses, "money: it costs more than the first choice")
 	}
 	return append(losses, "the cache and the reasoning so far, when a task moves to it")

@@ -43,7 +43,7 @@ func (c *statusCommand) Run(stdout io.Writer) error {
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.ID, t.standing(), t.Acquired.Format(timeLayout), progress.OneLine(t.Spec.Text, 60))
 			if len(t.needs()) > 0 {
 				next.WriteString(questions(t))
-			} else if i == 0 && t.PID == 0 && len(t.Legs) > 0 && !t.report().OK() {
+			} else if i == 0 && t.PID == 0 && len(t.Legs) > 0 && !t.report().OK() && t.PolicyStop == "" {
 				fmt.Fprintf(&next, "\nTo carry on: surehand resume %s\n", t.ID)
 			}
 		}

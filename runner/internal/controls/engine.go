@@ -62,6 +62,8 @@ type Engine struct {
 	edited string
 	// held are the rules whose paths the sandbox holds. It is nil until the sandbox has been told.
 	held []rule
+	// remote are the rules that judge the running command's connections.
+	remote []rule
 	// halted ends this leg alone: a resume tries again.
 	halted error
 }

@@ -90,22 +90,27 @@ func (e *Engine) Before(ctx context.Context, call gate.Call) (block, ask string,
 	if err != nil || len(out.blocks) > 0 {
 		return strings.Join(out.blocks, "; "), "", err
 	}
+	return "", e.asked(out, call.Role), nil
+}
+
+// asked records the questions about a call, and words them.
+func (e *Engine) asked(out outcome, role string) string {
 	var asks []string
 	for _, q := range out.asks {
-		if asks = append(asks, q.rule.says("asks", e.brief(q.reason))); call.Role == "" {
+		if asks = append(asks, q.rule.says("asks", e.brief(q.reason))); role == "" {
 			e.record(q.rule, "asked", q.reason)
 		} else {
 			e.record(q.rule, "blocked", q.reason) // nobody can be asked there
 		}
 	}
-	return "", strings.Join(asks, "; "), nil
+	return strings.Join(asks, "; ")
 }
 
 // Starting is gate.Guard's.
 func (e *Engine) Starting(ctx context.Context, call gate.Call) (hidden []string, err error) {
 	defer e.save()
 	if mayWrite(call) {
-		return nil, e.holdFor(ctx, call)
+		return nil, cmp.Or(e.watchConnections(ctx, call), e.holdFor(ctx, call))
 	} else if e.Hooked {
 		return nil, nil
 	}

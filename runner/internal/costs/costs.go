@@ -59,7 +59,7 @@ func Of(tasks []*journal.State, since time.Time) Report {
 			models.add(cmp.Or(request.Model, "unknown"), request)
 			days.add(request.At.UTC().Format(time.DateOnly), request)
 		}
-		if line.Used.Requests > 0 {
+		if line.Used.Requests+line.Used.PricedFailures > 0 {
 			report.ByTask = append(report.ByTask, line)
 		}
 	}
@@ -86,7 +86,7 @@ const cacheLife = 5 * time.Minute
 func firstBreak(requests []journal.Request) *Break {
 	var last *journal.Request
 	for i, request := range requests {
-		if request.Role != "" { // a side conversation has a prompt of its own
+		if request.Role != "" || request.Failed { // a side conversation has a prompt of its own
 			continue
 		}
 		before, why := cmp.Or(last, &journal.Request{}), ""

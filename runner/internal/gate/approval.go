@@ -27,8 +27,8 @@ func (g *Gate) reasonToAsk(a action) string {
 		return ""
 	}
 	digest := journal.Digest(a.Call)
-	if g.turnedAway[digest] {
-		return "it connects to a network.effect host, and ask.classes lists remote"
+	if why := g.turnedAway[digest]; why != "" {
+		return why
 	}
 	// The model has not seen that result, so this may be the same intent and not a new one.
 	if i := slices.IndexFunc(g.Journal.Inherited.Effects, func(e result.Effect) bool { return e.Digest == digest }); i >= 0 {

@@ -78,8 +78,8 @@ type Gate struct {
 	// Branch, if set, tells which branch a person's checkout is on.
 	Branch func() string
 
-	// turnedAway holds the digests of calls that proved to be remote, where that needs approval.
-	turnedAway map[string]bool
+	// turnedAway says, by digest, why a call that proved to be remote needs approval.
+	turnedAway map[string]string
 }
 
 // Next takes the first call that has no answer to its end, from wherever an earlier leg left it.

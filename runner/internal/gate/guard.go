@@ -19,6 +19,8 @@ type Guard interface {
 	Before(ctx context.Context, call Call) (block, ask string, err error)
 	// Starting comes before each start of a call, and returns the patterns of files that a search must leave out.
 	Starting(ctx context.Context, call Call) (hidden []string, err error)
+	// Connecting is asked, while a command runs, before its first connection to an effect host. It answers as Before does.
+	Connecting(host string, approved bool) (block, ask string)
 	// After comes before the workspace is saved, and may add to the answer. The answer is recorded despite an error,
 	// unless that is ErrNotPutBack.
 	After(ctx context.Context, call Call, answer *journal.Answer) error

@@ -23,6 +23,8 @@ type hold struct {
 	mu             sync.Mutex
 	ended, cleared bool
 	refusal        string
+	// forbidden is kept, so that a command that tries again is one objection.
+	forbidden error
 }
 
 func (g *Gate) holdConnections(effect *journal.Effect, a action) *hold {
@@ -40,7 +42,14 @@ func (h *hold) clear(_ context.Context, host string) error {
 	if h.cleared {
 		return nil
 	}
-	if err := h.record(host); err != nil {
+	if h.forbidden == nil {
+		h.forbidden = h.permit(host)
+	}
+	err := h.forbidden
+	if err == nil {
+		err = h.record(host)
+	}
+	if err != nil {
 		h.refusal = fmt.Sprintf("\n[the connection to %s was refused: %v]", host, err)
 		return err
 	}
@@ -48,15 +57,30 @@ func (h *hold) clear(_ context.Context, host string) error {
 	return nil
 }
 
+// permit applies the rules for remote calls to a command whose text did not show that it is one.
+func (h *hold) permit(host string) error {
+	g := h.gate
+	var block, ask string
+	if g.Guard != nil && !h.action.verdict.Has(shell.Remote) {
+		block, ask = g.Guard.Connecting(host, h.effect.Approved)
+	}
+	if slices.Contains(g.Ask.Classes, string(shell.Remote)) {
+		ask = "it connects to a network.effect host, and ask.classes lists remote"
+	}
+	switch {
+	case block != "":
+		return errors.New(block)
+	case ask == "" || h.effect.Approved:
+		return nil
+	case g.turnedAway == nil:
+		g.turnedAway = map[string]string{}
+	}
+	g.turnedAway[journal.Digest(h.effect.Call)] = ask
+	return errors.New("remote effects need a person's approval. To ask for it, make exactly the same call again")
+}
+
 func (h *hold) record(host string) error {
 	g := h.gate
-	if slices.Contains(g.Ask.Classes, string(shell.Remote)) && !h.effect.Approved {
-		if g.turnedAway == nil {
-			g.turnedAway = map[string]bool{}
-		}
-		g.turnedAway[journal.Digest(h.effect.Call)] = true
-		return errors.New("remote effects need a person's approval. To ask for it, make exactly the same call again")
-	}
 	step := journal.Step{Remote: true, OnCrash: journal.Ask, Why: "it connected to " + host + ", and its result was never stored"}
 	if h.action.keyed() {
 		step.OnCrash = journal.Rerun

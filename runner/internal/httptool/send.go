@@ -41,8 +41,8 @@ func (r *Request) Recover(ctx context.Context, effectID string) Outcome {
 }
 
 func (r *Request) settle(ctx context.Context, effectID, cause string, pause time.Duration) Outcome {
-	doubt := "the tool has no probe and its server does not honour Idempotency-Key"
-	if r.probe != "" || !r.tool.IgnoresKey {
+	doubt := "the tool has no probe, and the config does not say that its server honours Idempotency-Key"
+	if r.probe != "" || r.tool.HonoursKey {
 		doubt = "Surehand was stopped before it could find out"
 		for try := 0; try < tries && wait(ctx, pause); try++ {
 			outcome := r.tryAgain(ctx, effectID)

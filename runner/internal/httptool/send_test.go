@@ -125,7 +125,7 @@ func TestNoRequestTakesEffectTwice(t *testing.T) {
 			has := func(trait string) bool { return strings.Contains(c.traits, trait) }
 			s := &receiver{script: strings.Fields(c.script), honoursKey: has("key")}
 			server := serve(t, s.handle)
-			tool := config.Tool{URL: server.URL, IgnoresKey: !has("key")}
+			tool := config.Tool{URL: server.URL, HonoursKey: has("key")}
 			if has("probe") {
 				tool.Probe = server.URL + "/probe/{effect_id}"
 			}
@@ -165,7 +165,7 @@ func TestARequestThatIsGivenUpOnIsUnknown(t *testing.T) {
 	if got := request.Send(ctx, "t-1"); !got.Failed {
 		t.Errorf("stopped before it left: %+v", got)
 	}
-	got := requestOf(t, config.Tool{URL: server.URL, IgnoresKey: true, Seconds: 1}, "{}").Send(t.Context(), "t-1")
+	got := requestOf(t, config.Tool{URL: server.URL, Seconds: 1}, "{}").Send(t.Context(), "t-1")
 	if !got.Unknown || !strings.Contains(got.Text, "timed out after 1s") {
 		t.Errorf("timed out: %+v", got)
 	}

@@ -20,7 +20,7 @@ func (s *State) Account(r *result.Result) {
 	r.Schema, r.Task, r.Image = result.Schema, s.Task, s.Spec.Config.Image
 	r.Baseline, r.Said, r.Used, r.Actions = s.Baseline, s.said, s.Used(), s.actions()
 	r.NeedsYou, r.Effects, r.Baton, r.Replies = s.Needs(), s.remoteEffects(), s.Baton, s.Replies
-	r.Asked, r.Preset = s.Spec.Ask, s.Spec.Config.Preset
+	r.Asked, r.Preset, r.PolicyStop = s.Spec.Ask, s.Spec.Config.Preset, s.PolicyStop != ""
 	r.Intake, r.Plan, r.Attempts, r.Review = s.Stages.Intake, s.Stages.Plan, s.Stages.Attempts, s.Stages.Review
 	r.LastEffect = s.Inherited.LastEffect + len(s.Effects)
 }

@@ -25,6 +25,12 @@ type Note struct {
 	Usage      *model.Usage   `json:"usage,omitempty"`
 	Compaction *Compaction    `json:"compaction,omitempty"`
 
+	// Advance replaces the one before it. Elsewhere is spend of the task's that no entry in this ledger shows.
+	Advance   *Advance     `json:"advance,omitempty"`
+	Elsewhere *result.Used `json:"elsewhere,omitempty"`
+	// PolicyStop says why a provider's policy has ended the task for good.
+	PolicyStop string `json:"policy_stop,omitempty"`
+
 	// Aside is what the agent said when it was told that the leg is ending. It is no part of the conversation.
 	Aside string `json:"aside,omitempty"`
 

@@ -9,7 +9,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// Request is a model request that was answered.
+// Request is a model request that was answered, or that failed and may be billed.
 type Request struct {
 	At time.Time
 	model.Usage
@@ -19,13 +19,24 @@ type Request struct {
 
 // Used is the request's share of a task's total.
 func (r Request) Used() result.Used {
-	used := result.Used{Requests: 1, Tokens: r.Input + r.Output, CachedTokens: r.CacheRead, CostUSD: r.CostUSD, UnpricedTokens: r.Spend().Tokens}
-	if r.CostUSD != nil {
+	used := result.Used{Tokens: r.Input + r.Output, CachedTokens: r.CacheRead, CostUSD: r.CostUSD, UnpricedTokens: r.Spend().Tokens}
+	if r.Failed {
+		if r.Spend().USD > 0 {
+			used.PricedFailures = 1
+		}
+		if r.Basis == model.Estimated {
+			used.EstimatedFailures = 1
+		}
+		return used
+	}
+	if used.Requests = 1; r.CostUSD != nil {
 		used.PricedRequests = 1
 	}
 	switch r.Basis {
 	case model.Listed:
 		used.ListedRequests = 1
+	case model.Estimated:
+		used.EstimatedRequests = 1
 	case model.Free:
 		used.FreeRequests = 1
 	}
@@ -34,7 +45,7 @@ func (r Request) Used() result.Used {
 
 func (s *State) count(at time.Time, usage model.Usage) {
 	var request Request
-	if usage.Role == "" {
+	if usage.Role == "" && !usage.Failed {
 		request, s.next = s.next, Request{}
 		s.Measured, s.MeasuredAt = usage.Input+usage.Output, len(s.Messages)
 	}
@@ -52,10 +63,10 @@ func (j *Journal) Hold(day string, more, limit ledger.Spend) (ledger.Spend, erro
 	return j.task.Hold(day, j.SpentOn[day], more, limit)
 }
 
-// LastOwn is the latest request that was no side conversation's, or zero.
+// LastOwn is the latest answered request that was no side conversation's, or zero.
 func (s *State) LastOwn() Request {
 	for _, request := range slices.Backward(s.Requests) {
-		if request.Role == "" {
+		if request.Role == "" && !request.Failed {
 			return request
 		}
 	}

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/surehand-dev/surehand/ledger"
@@ -31,6 +32,9 @@ func (j *Journal) Fork(role, answer string) *Journal {
 	}
 	return side
 }
+
+// Main is the journal of the task's own conversation.
+func (j *Journal) Main() *Journal { return cmp.Or(j.main, j) }
 
 func (j *Journal) passOnUsage(note Note) {
 	if j.main != nil && note.Usage != nil {

@@ -61,6 +61,11 @@ type State struct {
 	// Requests are this ledger's, and SpentOn adds them up by day.
 	Requests []Request
 	SpentOn  map[string]ledger.Spend
+	// Advanced is the latest Advance, and advancedAt its time.
+	Advanced   Advance
+	advancedAt time.Time
+	// PolicyStop is as in Note.
+	PolicyStop string
 
 	// Unanswered lists the calls of the latest assistant message that have no result yet.
 	Unanswered []model.Call
@@ -99,6 +104,7 @@ func (s *State) apply(entry ledger.Entry) error {
 		return err
 	}
 	if note.LegBegan != 0 {
+		s.forfeitAdvance()
 		s.Legs = append(s.Legs, Leg{Number: note.LegBegan, Began: entry.At})
 	}
 	s.tick(entry.At)
@@ -140,9 +146,8 @@ func (s *State) applyNote(at time.Time, note Note) {
 	if baton := cmp.Or(note.Baton, note.MadeBaton); baton != nil {
 		s.Baton, s.KeepsBaton, s.WorkedSinceBaton = baton, note.Baton != nil, false
 	}
-	if note.Usage != nil {
-		s.count(at, *note.Usage)
-	}
+	s.applySpend(at, note)
+	s.PolicyStop = cmp.Or(s.PolicyStop, note.PolicyStop)
 	if note.Compaction != nil {
 		s.Compaction, s.Measured, s.MeasuredAt, s.next.Compacted = *note.Compaction, 0, 0, true
 	}

@@ -38,7 +38,8 @@ func (l *Leg) keepCheckpoints(ctx context.Context) (stop func()) {
 	j := l.Journal
 	j.OnCommit = func(entries []ledger.Entry) {
 		report := result.Result{Outcome: result.NotChecked, Ended: result.Killed, Model: l.result.Model, Reason: "Its runner was lost."}
-		if l.account(&report); j.Legs[len(j.Legs)-1].Ended != "" {
+		l.account(&report)
+		if report.Used = j.UsedIfLost(); j.Legs[len(j.Legs)-1].Ended != "" {
 			report = l.result
 		}
 		l.Keeper.Offer(checkpoint.Checkpoint{Entries: entries, Saves: l.saves().Paths(j.Stored), Result: &report, SetupHosts: j.SetupHosts})

@@ -97,7 +97,7 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 	l.config, l.redact, l.network = l.Journal.Spec.Config, Redactor(l.Secrets), netgate.New()
 	l.preset, l.clock = l.config.Stages(), agent.Clock{Deadline: time.Now().Add(minutes(l.config.Budget.Minutes)), Wait: l.Wait}
 	l.result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Model: l.Pool.Current().Name()}
-	l.purse = &agent.Purse{Journal: l.Journal, Ceiling: l.Ceiling}
+	l.purse = &agent.Purse{Journal: l.Journal, Ceiling: l.Ceiling, Keeper: l.Keeper}
 	defer l.close()
 	stopKeeping := l.keepCheckpoints(ctx)
 	l.begin()

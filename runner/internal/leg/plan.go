@@ -65,7 +65,7 @@ func (l *Leg) reasonToApprove(plan *result.Plan) string {
 	estimate := float64(plan.Steps) * worker.Quote(stepInput, stepOutput).USD
 	switch {
 	case limit == 0 || worker.Basis == model.Free:
-	case worker.Basis == model.Unknown:
+	case worker.Unlisted():
 		return "its cost cannot be estimated, since " + worker.Name() + " has no known price"
 	case estimate > limit:
 		return fmt.Sprintf("its %d steps would cost about $%.2f, which is above $%g", plan.Steps, estimate, limit)

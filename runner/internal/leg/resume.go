@@ -42,6 +42,7 @@ func (l *Leg) begin() {
 	if len(j.Messages) == 0 && l.Number > 1 {
 		j.Inherit(l.Memory)
 	}
+	j.CatchUp(l.Memory.Used)
 	if j.Spec.Replay != "" {
 		l.note("The model's replies were replayed from a recording, so nothing was spent. The commands and the check ran for real.")
 	}

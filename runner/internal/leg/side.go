@@ -57,7 +57,7 @@ func (l *Leg) runSide(ctx context.Context, side *journal.Journal, pool *model.Po
 		return fmt.Sprintf("Your message cannot be used: %v. Send it again, ending with the JSON object.", fault), nil
 	}
 	err := loop.Run(ctx)
-	if stop, stopped := errors.AsType[*agent.Stop](err); stopped && l.Disposable && !time.Now().Before(l.clock.Deadline) {
+	if stop, stopped := errors.AsType[*agent.Stop](err); stopped && l.Disposable && l.Journal.PolicyStop == "" && !time.Now().Before(l.clock.Deadline) {
 		stop.Ending = result.Paused // as for the agent itself, the next leg goes on
 	}
 	return l.lastWords(side), err

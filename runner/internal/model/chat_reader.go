@@ -71,6 +71,11 @@ type chatUsage struct {
 	Cache      cacheTokens `json:"prompt_tokens_details"`
 	// Cost is a number at OpenRouter, and has other shapes elsewhere.
 	Cost json.RawMessage
+	// With a key of one's own at OpenRouter, Cost is only its fee.
+	OwnKey  bool `json:"is_byok"`
+	Details struct {
+		Upstream float64 `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
 }
 
 type cacheTokens struct {
@@ -85,6 +90,9 @@ func (u chatUsage) neutral() Usage {
 		CacheRead: max(u.Cache.Read, u.CacheHits), CacheWrite: u.Cache.Write,
 	}
 	if cost := 0.0; present(u.Cost) && json.Unmarshal(u.Cost, &cost) == nil && cost >= 0 {
+		if u.OwnKey {
+			cost += max(u.Details.Upstream, 0)
+		}
 		usage.CostUSD = &cost
 	}
 	return usage
@@ -115,14 +123,14 @@ func (r *chatReader) event(data []byte) (bool, error) {
 	if err := json.Unmarshal(data, &chunk); err != nil {
 		return false, err
 	}
+	if usage := cmp.Or(chunk.Usage, chunk.Groq.Usage); usage != nil {
+		r.usage = usage.neutral()
+	}
 	if present(chunk.Error) || chunk.Object == "error" {
 		return false, classify(0, nil, data)
 	}
 	if present(chunk.Groq.Error) {
 		return false, classify(0, nil, chunk.Groq.Error)
-	}
-	if usage := cmp.Or(chunk.Usage, chunk.Groq.Usage); usage != nil {
-		r.usage = usage.neutral()
 	}
 	if len(chunk.Choices) == 0 {
 		return false, nil
@@ -135,6 +143,9 @@ func (r *chatReader) event(data []byte) (bool, error) {
 		choice.Message.Calls[i].Index = i
 	}
 	r.add(choice.Delta)
+	if string(choice.Message.Content) == r.text.String() { // the whole message, after its pieces
+		choice.Message.Content = ""
+	}
 	r.add(choice.Message)
 	// A stream can give several reasons, and a good one never hides a bad one, before it or after.
 	if r.finishReason == "" || r.finishReason == "stop" || r.finishReason == "tool_calls" {
@@ -151,14 +162,34 @@ func (r *chatReader) add(delta chatDelta) {
 			r.details = append(r.details, detail)
 		}
 	}
+	earlier := r.calls
 	for _, piece := range delta.Calls {
-		call := r.callFor(piece)
+		var call *growingCall
+		if i := slices.IndexFunc(earlier, piece.repeats); i >= 0 {
+			call = earlier[i]
+			call.arguments = nil
+		} else {
+			call = r.callFor(piece)
+		}
 		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
 		call.arguments = append(call.arguments, piece.Function.Arguments...)
 		if present(piece.Extra) {
 			call.extra = piece.Extra
 		}
 	}
+}
+
+// repeats reports whether the piece is all of a call that has already come, whole or in part.
+func (piece callDelta) repeats(call *growingCall) bool {
+	name, arguments := piece.Function.Name, string(piece.Function.Arguments)
+	sameID, noID := piece.ID != "" && piece.ID == call.id, piece.ID == "" || call.id == ""
+	switch {
+	case (name == "" || !sameID) && piece.Index != call.index, name != "" && name != call.name, !sameID && !noID, !json.Valid([]byte(arguments)):
+		return false
+	case name != "" && sameID && piece.Index == call.index && strings.HasPrefix(arguments, string(call.arguments)):
+		return true
+	}
+	return sameArguments(arguments, string(call.arguments))
 }
 
 // callFor finds the call that a piece continues. Gemini can give several calls the same index, or none,
@@ -205,6 +236,17 @@ func (d reasoningDetail) extend(next reasoningDetail) bool {
 	return true
 }
 
+func (r *chatReader) used() (Usage, int) {
+	written := r.text.Len() + r.reasoning.Len()
+	for _, call := range r.calls {
+		written += len(call.name) + len(call.arguments)
+	}
+	for _, detail := range r.details {
+		written += len(detail["text"]) + len(detail["summary"])
+	}
+	return r.usage, written
+}
+
 func (r *chatReader) reply() (reply Reply, err error) {
 	switch reason := r.finishReason; {
 	case reason == "":
@@ -218,7 +260,7 @@ func (r *chatReader) reply() (reply Reply, err error) {
 	case reason == "length", reason == "model_length", reason == "max_tokens":
 		reply.CutOff = true
 	}
-	reply.Usage, reply.Message.Text = r.usage, r.text.String()
+	reply.Message.Text = r.text.String()
 	own, signed := kept{Reasoning: r.reasoning.String()}, false
 	for _, call := range r.calls {
 		reply.Message.Calls = append(reply.Message.Calls, Call{ID: call.id, Name: call.name, Arguments: string(call.arguments)})

@@ -15,7 +15,10 @@ import (
 type problem struct {
 	Code, Type, Status, Message, Detail scalar
 	// Details is a list at Google and an object at Anthropic.
-	Details  json.RawMessage
+	Details      json.RawMessage
+	Misalignment struct {
+		Explanation string `json:"detailed_explanation"`
+	}
 	Metadata struct {
 		Raw     scalar
 		Headers struct {
@@ -52,6 +55,8 @@ func classify(status int, header http.Header, body []byte) *Error {
 	switch f.kind {
 	case RateLimit, Overloaded:
 		failure.RetryAfter = p.retryAfter(header)
+	case Policy:
+		failure.Detail = strings.TrimSpace(p.policy() + ": " + failure.Detail + " " + p.Misalignment.Explanation)
 	case Overflow:
 		// Groq and OpenAI refuse a request that is larger than the minute's whole allowance, and name that.
 		if _, rest, found := strings.Cut(string(p.Message), "Limit "); found {
@@ -100,6 +105,8 @@ func (p problem) fault(status int, hasRetryAfter bool) fault {
 		return false
 	}
 	switch {
+	case p.policy() != "":
+		return blocked
 	case says("tool_use_failed", "output_parse_failed", "error parsing tool call"):
 		return garbledCall
 	case status == 413, says("request too large", "request_too_large", "context_length_exceeded", "exceeds the context window",
@@ -114,7 +121,7 @@ func (p problem) fault(status int, hasRetryAfter bool) fault {
 	case status == 402, status == 429 && says("month"), says("insufficient_quota", "credit_balance_exhausted", "spend_limit_",
 		"usage_limit_exceeded", "billing_error", "credit balance is too low", "api usage limits", "budget_exceeded", "key limit exceeded"):
 		return noCredit
-	case status == 403 && says("moderation", "flagged"):
+	case status == 403 && says("moderation", "flagged", "guardrail"):
 		return filtered
 	case status == 401, status == 403, says("api_key_invalid", "invalid_api_key", "authentication_error", "valid api key", "api key not valid"):
 		return badKey
@@ -130,6 +137,27 @@ func (p problem) fault(status int, hasRetryAfter bool) fault {
 		return overloaded
 	}
 	return rejected
+}
+
+// policy returns the code of a policy that has stopped the request, if any has. A gateway may have moved the code into
+// its own message.
+func (p problem) policy() string {
+	if code := strings.ToLower(string(p.Code)); strings.HasSuffix(code, "_policy") || strings.HasSuffix(code, "_policy_violation") {
+		return code
+	}
+	text := strings.ToLower(string(p.Code + " " + p.Type + " " + p.Metadata.Raw))
+	if !strings.HasPrefix(string(p.Message), "{") { // Mistral quotes our request
+		text += " " + strings.ToLower(string(p.Message))
+	}
+	for _, code := range []string{"misalignment_policy_violation", "cyber_policy", "bio_policy", "content_policy_violation", "contentpolicyviolation"} {
+		if strings.Contains(text, code) {
+			return code
+		}
+	}
+	if strings.Contains(text, "invalid_prompt") && (strings.Contains(text, "polic") || strings.Contains(text, "safety")) {
+		return "invalid_prompt"
+	}
+	return ""
 }
 
 // retryAfter finds the wait that a provider asks for, in a header, in Google's details or in the message.

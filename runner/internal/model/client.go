@@ -40,20 +40,26 @@ func (c *client) Name() string { return c.provider.name + "/" + c.model }
 
 func (c *client) Window() int { return c.window }
 
-// Complete returns the context's error once that is done, and otherwise fails with an *Error.
+// Complete returns the context's error once that is done, or the Meter's, and otherwise fails with an *Error.
 func (c *client) Complete(ctx context.Context, request Request) (Reply, error) {
 	var waited time.Duration
 	backOff := firstPause
 	tries := map[fault]int{}
 	for {
-		reply, err := c.attempt(ctx, request)
+		if err := request.allow(); err != nil {
+			return Reply{}, err
+		}
+		reply, waste, err := c.attempt(ctx, request)
 		if err == nil {
 			return reply, nil
 		}
-		if ctx.Err() != nil {
-			return Reply{}, ctx.Err()
+		if request.Meter != nil {
+			request.Meter.Failed(waste)
 		}
 		failure := c.explain(err)
+		if ctx.Err() != nil && failure.Kind != Policy {
+			return Reply{}, ctx.Err()
+		}
 		failure.LimitedReply = request.MaxOutput > 0
 		if failure.fault == staleReasoning && c.forget(request.Messages) {
 			continue
@@ -81,35 +87,35 @@ func givesUp(request Request, failure *Error, tries int, waits time.Duration) bo
 	return tries >= failure.fault.tries || waits > patience
 }
 
-func (c *client) attempt(ctx context.Context, request Request) (Reply, error) {
+func (r *Request) allow() (err error) {
+	if r.Meter != nil {
+		r.MaxOutput, err = r.Meter.Allow()
+	}
+	return err
+}
+
+// attempt returns a Waste with its error if the provider may bill the try.
+func (c *client) attempt(ctx context.Context, request Request) (Reply, *Waste, error) {
 	body, err := c.encode(request)
 	if err != nil {
-		return Reply{}, rejected.with(err.Error())
+		return Reply{}, nil, rejected.with(err.Error())
 	}
 	if c.provider.cutsSilently && len(body)/4 > c.window { // four bytes to a token errs towards sending
-		return Reply{}, wouldBeCut.with(fmt.Sprintf("its context is taken to be %d tokens", c.window))
+		return Reply{}, nil, wouldBeCut.with(fmt.Sprintf("its context is taken to be %d tokens", c.window))
 	}
-	reply, err := c.exchange(ctx, body, request.Raw)
+	seen := &tally{reader: c.provider.wire.newReader(), began: time.Now()}
+	reply, err := c.exchange(seen.trace(ctx), body, request.Raw, seen)
+	if err == nil && reply.Message.Size() > maxMessageBytes {
+		err = oversized.with("a message may have 4 MiB")
+	}
 	if err != nil {
-		return Reply{}, err
-	}
-	size := len(reply.Message.Text)
-	for _, call := range reply.Message.Calls {
-		size += len(call.ID) + len(call.Name) + len(call.Arguments)
+		return Reply{}, seen.waste(err), err
 	}
 	if origin := reply.Message.Origin; origin != nil {
 		origin.Model, origin.Key = c.Name(), c.furtherKey()
-		size += len(origin.Raw)
 	}
-	if size > maxMessageBytes {
-		return Reply{}, oversized.with("a message may have 4 MiB")
-	}
-	reply.Message.Role = Assistant
-	// A negative count would give budget back.
-	for _, count := range []*int{&reply.Usage.Input, &reply.Usage.Output, &reply.Usage.CacheRead, &reply.Usage.CacheWrite} {
-		*count = max(*count, 0)
-	}
-	return reply, nil
+	reply.Message.Role, reply.Usage = Assistant, seen.usage()
+	return reply, nil, nil
 }
 
 func (c *client) encode(request Request) ([]byte, error) {

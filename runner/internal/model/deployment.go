@@ -1,32 +1,12 @@
 package model
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"strings"
 	"time"
 
-	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/prices"
-)
-
-// Basis says where a cost comes from.
-type Basis string
-
-// Free also covers a model on one's own machine.
-const (
-	Unknown  Basis = ""
-	Reported Basis = "reported"
-	Listed   Basis = "list"
-	Free     Basis = "free"
-)
-
-const (
-	// usualOutput stands for the longest reply where a request sets no limit.
-	usualOutput = 16_000
-	// someMoney keeps a model of unknown price from being asked once the money is gone.
-	someMoney = 1e-6
 )
 
 // Deployment is one model behind one key.
@@ -34,18 +14,20 @@ type Deployment struct {
 	Model
 	// KeyVariable is empty if no key is sent.
 	Provider, KeyVariable string
-	// Basis is Listed if Price is set, from the config or the table. A cost that the provider reports wins over either.
+	// Basis is Listed if Price is from the config or the table, and Estimated if it is the provider's dearest. A cost that
+	// the provider reports wins over either.
 	Basis Basis
 	Price config.Price
 	// Context starts as the model's window, and shrinks when the provider refuses that much.
 	Context int
 
-	endpoint  string
+	endpoint string
+	// maxOutput is the limit on the reply that a request has unasked, or zero.
 	maxOutput int
 	replayed  bool
-	// lastCost is the latest that was reported. lastUnpriced means that the latest reply counted as tokens.
-	lastCost     float64
-	lastUnpriced bool
+	// listed is set if Price is the table's.
+	listed prices.Entry
+	last   experience
 
 	failure *Error
 	// back is when it may be asked again, unless it is gone for this leg.
@@ -61,14 +43,20 @@ func deploy(entry config.Model, variable string, env Env) (*Deployment, error) {
 		return nil, err
 	}
 	d := &Deployment{Model: c, Provider: c.provider.name, KeyVariable: variable, Context: c.window,
-		endpoint: c.endpoint, maxOutput: cmp.Or(c.provider.maxOutput, usualOutput)}
+		endpoint: c.endpoint, maxOutput: c.provider.maxOutput}
 	alwaysFree := d.Provider == "ollama" && !strings.HasSuffix(c.model, "cloud") || d.isOpenRoutersFree()
-	if variable == SubscriptionVariable {
-		d.Basis = Unknown // no request has a price, so the caps on tokens apply
-	} else if entry.Free || alwaysFree && entry.Price == (config.Price{}) {
+	switch listed := prices.Lookup(c.Name()); {
+	case variable == SubscriptionVariable: // no request has a price, so the caps on tokens apply
+	case entry.Price != config.Price{}:
+		d.Basis, d.Price = Listed, entry.Price
+	case entry.Free || alwaysFree:
 		d.Basis = Free
-	} else if d.Price = cmp.Or(entry.Price, prices.Lookup(c.Name()).Price); d.Price != (config.Price{}) {
-		d.Basis = Listed
+	case listed != prices.Entry{}:
+		d.Basis, d.Price, d.listed = Listed, listed.Price, listed
+	default:
+		if d.Price = prices.Dearest(c.Name()); d.Price != (config.Price{}) {
+			d.Basis = Estimated
+		}
 	}
 	return d, nil
 }
@@ -83,85 +71,6 @@ func (d *Deployment) Label() string {
 		return d.Name()
 	}
 	return d.Name() + " (" + d.KeyVariable + ")"
-}
-
-// Quote is the most that a request can spend, with no help from the cache. An output of 0 means the longest reply.
-func (d *Deployment) Quote(input, output int) ledger.Spend {
-	if d.replayed {
-		return ledger.Spend{}
-	}
-	output = cmp.Or(output, d.maxOutput)
-	quote := ledger.Spend{USD: d.lastCost}
-	switch d.Basis {
-	case Listed:
-		quote.USD = max(quote.USD, (float64(input)*max(d.Price.Input, d.Price.CacheWrite)+float64(output)*d.Price.Output)/1e6)
-	case Unknown:
-		quote.USD = max(quote.USD, someMoney)
-	}
-	if d.lastUnpriced || d.Basis != Listed && d.lastCost == 0 {
-		quote.Tokens = input + output
-	}
-	return quote
-}
-
-// Affords is the longest reply that room pays for, or 0 if it needs no limit.
-func (d *Deployment) Affords(room ledger.Spend, input int) int {
-	quote, longest := d.Quote(input, 0), d.maxOutput
-	if room.Covers(quote) {
-		return 0
-	}
-	if d.Basis == Listed {
-		longest = min(longest, int((room.USD*1e6-float64(input)*max(d.Price.Input, d.Price.CacheWrite))/d.Price.Output))
-	}
-	if quote.Tokens > 0 {
-		longest = min(longest, room.Tokens-input)
-	}
-	return max(1, longest)
-}
-
-// Recall lets the next quote learn from a reply, also from one of an earlier leg. It ignores those of other models.
-func (d *Deployment) Recall(usage Usage) {
-	if usage.Model != d.Name() {
-		return
-	}
-	if usage.Basis == Reported {
-		d.lastCost = usage.Spend().USD
-	}
-	// A price that was set since would have covered a reply whose tokens were counted.
-	d.lastUnpriced = usage.Spend().Tokens > 0 && (d.Basis != Listed || usage.Input == 0)
-}
-
-// Bill labels a reply's cost. The estimate of its tokens is for a server that counts none.
-func (d *Deployment) Bill(usage *Usage, estimate int) {
-	usage.Model, usage.Key, usage.Replayed = d.Name(), d.KeyVariable, d.replayed
-	if usage.Input == 0 {
-		usage.Guessed = estimate
-	}
-	switch {
-	// Proxies report 0 for a model whose price they do not know.
-	case usage.CostUSD != nil && *usage.CostUSD > 0 && !d.replayed:
-		usage.Basis = Reported
-	case d.Basis == Free:
-		usage.Basis, usage.CostUSD = Free, new(0.0)
-	case d.Basis == Listed && usage.Input > 0:
-		p, fresh := d.Price, max(0, usage.Input-usage.CacheRead-usage.CacheWrite)
-		usage.Basis, usage.CostUSD = Listed, new((float64(fresh)*p.Input+float64(usage.Output)*p.Output+
-			float64(usage.CacheRead)*cmp.Or(p.CacheRead, p.Input)+float64(usage.CacheWrite)*cmp.Or(p.CacheWrite, p.Input))/1e6)
-	default:
-		usage.Basis, usage.CostUSD = Unknown, nil
-	}
-	d.Recall(*usage)
-}
-
-// Spend is what a request counts against the budgets: its cost, or its tokens if it has none.
-func (u Usage) Spend() ledger.Spend {
-	switch {
-	case u.Replayed:
-		return ledger.Spend{}
-	case u.CostUSD != nil && *u.CostUSD > 0:
-		return ledger.Spend{USD: *u.CostUSD}
-	}
-	return ledger.Spend{Tokens: u.Input + u.Output + u.Guessed}
 }
 
 // Protocol is the wire that the deployment speaks.

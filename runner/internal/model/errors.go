@@ -24,6 +24,8 @@ const (
 	Overflow   Kind = "overflow"
 	BadKey     Kind = "bad_key"
 	BadRequest Kind = "bad_request"
+	// Policy means that the provider has stopped the conversation. It must not be tried again, or anywhere else.
+	Policy Kind = "policy"
 )
 
 // Error is a failure that retrying did not cure, or could not.
@@ -94,6 +96,7 @@ var (
 	rejected    = fault{BadRequest, 1, "refused the request", "check the model's name, and that it supports tools"}
 	misdirected = fault{BadRequest, 1, "was not found at its address", "check the model's name and the base URL"}
 	filtered    = fault{BadRequest, 1, "declined to answer", "reword the task, or use another model"}
+	blocked     = fault{Policy, 1, "stopped the task under its provider's policy", "review what the agent has done, since that is not undone, and then start a new task"}
 	oversized   = fault{BadRequest, 1, "sent a reply that is too large", "limit the server's output, or use another model"}
 	garbledCall = fault{BadRequest, 4, "keeps writing tool calls that cannot be read", "use a model that is better with tools"}
 	// staleReasoning is tried again without the reasoning.
@@ -102,7 +105,11 @@ var (
 
 func (f fault) with(detail string) *Error { return &Error{Kind: f.kind, Detail: detail, fault: f} }
 
-const maxDetailRunes = 300
+const (
+	maxDetailRunes = 300
+	// maxExplanationRunes is more, since a person has only that to judge a policy stop by.
+	maxExplanationRunes = 2000
+)
 
 // explain makes any error of an attempt fit to show. One with no known fault is a broken reply.
 func (c *client) explain(err error) *Error {
@@ -117,6 +124,10 @@ func (c *client) explain(err error) *Error {
 	if c.key != "" {
 		failure.Detail = strings.ReplaceAll(failure.Detail, c.key, "[key]")
 	}
-	failure.Detail = strings.TrimSuffix(progress.OneLine(failure.Detail, maxDetailRunes), ".")
+	limit := maxDetailRunes
+	if failure.Kind == Policy {
+		limit = maxExplanationRunes
+	}
+	failure.Detail = strings.TrimSuffix(progress.OneLine(failure.Detail, limit), ".")
 	return failure
 }

@@ -11,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,12 +22,12 @@ const (
 	maxStreamBytes  = 32 << 20
 	maxMessageBytes = 4 << 20
 	maxErrorBytes   = 64 << 10
-	// lingerLimit is how long a finished stream gets to end, so that its connection can be used again.
+	// lingerLimit is how long a finished or failed stream gets to end, so that its usage comes and its connection can be used again.
 	lingerLimit = 50 * time.Millisecond
 )
 
 // exchange sends one request and reads its reply.
-func (c *client) exchange(ctx context.Context, body []byte, raw *Raw) (Reply, error) {
+func (c *client) exchange(ctx context.Context, body []byte, raw *Raw, seen *tally) (Reply, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(c.stall, func() { cancel(stalled.with("nothing came for " + c.stall.String())) })
@@ -39,31 +38,39 @@ func (c *client) exchange(ctx context.Context, body []byte, raw *Raw) (Reply, er
 		return Reply{}, transportError(ctx, err)
 	}
 	defer response.Body.Close()
+	seen.status, seen.header = response.StatusCode, response.Header
 	if response.StatusCode >= 300 {
 		// If the body breaks off, the status still tells enough.
 		data, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
+		_ = seen.whole(data) // it may state its usage
 		return Reply{}, classify(response.StatusCode, response.Header, data)
 	}
 
 	// A busy server can pad its reply for ever, and never begin it.
 	padding := time.AfterFunc(2*c.stall, func() { cancel(stalled.with("only padding came for " + (2 * c.stall).String())) })
 	defer padding.Stop()
-	reader := progressing{c.provider.wire.newReader(), padding, 2 * c.stall}
+	reader := progressing{seen, padding, 2 * c.stall}
 	source := watched{http.MaxBytesReader(nil, response.Body, maxStreamBytes), watchdog, c.stall}
 	var heard bytes.Buffer
 	if raw != nil {
 		source.source = io.TeeReader(source.source, &heard)
 	}
-	if err := read(bufio.NewReader(source), reader); err != nil {
+	var failure error
+	err = read(bufio.NewReader(source), reader, func(inStream error) {
+		if failure == nil {
+			failure = inStream
+			time.AfterFunc(lingerLimit, func() { cancel(inStream) })
+		}
+	})
+	if failure != nil {
+		return Reply{}, failure
+	} else if err != nil {
 		return Reply{}, transportError(ctx, err)
 	}
 	watchdog.Reset(lingerLimit)
 	_, _ = io.CopyN(io.Discard, source.source, maxErrorBytes)
 	reply, err := reader.reply()
 	reply.Raw = heard.Bytes()
-	if cost, _ := strconv.ParseFloat(response.Header.Get("X-Litellm-Response-Cost"), 64); reply.Usage.CostUSD == nil && cost > 0 && cost < 1e9 {
-		reply.Usage.CostUSD = &cost
-	}
 	return reply, err
 }
 
@@ -83,7 +90,8 @@ func (c *client) post(ctx context.Context, body []byte, raw *Raw) (*http.Respons
 }
 
 // read goes by the first character, because some servers ignore the request to stream and others mislabel a stream.
-func read(source *bufio.Reader, reader reader) error {
+// After an event that fails it calls failed and reads on, since the usage may follow.
+func read(source *bufio.Reader, reader reader, failed func(error)) error {
 	first, err := firstRune(source)
 	switch {
 	case err != nil:
@@ -110,8 +118,12 @@ func read(source *bufio.Reader, reader reader) error {
 		if string(data) == "[DONE]" {
 			return nil
 		}
-		if last, err := reader.event(data); last || err != nil {
-			return err
+		last, err := reader.event(data)
+		if err != nil {
+			failed(err)
+		}
+		if last {
+			return nil
 		}
 	}
 	return events.Err()

@@ -103,6 +103,9 @@ type messagesUsage struct {
 	Output     int `json:"output_tokens"`
 	CacheRead  int `json:"cache_read_input_tokens"`
 	CacheWrite int `json:"cache_creation_input_tokens"`
+	Written    struct {
+		Hourly int `json:"ephemeral_1h_input_tokens"`
+	} `json:"cache_creation"`
 }
 
 type replyBlock struct {
@@ -124,7 +127,7 @@ func (r *messagesReader) event(data []byte) (bool, error) {
 			JSON                      string `json:"partial_json"`
 			StopReason                string `json:"stop_reason"`
 		}
-	}{Message: r, Usage: &r.Usage}
+	}{Index: len(r.Content), Message: r, Usage: &r.Usage}
 	if err := json.Unmarshal(data, &event); err != nil {
 		return false, err
 	}
@@ -132,7 +135,7 @@ func (r *messagesReader) event(data []byte) (bool, error) {
 	case "error":
 		return false, classify(0, nil, data)
 	case "content_block_start":
-		r.Content = append(r.Content, event.Block)
+		r.start(event.Index, event.Block)
 	case "content_block_delta":
 		if event.Index < 0 || event.Index >= len(r.Content) {
 			return false, brokenOff.with("a delta came for a block that never started")
@@ -144,6 +147,19 @@ func (r *messagesReader) event(data []byte) (bool, error) {
 		r.StopReason = cmp.Or(event.Delta.StopReason, r.StopReason)
 	}
 	return event.Type == "message_stop", nil
+}
+
+// start takes a call that starts again in the same place for the same call. What has come of it holds unless more does.
+func (r *messagesReader) start(index int, b replyBlock) {
+	if index < 0 || index >= len(r.Content) || b.ID == "" || r.Content[index].ID != b.ID {
+		r.Content = append(r.Content, b)
+		return
+	}
+	old := r.Content[index]
+	if !present(b.Input) || sameArguments(string(b.Input), "{}") {
+		b.Input = json.RawMessage(cmp.Or(string(old.streamed), string(old.Input)))
+	}
+	r.Content[index] = b
 }
 
 func (r *messagesReader) whole(data []byte) error {
@@ -172,14 +188,15 @@ func (r *messagesReader) reply() (Reply, error) {
 		parts = append(parts, p)
 	}
 	message, err := join(parts)
-	used := r.Usage
-	return Reply{
-		Message: message, CutOff: r.StopReason == "max_tokens" || r.StopReason == "model_context_window_exceeded",
-		Usage: Usage{
-			Input: used.Input + used.CacheRead + used.CacheWrite, Output: used.Output,
-			CacheRead: used.CacheRead, CacheWrite: used.CacheWrite,
-		},
-	}, err
+	return Reply{Message: message, CutOff: r.StopReason == "max_tokens" || r.StopReason == "model_context_window_exceeded"}, err
+}
+
+func (r *messagesReader) used() (usage Usage, written int) {
+	for _, b := range r.Content {
+		written += len(b.Text) + len(b.Thinking) + len(b.Input) + len(b.streamed)
+	}
+	u := r.Usage
+	return Usage{Input: u.Input + u.CacheRead + u.CacheWrite, Output: u.Output, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite, CacheHourly: u.Written.Hourly}, written
 }
 
 // part is empty for an unknown block, and for thinking that was cut off before its signature.

@@ -50,6 +50,7 @@ func keptIn(message Message) kept {
 
 // join makes a message of parts. It has an Origin only if the text and calls alone would lose something.
 func join(parts []part) (message Message, err error) {
+	parts = withoutRepeats(parts)
 	// Providers refuse reasoning that leads to nothing, as when the output limit came first.
 	for len(parts) > 0 && !parts[len(parts)-1].IsCall && blank(parts[len(parts)-1].text) {
 		parts = parts[:len(parts)-1]

@@ -3,9 +3,7 @@ package model
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"net/url"
 	"strconv"
 	"strings"
 	"unicode"
@@ -18,6 +16,8 @@ import (
 type provider struct {
 	name, baseURL, keyVariable, defaultModel string
 	wire                                     wire
+	// sdkVariable moves the provider in its official SDK, which adds sdkPath to that address.
+	sdkVariable, sdkPath string
 	// window errs low, since it stands for all of the provider's models that the price table lacks.
 	window int
 	// maxOutput is left out of the request when zero.
@@ -36,16 +36,17 @@ type provider struct {
 
 // providers is in the order in which a default is chosen.
 var providers = []provider{
-	{name: "anthropic", baseURL: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY",
-		defaultModel: "claude-sonnet-5-5", wire: messagesWire{}, window: 200_000, maxOutput: 32_000},
-	{name: "openai", baseURL: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY",
-		defaultModel: "gpt-6.1-sol", wire: responsesWire{}, window: 200_000, maxOutput: 32_000},
+	{name: "anthropic", baseURL: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY", sdkVariable: "ANTHROPIC_BASE_URL", sdkPath: "/v1",
+		defaultModel: "claude-sonnet-5-6", wire: messagesWire{}, window: 200_000, maxOutput: 32_000},
+	{name: "openai", baseURL: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY", sdkVariable: "OPENAI_BASE_URL",
+		defaultModel: "gpt-6.2-sol", wire: responsesWire{}, window: 200_000, maxOutput: 32_000},
 	{name: "gemini", baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", keyVariable: "GEMINI_API_KEY",
+		sdkVariable: "GOOGLE_GEMINI_BASE_URL", sdkPath: "/v1beta/openai",
 		defaultModel: "gemini-3.8-flash", wire: chatWire{}, window: 200_000, maxOutput: 32_000, needsSignature: true},
 	{name: "openrouter", baseURL: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY",
-		defaultModel: "anthropic/claude-sonnet-5.5", wire: chatWire{}, window: 128_000, maxOutput: 16_000, routesToAnthropic: true},
+		defaultModel: "anthropic/claude-sonnet-5.6", wire: chatWire{}, window: 128_000, maxOutput: 16_000, routesToAnthropic: true},
 	// Groq counts an output limit against the minute's allowance, which a free account could not afford.
-	{name: "groq", baseURL: "https://api.groq.com/openai/v1", keyVariable: "GROQ_API_KEY",
+	{name: "groq", baseURL: "https://api.groq.com/openai/v1", keyVariable: "GROQ_API_KEY", sdkVariable: "GROQ_BASE_URL", sdkPath: "/openai/v1",
 		defaultModel: "openai/gpt-oss-120b", wire: chatWire{}, window: 128_000, refusesReasoning: true},
 	{name: "mistral", baseURL: "https://api.mistral.ai/v1", keyVariable: "MISTRAL_API_KEY",
 		defaultModel: "mistral-medium-3-5", wire: chatWire{}, window: 128_000, maxOutput: 16_000,
@@ -80,7 +81,7 @@ func newClient(entry config.Model, variable string, getenv func(string) string) 
 	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return nil, fmt.Errorf("%s holds a line break or another character that no key has: set it to the key alone", variable)
 	}
-	endpoint, err := p.endpoint(cmp.Or(trim(entry.BaseURL), getenv("SUREHAND_BASE_URL_"+strings.ToUpper(p.name))))
+	endpoint, err := p.endpoint(entry, getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -122,25 +123,6 @@ func noKeyError() error {
 	}
 	return fmt.Errorf("no model key is set: set one of %s, or name a model as ollama/NAME, or as compat/NAME with a base URL",
 		strings.Join(variables, ", "))
-}
-
-func (p *provider) endpoint(override string) (string, error) {
-	address := cmp.Or(trim(override), p.baseURL)
-	if address == "" {
-		return "", fmt.Errorf("%s/ needs the server's address: set --base-url, or base_url in the config", p.name)
-	}
-	// The errors leave the address out, since it may hold a password.
-	base, err := url.Parse(address)
-	if err != nil || base.Hostname() == "" || (base.Scheme != "http" && base.Scheme != "https") {
-		return "", errors.New("the base URL is not an HTTP address: write it like https://llm.example.com/v1")
-	}
-	if base.User != nil {
-		return "", errors.New("the base URL holds a user name or password: remove it, and put the key in the provider's variable")
-	}
-	// People paste the whole endpoint as often as its base.
-	path := string(p.wire.protocol())
-	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), path) + path
-	return base.String(), nil
 }
 
 func (p *provider) defaultWindow(getenv func(string) string) int {

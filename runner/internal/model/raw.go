@@ -79,6 +79,7 @@ func (r *Raw) encode(p *provider, model string, maxOutput int) (_ []byte, err er
 		name = "max_output_tokens"
 	} else if r.fields["max_completion_tokens"] != nil {
 		name = "max_completion_tokens"
+		delete(r.fields, "max_tokens") // a server may go by either
 	}
 	asked, _ := strconv.Atoi(string(r.fields[name]))
 	if limit := cmp.Or(maxOutput, p.maxOutput, usualOutput); asked <= 0 || asked > limit {

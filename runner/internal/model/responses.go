@@ -104,7 +104,9 @@ func (r *responsesRequest) addAssistant(message Message) {
 // responsesReader skips the deltas, since every item also arrives whole.
 type responsesReader struct {
 	items []json.RawMessage
-	final struct {
+	// streamed counts the bytes of the deltas.
+	streamed int
+	final    struct {
 		Status     string
 		Error      json.RawMessage
 		Incomplete struct{ Reason string } `json:"incomplete_details"`
@@ -126,13 +128,15 @@ type outputItem struct {
 
 func (r *responsesReader) event(data []byte) (bool, error) {
 	var event struct {
-		Type                  string
-		Item, Response, Error json.RawMessage
+		Type                         string
+		Item, Response, Error, Delta json.RawMessage
 	}
 	if err := json.Unmarshal(data, &event); err != nil {
 		return false, err
 	}
+	r.streamed += len(event.Delta)
 	if event.Type == "error" || present(event.Error) {
+		_ = r.whole(data) // it may state its usage
 		return false, classify(0, nil, data)
 	}
 	switch event.Type {
@@ -188,9 +192,13 @@ func (r *responsesReader) reply() (Reply, error) {
 		}
 	}
 	message, err := join(parts)
-	used := r.final.Usage
-	return Reply{
-		Message: message, CutOff: cutOff,
-		Usage: Usage{Input: used.Input, Output: used.Output, CacheRead: used.Cache.Read, CacheWrite: used.Cache.Write},
-	}, err
+	return Reply{Message: message, CutOff: cutOff}, err
+}
+
+func (r *responsesReader) used() (Usage, int) {
+	u, whole := r.final.Usage, 0
+	for _, item := range r.items {
+		whole += len(item)
+	}
+	return Usage{Input: u.Input, Output: u.Output, CacheRead: u.Cache.Read, CacheWrite: u.Cache.Write}, max(r.streamed, whole)
 }

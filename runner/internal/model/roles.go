@@ -13,8 +13,8 @@ import (
 var sizes = map[string]map[string]string{
 	"small": {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna", "gemini": "gemini-3.5-flash-lite",
 		"openrouter": "anthropic/claude-haiku-5.5", "groq": "openai/gpt-oss-20b", "mistral": "mistral-small-latest"},
-	"large": {"anthropic": "claude-opus-5-5", "openai": "gpt-6-astra", "gemini": "gemini-3.1-pro-preview",
-		"openrouter": "anthropic/claude-opus-5.5", "deepseek": "deepseek-v4-pro"},
+	"large": {"anthropic": "claude-opus-5-6", "openai": "gpt-6.3-astra", "gemini": "gemini-3.1-pro-preview",
+		"openrouter": "anthropic/claude-opus-5.6", "deepseek": "deepseek-v4-pro"},
 }
 
 // For returns the pool for a role whose model is small, large or PROVIDER/NAME. That comes first, and the rest are
@@ -56,7 +56,7 @@ func (p *Pool) ordered(choice string) []*Deployment {
 
 // ranked sorts the models that a person has named.
 func (p *Pool) ranked(choice string) []*Deployment {
-	if sizes[choice] != nil && p.Deployments[0].Basis == Unknown {
+	if sizes[choice] != nil && p.Deployments[0].Unlisted() {
 		return p.Deployments // nothing says that another is cheaper or dearer than the first choice
 	}
 	rank := func(d *Deployment) float64 {
@@ -95,7 +95,7 @@ func (p *Pool) withSiblings(choice string) []*Deployment {
 }
 
 func (d *Deployment) priceOr(unknown float64) float64 {
-	if d.Basis == Unknown {
+	if d.Unlisted() {
 		return unknown
 	}
 	return d.Price.Input

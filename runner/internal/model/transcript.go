@@ -31,6 +31,18 @@ type Message struct {
 	Failed bool `json:"failed,omitempty"`
 }
 
+// Size is that of all that the model wrote, in bytes.
+func (m Message) Size() int {
+	size := len(m.Text)
+	for _, call := range m.Calls {
+		size += len(call.ID) + len(call.Name) + len(call.Arguments)
+	}
+	if m.Origin != nil {
+		size += len(m.Origin.Raw)
+	}
+	return size
+}
+
 // Call is a tool call as the model wrote it.
 type Call struct {
 	// ID is the provider's. It may be empty or reused, so nothing is keyed on it.
@@ -69,8 +81,27 @@ type Request struct {
 	MaxOutput int
 	// Hurried cuts the retries short, since another model can be asked.
 	Hurried bool
+	// Meter, if set, holds each try to a budget.
+	Meter Meter
 	// OnPause, if set, hears of each wait before a retry.
 	OnPause func(*Error, time.Duration)
+}
+
+// Meter sees every try of a request, since a provider bills those that fail too.
+type Meter interface {
+	// Allow comes before a try, and gives its MaxOutput. An error ends the request.
+	Allow() (maxOutput int, err error)
+	// Failed follows a try that gave no reply. Its Waste is nil if the provider cannot have worked on it.
+	Failed(*Waste)
+}
+
+// Waste is what is known of a try that gave no reply.
+type Waste struct {
+	// Usage has whatever the provider stated.
+	Usage Usage
+	// Written counts the bytes of the reply that came, in the time of Lasted.
+	Written int
+	Lasted  time.Duration
 }
 
 // Reply is a whole answer: a failed or broken-off stream is an error instead.
@@ -90,6 +121,8 @@ type Usage struct {
 	Output     int `json:"output"`
 	CacheRead  int `json:"cache_read,omitempty"`
 	CacheWrite int `json:"cache_write,omitempty"`
+	// CacheHourly is the part of CacheWrite that is kept for an hour.
+	CacheHourly int `json:"cache_hourly,omitempty"`
 	// CostUSD is what the provider reported, if anything, until Deployment.Bill has filled in the rest.
 	CostUSD *float64 `json:"cost_usd,omitempty"`
 	Basis   Basis    `json:"basis,omitempty"`
@@ -98,9 +131,11 @@ type Usage struct {
 	Key   string `json:"key,omitempty"`
 	// Role names a side conversation, and is empty for the task's own.
 	Role string `json:"role,omitempty"`
-	// Guessed is our own count of the tokens, where the server gave none.
+	// Guessed is our own count of the tokens that the server did not count.
 	Guessed  int  `json:"guessed,omitempty"`
 	Replayed bool `json:"replayed,omitempty"`
+	// Failed means that no reply came of it.
+	Failed bool `json:"failed,omitempty"`
 }
 
 // Model answers requests.

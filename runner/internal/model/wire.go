@@ -31,6 +31,8 @@ type reader interface {
 	whole(data []byte) error
 	// reply fails unless the provider said that the message had ended. It leaves Origin.Model to the caller.
 	reply() (Reply, error)
+	// used is what the provider has stated so far, and the bytes that the model has written, also after a failure.
+	used() (usage Usage, written int)
 }
 
 // bearer is how the two OpenAI wires carry a key.

@@ -136,7 +136,7 @@ func reach(c config.Config) (lines []string) {
 		switch {
 		case tool.Probe != "":
 			line += ". After a crash, its probe is asked first"
-		case tool.IgnoresKey:
+		case !tool.HonoursKey:
 			line += ". After a crash, you are asked"
 		default:
 			line += ". After a crash, it is sent again with the same key"

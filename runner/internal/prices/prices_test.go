@@ -29,3 +29,22 @@ func TestTheManualNamesTheSource(t *testing.T) {
 		t.Errorf("docs/cost.md lacks %q: %v", Source(), err)
 	}
 }
+
+func TestALongPromptHasItsOwnPrice(t *testing.T) {
+	e := Lookup("openai/gpt-6.2-sol-2026-11-17")
+	if e.For(e.Context) != e.Price || e.For(e.Context+1).Input != 2*e.Price.Input || e.Price.Input == 0 {
+		t.Errorf("got %+v", e)
+	}
+}
+
+func TestAnUnknownModelCostsAsMuchAsTheDearest(t *testing.T) {
+	for unknown, dearest := range map[string]string{"anthropic/claude-next": "anthropic/claude-opus-4-1", "OpenAI/ft:x/y": "openai/o1-pro",
+		"openrouter/anthropic/next:nitro": "openrouter/anthropic/claude-opus-4.7-fast", "openrouter/new-maker/next": "openrouter/openai/o1-pro"} {
+		if got, want := Dearest(unknown), Lookup(dearest).Price; got.Input != want.Input || got.Output != want.Output || want.Output == 0 {
+			t.Errorf("%s costs %+v, want %+v", unknown, got, want)
+		}
+	}
+	if got := Dearest("compat/claude-next"); got.Output != 0 {
+		t.Errorf("a server of one's own costs %+v", got)
+	}
+}

@@ -142,6 +142,11 @@ func streamChat(out io.Writer, r reply) {
 		}
 		delta(`"tool_calls":[{%s,"type":"function","function":{"name":%q,"arguments":%s}}]`, r.callHead(i), call.Name, encode(call.Arguments))
 	}
+	if r.repeats {
+		for i, call := range r.Calls {
+			delta(`"tool_calls":[{%s,"type":"function","function":{"name":%q,"arguments":%s}}]`, r.callHead(i), call.Name, encode(call.Arguments))
+		}
+	}
 	if r.failure != "" {
 		fmt.Fprintf(out, "data: %s\n\n", r.failure)
 		return

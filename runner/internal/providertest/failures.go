@@ -23,6 +23,9 @@ const (
 	Overflow  Failure = "overflow"
 	TooLarge  Failure = "too large"
 	BadKey    Failure = "bad key"
+	// Misaligned is OpenAI's monitor stopping a conversation, before its stream or within it.
+	Misaligned         Failure = "misaligned"
+	MisalignedInStream Failure = "misaligned, inside a 200"
 )
 
 // Has reports whether the provider fails in this way.
@@ -88,6 +91,8 @@ func failures(provider string, request Request, wait time.Duration) map[Failure]
 	}
 	tooLarge := fmt.Sprintf("Request too large for model %s on tokens per minute (TPM): Limit %d, Requested %d.",
 		request.Model, freeTokens, request.Tokens()+request.maxOutput)
+	const misaligned = `{"type":"invalid_request_error","code":"misalignment_policy_violation","message":"This request was blocked.",` +
+		`"misalignment":{"detailed_explanation":"The agent deleted data that it was told to keep.","review_target":null}}`
 	return map[string]map[Failure]refusal{
 		"anthropic": {
 			RateLimit: plain(429, "rate_limit_error", "This request would exceed your limit of input tokens per minute.").after(wait),
@@ -105,6 +110,9 @@ func failures(provider string, request Request, wait time.Duration) map[Failure]
 			InStream:  inStream(`{"code":"server_error","message":"An error occurred."}`),
 			Overflow:  plain(400, "context_length_exceeded", "Your input exceeds the context window of this model."),
 			BadKey:    plain(401, "invalid_api_key", "Incorrect API key provided: "+request.Key),
+
+			Misaligned:         refusal{status: 403, body: `{"error":` + misaligned + `}`},
+			MisalignedInStream: inStream(misaligned),
 		},
 		"gemini": {
 			RateLimit: quota("GenerateRequestsPerMinutePerProjectPerModel-FreeTier", wait),

@@ -49,6 +49,8 @@ type Answer struct {
 	Failure Failure
 	// Wait is how long a failure asks the client to stay away.
 	Wait time.Duration
+	// Repeats sends each call of a Chat Completions stream again at its end, as some gateways do.
+	Repeats bool
 }
 
 // Server is a running stand-in.
@@ -81,6 +83,7 @@ type reply struct {
 	serial, cached, wrote int
 	// failure is an event that takes the place of the stream's end.
 	failure string
+	repeats bool
 }
 
 // Start serves until the test ends. A request that the provider would refuse gets the refusal and fails the test too,
@@ -143,6 +146,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	out.Turn, out.cached, out.wrote = answer.Turn, s.cache(request), len(encode(answer.Turn))/4
+	out.repeats = answer.Repeats
 	w.Header().Set("Content-Type", "text/event-stream")
 	s.wire.stream(w, out)
 }

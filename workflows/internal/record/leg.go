@@ -49,6 +49,8 @@ type Leg struct {
 	// Declined means that intake turned the standing request down, and Denied that a person refused its plan.
 	Declined bool `json:"declined,omitempty"`
 	Denied   bool `json:"denied,omitempty"`
+	// PolicyStop means that a provider's policy has stopped the task. No leg may follow.
+	PolicyStop bool `json:"policy_stop,omitempty"`
 	// Rebased means that Commit also holds what someone pushed during the leg, which its checkpoint lacks.
 	Rebased bool `json:"rebased,omitempty"`
 	// ResumeAt is when the provider's limit that ended the leg is over.

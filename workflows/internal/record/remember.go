@@ -84,13 +84,9 @@ func line(text string, limit int) string {
 
 // most keeps a result from giving back what was already spent.
 func most(a, b result.Used) result.Used {
-	if a.CostUSD == nil || b.CostUSD != nil && *b.CostUSD > *a.CostUSD {
-		a.CostUSD = b.CostUSD
+	total := a.Plus(b.Beyond(a))
+	if total.Seconds = max(a.Seconds, b.Seconds); a.CostUSD == nil || b.USD() > a.USD() {
+		total.CostUSD = b.CostUSD
 	}
-	return result.Used{
-		Requests: max(a.Requests, b.Requests), Tokens: max(a.Tokens, b.Tokens), CachedTokens: max(a.CachedTokens, b.CachedTokens),
-		CostUSD: a.CostUSD, PricedRequests: max(a.PricedRequests, b.PricedRequests), Seconds: max(a.Seconds, b.Seconds),
-		ListedRequests: max(a.ListedRequests, b.ListedRequests), FreeRequests: max(a.FreeRequests, b.FreeRequests),
-		UnpricedTokens: max(a.UnpricedTokens, b.UnpricedTokens),
-	}
+	return total
 }

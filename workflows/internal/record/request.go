@@ -109,7 +109,7 @@ func (r *Record) Queued(key string) bool {
 
 // Due returns what the next leg should take up. Nothing is, while the standing request is still to be carried on.
 func (r *Record) Due() *Ask {
-	if leg := r.Leg(); len(r.Inbox.Queue) == 0 || len(r.Needs) > 0 || leg.Continues || leg.Ended == "" {
+	if leg := r.Leg(); len(r.Inbox.Queue) == 0 || len(r.Needs) > 0 || leg.Continues || leg.PolicyStop || leg.Ended == "" {
 		return nil
 	}
 	return new(r.Inbox.Queue[0])

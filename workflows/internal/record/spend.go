@@ -30,6 +30,9 @@ var spendFile = file{spendRef, "spend.json"}
 type Spending struct {
 	Schema string  `json:"schema"`
 	Shares []share `json:"shares"`
+
+	// rerunning is the most that other tasks' re-runs may be spending now.
+	rerunning ledger.Spend
 }
 
 // share is the stretch of a task's total that falls on one day.
@@ -39,10 +42,19 @@ type share struct {
 	Leg  int          `json:"leg"`
 	From ledger.Spend `json:"from"`
 	UpTo ledger.Spend `json:"up_to"`
+	// Rerun is set on the latest share of a task that has work left.
+	Rerun *Rerun `json:"rerun,omitempty"`
+}
+
+// Rerun is what a later attempt of a run may spend. That can skip admit, and so hold nothing, so others count it in.
+type Rerun struct {
+	RunID   int64        `json:"run_id"`
+	Attempt int          `json:"attempt"`
+	Most    ledger.Spend `json:"most"`
 }
 
 // ChangeSpending stores what change does, by compare-and-swap, so change may be called again.
-func ChangeSpending(ctx context.Context, remote *gitremote.Remote, subject string, change func(*Spending)) error {
+func ChangeSpending(ctx context.Context, remote *gitremote.Remote, subject string, change func(*Spending) error) error {
 	for range maxSpendRaces {
 		at, stored, err := spendFile.read(ctx, remote)
 		if err != nil {
@@ -52,7 +64,9 @@ func ChangeSpending(ctx context.Context, remote *gitremote.Remote, subject strin
 		if err != nil {
 			return err
 		}
-		change(s)
+		if err := change(s); err != nil {
+			return err
+		}
 		data, err := json.MarshalIndent(s, "", "  ")
 		if err != nil || bytes.Equal(data, stored) {
 			return err
@@ -95,12 +109,12 @@ func decodeSpending(data []byte) (*Spending, error) {
 // Left is what remains of the daily budget on the day of the task's latest leg, if that leg has no share yet.
 func (s *Spending) Left(task *Record) ledger.Spend {
 	budget := task.Config.Caps()
-	left := ledger.Spend{USD: budget.DailyUSD, Tokens: budget.DailyTokens}
+	left := ledger.Spend{USD: budget.DailyUSD, Tokens: budget.DailyTokens}.Minus(s.rerunning)
 	for _, other := range s.Shares {
 		if other.Day != task.day() {
 			continue
 		}
-		if other.Task == task.ID {
+		if other.Task == task.ID && !task.lost(other.Leg) {
 			other.UpTo = task.spent()
 		}
 		left = left.Minus(other.UpTo.Minus(other.From))
@@ -108,26 +122,63 @@ func (s *Spending) Left(task *Record) ledger.Spend {
 	return left
 }
 
+// CountReruns makes Left and Hold allow for the re-runs of other tasks. It asks which have begun only for as long as
+// the answer could make the task's share larger.
+func (s *Spending) CountReruns(task *Record, begun func(Rerun) (bool, error)) error {
+	others := slices.DeleteFunc(slices.Clone(s.Shares), func(other share) bool { return other.Task == task.ID || other.Rerun == nil })
+	for _, other := range others {
+		s.rerunning = s.rerunning.Plus(other.Rerun.Most)
+	}
+	for _, other := range others {
+		if s.Left(task).Covers(task.unspent()) {
+			break
+		}
+		if yes, err := begun(*other.Rerun); err != nil {
+			return err
+		} else if !yes {
+			s.rerunning = s.rerunning.Minus(other.Rerun.Most)
+		}
+	}
+	return nil
+}
+
+// Knows reports whether the task has a share, by which others would notice its re-run.
+func (s *Spending) Knows(task *Record) bool {
+	return slices.ContainsFunc(s.Shares, func(own share) bool { return own.Task == task.ID })
+}
+
 // Hold gives the task's latest leg its share, once, and returns the total at which the task has used that up.
 func (s *Spending) Hold(task *Record) ledger.Spend {
 	own := s.shareOf(task)
 	if own.Leg != task.Leg().Number {
-		budget := task.Config.Caps()
-		wanted := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}.Minus(task.spent())
-		own.Leg, own.UpTo = task.Leg().Number, task.spent().Plus(wanted.Within(s.Left(task)))
+		own.UpTo = task.spent().Plus(task.unspent().Within(s.Left(task)))
+		own.Leg = task.Leg().Number
+		s.expectRerun(task, task.Leg().Attempt)
 	}
 	return own.UpTo
 }
 
-// Settle cuts the share of the task's latest leg down to what it is known to have spent.
-func (s *Spending) Settle(task *Record) {
+// Settle cuts the share of the task's latest leg down to what it is known to have spent, as of this attempt of its run.
+func (s *Spending) Settle(task *Record, attempt int) {
 	if own := s.shareOf(task); own.Leg <= task.Leg().Number {
 		own.Leg, own.UpTo = task.Leg().Number, task.spent()
+		s.expectRerun(task, attempt)
+	}
+}
+
+func (s *Spending) expectRerun(task *Record, attempt int) {
+	for i := range s.Shares {
+		if s.Shares[i].Task == task.ID {
+			s.Shares[i].Rerun = nil
+		}
+	}
+	if task.Unfinished() {
+		s.shareOf(task).Rerun = &Rerun{RunID: task.Leg().RunID, Attempt: attempt, Most: task.unspent()}
 	}
 }
 
 func (s *Spending) shareOf(task *Record) *share {
-	i := slices.IndexFunc(s.Shares, func(own share) bool { return own.Task == task.ID && own.Day == task.day() })
+	i := slices.IndexFunc(s.Shares, func(own share) bool { return own.Task == task.ID && own.Day == task.day() && !task.lost(own.Leg) })
 	if i < 0 {
 		var before ledger.Spend
 		for _, leg := range task.Legs[:len(task.Legs)-1] {
@@ -139,6 +190,16 @@ func (s *Spending) shareOf(task *Record) *share {
 }
 
 func (r *Record) day() string { return r.Leg().Started.UTC().Format(time.DateOnly) }
+
+// lost reports whether nobody knows what an earlier leg spent, so that its whole share stays held.
+func (r *Record) lost(leg int) bool {
+	return leg >= 1 && leg < len(r.Legs) && !r.Legs[leg-1].Accounted()
+}
+
+func (r *Record) unspent() ledger.Spend {
+	budget := r.Config.Caps()
+	return ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}.Minus(r.spent())
+}
 
 func (r *Record) spent() ledger.Spend {
 	return ledger.Spend{USD: r.Memory.Used.USD(), Tokens: r.Memory.Used.UnpricedTokens}

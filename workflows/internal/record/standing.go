@@ -11,6 +11,8 @@ const (
 // Standing says in a few words how the latest leg ended.
 func (r *Record) Standing() string {
 	switch leg := r.Leg(); {
+	case leg.PolicyStop:
+		return "stopped by its provider"
 	case len(r.Needs) > 0:
 		return "waiting on you"
 	case leg.Denied:
@@ -36,7 +38,7 @@ func (r *Record) Standing() string {
 // Unfinished reports whether a resume would have something to do.
 func (r *Record) Unfinished() bool {
 	standing := r.Standing()
-	return standing != Done && standing != Denied || len(r.Inbox.Queue) > 0
+	return !r.Leg().PolicyStop && (standing != Done && standing != Denied || len(r.Inbox.Queue) > 0)
 }
 
 // Pending reports whether the task has more to do after its latest leg, unless a person has stopped it.
@@ -52,7 +54,7 @@ func (r *Record) Stopped() bool { return r.Inbox.StoppedLeg == r.Leg().Number }
 func (r *Record) Revivable() bool {
 	leg := r.Leg()
 	cutShort := leg.Ended == "" || leg.Ended == result.Crash || leg.Ended == result.Killed || leg.Ended == result.Limit && !leg.ResumeAt.IsZero()
-	return cutShort && leg.Lease == nil && !leg.Denied && len(r.Needs) == 0 && !r.Stopped() && r.InARow() < r.Config.Budget.Legs
+	return cutShort && leg.Lease == nil && !leg.Denied && !leg.PolicyStop && len(r.Needs) == 0 && !r.Stopped() && r.InARow() < r.Config.Budget.Legs
 }
 
 // Revivals counts the revived legs since a person last asked for one.

@@ -1,0 +1,76 @@
+package agent
+
+import (
+	"fmt"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+)
+
+const (
+	// advancesInATask bounds the checkpoints that advances take: each covers this fraction of the budget beyond its request.
+	advancesInATask = 20
+	// Unpriced tokens up to this fraction of their cap need no advance, which spares a free model a write for each request.
+	tokenGrace = 100
+)
+
+// advance returns nil once a request would count even if the leg died during it. It counts at its most, but a reply that
+// may never have come takes no more than half of what is left, so that one crash does not end the task.
+func (p *Purse) advance(d *model.Deployment, least, most ledger.Spend) error {
+	j, budget := p.Journal, p.Journal.Spec.Config.Caps()
+	spent := j.Spent()
+	rest := p.limit().Minus(spent)
+	most = least.Plus(most.Minus(least).Within(ledger.Spend{USD: rest.USD / 2, Tokens: rest.Tokens / 2}.Minus(least)))
+	if !d.Costs() {
+		most.USD = 0
+	}
+	atRisk := most.Tokens
+	if p.Keeper != nil { // the latest checkpoint may be any of this leg's
+		atRisk += spent.Tokens
+	}
+	if atRisk <= budget.TaskTokens/tokenGrace {
+		most.Tokens = 0
+	}
+	if j.Advanced.UpTo.Minus(spent).Covers(most) {
+		return nil
+	}
+	if p.Keeper != nil && most.USD > 0 {
+		most.USD += budget.TaskUSD / advancesInATask
+	}
+	if p.Keeper != nil && most.Tokens > 0 {
+		most.Tokens += budget.TaskTokens / advancesInATask
+	}
+	j.Note(journal.Note{Advance: &journal.Advance{UpTo: spent.Plus(most).Within(p.limit()), Model: d.Name()}})
+	if err := j.Commit(); err != nil {
+		return err
+	}
+	if err := p.Keeper.Flush(); err != nil {
+		p.dropAdvance()
+		return fmt.Errorf("the model was not asked, because a checkpoint could not be stored first, and without one its cost could go uncounted: %w", err)
+	}
+	return nil
+}
+
+// limit is the total that the leg cannot pass.
+func (p *Purse) limit() ledger.Spend {
+	budget := p.Journal.Spec.Config.Caps()
+	limit := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}
+	if p.Ceiling != nil {
+		return limit.Within(*p.Ceiling)
+	}
+	return limit
+}
+
+// tried ends the advance for one try. One that is stored off the machine stands, since a new one costs a checkpoint.
+func (p *Purse) tried() {
+	if p.Keeper == nil {
+		p.dropAdvance()
+	}
+}
+
+func (p *Purse) dropAdvance() {
+	if p.Journal.Advanced != (journal.Advance{}) {
+		p.Journal.Note(journal.Note{Advance: &journal.Advance{}})
+	}
+}
