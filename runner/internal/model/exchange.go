@@ -70,7 +70,7 @@ func (c *client) exchange(ctx context.Context, body []byte, raw *Raw, seen *tall
 	watchdog.Reset(lingerLimit)
 	_, _ = io.CopyN(io.Discard, source.source, maxErrorBytes)
 	reply, err := reader.reply()
-	reply.Raw = heard.Bytes()
+	reply.Raw = withoutRepeatedItems(heard.Bytes())
 	return reply, err
 }
 

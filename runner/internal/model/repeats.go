@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -37,4 +38,22 @@ func decoded(valid string) (value any) {
 	decoder.UseNumber() // long ids differ past what a float holds
 	_ = decoder.Decode(&value)
 	return value
+}
+
+// withoutRepeatedItems is withoutRepeats for a Responses stream that goes on to another program. Codex would run both.
+func withoutRepeatedItems(stream []byte) []byte {
+	var once [][]byte
+	var seen []outputItem
+	for line := range bytes.Lines(stream) {
+		var event struct{ Item outputItem }
+		data, isData := bytes.CutPrefix(line, []byte("data:"))
+		if isData && bytes.Contains(data, []byte("response.output_item.done")) && json.Unmarshal(data, &event) == nil && event.Item.CallID != "" {
+			if slices.ContainsFunc(seen, func(item outputItem) bool { return item.CallID == event.Item.CallID && item.ID == event.Item.ID }) {
+				continue // an event with no data is none
+			}
+			seen = append(seen, event.Item)
+		}
+		once = append(once, line)
+	}
+	return bytes.Join(once, nil)
 }
