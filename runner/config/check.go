@@ -27,6 +27,9 @@ const (
 	maxContext      = 100_000_000
 )
 
+// Root is the user that keeps the agent and the check from becoming an ordinary one.
+const Root = "root"
+
 var providers = []string{"anthropic", "openai", "gemini", "openrouter", "groq", "mistral", "deepseek", "ollama", "compat"}
 
 var runtimes = []string{"builtin", "claude-code", "codex", "opencode"}
@@ -60,12 +63,27 @@ func (c Config) Check() error {
 	return nil
 }
 
+// CheckResumed is Check for settings that were laid over a task's stored ones. Text that the task has been using may stay.
+func (c Config) CheckResumed(stored Config) error {
+	if stored.unevaluated() == nil {
+		return c.Check()
+	}
+	if p := c.badValue(); p != nil {
+		return p
+	}
+	return nil
+}
+
 func (c Config) problem() *problem {
+	return cmp.Or(checkVersion(c.Version), c.unevaluated(), c.badValue())
+}
+
+func (c Config) badValue() *problem {
 	return cmp.Or(
-		checkVersion(c.Version),
 		checkList("models", c.Models, maxModels, checkModel),
 		oneOf("runtime", runtimes)("runtime", cmp.Or(c.Runtime, runtimes[0])),
 		checkImage(c.Image),
+		ifSet("user", c.User, oneOf("user", []string{Root, "surehand"})),
 		checkList("setup", c.Setup, maxListItems, checkSetup),
 		checkText("accept", c.Accept),
 		c.Budget.problem(),

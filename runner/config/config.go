@@ -15,6 +15,8 @@ type Config struct {
 	// Runtime is the program that is the agent: builtin, claude-code, codex or opencode.
 	Runtime string `json:"runtime,omitempty"`
 	Image   string `json:"image,omitempty"`
+	// User is root, or surehand for the ordinary user, which is the default.
+	User string `json:"user,omitempty"`
 	// Setup is nil when not set, and empty when the user wants no setup.
 	Setup   []string `json:"setup,omitzero"`
 	Accept  string   `json:"accept,omitempty"`

@@ -22,11 +22,15 @@ func FromEnv(getenv func(string) string) Config {
 // MCPServers merge by name, and Ask and Controls join, so that no layer lifts another's rule. A model with no name changes the lower layer's
 // first model. A model with no base URL keeps the base URL and context of the lower entry that has the same name, or no name.
 func (c Config) Over(lower Config) Config {
+	if c.Image == Host && lower.Image != "" && lower.Image != Host {
+		lower.Setup = nil // it was written for a container, and must not change a real machine
+	}
 	return Config{
 		Version: cmp.Or(c.Version, lower.Version),
 		Models:  modelsOver(c.Models, lower.Models),
 		Runtime: cmp.Or(c.Runtime, lower.Runtime),
 		Image:   cmp.Or(c.Image, lower.Image),
+		User:    cmp.Or(c.User, lower.User),
 		Setup:   listOver(c.Setup, lower.Setup),
 		Accept:  cmp.Or(c.Accept, lower.Accept),
 		Budget: Budget{

@@ -143,6 +143,7 @@ func (d *decoder) config(root ast.Node) (c Config) {
 		"models":   func(v value) { c.Models = d.models(v) },
 		"runtime":  func(v value) { c.Runtime = d.lowerText(v) },
 		"image":    func(v value) { c.Image = d.text(v) },
+		"user":     func(v value) { c.User = d.lowerText(v) },
 		"setup":    func(v value) { c.Setup = d.texts(v) },
 		"accept":   func(v value) { c.Accept = d.text(v) },
 		"protect":  func(v value) { c.Protect = d.texts(v) },

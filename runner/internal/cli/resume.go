@@ -107,7 +107,7 @@ func (c *resumeCommand) overStored(t task) (config.Config, error) {
 		if err != nil {
 			return settings, err
 		}
-		settings = named.Over(settings)
+		settings = config.Config{Image: settings.Image}.Over(named).Over(settings)
 	}
 	upper := c.settings()
 	if upper.Models != nil || !slices.Equal(config.FromEnv(os.Getenv).Models, t.Spec.Variables) {
@@ -115,7 +115,7 @@ func (c *resumeCommand) overStored(t task) (config.Config, error) {
 	}
 	settings = upper.Over(settings)
 	settings.Image = t.Spec.Config.Image // the work so far is there
-	return settings, settings.Check()
+	return settings, settings.CheckResumed(t.Spec.Config)
 }
 
 func (t task) diedEmpty() bool { return t.Spec.Text == "" && t.PID == 0 }

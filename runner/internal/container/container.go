@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -36,8 +38,17 @@ type Spec struct {
 	Progress func(string)
 }
 
+func (s Spec) tell(step string) {
+	if s.Progress != nil {
+		s.Progress(step)
+	}
+}
+
 // Container is a running worker. Write goes to its stdin, and Read comes from its stdout.
 type Container struct {
+	// Volumes are the paths at which the image asks for one.
+	Volumes []string
+
 	engine *client.Client
 	id     string
 	stream net.Conn
@@ -64,6 +75,7 @@ func start(ctx context.Context, spec Spec, worker executable) (*Container, error
 		return nil, err
 	}
 	c := &Container{engine: engine}
+	sweep(ctx, engine)
 	if err := c.launch(ctx, spec, worker); err != nil {
 		c.Close()
 		return nil, err
@@ -78,6 +90,9 @@ func (c *Container) launch(ctx context.Context, spec Spec, worker executable) er
 	}
 	if err := worker.checkPlatform(spec.Image, image.Os, image.Architecture); err != nil {
 		return err
+	}
+	if image.Config != nil {
+		c.Volumes = slices.Collect(maps.Keys(image.Config.Volumes))
 	}
 	if c.id, err = create(ctx, c.engine, image.ID); err != nil {
 		return fmt.Errorf("cannot create a container from %q: %w", spec.Image, err)

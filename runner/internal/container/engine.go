@@ -6,15 +6,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/containerd/errdefs"
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/client"
 )
 
 const (
 	// label marks our containers: `docker ps --all --filter label=surehand.sandbox` lists them.
-	label         = "surehand.sandbox"
-	maxProcesses  = 4096
+	label        = "surehand.sandbox"
+	maxProcesses = 4096
+	maxOpenFiles = 20000
+	// sharedMemory is the size of /dev/shm, which takes only what is put there.
+	sharedMemory  = 4 << 30
 	engineTimeout = 30 * time.Second
 )
 
@@ -33,42 +35,6 @@ func connect(ctx context.Context) (*client.Client, error) {
 	return engine, nil
 }
 
-func ensureImage(ctx context.Context, engine *client.Client, spec Spec) (client.ImageInspectResult, error) {
-	image, err := engine.ImageInspect(ctx, spec.Image)
-	if errdefs.IsNotFound(err) {
-		if spec.Progress != nil {
-			spec.Progress("Pulling " + spec.Image)
-		}
-		if err := pull(ctx, engine, spec.Image); err != nil {
-			return image, fmt.Errorf("cannot pull the image %q (%w); check its name, and if it is private, "+
-				"fetch it with `docker pull` beforehand", spec.Image, err)
-		}
-		image, err = engine.ImageInspect(ctx, spec.Image)
-	}
-	if err != nil {
-		return image, fmt.Errorf("cannot use the image %q (%w); check its name", spec.Image, err)
-	}
-	return image, nil
-}
-
-func pull(ctx context.Context, engine *client.Client, image string) error {
-	progress, err := engine.ImagePull(ctx, image, client.ImagePullOptions{})
-	if err != nil {
-		return err
-	}
-	defer progress.Close()
-	// A pull that fails midway says so only in its stream of messages.
-	for message, err := range progress.JSONMessages(ctx) {
-		if err != nil {
-			return err
-		}
-		if message.Error != nil {
-			return message.Error
-		}
-	}
-	return nil
-}
-
 func create(ctx context.Context, engine *client.Client, image string) (id string, err error) {
 	// Giving up midway would leave a container whose id nobody knows.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), engineTimeout)
@@ -81,7 +47,7 @@ func create(ctx context.Context, engine *client.Client, image string) (id string
 			WorkingDir:  Workspace,
 			User:        "0:0",
 			Env:         blankProxyVariables(),
-			Labels:      map[string]string{label: "true"},
+			Labels:      labels(ctx, engine),
 			Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
 			StopSignal:  "SIGKILL",
 			// With StdinOnce and AutoRemove, our death ends the worker's stdin, then the worker, then the container.
@@ -98,17 +64,16 @@ func confinement() *container.HostConfig {
 		AutoRemove:  true,
 		Init:        new(false), // the worker must be PID 1, which no command inside can kill
 		NetworkMode: "none",
+		ShmSize:     sharedMemory,
 		CapDrop:     []string{"ALL"},
 		// Package managers set owners and switch users; KILL lets the worker stop what they leave behind.
-		CapAdd:      []string{"CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "SETGID", "SETUID"},
+		// The worker answers on the ports of DNS and HTTPS.
+		CapAdd:      []string{"CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "NET_BIND_SERVICE", "SETGID", "SETUID"},
 		SecurityOpt: []string{"no-new-privileges"},
 		LogConfig:   container.LogConfig{Type: "none"},
 		Resources: container.Resources{
 			PidsLimit: new(int64(maxProcesses)),
-			Ulimits: []*container.Ulimit{
-				{Name: "nofile", Soft: 1024, Hard: 20000},
-				{Name: "nproc", Soft: maxProcesses, Hard: maxProcesses},
-			},
+			Ulimits:   []*container.Ulimit{{Name: "nofile", Soft: maxOpenFiles, Hard: maxOpenFiles}},
 		},
 	}
 }

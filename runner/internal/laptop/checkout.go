@@ -3,6 +3,7 @@ package laptop
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -25,9 +26,7 @@ func (c checkout) Exec(ctx context.Context, command process.Command) (process.Re
 	if err := process.AdoptOrphans(); err != nil {
 		return process.Result{}, err
 	}
-	for name, value := range c.Config.Env {
-		command.Env = append(command.Env, name+"="+value)
-	}
+	command.Env = append(process.VariablesOf(os.Environ()).With(c.Config.Env, c.Root).Pairs(), command.Env...)
 	return process.Run(ctx, c.Root, command)
 }
 

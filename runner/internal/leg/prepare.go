@@ -10,6 +10,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/netgate"
 	"github.com/surehand-dev/surehand/runner/internal/process"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/worker"
 )
 
 // prepare does all that can fail before money is spent.
@@ -44,7 +45,7 @@ func (l *Leg) setUpAgent(ctx context.Context) error {
 	}
 	first := l.Journal.SetupHosts == nil
 	if !first && l.inPlace() {
-		return nil // it has been done here
+		return restoreExports(ctx, l.StateDir, l.agent) // it has been done here
 	}
 	policy := l.workPolicy()
 	policy.Open = first // when nothing but the trusted base has run
@@ -70,16 +71,30 @@ func (l *Leg) keepSetupHosts() {
 	l.Journal.Note(journal.Note{SetupHosts: append([]string{}, l.network.Used()...)})
 }
 
-// setUp returns the first setup command that failed, or "".
-func (l *Leg) setUp(ctx context.Context, box *sandbox.Sandbox, deadline time.Time) (failed string, ran process.Result, err error) {
+// setUp returns the first setup command that failed, or "". Either way, what runs in box after it is not root.
+func (l *Leg) setUp(ctx context.Context, box *sandbox.Sandbox, deadline time.Time) (failed string, _ process.Result, err error) {
+	var ran worker.SetUp
+	var exports []process.Exports
 	for _, command := range l.config.Setup {
 		l.Progress.Stage("Setup: %s", command)
-		ran, err = box.Exec(ctx, process.Command{Script: command, Timeout: max(0, time.Until(deadline))})
-		if err != nil || ran.ExitCode != 0 || ran.TimedOut {
-			return command, ran, err
+		if ran, err = box.SetUp(ctx, process.Command{Script: command, Timeout: max(0, time.Until(deadline))}); err != nil {
+			return command, ran.Result, err
+		}
+		if exports = append(exports, ran.Exports); ran.ExitCode != 0 || ran.TimedOut {
+			failed = command
+			break
 		}
 	}
-	return "", ran, nil
+	if box == l.agent && l.inPlace() {
+		return failed, ran.Result, keepExports(l.StateDir, exports)
+	}
+	if l.config.User == config.Root {
+		return failed, ran.Result, nil
+	}
+	if err = box.LeaveRoot(ctx); err != nil && ctx.Err() == nil {
+		err = cannot("The sandbox could not change to an ordinary user: %v. `user: root` in %s does without one.", err, config.Path)
+	}
+	return failed, ran.Result, err
 }
 
 func (l *Leg) workPolicy() netgate.Policy {

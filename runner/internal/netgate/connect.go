@@ -2,6 +2,7 @@ package netgate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -13,38 +14,64 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-// connect applies the policy to t, and dials only an address that it has checked.
-func (g *Gate) connect(ctx context.Context, p *phase, t target) (net.Conn, error) {
+var errNoAddress = errors.New("cannot find the address")
+
+func (g *Gate) admit(p *phase, t target) error {
 	if !p.open && !p.lists(t) {
-		return nil, g.refuse(t, t, "is not on the sandbox's list of hosts")
+		return g.refuse(t, t, "is not on the sandbox's list of hosts")
+	}
+	return nil
+}
+
+// connect applies the policy to t, and dials only an address that it has checked, or the machine's proxy. plain means
+// a request without TLS.
+func (g *Gate) connect(ctx context.Context, p *phase, t target, plain bool) (link, error) {
+	if err := g.admit(p, t); err != nil {
+		return link{}, err
+	}
+	via, err := g.proxyFor(t, plain)
+	if err != nil {
+		return link{}, err
 	}
 	// A lookup already sends bytes out, so the hold comes first where the name calls for it.
 	effect := p.effect.match(t)
 	if effect {
 		if err := p.await(ctx, t); err != nil {
-			return nil, err
+			return link{}, err
 		}
 	}
-	addrs, err := g.permittedAddrs(ctx, p, t)
+	addrs, partly, err := g.permittedAddrs(ctx, p, t)
+	// Behind a proxy, often only the proxy can look up public names.
+	if errors.Is(err, errNoAddress) && via != nil && (p.lists(t) || !looksPrivate(t.host)) {
+		err = nil
+	}
 	if err != nil {
-		return nil, err
+		return link{}, err
 	}
 	if !effect && slices.ContainsFunc(addrs, func(a netip.Addr) bool { return p.effect.match(t.at(a)) }) {
 		effect = true
 		if err := p.await(ctx, t); err != nil {
-			return nil, err
+			return link{}, err
 		}
 	}
-	conn, err := g.dialFirst(ctx, addrs, t.port)
+	var opened link
+	switch {
+	case via == nil || !t.addr.IsValid() && len(addrs) > 0 && g.exempt(t.at(addrs[0]), plain):
+		opened.Conn, err = g.dialFirst(ctx, addrs, t.port)
+	case partly: // given the name, the proxy might choose an address that was refused
+		opened, err = g.dialThrough(ctx, via, t.at(addrs[0]), false)
+	default:
+		opened, err = g.dialThrough(ctx, via, t, plain)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot connect to %s: %w", t, err)
+		return link{}, fmt.Errorf("cannot connect to %s: %w", t, err)
 	}
 	opensPrivate := t.host == "localhost" || t.addr.IsValid() && !isPublic(t.addr)
 	if p.open && !effect && !opensPrivate && !g.noteUsed(t) && !p.lists(t) {
-		conn.Close()
-		return nil, g.refuse(t, t, fmt.Sprintf("is past the limit of %d hosts for setup", maxUsedHosts))
+		opened.Close()
+		return link{}, g.refuse(t, t, fmt.Sprintf("is past the limit of %d hosts for setup", maxUsedHosts))
 	}
-	return conn, nil
+	return opened, nil
 }
 
 // refuse records that t was turned away because missing is not listed.
@@ -61,15 +88,14 @@ func (p *phase) await(ctx context.Context, t target) error {
 	return ctx.Err()
 }
 
-func (g *Gate) permittedAddrs(ctx context.Context, p *phase, t target) ([]netip.Addr, error) {
+// permittedAddrs also reports whether it has left some out.
+func (g *Gate) permittedAddrs(ctx context.Context, p *phase, t target) (permitted []netip.Addr, partly bool, err error) {
 	addrs := []netip.Addr{t.addr}
 	if !t.addr.IsValid() {
-		var err error
 		if addrs, err = g.resolve(ctx, "ip", t.host); err != nil || len(addrs) == 0 {
-			return nil, fmt.Errorf("cannot find the address of %s", t.host)
+			return nil, false, fmt.Errorf("%w of %s", errNoAddress, t.host)
 		}
 	}
-	var permitted []netip.Addr
 	for _, addr := range addrs {
 		addr = addr.Unmap()
 		if isPublic(addr) || p.lists(t.at(addr)) || addr.IsLoopback() && t.host == "localhost" && p.lists(t) {
@@ -77,9 +103,9 @@ func (g *Gate) permittedAddrs(ctx context.Context, p *phase, t target) ([]netip.
 		}
 	}
 	if len(permitted) == 0 {
-		return nil, g.refuse(t, t.at(addrs[0].Unmap().WithZone("")), "has no public address")
+		return nil, false, g.refuse(t, t.at(addrs[0].Unmap().WithZone("")), "has no public address")
 	}
-	return permitted, nil
+	return permitted, len(permitted) < len(addrs), nil
 }
 
 func (g *Gate) dialFirst(ctx context.Context, addrs []netip.Addr, port uint16) (conn net.Conn, err error) {

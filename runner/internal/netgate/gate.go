@@ -10,9 +10,12 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -45,7 +48,9 @@ type Policy struct {
 type Gate struct {
 	resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	dial    func(ctx context.Context, network, address string) (net.Conn, error)
-	slots   chan struct{}
+	// upstream names the machine's own proxy for an address, if it has one.
+	upstream func(*url.URL) (*url.URL, error)
+	slots    chan struct{}
 
 	mu      sync.Mutex
 	phase   *phase
@@ -57,11 +62,12 @@ type Gate struct {
 // New returns a gate that refuses everything until a policy is set.
 func New() *Gate {
 	return &Gate{
-		resolve: net.DefaultResolver.LookupNetIP,
-		dial:    (&net.Dialer{Timeout: dialTimeout}).DialContext,
-		slots:   make(chan struct{}, maxConnections),
-		phase:   newPhase(Policy{}),
-		used:    map[string]bool{},
+		resolve:  net.DefaultResolver.LookupNetIP,
+		dial:     (&net.Dialer{Timeout: dialTimeout}).DialContext,
+		upstream: httpproxy.FromEnvironment().ProxyFunc(),
+		slots:    make(chan struct{}, maxConnections),
+		phase:    newPhase(Policy{}),
+		used:     map[string]bool{},
 	}
 }
 

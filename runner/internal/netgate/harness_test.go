@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"net/url"
 	"slices"
 	"sync"
 	"testing"
@@ -62,6 +63,7 @@ func newHarness(t *testing.T, origin http.HandlerFunc) *harness {
 		h.note("dial " + address)
 		return net.Dial("tcp", h.origin.Listener.Addr().String())
 	}
+	h.upstream = func(*url.URL) (*url.URL, error) { return nil, nil }
 	h.session = h.newSession()
 	return h
 }

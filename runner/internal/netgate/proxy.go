@@ -10,6 +10,9 @@ import (
 	"net/http/httputil"
 )
 
+// MethodMay asks whether a host is allowed. Nothing is looked up or sent for it.
+const MethodMay = "MAY"
+
 func (g *Gate) handle(w http.ResponseWriter, r *http.Request) {
 	t, err := requestTarget(r)
 	if err != nil {
@@ -17,7 +20,14 @@ func (g *Gate) handle(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p := phaseOf(r)
-	upstream, err := g.connect(r.Context(), p, t)
+	if r.Method == MethodMay {
+		if err := g.admit(p, t); err != nil {
+			reject(w, r, http.StatusForbidden, err)
+		}
+		return
+	}
+	opened, err := g.connect(r.Context(), p, t, r.URL.Scheme == "http")
+	upstream := opened.Conn
 	if _, refused := errors.AsType[refusal](err); refused {
 		reject(w, r, http.StatusForbidden, err)
 		return
@@ -33,7 +43,7 @@ func (g *Gate) handle(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodConnect {
 		tunnel(w, upstream)
 	} else {
-		forward(w, r, upstream)
+		forward(w, r, opened)
 	}
 }
 
@@ -75,7 +85,7 @@ func tunnel(w http.ResponseWriter, upstream net.Conn) {
 		early := io.LimitReader(buffered, int64(buffered.Reader.Buffered()))
 		_, err := io.Copy(upstream, io.MultiReader(early, client))
 		// A client that has finished sending may still be waiting for its answer.
-		if tcp, ok := upstream.(*net.TCPConn); err != nil || !ok || tcp.CloseWrite() != nil {
+		if tcp, ok := upstream.(interface{ CloseWrite() error }); err != nil || !ok || tcp.CloseWrite() != nil {
 			upstream.Close()
 		}
 	}()
@@ -83,13 +93,14 @@ func tunnel(w http.ResponseWriter, upstream net.Conn) {
 }
 
 // forward sends one request over upstream, so it is never retried, and follows no redirect.
-func forward(w http.ResponseWriter, r *http.Request, upstream net.Conn) {
+func forward(w http.ResponseWriter, r *http.Request, upstream link) {
 	proxy := httputil.ReverseProxy{
 		Rewrite: func(pr *httputil.ProxyRequest) {
 			pr.Out.URL.RawQuery = pr.In.URL.RawQuery // ReverseProxy drops the parameters that it cannot parse
 		},
 		Transport: &http.Transport{
-			DialContext:            func(context.Context, string, string) (net.Conn, error) { return upstream, nil },
+			DialContext:            func(context.Context, string, string) (net.Conn, error) { return upstream.Conn, nil },
+			Proxy:                  http.ProxyURL(upstream.via),
 			DisableKeepAlives:      true,
 			DisableCompression:     true,
 			MaxResponseHeaderBytes: 4 * maxHeaderBytes,

@@ -63,8 +63,8 @@ func Run(ctx context.Context, dir string, command Command) (result Result, err e
 		return Result{}, fmt.Errorf("cannot start bash: %w", err)
 	}
 	group := shell.Process.Pid
-	result.TimedOut = wait(ctx, shell, command.Timeout)
-	result.ExitCode = exitCode(shell.ProcessState)
+	_ = shell.Process.Release() // wait goes by the id
+	result.ExitCode, result.TimedOut = wait(ctx, group, command.Timeout)
 	if !settles(group, lingerTime) {
 		result.LeftChildren = !result.TimedOut
 		stopChildren(group)
@@ -73,34 +73,40 @@ func Run(ctx context.Context, dir string, command Command) (result Result, err e
 }
 
 // wait returns once the shell has exited, and reports whether it had to be stopped for its timeout.
-func wait(ctx context.Context, shell *exec.Cmd, timeout time.Duration) bool {
+func wait(ctx context.Context, shell int, timeout time.Duration) (code int, timedOut bool) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	exited := make(chan struct{})
-	go func() {
-		defer close(exited)
-		_ = shell.Wait() // the status is in ProcessState
-	}()
+	exited := make(chan int, 1)
+	go func() { exited <- reapUntil(shell) }()
 	select {
-	case <-exited:
-		return false
+	case code = <-exited:
+		return code, false
 	case <-ctx.Done():
 	}
-	_ = syscall.Kill(-shell.Process.Pid, syscall.SIGTERM)
+	_ = syscall.Kill(-shell, syscall.SIGTERM)
 	select {
-	case <-exited:
+	case code = <-exited:
 	case <-time.After(termTime):
-		_ = syscall.Kill(-shell.Process.Pid, syscall.SIGKILL)
-		<-exited
+		_ = syscall.Kill(-shell, syscall.SIGKILL)
+		code = <-exited
 	}
-	return errors.Is(ctx.Err(), context.DeadlineExceeded)
+	return code, errors.Is(ctx.Err(), context.DeadlineExceeded)
 }
 
-func exitCode(state *os.ProcessState) int {
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal())
+// reapUntil returns the shell's exit code. Meanwhile it reaps orphans as init would, since a test that has stopped
+// its daemon waits for it to be gone.
+func reapUntil(shell int) int {
+	for {
+		var status syscall.WaitStatus
+		switch pid, err := syscall.Wait4(-1, &status, 0, nil); {
+		case err != nil && !errors.Is(err, syscall.EINTR):
+			return -1
+		case pid == shell && status.Signaled():
+			return 128 + int(status.Signal())
+		case pid == shell:
+			return status.ExitStatus()
+		}
 	}
-	return state.ExitCode()
 }
 
 func stopChildren(group int) {

@@ -32,8 +32,7 @@ func OnHostFor(ctx context.Context, task, stateDir string, place snapshot.Place,
 	if err != nil {
 		return nil, err
 	}
-	// The mark comes last, so that env cannot replace it.
-	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Env: append(slices.Clip(env), mark.Variable()), Mark: &mark})
+	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Env: env, Mark: &mark})
 	if err == nil {
 		sandbox.another, sandbox.mark = func(context.Context) (pipe, error) { return startChild(mark) }, &mark
 	}

@@ -23,6 +23,9 @@ type Sandbox struct {
 	// another starts a second worker in the same place, and mark is what it must wear.
 	another func(context.Context) (pipe, error)
 	mark    *process.Mark
+	// inside is nil on the host. volumes are the image's.
+	inside  *worker.Container
+	volumes []string
 }
 
 // Beside starts a second worker, which can run one long command while this one goes on with others. The command
@@ -32,7 +35,16 @@ func (s *Sandbox) Beside(ctx context.Context) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, conn, worker.Opening{Place: snapshot.Place{Dir: s.Dir}, Beside: true, Proxy: true, Mark: s.mark})
+	return open(ctx, conn, worker.Opening{Place: snapshot.Place{Dir: s.Dir}, Beside: true, Proxy: true, Mark: s.mark, Container: s.inside})
+}
+
+// LeaveRoot ends a container's setup. From here on its commands, file tools and second workers are an ordinary user.
+// On the host it does nothing.
+func (s *Sandbox) LeaveRoot(ctx context.Context) (err error) {
+	if s.inside != nil {
+		s.inside.User, err = s.HandOver(ctx, s.volumes)
+	}
+	return err
 }
 
 // pipe is a worker's standard streams. Closing it ends the worker.
@@ -48,10 +60,12 @@ func InContainer(ctx context.Context, spec container.Spec, gate *netgate.Gate, e
 		return nil, err
 	}
 	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true}
-	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: env})
+	inside := &worker.Container{Authorities: authorities()}
+	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: env, Container: inside})
 	if err != nil {
 		return nil, fmt.Errorf("image %s: %w", spec.Image, err)
 	}
+	sandbox.inside, sandbox.volumes = inside, conn.Volumes
 	sandbox.another = func(ctx context.Context) (pipe, error) { return conn.Beside(ctx) }
 	go gate.Serve(sandbox.Connections())
 	return sandbox, nil

@@ -28,11 +28,12 @@ func (b *Batch) options(i Instance) launch.Options {
 	o.Task = digest(b.Output, i.ID, i.Base, i.Statement)
 	o.Checkout, o.Spec.Text = filepath.Join(b.dir(), o.Task), request+i.Statement
 	// The script is in a variable, since the log shows each setup command.
-	env := map[string]string{"BASH_ENV": activation, "REPLACE_TESTBED": i.script(replaceTestbed)}
+	env := map[string]string{"BASH_ENV": activation, "REPLACE_TESTBED": strings.ReplaceAll(i.script(replaceTestbed), "$", `\$`)}
 	// Hosts, tools and MCP servers are left out: through any of them the agent could look up the fix.
 	o.Spec.Config = config.Config{Env: env}.Over(config.Config{
 		Models: given.Models, Runtime: given.Runtime, Budget: given.Budget, Preset: given.Preset, Presets: given.Presets,
 		Controls: given.Controls, Env: given.Env, Image: cmp.Or(b.Image, i.officialImage()), Setup: []string{`eval "$REPLACE_TESTBED"`},
+		User: cmp.Or(given.User, config.Root), // as in the harness, which grades the patch
 	})
 	return o
 }

@@ -41,12 +41,23 @@ const (
 type Opening struct {
 	Place snapshot.Place `json:"place"`
 	// Proxy makes commands reach the network through the supervisor.
-	Proxy bool     `json:"proxy"`
-	Env   []string `json:"env"`
+	Proxy bool `json:"proxy"`
+	// Env is the config's, as typed.
+	Env []string `json:"env"`
+	// Container is nil on the host.
+	Container *Container `json:"container,omitempty"`
 	// Beside means that another worker has the workspace, and that this one only runs commands there.
 	Beside bool `json:"beside,omitempty"`
 	// Mark is worn by the worker and its commands, where they could outlive the supervisor.
 	Mark *process.Mark `json:"mark,omitempty"`
+}
+
+// Container is what a worker in a container is told.
+type Container struct {
+	// Authorities are certificates to trust, in DER, beside the image's.
+	Authorities [][]byte `json:"authorities,omitempty"`
+	// User is the id that a second worker takes on, or 0 for root.
+	User int `json:"user,omitempty"`
 }
 
 // Beginning is what the agent starts from.

@@ -1,54 +1,118 @@
 package worker
 
 import (
-	"fmt"
+	"bufio"
+	"bytes"
+	"cmp"
 	"io"
 	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
 	"strings"
 
 	"github.com/hashicorp/yamux"
 )
 
-// startProxy listens on loopback, passes each connection to the supervisor's network gate, and returns the
-// variables that point tools at it.
-func startProxy(tunnel *yamux.Session) ([]string, error) {
+// startProxy listens on loopback, and passes each connection to the supervisor's network gate, unless it asks for a
+// server in the sandbox. Tools read no_proxy in too many ways for it to name all of those.
+func startProxy(tunnel *yamux.Session) (port int, err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go forward(conn.(*net.TCPConn), tunnel)
+	go acceptAll(listener, func(conn net.Conn) {
+		in := bufio.NewReaderSize(conn, 16<<10)
+		line, _ := in.ReadSlice('\n') // the gate refuses what is no request
+		request := io.MultiReader(bytes.NewReader(bytes.Clone(line)), in)
+		if server := dialOwn(string(line)); server != nil {
+			passToOwn(conn, bufio.NewReader(request), server)
+		} else if stream, err := tunnel.Open(); err == nil {
+			splice(conn, request, stream)
 		}
-	}()
-	return proxyEnv(listener.Addr().(*net.TCPAddr).Port), nil
+	})
+	return listener.Addr().(*net.TCPAddr).Port, nil
 }
 
-func forward(conn *net.TCPConn, tunnel *yamux.Session) {
-	defer conn.Close()
-	stream, err := tunnel.Open()
+func acceptAll(listener net.Listener, serve func(net.Conn)) {
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			defer conn.Close()
+			serve(conn)
+		}()
+	}
+}
+
+// splice joins a client, which sends sent, to a server. Either copy ends when its peer hangs up, which the other end then sees.
+func splice(client io.Writer, sent io.Reader, server net.Conn) {
+	defer server.Close()
+	go func() {
+		_, _ = io.Copy(server, sent)
+		if tcp, ok := server.(*net.TCPConn); !ok || tcp.CloseWrite() != nil {
+			server.Close()
+		}
+	}()
+	_, _ = io.Copy(client, server)
+}
+
+// dialOwn returns nil unless a request's first line names a port that is open in the sandbox.
+func dialOwn(line string) net.Conn {
+	method, rest, _ := strings.Cut(line, " ")
+	target, _, _ := strings.Cut(rest, " ")
+	if method == http.MethodConnect {
+		target = "http://" + target
+	}
+	u, err := url.Parse(target)
+	if err != nil || u.Scheme != "http" || !isOwn(u.Hostname()) {
+		return nil
+	}
+	conn, _ := net.Dial("tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80")))
+	return conn
+}
+
+// isOwn counts the names that setup has added to /etc/hosts.
+func isOwn(host string) bool {
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return addr.IsLoopback() || addr.IsUnspecified()
+	}
+	hosts, _ := os.ReadFile("/etc/hosts")
+	for name := range strings.FieldsSeq(string(hosts)) {
+		if strings.EqualFold(name, host) {
+			return true
+		}
+	}
+	return isLocalhost(host)
+}
+
+func isLocalhost(name string) bool {
+	return strings.HasSuffix("."+strings.ToLower(strings.TrimSuffix(name, ".")), ".localhost")
+}
+
+func passToOwn(client net.Conn, sent *bufio.Reader, server net.Conn) {
+	defer server.Close()
+	request, err := http.ReadRequest(sent)
 	if err != nil {
 		return
 	}
-	// Either copy ends when its peer hangs up, which the other end then sees.
-	go func() {
-		_, _ = io.Copy(stream, conn)
-		stream.Close()
-	}()
-	_, _ = io.Copy(conn, stream)
-}
-
-func proxyEnv(port int) []string {
-	address := fmt.Sprintf("http://127.0.0.1:%d", port)
-	var env []string
-	for name, value := range map[string]string{"http_proxy": address, "https_proxy": address, "no_proxy": "localhost,127.0.0.1,::1"} {
-		env = append(env, name+"="+value, strings.ToUpper(name)+"="+value)
+	if request.Method == http.MethodConnect {
+		_, _ = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n") // splice notices a client that has left
+		splice(client, sent, server)
+		return
 	}
-	// Java reads properties instead, and Maven and Node need telling to look.
-	return append(env, "NODE_USE_ENV_PROXY=1", fmt.Sprintf("JAVA_TOOL_OPTIONS=-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=%[1]d "+
-		"-Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=%[1]d -Daether.connector.http.useSystemProperties=true", port))
+	request.Header.Del("Proxy-Connection")
+	if request.Header.Get("Upgrade") == "" { // the client's next request may be for another host
+		request.Header.Set("Connection", "close")
+	}
+	go func() {
+		if request.Write(server) == nil {
+			_, _ = io.Copy(server, sent)
+		}
+		server.Close()
+	}()
+	_, _ = io.Copy(client, server)
 }

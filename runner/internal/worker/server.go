@@ -25,11 +25,13 @@ import (
 const maxInstructionBytes = 32 << 10
 
 type server struct {
-	tunnel  *yamux.Session
-	dir     string
-	repo    *snapshot.Repo
-	env     []string
-	changes *snapshot.Changes
+	tunnel *yamux.Session
+	dir    string
+	repo   *snapshot.Repo
+	env    *environment
+	// defaults are the agent's variables, once Begin has shown that it works here.
+	defaults process.Variables
+	changes  *snapshot.Changes
 }
 
 // Serve answers calls until conn ends or the worker is dismissed. It then stops the command that is running,
@@ -90,6 +92,7 @@ func (s *server) routes() http.Handler {
 	handleSet(mux, pathDeliver, func(set *changeset.Set) (string, error) { return "", s.repo.Deliver(set) })
 	s.storedRoutes(mux)
 	s.holdRoutes(mux)
+	s.setupRoutes(mux)
 	sessionRoutes(mux)
 	mux.HandleFunc(pathSave, s.save)
 	mux.HandleFunc(pathRestore, s.restore)
@@ -102,34 +105,28 @@ func (s *server) open(_ context.Context, opening Opening) (_ none, err error) {
 			return none{}, err
 		}
 	}
-	s.env = slices.Concat(os.Environ(), unattended(opening.Place.Disposable))
-	if opening.Proxy {
-		proxyEnv, err := startProxy(s.tunnel)
-		if err != nil {
+	if opening.Container != nil {
+		if err := s.enter(opening); err != nil {
 			return none{}, err
 		}
-		s.env = append(s.env, proxyEnv...)
 	}
-	s.env = append(s.env, opening.Env...)
-	if s.dir = opening.Place.Dir; opening.Beside {
-		return none{}, nil
+	proxyPort := 0
+	if opening.Proxy {
+		if proxyPort, err = startProxy(s.tunnel); err != nil {
+			return none{}, err
+		}
 	}
-	s.repo, err = snapshot.Open(opening.Place)
+	s.dir, s.env = opening.Place.Dir, newEnvironment(opening, proxyPort)
+	if !opening.Beside {
+		s.repo, err = snapshot.Open(opening.Place)
+	} else if opening.Container != nil && opening.Container.User != 0 {
+		err = s.become(opening.Container.User)
+	}
 	return none{}, err
 }
 
-// unattended tells tools that nobody is there to page, edit or answer.
-func unattended(disposable bool) []string {
-	env := []string{"CI=true", "TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "EDITOR=true", "VISUAL=true",
-		"GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0", "DEBIAN_FRONTEND=noninteractive", "PYTHONUNBUFFERED=1",
-		"EMAIL=surehand@example.com"}
-	if disposable {
-		env = append(env, "GIT_AUTHOR_NAME=Surehand", "GIT_COMMITTER_NAME=Surehand")
-	}
-	return env
-}
-
 func (s *server) begin(context.Context, none) (Beginning, error) {
+	s.defaults = s.env.forAgent
 	origin, err := s.repo.Begin()
 	beginning := Beginning{Origin: origin}
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
@@ -149,7 +146,7 @@ func (s *server) begin(context.Context, none) (Beginning, error) {
 }
 
 func (s *server) exec(ctx context.Context, command process.Command) (process.Result, error) {
-	command.Env = slices.Concat(s.env, command.Env)
+	command.Env = slices.Concat(s.env.pairs(s.defaults), command.Env)
 	return process.Run(ctx, s.dir, command)
 }
 

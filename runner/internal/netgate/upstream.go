@@ -1,0 +1,95 @@
+package netgate
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A link is an open connection for a target. via is set if it ends at the machine's proxy, which wants whole requests.
+type link struct {
+	net.Conn
+	via *url.URL
+}
+
+// privateEndings are those of names that no public server has.
+var privateEndings = []string{".localhost", ".local", ".localdomain", ".internal", ".intranet", ".corp", ".home", ".lan", ".arpa"}
+
+func looksPrivate(name string) bool {
+	return !strings.Contains(name, ".") || slices.ContainsFunc(privateEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
+
+func (t target) hostPort() string { return net.JoinHostPort(t.host, strconv.Itoa(int(t.port))) }
+
+// proxyFor returns nil for a target that this machine reaches directly. Its error does not quote the address, which can hold a password.
+func (g *Gate) proxyFor(t target, plain bool) (*url.URL, error) {
+	u := &url.URL{Scheme: "https", Host: t.hostPort()}
+	if plain || t.port == 80 {
+		u.Scheme = "http"
+	}
+	via, err := g.upstream(u)
+	if err != nil || via != nil && via.Scheme != "http" && via.Scheme != "https" {
+		return nil, fmt.Errorf("%s_PROXY on this machine must be an http:// or https:// address", strings.ToUpper(u.Scheme))
+	}
+	return via, nil
+}
+
+// exempt reports whether NO_PROXY lists an address.
+func (g *Gate) exempt(t target, plain bool) bool {
+	via, err := g.proxyFor(t, plain)
+	return via == nil && err == nil
+}
+
+// dialThrough opens a tunnel to t, unless the request is plain: many proxies allow tunnels to port 443 alone.
+func (g *Gate) dialThrough(ctx context.Context, via *url.URL, t target, plain bool) (link, error) {
+	conn, err := g.dial(ctx, "tcp", net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), map[string]string{"http": "80", "https": "443"}[via.Scheme])))
+	if err != nil {
+		return link{}, fmt.Errorf("this machine's proxy does not answer: %w", err)
+	}
+	if via.Scheme == "https" {
+		conn = tls.Client(conn, &tls.Config{ServerName: via.Hostname()})
+	}
+	if plain {
+		return link{conn, &url.URL{Scheme: "http", Host: via.Host, User: via.User}}, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, headerTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })()
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: t.hostPort()}, Host: t.hostPort(), Header: http.Header{}}
+	if via.User != nil {
+		password, _ := via.User.Password()
+		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
+	}
+	_ = request.Write(conn) // reading the answer fails too
+	in := bufio.NewReader(conn)
+	response, err := http.ReadResponse(in, request)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	if err != nil {
+		conn.Close()
+		return link{}, fmt.Errorf("this machine's proxy opened no tunnel: %w", err)
+	}
+	if in.Buffered() > 0 {
+		conn = readAhead{conn, in}
+	}
+	return link{Conn: conn}, nil
+}
+
+// readAhead keeps what a server has said before its client spoke.
+type readAhead struct {
+	net.Conn
+	in *bufio.Reader
+}
+
+func (r readAhead) Read(p []byte) (int, error) { return r.in.Read(p) }
