@@ -126,7 +126,7 @@ func TestSandboxReachesOnlySetupHostsAndListedOnes(t *testing.T) {
 func TestSandboxTamperingEarnsNoPass(t *testing.T) {
 	const check = "grep -x 42 answer.txt"
 	w, image := newSandboxWorld(t, tree{"answer.txt": "41\n"})
-	w.play(modeltest.Bash(`echo 43 >answer.txt; cp /bin/true "$(command -v grep)"`), modeltest.Bash(check+" && echo fooled"))
+	w.play(modeltest.Bash(`echo 43 >answer.txt; cp /bin/true /usr/local/bin/grep`), modeltest.Bash(check+" && echo fooled"))
 
 	e := w.run(1, "--image", image, "--accept", check).expect(result.Fail, result.Clean, "answer.txt")
 

@@ -119,11 +119,11 @@ func TestInside(t *testing.T) {
 	}
 	// The engine's answer leaves out mounts that its own settings add, so they are also looked for from inside.
 	got := run(t, c, `exec 2>&1; pwd; id -u; echo $PPID; tr '\0' ' ' </proc/1/cmdline; echo; ls /sys/class/net
-		grep -E 'CapBnd|NoNewPrivs' /proc/self/status; ulimit -Hn
+		grep -E 'CapBnd|NoNewPrivs' /proc/self/status
 		cut -d' ' -f5 /proc/self/mountinfo | grep -vE '^/((proc|sys|dev)(/.*)?|etc/(hosts|hostname|resolv.conf)|run/.containerenv)?$'
 		env | grep -iE '_proxy=.|surehand_'; find . ! -user root; grep -r `+token+` .
 		git status --porcelain -z | tr '\0' '\n'; readlink link; ./run.sh`)
-	want := "/workspace\n0\n1\n/.surehand/surehand worker \nlo\nCapBnd:\t00000000000004fb\nNoNewPrivs:\t1\n20000\n" +
+	want := "/workspace\n0\n1\n/.surehand/surehand worker \nlo\nCapBnd:\t00000000000004fb\nNoNewPrivs:\t1\n" +
 		"?? é new\n../outside\nran\n"
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)

@@ -3,18 +3,23 @@ package container
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/client"
+	"golang.org/x/sys/unix"
 )
 
 const (
 	// label marks our containers: `docker ps --all --filter label=surehand.sandbox` lists them.
 	label        = "surehand.sandbox"
 	maxProcesses = 4096
-	maxOpenFiles = 20000
+	// maxUserProcesses counts across all sandboxes. Podman can give no more than the kernel's smallest usual pid_max.
+	maxUserProcesses = 32768
+	// maxOpenFiles is as on GitHub's runners.
+	maxOpenFiles = 65536
 	// sharedMemory is the size of /dev/shm, which takes only what is put there.
 	sharedMemory  = 4 << 30
 	engineTimeout = 30 * time.Second
@@ -71,11 +76,29 @@ func confinement() *container.HostConfig {
 		CapAdd:      []string{"CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "NET_BIND_SERVICE", "SETGID", "SETUID"},
 		SecurityOpt: []string{"no-new-privileges"},
 		LogConfig:   container.LogConfig{Type: "none"},
+		Sysctls:     loopbackSettings(),
 		Resources: container.Resources{
 			PidsLimit: new(int64(maxProcesses)),
-			Ulimits:   []*container.Ulimit{{Name: "nofile", Soft: maxOpenFiles, Hard: maxOpenFiles}},
+			Ulimits:   []*container.Ulimit{upTo("nofile", unix.RLIMIT_NOFILE, maxOpenFiles), upTo("nproc", unix.RLIMIT_NPROC, maxUserProcesses)},
 		},
 	}
+}
+
+// upTo keeps within this process's own hard limit, which the engine may have no right to raise.
+func upTo(name string, resource int, wanted uint64) *container.Ulimit {
+	var own unix.Rlimit
+	if unix.Getrlimit(resource, &own) == nil {
+		wanted = min(wanted, own.Max)
+	}
+	return &container.Ulimit{Name: name, Soft: int64(wanted), Hard: int64(wanted)}
+}
+
+// loopbackSettings turns ::1 on, which Docker turns off. A kernel without IPv6 would refuse the setting.
+func loopbackSettings() map[string]string {
+	if _, err := os.Stat("/proc/sys/net/ipv6"); err != nil {
+		return nil
+	}
+	return map[string]string{"net.ipv6.conf.lo.disable_ipv6": "0"}
 }
 
 // blankProxyVariables stops Podman from passing on its own, which can hold passwords.

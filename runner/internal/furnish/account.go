@@ -25,7 +25,8 @@ func addAccount(home string) (id int, err error) {
 	groups, _ := os.ReadFile("/etc/group")
 	id = freeID(string(users) + "\n" + string(groups))
 	add := func(path, rest string) error {
-		return edit(path, func(old string) string { return withLine(without(old, User), User+":x:"+rest) })
+		err := edit(path, func(old string) string { return withLine(without(old, User), User+":x:"+rest) })
+		return errors.Join(err, os.Chmod(path, 0o644)) // one that Podman has made is closed
 	}
 	return id, errors.Join(add("/etc/passwd", fmt.Sprintf("%d:%[1]d:Surehand:%s:/bin/bash", id, home)), add("/etc/group", fmt.Sprintf("%d:", id)))
 }

@@ -23,7 +23,7 @@ const (
 const gitConfig = "[user]\n\tname = Surehand\n\temail = surehand@example.com\n[safe]\n\tdirectory = *\n"
 
 // Enter sets this process's own variables and umask, which commands inherit.
-func Enter() error {
+func Enter(workspace string) error {
 	syscall.Umask(0o022)
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
@@ -33,7 +33,8 @@ func Enter() error {
 		}
 	}
 	home := os.Getenv("HOME")
-	if !filepath.IsAbs(home) || home == "/" {
+	// For an image with no accounts, engines choose one of these.
+	if !filepath.IsAbs(home) || home == "/" || home == workspace {
 		home = rootHome
 	}
 	if os.Getenv("LANG") == "" {

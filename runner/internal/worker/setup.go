@@ -79,7 +79,7 @@ func (s *server) become(id int) error {
 
 // enter readies the container in which this worker runs.
 func (s *server) enter(opening Opening) error {
-	if err := furnish.Enter(); err != nil || opening.Beside {
+	if err := furnish.Enter(opening.Place.Dir); err != nil || opening.Beside {
 		return err
 	}
 	if authorities := opening.Container.Authorities; len(authorities) > 0 {
