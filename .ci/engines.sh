@@ -3,6 +3,9 @@
 # to its process. The proxy setting lets tests see that the engine's own environment stays out of the sandbox.
 
 start_podman() {
+	# Like Docker, it is to take plain HTTP from the registries that tests run on loopback.
+	export CONTAINERS_REGISTRIES_CONF=$state/registries.conf
+	printf '[[registry]]\nlocation = "127.0.0.1"\ninsecure = true\n' >"$CONTAINERS_REGISTRIES_CONF"
 	ftp_proxy=http://engine-proxy.example.com podman system service --time=0 "$DOCKER_HOST" </dev/null &>"$state/engine.log" &
 	engine=$!
 	await_engine

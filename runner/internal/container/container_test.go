@@ -27,6 +27,12 @@ func TestMain(m *testing.M) {
 		playWorker()
 	case len(os.Args) == 3 && os.Args[1] == "supervisor":
 		playSupervisor(os.Args[2])
+	case len(os.Args) == 3 && os.Args[1] == "starter":
+		playStarter(os.Args[2])
+	case len(os.Args) == 3 && os.Args[1] == "pull":
+		if err := fetchImage(Spec{Image: os.Args[2]}); err != nil {
+			panic(err)
+		}
 	case os.Getenv("SUREHAND_TEST_IMAGE") == "":
 		fmt.Println("these tests need an engine and an image of their own: run them under .ci/with-engine")
 		os.Exit(1)

@@ -37,13 +37,14 @@ var (
 		"check its name, and if it is private, " + loginAdvice}
 	missing = pullFault{[]string{"not found", "manifest unknown", "name unknown", "invalid reference", "no matching manifest", "no image found"}, false,
 		"check its name"}
-	diskFull = pullFault{[]string{"no space left"}, false, "make room on the engine's disk"}
-	passing  = pullFault{nil, true, "the registry or the way to it is failing: check the registry's name and the engine's proxy, or try again later"}
+	untrusted = pullFault{[]string{"x509:", "http response to https client"}, false, "check its name, and that the engine trusts the registry"}
+	diskFull  = pullFault{[]string{"no space left"}, false, "make room on the engine's disk"}
+	passing   = pullFault{nil, true, "the registry or the way to it is failing: check the registry's name and the engine's proxy, or try again later"}
 )
 
 func faultOf(err error, image string) pullFault {
 	text := strings.ToLower(strings.ReplaceAll(err.Error(), image, ""))
-	for _, fault := range []pullFault{rateLimited, diskFull, denied, missing} {
+	for _, fault := range []pullFault{rateLimited, diskFull, untrusted, denied, missing} {
 		if slices.ContainsFunc(fault.words, func(words string) bool { return strings.Contains(text, words) }) {
 			return fault
 		}

@@ -26,7 +26,7 @@ func newEnvironment(opening Opening, proxyPort int) *environment {
 	v := process.VariablesOf(os.Environ())
 	v["CI"] = "true"
 	e := &environment{mark: opening.Mark, forSetup: process.Variables{"DEBIAN_FRONTEND": "noninteractive"},
-		forAgent: process.Variables{"GIT_EDITOR": "true"}}
+		forAgent: process.Variables{"GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0"}}
 	if opening.Container == nil {
 		e.forAgent["EMAIL"] = "surehand@example.com"
 		if opening.Place.Disposable {
