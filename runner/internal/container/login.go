@@ -49,8 +49,9 @@ func findLogin(ctx context.Context, engine *client.Client, image string) string 
 		}
 	}
 	own := ownContainer(ctx, engine)
-	for _, dir := range runnersFolders(own) {
-		if content := readRunnersLogins(ctx, engine, own.Image, dir); content != nil {
+	dirs, file := runnersFolders(own)
+	for _, dir := range dirs {
+		if content := readRunnersLogins(ctx, engine, own.Image, dir, file); content != nil {
 			return loginIn(ctx, content, image)
 		}
 	}
@@ -115,29 +116,29 @@ func askHelper(ctx context.Context, helper, server string) registry.AuthConfig {
 }
 
 // runnersFolders lists where `docker login` in an earlier step may have written. The action's container has a home of its
-// own, which the runner keeps somewhere under its user's.
-func runnersFolders(own container.InspectResponse) (dirs []string) {
+// own, which the runner keeps somewhere under its user's. Each folder exists, since Podman would make one that did not.
+func runnersFolders(own container.InspectResponse) (dirs []string, file string) {
 	for _, mounted := range own.Mounts {
 		if mounted.Destination != "/github/home" {
 			continue
 		}
 		if dir := os.Getenv("DOCKER_CONFIG"); filepath.IsAbs(dir) {
-			return []string{dir}
+			return []string{dir}, "config.json"
 		}
 		for dir := filepath.Dir(mounted.Source); len(dir) > 1; dir = filepath.Dir(dir) {
-			dirs = append(dirs, filepath.Join(dir, ".docker"))
+			dirs = append(dirs, dir)
 		}
 	}
-	return dirs
+	return dirs, ".docker/config.json"
 }
 
-// readRunnersLogins mounts that one file in a container that never starts. It returns nil if there is none.
-func readRunnersLogins(ctx context.Context, engine *client.Client, image, dir string) []byte {
-	const inside = "/logins.json"
+// readRunnersLogins mounts dir in a container that never starts, and copies that one file out. It returns nil if there is none.
+func readRunnersLogins(ctx context.Context, engine *client.Client, image, dir, file string) []byte {
+	const inside = "/logins"
 	created, err := engine.ContainerCreate(ctx, client.ContainerCreateOptions{
 		Config: &container.Config{Image: image, Entrypoint: []string{inside}, Labels: labels(ctx, engine)},
 		HostConfig: &container.HostConfig{NetworkMode: "none",
-			Mounts: []mount.Mount{{Type: mount.TypeBind, Source: filepath.Join(dir, "config.json"), Target: inside, ReadOnly: true}}},
+			Mounts: []mount.Mount{{Type: mount.TypeBind, Source: dir, Target: inside, ReadOnly: true}}},
 	})
 	if err != nil {
 		return nil
@@ -145,7 +146,7 @@ func readRunnersLogins(ctx context.Context, engine *client.Client, image, dir st
 	defer func() {
 		_, _ = engine.ContainerRemove(context.WithoutCancel(ctx), created.ID, client.ContainerRemoveOptions{RemoveVolumes: true}) // or sweep does
 	}()
-	copied, err := engine.CopyFromContainer(ctx, created.ID, client.CopyFromContainerOptions{SourcePath: inside})
+	copied, err := engine.CopyFromContainer(ctx, created.ID, client.CopyFromContainerOptions{SourcePath: inside + "/" + file})
 	if err != nil {
 		return nil
 	}
