@@ -55,7 +55,7 @@ func Prepare() error {
 		edit("/etc/passwd", func(old string) string { return withRootAt(old, home) }),
 		edit("/etc/gitconfig", func(old string) string { return gitConfig + old }),
 		edit("/etc/hosts", func(old string) string { return withLine(old, "127.0.0.1\tlocalhost "+hostname) }),
-		edit("/etc/resolv.conf", func(string) string { return "nameserver " + Resolver + "\nsearch .\n" }),
+		edit("/etc/resolv.conf", func(string) string { return "nameserver " + Resolver + "\n" }),
 		os.WriteFile(setupMark, nil, 0o644))
 	if err != nil {
 		return fmt.Errorf("cannot prepare the container: %w", err)

@@ -44,7 +44,7 @@ const (
 var standardZones = map[string]zone{
 	"/bin": system, "/boot": system, "/etc": system, "/lib": system, "/lib32": system, "/lib64": system, "/libx32": system,
 	"/sbin": system, "/usr": system, "/run": state, "/tmp": state, "/var": state, "/nix": state, "/usr/local": tools,
-	rootHome: caches, ownDir: whole,
+	"/usr/local/go": state, rootHome: caches, ownDir: whole,
 }
 
 // keptByRoot are folders that tests expect to be closed to them.

@@ -79,7 +79,7 @@ func (p *Program) Package() string { return p.npmPackage + "@" + p.version }
 
 // Install is a script for a container. It leaves the workspace first, so that no file of the repository's steers npm.
 func (p *Program) Install() string {
-	return fmt.Sprintf("set -e; cd /; command -v npm || { apt-get -qq update; apt-get -qq install --no-install-recommends npm; }; "+
+	return fmt.Sprintf("set -e; cd /; command -v npm || { apt-get -qq update; DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends npm; }; "+
 		"npm install --global --prefix %s --no-audit --no-fund --allow-scripts=%s %s", installDir, p.npmPackage, p.Package())
 }
 
