@@ -9,7 +9,6 @@ import (
 	"github.com/go-git/go-git/v5/storage/transactional"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/merge"
 	"github.com/surehand-dev/surehand/workflows/internal/tree"
 )
@@ -60,8 +59,7 @@ func (p *publication) followTip(ctx context.Context, store *filesystem.Storage, 
 		work.pushed, work.rebased = found.Hash, rebased
 		return nil
 	}
-	// A paused leg's conversation could not go on from a tree that it has not seen.
-	if leg.Parent == "" || p.task.Merging() != nil || p.report.Ended == result.Paused {
+	if leg.Parent == "" || p.task.Merging() != nil {
 		return nil
 	}
 	merged, conflicts, err := merge.Trees(transactional.NewObjectStorage(store, work.objects), work.parentTree, found.TreeHash, work.tree, "", "", work.objects)

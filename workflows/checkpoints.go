@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
@@ -62,6 +63,42 @@ func Download(ctx context.Context, run Run, artifactID int64, w io.Writer, limit
 		return ErrExpired
 	}
 	return err
+}
+
+// DeleteArtifacts removes artifacts of any run in the repository.
+func DeleteArtifacts(ctx context.Context, run Run, ids []int64) error {
+	repo, err := connect(run)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if err := repo.api.DeleteArtifact(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maxSupersededRuns is enough because each publish clears up after the runs before it.
+const maxSupersededRuns = 5
+
+// Superseded reports whether the task's record has pinned this checkpoint for its latest leg, which is this run's.
+// No leg can then start from one of the other runs, of which it lists the latest.
+func Superseded(ctx context.Context, run Run, id, pin string) (runs []int64, pinned bool, err error) {
+	repo, err := connect(run)
+	if err != nil {
+		return nil, false, err
+	}
+	task, err := record.Load(ctx, repo.git, id)
+	if err != nil || task == nil || task.Leg().RunID != run.ID || task.Leg().Pin != pin {
+		return nil, false, err
+	}
+	for _, leg := range slices.Backward(task.Legs) {
+		if leg.Lease == nil && leg.RunID != run.ID && !slices.Contains(runs, leg.RunID) && len(runs) < maxSupersededRuns {
+			runs = append(runs, leg.RunID)
+		}
+	}
+	return runs, true, nil
 }
 
 // inspect reads a place's checkpoints once, however often it is asked.

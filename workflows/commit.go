@@ -90,16 +90,36 @@ func (p *publication) push(ctx context.Context, work *built) (plumbing.Hash, err
 	case leg.Commit != "" && (p.task.PullRequest != nil || madeOnce):
 		// People may since have added to the branch, or merged and deleted it.
 		return plumbing.NewHash(leg.Commit), nil
-	case p.task.Config.GitHub.Verified && !unchanged:
-		if commit, err = p.sign(ctx, commit, tree, onto, work.objects); err != nil {
-			return commit, err
-		}
+	case unchanged:
+		return commit, p.moveBranch(ctx, old, commit, work.objects)
 	}
-	return commit, p.pusher.git.Push(ctx, gitremote.Swap{Ref: gitremote.BranchRef(p.task.Branch), Old: old, New: commit, Objects: work.objects})
+	commit, err = p.pushTree(ctx, old, tree, onto, work.objects)
+	if gitremote.RefusedForWorkflows(err) && (old.IsZero() || p.task.Merging() != nil) {
+		return p.pushWithNewWorkflows(ctx, work, err)
+	}
+	return commit, err
 }
 
-// sign has GitHub make the same commit. The tree goes up by git, which keeps modes and links and takes one request.
-func (p *publication) sign(ctx context.Context, unsigned, tree plumbing.Hash, onto []plumbing.Hash, objects *memory.Storage) (plumbing.Hash, error) {
+// pushTree moves the branch from old to the leg's commit of this tree.
+func (p *publication) pushTree(ctx context.Context, old, tree plumbing.Hash, onto []plumbing.Hash, objects *memory.Storage) (plumbing.Hash, error) {
+	commit, err := p.makeCommit(ctx, message(p.task), tree, onto, objects)
+	if err != nil {
+		return commit, err
+	}
+	return commit, p.moveBranch(ctx, old, commit, objects)
+}
+
+func (p *publication) moveBranch(ctx context.Context, old, commit plumbing.Hash, objects *memory.Storage) error {
+	return p.pusher.git.Push(ctx, gitremote.Swap{Ref: gitremote.BranchRef(p.task.Branch), Old: old, New: commit, Objects: objects})
+}
+
+// makeCommit has GitHub make the same commit again, if it is to be signed. The tree goes up by git, which keeps modes
+// and links and takes one request.
+func (p *publication) makeCommit(ctx context.Context, message string, tree plumbing.Hash, onto []plumbing.Hash, objects *memory.Storage) (plumbing.Hash, error) {
+	unsigned, err := gitremote.Commit(objects, tree, message, p.task.Leg().Started, onto...)
+	if err != nil || !p.task.Config.GitHub.Verified {
+		return unsigned, err
+	}
 	if err := p.pusher.park(ctx, p.task.ID, unsigned, objects); err != nil {
 		return unsigned, err
 	}
@@ -107,7 +127,7 @@ func (p *publication) sign(ctx context.Context, unsigned, tree plumbing.Hash, on
 	for _, parent := range onto {
 		hashes = append(hashes, parent.String())
 	}
-	signed, err := p.pusher.api.SignedCommit(ctx, tree.String(), hashes, message(p.task))
+	signed, err := p.pusher.api.SignedCommit(ctx, tree.String(), hashes, message)
 	return plumbing.NewHash(signed), err
 }
 

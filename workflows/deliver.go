@@ -34,7 +34,7 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 	}
 	if p.task.Leg().Rebased = p.task.Leg().Rebased || leg.rebased; p.task.Leg().Rebased {
 		p.report.Outcome = result.NotChecked
-		p.note("Someone pushed to the branch during this leg. Its change was put on top of theirs, and the two have not been checked together.")
+		p.note("%s", p.whyUnchecked())
 	} else {
 		p.keepCriteria(leg.tree)
 	}
@@ -82,7 +82,7 @@ func (p *publication) pushRemedy(err error) string {
 	says := func(phrase string) bool { return strings.Contains(reason, phrase) }
 	switch {
 	case says("`workflows` permission"):
-		return "GitHub says this when the workflow files have changed since the task's base. Bring the base branch up to date, and start a new run."
+		return "The workflow files have changed since the task's base, and the work could not be moved to the new ones. Apply the patch by hand."
 	default:
 		return ruleRemedy(p.task, rejection.Reason)
 	}

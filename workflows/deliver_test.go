@@ -126,11 +126,6 @@ func TestRefusalsNameCauseAndRemedy(t *testing.T) {
 	contains(t, report.Delivery.Problem, "contents: write")
 	contains(t, strings.Join(report.Notes, "\n"), "record could not be updated")
 
-	w.sh(`echo 'on: fork' > .github/workflows/ci.yml; git commit -qm ci .github; git push -q "$ORIGIN" main`)
-	contains(t, w.publish(work).Delivery.Problem, "refusing to allow a GitHub App", "changed since the task's base")
-	w.nothingPushed()
-
-	w.origin("update-ref", "refs/heads/main", w.order.Base)
 	contains(t, w.publishAs(w.job("contents=write"), work).Delivery.Problem, "pull-requests: write")
 	w.fault("POST", "/pulls", 100, reply(500, ""))
 	report = w.publish(work)

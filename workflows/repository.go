@@ -40,7 +40,12 @@ func connect(run Run) (*repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &repository{run: run, api: github.New(apiURL, owner, name, run.Token), git: remote, inspected: map[Place]Work{}}, nil
+	api := github.New(apiURL, owner, name, run.Token)
+	if run.Token == run.PushToken { // the step before this one has made it
+		api.ExpectNewToken()
+		remote.ExpectNewToken()
+	}
+	return &repository{run: run, api: api, git: remote, inspected: map[Place]Work{}}, nil
 }
 
 func webURL(text string) (*url.URL, bool) {

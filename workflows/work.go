@@ -30,6 +30,8 @@ type Work struct {
 	// Attempt is that of the run job, and Pin the hash of its last checkpoint.
 	Attempt int
 	Pin     string
+	// Whole is the number of that checkpoint, if the job handed over in one that needs no other.
+	Whole int
 	// Unfinished means that the job died, and this is only its last checkpoint. Idle means that it did not begin.
 	// With both, it stored nothing, if it ran at all.
 	Unfinished, Idle bool

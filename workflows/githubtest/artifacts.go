@@ -12,9 +12,10 @@ import (
 
 // Artifact is a finished upload of a workflow run.
 type Artifact struct {
-	ID   int64
-	Name string
-	Zip  []byte
+	ID      int64
+	Name    string
+	Zip     []byte
+	Expires time.Time
 }
 
 type artifact struct {
@@ -36,7 +37,7 @@ func (s *Server) Artifacts(runID int64) []Artifact {
 	var list []Artifact
 	for _, a := range s.finished(s.mustRun(runID)) {
 		if !a.expired {
-			list = append(list, Artifact{a.ID, a.Name, bytes.Clone(a.Zip)})
+			list = append(list, Artifact{a.ID, a.Name, bytes.Clone(a.Zip), a.Expires})
 		}
 	}
 	return list
@@ -49,7 +50,7 @@ func (s *Server) PutArtifact(runID int64, name string, zip []byte) {
 	run := s.mustRun(runID)
 	s.artifacts = slices.DeleteFunc(s.artifacts, func(a *artifact) bool { return a.attempt.run == run && a.Name == name })
 	s.artifacts = append(s.artifacts, &artifact{
-		Artifact: Artifact{s.newID(), name, bytes.Clone(zip)},
+		Artifact: Artifact{s.newID(), name, bytes.Clone(zip), time.Now().Add(maxRetention)},
 		attempt:  run.latest(), created: time.Now(), uploaded: true, finalized: true,
 	})
 }
@@ -98,7 +99,7 @@ func (s *Server) artifactObject(a *artifact) object {
 	return object{
 		"id": a.ID, "node_id": fmt.Sprintf("A_%d", a.ID), "name": a.Name, "size_in_bytes": len(a.Zip), "digest": a.digest(),
 		"url": api, "archive_download_url": api + "/zip", "expired": a.expired,
-		"created_at": timestamp(a.created), "updated_at": timestamp(a.created), "expires_at": timestamp(a.created.AddDate(0, 0, 90)),
+		"created_at": timestamp(a.created), "updated_at": timestamp(a.created), "expires_at": timestamp(a.Expires),
 		"workflow_run": object{"id": a.attempt.run.id, "head_branch": defaultBranch, "head_sha": a.attempt.run.sha},
 	}
 }
@@ -113,4 +114,13 @@ func (s *Server) downloadArtifact(c call) reply {
 	}
 	c.header.Set("Location", s.sign(s.artifacts[index], http.MethodGet, time.Minute))
 	return reply{status: http.StatusFound}
+}
+
+func (s *Server) deleteArtifact(c call) reply {
+	index := slices.IndexFunc(s.artifacts, func(a *artifact) bool { return a.finalized && a.ID == c.number("id") })
+	if index < 0 {
+		return notFound()
+	}
+	s.artifacts = slices.Delete(s.artifacts, index, index+1)
+	return reply{status: http.StatusNoContent}
 }

@@ -10,11 +10,12 @@ on_some_branch() {
 	return 1
 }
 
-# A new branch is also compared with the default branch, so one cut from an old base can be refused.
+# The new tip is also compared with the old one, or for a new ref with the default branch. So a branch that is cut from
+# an old base can be refused, and so can a merge of one.
 changed_workflows() {
 	git log --format= --name-only --no-renames "$2" --not --all -- .github/workflows
 	case $1 in
-	*[!0]*) ;;
+	*[!0]*) git diff --name-only --no-renames --diff-filter=AM "$1" "$2" -- .github/workflows ;;
 	*) git diff --name-only --no-renames --diff-filter=AM HEAD "$2" -- .github/workflows 2>/dev/null ;;
 	esac
 }

@@ -73,6 +73,7 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		{"GET", "/actions/runs/{id}/jobs", "actions=read", s.listJobs},
 		{"GET", "/actions/runs/{id}/artifacts", "actions=read", s.listRunArtifacts},
 		{"GET", "/actions/artifacts/{id}/zip", "actions=read", s.downloadArtifact},
+		{"DELETE", "/actions/artifacts/{id}", "actions=write", s.deleteArtifact},
 		{"GET", "/actions/secrets", "secrets=read", s.listSecrets(false)},
 		{"GET", "/actions/organization-secrets", "secrets=read", s.listSecrets(true)},
 		{"GET", "/actions/permissions/workflow", "administration=read", s.getWorkflowPermissions},

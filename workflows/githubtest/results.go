@@ -2,6 +2,7 @@ package githubtest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -11,7 +12,10 @@ import (
 	"time"
 )
 
-const maxArtifactsPerJob = 500
+const (
+	maxArtifactsPerJob = 500
+	maxRetention       = 90 * 24 * time.Hour
+)
 
 // resultsRequest has the members that Surehand sends to the artifact service. Any other is refused, as act does.
 type resultsRequest struct {
@@ -21,15 +25,20 @@ type resultsRequest struct {
 	Version      int         `json:"version"`
 	Size         json.Number `json:"size"`
 	Hash         string      `json:"hash"`
+	ExpiresAt    time.Time   `json:"expires_at"`
 	IDFilter     json.Number `json:"id_filter"`
 }
 
 type resultsMethod func(caller *attempt, request resultsRequest) reply
 
+// storage is how the artifact service behaves for now.
+type storage struct{ quotaFull, attemptsForgotten bool }
+
 func (s *Server) routeResults(mux *http.ServeMux) {
 	for name, method := range map[string]resultsMethod{
 		"CreateArtifact":       s.createArtifact,
 		"FinalizeArtifact":     s.finalizeArtifact,
+		"DeleteArtifact":       s.deleteOwnArtifact,
 		"ListArtifacts":        s.listArtifacts,
 		"GetSignedArtifactURL": s.signArtifactURL,
 	} {
@@ -70,6 +79,9 @@ func (s *Server) callResults(r *http.Request, method resultsMethod) reply {
 		if !slices.ContainsFunc(run.attempts, request.names) {
 			return twirpError(http.StatusForbidden, "permission_denied", "the token is not for this workflow run and job")
 		}
+		if s.storage.attemptsForgotten && !request.names(caller) {
+			return twirpError(http.StatusNotFound, "not_found", "workflow run not found")
+		}
 		return method(caller, request)
 	}
 	return twirpError(http.StatusUnauthorized, "unauthenticated", "invalid token")
@@ -101,6 +113,10 @@ func (s *Server) createArtifact(caller *attempt, request resultsRequest) reply {
 		return twirpError(http.StatusForbidden, "permission_denied", "job is completed")
 	case request.Name == "" || strings.ContainsAny(request.Name, "\":<>|*?\\/\r\n"):
 		return badArgument("the artifact name is not valid")
+	case s.storage.quotaFull:
+		return twirpError(http.StatusForbidden, "permission_denied", "insufficient usage to create artifact")
+	case !request.ExpiresAt.IsZero() && (time.Until(request.ExpiresAt) <= 0 || time.Until(request.ExpiresAt) > maxRetention):
+		return badArgument("the expiry is not within the repository's retention")
 	case request.Version < 4:
 		return badArgument("the artifact version is not supported")
 	case s.namedArtifact(request) != nil: // also one that was never finalized
@@ -108,7 +124,7 @@ func (s *Server) createArtifact(caller *attempt, request resultsRequest) reply {
 	case count >= maxArtifactsPerJob:
 		return badArgument("the job has reached its limit of 500 artifacts")
 	}
-	a := &artifact{Artifact: Artifact{ID: s.newID(), Name: request.Name}, attempt: caller, created: time.Now(), blocks: map[string][]byte{}}
+	a := &artifact{Artifact: Artifact{ID: s.newID(), Name: request.Name, Expires: cmp.Or(request.ExpiresAt, time.Now().Add(maxRetention))}, attempt: caller, created: time.Now(), blocks: map[string][]byte{}}
 	s.artifacts = append(s.artifacts, a)
 	return reply{http.StatusOK, object{"ok": true, "signed_upload_url": s.sign(a, http.MethodPut, time.Hour)}}
 }
@@ -149,4 +165,28 @@ func (s *Server) signArtifactURL(_ *attempt, request resultsRequest) reply {
 		return noArtifact()
 	}
 	return reply{http.StatusOK, object{"signed_url": s.sign(a, http.MethodGet, 10*time.Minute)}}
+}
+
+func (s *Server) deleteOwnArtifact(_ *attempt, request resultsRequest) reply {
+	a := s.namedArtifact(request)
+	if a == nil || !a.finalized {
+		return noArtifact()
+	}
+	s.artifacts = slices.DeleteFunc(s.artifacts, func(other *artifact) bool { return other == a })
+	return reply{http.StatusOK, object{"ok": true, "artifact_id": strconv.FormatInt(a.ID, 10)}}
+}
+
+// FillQuota says whether the owner's storage is used up, so that no artifact can be begun.
+func (s *Server) FillQuota(full bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.storage.quotaFull = full
+}
+
+// ForgetEarlierAttempts makes the artifact service list what a run's earlier attempts stored, and then answer 404 for
+// it, as GitHub's does at times. REST still serves it.
+func (s *Server) ForgetEarlierAttempts() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.storage.attemptsForgotten = true
 }

@@ -56,6 +56,7 @@ type Server struct {
 	comments       []*comment
 	runs           map[int64]*workflowRun
 	artifacts      []*artifact
+	storage        storage
 	signed         map[string]signedURL
 	dispatches     []Dispatch
 	secrets        map[bool][]string // by whether the organization shares them

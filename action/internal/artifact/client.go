@@ -25,6 +25,9 @@ const (
 
 // Client talks to the artifact service for one job. It is safe for concurrent use.
 type Client struct {
+	// MaxRetention, if set before the first upload, is the longest that the repository keeps an artifact.
+	MaxRetention time.Duration
+
 	service   string
 	token     string
 	job       jobIDs
@@ -40,11 +43,12 @@ type jobIDs struct {
 // may be added lightly: act refuses a member that it does not know.
 type request struct {
 	jobIDs
-	Name     string `json:"name,omitempty"`
-	Version  int    `json:"version,omitempty"`
-	Size     int64  `json:"size,omitempty,string"`
-	Hash     string `json:"hash,omitempty"`
-	IDFilter int64  `json:"id_filter,omitempty,string"`
+	Name      string    `json:"name,omitempty"`
+	Version   int       `json:"version,omitempty"`
+	Size      int64     `json:"size,omitempty,string"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	Hash      string    `json:"hash,omitempty"`
+	IDFilter  int64     `json:"id_filter,omitempty,string"`
 }
 
 // New takes the values of ACTIONS_RESULTS_URL and ACTIONS_RUNTIME_TOKEN.

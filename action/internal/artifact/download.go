@@ -37,11 +37,14 @@ func (c *Client) download(ctx context.Context, id int64, w io.Writer, limit int6
 	}
 	index := slices.IndexFunc(all, func(s stored) bool { return s.ID == id })
 	if index < 0 {
-		return errors.New("the run no longer has it: it has expired or was deleted")
+		return ErrNotServed
 	}
 	hash := sha256.New()
 	d := &download{Client: c, source: all[index], to: io.MultiWriter(w, hash), limit: limit}
 	if err := c.retry(ctx, func() error { return d.try(ctx) }); err != nil {
+		if d.written > 0 && errors.Is(err, ErrNotServed) {
+			return errors.New("it went missing halfway") // w is spoilt for any other source
+		}
 		return err
 	}
 	if want := d.source.Digest; want != "" && want != fmt.Sprintf("sha256:%x", hash.Sum(nil)) {

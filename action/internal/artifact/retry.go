@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -17,12 +19,21 @@ const (
 	maxWait  = time.Minute
 )
 
+// ErrQuota is the service's refusal of any new artifact.
+var ErrQuota = errors.New("the artifact storage quota of the repository's owner is full. Delete artifacts or packages in any of " +
+	"their repositories, or raise the Actions budget in their billing settings. GitHub can take 6 to 12 hours to notice freed space")
+
+// ErrNotServed means that the service does not have what was asked for. After a re-run, GitHub's REST API still may.
+var ErrNotServed = errors.New("the run no longer has it: it has expired or was deleted")
+
 // fault is a request that failed.
 type fault struct {
 	step       string
 	status     int // 0 when no whole reply came
 	detail     string
 	retryAfter time.Duration
+	// byProxy means that something on the way has answered, and not the service.
+	byProxy bool
 }
 
 func (f *fault) Error() string {
@@ -32,8 +43,12 @@ func (f *fault) Error() string {
 	return fmt.Sprintf("%s: %d %s", f.step, f.status, f.detail)
 }
 
+func (f *fault) Is(target error) bool {
+	return target == ErrNotServed && f.status == http.StatusNotFound
+}
+
 func (f *fault) passing() bool {
-	return f.status == 0 || f.status >= 500 || f.status == http.StatusTooManyRequests || f.status == http.StatusRequestTimeout
+	return f.byProxy || f.status == 0 || f.status >= 500 || f.status == http.StatusTooManyRequests || f.status == http.StatusRequestTimeout
 }
 
 // send returns a successful reply or a fault. It goes around http.Client,
@@ -50,13 +65,18 @@ func send(step string, req *http.Request) (*http.Response, error) {
 	defer resp.Body.Close()
 	// Only the service's own message and storage's error code are kept: other bodies can quote the address.
 	var twirp struct{ Msg string }
-	_ = json.NewDecoder(io.LimitReader(resp.Body, 4096)).Decode(&twirp)
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, 4096))
+	_ = json.Unmarshal(body, &twirp)
+	if says := strings.ToLower(twirp.Msg); strings.Contains(says, "insufficient usage") || strings.Contains(says, "storage quota") {
+		return nil, ErrQuota
+	}
 	seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After"))
 	return nil, &fault{
 		step:       step,
 		status:     resp.StatusCode,
 		detail:     cmp.Or(twirp.Msg, resp.Header.Get("X-Ms-Error-Code"), http.StatusText(resp.StatusCode)),
 		retryAfter: time.Duration(seconds) * time.Second,
+		byProxy:    bytes.Contains(body, []byte("Error from intermediary")) || strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html"),
 	}
 }
 

@@ -13,7 +13,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
+
+// Retention is how long an artifact is kept.
+const Retention = 14 * 24 * time.Hour
 
 const (
 	maxNameBytes = 200
@@ -34,14 +38,21 @@ type upload struct {
 	name       string
 	zip        io.ReaderAt
 	size       int64
+	expires    time.Time
 	storedName string
 	signedURL  string
 }
 
-// Upload stores the zip as an artifact of this run. A job can use a name once.
+// Upload stores the zip as an artifact of this run, for Retention. A job can use a name once.
 // Passing faults are retried, and a lost reply leaves no second artifact.
 func (c *Client) Upload(ctx context.Context, name string, zip io.ReaderAt, size int64) error {
-	u := &upload{Client: c, name: name, zip: zip, size: size, storedName: name}
+	return c.UploadFor(ctx, Retention, name, zip, size)
+}
+
+// UploadFor is Upload with another retention, which the repository's own still bounds.
+func (c *Client) UploadFor(ctx context.Context, retention time.Duration, name string, zip io.ReaderAt, size int64) error {
+	retention = min(retention, cmp.Or(c.MaxRetention, retention))
+	u := &upload{Client: c, name: name, zip: zip, size: size, storedName: name, expires: time.Now().Add(retention).UTC().Truncate(time.Second)}
 	if err := u.run(ctx); err != nil {
 		return fmt.Errorf("upload artifact %q: %w", name, err)
 	}
@@ -80,7 +91,7 @@ func (u *upload) create(ctx context.Context) error {
 			URL      string `json:"signed_upload_url"`
 			CamelURL string `json:"signedUploadUrl"`
 		}
-		err := u.call(ctx, "CreateArtifact", request{jobIDs: u.job, Name: u.storedName, Version: 4}, &reply)
+		err := u.call(ctx, "CreateArtifact", request{jobIDs: u.job, Name: u.storedName, Version: 4, ExpiresAt: u.expires}, &reply)
 		if err == nil {
 			u.signedURL = cmp.Or(reply.URL, reply.CamelURL)
 			return nil
@@ -153,4 +164,9 @@ func (u *upload) finalize(ctx context.Context, hash string) error {
 		return nil
 	}
 	return cmp.Or(err, errors.New("FinalizeArtifact: the service did not accept the upload"))
+}
+
+// QuotaFull asks by beginning an upload of this name, which is never finished and so is never listed.
+func (c *Client) QuotaFull(ctx context.Context, name string) bool {
+	return errors.Is(c.call(ctx, "CreateArtifact", request{jobIDs: c.job, Name: name, Version: 4}, &struct{}{}), ErrQuota)
 }

@@ -52,6 +52,9 @@ func (c *chain) add(stored *spool, want link) (*link, error) {
 	m, err := c.manifest(archive, want.Number)
 	if err == nil && c.work.Pin == "" {
 		c.work = workflows.Work{Attempt: m.Attempt, Pin: stored.hash(), SetupHosts: m.SetupHosts, Unfinished: !m.Final, Idle: m.Idle}
+		if m.Final && !m.Idle && m.Previous == nil {
+			c.work.Whole = m.Number
+		}
 		err = c.readWork(archive, m)
 	}
 	if err == nil {

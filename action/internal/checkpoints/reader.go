@@ -2,6 +2,7 @@ package checkpoints
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -117,7 +118,15 @@ func (r Reader) list(ctx context.Context, runID int64) ([]workflows.Artifact, er
 	for i, a := range own {
 		found[i] = workflows.Artifact{ID: a.ID, Name: a.Name, Size: a.Size}
 	}
-	return found, err
+	if r.Run.Attempt <= 1 || err != nil && !errors.Is(err, artifact.ErrNotServed) {
+		return found, err
+	}
+	// The service may have forgotten earlier attempts. A job whose token cannot ask REST goes by what it does have.
+	earlier, err := workflows.Artifacts(ctx, r.Run, runID)
+	if err != nil && len(found) == 0 {
+		return nil, err
+	}
+	return append(found, earlier...), nil
 }
 
 func (r Reader) download(ctx context.Context, runID int64, stored workflows.Artifact, w io.Writer, limit int64) error {
@@ -128,5 +137,9 @@ func (r Reader) download(ctx context.Context, runID int64, stored workflows.Arti
 	if err != nil {
 		return err
 	}
-	return service.Download(ctx, artifact.Artifact{ID: stored.ID, Name: stored.Name}, w, limit)
+	err = service.Download(ctx, artifact.Artifact{ID: stored.ID, Name: stored.Name}, w, limit)
+	if errors.Is(err, artifact.ErrNotServed) {
+		return workflows.Download(ctx, r.Run, stored.ID, w, limit)
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"time"
 )
 
 type member struct {
@@ -38,7 +39,7 @@ func copyOf(path string) func(io.Writer) error {
 }
 
 // upload returns the zip's hash.
-func (w *Writer) upload(ctx context.Context, name string, members []member) (string, error) {
+func (w *Writer) upload(ctx context.Context, retention time.Duration, name string, members []member) (string, error) {
 	out := newSpool()
 	defer out.close()
 	archive, written := zip.NewWriter(out), map[string]bool{}
@@ -58,5 +59,5 @@ func (w *Writer) upload(ctx context.Context, name string, members []member) (str
 	if err := archive.Close(); err != nil {
 		return "", ExplainFullDisk(err)
 	}
-	return out.hash(), w.service.Upload(ctx, name, out.content(), out.size)
+	return out.hash(), w.service.UploadFor(ctx, retention, name, out.content(), out.size)
 }

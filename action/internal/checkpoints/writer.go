@@ -3,10 +3,12 @@ package checkpoints
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/surehand-dev/surehand/action/internal/artifact"
 	"github.com/surehand-dev/surehand/runner"
@@ -19,6 +21,8 @@ const (
 	// maxDeltas keeps a resume within GitHub's 1,000 requests an hour.
 	maxDeltas = 50
 	patchFile = "change.patch"
+	// patchRetention is longer than a checkpoint's, since a patch is small and may be the last copy of the work.
+	patchRetention = 30 * 24 * time.Hour
 )
 
 // Writer stores the checkpoints of one run job. Its calls must not overlap.
@@ -38,13 +42,13 @@ func NewWriter(service *artifact.Client, at workflows.Place) *Writer {
 	return &Writer{service: service, at: at, pause: make(chan string, 1)}
 }
 
-// Pause asks for the leg's end when the job is about to run out of artifacts.
+// Pause asks for the leg's end when the job is about to run out of artifacts, or of room for them.
 func (w *Writer) Pause() <-chan string { return w.pause }
 
 // Mark stores the marker. It is for the admit job.
 func (w *Writer) Mark(ctx context.Context) error {
 	m := manifest{Schema: schema, Task: w.at.Task, RunID: w.at.RunID, Attempt: w.at.Attempt}
-	_, err := w.upload(ctx, name(m.Task, m.Attempt, 0), []member{m.member()})
+	_, err := w.upload(ctx, artifact.Retention, name(m.Task, m.Attempt, 0), []member{m.member()})
 	return err
 }
 
@@ -52,9 +56,20 @@ func (w *Writer) Mark(ctx context.Context) error {
 func (w *Writer) Keep(ctx context.Context, checkpoint runner.Checkpoint) error {
 	w.latest = checkpoint
 	if w.number+1 == pauseAt {
-		w.pause <- "The job has nearly used up the 500 artifacts that GitHub allows it."
+		w.askToPause("The job has nearly used up the 500 artifacts that GitHub allows it.")
 	}
-	return w.store(ctx, manifest{}, w.deltas == maxDeltas, nil)
+	err := w.store(ctx, manifest{}, w.deltas == maxDeltas, nil)
+	if errors.Is(err, artifact.ErrQuota) { // further steps would be paid for, and lost
+		w.askToPause("No more work can be stored, because " + artifact.ErrQuota.Error() + ".")
+	}
+	return err
+}
+
+func (w *Writer) askToPause(reason string) {
+	select {
+	case w.pause <- reason:
+	default:
+	}
 }
 
 // Finish hands the work over, in a whole checkpoint unless time is short, and uploads its patch apart for people to
@@ -64,7 +79,7 @@ func (w *Writer) Finish(ctx context.Context, work *runner.Work, hurry bool) erro
 	path := report.Patch
 	if report.Patch = ""; path != "" && !hurry {
 		patch := fmt.Sprintf("surehand-%s-patch-%d", w.at.Task, w.at.Attempt)
-		if _, err := w.upload(ctx, patch, []member{{patchFile, copyOf(path)}}); err != nil {
+		if _, err := w.upload(ctx, patchRetention, patch, []member{{patchFile, copyOf(path)}}); err != nil {
 			report.Notes = append(report.Notes, "The patch could not be kept: "+err.Error())
 		} else {
 			report.Patch = patch
@@ -122,7 +137,7 @@ func (w *Writer) store(ctx context.Context, m manifest, whole bool, members []me
 		m.Saves = append(m.Saves, filepath.Base(path))
 		members = append(members, member{blobFolder + filepath.Base(path), copyOf(path)})
 	}
-	hash, err := w.upload(ctx, name(m.Task, m.Attempt, m.Number), append(members, m.member()))
+	hash, err := w.upload(ctx, artifact.Retention, name(m.Task, m.Attempt, m.Number), append(members, m.member()))
 	if err != nil {
 		return err
 	}

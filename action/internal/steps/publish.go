@@ -1,11 +1,14 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
+	"github.com/surehand-dev/surehand/action/internal/artifact"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows"
 )
@@ -13,21 +16,48 @@ import (
 // maxResultOutput keeps the output `result` under GitHub's 1 MB for a job, which it counts in UTF-16.
 const maxResultOutput = 400_000
 
+// pruneTime is short, because the next leg's admit waits for this run to end.
+const pruneTime = time.Minute
+
 func (s *step) publish(ctx context.Context) error {
 	task, err := s.taskID()
 	if err != nil {
 		return err
 	}
-	report, err := workflows.Publish(ctx, s.run, task, s.checkpoints.Receive(ctx, task))
+	work := s.withQuotaNote(ctx, task, s.checkpoints.Receive(ctx, task))
+	report, err := workflows.Publish(ctx, s.run, task, work)
 	fmt.Fprintln(s.Log(), report.Text())
 	if err := errors.Join(err, s.Summary(report.Markdown(maxSummaryBytes)), s.setOutputs(outputsOf(report)...)); err != nil {
 		return err
 	}
+	s.prune(ctx, task, work)
 	if !report.OK() && !report.Delivery.Continued {
 		s.Error("The task did not end well. This job's summary says why.")
 		return exitFailed
 	}
 	return nil
+}
+
+// withQuotaNote says why no work was handed over, where the run job had no way to.
+func (s *step) withQuotaNote(ctx context.Context, task string, work workflows.Work) workflows.Work {
+	if !work.Unfinished && !errors.Is(work.Err, workflows.ErrMissing) {
+		return work
+	}
+	service, err := s.artifacts()
+	if err != nil || !service.QuotaFull(ctx, fmt.Sprintf("surehand-%s-quota-%d", task, s.run.Attempt)) {
+		return work
+	}
+	work.Result = cmp.Or(work.Result, &result.Result{})
+	work.Result.Notes = append(work.Result.Notes, "The run job cannot store its work, because "+artifact.ErrQuota.Error()+".")
+	return work
+}
+
+func (s *step) prune(ctx context.Context, task string, work workflows.Work) {
+	ctx, cancel := context.WithTimeout(ctx, pruneTime)
+	defer cancel()
+	if err := s.checkpoints.Prune(ctx, task, work); err != nil {
+		s.Notice("The task's older checkpoints could not all be deleted, and are left to expire: " + err.Error())
+	}
 }
 
 func outputsOf(report *result.Result) []output {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/surehand-dev/surehand/action/internal/actions"
 	"github.com/surehand-dev/surehand/action/internal/artifact"
@@ -92,7 +93,11 @@ func (s *step) taskID() (string, error) {
 }
 
 func (s *step) artifacts() (*artifact.Client, error) {
-	return artifact.New(s.getenv("ACTIONS_RESULTS_URL"), s.getenv("ACTIONS_RUNTIME_TOKEN"))
+	service, err := artifact.New(s.getenv("ACTIONS_RESULTS_URL"), s.getenv("ACTIONS_RUNTIME_TOKEN"))
+	if days, unset := strconv.ParseUint(s.getenv("GITHUB_RETENTION_DAYS"), 10, 16); err == nil && unset == nil {
+		service.MaxRetention = time.Duration(days) * 24 * time.Hour
+	}
+	return service, err
 }
 
 func (s *step) place(task string) workflows.Place {

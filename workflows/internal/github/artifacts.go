@@ -68,3 +68,15 @@ func (c *Client) Download(ctx context.Context, id int64, w io.Writer, limit int6
 		return err
 	})
 }
+
+// DeleteArtifact takes one that is already gone for deleted.
+func (c *Client) DeleteArtifact(ctx context.Context, id int64) error {
+	err := repeatable(ctx, "actions: write", func() error {
+		_, err := c.api.Actions.DeleteArtifact(ctx, c.owner, c.name, id)
+		return err
+	})
+	if notFound(err) {
+		return nil
+	}
+	return err
+}

@@ -27,19 +27,24 @@ const (
 type Client struct {
 	api         *gh.Client
 	owner, name string
+	wait        *retry.TokenWait
 	// login is whose the token is, once that has been asked.
 	login atomic.Pointer[string]
 }
 
 // New returns a client for the repository owner/name.
 func New(apiURL *url.URL, owner, name, token string) *Client {
-	api := gh.NewClient(&http.Client{Transport: bounded{}, Timeout: 30 * time.Second, CheckRedirect: sameOrigin}).WithAuthToken(token)
+	wait := &retry.TokenWait{Next: bounded{}}
+	api := gh.NewClient(&http.Client{Transport: wait, Timeout: 30 * time.Second, CheckRedirect: sameOrigin}).WithAuthToken(token)
 	base := *apiURL
 	base.Path = strings.TrimSuffix(base.Path, "/") + "/"
 	api.BaseURL = &base
 	api.UserAgent = "surehand"
-	return &Client{api: api, owner: owner, name: name}
+	return &Client{api: api, owner: owner, name: name, wait: wait}
 }
+
+// ExpectNewToken makes the first refusals of the token count as passing.
+func (c *Client) ExpectNewToken() { c.wait.Expect() }
 
 // bounded ends a reply at maxReplyBytes, since go-github reads each one whole.
 type bounded struct{}

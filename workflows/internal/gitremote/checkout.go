@@ -19,6 +19,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/storer"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/retry"
 )
 
 // Checkout reaches the origin of the working directory through the person's own git, and so with their credentials.
@@ -107,6 +108,10 @@ func (c Checkout) Push(ctx context.Context, swap Swap) error {
 	} else {
 		args = append(args, "origin", c.Tip+":"+BranchRef(c.Branch))
 	}
+	return retry.Do(ctx, func() error { return c.pushOnce(ctx, swap, args) })
+}
+
+func (c Checkout) pushOnce(ctx context.Context, swap Swap, args []string) error {
 	_, err := c.Git(ctx, append(args, swap.New.String()+":"+swap.Ref)...)
 	if err == nil {
 		return nil
@@ -116,5 +121,5 @@ func (c Checkout) Push(ctx context.Context, swap Swap) error {
 			return outcome
 		}
 	}
-	return &Rejection{Reason: err.Error()}
+	return refusal(err.Error())
 }

@@ -21,11 +21,6 @@ import (
 // ErrMoved means that a ref was not where a swap expected it.
 var ErrMoved = errors.New("the ref was moved by someone else")
 
-// Rejection is the server's refusal of a push, in its own words.
-type Rejection struct{ Reason string }
-
-func (r *Rejection) Error() string { return r.Reason }
-
 // Swap moves Ref from Old to New. A zero Old means that the ref must not exist.
 type Swap struct {
 	Ref      string
@@ -105,7 +100,7 @@ func (r *Remote) pushOnce(ctx context.Context, swap Swap) error {
 	case report == nil:
 		return classify(err)
 	case err != nil:
-		return &Rejection{Reason: brief(err.Error() + " " + remarks.String())}
+		return refusal(brief(err.Error() + " " + remarks.String()))
 	default:
 		return nil
 	}

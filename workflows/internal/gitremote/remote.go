@@ -27,6 +27,7 @@ type Remote struct {
 	client   transport.Transport
 	endpoint *transport.Endpoint
 	auth     transport.AuthMethod
+	wait     *retry.TokenWait
 }
 
 // New returns the repository at url.
@@ -37,12 +38,17 @@ func New(url, token string) (*Remote, error) {
 	}
 	connections := http.DefaultTransport.(*http.Transport).Clone()
 	connections.ResponseHeaderTimeout = 2 * time.Minute
+	wait := &retry.TokenWait{Next: connections}
 	return &Remote{
-		client:   githttp.NewClient(&http.Client{Transport: connections}),
+		wait:     wait,
+		client:   githttp.NewClient(&http.Client{Transport: wait}),
 		endpoint: endpoint,
 		auth:     &githttp.BasicAuth{Username: "x-access-token", Password: token},
 	}, nil
 }
+
+// ExpectNewToken makes the first refusals of the token count as passing.
+func (r *Remote) ExpectNewToken() { r.wait.Expect() }
 
 // Refs are a repository's refs at one moment.
 type Refs struct {

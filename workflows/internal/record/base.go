@@ -17,6 +17,9 @@ func (r *Record) OnTrustedBase() bool {
 // GrowsFrom is the newest commit of the base branch that Surehand has brought into the task's.
 func (r *Record) GrowsFrom() string {
 	for _, leg := range slices.Backward(r.Legs) {
+		if leg.Onto != "" {
+			return leg.Onto
+		}
 		if leg.Request != nil && leg.Request.Merge != nil {
 			return leg.Request.Merge.Theirs
 		}

@@ -51,8 +51,10 @@ type Leg struct {
 	Denied   bool `json:"denied,omitempty"`
 	// PolicyStop means that a provider's policy has stopped the task. No leg may follow.
 	PolicyStop bool `json:"policy_stop,omitempty"`
-	// Rebased means that Commit also holds what someone pushed during the leg, which its checkpoint lacks.
-	Rebased bool `json:"rebased,omitempty"`
+	// Rebased means that Commit also holds what someone pushed during the leg, which its checkpoint lacks. If that was
+	// to the base branch, Onto is their commit.
+	Rebased bool   `json:"rebased,omitempty"`
+	Onto    string `json:"onto,omitempty"`
 	// ResumeAt is when the provider's limit that ended the leg is over.
 	ResumeAt time.Time `json:"resume_at,omitzero"`
 	// Continues allows one more leg that no person asks for.

@@ -90,6 +90,8 @@ func (r *Record) Next(tip string, loss error) (Leg, error) {
 		cause = fmt.Sprintf("Leg %d was on a laptop", last.Number)
 	case source != nil && loss != nil:
 		cause = fmt.Sprintf("The conversation of leg %d could not be resumed: %s", source.Number, result.Headline(loss.Error(), 300))
+	case tip == last.Tip() && source != nil && source.Rebased && source.Parent == "":
+		cause = fmt.Sprintf("The work of leg %d was moved to newer workflow files", source.Number)
 	case tip != last.Tip() || source != nil && source.Rebased:
 		cause = "Someone else has pushed to " + r.Branch
 	default:

@@ -1,0 +1,143 @@
+package action_test
+
+import (
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+func (r *relay) checkpointsOf(run played) (names []string) {
+	for _, artifact := range r.Artifacts(run.run.ID) {
+		if strings.Contains(artifact.Name, "-checkpoint-") {
+			names = append(names, artifact.Name)
+		}
+	}
+	return names
+}
+
+func TestAFinishedTaskKeepsOneCheckpointAndItsPatch(t *testing.T) {
+	r := newRelay(t, bothSteps, firstStep, secondStep)
+	first := r.dieBefore(secondStep)
+	if kept := r.checkpointsOf(first); len(kept) < 3 {
+		t.Errorf("a leg that died has only %q", kept)
+	}
+	second := r.say("resume ID")
+	r.wantFinished(second)
+	if old, kept := r.checkpointsOf(first), r.checkpointsOf(second); len(old) != 0 || len(kept) != 1 {
+		t.Errorf("the runs have kept %q and %q", old, kept)
+	}
+	for _, artifact := range r.Artifacts(second.run.ID) {
+		days := time.Until(artifact.Expires).Round(time.Hour).Hours() / 24
+		if want := map[bool]float64{false: 14, true: 30}[strings.Contains(artifact.Name, "-patch-")]; days != want {
+			t.Errorf("%s is kept for %g days", artifact.Name, days)
+		}
+	}
+	second.Publish = nil
+	r.wantFinished(r.rerunFailed(second))
+	if r.wantFinished(r.say("resume ID")); r.conversations() != 1 {
+		t.Errorf("there were %d conversations", r.conversations())
+	}
+}
+
+func TestArtifactsStayWithinTheRepositorysRetention(t *testing.T) {
+	r := newRelay(t, bothSteps, firstStep, secondStep)
+	r.before = func(_ string, job *rehearsal.Job) { job.Env = append(job.Env, "GITHUB_RETENTION_DAYS=2") }
+	run := r.begin(r.StartRun())
+	r.wantFinished(run)
+	for _, artifact := range r.Artifacts(run.run.ID) {
+		if time.Until(artifact.Expires) > 48*time.Hour {
+			t.Errorf("%s is kept until %s", artifact.Name, artifact.Expires)
+		}
+	}
+}
+
+func TestAFullQuotaStopsTheSpendingAndIsExplained(t *testing.T) {
+	r := newRelay(t, bothSteps, firstStep, "sleep 5", secondStep)
+	r.trap("sleep 5", func() { r.FillQuota(true) })
+	wantAll(t, "the summary", r.begin(r.StartRun()).Publish.Summary(), "quota", "6 to 12 hours", "resume "+r.task)
+	for _, request := range r.model.Requests() {
+		for _, message := range request.Messages {
+			for _, call := range message.Calls {
+				wantNone(t, "a call", call.Arguments, "echo two")
+			}
+		}
+	}
+	r.FillQuota(false)
+	r.wantFinished(r.say("resume ID"))
+}
+
+func TestAQuotaThatIsFullFromTheStartIsInTheReport(t *testing.T) {
+	r := newRelay(t, bothSteps, firstStep, secondStep)
+	r.FillQuota(true)
+	wantAll(t, "the summary", r.begin(r.StartRun()).Publish.Summary(), "quota", "Delete artifacts")
+}
+
+func TestRerunsReadAnEarlierAttemptByREST(t *testing.T) {
+	for _, listed := range []bool{true, false} {
+		t.Run(map[bool]string{true: "listed", false: "not listed"}[listed], func(t *testing.T) {
+			r := newRelay(t, bothSteps, firstStep, secondStep)
+			r.ForgetEarlierAttempts()
+			r.AllowPullRequests(false)
+			second := r.rerunFailed(r.dieBefore(secondStep))
+			r.AllowPullRequests(true)
+			r.Intercept(func(w http.ResponseWriter, request *http.Request, next http.Handler) {
+				if !listed && strings.HasSuffix(request.URL.Path, "ListArtifacts") {
+					http.Error(w, `{"code": "not_found", "msg": "workflow run not found"}`, http.StatusNotFound)
+					return
+				}
+				next.ServeHTTP(w, request)
+			})
+			third := r.rerunFailed(second)
+			if r.wantFinished(third); r.conversations() != 1 || len(r.checkpointsOf(third)) != 1 {
+				t.Errorf("%d conversations, checkpoints %q", r.conversations(), r.checkpointsOf(third))
+			}
+		})
+	}
+}
+
+func TestAnIntermediarysRefusalPasses(t *testing.T) {
+	r := newRelay(t, bothSteps, firstStep, secondStep)
+	refused := map[string]*atomic.Bool{"CreateArtifact": {}, "FinalizeArtifact": {}, "ListArtifacts": {}, "GetSignedArtifactURL": {}}
+	r.before = func(string, *rehearsal.Job) {
+		for _, once := range refused {
+			once.Store(false)
+		}
+	}
+	r.Intercept(func(w http.ResponseWriter, request *http.Request, next http.Handler) {
+		_, method, _ := strings.Cut(request.URL.Path, "ArtifactService/")
+		if once := refused[method]; once != nil && !once.Swap(true) {
+			http.Error(w, `{"code": "permission_denied", "msg": "Error from intermediary with HTTP status code 403 \"Forbidden\""}`, http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, request)
+	})
+	run := r.begin(r.StartRun())
+	r.wantFinished(run)
+	wantNone(t, "the logs", run.Admit.Log()+run.Run.Log()+run.Publish.Log(), "intermediary")
+}
+
+func TestATaskGoesOnToPassAfterWorkflowsChange(t *testing.T) {
+	r := newRelay(t, askAtSecondStep, firstStep, secondStep)
+	commit := func(text string) {
+		if _, err := r.Commit("main", files{".github/workflows/ci.yml": text}); err != nil {
+			t.Error(err)
+		}
+	}
+	commit("on: push\n")
+	r.before = func(step string, _ *rehearsal.Job) {
+		if step == "publish" {
+			commit("on: push # " + time.Now().String() + "\n")
+		}
+	}
+	first := r.begin(r.StartRun())
+	if first.result.Delivery.Commit == "" || first.result.Outcome != result.NotChecked {
+		t.Fatalf("the first leg gave %+v", first.result.Delivery)
+	}
+	r.configure(bothSteps)
+	r.wantFinished(r.say("resume ID"))
+}
