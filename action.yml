@@ -37,6 +37,8 @@ outputs:
     description: From admit. The task's id.
   base-commit:
     description: From admit. The commit from which the leg's work starts.
+  timeout-minutes:
+    description: From admit. A timeout for the run job that leaves room for budget.minutes and the checks.
   pull-request-url:
     description: From publish. The pull request's address, or empty if there is none.
   pull-request-number:

@@ -19,6 +19,7 @@ import (
 	"github.com/surehand-dev/surehand/bot/internal/settings"
 	"github.com/surehand-dev/surehand/bot/internal/store"
 	"github.com/surehand-dev/surehand/bot/internal/work"
+	"github.com/surehand-dev/surehand/workflows"
 )
 
 const (
@@ -34,7 +35,7 @@ type serveCommand struct {
 // Run serves until SIGTERM or SIGINT.
 func (c *serveCommand) Run(ctx context.Context) error {
 	options, err := settings.Load(os.Getenv)
-	if err != nil {
+	if err := errors.Join(workflows.CheckServer("", options.APIURL), err); err != nil {
 		return settingsError{err}
 	}
 	github, err := app.New(options.APIURL, options.AppID, []byte(options.PrivateKey))

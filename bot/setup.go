@@ -7,6 +7,7 @@ import (
 
 	"github.com/surehand-dev/surehand/bot/internal/settings"
 	"github.com/surehand-dev/surehand/bot/internal/setup"
+	"github.com/surehand-dev/surehand/workflows"
 )
 
 // setupCommand is `surehand bot setup`, which creates the GitHub App.
@@ -18,8 +19,12 @@ type setupCommand struct {
 }
 
 func (c *setupCommand) options() (setup.Options, error) {
-	return setup.Options{URL: c.URL, Organization: c.Org, Name: c.Name, Port: c.Port,
-		ServerURL: os.Getenv("GITHUB_SERVER_URL"), APIURL: os.Getenv("GITHUB_API_URL")}.Checked()
+	options := setup.Options{URL: c.URL, Organization: c.Org, Name: c.Name, Port: c.Port,
+		ServerURL: os.Getenv("GITHUB_SERVER_URL"), APIURL: os.Getenv("GITHUB_API_URL")}
+	if err := workflows.CheckServer(options.ServerURL, options.APIURL); err != nil {
+		return options, err
+	}
+	return options.Checked()
 }
 
 // Validate makes a bad value a usage error. The parser calls it before it reports a missing --url.

@@ -3,6 +3,7 @@ package workflows
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -30,6 +31,9 @@ func examineGitHub(ctx context.Context, origin string, serve keysServe) []findin
 	ctx, cancel := context.WithTimeout(ctx, doctorLimit)
 	defer cancel()
 	const skipped = " The workflow, secret and pull request setting were not checked."
+	if err := CheckServer("", os.Getenv("GITHUB_API_URL")); err != nil {
+		return []finding{{"GitHub", foundFault, err.Error() + ".", "Unset GITHUB_API_URL if it is meant for another program."}}
+	}
 	client, name, obstacle := originClient(origin)
 	if client == nil {
 		return []finding{{"GitHub", notChecked, obstacle.Text + skipped, obstacle.Fix}}
@@ -45,5 +49,6 @@ func examineGitHub(ctx context.Context, origin string, serve keysServe) []findin
 	}
 	e := examination{client: client, name: name, Repository: repository}
 	workflow := e.readWorkflow(ctx) // first, as the other two depend on what it holds
-	return []finding{workflow, e.secrets(ctx, serve), e.pullSetting(ctx)}
+	findings := []finding{workflow, e.secrets(ctx, serve), e.pullSetting(ctx)}
+	return append(findings, e.runJob()...)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/jobtime"
 	"github.com/surehand-dev/surehand/workflows/internal/scaffold"
 )
 
@@ -30,6 +31,9 @@ type examination struct {
 	// inEnvironment means that the run job may get further secrets from a deployment environment.
 	inEnvironment bool
 	pushToken     bool
+	job           jobtime.Job
+	// settings is nil until the default branch's config has been read.
+	settings *config.Config
 }
 
 type workflowFile struct {
@@ -63,6 +67,7 @@ func (e *examination) readWorkflow(ctx context.Context) finding {
 		return finding{check, foundFault, where + " cannot be read as a workflow.", rewrite}
 	}
 	actions := e.note(file)
+	e.job = jobtime.Read(plainText(data))
 	for _, step := range []string{"admit", "run", "publish"} {
 		if actions[step] == "" {
 			return finding{check, foundFault, where + " lacks the step " + step + ".", rewrite}
@@ -120,6 +125,7 @@ func (e *examination) secrets(ctx context.Context, serve keysServe) finding {
 	if err != nil {
 		return finding{check, foundFault, "The config on " + e.DefaultBranch + " is not valid: " + err.Error(), "Correct it, and push."}
 	}
+	e.settings = new(settings.WithDefaults())
 	names, err := e.client.SecretNames(ctx, false)
 	if err != nil {
 		return couldNotRead(check, err, "secrets: read")
@@ -173,4 +179,19 @@ func (e *examination) pullSetting(ctx context.Context) finding {
 			"See that its App may write contents and pull requests."}
 	}
 	return finding{check, foundFault, "Actions may not create pull requests.", "Turn on " + pullRequestSetting + "."}
+}
+
+// runJob compares the config with the job that has to carry it out, if both could be read.
+func (e *examination) runJob() (findings []finding) {
+	if e.settings == nil {
+		return nil
+	}
+	if e.settings.Image == config.Host {
+		findings = append(findings, finding{"image", foundFault, "The config has `image: host`, which cannot work inside the action's container.",
+			"Name a container image there, or leave it out. On your own machine, use --image host."})
+	}
+	if short := e.job.Fit(*e.settings); short != nil {
+		return append(findings, finding{"timeout", foundFault, short.Cause, short.Fix})
+	}
+	return append(findings, finding{"timeout", foundFine, fmt.Sprintf("The run job has time for a leg of %g minutes and its check.", e.settings.Budget.Minutes), ""})
 }

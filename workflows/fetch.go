@@ -12,13 +12,18 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/workflows/internal/checkout"
 )
-
-const gitConfig = "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n"
 
 // Fetch makes dir/.git, a shallow repository with HEAD detached at commit. It has no credentials, index or working
 // files: `git reset --hard` makes the files. Fetch needs no git program, and refuses to touch an existing dir/.git.
 func Fetch(ctx context.Context, run Run, commit, dir string) error {
+	return FetchLike(ctx, run, commit, dir, "")
+}
+
+// FetchLike is Fetch with the history, submodules and LFS files that the job's own checkout of commit in workspace has,
+// if there is one. Any other job may have left that folder, so nothing is taken from it that commit does not name.
+func FetchLike(ctx context.Context, run Run, commit, dir, workspace string) error {
 	if !plumbing.IsHash(commit) {
 		return fmt.Errorf("%.80q is not a commit's full hash", commit)
 	}
@@ -33,29 +38,48 @@ func Fetch(ctx context.Context, run Run, commit, dir string) error {
 	if err := os.Mkdir(gitDir, 0o755); err != nil {
 		return fmt.Errorf("fetching needs a folder that is no repository yet: %w", err)
 	}
-	if err := repo.fetchRepository(ctx, plumbing.NewHash(commit), gitDir); err != nil {
+	own := checkout.Find(workspace, plumbing.NewHash(commit))
+	if err := repo.fetchRepository(ctx, plumbing.NewHash(commit), dir, own); err != nil {
 		os.RemoveAll(gitDir)
 		return explainDenial("fetching the base commit", "contents: read", err)
 	}
 	return nil
 }
 
-func (r *repository) fetchRepository(ctx context.Context, commit plumbing.Hash, gitDir string) error {
-	store := diskStore(gitDir)
+func (r *repository) fetchRepository(ctx context.Context, commit plumbing.Hash, dir string, own *checkout.Checkout) error {
+	store := diskStore(filepath.Join(dir, ".git"))
 	defer store.Close()
 	if err := store.Init(); err != nil {
 		return err
 	}
-	if _, err := r.git.Fetch(ctx, commit, store); err != nil {
+	wants, depth := []plumbing.Hash{commit}, 1
+	if own != nil {
+		depth = own.Depth()
+	}
+	var named []*plumbing.Reference
+	if depth == 0 {
+		refs, err := r.git.Refs(ctx)
+		if err != nil {
+			return err
+		}
+		named = own.RefsAsIn(refs.Get)
+		for _, ref := range named {
+			wants = append(wants, ref.Hash())
+		}
+	}
+	shallow, err := r.git.FetchHistory(ctx, wants, depth, store)
+	if err != nil {
 		return err
 	}
-	if err := store.SetShallow([]plumbing.Hash{commit}); err != nil {
+	for _, ref := range named {
+		if err := store.SetReference(ref); err != nil {
+			return err
+		}
+	}
+	if err := checkout.Detach(store, commit, shallow); err != nil || own == nil {
 		return err
 	}
-	if err := store.SetReference(plumbing.NewHashReference(plumbing.HEAD, commit)); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(gitDir, "config"), []byte(gitConfig), 0o644)
+	return own.Supply(store, dir)
 }
 
 // diskStore keeps objects in dir, so that a repository's size costs no memory.

@@ -19,7 +19,7 @@ func (a *admission) newTask(ctx context.Context, id string) (*record.Record, err
 		return nil, err
 	}
 	inputs := config.Config{Preset: a.ask.Preset}.Over(a.request.Settings)
-	settings, commit, err := a.settings(ctx, inputs)
+	settings, commit, err := a.legSettings(ctx, inputs)
 	if err != nil {
 		return nil, err
 	}

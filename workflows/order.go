@@ -34,6 +34,8 @@ type Order struct {
 	Memory result.Memory
 	// Remark says what the leg could not take over from earlier ones.
 	Remark string
+	// Shortened says why Config has fewer minutes than the repository asked for, if it does.
+	Shortened string
 	// Ceiling is the task's total at which it has used up its share of the day's budget.
 	Ceiling *ledger.Spend
 }
@@ -60,7 +62,9 @@ func LoadOrder(ctx context.Context, run Run, task string) (*Order, error) {
 	if err != nil {
 		return nil, err
 	}
-	return orderFor(held, ceiling), nil
+	order := orderFor(held, ceiling)
+	repo.fitToJob(ctx, held, order)
+	return order, nil
 }
 
 // rerun adds this attempt's leg, in memory only: publish will store the same one.

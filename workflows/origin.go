@@ -24,7 +24,7 @@ func originClient(origin string) (_ *github.Client, name string, obstacle findin
 	if remote, err := transport.NewEndpoint(origin); name == "" && err == nil && remote.Host != "" {
 		// The token of another server must not go to github.com.
 		if host := strings.ToLower(remote.Host); host != "github.com" && host != "ssh.github.com" && get("GITHUB_API_URL") == "" {
-			return nil, "", finding{Text: "The remote origin is not on github.com.", Fix: "Set GITHUB_API_URL to its server's API, or GITHUB_REPOSITORY to OWNER/NAME."}
+			return nil, "", finding{Text: "The remote origin is not on github.com.", Fix: "Set GITHUB_REPOSITORY to OWNER/NAME, or for a site under ghe.com, GITHUB_API_URL. Enterprise Server is not supported."}
 		}
 		name = strings.TrimSuffix(strings.Trim(remote.Path, "/"), ".git")
 	}
@@ -33,7 +33,7 @@ func originClient(origin string) (_ *github.Client, name string, obstacle findin
 	}
 	api, err := url.Parse(cmp.Or(get("GITHUB_API_URL"), "https://api.github.com"))
 	if err != nil || api.Host == "" {
-		return nil, "", finding{Text: "GITHUB_API_URL is not an address.", Fix: "Write it like https://github.example.com/api/v3."}
+		return nil, "", finding{Text: "GITHUB_API_URL is not an address.", Fix: "Write it like https://api.github.com."}
 	}
 	owner, repository, _ := strings.Cut(name, "/")
 	return github.New(api, owner, repository, token), name, finding{}

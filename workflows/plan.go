@@ -38,7 +38,7 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 		return next, err
 	}
 	inputs := a.inputsFor(task, due)
-	settings, commit, err := a.settings(ctx, inputs)
+	settings, commit, err := a.legSettings(ctx, inputs)
 	if err != nil {
 		return next, a.drop(ctx, task, due, err)
 	}

@@ -134,3 +134,21 @@ func TestABadPushTokenIsGivenUp(t *testing.T) {
 	run.PushToken = "unknown"
 	contains(t, w.publishAs(run, work).Delivery.Problem, "refused the token")
 }
+
+func TestInitUpdatesTheWorkflowOfTheFirstRelease(t *testing.T) {
+	enterCheckout(t, map[string]string{WorkflowPath: readFile(t, "testdata/first-release.yml")})
+	contains(t, execute(t, initCommand{}), "Wrote "+WorkflowPath)
+	equal(t, readFile(t, "../"+WorkflowPath), defaultWorkflow(placeholderAction))
+}
+
+func TestOnlyEnterpriseServerIsRefused(t *testing.T) {
+	for addresses, supported := range map[[2]string]bool{
+		{"https://github.com", "https://api.github.com"}:           true,
+		{"https://Example.GHE.com", "https://api.example.ghe.com"}: true,
+		{"", ""}:                                  true,
+		{"https://github.example.com", ""}:        false,
+		{"", "http://github.example.com/API/v3/"}: false,
+	} {
+		equal(t, CheckServer(addresses[0], addresses[1]) == nil, supported)
+	}
+}

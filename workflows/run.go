@@ -29,6 +29,12 @@ type Run struct {
 	Actor string
 	// WorkflowRef is GITHUB_WORKFLOW_REF. It names the workflow that starts the next leg.
 	WorkflowRef string
+	// WorkflowSHA is the commit from which that workflow was read.
+	WorkflowSHA string
+	// SelfHosted means that this job's runner is not one of GitHub's own.
+	SelfHosted bool
+	// NoHost means that the job has no programs with which an agent could work outside a sandbox.
+	NoHost bool
 	// Inspect verifies the checkpoints at a place, and returns their Work without its Change. It must be set.
 	Inspect func(context.Context, Place) Work
 }

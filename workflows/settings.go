@@ -29,6 +29,12 @@ func (r *repository) settings(ctx context.Context, inputs config.Config) (settin
 	return settings.WithDefaults(), r.config.commit, settings.Check()
 }
 
+// legSettings are settings under which a leg is to run.
+func (r *repository) legSettings(ctx context.Context, inputs config.Config) (config.Config, string, error) {
+	settings, commit, err := r.settings(ctx, inputs)
+	return settings, commit, cmp.Or(err, r.run.CheckImage(settings))
+}
+
 func (r *repository) readConfig(ctx context.Context, into *storedConfig) error {
 	refs, err := r.git.Refs(ctx)
 	if err != nil {

@@ -55,6 +55,7 @@ jobs:
       admitted: ${{ steps.admit.outputs.admitted }}
       task-id: ${{ steps.admit.outputs.task-id }}
       base-commit: ${{ steps.admit.outputs.base-commit }}
+      timeout-minutes: ${{ steps.admit.outputs.timeout-minutes }}
     steps:
       - id: admit
         uses: surehand-dev/surehand@0000000000000000000000000000000000000000
@@ -72,7 +73,7 @@ jobs:
     needs: admit
     if: needs.admit.outputs.admitted == 'true'
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: ${{ fromJSON(needs.admit.outputs.timeout-minutes || '60') }} # follows from budget.minutes
     permissions:
       contents: read
       actions: read # an earlier leg's checkpoints

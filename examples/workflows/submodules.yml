@@ -55,6 +55,7 @@ jobs:
       admitted: ${{ steps.admit.outputs.admitted }}
       task-id: ${{ steps.admit.outputs.task-id }}
       base-commit: ${{ steps.admit.outputs.base-commit }}
+      timeout-minutes: ${{ steps.admit.outputs.timeout-minutes }}
     steps:
       - id: admit
         uses: surehand-dev/surehand@0000000000000000000000000000000000000000
@@ -72,12 +73,12 @@ jobs:
     needs: admit
     if: needs.admit.outputs.admitted == 'true'
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: ${{ fromJSON(needs.admit.outputs.timeout-minutes || '60') }} # follows from budget.minutes
     permissions:
       contents: read
       actions: read # an earlier leg's checkpoints
     steps:
-      # Surehand fetches no submodules itself, but it works from a checkout of the base commit if it finds one.
+      # Surehand takes submodules, LFS files and the depth of history from a checkout of the base commit, and nothing else.
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
           ref: ${{ needs.admit.outputs.base-commit }}

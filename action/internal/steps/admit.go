@@ -7,6 +7,7 @@ import (
 	"html"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/surehand-dev/surehand/action/internal/checkpoints"
@@ -61,7 +62,8 @@ func (s *step) admit(ctx context.Context) error {
 	if err := s.mark(ctx, order.Task); err != nil {
 		s.Notice("The leg's marker could not be stored, so a resume may have to ask what the leg did: " + err.Error())
 	}
-	return s.setOutputs(output{"admitted", "true"}, output{"task-id", order.Task}, output{"base-commit", order.Base})
+	return s.setOutputs(output{"admitted", "true"}, output{"task-id", order.Task}, output{"base-commit", order.Base},
+		output{"timeout-minutes", strconv.Itoa(order.JobMinutes())})
 }
 
 // event returns the payload of what started the run, unless the task was typed.

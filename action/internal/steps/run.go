@@ -7,11 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/go-git/go-billy/v5/osfs"
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/storer"
-	"github.com/go-git/go-git/v5/storage/filesystem"
-
 	"github.com/surehand-dev/surehand/action/internal/checkpoints"
 	"github.com/surehand-dev/surehand/runner"
 	"github.com/surehand-dev/surehand/runner/config"
@@ -66,6 +61,10 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	if err != nil {
 		return nil, err
 	}
+	settings := s.withJobVariables(order.Config)
+	if err := s.run.CheckImage(settings); err != nil {
+		return nil, err
+	}
 	var from *runner.Checkpoint
 	if order.From != nil {
 		if from, err = s.checkpoints.Restore(ctx, *order.From, filepath.Join(scratch, "saves")); err != nil {
@@ -76,16 +75,23 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	if err := store.Keep(ctx, *cmp.Or(from, &runner.Checkpoint{})); err != nil {
 		return nil, fmt.Errorf("no checkpoint could be stored: %w", err)
 	}
-	checkout, err := s.checkout(ctx, order.Base, scratch)
-	if err != nil {
+	checkout := filepath.Join(scratch, "checkout", filepath.Base(s.run.Repository))
+	if err := workflows.FetchLike(ctx, s.run, order.Base, checkout, s.getenv("GITHUB_WORKSPACE")); err != nil {
 		return nil, err
 	}
-	return runner.Run(ctx, runner.Job{
+	if order.Shortened != "" {
+		s.Notice(order.Shortened)
+	}
+	work, err := runner.Run(ctx, runner.Job{
 		Task: task, Leg: order.Leg, Text: order.Text, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted,
-		Config: s.withJobVariables(order.Config), Checkout: checkout, StateDir: filepath.Join(scratch, "state"),
+		Config: settings, Checkout: checkout, StateDir: filepath.Join(scratch, "state"),
 		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
 		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
 	})
+	if err == nil && order.Shortened != "" && work.Result.Ended == result.Paused {
+		work.Result.Notes = append(work.Result.Notes, order.Shortened)
+	}
+	return work, err
 }
 
 // withJobVariables honours variables that were set beside the keys, on this job alone. Admit has fixed the rest.
@@ -96,21 +102,4 @@ func (s *step) withJobVariables(admitted config.Config) config.Config {
 		settings = config.Config{Models: []config.Model{{BaseURL: variables.Models[0].BaseURL}}}.Over(settings)
 	}
 	return settings
-}
-
-// checkout prefers the job's own checkout of the base, which is how a workflow brings submodules or history.
-func (s *step) checkout(ctx context.Context, base, scratch string) (string, error) {
-	if workspace := s.getenv("GITHUB_WORKSPACE"); workspace != "" && headOf(filepath.Join(workspace, ".git")) == base {
-		return workspace, nil
-	}
-	dir := filepath.Join(scratch, "checkout", filepath.Base(s.run.Repository))
-	return dir, workflows.Fetch(ctx, s.run, base, dir)
-}
-
-func headOf(gitDir string) string {
-	head, err := storer.ResolveReference(filesystem.NewStorage(osfs.New(gitDir), nil), plumbing.HEAD)
-	if err != nil {
-		return ""
-	}
-	return head.Hash().String()
 }

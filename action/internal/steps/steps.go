@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
 	"strconv"
 	"strings"
 	"time"
@@ -76,13 +77,21 @@ func (s *step) identifyRun() error {
 		// On a re-run GITHUB_ACTOR is still the person who started the first attempt.
 		Actor:       cmp.Or(s.getenv("GITHUB_TRIGGERING_ACTOR"), s.getenv("GITHUB_ACTOR")),
 		WorkflowRef: s.getenv("GITHUB_WORKFLOW_REF"),
+		WorkflowSHA: s.getenv("GITHUB_WORKFLOW_SHA"),
+		SelfHosted:  s.getenv("RUNNER_ENVIRONMENT") == "self-hosted",
+		NoHost:      lacks("git") || lacks("bash"), // as the action's own image does
 	}
 	s.checkpoints = checkpoints.Reader{Run: s.run, Service: s.artifacts}
 	s.run.Inspect = s.checkpoints.Inspect
 	if s.run.Token == "" {
 		return errors.New("the input `github-token` is empty: leave it out to use the job's own token")
 	}
-	return nil
+	return workflows.CheckServer(s.run.ServerURL, s.run.APIURL)
+}
+
+func lacks(program string) bool {
+	_, err := exec.LookPath(program)
+	return err != nil
 }
 
 func (s *step) taskID() (string, error) {

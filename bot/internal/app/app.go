@@ -1,4 +1,5 @@
-// Package app is GitHub as the App sees it. No call waits or tries again: LimitEnd and Refused say what an error means.
+// Package app is GitHub as the App sees it. A call waits only for a new token to become known. Otherwise LimitEnd and
+// Refused say what an error means.
 package app
 
 import (
@@ -28,11 +29,14 @@ const (
 
 // App is safe for concurrent use.
 type App struct {
+	// TokenLag is how long GitHub's servers may refuse a token that it has just made. Change it before any request.
+	TokenLag time.Duration
+
 	id     int64
 	key    *rsa.PrivateKey
 	apiURL url.URL
 	wire   guard
-	tokens expiring.Map[scope, *ghinstallation.Transport]
+	tokens expiring.Map[scope, *token]
 	// minting makes jobs that start together share one token.
 	minting sync.Mutex
 }
@@ -49,7 +53,7 @@ func New(apiURL string, id int64, keyPEM []byte) (*App, error) {
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = idleConnections
-	return &App{id: id, key: key, apiURL: *base, wire: guard{transport}}, nil
+	return &App{TokenLag: 5 * time.Second, id: id, key: key, apiURL: *base, wire: guard{transport}}, nil
 }
 
 // CountIn counts the replies by their label code. Call it before any request.

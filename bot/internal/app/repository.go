@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/google/go-github/v66/github"
+
+	"github.com/surehand-dev/surehand/workflows"
 )
 
 // Repository makes one job's requests about one repository, with tokens that are good for no other.
@@ -24,7 +26,11 @@ func (a *App) Repository(installation int64, fullName string) *Repository {
 }
 
 func (r *Repository) api(p purpose) *github.Client {
-	return r.app.client(bearer{r.app, scope{r.installation, r.owner, r.name, p}})
+	return r.app.client(r.bearer(p))
+}
+
+func (r *Repository) bearer(p purpose) bearer {
+	return bearer{app: r.app, scope: scope{r.installation, r.owner, r.name, p}}
 }
 
 // DefaultBranch returns its name.
@@ -68,7 +74,7 @@ func (r *Repository) Commit(ctx context.Context, ref string) (string, error) {
 // File returns the bytes of path at a commit, or with "" on the default branch. It returns nil if there is no such file.
 func (r *Repository) File(ctx context.Context, commit, path string) ([]byte, error) {
 	api := r.api(reading)
-	file, _, _, err := api.Repositories.GetContents(ctx, r.owner, r.name, path, &github.RepositoryContentGetOptions{Ref: commit})
+	file, err := r.contents(ctx, commit, path)
 	switch {
 	case notFound(err):
 		return nil, nil
@@ -86,4 +92,22 @@ func (r *Repository) File(ctx context.Context, commit, path string) ([]byte, err
 		return nil, err
 	}
 	return base64.StdEncoding.DecodeString(blob.GetContent())
+}
+
+// contents spares a repository that has no such file the whole wait for a new token. Once the token can read the
+// workflow, which has to be there, its 404 is believed.
+func (r *Repository) contents(ctx context.Context, commit, path string) (*github.RepositoryContent, error) {
+	hasty := r.bearer(reading)
+	hasty.doubted = new(bool)
+	get := func(api *github.Client, path string) (*github.RepositoryContent, error) {
+		file, _, _, err := api.Repositories.GetContents(ctx, r.owner, r.name, path, &github.RepositoryContentGetOptions{Ref: commit})
+		return file, err
+	}
+	if file, err := get(r.app.client(hasty), path); !*hasty.doubted {
+		return file, err
+	}
+	if _, err := get(r.api(reading), workflows.WorkflowPath); err != nil && !notFound(err) {
+		return nil, err
+	}
+	return get(r.app.client(hasty), path)
 }

@@ -51,8 +51,7 @@ func reactToReview(ctx context.Context, api *github.Client, nodeID string, with 
 		Query     string            `json:"query"`
 		Variables map[string]string `json:"variables"`
 	}{mutation, map[string]string{"id": nodeID}}
-	// GitHub Enterprise Server has REST at /api/v3/ and GraphQL at /api/graphql.
-	request, err := api.NewRequest(http.MethodPost, strings.TrimSuffix(api.BaseURL.String(), "v3/")+"graphql", body)
+	request, err := api.NewRequest(http.MethodPost, "graphql", body)
 	if err != nil {
 		return err
 	}

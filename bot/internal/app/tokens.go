@@ -1,16 +1,22 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	"github.com/google/go-github/v66/github"
 )
 
-const tokenLife = time.Hour
+const (
+	tokenLife       = time.Hour
+	firstTokenPause = 250 * time.Millisecond
+)
 
 // purpose is what a token may do. Until a writer has asked for something, only a token that reads is made.
 type purpose int
@@ -39,40 +45,85 @@ type scope struct {
 	purpose      purpose
 }
 
+// token makes and renews the token of one scope.
+type token struct {
+	*ghinstallation.Transport
+	mu    sync.Mutex
+	value string
+	made  time.Time
+}
+
+// madeAt makes the token if that is due.
+func (t *token) madeAt(ctx context.Context) (time.Time, error) {
+	value, err := t.Token(ctx)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err == nil && value != t.value {
+		t.value, t.made = value, time.Now()
+	}
+	return t.made, err
+}
+
 // token returns the scope's token, or a new one in place of rejected.
-func (a *App) token(s scope, rejected *ghinstallation.Transport) *ghinstallation.Transport {
+func (a *App) token(s scope, rejected *token) *token {
 	a.minting.Lock()
 	defer a.minting.Unlock()
 	if held, found := a.tokens.Get(s); found && held != rejected {
 		return held
 	}
-	transport := ghinstallation.NewFromAppsTransport(a.signer(), s.installation)
-	transport.InstallationTokenOptions = &github.InstallationTokenOptions{Repositories: []string{s.name}, Permissions: s.purpose.permissions()}
-	a.tokens.Put(s, transport, time.Now().Add(tokenLife))
-	return transport
+	fresh := &token{Transport: ghinstallation.NewFromAppsTransport(a.signer(), s.installation)}
+	fresh.InstallationTokenOptions = &github.InstallationTokenOptions{Repositories: []string{s.name}, Permissions: s.purpose.permissions()}
+	a.tokens.Put(s, fresh, time.Now().Add(tokenLife))
+	return fresh
 }
 
 // bearer sends requests with a scope's token. ghinstallation alone would keep a revoked one for up to an hour.
 type bearer struct {
 	app   *App
 	scope scope
+	// doubted, if set, makes a new token's 404 an answer, and is told of it.
+	doubted *bool
 }
 
 func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	token := b.app.token(b.scope, nil)
-	response, err := token.RoundTrip(request)
-	if err != nil || response.StatusCode != http.StatusUnauthorized {
-		return response, explainToken(err)
+	response, err := b.send(token, request)
+	if err == nil && response.StatusCode == http.StatusUnauthorized {
+		response.Body.Close()
+		response, err = b.send(b.app.token(b.scope, token), request)
 	}
-	response.Body.Close()
-	again := request.Clone(request.Context())
-	if request.GetBody != nil {
-		if again.Body, err = request.GetBody(); err != nil {
-			return nil, err
+	return response, explainToken(err)
+}
+
+// send tries again while a refusal may only mean that the token is too new. A refused request has done nothing.
+func (b bearer) send(token *token, request *http.Request) (*http.Response, error) {
+	made, err := token.madeAt(request.Context())
+	if err != nil {
+		return nil, err
+	}
+	known := made.Add(b.app.TokenLag)
+	for pause := firstTokenPause; ; pause *= 2 {
+		attempt, young := request.Clone(request.Context()), time.Now().Before(known)
+		if request.GetBody != nil {
+			if attempt.Body, err = request.GetBody(); err != nil {
+				return nil, err
+			}
+		}
+		response, err := token.RoundTrip(attempt)
+		if err != nil || !young || !slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound}, response.StatusCode) {
+			return response, err
+		}
+		if b.doubted != nil && response.StatusCode == http.StatusNotFound {
+			*b.doubted = true
+			return response, nil
+		}
+		response.Body.Close()
+		select {
+		case <-request.Context().Done():
+			return nil, request.Context().Err()
+		case <-time.After(min(pause, time.Until(known))):
 		}
 	}
-	response, err = b.app.token(b.scope, token).RoundTrip(again)
-	return response, explainToken(err)
 }
 
 // tokenError is GitHub's refusal to make a token. It does not unwrap, so that its 404 is not taken for a missing file.

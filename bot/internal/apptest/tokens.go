@@ -21,7 +21,7 @@ type Token struct {
 	Repositories []string
 	Permissions  map[string]string
 
-	expires time.Time
+	made, expires time.Time
 	// inner has the token under which each repository's server knows this one.
 	inner map[*Repository]string
 }
@@ -48,6 +48,20 @@ func (g *GitHub) ExpireTokens() {
 	for _, token := range g.tokens {
 		token.expires = time.Time{}
 	}
+}
+
+// LagTokens answers with status, for this long after a token is made, its requests whose path holds part.
+func (g *GitHub) LagTokens(lag time.Duration, status int, part string) {
+	g.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		g.mu.Lock()
+		token := g.tokenOf(r)
+		g.mu.Unlock()
+		if token != nil && time.Since(token.made) < lag && strings.Contains(r.URL.Path, part) {
+			Refuse(w, status, http.StatusText(status))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // Suspend plays an owner who suspends an installation.
@@ -102,7 +116,7 @@ func asApp(handle http.HandlerFunc) http.HandlerFunc {
 
 // createToken gives all repositories and all permissions unless fewer are asked for.
 func (g *GitHub) createToken(w http.ResponseWriter, r *http.Request) {
-	token := &Token{expires: time.Now().Add(time.Hour), inner: map[*Repository]string{}}
+	token := &Token{made: time.Now(), expires: time.Now().Add(time.Hour), inner: map[*Repository]string{}}
 	if err := json.NewDecoder(r.Body).Decode(token); err != nil && err != io.EOF {
 		Refuse(w, http.StatusBadRequest, "Problems parsing JSON")
 		return

@@ -96,7 +96,7 @@ func (e *environment) duration(name string, fallback time.Duration) time.Duratio
 func (e *environment) apiURL() string {
 	address := strings.TrimRight(cmp.Or(e.text("GITHUB_API_URL"), "https://api.github.com"), "/")
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
-		e.refuse("GITHUB_API_URL must be an address such as https://github.example.com/api/v3, with no password")
+		e.refuse("GITHUB_API_URL must be an address such as https://api.github.com, with no password")
 	}
 	return address
 }

@@ -42,7 +42,7 @@ func (o Options) Checked() (_ Options, err error) {
 	}
 	// Else one GitHub would create the App, and another would be asked for its key.
 	if (o.ServerURL == publicServer) != (o.APIURL == publicAPI) {
-		return o, errors.New("only one of GITHUB_SERVER_URL and GITHUB_API_URL names your own GitHub; set both, as in https://github.example.com and https://github.example.com/api/v3")
+		return o, errors.New("only one of GITHUB_SERVER_URL and GITHUB_API_URL names your own GitHub; set both, as in https://example.ghe.com and https://api.example.ghe.com")
 	}
 	if o.URL, err = address("--url", o.URL); err != nil {
 		return o, err

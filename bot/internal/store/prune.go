@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Retention is longer than GitHub can redeliver: 3 days, and 7 on Enterprise Server. River prunes its jobs itself.
+// Retention is longer than GitHub can redeliver, which is 3 days. River prunes its jobs itself.
 const Retention = 14 * 24 * time.Hour
 
 // Prune forgets what has not changed since before.

@@ -81,6 +81,7 @@ func newWorld(t *testing.T, url string) *world {
 func (w *world) replica() *Bot {
 	github, err := app.New(w.github.APIURL, apptest.AppID, apptest.Key())
 	w.check(err)
+	github.TokenLag = 0
 	return New(github, w.store, settings.Settings{Revivals: 3}, slog.New(slog.DiscardHandler), metrics.New())
 }
 

@@ -34,10 +34,8 @@ func (c *Client) graphQL(ctx context.Context, query string, values variables, da
 		Query     string    `json:"query"`
 		Variables variables `json:"variables"`
 	}{query, values}
-	// GitHub Enterprise Server has REST at /api/v3/ and GraphQL at /api/graphql.
-	endpoint := strings.TrimSuffix(c.api.BaseURL.String(), "v3/") + "graphql"
 	return retry.Do(ctx, func() error {
-		request, err := c.api.NewRequest(http.MethodPost, endpoint, body)
+		request, err := c.api.NewRequest(http.MethodPost, "graphql", body)
 		if err != nil {
 			return err
 		}

@@ -25,6 +25,11 @@ const commentTriggers = `  issue_comment:
     types: [labeled]
 `
 
+// withFixedTimeout gives the workflow as the first release wrote it, which init updates like any unedited one.
+var withFixedTimeout = strings.NewReplacer(
+	"      timeout-minutes: ${{ steps.admit.outputs.timeout-minutes }}\n", "",
+	"${{ fromJSON(needs.admit.outputs.timeout-minutes || '60') }} # follows from budget.minutes", "60")
+
 // Workflow is all that varies in the workflow.
 type Workflow struct {
 	// Action is where the action lives, as OWNER/REPO@REF.
@@ -54,7 +59,7 @@ func ReadWorkflow(text string) (w Workflow, unedited bool) {
 	}
 	w = Workflow{between("uses: ", "\n"), between("comment.body, '", "') ||\n"), between("label.name == '", "')\n"),
 		!strings.Contains(text, commentTriggers)}
-	return w, text == w.Text()
+	return w, text == w.Text() || text == withFixedTimeout.Replace(w.Text())
 }
 
 // Config returns a config for project. Go's quoted strings are also YAML's.

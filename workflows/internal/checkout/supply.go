@@ -1,0 +1,197 @@
+package checkout
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/index"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/plumbing/revlist"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+)
+
+const (
+	// maxLFSPointerBytes is Git LFS's own limit.
+	maxLFSPointerBytes = 1024
+	deltaWindow        = 10
+)
+
+// Supply gives the repository in dir, whose store has the same commit, the submodules and LFS files that this checkout
+// has for that commit.
+func (c *Checkout) Supply(store *filesystem.Storage, dir string) error {
+	_, err := os.Stat(filepath.Join(c.gitDir, "lfs", "objects"))
+	hasLFS := err == nil
+	return eachFile(store, c.commit, func(name string, entry object.TreeEntry) error {
+		if entry.Mode == filemode.Submodule {
+			if err := open(filepath.Join(c.dir, name), entry.Hash).copyTo(filepath.Join(dir, name)); err != nil {
+				return fmt.Errorf("the submodule %q cannot be taken from the job's checkout: %w", name, err)
+			}
+		} else if hasLFS {
+			return c.supplyLFS(store, entry.Hash, filepath.Join(dir, ".git"))
+		}
+		return nil
+	})
+}
+
+// eachFile passes on all of a commit's entries but folders.
+func eachFile(store *filesystem.Storage, hash plumbing.Hash, use func(string, object.TreeEntry) error) error {
+	commit, err := object.GetCommit(store, hash)
+	if err != nil {
+		return err
+	}
+	return eachUnder(store, commit.TreeHash, "", use)
+}
+
+func eachUnder(store *filesystem.Storage, hash plumbing.Hash, folder string, use func(string, object.TreeEntry) error) error {
+	tree, err := object.GetTree(store, hash)
+	if err != nil {
+		return err
+	}
+	seen := map[string]bool{}
+	for _, entry := range tree.Entries {
+		name := path.Join(folder, entry.Name)
+		// With a name twice, a link could lead what is written under the second out of the folder.
+		if seen[entry.Name] || strings.Contains(entry.Name, "/") || slices.Contains([]string{"", ".", "..", ".git"}, strings.ToLower(entry.Name)) {
+			return fmt.Errorf("git does not check out the path %q", folder+"/"+entry.Name)
+		}
+		if seen[entry.Name] = true; entry.Mode == filemode.Dir {
+			err = eachUnder(store, entry.Hash, name, use)
+		} else {
+			err = use(name, entry)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyTo makes dir a checkout of a submodule's commit. It does nothing if the job has not fetched that commit.
+func (c *Checkout) copyTo(dir string) error {
+	commits, shallow, _ := c.history()
+	if len(commits) == 0 {
+		return nil
+	}
+	store := storeAt(filepath.Join(dir, ".git"))
+	if err := errors.Join(store.Init(), c.copyObjects(commits, store), Detach(store, c.commit, shallow)); err != nil {
+		return err
+	}
+	// With no sizes and times in the index, git compares the files themselves.
+	files := &index.Index{Version: 2}
+	err := eachFile(store, c.commit, func(name string, entry object.TreeEntry) error {
+		files.Entries = append(files.Entries, &index.Entry{Name: name, Hash: entry.Hash, Mode: entry.Mode})
+		return writeFile(store, entry, filepath.Join(dir, name))
+	})
+	if err := errors.Join(err, store.SetIndex(files)); err != nil {
+		return err
+	}
+	return c.Supply(store, dir)
+}
+
+// copyObjects leaves it to the new pack's index to name each object, so one that was tampered with is not found later.
+func (c *Checkout) copyObjects(commits []*object.Commit, into *filesystem.Storage) error {
+	var trees []plumbing.Hash
+	for _, commit := range commits {
+		trees = append(trees, commit.TreeHash)
+	}
+	hashes, err := revlist.Objects(c.store, trees, nil)
+	if err != nil {
+		return err
+	}
+	for _, commit := range commits {
+		hashes = append(hashes, commit.Hash)
+	}
+	var window uint
+	if len(commits) > 1 {
+		window = deltaWindow
+	}
+	pack, err := into.PackfileWriter()
+	if err != nil {
+		return err
+	}
+	_, err = packfile.NewEncoder(pack, c.store, false).Encode(hashes, window)
+	return errors.Join(err, pack.Close())
+}
+
+func writeFile(store *filesystem.Storage, entry object.TreeEntry, target string) error {
+	if entry.Mode == filemode.Submodule {
+		return os.MkdirAll(target, 0o755)
+	}
+	content, err := openBlob(store, entry.Hash)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	switch entry.Mode {
+	case filemode.Symlink:
+		link, err := io.ReadAll(io.LimitReader(content, maxPointerBytes))
+		return errors.Join(err, os.MkdirAll(filepath.Dir(target), 0o755), os.Symlink(string(link), target))
+	case filemode.Executable:
+		return create(target, 0o755, content)
+	default:
+		return create(target, 0o644, content)
+	}
+}
+
+func openBlob(store *filesystem.Storage, hash plumbing.Hash) (io.ReadCloser, error) {
+	blob, err := object.GetBlob(store, hash)
+	if err != nil {
+		return nil, err
+	}
+	return blob.Reader()
+}
+
+func create(target string, mode os.FileMode, content io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+// supplyLFS copies the file for which a blob stands, if it is a pointer and the checkout has that very file.
+func (c *Checkout) supplyLFS(store *filesystem.Storage, blob plumbing.Hash, gitDir string) error {
+	if size, err := store.EncodedObjectSize(blob); err != nil || size > maxLFSPointerBytes {
+		return err
+	}
+	content, err := openBlob(store, blob)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	pointer, err := io.ReadAll(content)
+	if err != nil || !strings.HasPrefix(string(pointer), "version ") {
+		return err
+	}
+	found := regexp.MustCompile(`(?m)^oid sha256:([0-9a-f]{64})$`).FindStringSubmatch(string(pointer))
+	if found == nil {
+		return nil
+	}
+	id := found[1]
+	name := filepath.Join("lfs", "objects", id[:2], id[2:4], id)
+	file, err := os.Open(filepath.Join(c.gitDir, name))
+	if err != nil {
+		return nil // the job has not fetched it
+	}
+	defer file.Close()
+	sum := sha256.New()
+	if err := create(filepath.Join(gitDir, name), 0o644, io.TeeReader(file, sum)); err != nil || fmt.Sprintf("%x", sum.Sum(nil)) == id {
+		return err
+	}
+	return os.Remove(filepath.Join(gitDir, name))
+}
