@@ -106,3 +106,14 @@ func TestTheRunJobAloneCannotChooseTheHostInTheActionsImage(t *testing.T) {
 	}
 	wantAll(t, "the summary", p.dispatch("Add a file").Publish.Summary(), "cannot work on GitHub")
 }
+
+func TestAJobWithoutAnEngineIsNotAdvisedToUseTheHost(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil, "image: example.com/none", doing("touch new.txt"))
+	p.before = func(_ string, job *rehearsal.Job) {
+		job.Env = append(job.Env, "DOCKER_HOST=unix://"+filepath.Join(job.Disk, "none"))
+	}
+	summary := p.dispatch("Add a file").Publish.Summary()
+	wantAll(t, "the summary", summary, "no container engine answers")
+	wantNone(t, "the summary", summary, "without a sandbox")
+}

@@ -141,3 +141,36 @@ func TestATaskGoesOnToPassAfterWorkflowsChange(t *testing.T) {
 	r.configure(bothSteps)
 	r.wantFinished(r.say("resume ID"))
 }
+
+func TestFollowUpsAndMergesOutliveChangingWorkflows(t *testing.T) {
+	const ci = ".github/workflows/ci.yml"
+	d := newDesk(t, "accept: test -f one.txt\ngithub: {verified: true}")
+	d.push("main", files{ci: "on: push\n"})
+	d.comment(d.issue, "/surehand write one")
+	pull := d.pullRequest()
+	d.push("main", files{ci: "on: fork\n"})
+	if run := d.comment(pull.Number, "/surehand write two"); run.result.Outcome != result.Pass || !run.Publish.Green() {
+		t.Fatalf("the follow-up gave %s, %+v", run.result.Outcome, run.result.Delivery)
+	}
+	var newest string
+	d.ahead("publish", func(*rehearsal.Job) { newest = d.push("main", files{ci: "on: issues\n"}) })
+	run := d.comment(pull.Number, "/surehand fix-conflicts")
+	if run.result.Outcome != result.NotChecked || run.result.Delivery.Problem != "" || d.rev(pull.Head+"^2") != newest {
+		t.Errorf("the merge gave %s, %+v", run.result.Outcome, run.result.Delivery)
+	}
+}
+
+func TestAPausedLegsWorkGoesOnTopOfAPersonsPush(t *testing.T) {
+	r := newRelay(t, askAtSecondStep, firstStep, secondStep, "echo three > three.txt")
+	r.begin(r.StartRun())
+	r.configure(bothSteps + "\nask: {commands: [echo three]}")
+	r.trap("echo three > three.txt", func() {
+		if _, err := r.Commit("surehand/"+r.task, files{"theirs.txt": "theirs\n"}); err != nil {
+			t.Error(err)
+		}
+	})
+	run := r.say("approve ID-2")
+	if both := r.git("show", "surehand/"+r.task+":log.txt", "surehand/"+r.task+":theirs.txt"); both != "one\ntwo\ntheirs\n" || run.result.Ended != result.Paused {
+		t.Errorf("the leg ended as %s, and the branch has %q", run.result.Ended, both)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
@@ -79,11 +80,11 @@ func DeleteArtifacts(ctx context.Context, run Run, ids []int64) error {
 	return nil
 }
 
-// maxSupersededRuns is enough because each publish clears up after the runs before it.
-const maxSupersededRuns = 5
+// maxSupersededRuns bounds the requests of one publish. What older runs have is left to expire.
+const maxSupersededRuns = 20
 
 // Superseded reports whether the task's record has pinned this checkpoint for its latest leg, which is this run's.
-// No leg can then start from one of the other runs, of which it lists the latest.
+// If the task is done as well, it lists the other runs back to when it was last done: no leg will start from those.
 func Superseded(ctx context.Context, run Run, id, pin string) (runs []int64, pinned bool, err error) {
 	repo, err := connect(run)
 	if err != nil {
@@ -93,9 +94,15 @@ func Superseded(ctx context.Context, run Run, id, pin string) (runs []int64, pin
 	if err != nil || task == nil || task.Leg().RunID != run.ID || task.Leg().Pin != pin {
 		return nil, false, err
 	}
+	if task.Standing() != record.Done {
+		return nil, true, nil
+	}
 	for _, leg := range slices.Backward(task.Legs) {
 		if leg.Lease == nil && leg.RunID != run.ID && !slices.Contains(runs, leg.RunID) && len(runs) < maxSupersededRuns {
 			runs = append(runs, leg.RunID)
+			if leg.Ended == result.Clean && leg.Delivered && !leg.Failed {
+				break
+			}
 		}
 	}
 	return runs, true, nil

@@ -26,16 +26,16 @@ const (
 )
 
 func connect(ctx context.Context) (*client.Client, error) {
-	const advice = "start Docker or Podman, point DOCKER_HOST at its socket, or run without a sandbox with --image host"
+	const advice = "start Docker or Podman, or point DOCKER_HOST at its socket"
 	engine, err := client.New(client.FromEnv)
 	if err != nil {
-		return nil, fmt.Errorf("the container engine's settings are unusable (%w); %s", err, advice)
+		return nil, Unusable{fmt.Errorf("the container engine's settings are unusable (%w); %s", err, advice)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
 	if _, err := engine.Ping(ctx, client.PingOptions{NegotiateAPIVersion: true}); err != nil {
 		engine.Close()
-		return nil, fmt.Errorf("no container engine answers (%w); %s", err, advice)
+		return nil, Unusable{fmt.Errorf("no container engine answers (%w); %s", err, advice)}
 	}
 	return engine, nil
 }

@@ -51,7 +51,7 @@ func (e executable) checkPlatform(image, os, arch string) error {
 	if e.os == "linux" && os == "linux" && e.arch == arch {
 		return nil
 	}
-	return fmt.Errorf("this surehand binary is for %s/%s, so it cannot run inside %q, which is for %s/%s; use a Linux "+
-		"build (CGO_ENABLED=0) and an image of the same architecture, or run without a sandbox with --image host",
-		e.os, e.arch, image, os, arch)
+	return Unusable{fmt.Errorf("this surehand binary is for %s/%s, so it cannot run inside %q, which is for %s/%s; use a Linux "+
+		"build (CGO_ENABLED=0) and an image of the same architecture",
+		e.os, e.arch, image, os, arch)}
 }

@@ -2,6 +2,7 @@ package leg
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -68,7 +69,11 @@ func (l *Leg) startOnHost(ctx context.Context, place snapshot.Place, env []strin
 
 func (l *Leg) startContainer(ctx context.Context) (*sandbox.Sandbox, error) {
 	spec := container.Spec{Image: l.config.Image, Source: l.source, Progress: func(line string) { l.Progress.Stage("%s", line) }}
-	return sandbox.InContainer(ctx, spec, l.network, l.env())
+	box, err := sandbox.InContainer(ctx, spec, l.network, l.env())
+	if unusable, found := errors.AsType[container.Unusable](err); found && l.Disposable {
+		err = unusable.Cause // a job has no --image host to fall back on
+	}
+	return box, err
 }
 
 func (l *Leg) env() []string {
