@@ -2,6 +2,7 @@ package action_test
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -173,4 +174,35 @@ func TestAPausedLegsWorkGoesOnTopOfAPersonsPush(t *testing.T) {
 	if both := r.git("show", "surehand/"+r.task+":log.txt", "surehand/"+r.task+":theirs.txt"); both != "one\ntwo\ntheirs\n" || run.result.Ended != result.Paused {
 		t.Errorf("the leg ended as %s, and the branch has %q", run.result.Ended, both)
 	}
+}
+
+func TestWorkForADeletedBranchOutlivesChangingWorkflows(t *testing.T) {
+	const ci = ".github/workflows/ci.yml"
+	d := newDesk(t, "accept: test -f one.txt")
+	d.push("main", files{ci: "on: push\n"})
+	d.comment(d.issue, "/surehand write one")
+	pull := d.pullRequest()
+	d.ahead("publish", func(*rehearsal.Job) {
+		d.push("main", files{ci: "on: fork\n"})
+		d.git("update-ref", "refs/pull/"+strconv.Itoa(pull.Number)+"/head", pull.Head)
+		d.git("branch", "-D", pull.Head)
+	})
+	run := d.comment(pull.Number, "/surehand write two")
+	if run.result.Delivery.Commit == "" || run.result.Outcome != result.NotChecked {
+		t.Fatalf("%s, %+v", run.result.Outcome, run.result.Delivery)
+	}
+	wantAll(t, "the new branch", d.git("ls-tree", run.result.Delivery.Branch), "one.txt", "two.txt")
+}
+
+func TestARequestThatAStopHasOvertakenStartsNothing(t *testing.T) {
+	d := newDesk(t, "accept: test -f one.txt")
+	d.comment(d.issue, "/surehand write one")
+	number := d.pullRequest().Number
+	late := d.AddComment(number, maintainer, "/surehand write two")
+	time.Sleep(time.Second) // GitHub's times are in whole seconds
+	d.comment(number, "/surehand stop")
+	if run := d.deliver(late); run.Run != nil || !strings.Contains(run.Admit.Log(), "before the task was stopped") {
+		t.Errorf("admit said:\n%s", run.Admit.Log())
+	}
+	d.wantDelivered(d.comment(number, "/surehand write two"), 2, "one.txt two.txt")
 }

@@ -86,6 +86,9 @@ func (a *admission) stop(ctx context.Context, task *record.Record) error {
 	if running && leg.Lease != nil {
 		return task.EndLease() // there is no run to cancel, and this says who holds the task
 	}
+	if a.event != nil && a.event.At.After(task.Inbox.StoppedAt) {
+		task.Inbox.StoppedAt = a.event.At
+	}
 	pending := task.Pending() || task.Revivable()
 	task.DropQuestions() // or the next request would be taken for their answer
 	if task.Inbox.Queue, leg.Continues = nil, false; running || pending {

@@ -146,6 +146,8 @@ func (a *admission) hear(task *record.Record) error {
 		return duplicate
 	case a.event.Kind == event.Label:
 		return noWork("The issue has an unfinished task already.")
+	case (a.wantsWork() || a.ask.Verb == command.Resume) && a.event.At.Before(inbox.StoppedAt):
+		return errors.New("this was asked before the task was stopped, so nothing was started; ask again if you still want it")
 	}
 	if inbox.Heard = append(inbox.Heard, record.Heard{Key: a.ask.Key, RunID: a.run.ID}); task.Status == nil {
 		task.Status = &record.Status{Number: a.event.Number}

@@ -91,26 +91,31 @@ func (p *publication) push(ctx context.Context, work *built) (plumbing.Hash, err
 		// People may since have added to the branch, or merged and deleted it.
 		return plumbing.NewHash(leg.Commit), nil
 	case unchanged:
-		return commit, p.moveBranch(ctx, old, commit, work.objects)
+		return commit, p.pusher.git.Push(ctx, gitremote.Swap{Ref: gitremote.BranchRef(p.task.Branch), Old: old, New: commit, Objects: work.objects})
 	}
-	commit, err = p.pushTree(ctx, old, tree, onto, work.objects)
+	wanted := shipment{branch: p.task.Branch, old: old, tree: tree, onto: onto, objects: work.objects}
+	commit, err = p.ship(ctx, wanted)
 	if gitremote.RefusedForWorkflows(err) && (old.IsZero() || p.task.Merging() != nil) {
-		return p.pushWithNewWorkflows(ctx, work, err)
+		commit, _, err = p.shipWithNewWorkflows(ctx, wanted, err)
+		work.rebased = err == nil
 	}
 	return commit, err
 }
 
-// pushTree moves the branch from old to the leg's commit of this tree.
-func (p *publication) pushTree(ctx context.Context, old, tree plumbing.Hash, onto []plumbing.Hash, objects *memory.Storage) (plumbing.Hash, error) {
-	commit, err := p.makeCommit(ctx, message(p.task), tree, onto, objects)
+// shipment is the leg's commit before it is made, and the branch that is to move to it from old.
+type shipment struct {
+	branch    string
+	old, tree plumbing.Hash
+	onto      []plumbing.Hash
+	objects   *memory.Storage
+}
+
+func (p *publication) ship(ctx context.Context, s shipment) (plumbing.Hash, error) {
+	commit, err := p.makeCommit(ctx, message(p.task), s.tree, s.onto, s.objects)
 	if err != nil {
 		return commit, err
 	}
-	return commit, p.moveBranch(ctx, old, commit, objects)
-}
-
-func (p *publication) moveBranch(ctx context.Context, old, commit plumbing.Hash, objects *memory.Storage) error {
-	return p.pusher.git.Push(ctx, gitremote.Swap{Ref: gitremote.BranchRef(p.task.Branch), Old: old, New: commit, Objects: objects})
+	return commit, p.pusher.git.Push(ctx, gitremote.Swap{Ref: gitremote.BranchRef(s.branch), Old: s.old, New: commit, Objects: s.objects})
 }
 
 // makeCommit has GitHub make the same commit again, if it is to be signed. The tree goes up by git, which keeps modes

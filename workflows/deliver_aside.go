@@ -110,14 +110,11 @@ func (p *publication) pushAside(ctx context.Context, store *filesystem.Storage, 
 			_ = p.describeSince(store, &built{tree: tree, objects: work.objects}, trees[0]) // else the list stays that of the whole task
 		}
 	}
-	commit, err = commitLeg(p.task, tree, onto, work.objects)
-	if err == nil && p.task.Config.GitHub.Verified {
-		commit, err = p.sign(ctx, commit, tree, onto, work.objects)
+	wanted := shipment{branch: branch, tree: tree, onto: onto, objects: work.objects}
+	if commit, err = p.ship(ctx, wanted); gitremote.RefusedForWorkflows(err) {
+		return p.shipWithNewWorkflows(ctx, wanted, err)
 	}
-	if err != nil {
-		return commit, tree, err
-	}
-	return commit, tree, p.pusher.git.Push(ctx, gitremote.Swap{Ref: gitremote.BranchRef(branch), New: commit, Objects: work.objects})
+	return commit, tree, err
 }
 
 // closedAfterPush deals with a pull request that is found closed once the branch has the leg's commit.

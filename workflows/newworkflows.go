@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -24,75 +25,73 @@ const (
 	maxBaseMoves = 3
 )
 
-// pushWithNewWorkflows delivers work whose workflow files the base branch has since replaced. GitHub lets a job's
+// shipWithNewWorkflows delivers work whose workflow files the base branch has since replaced. GitHub lets a job's
 // token push only such files as some branch has now, so the checked tree itself cannot be pushed.
-func (p *publication) pushWithNewWorkflows(ctx context.Context, work *built, refusal error) (commit plumbing.Hash, err error) {
+func (p *publication) shipWithNewWorkflows(ctx context.Context, refused shipment, refusal error) (commit, pushedTree plumbing.Hash, _ error) {
 	var tried plumbing.Hash
 	for range maxBaseMoves {
 		refs, err := p.git.Refs(ctx)
 		if err != nil {
-			return commit, err
+			return commit, pushedTree, err
 		}
-		tip := refs.Branch(p.task.BaseBranch)
-		if tip.IsZero() {
-			tip = refs.Branch(refs.DefaultBranch)
-		}
+		base := refs.Branch(p.task.BaseBranch)
+		tip := cmp.Or(base, refs.Branch(refs.DefaultBranch))
 		if tip == tried {
 			break
 		}
 		tried = tip
-		refusal = withStore(func(store *filesystem.Storage) (err error) {
-			commit, err = p.pushAfter(ctx, store, work, tip, tip == refs.Branch(p.task.BaseBranch))
+		var moved shipment
+		err = withStore(func(store *filesystem.Storage) (err error) {
+			// Only on the task's own branch is the last parent a commit of the base branch, which a newer one can replace.
+			moved, err = p.bringUpTo(ctx, store, refused, tip, tip == base && refused.branch == p.task.Branch)
 			return err
 		})
-		if !gitremote.RefusedForWorkflows(refusal) {
+		if err == nil {
+			commit, err = p.ship(ctx, moved)
+		}
+		if err == nil && slices.Contains(moved.onto, tip) {
+			p.task.Leg().Onto = tip.String()
+		}
+		if pushedTree, refusal = moved.tree, err; !gitremote.RefusedForWorkflows(err) {
 			break
 		}
 	}
-	work.rebased = refusal == nil
-	return commit, refusal
+	return commit, pushedTree, refusal
 }
 
-// pushAfter puts the work on top of tip. If they conflict, or tip is not the base branch's, it takes only tip's
-// workflow files, and leaves the rest to the pull request.
-func (p *publication) pushAfter(ctx context.Context, store *filesystem.Storage, work *built, tip plumbing.Hash, ofBase bool) (plumbing.Hash, error) {
-	onto, old := parents(p.task), plumbing.NewHash(p.task.Leg().Parent)
-	// The last parent is the one that came from the base branch.
-	outdated := &onto[len(onto)-1]
-	trees, err := p.fetchTrees(ctx, store, p.task.Leg().Base, outdated.String(), tip.String())
+// bringUpTo gives a shipment the workflow files of tip. With whole, and if nothing conflicts, tip takes the place of its
+// last parent. Otherwise that parent is followed by a commit of those files alone.
+func (p *publication) bringUpTo(ctx context.Context, store *filesystem.Storage, s shipment, tip plumbing.Hash, whole bool) (shipment, error) {
+	original, last := s.objects, len(s.onto)-1
+	s.onto = slices.Clone(s.onto)
+	trees, err := p.fetchTrees(ctx, store, s.onto[last].String(), tip.String(), p.task.Leg().Base)
 	if err != nil {
-		return plumbing.ZeroHash, err
+		return s, err
 	}
-	then, now := trees[1], trees[2]
-	made := copyOfObjects(work.objects)
-	merged, conflicts, err := merge.Trees(transactional.NewObjectStorage(store, made), then, now, work.tree, "", "", made)
-	if err == nil && len(conflicts) == 0 && ofBase {
-		*outdated = tip
-		commit, err := p.pushTree(ctx, old, merged, onto, made)
-		if err == nil {
-			p.task.Leg().Onto = tip.String()
+	then, now := trees[0], trees[1]
+	if whole {
+		s.objects = copyOfObjects(original)
+		merged, conflicts, err := merge.Trees(transactional.NewObjectStorage(store, s.objects), then, now, s.tree, "", "", s.objects)
+		if err == nil && len(conflicts) == 0 {
+			s.tree, s.onto[last] = merged, tip
+			return s, nil
 		}
-		return commit, err
 	}
-
-	made = copyOfObjects(work.objects)
-	all := transactional.NewObjectStorage(store, made)
+	s.objects = copyOfObjects(original)
+	all := transactional.NewObjectStorage(store, s.objects)
 	entries, err := tree.Diff(all, then, now)
 	if err != nil {
-		return plumbing.ZeroHash, err
+		return s, err
 	}
 	entries = slices.DeleteFunc(entries, func(e changeset.Entry) bool { return !strings.HasPrefix(e.Path, workflowFolder) })
-	if then, err = tree.Build(all, then, entries, made); err != nil {
-		return plumbing.ZeroHash, err
+	if then, err = tree.Build(all, then, entries, s.objects); err != nil {
+		return s, err
 	}
-	if merged, err = tree.Build(all, work.tree, entries, made); err != nil {
-		return plumbing.ZeroHash, err
+	if s.tree, err = tree.Build(all, s.tree, entries, s.objects); err != nil {
+		return s, err
 	}
-	subject := fmt.Sprintf("Take the workflow files of %.10s\n", tip)
-	if *outdated, err = p.makeCommit(ctx, subject, then, []plumbing.Hash{*outdated}, made); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return p.pushTree(ctx, old, merged, onto, made)
+	s.onto[last], err = p.makeCommit(ctx, fmt.Sprintf("Take the workflow files of %.10s\n", tip), then, []plumbing.Hash{s.onto[last]}, s.objects)
+	return s, err
 }
 
 // copyOfObjects keeps what one try makes out of the next one's push.

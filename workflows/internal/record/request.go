@@ -2,6 +2,7 @@ package record
 
 import (
 	"slices"
+	"time"
 
 	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/merge"
@@ -18,6 +19,8 @@ type Inbox struct {
 	// StoppedLeg is the latest leg that a person told to stop.
 	StoppedLeg int    `json:"stopped_leg,omitempty"`
 	StoppedBy  string `json:"stopped_by,omitempty"`
+	// StoppedAt is when the latest stop was written. A request from before then is dropped, however late it arrives.
+	StoppedAt time.Time `json:"stopped_at,omitzero"`
 }
 
 // Heard names an event, and the run that took it.
