@@ -18,7 +18,7 @@ func commandGroups() []commandGroup {
 	return []commandGroup{
 		{"Start here:", []string{"demo", "init", "run", "resume", "doctor"}},
 		{"Ask about the code:", []string{"ask", "subagent"}},
-		{"Follow and answer tasks:", []string{"status", "show", "blocked", "approve", "deny", "resolve"}},
+		{"Follow and answer tasks:", []string{"status", "show", "blocked", "approve", "deny", "resolve", "prune"}},
 		{"Models and money:", []string{"keys", "models", "cost", "dash", "swebench"}},
 		{"Rules and recipes:", []string{"policy", "checks", "playbooks", "plugins", "lessons"}},
 		{"Pass a task between laptops and the Action:", []string{"open", "continue", "save", "offer", "end", "session"}},

@@ -22,6 +22,7 @@ surehand ask "Where are retries decided?"
 surehand subagent reviewer "Is the cache safe under concurrent use?"
 surehand status --all
 surehand show 3f9a
+surehand prune
 surehand keys --check
 surehand models --source anthropic
 surehand cost --days 7 --json

@@ -7,15 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 )
-
-var leftLock = regexp.MustCompile(`/\S+\.lock`)
 
 // playLocally runs the task in a checkout, and resumes it until it passes.
 func (r *trial) playLocally() {
@@ -52,7 +48,7 @@ func (r *trial) playLocally() {
 		}
 		switch q, asked := questionIn(report); {
 		case asked:
-			command = r.answer(q, r.clearsLocks(q))
+			command = r.answer(q)
 		case job == "resolve" && cmd.ProcessState.Success():
 			command = resumeHint.FindString(report)
 		case cmd.ProcessState.Success():
@@ -84,18 +80,4 @@ func (r *trial) newCheckout(modelURL string) string {
 	runGit(r.t, dir, "add", ".")
 	runGit(r.t, dir, "commit", "--quiet", "--message", "Begin")
 	return dir
-}
-
-// clearsLocks deletes the lock files that a question names, which only a SIGKILL of git itself leaves behind.
-func (r *trial) clearsLocks(q question) bool {
-	locks := leftLock.FindAllString(q.about, -1)
-	if len(locks) == 0 || !slices.ContainsFunc(r.dealt, func(s strike) bool { return s.victims == powerCut }) {
-		return false
-	}
-	for _, lock := range locks {
-		if err := os.Remove(lock); err != nil {
-			r.t.Fatal(err)
-		}
-	}
-	return true
 }

@@ -79,7 +79,7 @@ func (r *trial) nextCommand(jobs rehearsal.Jobs, struck map[string]bool, resume 
 	case asked && strings.Contains(q.about, "its checkpoint is missing"):
 		return r.didNothing(report)
 	case asked:
-		return r.answer(q, false)
+		return r.answer(q)
 	case !resumeHint.MatchString(report) || !struck["run"] && len(r.silentRuns) == 0:
 		r.t.Fatal("the task cannot go on")
 	case r.rerun && struck["run"]:

@@ -173,10 +173,10 @@ func questionIn(report string) (q question, asked bool) {
 	return question{match[1] + match[4], match[2], match[3]}, true // a long action stands on the next line
 }
 
-// answer looks at what happened. excused is for a question that the design allows about any effect.
-func (r *trial) answer(q question, excused bool) string {
+// answer looks at what happened.
+func (r *trial) answer(q question) string {
 	i := slices.IndexFunc(r.effects, func(e effect) bool { return strings.Contains(q.about, string(e)) })
-	if i < 0 || !excused && (r.unasked || !r.effects[i].needsAPerson()) {
+	if i < 0 || r.unasked || !r.effects[i].needsAPerson() {
 		r.t.Fatalf("nobody should have been asked about%s", q.about)
 	}
 	if r.count(r.effects[i]) > 0 {

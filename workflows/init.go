@@ -167,7 +167,7 @@ func write(stdout io.Writer, root *os.Root, name, text string, overwrite bool) e
 	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
-	if err := root.WriteFile(name, []byte(text), 0o644); err != nil {
+	if err := replaceFile(root, name, text); err != nil {
 		return err
 	}
 	fmt.Fprintf(stdout, "Wrote %s\n", name)

@@ -16,6 +16,7 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("approve", "Allow a waiting call, once.", "", &approveCommand{}),
 		kong.DynamicCommand("deny", "Refuse a waiting call.", "", &denyCommand{}),
 		kong.DynamicCommand("resolve", "Say what became of a call whose outcome is unknown.", "", &resolveCommand{}),
+		kong.DynamicCommand("prune", "Free the disk space that finished tasks take, in all checkouts.", "", &pruneCommand{}),
 		kong.DynamicCommand("models", "List the models that a task would use, in order.", "", &modelsCommand{}),
 		kong.DynamicCommand("cost", "Show what was spent, by task, model and day.", "", &costCommand{}),
 		kong.DynamicCommand("swebench", "Run SWE-bench instances in the sandbox, and write predictions.", "", &swebenchCommand{}),

@@ -5,3 +5,6 @@ package failpoint
 
 // Reach does nothing unless the program is built with the tag chaos.
 func Reach(string, int) {}
+
+// ReachWithParent is Reach for a point in a worker.
+func ReachWithParent(string, int) {}

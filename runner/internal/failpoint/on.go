@@ -15,3 +15,13 @@ func Reach(point string, effect int) {
 		select {}
 	}
 }
+
+// ReachWithParent is Reach for a point in a worker, and kills its supervisor too. A worker inherits no variable of ours,
+// so the point is named by a file in the home folder, which serves once.
+func ReachWithParent(point string, step int) {
+	if os.Remove(fmt.Sprint(os.Getenv("HOME"), "/kill-at-", point, "-", step)) == nil {
+		_ = syscall.Kill(os.Getppid(), syscall.SIGKILL)
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+		select {}
+	}
+}

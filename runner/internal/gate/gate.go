@@ -75,8 +75,9 @@ type Gate struct {
 	Lost []string
 	// Moved means that the pending calls were made in another sandbox.
 	Moved bool
-	// Branch, if set, tells which branch a person's checkout is on.
-	Branch func() string
+	// Branch, if set, tells which branch of a person's checkout the task belongs on. OnBranch fails if it is on another.
+	Branch   func() string
+	OnBranch func() error
 
 	// turnedAway says, by digest, why a call that proved to be remote needs approval.
 	turnedAway map[string]string

@@ -17,6 +17,11 @@ import (
 
 // run starts the effect, or starts it again.
 func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) (err error) {
+	if g.OnBranch != nil {
+		if err := g.OnBranch(); err != nil {
+			return err
+		}
+	}
 	if a.invocation.Hidden, err = g.starting(ctx, effect, a); err != nil {
 		return err
 	}

@@ -52,6 +52,8 @@ type Note struct {
 	// Restart takes the conversation back to its first message, and the workspace to the base, for another attempt.
 	Restart bool `json:"restart,omitempty"`
 
+	// Saves, if set, replace those of the workspace. They are empty once the work is all in a person's checkout.
+	Saves []string   `json:"saves,omitzero"`
 	Guest *GuestSave `json:"guest,omitempty"`
 
 	SetupHosts []string      `json:"setup_hosts,omitzero"`

@@ -40,7 +40,7 @@ type State struct {
 	Stored []string
 	// Unspent is the digest of a call that was approved and then sent back.
 	Unspent string
-	// Branch is where a person's checkout was after the latest call.
+	// Branch is the one in a person's checkout that the task belongs on.
 	Branch string
 	// Inherited comes from legs whose conversation is gone.
 	Inherited result.Memory
@@ -153,6 +153,9 @@ func (s *State) applyNote(at time.Time, note Note) {
 	}
 	if note.SetupHosts != nil {
 		s.SetupHosts = note.SetupHosts
+	}
+	if note.Saves != nil {
+		s.Saves = note.Saves
 	}
 	if note.Guest != nil {
 		s.applyGuest(*note.Guest)

@@ -70,7 +70,17 @@ func Local(o Options) (l *leg.Leg, release func(), err error) {
 		o.Spec.Config.Image = config.Host
 	}
 	o.Spec.Config = withProject(o.Spec.Config, fromFiles(o.Checkout))
-	return start(o, false)
+	leave, err := takeCheckout(o)
+	if err != nil {
+		return nil, nil, err
+	}
+	l, stopDriving, err := start(o, false)
+	if err != nil {
+		leave()
+		return nil, nil, err
+	}
+	// The checkout goes first, so that it is free once the task shows as ended.
+	return l, func() { leave(); stopDriving() }, nil
 }
 
 // Disposable prepares a leg in a checkout that was made for it.

@@ -52,17 +52,20 @@ func (l *Leg) judgeAttempt(check *result.Check) error {
 	return errors.Join(errNextAttempt, j.Commit())
 }
 
-func (l *Leg) replaceSandbox(ctx context.Context) error {
-	box, err := l.startContainer(ctx)
-	if err != nil {
+// replaceSandbox leaves no sandbox if it fails, so that nothing of the attempt that lost can be collected.
+func (l *Leg) replaceSandbox(ctx context.Context) (err error) {
+	l.agent.Close()
+	l.lost, l.objections = nil, nil
+	if l.agent, err = l.startContainer(ctx); err != nil {
 		return cannot("The sandbox for the next attempt could not start: %v", err)
 	}
-	l.agent.Close()
-	l.agent, l.lost, l.objections = box, nil, nil
-	if err := l.setUpAgent(ctx); err != nil {
-		return err
+	if err = l.setUpAgent(ctx); err == nil {
+		l.beginning, err = l.agent.Begin(ctx)
 	}
-	l.beginning, err = l.agent.Begin(ctx)
+	if err != nil {
+		l.agent.Close()
+		l.agent = nil
+	}
 	return err
 }
 

@@ -3,10 +3,7 @@ package leg
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,12 +21,19 @@ const (
 type change struct {
 	*snapshot.Changes
 	files []result.File
+	// inCheckout means that a person's checkout has all of it.
+	inCheckout bool
 }
 
 func (c *change) publishable() bool { return c.Set != nil && len(c.Refused) == 0 }
 
 func (l *Leg) measure(ctx context.Context) (err error) {
 	l.change = nil
+	if l.inPlace() {
+		if err := l.ownBranch().need(); err != nil {
+			return err
+		}
+	}
 	if l.controlled() {
 		if err := l.controls.PutBack(ctx); err != nil {
 			return err
@@ -49,7 +53,7 @@ func (l *Leg) readChange(ctx context.Context) (*change, error) {
 	}
 	files, refused := changeset.Review(changes.Set, changes.Before, l.config.Protect)
 	changes.Refused = slices.Concat(changes.Refused, refused, l.ownSecretsIn(changes))
-	return &change{changes, files}, nil
+	return &change{Changes: changes, files: files}, nil
 }
 
 // ownSecretsIn finds our keys whatever they look like, which the general patterns cannot.
@@ -96,47 +100,4 @@ func (l *Leg) brokenRules() string {
 	}
 	return "As it stands, your whole change will be refused:\n" + list.String() + "Undo or fix that, then finish again. " +
 		"If the task cannot be done without it, leave it and say so: the change is then kept as a patch for a person to apply."
-}
-
-// collect puts the change into the result, into a patch file, and into the person's checkout.
-func (l *Leg) collect(ctx context.Context) error {
-	if l.change == nil {
-		if err := l.measure(ctx); err != nil {
-			return err
-		}
-	}
-	if err := l.releaseCheckout(ctx); err != nil {
-		return err
-	}
-	set := l.change.Set
-	l.result.Changed, l.result.LeftOut, l.result.Refused = l.change.files, l.change.LeftOut, l.change.Refused
-	if set != nil && len(set.Entries) == 0 {
-		return nil
-	}
-	if len(l.result.Refused) > 0 || !l.inPlace() {
-		if err := l.keepPatch(ctx); err != nil {
-			return err
-		}
-	}
-	if l.home == nil || set == nil || len(l.result.Refused) > 0 {
-		return nil
-	}
-	if err := l.home.Deliver(ctx, set); err != nil {
-		return cannot("The change could not be applied to your checkout, so it is only in %s: %v. Undo or move your own edit "+
-			"to that file, and resume.", l.result.Patch, err)
-	}
-	return nil
-}
-
-func (l *Leg) keepPatch(ctx context.Context) error {
-	patch, err := os.Create(filepath.Join(l.StateDir, "change.patch"))
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(l.agent.Patch(ctx, patch), patch.Close()); err != nil {
-		os.Remove(patch.Name())
-		return fmt.Errorf("cannot keep the change as a patch: %w", err)
-	}
-	l.result.Patch = patch.Name()
-	return nil
 }

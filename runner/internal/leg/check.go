@@ -71,10 +71,14 @@ func (l *Leg) verify(ctx context.Context) (err error) {
 	if check == nil || err != nil {
 		return err
 	}
+	l.judge(check)
+	return nil
+}
+
+func (l *Leg) judge(check *result.Check) {
 	if l.result.Check, l.result.Outcome = check, result.Fail; check.Passed() {
 		l.result.Outcome = result.Pass
 	}
-	return nil
 }
 
 // checkChange runs the check once for each change. It returns nil if there is no check, or if the change is refused,

@@ -17,7 +17,7 @@ func (l *Leg) saves() checkpoint.Saves { return checkpoint.In(l.StateDir) }
 func (l *Leg) restore(ctx context.Context) error {
 	names := l.Journal.Saves
 	if len(names) == 0 {
-		return nil
+		return l.carryOver(ctx)
 	}
 	if err := l.saves().Verify(names); err != nil {
 		return cannot("The saved workspace is damaged, so the task cannot go on: %v. Nothing was run. Put that file back, or start a new task.", err)

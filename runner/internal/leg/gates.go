@@ -29,9 +29,11 @@ func (l *Leg) agentGate() *gate.Gate {
 	g.Keeper, g.SetHold, g.Threads = l.Keeper, l.setHold, l.Threads
 	g.Decisions, g.Person = l.Memory.Decisions, l.Person
 	g.Off, g.NoRemote = l.GateOff, l.Journal.Stages.Racing
-	if l.inPlace() {
-		g.Branch = l.branch
-	} else {
+	switch {
+	case l.inPlace() && l.Journal.Spec.Ask:
+	case l.inPlace():
+		g.Branch, g.OnBranch = l.ownBranch().name, l.ownBranch().need
+	default:
 		g.Saves, g.Lost, g.Moved = l.saves(), l.lost, len(l.Journal.Unanswered) > 0
 	}
 	if l.Disposable {

@@ -115,6 +115,7 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 		l.finish(ctx)
 	}
 	l.heedVeto()
+	l.shed(ctx)
 	if l.Recorder != nil {
 		l.end(ctx, l.Recorder.Save())
 	}
@@ -161,10 +162,15 @@ func (l *Leg) finish(ctx context.Context) {
 		return // the workspace may be another driver's by now
 	}
 	failpoint.Reach("finished", 0)
+	if l.agent == nil {
+		return // one attempt has lost, and the next has not begun
+	}
 	if ctx.Err() != nil {
 		salvage, cancel := context.WithTimeout(context.WithoutCancel(ctx), salvageTime)
 		defer cancel()
-		_ = l.collect(salvage) // the reason for stopping is already in the result
+		if err := l.collect(salvage); err != nil && l.home != nil {
+			l.note("%s", l.redact.Replace(err.Error())) // the reason for stopping is already in the result
+		}
 	} else if err := l.collect(ctx); err != nil {
 		l.end(ctx, err)
 	} else if l.result.Ended != result.Paused && l.veto() == nil {
@@ -172,6 +178,7 @@ func (l *Leg) finish(ctx context.Context) {
 		if l.Journal.Stages.Briefed && l.change.publishable() && ctx.Err() == nil {
 			l.end(ctx, l.testCriteria(ctx))
 		}
+		l.end(ctx, l.vouch(ctx))
 	}
 	failpoint.Reach("checked", 0)
 }

@@ -77,7 +77,7 @@ func (l *Leg) accountStages(r *result.Result) {
 	if r.Ended != result.Killed && l.change != nil && l.change.publishable() {
 		digest = l.change.Digest()
 	}
-	if r.Plan != nil && stages.Tested != digest {
+	if r.Plan != nil && (stages.Tested != digest || r.Check != nil && r.Plan.Tree != "" && r.Plan.Tree != r.Check.Tree) {
 		plan := *r.Plan
 		plan.Tree, plan.Criteria = "", slices.Clone(plan.Criteria)
 		for i := range plan.Criteria {

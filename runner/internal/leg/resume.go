@@ -1,17 +1,17 @@
 package leg
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"reflect"
-	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/internal/checkout"
 	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -36,6 +36,9 @@ func (l *Leg) Assign(spec journal.Spec) {
 func (l *Leg) begin() {
 	j := l.Journal
 	j.Note(journal.Note{LegBegan: l.Number})
+	if j.Branch == "" && !l.Disposable && !j.Spec.Ask {
+		j.Note(journal.Note{Branch: l.ownBranch().name()})
+	}
 	if j.SetupHosts == nil && l.SetupHosts != nil {
 		j.Note(journal.Note{SetupHosts: l.SetupHosts})
 	}
@@ -56,40 +59,41 @@ func (l *Leg) clearAway(ctx context.Context) error {
 	if len(l.Journal.Messages) == 0 && len(l.Journal.Needs()) > 0 {
 		return agent.ErrWaiting
 	}
-	if l.Number == 1 || l.Disposable {
+	if l.Disposable {
 		return nil
 	}
-	stopped, err := sandbox.StopLeftovers(ctx, l.Journal.Task, l.StateDir)
-	if err != nil {
-		return cannot("%v", err)
+	if l.Number > 1 {
+		stopped, err := sandbox.StopLeftovers(ctx, l.Journal.Task, l.StateDir)
+		if err != nil {
+			return cannot("%v", err)
+		}
+		if stopped > 0 {
+			l.Progress.Stage("Stopped what an earlier leg had left running.")
+		}
+		removeTree(filepath.Dir(l.copiesDir()))
+		files.RemoveTemps(l.StateDir)
+		l.clearAfterCall()
 	}
-	if stopped > 0 {
-		l.Progress.Stage("Stopped what an earlier leg had left running.")
+	removeTree(filepath.Join(l.Checkout, snapshot.Staging))
+	if err := l.heedPruning(); err != nil {
+		return err
 	}
-	removeTree(filepath.Dir(l.copiesDir()))
-	return l.sameBranch()
+	return l.ownBranch().need()
 }
 
-// sameBranch keeps the agent's commits off a branch that the person has switched to since.
-func (l *Leg) sameBranch() error {
-	j := l.Journal
-	open := j.Open()
-	mayHaveSwitched := open != nil && open.Started && !open.ReadOnly
-	if !l.inPlace() || j.Branch == "" || j.Branch == detached || mayHaveSwitched || j.Branch == l.branch() {
-		return nil
+// clearAfterCall removes what the call that a crash interrupted has left in a person's checkout.
+func (l *Leg) clearAfterCall() {
+	j, call := l.Journal, startedCall(l.Journal)
+	if !l.inPlace() || j.Open() == nil || len(j.Legs) < 2 {
+		return
 	}
-	return cannot("The task was working on the branch %s, and the checkout is now on %s. Switch back with `git switch`, and resume.", j.Branch, l.branch())
-}
-
-const detached = "a detached HEAD"
-
-// branch reads HEAD itself, as a git process after every call would double the cost of a step.
-func (l *Leg) branch() string {
-	gitDir := filepath.Join(l.Checkout, ".git")
-	gitDir = cmp.Or(files.PointedAt(gitDir), gitDir)
-	head, whole, _ := files.Head(filepath.Join(gitDir, "HEAD"), files.MaxPointerBytes)
-	if name, found := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); found && whole {
-		return name
+	if call.Command == "" {
+		for _, path := range call.Targets() {
+			files.RemoveTemps(filepath.Dir(files.Resolve(files.Within(l.Checkout, path))))
+		}
+		return
 	}
-	return detached
+	for _, lock := range checkout.ClearGitLocks(l.Checkout, j.Legs[len(j.Legs)-2].Began) {
+		l.Progress.Stage("Removed %s, which an interrupted git had left.", lock)
+	}
 }

@@ -139,9 +139,6 @@ func (l *Leg) brief(background string) {
 	if l.setupFailure != "" && !j.Finished() {
 		j.Tell(l.setupFailure)
 	}
-	if l.inPlace() && j.Branch == "" {
-		j.Note(journal.Note{Branch: l.branch()})
-	}
 }
 
 func (l *Leg) failedLastLeg() bool {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -141,6 +142,9 @@ func appendLines(checkout, name string, lines []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(lines)
+	written, err := file.Write(lines)
+	if end, seekErr := file.Seek(0, io.SeekCurrent); err != nil && written > 0 && seekErr == nil {
+		err = errors.Join(err, file.Truncate(end-int64(written))) // half a line would spoil the file
+	}
 	return errors.Join(err, file.Close())
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/checkout"
 	"github.com/surehand-dev/surehand/runner/internal/launch"
 )
 
@@ -35,7 +36,7 @@ func problemOf(err error) *problem {
 	status := http.StatusInternalServerError
 	if errors.As(err, new(launch.SettingsError)) {
 		status = http.StatusBadRequest
-	} else if errors.As(err, new(*ledger.HeldError)) {
+	} else if errors.As(err, new(*ledger.HeldError)) || errors.Is(err, checkout.ErrBusy) {
 		status = http.StatusConflict
 	}
 	return refuse(status, "%v", err)

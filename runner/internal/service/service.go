@@ -110,7 +110,7 @@ func (s *Service) start(request Request) (task string, err error) {
 	} else if err != nil {
 		return "", err
 	}
-	if err := s.room(options.Checkout); err != nil {
+	if err := s.room(options); err != nil {
 		return "", err
 	}
 	r := newRun(options.Task)
@@ -130,26 +130,15 @@ func (s *Service) start(request Request) (task string, err error) {
 	return options.Task, nil
 }
 
-// room asks the ledger about the checkout, since a person or another server may be working there.
-func (s *Service) room(checkout string) error {
+func (s *Service) room(options launch.Options) error {
 	if s.life.Err() != nil {
 		return refuse(http.StatusServiceUnavailable, "the server is stopping: send the request again once it is back")
 	}
-	book, err := launch.OpenLedger(s.home)
-	if err != nil {
-		return err
-	}
-	defer book.Close()
-	all, err := book.Tasks()
-	if err != nil {
-		return err
-	}
-	for _, other := range all {
-		if other.PID != 0 && (within(other.Scope, checkout) || within(checkout, other.Scope)) {
-			return refuse(http.StatusConflict, "task %s is running in this checkout: wait for it, or use another worktree", other.ID)
-		}
-	}
 	if len(s.live()) >= s.jobs {
+		// A busy checkout is the better answer, since more jobs would not help.
+		if err := launch.NeedFreeCheckout(options); err != nil {
+			return err
+		}
 		return refuse(http.StatusTooManyRequests, "the server is at its limit of runs at once, which is %d: try again later, or raise --jobs", s.jobs)
 	}
 	return nil

@@ -46,11 +46,13 @@ func (r *Repo) Changes() (*Changes, error) {
 	if changes.Commit, err = r.withoutSetup(now); err != nil {
 		return nil, err
 	}
-	changed, err := r.shadow.diff("diff-tree", "-r", r.origin.Base, changes.Commit)
-	if err != nil {
-		return nil, err
-	}
-	return changes, r.load(changes, changed)
+	r.latest = changes.Commit
+	return changes, r.load(changes)
+}
+
+func (r *Repo) changesTo(commit string) (*Changes, error) {
+	changes := &Changes{Commit: commit}
+	return changes, r.load(changes)
 }
 
 // capture commits the workspace as it is now, on top of Start.
@@ -86,20 +88,25 @@ func (r *Repo) withoutSetup(now string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	scratch, err := r.scratchIndex()
-	if err != nil {
-		return "", err
-	}
-	if _, err := scratch.run("read-tree", r.origin.Base); err != nil {
+	return r.commitOnto(r.origin.Base, changed)
+}
+
+func (r *Repo) commitOnto(parent string, changed []item) (string, error) {
+	scratch := r.emptyIndex()
+	if _, err := scratch.run("read-tree", parent); err != nil {
 		return "", err
 	}
 	if err := scratch.put(changed); err != nil {
 		return "", err
 	}
-	return commitIndex(scratch, r.origin.Base)
+	return commitIndex(scratch, parent)
 }
 
-func (r *Repo) load(changes *Changes, changed []item) error {
+func (r *Repo) load(changes *Changes) error {
+	changed, err := r.shadow.diff("diff-tree", "-r", r.origin.Base, changes.Commit)
+	if err != nil {
+		return err
+	}
 	if len(changed) == 0 {
 		changes.Set = &changeset.Set{Base: r.origin.Base}
 		return nil

@@ -37,7 +37,10 @@ func (r *Repo) Stored(paths []string, committed bool) (entries []changeset.Entry
 		if len(fields) != 4 || !strings.HasPrefix(fields[0], "100") {
 			continue
 		}
-		size, _ := strconv.Atoi(fields[3])
+		size, err := strconv.Atoi(fields[3])
+		if err != nil {
+			continue // a partial clone has not fetched it
+		}
 		if total += size; total > maxHandedBytes || len(entries) == MaxHandedFiles {
 			return nil, fmt.Errorf("%s holds over %d files or %d MiB: remove some", strings.Join(paths, " with "), MaxHandedFiles, maxHandedBytes>>20)
 		}

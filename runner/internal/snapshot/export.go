@@ -44,14 +44,15 @@ func exportCommit(from git, commit, gitDir string) error {
 }
 
 // exportObjects copies objects, named one on a line, into a new pack of gitDir's.
-func exportObjects(from git, objects, gitDir, packName string) error {
+func exportObjects(from git, objects, gitDir, packName string, options ...string) error {
 	// Asked to name the files itself, git would write them at home and move them, which fails across disks.
 	pack, err := os.Create(filepath.Join(gitDir, "objects", "pack", "pack-"+packName+".pack"))
 	if err != nil {
 		return err
 	}
 	defer pack.Close()
-	if _, err := from.stream(strings.NewReader(objects+"\n"), pack, "pack-objects", "-q", "--window=0", "--stdout"); err != nil {
+	args := append([]string{"pack-objects", "-q", "--window=0", "--stdout"}, options...)
+	if _, err := from.stream(strings.NewReader(objects+"\n"), pack, args...); err != nil {
 		return err
 	}
 	_, err = from.run("index-pack", pack.Name())

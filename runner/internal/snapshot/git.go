@@ -102,10 +102,11 @@ func joinNUL(records []string) string {
 }
 
 const (
-	noObject    = "0000000000000000000000000000000000000000"
-	emptyTree   = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
-	noMode      = "000000"
-	gitlinkMode = "160000"
+	noObject       = "0000000000000000000000000000000000000000"
+	emptyTree      = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+	noMode         = "000000"
+	gitlinkMode    = "160000"
+	executableMode = "100755"
 )
 
 // item is one path of a tree or an index. With noMode it stands for a deletion.

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/files"
 )
 
 // Displaced is the folder in the shadow that keeps what a hold overwrote in a person's checkout: it may have been theirs.
@@ -70,15 +72,23 @@ func (h *hold) lay(writer *layDown, path string) error {
 		return fmt.Errorf("the copy of %q is gone: %w", path, err)
 	}
 	defer content.Close()
-	writer.pieces = map[string][]io.Reader{path: {content}}
-	written := overlay{path: {state: state{kind: kindFile, mode: file.Mode}}}
+	// It is written beside its place, so that a crash or a full disk cuts nothing short.
+	temp := filepath.Join(filepath.Dir(path), files.TempPrefix+"held")
+	defer writer.root.Remove(temp)
+	writer.pieces = map[string][]io.Reader{temp: {content}}
+	written := overlay{temp: {state: state{kind: kindFile, mode: file.Mode}}}
 	if err := writer.all(written); err != nil {
 		return err
 	}
-	if written[path].sum != file.Sum {
+	if written[temp].sum != file.Sum {
 		return fmt.Errorf("the copy of %q has been changed too", path)
 	}
-	return nil
+	if info, err := writer.root.Lstat(path); err == nil && info.IsDir() {
+		if err := writer.root.RemoveAll(path); err != nil {
+			return err
+		}
+	}
+	return writer.root.Rename(temp, path)
 }
 
 func (r *Repo) keepDisplaced(paths []string) error {

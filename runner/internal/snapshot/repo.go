@@ -5,6 +5,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,6 +46,8 @@ type Repo struct {
 	// gitDir and commonDir differ in a linked worktree.
 	gitDir, commonDir string
 	checkedOut        string
+	// latest is the commit of the change that was last measured or delivered.
+	latest string
 	// These spare git processes whose answers cannot change.
 	nothingHidden, noSubmodules bool
 	inBase                      map[string]bool
@@ -57,10 +60,12 @@ type Repo struct {
 // Open prepares the workspace, and picks up the shadow of an earlier leg if there is one.
 func Open(place Place) (*Repo, error) {
 	own := repoAt(place.Dir)
-	r := &Repo{Place: place, own: own, shadow: own.with("GIT_DIR="+place.Shadow, "GIT_WORK_TREE="+place.Dir),
+	r := &Repo{Place: place, own: own, shadow: own.with("GIT_DIR="+place.Shadow, "GIT_WORK_TREE="+place.Dir, "SUREHAND_CHECKOUT="+place.Dir),
 		inBase: map[string]bool{}, submodules: map[string][]string{}}
 	if saved, err := os.ReadFile(r.inShadow("origin.json")); err == nil {
-		return r, json.Unmarshal(saved, &r.origin)
+		if err := json.Unmarshal(saved, &r.origin); err != nil || !r.isShed() {
+			return r, err
+		}
 	}
 	// With no commit yet git prints the first three lines and fails.
 	output, err := own.run("rev-parse", "--git-dir", "--git-common-dir", "--show-object-format", "--verify", "-q", "HEAD")
@@ -72,6 +77,9 @@ func Open(place Place) (*Repo, error) {
 		return nil, errors.New("only repositories with SHA-1 object names are supported, as on GitHub")
 	}
 	r.gitDir, r.commonDir = files.Within(place.Dir, lines[0]), files.Within(place.Dir, lines[1])
+	if r.origin.Start != "" {
+		return r, nil
+	}
 	r.origin = Origin{Version: 1, Head: lines[3], Base: lines[3]}
 	if place.Disposable {
 		if _, err := own.run("reset", "-q", "--hard"); err != nil {
@@ -82,8 +90,12 @@ func Open(place Place) (*Repo, error) {
 	return r, nil
 }
 
-// Begin records the workspace as it is now: changes are counted from here. On a later leg it changes nothing.
+// Begin records the workspace as it is now: changes are counted from here. A later leg keeps that start, unless it was shed.
 func (r *Repo) Begin() (Origin, error) {
+	if r.origin.Start != "" && r.isShed() {
+		err := r.regrow()
+		return r.origin, err
+	}
 	if r.origin.Start != "" {
 		return r.origin, nil
 	}
@@ -107,19 +119,29 @@ func (r *Repo) Begin() (Origin, error) {
 		r.origin.Base = start
 	}
 	r.origin.Start, r.origin.Ignored = start, scan.leftOutPaths()
+	return r.origin, r.saveOrigin()
+}
+
+func (r *Repo) saveOrigin() error {
 	saved, err := json.Marshal(r.origin)
 	if err == nil {
-		err = os.WriteFile(r.inShadow("HEAD"), []byte(start+"\n"), 0o600)
+		err = writeHead(r.Shadow, r.origin.Start)
 	}
 	if err == nil {
 		err = files.Write(r.inShadow("origin.json"), saved)
 	}
-	return r.origin, err
+	return err
 }
 
 func (r *Repo) createShadow() error {
-	if err := os.RemoveAll(r.Shadow); err != nil {
-		return err
+	stale, _ := os.ReadDir(r.Shadow) // there is none in a first leg
+	for _, entry := range stale {
+		if entry.Name() == Displaced {
+			continue
+		}
+		if err := os.RemoveAll(r.inShadow(entry.Name())); err != nil {
+			return err
+		}
 	}
 	if err := initRepo(r.Shadow, r.origin.Head); err != nil {
 		return err
@@ -130,30 +152,47 @@ func (r *Repo) createShadow() error {
 	if err := os.Symlink(filepath.Join(r.commonDir, "info"), r.inShadow("info")); err != nil {
 		return err
 	}
-	// The index brings git's record of file times, which spares reading every file.
+	if r.Disposable && r.origin.Head != "" {
+		return errors.Join(r.copyIndexes(""), exportCommit(r.own, r.origin.Head, r.Shadow), r.copyStagedBlobs())
+	}
+	if err := os.WriteFile(r.inShadow("objects/info/alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600); err != nil {
+		return err
+	}
+	return r.copyIndexes(r.origin.Head)
+}
+
+// copyIndexes brings git's record of file times, which spares reading every file. head is a person's, or empty.
+func (r *Repo) copyIndexes(head string) error {
 	indexes, _ := filepath.Glob(filepath.Join(r.gitDir, "sharedindex.*"))
 	for _, index := range append(indexes, filepath.Join(r.gitDir, "index")) {
 		if err := copyIndex(index, r.inShadow(filepath.Base(index))); err != nil {
 			return err
 		}
 	}
-	if r.Disposable && r.origin.Head != "" {
-		return errors.Join(exportCommit(r.own, r.origin.Head, r.Shadow), r.copyStagedBlobs())
-	}
-	return os.WriteFile(r.inShadow("objects/info/alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600)
+	return r.dropUndownloaded(head)
 }
 
 // copySettings gives the shadow the settings by which the workspace's git reads files, as they are at the start.
 func (r *Repo) copySettings() error {
 	settings, _ := r.own.run("config", "-z", "--get-regexp", // fails when none is set
-		`^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)$`)
+		`^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)$|^filter\..+\.(clean|smudge|process|required)$`)
 	config := freshConfig
 	for _, setting := range splitNUL(settings) {
-		name, value, given := strings.Cut(strings.TrimPrefix(setting, "core."), "\n")
+		key, value, given := strings.Cut(setting, "\n")
+		section, name := "core", key[strings.LastIndex(key, ".")+1:]
+		if filter, found := strings.CutPrefix(strings.TrimSuffix(key, "."+name), "filter."); found {
+			if r.Disposable {
+				continue
+			}
+			if section = "filter " + quote(filter); name != "required" && value != "" {
+				// A filter finds its keys and objects through the person's own repository.
+				value = `cd "$SUREHAND_CHECKOUT"; unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; ` + value
+			}
+		}
 		if given {
 			name += " = " + quote(value)
 		}
-		config += "\t" + name + "\n"
+		config += "[" + section + "]\n\t" + name + "\n"
 	}
 	return os.WriteFile(r.inShadow("config"), []byte(config), 0o644)
 }
@@ -162,10 +201,14 @@ func (r *Repo) inShadow(name string) string { return filepath.Join(r.Shadow, nam
 
 // scratchIndex returns the shadow with an index of its own, which starts as a copy of Start's.
 func (r *Repo) scratchIndex() (git, error) {
+	return r.emptyIndex(), copyIndex(r.inShadow("index"), r.inShadow("scratch-index"))
+}
+
+func (r *Repo) emptyIndex() git {
 	index := r.inShadow("scratch-index")
 	os.Remove(index)
 	os.Remove(index + ".lock")
-	return r.shadow.with("GIT_INDEX_FILE=" + index), copyIndex(r.inShadow("index"), index)
+	return r.shadow.with("GIT_INDEX_FILE=" + index)
 }
 
 func copyIndex(from, to string) error {
@@ -197,12 +240,11 @@ func initRepo(gitDir, head string) error {
 			return err
 		}
 	}
-	if head == "" {
-		head = "ref: refs/heads/main"
-	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(gitDir, "HEAD"), fmt.Appendln(nil, head), 0o644),
-		os.WriteFile(filepath.Join(gitDir, "config"), []byte(freshConfig), 0o644))
+	return errors.Join(writeHead(gitDir, head), os.WriteFile(filepath.Join(gitDir, "config"), []byte(freshConfig), 0o644))
+}
+
+func writeHead(gitDir, commit string) error {
+	return os.WriteFile(filepath.Join(gitDir, "HEAD"), fmt.Appendln(nil, cmp.Or(commit, "ref: refs/heads/main")), 0o644)
 }
 
 // sizeOf is 0 for what is not there.

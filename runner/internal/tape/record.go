@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -65,14 +66,28 @@ func (r *Recorder) Save() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if info, missing := os.Stat(r.path); err == nil && missing == nil && info.Mode().IsRegular() {
-		err = os.Chmod(r.path, 0o600) // writing would keep the mode that it has
-	}
 	if err == nil {
-		err = os.WriteFile(r.path, slices.Concat(first, lines, []byte("\n")), 0o600)
+		err = writePrivately(r.path, slices.Concat(first, lines, []byte("\n")))
 	}
 	if err != nil {
 		return fmt.Errorf("the recording could not be written: %w", err)
 	}
 	return nil
+}
+
+// writePrivately replaces a file in one step, with mode 600. A pipe or a device is written to as it is.
+func writePrivately(path string, content []byte) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		err = os.WriteFile(path, nil, 0o600)
+	case !info.Mode().IsRegular():
+		return os.WriteFile(path, content, 0o600)
+	default:
+		err = os.Chmod(path, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	return files.Write(path, content)
 }

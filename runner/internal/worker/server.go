@@ -93,6 +93,7 @@ func (s *server) routes() http.Handler {
 	s.storedRoutes(mux)
 	s.holdRoutes(mux)
 	s.setupRoutes(mux)
+	s.deliveryRoutes(mux)
 	sessionRoutes(mux)
 	mux.HandleFunc(pathSave, s.save)
 	mux.HandleFunc(pathRestore, s.restore)

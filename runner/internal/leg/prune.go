@@ -1,0 +1,74 @@
+package leg
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// These empty files in a task's folder tell a later leg what has been removed.
+const (
+	prunedMark  = "pruned"
+	givenUpMark = "given-up"
+)
+
+// Spare reports whether a task's folder holds no work that the checkout lacks.
+func Spare(task *journal.State) bool {
+	if task.Spec.Harness != "" {
+		return false
+	}
+	if len(task.Messages) == 0 || task.Spec.Ask {
+		return true
+	}
+	return task.Legs[len(task.Legs)-1].Ended == result.Clean && len(task.Result.Refused) == 0
+}
+
+// Prune removes a task's copies, saves and patch, and returns their size. Unless they were Spare, the task cannot go on.
+// The person's own files that a control displaced stay.
+func Prune(stateDir string, task *journal.State) (freed int64, err error) {
+	doomed := checkpoint.In(stateDir).Paths(task.Saves)
+	for _, name := range []string{patchFile, "tmp", "copies", "guest"} {
+		doomed = append(doomed, filepath.Join(stateDir, name))
+	}
+	shadow, _ := os.ReadDir(filepath.Join(stateDir, "shadow")) // it may be gone already
+	for _, entry := range shadow {
+		if entry.Name() != snapshot.Displaced {
+			doomed = append(doomed, filepath.Join(stateDir, "shadow", entry.Name()))
+		}
+	}
+	for _, path := range doomed {
+		freed += sizeOf(path)
+	}
+	if freed == 0 {
+		return 0, nil
+	}
+	mark := givenUpMark
+	if Spare(task) {
+		mark = prunedMark
+	}
+	if err := os.WriteFile(filepath.Join(stateDir, mark), nil, 0o600); err != nil {
+		return 0, err
+	}
+	for _, path := range doomed {
+		removeTree(path)
+		freed -= sizeOf(path)
+	}
+	return freed, nil
+}
+
+func sizeOf(root string) (size int64) {
+	_ = filepath.WalkDir(root, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			if info, err := entry.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil
+	})
+	return size
+}
