@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 )
 
 // TempPrefix starts the name of a write in progress, which only a crash leaves behind.
@@ -48,6 +50,7 @@ func WriteFrom(path string, write func(io.Writer) error) error {
 	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
+	failpoint.ReachWithParent("writing-"+filepath.Base(path), 0)
 	return os.Rename(temp.Name(), path)
 }
 

@@ -38,8 +38,9 @@ func takeCheckout(o Options) (release func(), err error) {
 	return nil, fmt.Errorf("%w%s: wait for it, or use another worktree", busy, which)
 }
 
-// NeedFreeCheckout fails if Local would now refuse the leg because of another task.
+// NeedFreeCheckout fails if Local would now refuse the leg because a task is running there.
 func NeedFreeCheckout(o Options) error {
+	o.Task = "" // its own driver counts too
 	release, err := takeCheckout(o)
 	if err == nil {
 		release()

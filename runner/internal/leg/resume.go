@@ -2,8 +2,10 @@ package leg
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/checkout"
@@ -95,5 +97,14 @@ func (l *Leg) clearAfterCall() {
 	}
 	for _, lock := range checkout.ClearGitLocks(l.Checkout, j.Legs[len(j.Legs)-2].Began) {
 		l.Progress.Stage("Removed %s, which an interrupted git had left.", lock)
+	}
+}
+
+// clearOthersTemps removes the half-made writes of tasks that died here and were never resumed, or the agent could commit them.
+func (l *Leg) clearOthersTemps() {
+	for _, path := range l.beginning.Ignored {
+		if l.inPlace() && strings.HasPrefix(filepath.Base(path), files.TempPrefix) {
+			os.Remove(filepath.Join(l.Checkout, path))
+		}
 	}
 }

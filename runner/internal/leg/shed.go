@@ -8,14 +8,13 @@ import (
 	"path/filepath"
 
 	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // shed drops the copies of a person's files and of the agent's work, once their checkout holds all that a later leg needs.
 // If it fails, they only stay until `surehand prune`.
 func (l *Leg) shed(ctx context.Context) {
 	j, box := l.Journal, l.personsCheckout()
-	arrived := l.change != nil && l.change.inCheckout && (l.inPlace() || l.result.Ended == result.Clean)
+	arrived := l.change != nil && l.change.inCheckout && (l.inPlace() || j.Finished())
 	if box == nil || !arrived && !j.Spec.Ask && len(j.Messages) > 0 {
 		return
 	}

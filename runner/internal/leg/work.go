@@ -16,6 +16,7 @@ import (
 
 // work takes the request through the preset's first stages, and lets the agent go on from wherever the journal stands.
 func (l *Leg) work(ctx context.Context) error {
+	l.clearOthersTemps()
 	err := l.open(ctx)
 	if err == nil {
 		err = l.runAgent(ctx)

@@ -50,6 +50,8 @@ func TestWhatADeliveryLeaves(t *testing.T) {
 		"link to folder":      {before: `ln -s lib l`, agent: `rm l; mkdir l; echo 1 > l/b`, look: `cat l/b lib/b`, want: "1 b"},
 		"folder to link":      {before: `mkdir o; echo o > o/b`, agent: `rm -r lib; ln -s o lib`, look: `cat lib/b`, want: "o"},
 		"CRLF":                {before: `git config core.autocrlf true; rm a; git checkout a`, agent: `echo 1 > a`, look: `tr '\r' R < a`, want: "1R"},
+		"CRLF that git drops": {before: `echo '* text=auto' > .gitattributes; printf 'a\r\n' > a`, agent: `echo 1 >> a`, look: `tr '\r' R < a`, want: "aR 1R"},
+		"CRLF taken out":      {before: `printf 'a\r\n' > a`, agent: `echo a > a`, look: `tr '\r' R < a`, want: "a"},
 		"new attributes":      {agent: `echo '*.bat eol=crlf' > .gitattributes; echo 1 > x.bat`, look: `tr '\r' R < x.bat`, want: "1R"},
 		"filter":              {before: rot13, agent: `echo qrs >> s`, look: `cat s`, want: "abc def"},
 		"ignored, but added":  {agent: `mkdir dist; echo 1 > dist/x; git add -f dist`, look: `cat dist/x`, want: "1"},

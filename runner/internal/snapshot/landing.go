@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,12 +11,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/files"
 )
 
 // Staging is the folder in a workspace where a delivery writes its files, so that a rename can put each in place.
 const Staging = files.TempPrefix + "delivery"
+
+// maxCRLFBytes bounds the files that are read for their line ends. A larger one gets those that git gives it.
+const maxCRLFBytes = 8 << 20
 
 // landing renames staged files into a workspace, and can take each step back.
 type landing struct {
@@ -97,13 +102,36 @@ func (l *landing) stage(commit string, moves []move) error {
 		if m.seen == nil {
 			old = renamed[m.to.object]
 		}
-		if m.to.mode != noMode {
-			if err := finishStaged(l.staged(m.to.path), old, m.to.mode); err != nil {
-				return err
-			}
+		if m.to.mode == noMode {
+			continue
+		}
+		if err := errors.Join(l.keepCRLF(m), finishStaged(l.staged(m.to.path), old, m.to.mode)); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// keepCRLF serves a file whose CRLF git takes away on reading and does not give back, as with text=auto.
+func (l *landing) keepCRLF(m move) error {
+	if m.seen == nil || !m.seen.Mode().IsRegular() || m.to.fileMode() == changeset.Symlink {
+		return nil
+	}
+	lf, crlf := []byte("\n"), []byte("\r\n")
+	old, whole, err := files.Head(filepath.Join(l.repo.Dir, m.to.path), maxCRLFBytes)
+	lines := bytes.Count(old, crlf)
+	if err != nil || !whole || lines == 0 || lines != bytes.Count(old, lf) {
+		return err
+	}
+	stored, err := l.repo.sizes([]item{m.from})
+	if err != nil || stored[0] != int64(len(old)-lines) {
+		return err
+	}
+	content, err := os.ReadFile(l.staged(m.to.path))
+	if err != nil || bytes.ContainsAny(content, "\r\x00") {
+		return err
+	}
+	return os.WriteFile(l.staged(m.to.path), bytes.ReplaceAll(content, lf, crlf), 0o600)
 }
 
 // finishStaged gives a file the owner and permissions of the one that it succeeds, and syncs it.

@@ -176,7 +176,7 @@ func (r *Repo) copyIndexes(head string) error {
 func (r *Repo) copySettings() error {
 	settings, _ := r.own.run("config", "-z", "--get-regexp", // fails when none is set
 		`^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)$|^filter\..+\.(clean|smudge|process|required)$`)
-	config := freshConfig
+	config := freshConfig + "\tfsync = reference\n" // what was delivered must outlast a power cut
 	for _, setting := range splitNUL(settings) {
 		key, value, given := strings.Cut(setting, "\n")
 		section, name := "core", key[strings.LastIndex(key, ".")+1:]

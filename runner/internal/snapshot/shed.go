@@ -42,9 +42,13 @@ func (r *Repo) Shed() error {
 	if err := files.Write(r.inShadow(shedRecord), []byte(joinNUL(records))); err != nil {
 		return err
 	}
-	removeNamed(r.inShadow("objects"), func(path string) bool {
-		return !strings.Contains(path, pack) && filepath.Base(path) != "alternates"
-	})
+	removeNamed(r.inShadow("objects/pack"), func(path string) bool { return !strings.Contains(path, pack) })
+	loose, _ := os.ReadDir(r.inShadow("objects")) // what stays only takes space
+	for _, folder := range loose {
+		if folder.Name() != "pack" && folder.Name() != "info" {
+			os.RemoveAll(r.inShadow("objects/" + folder.Name()))
+		}
+	}
 	r.clearIndexes()
 	return nil
 }
