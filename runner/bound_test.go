@@ -115,6 +115,26 @@ func TestAPolicyStopEndsTheTaskForGood(t *testing.T) {
 	}
 }
 
+func TestAPolicyStopBesideTheConversationEndsTheTaskToo(t *testing.T) {
+	for name, c := range map[string]struct {
+		settings string
+		answered int
+	}{
+		"at a pause": {"ask: {commands: [echo]}", 1},
+		"at intake":  {"preset: thorough", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tree{config.Path: c.settings})
+			w.setenv("SUREHAND_MODEL=", "SUREHAND_BASE_URL=")
+			server := w.provide("openai", failingAfter(c.answered, providertest.Misaligned, 0, threeSteps))
+			e := w.run(1).expect(result.NotChecked, result.Other)
+			equal(t, "whether a policy stopped it", e.PolicyStop, true)
+			equal(t, "the requests", len(server.Requests()), c.answered+1)
+			equal(t, "what it waits for", len(e.NeedsYou), 0)
+		})
+	}
+}
+
 func TestACallThatAStreamRepeatsRunsOnce(t *testing.T) {
 	for _, provider := range []string{"gemini", "openrouter"} {
 		t.Run(provider, func(t *testing.T) {

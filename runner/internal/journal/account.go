@@ -21,6 +21,9 @@ func (s *State) Account(r *result.Result) {
 	r.Baseline, r.Said, r.Used, r.Actions = s.Baseline, s.said, s.Used(), s.actions()
 	r.NeedsYou, r.Effects, r.Baton, r.Replies = s.Needs(), s.remoteEffects(), s.Baton, s.Replies
 	r.Asked, r.Preset, r.PolicyStop = s.Spec.Ask, s.Spec.Config.Preset, s.PolicyStop != ""
+	if r.PolicyStop {
+		r.NeedsYou = nil // no answer would let it go on
+	}
 	r.Intake, r.Plan, r.Attempts, r.Review = s.Stages.Intake, s.Stages.Plan, s.Stages.Attempts, s.Stages.Review
 	r.LastEffect = s.Inherited.LastEffect + len(s.Effects)
 }
