@@ -69,7 +69,7 @@ func TestSandboxFileToolsAreTheUserAndRootOptsOut(t *testing.T) {
 			w.play(write("/etc/new"), write("new"), modeltest.Bash("touch ~/a /tmp/a && echo owner $(stat -c %U new)"))
 			e := w.run(0, "--image", image, "--accept", "whoami")
 			e.expect(result.Pass, result.Clean, "new")
-		equal(t, "the check's user", strings.TrimSpace(e.Check.Output), want)
+			equal(t, "the check's user", strings.TrimSpace(e.Check.Output), want)
 			equal(t, "a write to /etc landing", strings.Contains(w.heard("tool")[0], "Saved"), want == "root")
 			contains(t, w.heard("tool")[2], "owner "+want)
 		})
@@ -115,7 +115,12 @@ except socket.gaierror as error:
 
 // The machine here has no DNS, as is usual behind a proxy.
 func TestSandboxGoesThroughTheMachinesProxyAndTrustsItsAuthority(t *testing.T) {
-	site := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }))
+	site := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/pnpm") {
+			w.WriteHeader(http.StatusTeapot)
+		}
+		fmt.Fprint(w, "{}")
+	}))
 	t.Cleanup(site.Close)
 	proxy := httptest.NewServer(tunnelTo(t, "example.com:443", site.Listener.Addr()))
 	t.Cleanup(proxy.Close)
@@ -124,6 +129,7 @@ test "$(curl -sS https://example.com)" = {}
 python3 -c 'import urllib.request; urllib.request.urlopen("https://example.com")'
 test "$(node -e 'fetch("https://example.com").then(r => r.text()).then(console.log)' 2>&1)" = {}
 npm ping --registry https://example.com
+COREPACK_NPM_REGISTRY=https://example.com corepack install -g pnpm@9.0.0 2>&1 | grep "HTTP 418"
 test "$(node -e 'fetch("https://other.example.com").catch(e => console.log(e.cause.code))' 2>&1)" = ENOTFOUND
 if env | grep hunter2; then exit 1; fi
 `})

@@ -48,6 +48,8 @@ func (s Spec) tell(step string) {
 type Container struct {
 	// Volumes are the paths at which the image asks for one.
 	Volumes []string
+	// Authorities are the certificates, in PEM, that were added to the runner around the action.
+	Authorities []byte
 
 	engine *client.Client
 	id     string
@@ -76,6 +78,9 @@ func start(ctx context.Context, spec Spec, worker executable) (*Container, error
 	}
 	c := &Container{engine: engine}
 	sweep(ctx, engine)
+	if machine := findRunner(ctx, engine); machine != nil {
+		c.Authorities = machine.authorities(ctx)
+	}
 	if err := c.launch(ctx, spec, worker); err != nil {
 		c.Close()
 		return nil, err

@@ -29,6 +29,8 @@ func TestMain(m *testing.M) {
 		playSupervisor(os.Args[2])
 	case len(os.Args) == 3 && os.Args[1] == "starter":
 		playStarter(os.Args[2])
+	case len(os.Args) == 4 && os.Args[1] == "read":
+		playReader(os.Args[2], os.Args[3])
 	case len(os.Args) == 3 && os.Args[1] == "pull":
 		if err := fetchImage(Spec{Image: os.Args[2]}); err != nil {
 			panic(err)

@@ -1,12 +1,10 @@
 package container
 
 import (
-	"archive/tar"
 	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -14,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/moby/moby/api/types/container"
-	"github.com/moby/moby/api/types/mount"
 	"github.com/moby/moby/api/types/registry"
 	"github.com/moby/moby/client"
 
@@ -48,12 +44,8 @@ func findLogin(ctx context.Context, engine *client.Client, image string) string 
 			return login
 		}
 	}
-	own := ownContainer(ctx, engine)
-	dirs, file := runnersFolders(own)
-	for _, dir := range dirs {
-		if content := readRunnersLogins(ctx, engine, own.Image, dir, file); content != nil {
-			return loginIn(ctx, content, image)
-		}
+	if machine := findRunner(ctx, engine); machine != nil {
+		return loginIn(ctx, machine.logins(ctx), image)
 	}
 	return ""
 }
@@ -113,48 +105,4 @@ func askHelper(ctx context.Context, helper, server string) registry.AuthConfig {
 		return registry.AuthConfig{IdentityToken: answer.Secret}
 	}
 	return registry.AuthConfig{Username: answer.Username, Password: answer.Secret}
-}
-
-// runnersFolders lists where `docker login` in an earlier step may have written. The action's container has a home of its
-// own, which the runner keeps somewhere under its user's. Each folder exists, since Podman would make one that did not.
-func runnersFolders(own container.InspectResponse) (dirs []string, file string) {
-	for _, mounted := range own.Mounts {
-		if mounted.Destination != "/github/home" {
-			continue
-		}
-		if dir := os.Getenv("DOCKER_CONFIG"); filepath.IsAbs(dir) {
-			return []string{dir}, "config.json"
-		}
-		for dir := filepath.Dir(mounted.Source); len(dir) > 1; dir = filepath.Dir(dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs, ".docker/config.json"
-}
-
-// readRunnersLogins mounts dir in a container that never starts, and copies that one file out. It returns nil if there is none.
-func readRunnersLogins(ctx context.Context, engine *client.Client, image, dir, file string) []byte {
-	const inside = "/logins"
-	created, err := engine.ContainerCreate(ctx, client.ContainerCreateOptions{
-		Config: &container.Config{Image: image, Entrypoint: []string{inside}, Labels: labels(ctx, engine)},
-		HostConfig: &container.HostConfig{NetworkMode: "none",
-			Mounts: []mount.Mount{{Type: mount.TypeBind, Source: dir, Target: inside, ReadOnly: true}}},
-	})
-	if err != nil {
-		return nil
-	}
-	defer func() {
-		_, _ = engine.ContainerRemove(context.WithoutCancel(ctx), created.ID, client.ContainerRemoveOptions{RemoveVolumes: true}) // or sweep does
-	}()
-	copied, err := engine.CopyFromContainer(ctx, created.ID, client.CopyFromContainerOptions{SourcePath: inside + "/" + file})
-	if err != nil {
-		return nil
-	}
-	defer copied.Content.Close()
-	archive := tar.NewReader(copied.Content)
-	if header, err := archive.Next(); err != nil || header.Typeflag != tar.TypeReg {
-		return nil
-	}
-	content, _ := io.ReadAll(io.LimitReader(archive, maxLoginBytes)) // a part does not parse
-	return content
 }

@@ -126,6 +126,25 @@ func TestAPullInTheActionUsesTheRunnersLogin(t *testing.T) {
 	}
 }
 
+func playReader(dir, path string) {
+	engine, err := connect(context.Background())
+	if err != nil {
+		panic(err)
+	}
+	fmt.Printf("%s", findRunner(context.Background(), engine).read(context.Background(), dir, path))
+}
+
+func TestTheActionReadsAFolderOfTheRunner(t *testing.T) {
+	home := t.TempDir()
+	shell(t, home, "mkdir -p share/added/team; printf one >share/added/a.crt; printf two >share/added/team/b.crt; printf other >share/c")
+	for path, want := range map[string]string{"share/added": "one two", "pki/none": ""} {
+		output, err := inAction(t, home, rand.Text(), "read", home, path).CombinedOutput()
+		if got := strings.Join(strings.Fields(string(output)), " "); err != nil || got != want {
+			t.Errorf("%s holds %q (%v), want %q", path, got, err, want)
+		}
+	}
+}
+
 // playStarter stands where a supervisor does while it copies the checkout in.
 func playStarter(image string) {
 	engine, err := connect(context.Background())

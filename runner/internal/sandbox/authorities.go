@@ -13,7 +13,9 @@ import (
 const maxBundleBytes = 4 << 20
 
 // authorities returns the certificates that this machine was told to trust: by a variable, or in a folder for additions.
-func authorities() (certificates [][]byte) {
+// runners is that folder's content where this process cannot read it.
+func authorities(runners []byte) [][]byte {
+	certificates := furnish.Certificates(runners)
 	var paths []string
 	for _, name := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"} {
 		paths = append(paths, os.Getenv(name))

@@ -60,7 +60,7 @@ func InContainer(ctx context.Context, spec container.Spec, gate *netgate.Gate, e
 		return nil, err
 	}
 	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true}
-	inside := &worker.Container{Authorities: authorities()}
+	inside := &worker.Container{Authorities: authorities(conn.Authorities)}
 	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: env, Container: inside})
 	if err != nil {
 		return nil, fmt.Errorf("image %s: %w", spec.Image, err)
