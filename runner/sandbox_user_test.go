@@ -82,7 +82,7 @@ func TestSandboxCheckGetsOnlyTheseVariables(t *testing.T) {
 	e := w.run(0, "--image", image, "--accept", "echo $(compgen -e | LC_ALL=C sort)")
 	// These three come only on a machine that was told to trust more authorities.
 	got := strings.NewReplacer("NODE_EXTRA_CA_CERTS ", "", "REQUESTS_CA_BUNDLE ", "", "SSL_CERT_FILE ", "").Replace(e.Check.Output)
-	equal(t, "the variables", got, "CI GRADLE_OPTS HOME HOSTNAME HTTPS_PROXY HTTP_PROXY LANG LOGNAME MAVEN_OPTS NO_PROXY PATH PWD SHLVL USER http_proxy https_proxy no_proxy\n")
+	equal(t, "the variables", got, "GRADLE_OPTS HOME HOSTNAME HTTPS_PROXY HTTP_PROXY LANG LOGNAME MAVEN_OPTS NO_PROXY PATH PWD SHLVL USER http_proxy https_proxy no_proxy\n")
 }
 
 func TestSandboxTestsReachTheirOwnServerByAnyName(t *testing.T) {

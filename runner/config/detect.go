@@ -192,6 +192,8 @@ func (r root) node() Project {
 	}
 	if test := manifest.Scripts.Test; test == "" || strings.Contains(test, "no test specified") {
 		p.Accept = ""
+	} else if regexp.MustCompile(`(react-scripts|react-app-rewired|craco) test`).MatchString(test) {
+		p.Accept = "CI=true " + p.Accept // otherwise these wait for changes, even with no terminal
 	}
 	return p
 }

@@ -16,6 +16,7 @@ func TestDetect(t *testing.T) {
 		{files{"go.mod": "go 1.22\ntoolchain go1.25.1"}, "golang:1.25|"},
 		{files{"go.mod": "go 1.13"}, "golang:1.26|"},
 		{files{"go.mod": "go 1.23; touch x"}, "golang:1.23|go mod download|"},
+		{files{"package.json": `{"scripts":{"test":"react-scripts test"}}`, "package-lock.json": ""}, "node:22|npm ci|CI=true npm test"},
 		{files{"package.json": `{"scripts":{"test":"jest"}}`, "package-lock.json": "", ".nvmrc": "\ufeffv20.11.0\n"}, "node:20|npm ci|npm test"},
 		{files{"package.json": `{"engines":{"node":">=14"}}`, "pnpm-lock.yaml": ""}, "node:22|corepack enable;pnpm install --frozen-lockfile|"},
 		{files{"package.json": `{"engines":{"node":"^18 || ^20"}}`, "yarn.lock": ""}, "node:20|corepack enable;yarn install --frozen-lockfile|"},

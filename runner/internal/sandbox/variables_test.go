@@ -25,7 +25,7 @@ func TestACheckOnTheHostGetsOnlyTheseVariables(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer box.Close()
-	if got, want := run(t, box, "echo $(compgen -e)"), "CI PATH PWD SHLVL SUREHAND_TASK_ID\n"; got != want {
+	if got, want := run(t, box, "echo $(compgen -e)"), "PATH PWD SHLVL SUREHAND_TASK_ID\n"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

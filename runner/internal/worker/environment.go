@@ -10,13 +10,13 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/process"
 )
 
-// environment holds the variables of commands. A check gets only what every CI runner sets and what reaching the
-// network takes, because any other variable changes what some test sees.
+// environment holds the variables of commands. A check gets only what reaching the network takes,
+// because any other variable changes what some test sees.
 type environment struct {
 	variables process.Variables
 	// javaOptions go to Maven and Gradle. The variable that every Java reads would make each print a line.
 	javaOptions string
-	// forSetup and forAgent are added for those, unless they are set.
+	// forSetup and forAgent are added for those, unless they are set, so that no program waits for a person.
 	forSetup, forAgent process.Variables
 	mark               *process.Mark
 }
@@ -24,9 +24,8 @@ type environment struct {
 // newEnvironment takes a proxyPort of 0 for none.
 func newEnvironment(opening Opening, proxyPort int) *environment {
 	v := process.VariablesOf(os.Environ())
-	v["CI"] = "true"
-	e := &environment{mark: opening.Mark, forSetup: process.Variables{"DEBIAN_FRONTEND": "noninteractive"},
-		forAgent: process.Variables{"GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0"}}
+	e := &environment{mark: opening.Mark, forSetup: process.Variables{"CI": "true", "DEBIAN_FRONTEND": "noninteractive"},
+		forAgent: process.Variables{"CI": "true", "GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0"}}
 	if opening.Container == nil {
 		e.forAgent["EMAIL"] = "surehand@example.com"
 		if opening.Place.Disposable {
