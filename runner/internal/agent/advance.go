@@ -15,13 +15,17 @@ const (
 	tokenGrace = 100
 )
 
-// advance returns nil once a request would count even if the leg died during it. It counts at its most, but a reply that
-// may never have come takes no more than half of what is left, so that one crash does not end the task.
-func (p *Purse) advance(d *model.Deployment, least, most ledger.Spend) error {
+// ifLost is what a request counts if the leg dies during it. That is its most, but a reply that may never have come takes
+// no more than half of what is left, so that one crash does not end the task.
+func (p *Purse) ifLost(least, most ledger.Spend) ledger.Spend {
+	rest := p.limit().Minus(p.Journal.Spent())
+	return least.Plus(most.Minus(least).Within(ledger.Spend{USD: rest.USD / 2, Tokens: rest.Tokens / 2}.Minus(least)))
+}
+
+// advance returns nil once most would count even if the leg died.
+func (p *Purse) advance(d *model.Deployment, most ledger.Spend) error {
 	j, budget := p.Journal, p.Journal.Spec.Config.Caps()
 	spent := j.Spent()
-	rest := p.limit().Minus(spent)
-	most = least.Plus(most.Minus(least).Within(ledger.Spend{USD: rest.USD / 2, Tokens: rest.Tokens / 2}.Minus(least)))
 	if !d.Costs() {
 		most.USD = 0
 	}

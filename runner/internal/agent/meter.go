@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 
+	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
@@ -22,14 +23,23 @@ type meter struct {
 
 func (m *meter) Allow() (maxOutput int, err error) {
 	d := m.deployment
+	m.purse.bind(d)
 	room, err := m.purse.reserve(d.Quote(m.input, shortestReply), d.Quote(m.input, d.Longest(m.input)))
 	if err != nil {
 		return 0, withPriceAdvice(err, d)
 	}
 	// Providers count a limit on the reply against the context.
 	maxOutput = min(d.Affords(room, m.input), max(d.Context-m.input, shortestReply))
+	least := d.Quote(m.input, shortestReply)
 	m.longest = cmp.Or(maxOutput, d.Longest(m.input))
-	return maxOutput, m.purse.advance(d, d.Quote(m.input, shortestReply), d.Quote(m.input, maxOutput))
+	most := ledger.Spend{USD: d.Quote(m.input, m.longest).USD, Tokens: d.Quote(m.input, maxOutput).Tokens}
+	counted := m.purse.ifLost(least, most)
+	// One request may cost more than is counted for it. From then on, a reply is held to what would be.
+	if counted.USD < most.USD && m.purse.Journal.Used().EstimatedFailures > 0 {
+		maxOutput = min(d.Affords(ledger.Spend{USD: counted.USD, Tokens: room.Tokens}, m.input), m.longest)
+		m.longest = cmp.Or(maxOutput, m.longest)
+	}
+	return maxOutput, m.purse.advance(d, counted)
 }
 
 func (m *meter) Failed(waste *model.Waste) {

@@ -30,16 +30,25 @@ type Purse struct {
 // Check fails if not even the smallest request could be paid for. It takes the provider's last count and not our
 // estimate, which has results that a compaction may yet shorten.
 func (p *Purse) Check(deployment *model.Deployment) error {
+	p.bind(deployment)
 	least := deployment.Quote(p.Journal.Measured, shortestReply)
 	_, err := p.reserve(least, least)
 	return withPriceAdvice(err, deployment)
 }
 
+// bind holds every model to a budget in dollars that a person has set. The default one spares a server of one's own.
+func (p *Purse) bind(d *model.Deployment) {
+	if budget := p.Journal.Spec.Config.Budget; budget.TaskUSD > 0 || budget.DailyUSD > 0 {
+		d.CountInDollars()
+	}
+}
+
 // withPriceAdvice explains a stop that may come early, because the model's own price is unknown.
 func withPriceAdvice(err error, d *model.Deployment) error {
 	if stop, stopped := errors.AsType[*Stop](err); stopped && d.Basis == model.Estimated {
-		stop.Reason += fmt.Sprintf(" The price table lacks %s, so it counts at its provider's dearest price, $%g in and $%g out for a million "+
-			"tokens, unless its cost is reported. Set models[].price to count its own.", d.Name(), d.Price.Input, d.Price.Output)
+		stop.Reason += fmt.Sprintf(" The price table lacks %s, so it counts at %s, $%g in and $%g out for a million tokens, unless its cost "+
+			"is reported. Set models[].price to count its own, or models[].free if it has none. On your machine, resume reads that only "+
+			"from --config FILE.", d.Name(), d.StandIn, d.Price.Input, d.Price.Output)
 	}
 	return err
 }

@@ -77,7 +77,7 @@ func priceOf(d *model.Deployment) string {
 	case d.Provider == "openrouter":
 		return "cost as the provider reports it"
 	case d.Basis == model.Estimated:
-		return fmt.Sprintf("price unknown, so estimated at the provider's dearest: $%g in and $%g out for a million tokens", d.Price.Input, d.Price.Output)
+		return fmt.Sprintf("price unknown, so estimated at %s: $%g in and $%g out for a million tokens", d.StandIn, d.Price.Input, d.Price.Output)
 	}
 	return "price unknown"
 }
@@ -85,9 +85,9 @@ func priceOf(d *model.Deployment) string {
 // givesUp lists what a task loses on d, by itself and beside the deployments before it.
 func givesUp(d *model.Deployment, before []*model.Deployment) (losses []string) {
 	if d.Basis == model.Unknown {
-		losses = append(losses, "the budget in dollars, unless the server reports its cost: budget.task_tokens bounds it, or set models[].price")
+		losses = append(losses, "the budget in dollars, unless you set one or the server reports its cost: budget.task_tokens bounds it, or set models[].price")
 	} else if d.Basis == model.Estimated && d.Provider != "openrouter" {
-		losses = append(losses, "work for the money, since the estimate uses the budget up early: set models[].price")
+		losses = append(losses, "work for the money, since the estimate may use the budget up early: set models[].price")
 	}
 	switch {
 	case d.Provider == "ollama":

@@ -162,11 +162,12 @@ func (r *chatReader) add(delta chatDelta) {
 			r.details = append(r.details, detail)
 		}
 	}
-	earlier := r.calls
+	before := len(r.calls)
 	for _, piece := range delta.Calls {
 		var call *growingCall
-		if i := slices.IndexFunc(earlier, piece.repeats); i >= 0 {
-			call = earlier[i]
+		// Within one chunk, it takes both the id and the index to tell a repeat from a second call.
+		if i := slices.IndexFunc(r.calls, piece.repeats); i >= 0 && (i < before || piece.ID != "" && piece.ID == r.calls[i].id && piece.Index == r.calls[i].index) {
+			call = r.calls[i]
 			call.arguments = nil
 		} else {
 			call = r.callFor(piece)

@@ -14,10 +14,11 @@ type Deployment struct {
 	Model
 	// KeyVariable is empty if no key is sent.
 	Provider, KeyVariable string
-	// Basis is Listed if Price is from the config or the table, and Estimated if it is the provider's dearest. A cost that
-	// the provider reports wins over either.
-	Basis Basis
-	Price config.Price
+	// Basis is Listed if Price is from the config or the table, and Estimated if it is the one that StandIn names. A cost
+	// that the provider reports wins over either.
+	Basis   Basis
+	Price   config.Price
+	StandIn string
 	// Context starts as the model's window, and shrinks when the provider refuses that much.
 	Context int
 
@@ -53,10 +54,10 @@ func deploy(entry config.Model, variable string, env Env) (*Deployment, error) {
 		d.Basis = Free
 	case listed != prices.Entry{}:
 		d.Basis, d.Price, d.listed = Listed, listed.Price, listed
+	case d.Provider == "compat":
+		d.priceAsGateway(c.model)
 	default:
-		if d.Price = prices.Dearest(c.Name()); d.Price != (config.Price{}) {
-			d.Basis = Estimated
-		}
+		d.estimate(prices.Dearest(c.Name()), "its provider's dearest price")
 	}
 	return d, nil
 }

@@ -60,6 +60,8 @@ func (c *client) exchange(ctx context.Context, body []byte, raw *Raw, seen *tall
 		if failure == nil {
 			failure = inStream
 			time.AfterFunc(lingerLimit, func() { cancel(inStream) })
+		} else if later, named := errors.AsType[*Error](inStream); named && later.Kind == Policy {
+			failure = inStream
 		}
 	})
 	if failure != nil {

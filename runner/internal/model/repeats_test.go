@@ -24,6 +24,7 @@ func TestARepeatedCallIsOneCall(t *testing.T) {
 		ids               []string
 	}{
 		{"whole", "compat/m", streamed + sse(piece(call(a, whole))) + end, []string{"a"}},
+		{"in one chunk", "compat/m", sse(piece(call(a, whole)+`},{`+call(a, whole))) + end, []string{"a"}},
 		{"encoded anew", "compat/m", streamed + sse(piece(call(a, `{\"y\": 2, \"x\": 1}`))) + end, []string{"a"}},
 		{"with no id", "compat/m", streamed + sse(piece(call(``, whole))) + end, []string{"a"}},
 		{"with no name", "compat/m", streamed + sse(piece(a+`"function":{"arguments":"`+whole+`"}`)) + end, []string{"a"}},

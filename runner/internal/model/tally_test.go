@@ -98,6 +98,7 @@ func TestAPolicyStopIsNeverTriedAgain(t *testing.T) {
 		{"openai/m", ok(sse(response("failed", `"error":`+misaligned))), "Why"},
 		{"openai/m", ok(sse(`{"type":"error",` + misaligned[1:])), "Why"},
 		{"openai/m", ok(sse(`{"type":"error","error":` + misaligned + `}`)), "Why"},
+		{"openai/m", ok(sse(`{"type":"error","code":"server_error"}`, response("failed", `"error":`+misaligned))), "Why"},
 		{"openai/m", answer(400, `{"error":{"code":"cyber_policy","message":"Flagged"}}`), "cyber_policy: Flagged"},
 		{"openai/m", ok(sse(response("failed", `"error":{"code":"bio_policy"}`))), "bio_policy"},
 		{"openai/m", answer(400, `{"error":{"code":"invalid_prompt","message":"It may violate our usage policy"}}`), "usage policy"},
