@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -104,6 +105,37 @@ func TestNoLegFollowsAPolicyStop(t *testing.T) {
 			w.runID = w.server.StartRun().ID
 			_, err = Admit(t.Context(), w.admitJob(), Request{Task: "resume " + order.Task})
 			refused(t, err, "provider's policy", "start a new task")
+		})
+	}
+}
+
+func TestALegWhoseSpendIsLostUsesUpTheTasksBudget(t *testing.T) {
+	for name, c := range map[string]struct {
+		loss    error
+		skipped bool
+		request string
+		spent   float64
+	}{
+		"deleted":   {ErrMissing, false, "resume ID", 2},
+		"expired":   {ErrExpired, false, "resume ID", 2},
+		"damaged":   {ErrDamaged, false, "resolve ID-0 --retry", 2},
+		"never ran": {ErrMissing, true, "resume ID", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, smallBudget)
+			w.admit()
+			w.server.AddJob(w.runID, "run", c.skipped)
+			w.publish(Work{Err: c.loss})
+			w.store(Work{Err: c.loss})
+			w.server.FinishRun(w.runID, "failure")
+			if err := w.ask("writer", c.request); err != nil {
+				t.Fatal(err)
+			}
+			task := w.record()
+			equal(t, task.Memory.Used.USD(), c.spent)
+			equal(t, strings.Contains(task.Leg().Remark, "what leg 1 spent"), c.spent > 0)
+			w.runID = w.server.StartRun().ID
+			equal(t, w.admit().Ceiling.USD, 2)
 		})
 	}
 }

@@ -61,9 +61,11 @@ func (r *repository) foldUnpublished(ctx context.Context, task *record.Record) e
 		return nil
 	}
 	never, err := r.api.NeverStarted(ctx, leg.RunID, leg.Attempt, runJob)
-	if leg.Idle = never || leg.Reach == record.Sealed; leg.Idle && !never {
-		leg.Remark = fmt.Sprintf("Leg %d left no checkpoint. It could change nothing off its runner, so the task goes on from where it began.", leg.Number)
+	if !never && leg.Reach == record.Sealed {
+		leg.Remark = fmt.Sprintf("Leg %d left no checkpoint. It could change nothing off its runner, so the task goes on from where it began.", leg.Number) +
+			task.Forfeit(leg)
 	}
+	leg.Idle = never || leg.Reach == record.Sealed
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -67,6 +68,7 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 		task.Closed = false
 		return next, a.drop(ctx, task, due, err)
 	}
+	next.Remark = strings.TrimSpace(next.Remark + task.Forfeit(task.Source()))
 	task.Inputs, task.Config, task.ConfigCommit = inputs, settings, commit
 	next.Actor, next.Revived, next.Denied = actor, a.deadRun != 0, denied
 	next.Automatic = next.Revived || holder.Continues && answer == "" && !own
