@@ -48,9 +48,7 @@ func TestNothingIsDeliveredToAnotherBranch(t *testing.T) {
 
 func TestACommitInASubmoduleFailsAndIsInThePatch(t *testing.T) {
 	w, image := newSandboxWorld(t, nil)
-	w.git("clone", "-q", ".", "../library")
-	w.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", w.root+"/library", "sub")
-	w.git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Add a submodule")
+	w.addSubmodule()
 	w.play(bash("cd sub; echo 42 > answer.txt; git add .; git commit -qm Work"))
 	e := w.run(1, "--image", image)
 	contains(t, e.Reason, e.Patch, "submodule")

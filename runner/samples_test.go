@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// formats has what the first release stored. It is never made again.
+	// formats has what the first version of each format stored. It is never made again.
 	formats = "testdata/formats/v1/"
 	// storedHome is the folder that home.tar.gz was packed from, and which its ledger names.
 	storedHome = "/tmp/example-0123456789"
@@ -32,7 +32,9 @@ func sample(t *testing.T, name string) string {
 
 // storedWorld has a checkout, a stored key, and a task that a program asked for. That task wrote notes.txt and
 // log.txt, made copy.txt once a person had approved, and was killed.
-func storedWorld(t *testing.T) *world {
+func storedWorld(t *testing.T) *world { return unpackedWorld(t, "home.tar.gz") }
+
+func unpackedWorld(t *testing.T, archive string) *world {
 	w := newWorld(t, nil)
 	// A path of the same length can replace the stored one in any file, the database too.
 	w.root = storedHome[:len(storedHome)-10] + rand.Text()[:10]
@@ -40,7 +42,7 @@ func storedWorld(t *testing.T) *world {
 	w.setenv("HOME="+w.root, "SUREHAND_HOME="+w.state)
 	must(t, os.Mkdir(w.root, 0o700))
 	t.Cleanup(func() { os.RemoveAll(w.root) })
-	must(t, exec.Command("tar", "-xzf", formats+"home.tar.gz", "-C", w.root).Run())
+	must(t, exec.Command("tar", "-xzf", formats+archive, "-C", w.root).Run())
 	for name, content := range contents(t, w.state) {
 		if moved := strings.ReplaceAll(content, storedHome, w.root); moved != content {
 			must(t, os.WriteFile(filepath.Join(w.state, name), []byte(moved), 0o600))
@@ -61,6 +63,18 @@ func TestALocalTaskOfTheFirstReleaseIsResumed(t *testing.T) {
 	equal(t, "the protected file", w.read("golden/answer.txt"), "42\n")
 	contains(t, strings.Join(w.heard("tool"), ""), "1\t41", "[exit code 3]")
 	contains(t, w.start("keys").wait(0).stdout.String(), "stored")
+}
+
+// This task's setup exported GREETING, and it finished after adding a line to the uncommitted draft.txt.
+func TestAShedTaskWithExportsIsFollowedUp(t *testing.T) {
+	w := unpackedWorld(t, "shed-home.tar.gz")
+	w.play(bash(""), bash(""), bash("echo $GREETING > greeting.txt"))
+
+	e := w.resume(0, "--answer", "Greet.", "--model", "compat/scripted", "--base-url", w.model.URL)
+
+	e.expect(result.Pass, result.Clean, "draft.txt", "greeting.txt")
+	equal(t, "the draft's status", e.Changed[0].Status, "modified")
+	equal(t, "the greeting", w.read("greeting.txt"), "hello\n")
 }
 
 func TestARequestOfTheFirstReleaseFindsItsRun(t *testing.T) {

@@ -72,6 +72,9 @@ func (l *Leg) verify(ctx context.Context) (err error) {
 		return err
 	}
 	l.judge(check)
+	if l.checkedEdits.size > 0 {
+		l.note("The check also saw the uncommitted edits inside this checkout's submodules.")
+	}
 	return nil
 }
 
@@ -108,6 +111,11 @@ func (l *Leg) checkTime() time.Duration { return minutes(l.config.Budget.CheckMi
 // check runs setup and the acceptance command on the base plus change.
 func (l *Leg) check(ctx context.Context, change *changeset.Set, lent []string) (*result.Check, error) {
 	deadline := time.Now().Add(l.checkTime())
+	edits, err := editsIn(ctx, l.personsCheckout())
+	if err != nil {
+		return nil, err
+	}
+	l.checkedEdits = edits
 	box, check, err := l.freshCopy(ctx, change, lent, deadline)
 	if err != nil {
 		return nil, err
@@ -135,6 +143,9 @@ func (l *Leg) freshCopy(ctx context.Context, change *changeset.Set, lent []strin
 	}()
 	tree, err := box.Checkout(ctx, change)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := copyEdits(ctx, l.personsCheckout(), box); err != nil {
 		return nil, nil, err
 	}
 	if err := l.lendIgnored(box.Dir, lent); err != nil {

@@ -125,8 +125,15 @@ func (l *Leg) checkCheckout(ctx context.Context) error {
 			return err
 		}
 		present, err := l.personsCheckout().Present(ctx, checked)
-		if err != nil || len(present.Differ) == 0 {
+		if err != nil {
 			return err
+		}
+		if len(present.Differ) == 0 {
+			edits, err := editsIn(ctx, l.personsCheckout())
+			if err != nil || edits == l.checkedEdits {
+				return err
+			}
+			present.Differ, present.Set = []string{"a submodule"}, checked
 		}
 		paths := strings.Join(present.Differ, ", ")
 		if present.Set == nil || round > maxRechecks {
@@ -137,6 +144,11 @@ func (l *Leg) checkCheckout(ctx context.Context) error {
 			// Our own log may be the file that changes, so look again, and say no more.
 			l.Progress = progress.New(io.Discard, l.redact)
 			continue
+		}
+		if l.home != nil { // a submodule may have gained a commit
+			if err := l.exportSource(ctx); err != nil {
+				return err
+			}
 		}
 		check, err := l.check(ctx, present.Set, l.untouched(l.borrowed()))
 		if err != nil {

@@ -82,6 +82,8 @@ type Leg struct {
 	// checked is the latest check, and checkedChange the digest of its change.
 	checked       *result.Check
 	checkedChange string
+	// checkedEdits is what the latest check saw inside a person's submodules.
+	checkedEdits submoduleEdits
 	// homeOrigin is that of a person's checkout, when the agent is in a container.
 	homeOrigin snapshot.Origin
 	objections []string

@@ -41,13 +41,19 @@ func (l *Leg) startAgentSandbox(ctx context.Context) (err error) {
 			return err
 		}
 		l.homeOrigin = beginning.Origin
-		l.source = filepath.Join(l.copiesDir(), "source")
-		if err := l.home.Export(ctx, l.source); err != nil {
+		if err := l.exportSource(ctx); err != nil {
 			return err
 		}
 	}
 	l.agent, err = l.startContainer(ctx)
 	return err
+}
+
+// exportSource copies a person's checkout for containers to start from.
+func (l *Leg) exportSource(ctx context.Context) error {
+	l.source = filepath.Join(l.copiesDir(), "source")
+	removeTree(l.source)
+	return l.home.Export(ctx, l.source)
 }
 
 func (l *Leg) freshSandbox(ctx context.Context) (*sandbox.Sandbox, error) {

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,6 +53,8 @@ type Repo struct {
 	nothingHidden, noSubmodules bool
 	inBase                      map[string]bool
 	submodules                  map[string][]string
+	// leftBySetup has the files inside submodules that were edited before Begin.
+	leftBySetup map[string]fs.FileInfo
 	// chain is nil unless the workspace is a fresh, disposable copy.
 	chain *chain
 	holds map[string]*hold
@@ -119,7 +122,10 @@ func (r *Repo) Begin() (Origin, error) {
 		r.origin.Base = start
 	}
 	r.origin.Start, r.origin.Ignored = start, scan.leftOutPaths()
-	return r.origin, r.saveOrigin()
+	if r.Disposable && !scan.clean {
+		err = unlessRefused(r.noteSetupInSubmodules())
+	}
+	return r.origin, errors.Join(err, r.saveOrigin())
 }
 
 func (r *Repo) saveOrigin() error {

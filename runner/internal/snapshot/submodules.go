@@ -1,33 +1,144 @@
 package snapshot
 
 import (
+	"bufio"
+	"errors"
 	"io"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
-// SubmodulePatch writes what has been edited or committed inside submodules, which no change set can carry,
+// An inner is a submodule that is checked out, at any depth, with the commit that its files are compared with.
+type inner struct {
+	git
+	path, from string
+	// quiet means that git shows no change there, as with `ignore = untracked`. New files are then build output.
+	quiet bool
+}
+
+// SubmodulePatch writes what has been edited or committed inside submodules since Begin, which no change set can carry,
 // as a patch for the whole workspace. A submodule that was only moved to a known commit adds nothing.
 func (r *Repo) SubmodulePatch(out io.Writer) error {
+	return r.eachInner(true, func(sub inner) error { return r.writeEdits(sub, out) })
+}
+
+// SubmoduleEdits is the same for what a person has not committed in theirs.
+func (r *Repo) SubmoduleEdits(out io.Writer) error {
+	return r.eachInner(false, func(sub inner) error { return r.writeEdits(sub, out) })
+}
+
+// Apply makes the edits of such a patch, which may be empty.
+func (r *Repo) Apply(patch io.Reader) error {
+	in := bufio.NewReader(patch)
+	if _, err := in.Peek(1); errors.Is(err, io.EOF) {
+		return nil
+	}
+	_, err := r.own.stream(in, nil, "apply", "--whitespace=nowarn")
+	return err
+}
+
+// noteSetupInSubmodules keeps what setup patched or built there from being taken for the agent's work.
+func (r *Repo) noteSetupInSubmodules() error {
+	left := map[string]fs.FileInfo{}
+	err := r.eachInner(false, func(sub inner) error {
+		paths, err := r.edited(sub)
+		for _, path := range paths {
+			left[sub.path+path] = r.lstatFile(sub.path + path)
+		}
+		return err
+	})
+	r.leftBySetup = left
+	return err
+}
+
+func (r *Repo) eachInner(withCommits bool, visit func(inner) error) error {
 	for _, path := range r.submodulesOf(r.origin.Base) {
-		inner := repoAt(filepath.Join(r.Dir, path))
-		head, err := inner.run("rev-parse", "HEAD")
+		sub := inner{git: repoAt(filepath.Join(r.Dir, path)), path: path + "/"}
+		head, err := sub.run("rev-parse", "HEAD")
 		if err != nil {
 			continue // it is not checked out
 		}
-		from, err := r.shadow.run("rev-parse", r.origin.Base+":"+path)
-		if err != nil {
-			return err
+		if sub.from = head; withCommits {
+			shown, _ := r.own.run("status", "--porcelain", "--", ":(literal)"+path) // the agent may have broken this repository
+			sub.quiet = shown == ""
+			recorded, err := r.shadow.run("rev-parse", r.origin.Base+":"+path)
+			if err != nil {
+				return err
+			}
+			own, err := sub.run("rev-list", "-1", head, "--not", recorded, "--remotes", "--tags")
+			if err != nil {
+				continue // it is another repository now, which the change set shows
+			}
+			if own != "" {
+				sub.from = recorded
+			}
 		}
-		own, err := inner.run("rev-list", "-1", head, "--not", from, "--remotes", "--tags")
-		if err != nil {
-			continue // it is another repository now, which the change set shows
-		}
-		if own == "" {
-			from = head
-		}
-		if _, err := inner.stream(nil, out, "diff-index", "-p", "--binary", "--src-prefix=a/"+path+"/", "--dst-prefix=b/"+path+"/", from, "--"); err != nil {
+		if err := sub.walk(visit); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (sub inner) walk(visit func(inner) error) error {
+	if err := visit(sub); err != nil {
+		return err
+	}
+	items, err := sub.list(sub.from)
+	for _, entry := range items {
+		if entry.mode != gitlinkMode {
+			continue
+		}
+		nested := inner{repoAt(filepath.Join(sub.dir, entry.path)), sub.path + entry.path + "/", entry.object, sub.quiet}
+		if _, missing := nested.run("cat-file", "-e", nested.from); missing == nil {
+			err = errors.Join(err, nested.walk(visit))
+		}
+	}
+	return err
+}
+
+// edited lists the files of sub that may differ from its commit, new ones included.
+func (r *Repo) edited(sub inner) ([]string, error) {
+	tracked, err := sub.run("diff-index", "--name-only", "-z", "--ignore-submodules", sub.from, "--")
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := sub.run("ls-files", "-z", "--others", "--exclude-standard")
+	junk := r.junkFinder()
+	added := slices.DeleteFunc(splitNUL(untracked), func(path string) bool {
+		return sub.quiet || strings.HasSuffix(path, "/") || junk(sub.path+path) != "" || r.sizeOf(sub.path+path) > maxStoredBytes
+	})
+	return slices.DeleteFunc(append(splitNUL(tracked), added...), func(path string) bool {
+		seen, left := r.leftBySetup[sub.path+path]
+		return left && unchanged(seen, r.lstatFile(sub.path+path))
+	}), err
+}
+
+// writeEdits has an index and objects of its own, since a person's submodule is not ours to write to.
+func (r *Repo) writeEdits(sub inner, out io.Writer) error {
+	paths, err := r.edited(sub)
+	if err != nil || len(paths) == 0 {
+		return err
+	}
+	objects, err := sub.run("rev-parse", "--git-path", "objects")
+	if err != nil {
+		return err
+	}
+	store := r.inShadow("objects/submodule")
+	defer os.RemoveAll(store)
+	if err := errors.Join(os.RemoveAll(store), os.Mkdir(store, 0o700)); err != nil {
+		return err
+	}
+	scratch := sub.with("GIT_INDEX_FILE="+filepath.Join(store, "index"), "GIT_OBJECT_DIRECTORY="+store, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quote(objects))
+	if _, err := scratch.run("read-tree", sub.from); err != nil {
+		return err
+	}
+	if _, err := scratch.feed(joinNUL(paths), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+		return err
+	}
+	_, err = scratch.stream(nil, out, "diff-index", "--cached", "-p", "--binary", "--src-prefix=a/"+sub.path, "--dst-prefix=b/"+sub.path, sub.from, "--")
+	return err
 }

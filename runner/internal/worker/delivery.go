@@ -16,6 +16,8 @@ const (
 	pathPresent        = "/present"
 	pathFound          = "/found"
 	pathSubmodulePatch = "/submodule-patch"
+	pathSubmoduleEdits = "/submodule-edits"
+	pathApply          = "/apply"
 
 	maxDiffering = 3
 )
@@ -46,6 +48,8 @@ func (s *server) deliveryRoutes(mux *http.ServeMux) {
 	})
 	handleDownload(mux, pathFound, func(w io.Writer) error { return found.Set.Encode(w) })
 	handleDownload(mux, pathSubmodulePatch, func(w io.Writer) error { return s.repo.SubmodulePatch(w) })
+	handleDownload(mux, pathSubmoduleEdits, func(w io.Writer) error { return s.repo.SubmoduleEdits(w) })
+	mux.HandleFunc(pathApply, func(w http.ResponseWriter, r *http.Request) { respond(w, none{}, s.repo.Apply(r.Body)) })
 }
 
 // Shed is as in snapshot.Repo.
@@ -81,8 +85,23 @@ func (c *Client) found(ctx context.Context) (set *changeset.Set, err error) {
 }
 
 // SubmodulePatch is as in snapshot.Repo, and returns the number of bytes written.
-func (c *Client) SubmodulePatch(ctx context.Context, out io.Writer) (written int64, err error) {
-	err = c.exchange(ctx, pathSubmodulePatch, nil, callTime, func(body io.ReadCloser) (err error) {
+func (c *Client) SubmodulePatch(ctx context.Context, out io.Writer) (int64, error) {
+	return c.patchAt(ctx, pathSubmodulePatch, out)
+}
+
+// SubmoduleEdits is as in snapshot.Repo, and returns the number of bytes written.
+func (c *Client) SubmoduleEdits(ctx context.Context, out io.Writer) (int64, error) {
+	return c.patchAt(ctx, pathSubmoduleEdits, out)
+}
+
+// Apply is as in snapshot.Repo.
+func (c *Client) Apply(ctx context.Context, patch func(io.Writer) error) error {
+	_, err := upload[none](ctx, c, pathApply, patch)
+	return err
+}
+
+func (c *Client) patchAt(ctx context.Context, path string, out io.Writer) (written int64, err error) {
+	err = c.exchange(ctx, path, nil, callTime, func(body io.ReadCloser) (err error) {
 		written, err = io.Copy(out, http.MaxBytesReader(nil, body, maxPatchBytes))
 		return err
 	})
