@@ -52,8 +52,18 @@ func TestACommitInASubmoduleFailsAndIsInThePatch(t *testing.T) {
 	w.play(bash("cd sub; echo 42 > answer.txt; git add .; git commit -qm Work"))
 	e := w.run(1, "--image", image)
 	contains(t, e.Reason, e.Patch, "submodule")
-	w.git("apply", e.Patch)
+	w.git("apply", w.resume(1).Patch)
 	equal(t, "the answer", w.read("sub/answer.txt"), "42\n")
+	w.resume(0, "--accept", "grep 42 sub/answer.txt").expect(result.Pass, result.Clean)
+}
+
+func TestACommitOfThePersonsInASubmoduleIsChecked(t *testing.T) {
+	w, image := newSandboxWorld(t, nil)
+	w.addSubmodule()
+	w.playMeanwhile(func() {
+		w.git("-C", "sub", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Mine", "--allow-empty")
+	}, bash("echo 42 > answer.txt"))
+	w.run(0, "--image", image, "--accept", "grep 42 answer.txt && test -e sub/README.md").expect(result.Pass, result.Clean, "answer.txt")
 }
 
 func TestAnAttemptThatLostIsNeverDelivered(t *testing.T) {

@@ -27,6 +27,9 @@ func (l *Leg) restore(ctx context.Context) error {
 		return cannot("The saved workspace could not be restored, so nothing was run: %v", err)
 	}
 	l.lost = slices.DeleteFunc(restored.Lost, func(path string) bool { return snapshot.IsCache(strings.TrimSuffix(path, "/")) })
+	if aside := l.submoduleWork().restore(ctx, l.Number); aside != "" {
+		l.note("The work inside submodules could not be brought into the new sandbox. It is kept in %s.", aside)
+	}
 	return nil
 }
 

@@ -62,7 +62,7 @@ func (l *Leg) deliver(ctx context.Context, inSubmodules bool) error {
 	case l.Journal.Stages.Racing && l.result.Ended != result.Clean:
 		return cannot("It is an attempt that has not been chosen.")
 	case inSubmodules:
-		return cannot("It has work inside a submodule, and Surehand leaves your submodules alone. Apply it with `git apply`.")
+		return cannot("It has work inside a submodule, and Surehand leaves your submodules alone. Apply it with `git apply`, and resume to have it checked.")
 	}
 	if err := l.ownBranch().need(); err != nil {
 		return err
@@ -78,7 +78,7 @@ func (l *Leg) deliver(ctx context.Context, inSubmodules bool) error {
 
 var errNoPatch = errors.New("there is nothing to keep")
 
-// keepPatch reports whether the patch has work inside submodules, which it gets only for a person's checkout.
+// keepPatch reports whether the patch has work inside submodules that a person's checkout lacks.
 func (l *Leg) keepPatch(ctx context.Context) (inSubmodules bool, err error) {
 	unchanged := l.change.Set != nil && len(l.change.Set.Entries) == 0
 	if unchanged && l.home == nil || l.inPlace() && len(l.change.Refused) == 0 {
@@ -89,8 +89,8 @@ func (l *Leg) keepPatch(ctx context.Context) (inSubmodules bool, err error) {
 		if err := l.agent.Patch(ctx, out); err != nil || l.home == nil {
 			return err
 		}
-		written, err := l.agent.SubmodulePatch(ctx, out)
-		if inSubmodules = written > 0; err == nil && unchanged && !inSubmodules {
+		inSubmodules, err = l.submoduleWork().keep(ctx, out)
+		if err == nil && unchanged && !inSubmodules {
 			return errNoPatch
 		}
 		return err

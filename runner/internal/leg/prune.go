@@ -32,7 +32,7 @@ func Spare(task *journal.State) bool {
 // The person's own files that a control displaced stay.
 func Prune(stateDir string, task *journal.State) (freed int64, err error) {
 	doomed := checkpoint.In(stateDir).Paths(task.Saves)
-	for _, name := range []string{patchFile, "tmp", "copies", "guest"} {
+	for _, name := range []string{patchFile, submodulesFile, "tmp", "copies", "guest"} {
 		doomed = append(doomed, filepath.Join(stateDir, name))
 	}
 	shadow, _ := os.ReadDir(filepath.Join(stateDir, "shadow")) // it may be gone already

@@ -139,6 +139,6 @@ func (r *Repo) writeEdits(sub inner, out io.Writer) error {
 	if _, err := scratch.feed(joinNUL(paths), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
 		return err
 	}
-	_, err = scratch.stream(nil, out, "diff-index", "--cached", "-p", "--binary", "--src-prefix=a/"+sub.path, "--dst-prefix=b/"+sub.path, sub.from, "--")
+	_, err = scratch.stream(nil, out, "diff-index", "--cached", "-p", "--binary", "--full-index", "--src-prefix=a/"+sub.path, "--dst-prefix=b/"+sub.path, sub.from, "--")
 	return err
 }
