@@ -75,7 +75,8 @@ func exportSubmodules(from git, commit, dest string) error {
 		if _, err := source.run("rev-parse", "--git-dir"); err != nil {
 			continue
 		}
-		if _, err := source.run("clone", "-q", "--no-checkout", "--", source.dir, target); err != nil {
+		// A container does not have the person's setting, and would take every file for an edited one.
+		if _, err := source.run("clone", "-q", "--no-checkout", "-c", "core.autocrlf=false", "--", source.dir, target); err != nil {
 			return err
 		}
 		if err := moveSubmodule(target, entry.object); err != nil {

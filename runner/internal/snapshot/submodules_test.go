@@ -56,3 +56,13 @@ func TestOnlyTheAgentsWorkInSubmodulesIsInThePatch(t *testing.T) {
 		})
 	}
 }
+
+func TestACopyOfASubmoduleHasTheCommittedLineEnds(t *testing.T) {
+	repo := begin(t, newPlace(t, false, project+submodule), "")
+	settings := filepath.Join(t.TempDir(), "gitconfig")
+	shell(t, repo.Dir, "git config -f "+settings+" core.autocrlf true")
+	t.Setenv("GIT_CONFIG_GLOBAL", settings)
+	if got := shell(t, sandboxOf(t, repo, "").Dir, `tr '\r' R < sub/s`); got != "2" {
+		t.Errorf("got %q", got)
+	}
+}
