@@ -21,12 +21,6 @@ const maxDepth = 100
 var (
 	// unseenElements hide what lies between their tags. One that is never closed was only named in a sentence.
 	unseenElements = []string{"template", "noscript", "svg", "math", "rp", "video"}
-	// namedInProse are the elements and types that people name between angle brackets, as in Promise<void>. GitHub
-	// swallows them, but a fixed list can carry no message.
-	namedInProse = strings.Fields(`article aside audio body button canvas datalist dialog fieldset footer form head header html input label
-		link main math meta nav noscript object optgroup option progress section select slot svg template video
-		any bool boolean byte char double error float int integer long never null number str string undefined unknown void
-		e f32 f64 i32 i64 k t u8 u32 u64 usize v`)
 	// selfEnding elements need no end tag before the next of their kind.
 	selfEnding    = []string{"p", "li", "dt", "dd", "td", "th", "tr", "option"}
 	emptyElements = []string{"br", "hr", "img", "input", "source", "wbr", "col", "meta", "link", "area", "base", "embed", "track"}
@@ -60,6 +54,7 @@ type page struct {
 	code      strings.Builder
 	codeDepth int
 	language  string
+	names     names
 }
 
 // shown returns what a reader sees of Markdown. A footnote shows only if the rest refers to it.
@@ -102,6 +97,8 @@ func read(source string) string {
 			p.start(token, markdown.Visible(written), closed[place])
 		case html.EndTagToken:
 			p.end(token.Data)
+		case html.CommentToken:
+			p.names.follow(p.seen)
 		case html.TextToken:
 			p.text(markdown.Visible(token.Data))
 		}
@@ -138,8 +135,9 @@ func (p *page) start(tag html.Token, written string, closed bool) {
 		p.text("[video] (" + e.address + ")")
 	}
 	e.hidden = p.top().hidden || e.hidden && closed
-	if !e.hidden && !closed && len(tag.Attr) == 0 && slices.Contains(namedInProse, e.name) {
+	if !e.hidden && !closed && p.names.keeps(e.name, written, p.seen) {
 		p.text(written)
+		p.names.follow(p.seen)
 		return
 	}
 	if !e.hidden {
