@@ -73,7 +73,7 @@ func TestADescriptionWithoutMarkersKeepsAPersonsLines(t *testing.T) {
 	if len(samples) == 0 {
 		t.Fatal("there are no samples")
 	}
-	const below = "- my own item\n\nCloses #1\n\n### Notes\n\n- The tests are slow.\n\n```text\n### Used\n```\n"
+	const below = "- my own item\n\nCloses #1\n\n### Notes\n\n- The tests are slow.\n- The base branch is frozen.\n- Not all of this is needed.\n- Whether the API stays is open.\n\n```text\n### Used\n```\n"
 	for _, sample := range samples {
 		data, err := os.ReadFile(sample)
 		if err != nil {

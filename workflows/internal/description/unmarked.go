@@ -57,9 +57,12 @@ var unmarkedSections = sync.OnceValue(func() []unmarkedSection {
 			`(?:Preset CODE\. ?)?(?:Intake rated the task \w+\. ?)?(?:This is (?:attempt \d+|the first) of at most .*(?:the check|attempts)\.)?`),
 		section("Actions", false, `NUMBER tool calls?: \d+ read, \d+ local, \d+ remote(?:, \d+ not run)?\.`),
 		section("Refused hosts", false, `- CODE, NUMBER times?\.(?: To allow it, add to the config: CODE)?`),
-		section("Notes", false, `- (?:The (?:base branch|review covers|conversation of leg|list of changed|run job|next leg|agent's baton|task record`+
-			`|agent was given|check (?:also saw|ran without)|(?:subagents|lessons) are not used|last checkpoint|files that were overwritten)|Setup changed tracked`+
-			`|This (?:leg|hard task|would be a draft)|Someone (?:else has )?pushed|Not (?:every|all of)|No further leg|Leg \d+|It was stopped by|Whether the|Remove the cause; then)\b.*`),
+		section("Notes", false, `- (?:The (?:base branch \S+ (?:has moved since|was deleted while) the task|review covers only|conversation of leg|list of changed files covers`+
+			`|run job (?:handed over|reported a check)|next leg could not|agent's baton|task record could not|agent was given|check (?:also saw what|ran without)`+
+			`|(?:subagents|lessons) are not used|last checkpoint could not|files that were overwritten)|Setup changed tracked`+
+			`|This (?:leg (?:merged|pushed nothing)|hard task|would be a draft)|Someone pushed to the branch during|Someone else has pushed to \S+ This leg`+
+			`|Not (?:every (?:host that setup|effect and)|all of github\.labels)|No further leg was|Leg \d+ (?:left no checkpoint|was on a laptop)|It was stopped by`+
+			`|Whether the (?:base branch has moved|pull request is a draft) could not|Remove the cause; then)\b.*`),
 	}
 })
 
