@@ -19,17 +19,21 @@ const (
 var (
 	stopWords = strings.Fields("cancel abort halt kill terminate")
 	// fillers add nothing to a command, as in "cancel this run".
-	fillers = strings.Fields("it this that the my our all current last latest task tasks run runs job jobs leg plan call work working everything me us so far again now update")
+	fillers = strings.Fields("it this that the my our all current last latest task tasks run runs job jobs leg plan call work working everything me us so far again now")
 	// askers lead up to one, as in "show status".
 	askers = strings.Fields("show get check give what what's what’s whats is can could you")
-	// misspelt are the commands that have no everyday word one slip away. "list" has "lint".
+	// politeAskers can also lead up to one that acts. "get resume working" is a task.
+	politeAskers = []string{"can", "could", "you"}
+	// everyday words are no slips, though each is one letter from a command.
+	everyday = strings.Fields("step shop top heap")
+	// misspelt are the commands that have few such words. "list" has "lint".
 	misspelt = strings.Fields("resume stop status help approve deny resolve cancel retry answer continue fix-ci fix-conflicts")
 )
 
 // advice is for the words that people try as commands, those of the command line among them.
 var advice = []struct{ words, text string }{
 	{"retry rerun re-run restart redo continue proceed again try-again go-on carry-on keep-going", "to carry on with a task, type resume ID"},
-	{"pause quit exit end wait hold stopped cancelled canceled nevermind never-mind", "to stop a task, type stop ID"},
+	{"pause quit exit end wait hold hold-on stopped cancelled canceled nevermind never-mind", "to stop a task, type stop ID"},
 	{"approve approved accept allow confirm deny denied reject refuse decline", "to answer a plan or a call, type approve ID or deny ID"},
 	{"list ls tasks show info progress state queue blocked dash report log logs", "to see how a task stands, type status ID"},
 	{"cost costs spend spent usage budget", "a task's report says what it cost, under Used"},
@@ -43,6 +47,10 @@ var advice = []struct{ words, text string }{
 // argument matches what follows a command and not a verb: an id or its placeholder, an option, a number or an address.
 var argument = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:[0-9a-f]{0,9}\d[0-9a-f]{0,9}(?:-\d+)?|[a-f]{10}|id|-.+|#\d+|https?://.*/actions/runs/.*)$`)
+})
+
+var costQuestion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:how much|what) (?:did|does|has|will) (?:it|this|that|the)(?: task| run)? cost(?: so far)?$`)
 })
 
 func hint(word, text string) error {
@@ -94,9 +102,14 @@ func plainly(words []string) []string {
 	case slices.Contains(stopWords, verb):
 		verb = string(Stop)
 	}
+	if acts := verb == string(Stop) || verb == string(Resume); acts && len(rest) < len(words) && !slices.Contains(politeAskers, words[0]) {
+		return words
+	}
 	switch Verb(verb) {
 	case Stop, Status, Resume, Help:
-		return append([]string{verb}, slices.DeleteFunc(rest[1:], func(word string) bool { return slices.Contains(fillers, word) })...)
+		return append([]string{verb}, slices.DeleteFunc(rest[1:], func(word string) bool {
+			return slices.Contains(fillers, word) || word == "update" && verb == string(Status)
+		})...)
 	}
 	if !isCommandWord(verb) {
 		return words
@@ -113,9 +126,12 @@ func nearMiss(words []string, wordy, inThread bool) error {
 	if wordy {
 		return nil // "try again, but keep the public API as it is"
 	}
+	if costQuestion().MatchString(strings.Join(words, " ")) {
+		return hint("cost", adviceFor("cost"))
+	}
 	for _, next := range words[1:] {
 		// "resolve this" and "resolve #12" are tasks.
-		if !argument().MatchString(next) && !slices.Contains(fillers, next) || strings.HasPrefix(word, "resol") && !idPattern().MatchString(next) && next != "id" && next[0] != '-' {
+		if !argument().MatchString(next) && !slices.Contains(fillers, next) && next != "failed" || strings.HasPrefix(word, "resol") && !idPattern().MatchString(next) && next != "id" && next[0] != '-' {
 			return nil
 		}
 	}
@@ -136,7 +152,7 @@ func nearMiss(words []string, wordy, inThread bool) error {
 
 // oneSlipApart counts a swap of two neighbours as one slip.
 func oneSlipApart(word, name string) bool {
-	if len(word) < 3 || len(word) > len(name)+2 {
+	if len(word) < 3 || len(word) > len(name)+2 || slices.Contains(everyday, word) {
 		return false
 	}
 	for i := 1; i < len(name); i++ {

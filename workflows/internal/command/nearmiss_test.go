@@ -21,7 +21,7 @@ func TestOtherWaysToSayACommand(t *testing.T) {
 			}
 		}
 	}
-	for text, want := range map[string]Verb{"cancel": Stop, "cancel this run.": Stop, "can you stop": Stop, "What's the status?": Status, "resume the task": Resume} {
+	for text, want := range map[string]Verb{"status update": Status, "cancel": Stop, "cancel this run.": Stop, "can you stop": Stop, "What's the status?": Status, "resume the task": Resume} {
 		if got, err := ParseComment(text); err != nil || got == nil || got.Verb != want {
 			t.Errorf("%q: got %+v, %v", text, got, err)
 		}
@@ -38,6 +38,7 @@ func TestANearMissGetsAHint(t *testing.T) {
 		"cost": "under Used", "COST?": "under Used", "cost --json": "under Used", "what is the cost so far": "under Used", "pause": "type stop",
 		"approved": "type approve", "approve the plan": "type approve", "reject": "deny", "doctor": "type help", "--version": "type help", "rebase": "fix-conflicts",
 		"stauts": "meant status", "resum 1a2b3c4d5e": "meant resume", "aprove 1a2b3c4d5e-1": "meant approve", "cancle": "meant cancel", "hlep": "meant help",
+		"How much did this cost?": "under Used", "rerun failed jobs": "type resume", "hold on": "type stop",
 		"fixci": "meant fix-ci", "fix-conflcts": "meant fix-conflicts", "stop #12": "type stop", "resume ID": "type resume",
 	} {
 		for route, parse := range routes {
@@ -59,6 +60,7 @@ func TestATaskMayBeginWithACommandsWord(t *testing.T) {
 		"Models, views and routes need more tests", "run the tests", "show the version in the footer", "check the logs", "lint", "fix", "fix it", "resolve this",
 		"resolve it", "improve this", "remove it", "revert 1a2b3c4d5e", "kill the worker on exit", "update the status", "update", "continue with the other files",
 		"log all calls to the API", "get the version", "close the file in read.go", "status 404 is wrong", "try again, but keep the public API as it is", "修正して",
+		"get resume working", "is stop working?", "get cancel working again", "schema update", "config update", "step 2",
 	} {
 		for route, parse := range routes {
 			if got, err := parse(text); got != nil || err != nil || SmallTalk(text) != nil {
