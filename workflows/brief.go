@@ -113,8 +113,7 @@ func (r *repository) failingChecks(ctx context.Context, task *record.Record, com
 		return "", fmt.Errorf("the failing checks could not be read: %w", err)
 	}
 	if len(jobs) == 0 {
-		return "", unfit{fmt.Errorf(`no check has failed on the branch's latest commit, %.10s. If the pull request shows "Approve workflows to run", `+
-			"its CI has not started: select that, and ask again once a check has failed. If what failed is a commit status, which has no log, say what to fix", commit)}
+		return "", r.whyNoFailure(ctx, commit)
 	}
 	parts := []string{fmt.Sprintf("These checks failed on commit %.10s. Reproduce each here if you can. %s", commit, dataNotice)}
 	if len(jobs) == github.MaxFailedJobs {
@@ -124,6 +123,23 @@ func (r *repository) failingChecks(ctx context.Context, task *record.Record, com
 		parts = append(parts, foreign.MarkLog("log of "+job.Name, job.Log, maxLogBytes))
 	}
 	return strings.Join(parts, "\n\n"), nil
+}
+
+// whyNoFailure tells CI that waits for a person from CI that only needs time.
+func (r *repository) whyNoFailure(ctx context.Context, commit string) error {
+	file, _ := r.run.workflow()
+	ci, err := r.api.WaitingCI(ctx, commit, file)
+	if err != nil {
+		return fmt.Errorf("the workflow runs of commit %.10s could not be read: %w", commit, err)
+	}
+	advice := `If the pull request shows "Approve workflows to run", select that first. If what failed is a commit status, which has no log, say what to fix`
+	switch {
+	case ci.Held:
+		advice = `Its CI is held for approval: select "Approve workflows to run" on the pull request, and ask again once a check has failed`
+	case ci.UnderWay:
+		advice = "Its CI is still under way: ask again once a check has failed"
+	}
+	return unfit{fmt.Errorf("no check has failed on the branch's latest commit, %.10s. %s", commit, advice)}
 }
 
 // unfit is a request that cannot be done as things are, so that keeping it would only block those behind it.

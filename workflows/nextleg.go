@@ -3,11 +3,9 @@ package workflows
 import (
 	"context"
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/result"
-	"github.com/surehand-dev/surehand/workflows/internal/scaffold"
 )
 
 // sayHowToGoOn covers the endings for which the report does not say it itself.
@@ -35,10 +33,7 @@ func (p *publication) planNextLeg() {
 
 // startNextLeg dispatches this workflow again. Should a retry start a second run, admit turns that one away.
 func (p *publication) startNextLeg(ctx context.Context) bool {
-	file, ref, found := strings.Cut(p.run.WorkflowRef, "@refs/")
-	if !found {
-		file = scaffold.WorkflowPath
-	}
+	file, ref := p.run.workflow()
 	kind, ref, _ := strings.Cut(ref, "/")
 	if kind != "heads" && kind != "tags" { // a review's run has its pull request's merge ref
 		ref = p.task.BaseBranch
@@ -46,7 +41,7 @@ func (p *publication) startNextLeg(ctx context.Context) bool {
 			ref = refs.DefaultBranch
 		}
 	}
-	err := p.api.Dispatch(ctx, path.Base(file), ref, "resume "+p.task.ID)
+	err := p.api.Dispatch(ctx, file, ref, "resume "+p.task.ID)
 	if err == nil {
 		return true
 	}

@@ -7,9 +7,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/scaffold"
 )
 
 // Run is one workflow run, as one of its jobs sees it.
@@ -45,6 +47,15 @@ const taskIDLength = command.IDLength
 func (r Run) taskID(origin string) string {
 	sum := sha256.Sum256([]byte(strings.ToLower(r.Repository) + "\n" + origin))
 	return hex.EncodeToString(sum[:])[:taskIDLength]
+}
+
+// workflow returns the name of this run's workflow file, and the ref under refs/ from which it was read.
+func (r Run) workflow() (file, ref string) {
+	file, ref, found := strings.Cut(r.WorkflowRef, "@refs/")
+	if !found {
+		file = scaffold.WorkflowPath
+	}
+	return path.Base(file), ref
 }
 
 func isTaskID(id string) bool {

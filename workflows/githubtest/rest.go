@@ -69,6 +69,7 @@ func (s *Server) routeREST(mux *http.ServeMux) {
 		{"GET", "/commits/{ref}/check-runs", "checks=read", s.listChecks},
 		{"GET", "/actions/jobs/{id}/logs", "actions=read", s.downloadLog},
 		{"POST", "/actions/runs/{id}/cancel", "actions=write", s.cancelRun},
+		{"GET", "/actions/runs", "actions=read", s.listRuns},
 		{"GET", "/actions/runs/{id}", "actions=read", s.getRun},
 		{"GET", "/actions/runs/{id}/jobs", "actions=read", s.listJobs},
 		{"GET", "/actions/runs/{id}/artifacts", "actions=read", s.listRunArtifacts},

@@ -26,6 +26,8 @@ type workflowRun struct {
 	attempts  []*attempt
 	event     *Event
 	cancelled bool
+	// ci means that the run is of the repository's own tests.
+	ci bool
 }
 
 // attempt has a single job, as far as the artifact service is concerned.
@@ -143,6 +145,10 @@ func (s *Server) getRun(c call) reply {
 	if run == nil {
 		return notFound()
 	}
+	return reply{http.StatusOK, s.runObject(run)}
+}
+
+func (s *Server) runObject(run *workflowRun) object {
 	a := run.latest()
 	api := fmt.Sprintf("%s/actions/runs/%d", s.repoAPI(), run.id)
 	body := object{
@@ -161,5 +167,8 @@ func (s *Server) getRun(c call) reply {
 	if a.conclusion != "" {
 		body.with(object{"status": "completed", "conclusion": a.conclusion})
 	}
-	return reply{http.StatusOK, body}
+	if run.ci {
+		body.with(object{"name": "CI", "display_title": "CI", "path": ".github/workflows/ci.yml", "workflow_id": 2, "event": "pull_request"})
+	}
+	return body
 }

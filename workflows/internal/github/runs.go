@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -32,6 +33,33 @@ func (c *Client) Run(ctx context.Context, id int64) (RunState, error) {
 		return RunState{Ended: true}, nil
 	}
 	return RunState{Attempt: run.GetRunAttempt(), Ended: run.GetStatus() == "completed", Cancelled: run.GetConclusion() == "cancelled"}, err
+}
+
+// WaitingCI is what a commit's workflow runs have yet to do.
+type WaitingCI struct {
+	// Held means that a run waits for a person's approval, and UnderWay that one is queued or running.
+	Held, UnderWay bool
+}
+
+// WaitingCI looks at a commit's latest hundred runs, leaving out those of the workflow file own.
+func (c *Client) WaitingCI(ctx context.Context, sha, own string) (ci WaitingCI, err error) {
+	err = repeatable(ctx, "actions: read", func() error {
+		list, _, err := c.api.Actions.ListRepositoryWorkflowRuns(ctx, c.owner, c.name, &gh.ListWorkflowRunsOptions{HeadSHA: sha, ListOptions: gh.ListOptions{PerPage: 100}})
+		if err != nil {
+			return err
+		}
+		for _, run := range list.WorkflowRuns {
+			switch {
+			case path.Base(run.GetPath()) == own:
+			case run.GetConclusion() == "action_required", run.GetStatus() == "action_required":
+				ci.Held = true // GitHub lists such a run as completed, with no jobs
+			case run.GetStatus() != "completed":
+				ci.UnderWay = true
+			}
+		}
+		return nil
+	})
+	return ci, err
 }
 
 // NeverStarted reports whether GitHub's list of jobs shows that the job of this name got no runner in this attempt.
