@@ -64,6 +64,8 @@ type Job struct {
 	Threads []string
 	// Conflicted means that the base holds conflict markers for the agent to resolve, so setup may fail on it.
 	Conflicted bool
+	// OnlyCheck runs the check on Checkout as it is, and asks no model.
+	OnlyCheck bool
 	// Controls are the Go controls that Config may name.
 	Controls map[string]control.Control
 	// Pause takes a reason, and makes the leg end as paused after its current step.
@@ -85,7 +87,7 @@ func Run(ctx context.Context, job Job) (*Work, error) {
 		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Text: job.Text, Config: job.Config, Ask: job.Ask}, Checkout: job.Checkout, Home: job.StateDir,
 		Env: model.Env{Get: job.Getenv, Names: model.Names(job.Environ)}, Ceiling: job.Ceiling, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
 		From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
-		Threads: job.Threads, Conflicted: job.Conflicted, Controls: job.Controls,
+		Threads: job.Threads, Conflicted: job.Conflicted, OnlyCheck: job.OnlyCheck, Controls: job.Controls,
 	}
 	if job.Keep != nil {
 		options.Keep = func(ctx context.Context, c checkpoint.Checkpoint) error { return job.Keep(ctx, Checkpoint(c)) }

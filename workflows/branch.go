@@ -31,6 +31,13 @@ func (p *publication) compareWithBranch(ctx context.Context, store *filesystem.S
 	if p.task.Adopted && p.task.Merging() != nil && len(p.report.Changed) == 0 {
 		return p.describeSince(store, work, work.parentTree) // the merge is all of the change
 	}
+	if p.task.Adopted && leg.Checks != 0 {
+		origin, err := p.git.Fetch(ctx, plumbing.NewHash(p.task.Author(leg).Parent), store)
+		if err != nil {
+			return err
+		}
+		return p.describeSince(store, work, origin.TreeHash)
+	}
 	if leg.Parent == "" || leg.Base == p.task.Base || p.task.Adopted {
 		return nil
 	}

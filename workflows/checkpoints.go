@@ -100,7 +100,7 @@ func Superseded(ctx context.Context, run Run, id, pin string) (runs []int64, pin
 	for _, leg := range slices.Backward(task.Legs) {
 		if leg.Lease == nil && leg.RunID != run.ID && !slices.Contains(runs, leg.RunID) && len(runs) < maxSupersededRuns {
 			runs = append(runs, leg.RunID)
-			if leg.Ended == result.Clean && leg.Delivered && !leg.Failed {
+			if leg.Ended == result.Clean && leg.Delivered && !leg.Failed && !leg.Continues {
 				break
 			}
 		}

@@ -29,12 +29,13 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 	delivery.Branch, delivery.Commit, p.delivered = p.task.Branch, commit.String(), true
 	delivery.CIMayWait = p.run.PushToken == ""
 	p.task.RememberPushed(p.report.Changed)
-	if p.report.Review != nil && p.task.Leg().Base != p.task.Base {
-		p.note("The review covers only the work since %.10s. Earlier findings, if there were any, are not repeated here.", p.task.Leg().Base)
+	if base := p.task.Author(p.task.Leg()).Base; p.report.Review != nil && base != p.task.Base {
+		p.note("The review covers only the work since %.10s. Earlier findings, if there were any, are not repeated here.", base)
 	}
 	if p.task.Leg().Rebased = p.task.Leg().Rebased || leg.rebased; p.task.Leg().Rebased {
 		p.report.Outcome = result.NotChecked
 		p.note("%s", p.whyUnchecked())
+		p.planCheck()
 	} else {
 		p.keepCriteria(leg.tree)
 	}

@@ -107,5 +107,5 @@ func (p *publication) whyUnchecked() string {
 		return "Someone pushed to the branch during this leg. Its change was put on top of theirs, and the two have not been checked together."
 	}
 	return fmt.Sprintf("The workflow files on %s changed during the task, and GitHub refuses a push that holds the old ones. "+
-		"The work was joined with the newer commits, or with their workflow files alone, and has not been checked that way; %s.", p.task.BaseBranch, p.task.HowToResume())
+		"The work was joined with the newer commits, or with their workflow files alone, and has not been checked that way.", p.task.BaseBranch)
 }

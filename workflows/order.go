@@ -32,6 +32,8 @@ type Order struct {
 	// From is the checkpoint to carry on from, if any.
 	From   *Place
 	Memory result.Memory
+	// Checks is set if the leg only runs the check. It has the report on the work that Base holds.
+	Checks *Place
 	// Remark says what the leg could not take over from earlier ones.
 	Remark string
 	// Shortened says why Config has fewer minutes than the repository asked for, if it does.
@@ -106,6 +108,9 @@ func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 	}
 	if leg.From != 0 {
 		order.From = new(placeOf(task, &task.Legs[leg.From-1]))
+	}
+	if leg.Checks != 0 {
+		order.Checks = new(placeOf(task, &task.Legs[leg.Checks-1]))
 	}
 	return order
 }

@@ -68,6 +68,9 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 		task.Closed = false
 		return next, a.drop(ctx, task, due, err)
 	}
+	if next.Request == nil {
+		task.OnlyCheck(&next)
+	}
 	next.Remark = strings.TrimSpace(next.Remark + task.Forfeit(task.Source()))
 	task.Inputs, task.Config, task.ConfigCommit = inputs, settings, commit
 	next.Actor, next.Revived, next.Denied = actor, a.deadRun != 0, denied

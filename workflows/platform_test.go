@@ -44,7 +44,7 @@ func TestWorkIsDeliveredAfterWorkflowsChange(t *testing.T) {
 					equal(t, report.Delivery.Problem, "")
 					equal(t, report.Delivery.Commit, w.origin("rev-parse", w.branch()))
 					equal(t, report.Outcome, result.NotChecked)
-					contains(t, strings.Join(report.Notes, "\n"), "workflow files on main changed", "resume "+w.order.Task)
+					contains(t, strings.Join(report.Notes, "\n"), "workflow files on main changed", "only runs the check")
 				}
 				equal(t, len(w.server.PullRequests()), 1)
 				equal(t, w.origin("show", w.branch()+":README.md"), "ours")

@@ -71,6 +71,12 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 			return nil, fmt.Errorf("the leg in workflow run %d cannot be resumed: %w", order.From.RunID, err)
 		}
 	}
+	var earlier *result.Result
+	if order.Checks != nil {
+		if earlier, err = order.EarlierReport(ctx, s.run); err != nil {
+			return nil, err
+		}
+	}
 	// From here on, this job's own checkpoints say all that there is to know, however early it dies.
 	if err := store.Keep(ctx, *cmp.Or(from, &runner.Checkpoint{})); err != nil {
 		return nil, fmt.Errorf("no checkpoint could be stored: %w", err)
@@ -83,11 +89,14 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 		s.Notice(order.Shortened)
 	}
 	work, err := runner.Run(ctx, runner.Job{
-		Task: task, Leg: order.Leg, Text: order.Text, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted,
+		Task: task, Leg: order.Leg, Text: order.Text, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted, OnlyCheck: earlier != nil,
 		Config: settings, Checkout: checkout, StateDir: filepath.Join(scratch, "state"),
 		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
 		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
 	})
+	if err == nil && earlier != nil {
+		work.Result = workflows.Rechecked(*earlier, work.Result)
+	}
 	if err == nil && order.Shortened != "" && work.Result.Ended == result.Paused {
 		work.Result.Notes = append(work.Result.Notes, order.Shortened)
 	}

@@ -48,6 +48,7 @@ type Options struct {
 	SetupHosts []string
 	Threads    []string
 	Conflicted bool
+	OnlyCheck  bool
 	Controls   map[string]control.Control
 	Ceiling    *ledger.Spend
 	Keep       func(context.Context, checkpoint.Checkpoint) error
@@ -104,7 +105,7 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	}
 	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Checkout: o.Checkout, Disposable: disposable, StateDir: StateDir(o.Home, o.Task),
 		Secrets: append(secretsOf(o), declared.Secrets()...), HTTP: declared, Memory: o.Memory, SetupHosts: o.SetupHosts,
-		Threads: o.Threads, Conflicted: o.Conflicted, Registered: o.Controls,
+		Threads: o.Threads, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, Registered: o.Controls,
 		Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}
 	if err := openModels(o, l); err != nil {
 		return nil, nil, BadSettings(err)

@@ -52,9 +52,10 @@ type Leg struct {
 	Progress *progress.Printer
 	Secrets  []string
 	HTTP     *httptool.Set
-	// Threads and Conflicted are as in runner.Job.
+	// Threads, Conflicted and OnlyCheck are as in runner.Job.
 	Threads    []string
 	Conflicted bool
+	OnlyCheck  bool
 	// Registered are the Go controls that the config may name.
 	Registered map[string]control.Control
 
@@ -104,7 +105,9 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 	stopKeeping := l.keepCheckpoints(ctx)
 	l.begin()
 
-	if err := l.checkBudget(); err != nil {
+	if l.OnlyCheck {
+		l.end(ctx, l.checkBase(ctx))
+	} else if err := l.checkBudget(); err != nil {
 		l.end(ctx, err)
 	} else if err := l.connectServers(ctx); err != nil {
 		l.end(ctx, err)

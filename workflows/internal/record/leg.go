@@ -28,6 +28,8 @@ type Leg struct {
 	Parent string `json:"parent,omitempty"`
 	// From is the leg from whose checkpoint this one starts. Without one, it starts from Base and the task's Memory.
 	From int `json:"from,omitempty"`
+	// Checks is set on a leg that asks no model. It is the leg whose finished work this one checks, as the branch has it.
+	Checks int `json:"checks,omitempty"`
 	// Request is set on a leg that took up a new one.
 	Request *Request `json:"request,omitempty"`
 	// Remark says what the leg could not take over from earlier ones.
@@ -111,6 +113,9 @@ func (r *Record) Rerun(attempt int, actor string) {
 	}
 	if last.Idle {
 		leg.Remark = last.Remark
+	}
+	if last.Checks != 0 {
+		r.OnlyCheck(&leg)
 	}
 	r.Begin(leg)
 }
