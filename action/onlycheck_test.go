@@ -67,6 +67,13 @@ func TestMovedWorkIsCheckedAfterItsCheckpointIsGone(t *testing.T) {
 	d.wantDraft(false, "is not repeated here")
 }
 
+func TestARequestTakesThePlaceOfACheckThatHasNotBegun(t *testing.T) {
+	d, _ := movedDesk(t, "accept: test -f one.txt")
+	d.wantDelivered(d.comment(d.pullRequest().Number, "/surehand write two"), 2, "one.txt two.txt")
+	d.wantIdle("the check's run", d.next())
+	d.wantDraft(false, "## PASS\n")
+}
+
 func TestWorkOnTopOfAPersonsPushIsCheckedByItself(t *testing.T) {
 	d := newDesk(t, "accept: test -f one.txt")
 	number := d.openPull(files{"feature.txt": "feature\n"})

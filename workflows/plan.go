@@ -74,7 +74,7 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 	next.Remark = strings.TrimSpace(next.Remark + task.Forfeit(task.Source()))
 	task.Inputs, task.Config, task.ConfigCommit = inputs, settings, commit
 	next.Actor, next.Revived, next.Denied = actor, a.deadRun != 0, denied
-	next.Automatic = next.Revived || holder.Continues && answer == "" && !own
+	next.Automatic = next.Revived || holder.Continues && due == nil && answer == "" && !own
 	return next, nil
 }
 

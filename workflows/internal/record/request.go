@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/merge"
 )
@@ -111,8 +112,9 @@ func (r *Record) Queued(key string) bool {
 }
 
 // Due returns what the next leg should take up. Nothing is, while the standing request is still to be carried on.
+// A request need not wait for a leg that would only check, since its own leg checks too.
 func (r *Record) Due() *Ask {
-	if leg := r.Leg(); len(r.Inbox.Queue) == 0 || len(r.Needs) > 0 || leg.Continues || leg.PolicyStop || leg.Ended == "" {
+	if leg := r.Leg(); len(r.Inbox.Queue) == 0 || len(r.Needs) > 0 || leg.Continues && leg.Ended != result.Clean || leg.PolicyStop || leg.Ended == "" {
 		return nil
 	}
 	return new(r.Inbox.Queue[0])
