@@ -13,7 +13,7 @@ import (
 // a sentence to add to a remark.
 func (r *Record) Forfeit(leg *Leg) string {
 	rest := r.unspent().USD
-	if leg == nil || leg.Accounted() || rest <= 0 || !r.mayCost() {
+	if leg == nil || leg.Accounted() || leg.Checks != 0 || rest <= 0 || !r.mayCost() {
 		return ""
 	}
 	r.Memory.Used = r.Memory.Used.Plus(result.Used{CostUSD: &rest, PricedFailures: 1, EstimatedFailures: 1})
