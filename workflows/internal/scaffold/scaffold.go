@@ -25,9 +25,11 @@ const commentTriggers = `  issue_comment:
     types: [labeled]
 `
 
-// withFixedTimeout gives the workflow as the first release wrote it, which init updates like any unedited one.
-var withFixedTimeout = strings.NewReplacer(
+// asFirstReleased gives the workflow as the first release wrote it, which init updates like any unedited one.
+var asFirstReleased = strings.NewReplacer(
 	"      timeout-minutes: ${{ steps.admit.outputs.timeout-minutes }}\n", "",
+	"          ANTHROPIC_BASE_URL: ${{ vars.ANTHROPIC_BASE_URL || secrets.ANTHROPIC_BASE_URL }} # only for a gateway\n", "",
+	"          OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL || secrets.OPENAI_BASE_URL }}\n", "",
 	"${{ fromJSON(needs.admit.outputs.timeout-minutes || '60') }} # follows from budget.minutes", "60")
 
 // Workflow is all that varies in the workflow.
@@ -59,7 +61,7 @@ func ReadWorkflow(text string) (w Workflow, unedited bool) {
 	}
 	w = Workflow{between("uses: ", "\n"), between("comment.body, '", "') ||\n"), between("label.name == '", "')\n"),
 		!strings.Contains(text, commentTriggers)}
-	return w, text == w.Text() || text == withFixedTimeout.Replace(w.Text())
+	return w, text == w.Text() || text == asFirstReleased.Replace(w.Text())
 }
 
 // Config returns a config for project. Go's quoted strings are also YAML's.
