@@ -120,7 +120,7 @@ func (s keySchema) keys() []string {
 
 func TestReferenceOfConfigKeys(t *testing.T) {
 	var schema keySchema
-	if err := json.Unmarshal([]byte(textOf(t, "runner/internal/policy/surehand.schema.json")), &schema); err != nil {
+	if err := json.Unmarshal([]byte(textOf(t, "runner/internal/cli/policy/surehand.schema.json")), &schema); err != nil {
 		t.Fatal(err)
 	}
 	keys, pages := schema.keys(), ""

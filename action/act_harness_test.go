@@ -23,7 +23,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/moby/moby/client"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
 	"github.com/surehand-dev/surehand/workflows/openapitest"
@@ -72,7 +72,7 @@ func newActProject(t *testing.T, content files, settings string, script func(mod
 	actMust(t, buildActImage())
 	model := modeltest.NewServer(script)
 	t.Cleanup(model.Close)
-	stage, err := rehearsal.New(t.TempDir(), program, content)
+	stage, err := simulation.New(t.TempDir(), program, content)
 	actMust(t, err)
 	t.Cleanup(stage.Close)
 	openapitest.Check(t, stage.Server)
@@ -146,7 +146,7 @@ func (p *actProject) startRun(run githubtest.Run, inputs map[string]string) *act
 	actMust(t, os.MkdirAll(r.artifacts, 0o755))
 	source, err := filepath.Abs("..")
 	actMust(t, err)
-	args := []string{"workflow_dispatch", "--json", "--workflows", actWorkflow, "--actor", rehearsal.Maintainer,
+	args := []string{"workflow_dispatch", "--json", "--workflows", actWorkflow, "--actor", simulation.Maintainer,
 		"--local-repository", actAction + "=" + source, "--platform", "ubuntu-latest=" + os.Getenv("SUREHAND_TEST_IMAGE"),
 		"--pull=false", "--rebuild=false", "--rm", "--no-cache-server",
 		"--artifact-server-path", filepath.Dir(r.artifacts), "--artifact-server-addr", "127.0.0.1", "--artifact-server-port", freePort(t),

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 )
 
 // playOnRunners takes the task from one workflow run to the next, until one of them is green.
@@ -32,11 +32,11 @@ func (r *trial) playOnRunners() {
 	})
 	r.lookAt(p)
 
-	run, inputs, earlier, resume := p.StartRun(), map[string]string{"task": "Act"}, rehearsal.Jobs{}, ""
+	run, inputs, earlier, resume := p.StartRun(), map[string]string{"task": "Act"}, simulation.Jobs{}, ""
 	for range r.maxRounds() {
 		struck := map[string]bool{}
 		r.t.Logf("run %d, attempt %d: %s", run.ID, run.Attempt, inputs["task"])
-		jobs, err := p.PlayFailed(r.t.Context(), run, inputs, earlier, func(step string, job *rehearsal.Job) {
+		jobs, err := p.PlayFailed(r.t.Context(), run, inputs, earlier, func(step string, job *simulation.Job) {
 			if struck[step] = r.runJob(step, job); struck[step] && step == "run" && job.Log() == "" {
 				r.silentRuns = append(r.silentRuns, fmt.Sprint("workflow run ", run.ID))
 			}
@@ -57,14 +57,14 @@ func (r *trial) playOnRunners() {
 		if command == "" {
 			run, earlier = p.Rerun(run.ID, false), jobs
 		} else {
-			run, inputs, earlier = p.StartRun(), map[string]string{"task": command}, rehearsal.Jobs{}
+			run, inputs, earlier = p.StartRun(), map[string]string{"task": command}, simulation.Jobs{}
 		}
 	}
 	r.t.Fatal("the task never ends")
 }
 
 // nextCommand is what the person types after a red run, or "" for "Re-run failed jobs".
-func (r *trial) nextCommand(jobs rehearsal.Jobs, struck map[string]bool, resume string) string {
+func (r *trial) nextCommand(jobs simulation.Jobs, struck map[string]bool, resume string) string {
 	if struck["admit"] || struck["publish"] {
 		if r.rerun {
 			return ""
@@ -100,7 +100,7 @@ func (r *trial) didNothing(text string) string {
 }
 
 // runJob leaves nothing of the job's machine but what GitHub keeps.
-func (r *trial) runJob(step string, job *rehearsal.Job) (struck bool) {
+func (r *trial) runJob(step string, job *simulation.Job) (struck bool) {
 	job.Env = append(job.Env, r.env()...)
 	struck, gone := r.run(step, job.Cmd)
 	r.t.Logf("%s job: %v\n%s", step, job.ProcessState, job.Log())

@@ -9,13 +9,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
 const (
-	maintainer = rehearsal.Maintainer
+	maintainer = simulation.Maintainer
 	actionsBot = "github-actions[bot]"
 )
 
@@ -41,7 +41,7 @@ func newDesk(t *testing.T, settings string) *desk {
 		}
 		return d.obey(request)
 	})
-	d.launch = func(job *rehearsal.Job) error {
+	d.launch = func(job *simulation.Job) error {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if slices.Contains(job.Env, "INPUT_STEP=run") || slices.Contains(job.Env, "INPUT_STEP=publish") {
@@ -128,8 +128,8 @@ func (d *desk) next() played {
 }
 
 // ahead calls do once, just before the next job of that name.
-func (d *desk) ahead(of string, do func(job *rehearsal.Job)) {
-	d.before = func(step string, job *rehearsal.Job) {
+func (d *desk) ahead(of string, do func(job *simulation.Job)) {
+	d.before = func(step string, job *simulation.Job) {
 		if step == of {
 			d.before = nil
 			do(job)

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
@@ -24,7 +24,7 @@ func TestACommentOnAnIssueBecomesAPullRequest(t *testing.T) {
 	event := d.AddComment(d.issue, maintainer, "Thanks.\r\n\r\n  /SureHand\u00a0write one\r\n")
 	d.EditIssue(d.issue, "reporter", "Another title", "Other words.")
 	var working githubtest.Comment
-	d.ahead("run", func(*rehearsal.Job) { working = d.wantStatus(d.issue, "working", "/actions/runs/") })
+	d.ahead("run", func(*simulation.Job) { working = d.wantStatus(d.issue, "working", "/actions/runs/") })
 
 	run := d.deliver(event)
 	d.wantDelivered(run, 1, "one.txt")
@@ -178,7 +178,7 @@ func TestOneStatusCommentShowsEveryFailure(t *testing.T) {
 	wantNone(t, "the status", d.wantStatus(d.issue, "Allow GitHub Actions to create").Body, "Surehand: done")
 
 	d.AllowPullRequests(true)
-	d.ahead("publish", func(*rehearsal.Job) {
+	d.ahead("publish", func(*simulation.Job) {
 		d.once(`PATCH .*/issues/comments/`, func(w http.ResponseWriter, _ func(http.ResponseWriter)) {
 			http.Error(w, `{"message": "Resource not accessible by integration"}`, http.StatusForbidden)
 		})
@@ -192,7 +192,7 @@ func TestOneStatusCommentShowsEveryFailure(t *testing.T) {
 
 	// The leg for a kept request is refused at admit, in a run that no comment started.
 	pull := d.pullRequest().Number
-	d.ahead("publish", func(*rehearsal.Job) { d.wantIdle("a kept request", d.comment(pull, "/surehand write three")) })
+	d.ahead("publish", func(*simulation.Job) { d.wantIdle("a kept request", d.comment(pull, "/surehand write three")) })
 	d.comment(pull, "/surehand write two")
 	d.configure("acept: true")
 	d.wantRefused(d.next(), "acept")
@@ -261,7 +261,7 @@ func TestStopCancelsTheRunAndResumeCarriesOn(t *testing.T) {
 
 func TestRequestsThatArriveMidLegRunNext(t *testing.T) {
 	d := newDesk(t, "")
-	d.ahead("run", func(*rehearsal.Job) {
+	d.ahead("run", func(*simulation.Job) {
 		event := d.AddComment(d.issue, maintainer, "/surehand write two")
 		d.wantIdle("a request mid-leg", d.deliver(event))
 		d.wantIdle("its second delivery", d.deliver(event))
@@ -280,7 +280,7 @@ func TestRequestsThatArriveMidLegRunNext(t *testing.T) {
 
 	// Publish has written the record, and its run has yet to end.
 	late := make(chan (<-chan played), 1)
-	d.ahead("publish", func(*rehearsal.Job) {
+	d.ahead("publish", func(*simulation.Job) {
 		d.once(`PATCH .*/issues/comments/`, func(w http.ResponseWriter, pass func(http.ResponseWriter)) {
 			asked := make(chan struct{})
 			d.once(`GET .*/actions/runs/\d+$`, func(w http.ResponseWriter, pass func(http.ResponseWriter)) {

@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 )
 
 func TestAFullDiskIsNamedAndLosesNothing(t *testing.T) {
@@ -14,7 +14,7 @@ func TestAFullDiskIsNamedAndLosesNothing(t *testing.T) {
 	r.dieBefore(secondStep)
 	// The disks fill up while the checkpoint is unpacked, and while the workspace is restored from it.
 	for _, size := range []string{"1m", "3m"} {
-		r.before = func(step string, job *rehearsal.Job) {
+		r.before = func(step string, job *simulation.Job) {
 			if step == "run" {
 				small := t.TempDir()
 				actMust(t, syscall.Mount("tmpfs", small, "tmpfs", 0, "size="+size))

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -42,13 +42,13 @@ type files = map[string]string
 
 // project is a repository on the stand-in, with a scripted model.
 type project struct {
-	*rehearsal.Stage
+	*simulation.Stage
 	t     *testing.T
 	model *modeltest.Server
 	// before may change a job, or the world, just before the job starts.
-	before func(step string, job *rehearsal.Job)
+	before func(step string, job *simulation.Job)
 	// launch, if set, starts a job's process.
-	launch func(job *rehearsal.Job) error
+	launch func(job *simulation.Job) error
 }
 
 // newProject adds settings to a config that names the scripted model. The image is the host unless they name one.
@@ -66,7 +66,7 @@ func newProject(t *testing.T, content files, settings string, script func(modelt
 	all := files{"README.md": "A project.\n", workflows.WorkflowPath: string(workflow),
 		config.Path: fmt.Sprintf("models: [{model: compat/scripted, base_url: %q}]\n%s\n", model.URL, settings)}
 	maps.Copy(all, content)
-	stage, err := rehearsal.New(t.TempDir(), program, all)
+	stage, err := simulation.New(t.TempDir(), program, all)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +86,7 @@ func doing(commands ...string) func(modeltest.Request) modeltest.Turn {
 
 // played is a finished workflow run.
 type played struct {
-	rehearsal.Jobs
+	simulation.Jobs
 	run    githubtest.Run
 	inputs map[string]string
 	result *result.Result
@@ -99,11 +99,11 @@ func (p *project) dispatch(task string) played {
 
 func (p *project) play(run githubtest.Run, inputs map[string]string) played {
 	p.t.Helper()
-	return p.replay(run, inputs, rehearsal.Jobs{})
+	return p.replay(run, inputs, simulation.Jobs{})
 }
 
 // replay plays the jobs from the first one that is not green in earlier.
-func (p *project) replay(run githubtest.Run, inputs map[string]string, earlier rehearsal.Jobs) played {
+func (p *project) replay(run githubtest.Run, inputs map[string]string, earlier simulation.Jobs) played {
 	p.t.Helper()
 	jobs, err := p.PlayFailed(p.t.Context(), run, inputs, earlier, p.execute)
 	if err != nil {
@@ -118,11 +118,11 @@ func (p *project) replay(run githubtest.Run, inputs map[string]string, earlier r
 	return outcome
 }
 
-func (p *project) execute(step string, job *rehearsal.Job) {
+func (p *project) execute(step string, job *simulation.Job) {
 	if p.before != nil {
 		p.before(step, job)
 	}
-	start := (*rehearsal.Job).Start
+	start := (*simulation.Job).Start
 	if p.launch != nil {
 		start = p.launch
 	}

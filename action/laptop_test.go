@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 )
 
 // clone is a person's checkout, whose git has a credential for the stand-in.
@@ -91,7 +91,7 @@ func TestLaptopAndActionPassATask(t *testing.T) {
 	d.wantReply(d.issue, d.comment(d.issue, "/surehand status ID"), true, "working", "leg 1, on a laptop", "Groundwork")
 	c.does("offer", "offered")
 
-	d.ahead("run", func(*rehearsal.Job) { c.cannot("continue ID", "still being worked on") })
+	d.ahead("run", func(*simulation.Job) { c.cannot("continue ID", "still being worked on") })
 	resumed := d.comment(d.issue, "/surehand resume ID")
 	d.wantDelivered(resumed, 2, "laptop.txt one.txt")
 	wantAll(t, "the prompt", d.told(), "Done: Groundwork", "Next: Finishing")

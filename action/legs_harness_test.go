@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -37,7 +37,7 @@ type relay struct {
 
 	mu sync.Mutex
 	// running is the job under way. traps are called once, when the agent is about to choose their command.
-	running *rehearsal.Job
+	running *simulation.Job
 	traps   map[string]func()
 }
 
@@ -61,7 +61,7 @@ func newRelay(t *testing.T, settings string, commands ...string) *relay {
 		}
 		return modeltest.Say("Done.")
 	})
-	r.launch = func(job *rehearsal.Job) error {
+	r.launch = func(job *simulation.Job) error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.running = job

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
@@ -65,7 +65,7 @@ func TestALaterLegWithoutACheckpointHidesTheOlderChain(t *testing.T) {
 	r := newRelay(t, askAtSecondStep, firstStep, secondStep)
 	r.begin(r.StartRun())
 	run := r.StartRun()
-	r.before = func(step string, _ *rehearsal.Job) {
+	r.before = func(step string, _ *simulation.Job) {
 		if step == "publish" {
 			r.DeleteArtifacts(run.ID, "")
 		}
@@ -108,7 +108,7 @@ func TestARunJobThatDiesBeforeItsFirstCheckpointCostsNothing(t *testing.T) {
 	r := newRelay(t, bothSteps, firstStep, secondStep)
 	r.dieBefore(secondStep)
 	var deadly atomic.Bool
-	r.before = func(step string, _ *rehearsal.Job) { deadly.Store(step == "run") }
+	r.before = func(step string, _ *simulation.Job) { deadly.Store(step == "run") }
 	r.Intercept(func(w http.ResponseWriter, request *http.Request, next http.Handler) {
 		if strings.HasSuffix(request.URL.Path, "FinalizeArtifact") && deadly.Swap(false) {
 			r.signal(syscall.SIGKILL)

@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -17,7 +17,7 @@ func TestMovedWorkIsCheckedInASandbox(t *testing.T) {
 	}
 	d := newDesk(t, "image: "+image+"\nsetup: [touch /set-up]\naccept: test -f one.txt -a -f /set-up -a $(id -u) != 0")
 	d.push("main", files{ciFile: "on: push\n"})
-	d.before = func(step string, job *rehearsal.Job) {
+	d.before = func(step string, job *simulation.Job) {
 		if job.Env = append(job.Env, "DOCKER_HOST="+os.Getenv("DOCKER_HOST")); step == "publish" && len(d.PullRequests()) == 0 {
 			d.push("main", files{ciFile: "on: fork\n"})
 		}

@@ -3,7 +3,7 @@ package action_test
 import (
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -27,7 +27,7 @@ func (d *desk) unasked(play func() played, want result.Outcome) played {
 func movedDesk(t *testing.T, settings string) (*desk, played) {
 	d := newDesk(t, settings)
 	d.push("main", files{ciFile: "on: push\n"})
-	d.ahead("publish", func(*rehearsal.Job) { d.push("main", files{ciFile: "on: fork\n", "theirs.txt": "theirs\n"}) })
+	d.ahead("publish", func(*simulation.Job) { d.push("main", files{ciFile: "on: fork\n", "theirs.txt": "theirs\n"}) })
 	first := d.comment(d.issue, "/surehand write one")
 	d.wantDraft(true, "## NOT CHECKED")
 	return d, first
@@ -77,7 +77,7 @@ func TestARequestTakesThePlaceOfACheckThatHasNotBegun(t *testing.T) {
 func TestWorkOnTopOfAPersonsPushIsCheckedByItself(t *testing.T) {
 	d := newDesk(t, "accept: test -f one.txt")
 	number := d.openPull(files{"feature.txt": "feature\n"})
-	d.ahead("publish", func(*rehearsal.Job) { d.push("feature", files{"theirs.txt": "theirs\n"}) })
+	d.ahead("publish", func(*simulation.Job) { d.push("feature", files{"theirs.txt": "theirs\n"}) })
 	d.comment(number, "/surehand write one")
 	d.push("feature", files{"later.txt": "later\n"})
 	d.unasked(d.next, result.Pass)

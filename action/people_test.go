@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 )
 
 // These tests are about what people write or choose on GitHub, beside Surehand's work.
@@ -82,7 +82,7 @@ func TestPeopleEndThePullRequestDuringALeg(t *testing.T) {
 				d.comment(d.issue, "/surehand write one")
 			}
 			before := d.pullRequest()
-			d.ahead("publish", func(*rehearsal.Job) { c.end(d, before.Number) })
+			d.ahead("publish", func(*simulation.Job) { c.end(d, before.Number) })
 			run := d.comment(before.Number, "/surehand write two")
 			aside := run.result.Delivery.Branch
 			d.wantStatus(place, "Surehand: not delivered", c.says, "/compare/main..."+aside)
@@ -110,7 +110,7 @@ func TestPeopleEndThePullRequestDuringALeg(t *testing.T) {
 func TestPeopleMergeWhileARequestWaits(t *testing.T) {
 	d := newDesk(t, "accept: test -f one.txt")
 	number := d.openPull(files{"feature.txt": "feature\n"})
-	d.ahead("run", func(*rehearsal.Job) { d.comment(number, "/surehand write two") })
+	d.ahead("run", func(*simulation.Job) { d.comment(number, "/surehand write two") })
 	d.comment(number, "/surehand write one")
 	_, err := d.MergePull(number, maintainer)
 	d.must(err)

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/workflows"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
@@ -23,9 +23,9 @@ func (d *desk) asApp(task string) played {
 
 func (d *desk) reference(event githubtest.Event) string {
 	d.t.Helper()
-	summons, err := workflows.ReadSummons(event.Name, event.Payload)
+	trigger, err := workflows.ReadTrigger(event.Name, event.Payload)
 	d.must(err)
-	return summons.Task
+	return trigger.Task
 }
 
 // revival is what the bot finds out about a run that has ended.
@@ -103,7 +103,7 @@ func TestADeadRunIsRevivedOnceAndACancelledOneNever(t *testing.T) {
 		t.Fatalf("the revivals are %+v and %+v", first, second)
 	}
 	last := d.asApp(second.Task)
-	if legs := d.record().Legs; d.revival(last) != nil || len(legs) != 3 || legs[2].Actor != rehearsal.Maintainer {
+	if legs := d.record().Legs; d.revival(last) != nil || len(legs) != 3 || legs[2].Actor != simulation.Maintainer {
 		t.Fatalf("budget.legs allows another revival after %+v", legs)
 	}
 	d.script.Store(nil)

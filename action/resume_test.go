@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -80,7 +80,7 @@ func TestApprovalsAreAnsweredOnceFromTheActionsTab(t *testing.T) {
 	if parent := r.git("rev-parse", r.pullRequest().Head+"^"); parent != first.result.Delivery.Commit+"\n" {
 		t.Errorf("the second commit's parent is %s", parent)
 	}
-	want := result.Decision{ID: r.task + "-2", Digest: first.result.NeedsYou[0].Digest, Answer: result.Approve, By: rehearsal.Maintainer}
+	want := result.Decision{ID: r.task + "-2", Digest: first.result.NeedsYou[0].Digest, Answer: result.Approve, By: simulation.Maintainer}
 	if record := r.record(); len(record.Memory.Decisions) != 1 || record.Memory.Decisions[0] != want || want.Digest == "" || len(record.Needs) > 0 {
 		t.Errorf("the record has %+v and %+v", record.Memory.Decisions, record.Needs)
 	}
@@ -130,7 +130,7 @@ func TestWhatIsTypedIsATaskACommandOrRefused(t *testing.T) {
 func TestASecondRunIsTurnedAwayWhileTheFirstWorks(t *testing.T) {
 	r := newRelay(t, bothSteps, firstStep, secondStep)
 	run := r.StartRun()
-	r.before = func(step string, _ *rehearsal.Job) {
+	r.before = func(step string, _ *simulation.Job) {
 		if step == "run" {
 			r.before = nil
 			_, r.task, _ = strings.Cut(strings.TrimSpace(r.git("for-each-ref", "--format=%(refname)", "refs/surehand")), "tasks/")
@@ -195,7 +195,7 @@ func TestAPushDoesNotSkipTheQuestionAboutUnpushedWork(t *testing.T) {
 	r.begin(r.StartRun())
 	r.configure(bothSteps)
 	run := r.StartRun()
-	_, err := r.Play(t.Context(), run, map[string]string{"task": "approve " + r.task}, func(step string, job *rehearsal.Job) {
+	_, err := r.Play(t.Context(), run, map[string]string{"task": "approve " + r.task}, func(step string, job *simulation.Job) {
 		if step == "publish" {
 			if _, err := r.Commit("surehand/"+r.task, files{"log.txt": "theirs\n"}); err != nil {
 				t.Error(err)

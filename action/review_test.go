@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
@@ -117,7 +117,7 @@ func TestAPersonsPullRequestKeepsItsDescriptionAndCommits(t *testing.T) {
 
 	events := d.review(number, maintainer, "", on("feature.txt", 1, "/surehand write two"), on("one.txt", 1, "/surehand write three"))
 	var theirs string
-	d.ahead("publish", func(*rehearsal.Job) { theirs = d.push("feature", files{"theirs.txt": "theirs\n"}) })
+	d.ahead("publish", func(*simulation.Job) { theirs = d.push("feature", files{"theirs.txt": "theirs\n"}) })
 	run := d.deliver(events[2])
 	d.wantDelivered(run, 4, "feature.txt one.txt theirs.txt three.txt two.txt")
 	d.wantIdle("the review's other comment", d.deliver(events[1]))
@@ -128,7 +128,7 @@ func TestAPersonsPullRequestKeepsItsDescriptionAndCommits(t *testing.T) {
 		t.Errorf("the parent is %s, the outcome %s", d.rev("feature^"), run.result.Outcome)
 	}
 
-	d.ahead("publish", func(*rehearsal.Job) { theirs = d.push("feature", files{"four.txt": "theirs\n"}) })
+	d.ahead("publish", func(*simulation.Job) { theirs = d.push("feature", files{"four.txt": "theirs\n"}) })
 	if run := d.deliver(d.review(number, maintainer, "/surehand write four")[0]); run.Publish.Green() || d.rev("feature") != theirs {
 		t.Error("a conflicting push was overwritten, or the run is green")
 	}
@@ -284,7 +284,7 @@ func TestAKeptRequestThatCannotRunHoldsUpNoOther(t *testing.T) {
 	d := newDesk(t, "accept: test -f one.txt")
 	number := d.openPull(files{"feature.txt": "feature\n"})
 	d.AddCheck(githubtest.Check{SHA: d.rev("feature"), Name: "unit", Log: "three.txt is missing\n"})
-	d.ahead("run", func(*rehearsal.Job) {
+	d.ahead("run", func(*simulation.Job) {
 		for _, words := range []string{"fix-conflicts", "write two", "fix-ci write three", "fix-conflicts"} {
 			d.wantIdle(words, d.comment(number, "/surehand "+words))
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows"
 )
@@ -16,7 +16,7 @@ func TestAnotherJobsWorkspaceReachesNeitherAgentNorCheck(t *testing.T) {
 	t.Parallel()
 	const look = "cat stale.txt .env; git config stale.setting; git branch -a; ls .git/hooks; echo new > new.txt"
 	p := newProject(t, files{".gitignore": ".env\n"}, "accept: test -e new.txt && ! test -e stale.txt && ! test -e .env", doing(look))
-	p.before = func(step string, job *rehearsal.Job) {
+	p.before = func(step string, job *simulation.Job) {
 		if step != "run" {
 			return
 		}
@@ -87,7 +87,7 @@ func TestWhatCannotWorkIsRefusedBeforeAnyWork(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			r := newRelay(t, bothSteps, firstStep, secondStep)
-			r.before = func(_ string, job *rehearsal.Job) { job.Env = append(job.Env, variable) }
+			r.before = func(_ string, job *simulation.Job) { job.Env = append(job.Env, variable) }
 			r.wantRefused(r.begin(r.StartRun()), want)
 			if refs := r.git("for-each-ref", "refs/surehand"); refs != "" {
 				t.Errorf("admit wrote %s", refs)
@@ -99,7 +99,7 @@ func TestWhatCannotWorkIsRefusedBeforeAnyWork(t *testing.T) {
 func TestTheRunJobAloneCannotChooseTheHostInTheActionsImage(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil, "# no image: it is detected", doing("touch new.txt"))
-	p.before = func(step string, job *rehearsal.Job) {
+	p.before = func(step string, job *simulation.Job) {
 		if job.Env = append(job.Env, "PATH=/nowhere"); step == "run" {
 			job.Env = append(job.Env, "SUREHAND_IMAGE=host")
 		}
@@ -110,7 +110,7 @@ func TestTheRunJobAloneCannotChooseTheHostInTheActionsImage(t *testing.T) {
 func TestAJobWithoutAnEngineIsNotAdvisedToUseTheHost(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil, "image: example.com/none", doing("touch new.txt"))
-	p.before = func(_ string, job *rehearsal.Job) {
+	p.before = func(_ string, job *simulation.Job) {
 		job.Env = append(job.Env, "DOCKER_HOST=unix://"+filepath.Join(job.Disk, "none"))
 	}
 	summary := p.dispatch("Add a file").Publish.Summary()

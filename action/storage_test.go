@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -47,7 +47,7 @@ func TestAFinishedTaskKeepsOneCheckpointAndItsPatch(t *testing.T) {
 
 func TestArtifactsStayWithinTheRepositorysRetention(t *testing.T) {
 	r := newRelay(t, bothSteps, firstStep, secondStep)
-	r.before = func(_ string, job *rehearsal.Job) { job.Env = append(job.Env, "GITHUB_RETENTION_DAYS=2") }
+	r.before = func(_ string, job *simulation.Job) { job.Env = append(job.Env, "GITHUB_RETENTION_DAYS=2") }
 	run := r.begin(r.StartRun())
 	r.wantFinished(run)
 	for _, artifact := range r.Artifacts(run.run.ID) {
@@ -104,7 +104,7 @@ func TestRerunsReadAnEarlierAttemptByREST(t *testing.T) {
 func TestAnIntermediarysRefusalPasses(t *testing.T) {
 	r := newRelay(t, bothSteps, firstStep, secondStep)
 	refused := map[string]*atomic.Bool{"CreateArtifact": {}, "FinalizeArtifact": {}, "ListArtifacts": {}, "GetSignedArtifactURL": {}}
-	r.before = func(string, *rehearsal.Job) {
+	r.before = func(string, *simulation.Job) {
 		for _, once := range refused {
 			once.Store(false)
 		}
@@ -130,7 +130,7 @@ func TestATaskGoesOnToPassAfterWorkflowsChange(t *testing.T) {
 		}
 	}
 	commit("on: push\n")
-	r.before = func(step string, _ *rehearsal.Job) {
+	r.before = func(step string, _ *simulation.Job) {
 		if step == "publish" {
 			commit("on: push # " + time.Now().String() + "\n")
 		}
@@ -154,7 +154,7 @@ func TestFollowUpsAndMergesOutliveChangingWorkflows(t *testing.T) {
 		t.Fatalf("the follow-up gave %s, %+v", run.result.Outcome, run.result.Delivery)
 	}
 	var newest string
-	d.ahead("publish", func(*rehearsal.Job) { newest = d.push("main", files{ci: "on: issues\n"}) })
+	d.ahead("publish", func(*simulation.Job) { newest = d.push("main", files{ci: "on: issues\n"}) })
 	run := d.comment(pull.Number, "/surehand fix-conflicts")
 	if run.result.Outcome != result.NotChecked || run.result.Delivery.Problem != "" || d.rev(pull.Head+"^2") != newest {
 		t.Errorf("the merge gave %s, %+v", run.result.Outcome, run.result.Delivery)
@@ -182,7 +182,7 @@ func TestWorkForADeletedBranchOutlivesChangingWorkflows(t *testing.T) {
 	d.push("main", files{ci: "on: push\n"})
 	d.comment(d.issue, "/surehand write one")
 	pull := d.pullRequest()
-	d.ahead("publish", func(*rehearsal.Job) {
+	d.ahead("publish", func(*simulation.Job) {
 		d.push("main", files{ci: "on: fork\n"})
 		d.git("update-ref", "refs/pull/"+strconv.Itoa(pull.Number)+"/head", pull.Head)
 		d.git("branch", "-D", pull.Head)

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
@@ -147,7 +147,7 @@ func TestSubmodulesOfTheJobsOwnCheckout(t *testing.T) {
 	runGit(t, clone, "submodule", "add", "-q", library, "edited")
 	runGit(t, clone, "commit", "-qm", "Add submodules")
 	p.git("fetch", "-q", clone, "main:main")
-	p.before = func(step string, job *rehearsal.Job) {
+	p.before = func(step string, job *simulation.Job) {
 		if step == "run" {
 			runGit(t, job.Disk, "clone", "-q", "--recurse-submodules", p.GitDir, "workspace")
 		}
@@ -224,7 +224,7 @@ func TestModelTextStaysText(t *testing.T) {
 	}
 	wantAll(t, "the body", pull.Body, "FAIL", "Cost unknown", "shortened")
 	wantNone(t, "title, body and commit", pull.Title+pull.Body+p.git("log", "-1", "--format=%B", pull.Head), "@team", "Fixes #1", "##[")
-	for _, job := range []*rehearsal.Job{run.Admit, run.Run, run.Publish} {
+	for _, job := range []*simulation.Job{run.Admit, run.Run, run.Publish} {
 		wantNone(t, "a log", job.Log(), "##[")
 		for line := range strings.Lines(job.Log()) {
 			if line = strings.TrimSpace(line); strings.HasPrefix(line, "::") && !strings.HasPrefix(line, "::error::The task") {
@@ -254,7 +254,7 @@ func TestOddNamesAndAMovedBase(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p.before = func(step string, _ *rehearsal.Job) {
+	p.before = func(step string, _ *simulation.Job) {
 		if step == "publish" {
 			if _, err := p.Commit(branch, files{"README.md": "theirs\n"}); err != nil {
 				t.Error(err)
@@ -283,7 +283,7 @@ func TestSettingOffLeavesABranchAndALink(t *testing.T) {
 func TestAStrangerIsNotAdmitted(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil, "", doing("touch new.txt"))
-	p.SetRole(rehearsal.Maintainer, "triage")
+	p.SetRole(simulation.Maintainer, "triage")
 	run := p.dispatch("Add a file")
 	if run.Admit.Green() || run.Admit.Outputs()["admitted"] != "false" || p.git("for-each-ref", "refs/surehand") != "" {
 		t.Errorf("green %v, outputs %v", run.Admit.Green(), run.Admit.Outputs())
@@ -294,7 +294,7 @@ func TestAStrangerIsNotAdmitted(t *testing.T) {
 func TestAHugeEventIsRefusedUnread(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil, "", doing("touch new.txt"))
-	jobs, err := p.Play(t.Context(), p.StartRunFor(githubtest.Event{Name: "issue_comment"}), nil, func(_ string, job *rehearsal.Job) {
+	jobs, err := p.Play(t.Context(), p.StartRunFor(githubtest.Event{Name: "issue_comment"}), nil, func(_ string, job *simulation.Job) {
 		if err := os.Truncate(filepath.Join(job.Disk, "event.json"), 1<<38); err != nil {
 			t.Fatal(err)
 		}
@@ -318,7 +318,7 @@ func TestTroubleInTheRunJobReachesTheSummary(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, nil, test.settings, doing("touch new.txt"))
-			p.before = func(_ string, job *rehearsal.Job) {
+			p.before = func(_ string, job *simulation.Job) {
 				job.Env = append(job.Env, "DOCKER_HOST=unix://"+filepath.Join(job.Disk, "none"))
 			}
 			run := p.play(p.StartRun(), map[string]string{"task": "Add a file", "model": test.model})
@@ -335,7 +335,7 @@ func TestDamagedWorkIsNotPublished(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil, "", doing("touch new.txt"))
 	run := p.StartRun()
-	p.before = func(step string, _ *rehearsal.Job) {
+	p.before = func(step string, _ *simulation.Job) {
 		if step == "publish" {
 			for _, artifact := range p.Artifacts(run.ID) {
 				p.PutArtifact(run.ID, artifact.Name, artifact.Zip[:len(artifact.Zip)/2])

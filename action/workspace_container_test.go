@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -32,7 +32,7 @@ func TestASandboxHasTheJobsSubmodulesAndNoLeftovers(t *testing.T) {
 	runGit(t, clone, "submodule", "add", "-q", library, "lib")
 	runGit(t, clone, "commit", "-qm", "Add a submodule")
 	p.git("fetch", "-q", clone, "main:main")
-	p.before = func(step string, job *rehearsal.Job) {
+	p.before = func(step string, job *simulation.Job) {
 		if job.Env = append(job.Env, "DOCKER_HOST="+os.Getenv("DOCKER_HOST")); step == "run" {
 			runGit(t, job.Disk, "clone", "-q", "--depth=1", "--recurse-submodules", "file://"+p.GitDir, "workspace")
 			write(filepath.Join(job.Disk, "workspace/lib/other.txt"), "leftover\n")

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/providertest"
+	"github.com/surehand-dev/surehand/runner/internal/model/providertest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )

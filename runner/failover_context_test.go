@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/runner/internal/providertest"
+	"github.com/surehand-dev/surehand/runner/internal/model/providertest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/internal/providertest"
+	"github.com/surehand-dev/surehand/runner/internal/model/providertest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

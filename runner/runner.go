@@ -11,11 +11,11 @@ import (
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/control"
-	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
 	"github.com/surehand-dev/surehand/runner/internal/cli"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

@@ -35,7 +35,7 @@ func (noWork) Is(target error) bool { return target == ErrNotNeeded }
 
 // Request asks for a new task, or for the next leg of one.
 type Request struct {
-	// Task is what the person typed: a new task, or a command with an id. From a GitHub App, it is that of a Summons or a Revival.
+	// Task is what the person typed: a new task, or a command with an id. From a GitHub App, it is that of a Trigger or a Revival.
 	Task string
 	// BaseBranch is the branch that a new task works from. Empty means the default branch.
 	BaseBranch string

@@ -12,7 +12,7 @@ import (
 	"os/exec"
 	"regexp"
 
-	"github.com/surehand-dev/surehand/action/internal/rehearsal"
+	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 )
@@ -70,13 +70,13 @@ func Run(ctx context.Context, out io.Writer) error {
 func showPullRequest(ctx context.Context, out io.Writer, program, dir string) error {
 	model := modeltest.NewServer(script())
 	defer model.Close()
-	stage, err := rehearsal.New(dir, program, map[string]string{"stats.sh": statsFile, "test.sh": testFile,
+	stage, err := simulation.New(dir, program, map[string]string{"stats.sh": statsFile, "test.sh": testFile,
 		config.Path: fmt.Sprintf("models: [{model: compat/scripted, base_url: %q}]\nimage: host\naccept: sh test.sh\n", model.URL)})
 	if err != nil {
 		return err
 	}
 	defer stage.Close()
-	jobs, err := stage.Play(ctx, stage.StartRun(), map[string]string{"task": task}, func(step string, job *rehearsal.Job) {
+	jobs, err := stage.Play(ctx, stage.StartRun(), map[string]string{"task": task}, func(step string, job *simulation.Job) {
 		heading(out, step+" job")
 		// Publish logs the report, which the pull request shows again.
 		if job.Run() == nil && step == "publish" {

@@ -48,7 +48,7 @@ func start(t *testing.T, database string) *site {
 
 func (s *site) add(id, repository string, number int, outcome store.Outcome, detail string) {
 	_, err := s.store.Accept(s.t.Context(), store.Delivery{ID: id, Event: "issue_comment", Repository: repository, Installation: 1, Actor: "maintainer",
-		Summons: &workflows.Summons{Kind: "issue_comment", Number: number, ID: int64(number), Body: "/surehand private words"}})
+		Trigger: &workflows.Trigger{Kind: "issue_comment", Number: number, ID: int64(number), Body: "/surehand private words"}})
 	must(s.t, err)
 	must(s.t, s.store.Finish(s.t.Context(), id, outcome, detail))
 }

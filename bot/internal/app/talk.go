@@ -29,7 +29,7 @@ const (
 )
 
 // React reacts to the comment, the review, or for a label the issue. GitHub keeps only one reaction of a kind.
-func (r *Repository) React(ctx context.Context, to *workflows.Summons, with Reaction) (err error) {
+func (r *Repository) React(ctx context.Context, to *workflows.Trigger, with Reaction) (err error) {
 	api := r.api(talking)
 	switch to.Kind {
 	case "issue_comment":
@@ -62,8 +62,8 @@ func reactToReview(ctx context.Context, api *github.Client, nodeID string, with 
 	return fmt.Errorf("GitHub refused the reaction: %s", reply.Errors[0].Message)
 }
 
-// Reply comments on the summons's issue or pull request, unless an earlier try since then has left this kind of reply to it.
-func (r *Repository) Reply(ctx context.Context, to *workflows.Summons, kind string, since time.Time, text string) error {
+// Reply comments on the trigger's issue or pull request, unless an earlier try since then has left this kind of reply to it.
+func (r *Repository) Reply(ctx context.Context, to *workflows.Trigger, kind string, since time.Time, text string) error {
 	api := r.api(talking)
 	// A label's key holds its name, which could end the HTML comment.
 	marker := fmt.Sprintf("<!-- surehand bot %s %x -->", kind, to.Key)

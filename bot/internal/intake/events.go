@@ -20,14 +20,14 @@ const runEvent = "workflow_run"
 var repositoryName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,100}/[\w.-]{1,100}$`) })
 
 // concernsUs reports whether an event's body is worth keeping in memory.
-func concernsUs(event string) bool { return workflows.MaySummon(event) || event == runEvent }
+func concernsUs(event string) bool { return workflows.MayTrigger(event) || event == runEvent }
 
 // read returns a delivery without its id, or nil if the payload is no concern of ours.
 func read(event string, payload []byte) (d *store.Delivery, err error) {
 	if event == runEvent {
 		d, err = readRun(payload)
 	} else {
-		d, err = readSummons(event, payload)
+		d, err = readTrigger(event, payload)
 	}
 	switch {
 	case d == nil:
@@ -41,12 +41,12 @@ func read(event string, payload []byte) (d *store.Delivery, err error) {
 	return d, nil
 }
 
-func readSummons(event string, payload []byte) (*store.Delivery, error) {
-	s, err := workflows.ReadSummons(event, payload)
+func readTrigger(event string, payload []byte) (*store.Delivery, error) {
+	s, err := workflows.ReadTrigger(event, payload)
 	if s == nil {
 		return nil, err
 	}
-	return &store.Delivery{Repository: s.Repository, Installation: s.Installation, Actor: s.Actor, Summons: s}, nil
+	return &store.Delivery{Repository: s.Repository, Installation: s.Installation, Actor: s.Actor, Trigger: s}, nil
 }
 
 func readRun(payload []byte) (*store.Delivery, error) {

@@ -30,7 +30,7 @@ type arrival struct {
 // Accept stores a delivery and its job, and returns once both are on disk. It is not fresh, and gets no job, if its id
 // is known, or if another delivery has brought the same comment, review, label or run.
 func (s *Store) Accept(ctx context.Context, d Delivery) (fresh bool, err error) {
-	if d.ID == "" || d.ID != storable(d.ID) || (d.Summons == nil) == (d.Run == nil) {
+	if d.ID == "" || d.ID != storable(d.ID) || (d.Trigger == nil) == (d.Run == nil) {
 		return false, errors.New("a delivery needs an id, and either a summons or a run")
 	}
 	a := &arrival{Delivery: d, subject: subjectOf(d), done: make(chan error, 1)}
@@ -155,10 +155,10 @@ func subjectOf(d Delivery) string {
 	switch {
 	case d.Run != nil:
 		what = fmt.Sprintf("run %d %d", d.Run.ID, d.Run.Attempt)
-	case d.Summons.ID != 0:
-		what = fmt.Sprintf("%s %d", d.Summons.Kind, d.Summons.ID)
+	case d.Trigger.ID != 0:
+		what = fmt.Sprintf("%s %d", d.Trigger.Kind, d.Trigger.ID)
 	default:
-		what = d.Summons.Key
+		what = d.Trigger.Key
 	}
 	return storable(strings.ToLower(d.Repository) + " " + what)
 }

@@ -30,12 +30,12 @@ const (
 	Failed     Outcome = "failed"
 )
 
-// Delivery is what the bot keeps of a webhook. It has either a Summons or a Run.
+// Delivery is what the bot keeps of a webhook. It has either a Trigger or a Run.
 type Delivery struct {
 	ID, Event, Repository string
 	Installation          int64
 	Actor                 string
-	Summons               *workflows.Summons
+	Trigger               *workflows.Trigger
 	Run                   *DeadRun
 
 	// The store sets the rest. Failures counts the calls of NoteFailure since the last Retry.
@@ -53,17 +53,17 @@ type DeadRun struct {
 
 // request is the column of that name. The comment's text has its own, so that it can be dropped.
 type request struct {
-	Summons *workflows.Summons `json:"summons,omitempty"`
+	Trigger *workflows.Trigger `json:"summons,omitempty"`
 	Run     *DeadRun           `json:"run,omitempty"`
 }
 
 func (d *Delivery) split() (request, []byte) {
-	if d.Summons == nil {
+	if d.Trigger == nil {
 		return request{Run: d.Run}, nil
 	}
-	summons := *d.Summons
-	summons.Body = ""
-	return request{Summons: &summons}, []byte(d.Summons.Body)
+	trigger := *d.Trigger
+	trigger.Body = ""
+	return request{Trigger: &trigger}, []byte(d.Trigger.Body)
 }
 
 // deliveryColumns and then the body, or NULL, are what scanDelivery reads.
@@ -82,9 +82,9 @@ func scanDelivery(scan func(...any) error) (d Delivery, err error) {
 	if err := json.Unmarshal(encoded, &stored); err != nil {
 		return d, err
 	}
-	d.Summons, d.Run, d.Received, d.Updated = stored.Summons, stored.Run, time.UnixMilli(received), time.UnixMilli(updated)
-	if d.Summons != nil {
-		d.Summons.Body = string(body)
+	d.Trigger, d.Run, d.Received, d.Updated = stored.Trigger, stored.Run, time.UnixMilli(received), time.UnixMilli(updated)
+	if d.Trigger != nil {
+		d.Trigger.Body = string(body)
 	}
 	return d, nil
 }

@@ -16,13 +16,13 @@ const (
 	StopTimeout = 5 * time.Second
 )
 
-// SummonsJob asks for a delivery with a Summons to be passed on. It is in River's default queue.
-type SummonsJob struct {
+// TriggerJob asks for a delivery with a Trigger to be passed on. It is in River's default queue.
+type TriggerJob struct {
 	Delivery string `json:"delivery"`
 }
 
 // Kind is the job's stored name.
-func (SummonsJob) Kind() string { return "summons_v1" }
+func (TriggerJob) Kind() string { return "summons_v1" }
 
 // RevivalJob asks for a delivery with a Run to be looked into. It is in River's default queue.
 type RevivalJob struct {
@@ -36,7 +36,7 @@ func (d *Delivery) job() river.JobArgs {
 	if d.Run != nil {
 		return RevivalJob{d.ID}
 	}
-	return SummonsJob{d.ID}
+	return TriggerJob{d.ID}
 }
 
 // Queue returns a client, not yet started, that works the jobs. It sets the config's timing.

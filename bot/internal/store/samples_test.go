@@ -36,8 +36,8 @@ func TestADatabaseOfTheFirstReleaseKeepsItsWork(t *testing.T) {
 		defer s.Close()
 
 		failed, err := s.Get(t.Context(), "failed")
-		if sent := commentDelivery("failed", 1); err != nil || failed.Outcome != store.Failed || !reflect.DeepEqual(failed.Summons, sent.Summons) {
-			t.Errorf("got %+v %+v, %v", failed, failed.Summons, err)
+		if sent := commentDelivery("failed", 1); err != nil || failed.Outcome != store.Failed || !reflect.DeepEqual(failed.Trigger, sent.Trigger) {
+			t.Errorf("got %+v %+v, %v", failed, failed.Trigger, err)
 		}
 		is(t, false)(s.Accept(t.Context(), commentDelivery("the same comment", 1)))
 

@@ -19,7 +19,7 @@ func (b bench) fairness(t *testing.T) {
 		is(t, true)(b.Accept(t.Context(), d))
 	}
 	workers, started := river.NewWorkers(), make(chan string, flood+1)
-	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[store.SummonsJob]) error {
+	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[store.TriggerJob]) error {
 		started <- job.Args.Delivery
 		<-t.Context().Done()
 		return nil

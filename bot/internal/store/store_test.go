@@ -23,7 +23,7 @@ import (
 
 func commentDelivery(id string, comment int64) store.Delivery {
 	return store.Delivery{ID: id, Event: "issue_comment", Repository: "example/app", Installation: 1 << 40, Actor: "writer",
-		Summons: &workflows.Summons{Kind: "issue_comment", ID: comment, Body: "/surehand it's \x00 $1 é", Key: fmt.Sprint("comment-", comment)}}
+		Trigger: &workflows.Trigger{Kind: "issue_comment", ID: comment, Body: "/surehand it's \x00 $1 é", Key: fmt.Sprint("comment-", comment)}}
 }
 
 // is compares the results of a call with what is wanted: is(t, want)(call()).
@@ -113,7 +113,7 @@ func (b bench) ids(t *testing.T, filter store.Filter) (string, error) {
 	var ids []string
 	for _, d := range found {
 		ids = append(ids, d.ID)
-		if d.Summons != nil && d.Summons.Body != "" {
+		if d.Trigger != nil && d.Trigger.Body != "" {
 			t.Errorf("%s is listed with its text", d.ID)
 		}
 	}
@@ -127,22 +127,22 @@ func (b bench) life(t *testing.T) {
 		got, err := b.Get(ctx, "a")
 		succeeds(t, err)
 		want := commentDelivery("a", 1)
-		want.Outcome, want.Detail, want.Failures, want.Summons.Body, want.Received, want.Updated = outcome, detail, failures, body, got.Received, got.Updated
+		want.Outcome, want.Detail, want.Failures, want.Trigger.Body, want.Received, want.Updated = outcome, detail, failures, body, got.Received, got.Updated
 		if !reflect.DeepEqual(got, want) {
-			t.Errorf("got %+v %+v\nwant %+v %+v", got, got.Summons, want, want.Summons)
+			t.Errorf("got %+v %+v\nwant %+v %+v", got, got.Trigger, want, want.Trigger)
 		}
 	}
 	is(t, true)(b.Accept(ctx, sent))
 	is(t, true)(b.Accept(ctx, commentDelivery("b", 2)))
-	expect(store.Pending, "", 0, sent.Summons.Body)
+	expect(store.Pending, "", 0, sent.Trigger.Body)
 	is(t, store.ErrNotFailed)(b.Retry(ctx, "a"), nil)
 	is(t, store.ErrNotFound)(b.Retry(ctx, "\x00\xff"), nil)
 
 	succeeds(t, b.NoteFailure(ctx, "a", "bad\x00\xff gateway"))
-	expect(store.Pending, "bad gateway", 1, sent.Summons.Body)
+	expect(store.Pending, "bad gateway", 1, sent.Trigger.Body)
 	is(t, "a")(b.ids(t, store.Filter{Troubled: true}))
 	succeeds(t, b.Finish(ctx, "a", store.Failed, "gave up"))
-	expect(store.Failed, "gave up", 1, sent.Summons.Body)
+	expect(store.Failed, "gave up", 1, sent.Trigger.Body)
 	is(t, 1)(b.Backlog(ctx))
 	is(t, "b a")(b.ids(t, store.Filter{Repository: "Example/App"}))
 	is(t, "b")(b.ids(t, store.Filter{Limit: 1}))
@@ -165,16 +165,16 @@ func (b bench) duplicates(t *testing.T) {
 		is(t, true)(b.Has(t.Context(), id))
 	}
 	label := func(key string) func(*store.Delivery) {
-		return func(d *store.Delivery) { d.Summons = &workflows.Summons{Kind: "issues", Key: key} }
+		return func(d *store.Delivery) { d.Trigger = &workflows.Trigger{Kind: "issues", Key: key} }
 	}
 	run := func(attempt int) func(*store.Delivery) {
-		return func(d *store.Delivery) { d.Summons, d.Run = nil, &store.DeadRun{ID: 1, Attempt: attempt} }
+		return func(d *store.Delivery) { d.Trigger, d.Run = nil, &store.DeadRun{ID: 1, Attempt: attempt} }
 	}
 	accept("first", true, func(*store.Delivery) {})
-	accept("first", false, func(d *store.Delivery) { d.Summons.ID = 2 })
+	accept("first", false, func(d *store.Delivery) { d.Trigger.ID = 2 })
 	accept("same-comment", false, func(d *store.Delivery) { d.Repository = "EXAMPLE/app" })
 	accept("elsewhere", true, func(d *store.Delivery) { d.Repository = "example/other" })
-	accept("same-key-and-number", true, func(d *store.Delivery) { d.Summons.Kind = "pull_request_review" })
+	accept("same-key-and-number", true, func(d *store.Delivery) { d.Trigger.Kind = "pull_request_review" })
 	accept("label", true, label("label-1"))
 	accept("same-label", false, label("label-1"))
 	accept("label-anew", true, label("label-2"))
@@ -279,7 +279,7 @@ func (b bench) pruning(t *testing.T) {
 
 func (b bench) working(t *testing.T) {
 	worked, workers := make(chan string, 1), river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[store.SummonsJob]) error {
+	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[store.TriggerJob]) error {
 		worked <- job.Args.Delivery
 		return nil
 	}))

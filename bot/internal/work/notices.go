@@ -25,7 +25,7 @@ type notice struct {
 
 // turnAway replies, or only reacts where the issue has had this notice.
 func (t *task) turnAway(ctx context.Context, n notice) (ending, error) {
-	name := strings.ToLower(fmt.Sprintf("%s#%d %s %s", t.Repository, t.Summons.Number, n.kind, n.occasion))
+	name := strings.ToLower(fmt.Sprintf("%s#%d %s %s", t.Repository, t.Trigger.Number, n.kind, n.occasion))
 	first, err := t.store.Once(ctx, name, t.ID)
 	if err != nil {
 		return ending{}, err
@@ -33,7 +33,7 @@ func (t *task) turnAway(ctx context.Context, n notice) (ending, error) {
 	if !first {
 		return n.ending, t.react(ctx, app.Confused)
 	}
-	if err := t.github.Reply(ctx, t.Summons, n.kind, t.Received, n.text); err != nil {
+	if err := t.github.Reply(ctx, t.Trigger, n.kind, t.Received, n.text); err != nil {
 		return ending{}, fmt.Errorf("%s, and the reply that says so failed: %w", n.detail, err)
 	}
 	return n.ending, nil
@@ -56,7 +56,7 @@ func (t *task) overCap(verdict store.Verdict) notice {
 }
 
 func (t *task) refusedByGitHub(reason string) notice {
-	return notice{ending{store.Failed, "GitHub refused the dispatch: " + reason}, "refused", t.Summons.Key, notStarted +
+	return notice{ending{store.Failed, "GitHub refused the dispatch: " + reason}, "refused", t.Trigger.Key, notStarted +
 		"GitHub refused to run the workflow:\n\n" + result.Quote(reason, maxQuoteBytes) + "\n\n" +
 		"Check that Actions and the workflow are enabled, and that `" + workflows.WorkflowPath + "` has the `workflow_dispatch` " +
 		"trigger with the input `task`, as `surehand init` writes it. Then ask again in a new comment."}
@@ -64,7 +64,7 @@ func (t *task) refusedByGitHub(reason string) notice {
 
 // unreachable does not quote the failure, which may name hosts of the operator's.
 func (t *task) unreachable(failure error) notice {
-	return notice{ending{store.Failed, failure.Error()}, "unreachable", t.Summons.Key,
+	return notice{ending{store.Failed, failure.Error()}, "unreachable", t.Trigger.Key,
 		"**Surehand could not start the workflow.** GitHub failed to take the request, however often it was sent. " +
 			"Unless a status comment shows that it started after all, ask again in a new comment."}
 }

@@ -44,7 +44,7 @@ func New(github *app.App, s *store.Store, options settings.Settings, logger *slo
 // Config is for the store's Queue.
 func (b *Bot) Config() river.Config {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[store.SummonsJob]) error {
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[store.TriggerJob]) error {
 		return b.attempt(ctx, job.Args.Delivery, job.Attempt >= job.MaxAttempts)
 	}))
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[store.RevivalJob]) error {

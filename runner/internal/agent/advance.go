@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -17,13 +17,13 @@ const (
 
 // ifLost is what a request counts if the leg dies during it. That is its most, but a reply that may never have come takes
 // no more than half of what is left, so that one crash does not end the task.
-func (p *Purse) ifLost(least, most ledger.Spend) ledger.Spend {
+func (p *Budget) ifLost(least, most ledger.Spend) ledger.Spend {
 	rest := p.limit().Minus(p.Journal.Spent())
 	return least.Plus(most.Minus(least).Within(ledger.Spend{USD: rest.USD / 2, Tokens: rest.Tokens / 2}.Minus(least)))
 }
 
 // advance returns nil once most would count even if the leg died.
-func (p *Purse) advance(d *model.Deployment, most ledger.Spend) error {
+func (p *Budget) advance(d *model.Deployment, most ledger.Spend) error {
 	j, budget := p.Journal, p.Journal.Spec.Config.Caps()
 	spent := j.Spent()
 	if !d.Costs() {
@@ -57,7 +57,7 @@ func (p *Purse) advance(d *model.Deployment, most ledger.Spend) error {
 }
 
 // limit is the total that the leg cannot pass.
-func (p *Purse) limit() ledger.Spend {
+func (p *Budget) limit() ledger.Spend {
 	budget := p.Journal.Spec.Config.Caps()
 	limit := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}
 	if p.Ceiling != nil {
@@ -67,13 +67,13 @@ func (p *Purse) limit() ledger.Spend {
 }
 
 // tried ends the advance for one try. One that is stored off the machine stands, since a new one costs a checkpoint.
-func (p *Purse) tried() {
+func (p *Budget) tried() {
 	if p.Keeper == nil {
 		p.dropAdvance()
 	}
 }
 
-func (p *Purse) dropAdvance() {
+func (p *Budget) dropAdvance() {
 	if p.Journal.Advanced != (journal.Advance{}) {
 		p.Journal.Note(journal.Note{Advance: &journal.Advance{}})
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -55,7 +55,7 @@ func (a *Agent) takeLeave(ctx context.Context) {
 	j := a.Journal
 	needs := j.Needs()
 	approval := len(needs) > 0 && needs[0].Kind == "approval" && j.Open() != nil
-	if a.steps == 0 || a.Guest != nil || !approval && (!a.Relayed || len(needs) > 0) || j.Commit() != nil {
+	if a.steps == 0 || a.Runtime != nil || !approval && (!a.Relayed || len(needs) > 0) || j.Commit() != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, leaveTime)

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"sync"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 

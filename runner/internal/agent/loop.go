@@ -11,7 +11,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -44,13 +44,13 @@ type Agent struct {
 	Journal  *journal.Journal
 	Gate     *gate.Gate
 	Pool     *model.Pool
-	Purse    *Purse
+	Budget   *Budget
 	Tools    []model.Tool
 	Progress *progress.Printer
-	Budget   config.Budget
+	Limits   config.Budget
 	*Clock
-	// Guest, if set, is another program that takes the built-in runtime's place.
-	Guest Runtime
+	// Runtime, if set, is another program that takes the built-in runtime's place.
+	Runtime Runtime
 	// Relayed means that another leg can follow on another machine. The time limit is then a pause, and the agent keeps a baton.
 	Relayed bool
 	// Pause takes a reason to stop after the current step.
@@ -107,7 +107,7 @@ func (a *Agent) step(ctx context.Context) (done bool, err error) {
 			return false, err
 		}
 	}
-	return false, cmp.Or[Runtime](a.Guest, a).Turn(ctx)
+	return false, cmp.Or[Runtime](a.Runtime, a).Turn(ctx)
 }
 
 func (a *Agent) answerCalls(ctx context.Context) error {
@@ -130,8 +130,8 @@ func (a *Agent) answerCalls(ctx context.Context) error {
 }
 
 func (a *Agent) withinLimits() error {
-	if a.steps >= a.Budget.Steps {
-		return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Budget.Steps)}
+	if a.steps >= a.Limits.Steps {
+		return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Limits.Steps)}
 	}
 	return a.MayGoOn()
 }
@@ -150,7 +150,7 @@ func (a *Agent) inTime() error {
 	if time.Now().Before(a.Deadline) {
 		return nil
 	}
-	stop := &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Budget.Minutes)}
+	stop := &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Limits.Minutes)}
 	if a.Relayed {
 		stop.Ending = result.Paused
 	}
@@ -173,7 +173,7 @@ func (a *Agent) Consider(reply model.Reply) error {
 // conclude reports whether the agent's last word ends the work.
 func (a *Agent) conclude(ctx context.Context) (done bool, err error) {
 	if a.Journal.Role == "" {
-		a.Purse.dropAdvance() // a long check may follow
+		a.Budget.dropAdvance() // a long check may follow
 	}
 	if err := a.Journal.Commit(); err != nil {
 		return false, err

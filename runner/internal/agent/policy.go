@@ -1,7 +1,7 @@
 package agent
 
 import (
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -11,7 +11,7 @@ func (a *Agent) stopForGood(failure *model.Error) error {
 	main := a.Journal.Main()
 	main.Note(journal.Note{PolicyStop: a.Gate.Redact.Replace(failure.Error()) + "."})
 	if main.Commit() == nil {
-		_ = a.Purse.Keeper.Flush() // the keeper tries again, and tells of its failures
+		_ = a.Budget.Keeper.Flush() // the keeper tries again, and tells of its failures
 	}
 	return a.policyStop()
 }

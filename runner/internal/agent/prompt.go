@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/worker"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

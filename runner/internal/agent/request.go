@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -66,7 +66,7 @@ func (a *Agent) request() model.Request {
 
 // complete asks the current deployment, if the budgets allow, and labels the cost.
 func (a *Agent) complete(ctx context.Context, request model.Request) (model.Reply, error) {
-	m := &meter{purse: a.Purse, journal: a.Journal, deployment: a.Pool.Current()}
+	m := &meter{budget: a.Budget, journal: a.Journal, deployment: a.Pool.Current()}
 	if request.Raw != nil {
 		m.input = request.Raw.Size / bytesPerToken
 	} else {

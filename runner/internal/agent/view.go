@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
 )
 
 const digestLines = 40

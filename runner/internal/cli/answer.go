@@ -7,9 +7,9 @@ import (
 	"io"
 	"os"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/launch"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -62,7 +62,7 @@ func answer(ctx context.Context, stdout io.Writer, id string, given result.Answe
 			return err
 		}
 		// What the person saw says nothing about a command that was still running.
-		if stopped, err := sandbox.StopLeftovers(ctx, t.ID, launch.StateDir(s.home, t.ID)); err != nil {
+		if stopped, err := workspace.StopLeftovers(ctx, t.ID, launch.StateDir(s.home, t.ID)); err != nil {
 			return err
 		} else if stopped > 0 && given == result.Retry {
 			return fmt.Errorf("%s was still running, and has now been stopped: look again at whether it took effect, and answer again", need.ID)

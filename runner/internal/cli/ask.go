@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 )
 
 // askCommand takes the flags of run, with a question as its task.

@@ -36,19 +36,19 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("doctor", "Check this machine and the repository on GitHub, and say what to fix.", "", &doctorCommand{}),
 		kong.DynamicCommand("checks", "List the checks on batons and other stored prose.", "", &checksCommand{}),
 		workerEntry,
-		guestHookEntry,
+		runtimeHookEntry,
 		kong.Bind(keyStep), // for `init`
 	}
 }
 
 var (
-	runEntry       = kong.DynamicCommand("run", "Work on a task in this checkout.", "", &runCommand{})
-	guestHookEntry = kong.DynamicCommand("guest-hook", "Pass another runtime's hook to the supervisor.", "", &guestHookCommand{}, `hidden:""`)
-	hookEntry      = kong.DynamicCommand("hook", "Apply the controls to another agent's event, read from standard input.", "", &hookCommand{})
-	workerEntry    = kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`)
+	runEntry         = kong.DynamicCommand("run", "Work on a task in this checkout.", "", &runCommand{})
+	runtimeHookEntry = kong.DynamicCommand("guest-hook", "Pass another runtime's hook to the supervisor.", "", &runtimeHookCommand{}, `hidden:""`)
+	hookEntry        = kong.DynamicCommand("hook", "Apply the controls to another agent's event, read from standard input.", "", &hookCommand{})
+	workerEntry      = kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`)
 )
 
 // Frequent returns the command of this name, if it is one whose start must be quick. Otherwise it is nil.
 func Frequent(name string) kong.Option {
-	return map[string]kong.Option{"run": runEntry, "hook": hookEntry, "worker": workerEntry, "guest-hook": guestHookEntry}[name]
+	return map[string]kong.Option{"run": runEntry, "hook": hookEntry, "worker": workerEntry, "guest-hook": runtimeHookEntry}[name]
 }

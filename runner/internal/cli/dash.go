@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/policy"
+	"github.com/surehand-dev/surehand/runner/internal/cli/policy"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
 )

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/container"
-	"github.com/surehand-dev/surehand/runner/internal/httptool"
-	"github.com/surehand-dev/surehand/runner/internal/keys"
-	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 )
 
 // examineGit also returns the checkout, or "" if there is none.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/httptool"
-	"github.com/surehand-dev/surehand/runner/internal/mcptool"
+	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/agent/mcptool"
 )
 
 // examineServers connects to each MCP server as a task would, and calls no tool.

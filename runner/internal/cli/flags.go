@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 )
 
 const maxWait = 48 * time.Hour

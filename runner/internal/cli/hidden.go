@@ -5,8 +5,8 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/surehand-dev/surehand/runner/internal/guest"
-	"github.com/surehand-dev/surehand/runner/internal/worker"
+	"github.com/surehand-dev/surehand/runner/internal/agent/runtimes"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 )
 
 type workerCommand struct {
@@ -22,6 +22,6 @@ func (workerCommand) Run() error {
 	}{os.Stdin, os.Stdout})
 }
 
-type guestHookCommand struct{}
+type runtimeHookCommand struct{}
 
-func (guestHookCommand) Run() error { return guest.PassHook(os.Stdin, os.Stdout) }
+func (runtimeHookCommand) Run() error { return runtimes.PassHook(os.Stdin, os.Stdout) }

@@ -14,8 +14,8 @@ import (
 	"github.com/goccy/go-yaml/parser"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
 // recordModel adds a model that answered to the user's config.

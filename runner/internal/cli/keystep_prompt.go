@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/keys"
+	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
 // ask reads a line from the terminal. Echo is off before the question shows, and Ctrl-C gives io.EOF with echo back on.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/launch"
-	"github.com/surehand-dev/surehand/runner/internal/lessons"
+	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 )
 
 const maxStaleDays = 36_500

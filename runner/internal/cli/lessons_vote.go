@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/lessons"
+	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

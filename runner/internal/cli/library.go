@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/launch"
-	"github.com/surehand-dev/surehand/runner/internal/library"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/agent/library"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 )
 
 // workingMarkdown reads what a task that began now would find under dir, and has a sentence on each file that it would not.

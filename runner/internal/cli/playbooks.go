@@ -8,8 +8,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/surehand-dev/surehand/runner/internal/launch"
-	"github.com/surehand-dev/surehand/runner/internal/library"
+	"github.com/surehand-dev/surehand/runner/internal/agent/library"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 )
 
 type playbooksCommand struct {

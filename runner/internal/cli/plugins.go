@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/surehand-dev/surehand/runner/internal/launch"
-	"github.com/surehand-dev/surehand/runner/internal/library"
-	"github.com/surehand-dev/surehand/runner/internal/plugin"
+	"github.com/surehand-dev/surehand/runner/internal/agent/library"
+	"github.com/surehand-dev/surehand/runner/internal/agent/plugin"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 )
 

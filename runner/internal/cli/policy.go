@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/surehand-dev/surehand/runner/internal/policy"
+	"github.com/surehand-dev/surehand/runner/internal/cli/policy"
 )
 
 type policyCommand struct {

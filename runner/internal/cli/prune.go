@@ -6,9 +6,9 @@ import (
 	"io"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/checkout"
-	"github.com/surehand-dev/surehand/runner/internal/launch"
 	"github.com/surehand-dev/surehand/runner/internal/leg"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
 )
 
 type pruneCommand struct {

@@ -11,11 +11,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/keys"
-	"github.com/surehand-dev/surehand/runner/internal/launch"
-	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local/keys"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 )
 
 // maxTaskRunes is what the Actions tab takes, so that a task that works here works there.

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/surehand-dev/surehand/runner/internal/launch"
-	"github.com/surehand-dev/surehand/runner/internal/service"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local/service"
 )
 
 type schemaCommand struct {

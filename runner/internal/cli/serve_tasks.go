@@ -11,8 +11,8 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/launch"
-	"github.com/surehand-dev/surehand/runner/internal/service"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local/service"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/launch"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

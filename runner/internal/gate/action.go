@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/shell"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
 // action is a call, and what can be known of it before it runs.

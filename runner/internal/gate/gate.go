@@ -13,14 +13,14 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
-	"github.com/surehand-dev/surehand/runner/internal/httptool"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/shell"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -33,7 +33,7 @@ var ErrCutShort = errors.New("the time limit interrupted a call")
 // Gate runs the calls of one leg.
 type Gate struct {
 	Journal  *journal.Journal
-	Sandbox  *sandbox.Sandbox
+	Sandbox  *workspace.Sandbox
 	HTTP     *httptool.Set
 	Progress *progress.Printer
 	// Redact hides our own keys, which a command on the host may come across.

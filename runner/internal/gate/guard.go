@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/shell"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
 )
 
 // ErrNotPutBack means that the workspace holds what it must not, so that it may not be saved.

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/shell"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 )
 
 // missesInputs reports whether a weighty command, written for another sandbox, may need files that did not come along.

@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/probe"
-	"github.com/surehand-dev/surehand/runner/internal/shell"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/probe"
+	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 )
 
 // plan says how a crash during the action would be settled.

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
-	"github.com/surehand-dev/surehand/runner/internal/httptool"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/process"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 )
 
 // run starts the effect, or starts it again.

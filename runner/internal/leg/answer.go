@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/cite"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
+	"github.com/surehand-dev/surehand/runner/internal/agent/cite"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 )
 
 // answer is the whole leg for a question. It runs none of the repository's code: no setup, no check and no shell.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

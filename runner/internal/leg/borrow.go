@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 )
 
 // borrowed lists what a check on a person's machine needs from their checkout, such as node_modules. With a setup

@@ -1,9 +1,9 @@
 package leg
 
 import (
-	"github.com/surehand-dev/surehand/runner/internal/checkout"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
 )
 
 // ownBranch keeps a task's work off a branch that the person has switched to.

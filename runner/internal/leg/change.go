@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

@@ -10,10 +10,10 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/process"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -131,7 +131,7 @@ func (l *Leg) check(ctx context.Context, change *changeset.Set, lent []string) (
 }
 
 // freshCopy sets up the base plus change in a place that the agent never touched. setUp has its tree, and says how setup went.
-func (l *Leg) freshCopy(ctx context.Context, change *changeset.Set, lent []string, deadline time.Time) (_ *sandbox.Sandbox, setUp *result.Check, err error) {
+func (l *Leg) freshCopy(ctx context.Context, change *changeset.Set, lent []string, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
 	box, err := l.freshSandbox(ctx)
 	if err != nil {
 		return nil, nil, cannot("The sandbox for the check could not start: %v", err)
@@ -163,7 +163,7 @@ func (l *Leg) freshCopy(ctx context.Context, change *changeset.Set, lent []strin
 }
 
 // revertSetup keeps the verdict about the tree that is published, even where setup regenerates a tracked file.
-func (l *Leg) revertSetup(ctx context.Context, box *sandbox.Sandbox) error {
+func (l *Leg) revertSetup(ctx context.Context, box *workspace.Sandbox) error {
 	if len(l.config.Setup) == 0 {
 		return nil
 	}

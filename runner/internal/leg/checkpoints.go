@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 )
 
 // setupAdvice lists the failed command and those after it, which never ran.

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/controls"
-	"github.com/surehand-dev/surehand/runner/internal/process"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/gate/controls"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -100,7 +100,7 @@ func (l *Leg) controlsAtStop(ctx context.Context) (string, error) {
 // stopCopy is one fresh copy of the change, made when the first command needs it.
 type stopCopy struct {
 	leg   *Leg
-	box   *sandbox.Sandbox
+	box   *workspace.Sandbox
 	setUp *result.Check
 }
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -42,7 +42,7 @@ func (l *Leg) testCriteria(ctx context.Context) error {
 }
 
 // testCriterion goes through the gate, since a model wrote the command.
-func (l *Leg) testCriterion(ctx context.Context, box *sandbox.Sandbox, c *result.Criterion, deadline time.Time) error {
+func (l *Leg) testCriterion(ctx context.Context, box *workspace.Sandbox, c *result.Criterion, deadline time.Time) error {
 	if time.Until(deadline) < time.Second {
 		c.Output = "The criteria ran out of time (budget.check_minutes)."
 		return nil

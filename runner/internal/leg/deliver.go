@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
-	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -22,7 +22,7 @@ const (
 )
 
 // personsCheckout is the worker in a person's own checkout, or nil.
-func (l *Leg) personsCheckout() *sandbox.Sandbox {
+func (l *Leg) personsCheckout() *workspace.Sandbox {
 	if l.inPlace() {
 		return l.agent
 	}

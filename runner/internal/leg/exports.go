@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/process"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 )
 
 const exportsVersion = "exports/v1"
@@ -34,7 +34,7 @@ func keepExports(stateDir string, exports []process.Exports) error {
 	return files.Write(exportsFile(stateDir), content)
 }
 
-func restoreExports(ctx context.Context, stateDir string, box *sandbox.Sandbox) error {
+func restoreExports(ctx context.Context, stateDir string, box *workspace.Sandbox) error {
 	var stored storedExports
 	content, err := os.ReadFile(exportsFile(stateDir))
 	if errors.Is(err, os.ErrNotExist) {

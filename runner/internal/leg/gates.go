@@ -4,14 +4,14 @@ import (
 	"context"
 	"os"
 
-	"github.com/surehand-dev/surehand/runner/internal/files"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/shell"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
-func (l *Leg) newGate(j *journal.Journal, box *sandbox.Sandbox) *gate.Gate {
+func (l *Leg) newGate(j *journal.Journal, box *workspace.Sandbox) *gate.Gate {
 	g := &gate.Gate{Journal: j, Sandbox: box, HTTP: l.HTTP, Progress: l.Progress, Redact: l.redact, Deadline: l.clock.Deadline,
 		Place: l.placeOf(box), OnHost: l.onHost(), Ask: l.config.Ask}
 	if l.controlled() {
@@ -44,7 +44,7 @@ func (l *Leg) agentGate() *gate.Gate {
 }
 
 // sideGate refuses what would need a person, or act off the machine.
-func (l *Leg) sideGate(side *journal.Journal, box *sandbox.Sandbox) *gate.Gate {
+func (l *Leg) sideGate(side *journal.Journal, box *workspace.Sandbox) *gate.Gate {
 	g := l.newGate(side, box)
 	g.Unattended, g.NoRemote = true, true
 	g.SetHold = func(func(context.Context, string) error) { l.setHold(nil) }
@@ -59,7 +59,7 @@ func (l *Leg) setHold(hold func(context.Context, string) error) {
 	l.network.SetPolicy(policy)
 }
 
-func (l *Leg) placeOf(box *sandbox.Sandbox) shell.Place {
+func (l *Leg) placeOf(box *workspace.Sandbox) shell.Place {
 	if !l.onHost() {
 		return shell.Place{Dir: box.Dir, Home: "/root", Scratch: "/tmp"}
 	}

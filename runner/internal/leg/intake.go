@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/stage"
+	"github.com/surehand-dev/surehand/runner/internal/agent/stage"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

@@ -12,19 +12,19 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
-	"github.com/surehand-dev/surehand/runner/internal/controls"
+	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/agent/runtimes"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
-	"github.com/surehand-dev/surehand/runner/internal/guest"
-	"github.com/surehand-dev/surehand/runner/internal/httptool"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/controls"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/model/recording"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
-	"github.com/surehand-dev/surehand/runner/internal/tape"
-	"github.com/surehand-dev/surehand/runner/internal/worker"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -36,14 +36,14 @@ type Leg struct {
 	Number  int
 	Journal *journal.Journal
 	Pool    *model.Pool
-	// Guest is nil for the built-in runtime.
-	Guest *guest.Program
+	// Runtime is nil for the built-in runtime.
+	Runtime *runtimes.Program
 	// Warm names the deployment to stay on, if any.
 	Warm model.Usage
-	// Ceiling is as in agent.Purse, and Wait as in agent.Clock. Recorder may be nil.
+	// Ceiling is as in agent.Budget, and Wait as in agent.Clock. Recorder may be nil.
 	Ceiling  *ledger.Spend
 	Wait     time.Duration
-	Recorder *tape.Recorder
+	Recorder *recording.Recorder
 	// Checkout is the repository's folder. Disposable means that it was made for this task, and is nobody's own.
 	Checkout   string
 	Disposable bool
@@ -72,11 +72,11 @@ type Leg struct {
 	clock   agent.Clock
 	redact  *strings.Replacer
 	network *netgate.Gate
-	purse   *agent.Purse
+	budget  *agent.Budget
 	// controls is nil until controlled has found a rule.
 	controls *controls.Engine
 	// agent is where the agent works. home is the worker in a person's checkout, when the agent is in a container.
-	agent, home *sandbox.Sandbox
+	agent, home *workspace.Sandbox
 	source      string
 	beginning   worker.Beginning
 	change      *change
@@ -100,7 +100,7 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 	l.config, l.redact, l.network = l.Journal.Spec.Config, Redactor(l.Secrets), netgate.New()
 	l.preset, l.clock = l.config.Stages(), agent.Clock{Deadline: time.Now().Add(minutes(l.config.Budget.Minutes)), Wait: l.Wait}
 	l.result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Model: l.Pool.Current().Name()}
-	l.purse = &agent.Purse{Journal: l.Journal, Ceiling: l.Ceiling, Keeper: l.Keeper}
+	l.budget = &agent.Budget{Journal: l.Journal, Ceiling: l.Ceiling, Keeper: l.Keeper}
 	defer l.close()
 	stopKeeping := l.keepCheckpoints(ctx)
 	l.begin()
@@ -124,7 +124,7 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 	if l.Recorder != nil {
 		l.end(ctx, l.Recorder.Save())
 	}
-	_ = l.purse.Settle() // if this fails, the task only holds a little more of the day than it used
+	_ = l.budget.Settle() // if this fails, the task only holds a little more of the day than it used
 	l.report()
 	stopKeeping()
 	if l.change == nil {
@@ -138,7 +138,7 @@ func (l *Leg) checkBudget() error {
 	if l.Journal.Finished() || len(l.Journal.Unanswered) > 0 {
 		return nil
 	}
-	return l.purse.Check(l.Pool.Current())
+	return l.budget.Check(l.Pool.Current())
 }
 
 // connectServers comes before anything is spent. A question has use for memory servers only.
@@ -189,7 +189,7 @@ func (l *Leg) finish(ctx context.Context) {
 }
 
 func (l *Leg) close() {
-	for _, box := range []*sandbox.Sandbox{l.agent, l.home} {
+	for _, box := range []*workspace.Sandbox{l.agent, l.home} {
 		if box != nil {
 			box.Close()
 		}
@@ -197,7 +197,7 @@ func (l *Leg) close() {
 	l.network.Close()
 	l.HTTP.Close()
 	removeTree(l.copiesDir())
-	removeTree(l.guestHome())
+	removeTree(l.runtimeHome())
 	if l.result.Ended == result.Clean {
 		removeTree(l.scratchDir())
 	}

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/lessons"
-	"github.com/surehand-dev/surehand/runner/internal/library"
+	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
+	"github.com/surehand-dev/surehand/runner/internal/agent/library"
 )
 
 const faultsToNote = 10

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/internal/agent/mcptool"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/mcptool"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/secrets"

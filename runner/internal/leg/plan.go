@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/agent/stage"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/stage"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/netgate"
-	"github.com/surehand-dev/surehand/runner/internal/process"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/worker"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 )
 
 // prepare does all that can fail before money is spent.
@@ -40,7 +40,7 @@ func (l *Leg) prepare(ctx context.Context) (err error) {
 }
 
 func (l *Leg) setUpAgent(ctx context.Context) error {
-	if err := l.installGuest(ctx); err != nil {
+	if err := l.installRuntime(ctx); err != nil {
 		return err
 	}
 	first := l.Journal.SetupHosts == nil
@@ -72,7 +72,7 @@ func (l *Leg) keepSetupHosts() {
 }
 
 // setUp returns the first setup command that failed, or "". Either way, what runs in box after it is not root.
-func (l *Leg) setUp(ctx context.Context, box *sandbox.Sandbox, deadline time.Time) (failed string, _ process.Result, err error) {
+func (l *Leg) setUp(ctx context.Context, box *workspace.Sandbox, deadline time.Time) (failed string, _ process.Result, err error) {
 	var ran worker.SetUp
 	var exports []process.Exports
 	for _, command := range l.config.Setup {

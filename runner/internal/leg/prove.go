@@ -3,7 +3,7 @@ package leg
 import (
 	"context"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 )
 
 // prove holds the agent's finished work to the check, the plan and the reviewers, in that order, as far as the preset

@@ -5,9 +5,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/surehand-dev/surehand/runner/internal/checkpoint"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

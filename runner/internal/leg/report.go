@@ -10,7 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

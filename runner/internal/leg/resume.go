@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/checkout"
-	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -65,7 +65,7 @@ func (l *Leg) clearAway(ctx context.Context) error {
 		return nil
 	}
 	if l.Number > 1 {
-		stopped, err := sandbox.StopLeftovers(ctx, l.Journal.Task, l.StateDir)
+		stopped, err := workspace.StopLeftovers(ctx, l.Journal.Task, l.StateDir)
 		if err != nil {
 			return cannot("%v", err)
 		}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
-	"github.com/surehand-dev/surehand/runner/internal/stage"
+	"github.com/surehand-dev/surehand/runner/internal/agent/stage"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

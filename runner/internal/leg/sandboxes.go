@@ -11,9 +11,9 @@ import (
 	"strconv"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/container"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
-	"github.com/surehand-dev/surehand/runner/internal/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 )
 
 // inPlace reports whether the agent works in a person's own checkout, which outlives a crash.
@@ -56,7 +56,7 @@ func (l *Leg) exportSource(ctx context.Context) error {
 	return l.home.Export(ctx, l.source)
 }
 
-func (l *Leg) freshSandbox(ctx context.Context) (*sandbox.Sandbox, error) {
+func (l *Leg) freshSandbox(ctx context.Context) (*workspace.Sandbox, error) {
 	if !l.onHost() {
 		return l.startContainer(ctx)
 	}
@@ -69,13 +69,13 @@ func (l *Leg) freshSandbox(ctx context.Context) (*sandbox.Sandbox, error) {
 	return l.startOnHost(ctx, snapshot.Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, l.env())
 }
 
-func (l *Leg) startOnHost(ctx context.Context, place snapshot.Place, env []string) (*sandbox.Sandbox, error) {
-	return sandbox.OnHostFor(ctx, l.Journal.Task, l.StateDir, place, env)
+func (l *Leg) startOnHost(ctx context.Context, place snapshot.Place, env []string) (*workspace.Sandbox, error) {
+	return workspace.OnHostFor(ctx, l.Journal.Task, l.StateDir, place, env)
 }
 
-func (l *Leg) startContainer(ctx context.Context) (*sandbox.Sandbox, error) {
+func (l *Leg) startContainer(ctx context.Context) (*workspace.Sandbox, error) {
 	spec := container.Spec{Image: l.config.Image, Source: l.source, Progress: func(line string) { l.Progress.Stage("%s", line) }}
-	box, err := sandbox.InContainer(ctx, spec, l.network, l.env())
+	box, err := workspace.InContainer(ctx, spec, l.network, l.env())
 	if unusable, found := errors.AsType[container.Unusable](err); found && l.Disposable {
 		err = unusable.Cause // a job has no --image host to fall back on
 	}

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 )
 
 // shed drops the copies of a person's files and of the agent's work, once their checkout holds all that a later leg needs.

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/internal/agent/library"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
-	"github.com/surehand-dev/surehand/runner/internal/library"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
 )
 
 // offerSubagents sets the gate's Delegate, and returns the tool, if the repository has any subagent.

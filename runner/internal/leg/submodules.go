@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/surehand-dev/surehand/runner/internal/files"
-	"github.com/surehand-dev/surehand/runner/internal/sandbox"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
 // submoduleEdits stands for what is uncommitted inside a person's submodules, which no git tree of the checkout shows.
@@ -19,7 +19,7 @@ type submoduleEdits struct {
 }
 
 // editsIn and copyEdits take a nil checkout for none.
-func editsIn(ctx context.Context, checkout *sandbox.Sandbox) (submoduleEdits, error) {
+func editsIn(ctx context.Context, checkout *workspace.Sandbox) (submoduleEdits, error) {
 	if checkout == nil {
 		return submoduleEdits{}, nil
 	}
@@ -28,7 +28,7 @@ func editsIn(ctx context.Context, checkout *sandbox.Sandbox) (submoduleEdits, er
 	return submoduleEdits{size, string(sum.Sum(nil))}, err
 }
 
-func copyEdits(ctx context.Context, checkout, box *sandbox.Sandbox) error {
+func copyEdits(ctx context.Context, checkout, box *workspace.Sandbox) error {
 	if checkout == nil {
 		return nil
 	}
@@ -46,7 +46,7 @@ const submodulesFile = "submodules.patch"
 
 // submoduleWork carries what an agent in a container did inside submodules from leg to leg, as no save holds that.
 type submoduleWork struct {
-	agent, home *sandbox.Sandbox
+	agent, home *workspace.Sandbox
 	file        string
 }
 

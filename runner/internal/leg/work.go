@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
-	"github.com/surehand-dev/surehand/runner/internal/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/tools"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -62,8 +62,8 @@ func (l *Leg) runAgent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	builtin, pool := tools.Definitions(tools.Extras{Baton: l.Disposable, Reply: len(l.Threads) > 0}), l.stay(l.guestPool(l.workPool()))
-	if pool != l.Pool && (l.Guest == nil || l.workPool() != l.Pool) {
+	builtin, pool := tools.Definitions(tools.Extras{Baton: l.Disposable, Reply: len(l.Threads) > 0}), l.stay(l.runtimePool(l.workPool()))
+	if pool != l.Pool && (l.Runtime == nil || l.workPool() != l.Pool) {
 		l.Progress.Stage("Working, with %s.", pool.Current().Label())
 	}
 	loop := l.loop(l.Journal, g, pool, slices.Concat(builtin, subagents, l.HTTP.Definitions()))
@@ -71,7 +71,7 @@ func (l *Leg) runAgent(ctx context.Context) error {
 		g.NoRemote = l.Journal.Stages.Racing
 		return l.controlsBeforeRequest(ctx)
 	}
-	if l.Guest != nil {
+	if l.Runtime != nil {
 		if err := l.invite(loop); err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func (l *Leg) runAgent(ctx context.Context) error {
 }
 
 func (l *Leg) loop(j *journal.Journal, g *gate.Gate, pool *model.Pool, offered []model.Tool) *agent.Agent {
-	loop := &agent.Agent{Journal: j, Gate: g, Pool: pool, Purse: l.purse, Tools: offered, Progress: l.Progress, Budget: l.config.Budget,
+	loop := &agent.Agent{Journal: j, Gate: g, Pool: pool, Budget: l.budget, Tools: offered, Progress: l.Progress, Limits: l.config.Budget,
 		Clock: &l.clock, Relayed: l.Disposable, Pause: l.Pause, Moved: l.moved}
 	if l.Recorder != nil {
 		loop.Record = l.Recorder.Add

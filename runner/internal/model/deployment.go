@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/prices"
+	"github.com/surehand-dev/surehand/runner/internal/model/prices"
 )
 
 // Deployment is one model behind one key.

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/prices"
+	"github.com/surehand-dev/surehand/runner/internal/model/prices"
 )
 
 // provider is a service and its departures from the plain form of its wire.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/prices"
+	"github.com/surehand-dev/surehand/runner/internal/model/prices"
 )
 
 // sold finds a model that nobody can run on a machine of their own, also behind a gateway's prefix.

@@ -1,0 +1,100 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/surehand-dev/surehand/bot/internal/app"
+	"github.com/surehand-dev/surehand/bot/internal/store"
+)
+
+const (
+	// patience is how often a failed dispatch is sent again, which takes at least eight minutes.
+	patience = 9
+	// reactTimeout leaves the dispatch its time.
+	reactTimeout = 4 * time.Second
+)
+
+// passOn dispatches the workflow for a trigger. It writes nothing until it knows that a writer has asked.
+func (t *task) passOn(ctx context.Context) (ending, error) {
+	trigger := t.Trigger
+	repository, err := t.config(ctx)
+	if err != nil {
+		return ending{}, err
+	}
+	if !trigger.Addressed(repository.options) {
+		return ending{store.Ignored, "not meant for Surehand"}, nil
+	}
+	role, err := t.github.RoleOf(ctx, trigger.Actor)
+	if role == "" {
+		return ending{store.Refused, "no write permission"}, err
+	}
+	// A writer below github.role gets only admit's refusal, which must not use up the others' cap.
+	counts := trigger.StartsAgent(repository.options) && role.AtLeast(repository.options.Role)
+	caps := store.Caps{PerInstallation: t.settings.TasksPerInstallation, PerPerson: t.settings.TasksPerPerson}
+	switch verdict, err := t.store.Claim(ctx, t.Delivery, trigger.Key, counts, caps); {
+	case err != nil:
+		return ending{}, err
+	case verdict == store.Taken:
+		return ending{store.Duplicate, "another delivery has passed this request on"}, nil
+	case verdict != store.Granted:
+		return t.turnAway(ctx, t.overCap(verdict))
+	}
+	if err := t.react(ctx, app.Eyes); err != nil {
+		return ending{}, err
+	}
+	if err := t.dispatch(ctx, repository.branch, trigger.Task); err != nil {
+		return t.notDispatched(ctx, repository.branch, err)
+	}
+	t.metrics.DispatchSeconds.Observe(time.Since(t.Received).Seconds())
+	return ending{outcome: store.Dispatched}, nil
+}
+
+// react fails only for a rate limit. The request matters more, and a locked issue takes no reaction.
+func (t *task) react(ctx context.Context, with app.Reaction) error {
+	ctx, cancel := context.WithTimeout(ctx, reactTimeout)
+	defer cancel()
+	err := t.github.React(ctx, t.Trigger, with)
+	if _, limited := app.LimitEnd(err); err == nil || limited {
+		return err
+	}
+	t.log.Warn("no reaction", "error", err)
+	return nil
+}
+
+// notDispatched returns the failure if another try is due, and otherwise tells the writer.
+func (t *task) notDispatched(ctx context.Context, branch string, failure error) (ending, error) {
+	var why notice
+	reason, refused := app.Refused(failure)
+	_, limited := app.LimitEnd(failure)
+	switch {
+	case errors.Is(failure, app.ErrNoWorkflow):
+		why = noWorkflow()
+	case refused && t.stillDefault(ctx, branch):
+		why = t.refusedByGitHub(reason)
+	case refused:
+		return ending{}, errors.New("the default branch may have changed: " + reason)
+	case limited:
+		return ending{}, failure
+	default:
+		return t.retryOrGiveUp(ctx, failure)
+	}
+	if err := t.store.Release(ctx, t.Delivery, t.Trigger.Key); err != nil {
+		return ending{}, err
+	}
+	return t.turnAway(ctx, why)
+}
+
+// retryOrGiveUp counts only dispatches, so that a request which has sat out an outage is not lost to one more error.
+func (t *task) retryOrGiveUp(ctx context.Context, failure error) (ending, error) {
+	if failed, err := t.store.NoteFailedDispatch(ctx, t.ID); err != nil || failed <= patience && !t.last {
+		return ending{}, errors.Join(failure, err)
+	}
+	return t.turnAway(ctx, t.unreachable(failure)) // the claim stays, as a run may have started
+}
+
+func (t *task) stillDefault(ctx context.Context, branch string) bool {
+	now, err := t.github.DefaultBranch(ctx)
+	return err == nil && now == branch
+}

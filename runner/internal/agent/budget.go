@@ -1,0 +1,111 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// shortestReply is the least output, in tokens, for which a request is worth making.
+const shortestReply = 500
+
+// Budget holds a leg to the task's budget and the day's. Days are those of UTC.
+type Budget struct {
+	Journal *journal.Journal
+	// Ceiling, if set, is the task's total at which it has used up its share of a day that is kept elsewhere.
+	Ceiling *ledger.Spend
+	// Keeper is nil if the ledger outlives the machine.
+	Keeper *checkpoint.Keeper
+
+	day   string
+	share ledger.Spend
+}
+
+// Check fails if not even the smallest request could be paid for. It takes the provider's last count and not our
+// estimate, which has results that a compaction may yet shorten.
+func (p *Budget) Check(deployment *model.Deployment) error {
+	p.bind(deployment)
+	least := deployment.Quote(p.Journal.Measured, shortestReply)
+	_, err := p.reserve(least, least)
+	return withPriceAdvice(err, deployment)
+}
+
+// bind holds every model to a budget in dollars that a person has set. The default one spares a server of one's own.
+func (p *Budget) bind(d *model.Deployment) {
+	if budget := p.Journal.Spec.Config.Budget; budget.TaskUSD > 0 || budget.DailyUSD > 0 {
+		d.CountInDollars()
+	}
+}
+
+// withPriceAdvice explains a stop that may come early, because the model's own price is unknown.
+func withPriceAdvice(err error, d *model.Deployment) error {
+	if stop, stopped := errors.AsType[*Stop](err); stopped && d.Basis == model.Estimated {
+		stop.Reason += fmt.Sprintf(" The price table lacks %s, so it counts at %s, $%g in and $%g out for a million tokens, unless its cost "+
+			"is reported. Set models[].price to count its own, or models[].free if it has none. On your machine, resume reads that only "+
+			"from --config FILE.", d.Name(), d.StandIn, d.Price.Input, d.Price.Output)
+	}
+	return err
+}
+
+// reserve returns what the next request may spend, which no other task can then take, or a *Stop if that is under least.
+func (p *Budget) reserve(least, most ledger.Spend) (ledger.Spend, error) {
+	budget, spent := p.Journal.Spec.Config.Caps(), p.Journal.Spent()
+	task, daily := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}, ledger.Spend{USD: budget.DailyUSD, Tokens: budget.DailyTokens}
+	room := task.Minus(spent)
+	if !room.Covers(least) {
+		return room, overTask(spent, task, least)
+	}
+	if p.Ceiling != nil {
+		room = room.Within(p.Ceiling.Minus(spent))
+	}
+	now := time.Now().UTC()
+	day := now.Format(time.DateOnly)
+	today := p.Journal.SpentOn[day]
+	if want := most.Within(room); day != p.day || !p.share.Minus(today).Covers(want) {
+		// Holding a hundredth of the day more saves a synced write before each cheap request.
+		want = want.Plus(ledger.Spend{USD: daily.USD / 100, Tokens: daily.Tokens / 100}).Within(room)
+		if err := p.hold(day, want, daily); err != nil {
+			return room, err
+		}
+	}
+	if room = room.Within(p.share.Minus(today)); !room.Covers(least) {
+		return room, overDay(room.USD < least.USD, daily, now)
+	}
+	return room, nil
+}
+
+func (p *Budget) hold(day string, more, daily ledger.Spend) (err error) {
+	p.day = day
+	p.share, err = p.Journal.Hold(day, more, daily)
+	return err
+}
+
+// Settle gives back what was held and not spent, also by an earlier leg that was killed.
+func (p *Budget) Settle() error {
+	p.dropAdvance()
+	return p.hold(time.Now().UTC().Format(time.DateOnly), ledger.Spend{}, ledger.Spend{})
+}
+
+func overTask(spent, limit, next ledger.Spend) *Stop {
+	if limit.Minus(spent).USD < next.USD {
+		return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The task has spent $%.4g, and another request could take it past its budget: "+
+			"budget.task_usd is %g. Raise that to go on.", spent.USD, limit.USD)}
+	}
+	return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The task has used %d tokens that have no price, and another request could take it past "+
+		"its cap: budget.task_tokens is %d. Raise that to go on.", spent.Tokens, limit.Tokens)}
+}
+
+func overDay(money bool, limit ledger.Spend, now time.Time) *Stop {
+	setting := fmt.Sprintf("budget.daily_tokens is %d", limit.Tokens)
+	if money {
+		setting = fmt.Sprintf("budget.daily_usd is %g", limit.USD)
+	}
+	return &Stop{Ending: result.Limit, ResumeAt: now.Truncate(24 * time.Hour).Add(24 * time.Hour), Reason: "The day's budget is spent, or held by " +
+		"tasks that are running: " + setting + ". Raise that, or go on when they have ended or after 00:00 UTC."}
+}

@@ -1,0 +1,54 @@
+// Package toolargs reads the arguments that other agents give to their shell and file tools.
+package toolargs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+)
+
+// Given has each argument under all its names: those of Claude Code and Codex, of OpenCode, and of Copilot.
+type Given struct {
+	Command, Pattern string
+
+	FilePath      string `json:"file_path"`
+	NotebookPath  string `json:"notebook_path"`
+	CamelFilePath string `json:"filePath"`
+	Path          string `json:"path"`
+
+	Content  string `json:"content"`
+	FileText string `json:"file_text"`
+
+	OldString      string `json:"old_string"`
+	CamelOldString string `json:"oldString"`
+	OldStr         string `json:"old_str"`
+
+	NewString      string `json:"new_string"`
+	CamelNewString string `json:"newString"`
+	NewStr         string `json:"new_str"`
+}
+
+// Places lists each different path that is given. A tool reads only its own name for one, so none may go unjudged.
+func (g Given) Places() (paths []string) {
+	for _, path := range []string{g.FilePath, g.NotebookPath, g.CamelFilePath, g.Path} {
+		if path != "" && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Written is the content of a write.
+func (g Given) Written() string { return cmp.Or(g.Content, g.FileText) }
+
+// Edit is the text to find, and what replaces it.
+func (g Given) Edit() (before, after string) {
+	return cmp.Or(g.OldString, g.CamelOldString, g.OldStr), cmp.Or(g.NewString, g.CamelNewString, g.NewStr)
+}
+
+// FromRoot names a path that was given in dir as our own tools take it: from root if it is below that, or else whole.
+func FromRoot(root, dir, path string) string {
+	return strings.TrimPrefix(files.Within(dir, path), root+"/")
+}

@@ -1,0 +1,120 @@
+package tools
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const (
+	defaultTimeout = 2 * time.Minute
+	maxTimeout     = 30 * time.Minute
+)
+
+// Invocation is a call whose arguments are in order.
+type Invocation struct {
+	worker.FileCall
+	result.Baton
+	result.Reply
+	Command   string   `json:"command"`
+	Seconds   float64  `json:"timeout"`
+	Questions []string `json:"questions"`
+	Name      string   `json:"name"`
+	Task      string   `json:"task"`
+	ReadOnly  bool     `json:"-"`
+}
+
+// Parse checks a call. Its error is for the model to read.
+func Parse(call model.Call) (Invocation, error) {
+	index := slices.IndexFunc(builtin, func(t tool) bool { return t.name == call.Name })
+	if index < 0 {
+		return Invocation{}, fmt.Errorf("there is no tool named %.60q", call.Name)
+	}
+	var given map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(call.Arguments), &given); err != nil {
+		return Invocation{}, errors.New("the arguments are not a valid JSON object")
+	}
+	if err := builtin[index].checkNames(given); err != nil {
+		return Invocation{}, err
+	}
+	var invocation Invocation
+	if err := json.Unmarshal([]byte(call.Arguments), &invocation); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
+			err = fmt.Errorf("the argument %q must be of type %s", name, builtin[index].kindOf(name))
+		}
+		return Invocation{}, err
+	}
+	invocation.Tool, invocation.ReadOnly = call.Name, builtin[index].readOnly
+	switch {
+	case len(invocation.Command) > process.MaxCommandBytes:
+		return Invocation{}, fmt.Errorf("the command is over %d bytes; use write for long content", process.MaxCommandBytes)
+	case strings.ContainsRune(invocation.Command, 0):
+		return Invocation{}, errors.New(`a command cannot hold a NUL byte; write it as \000 for printf`)
+	case call.Name == Split && (len(invocation.Questions) < 2 || len(invocation.Questions) > 4):
+		return Invocation{}, errors.New("split takes 2 to 4 questions")
+	case call.Name == Reply:
+		return invocation, invocation.Reply.Check()
+	case invocation.Baton != result.Baton{}:
+		return invocation, invocation.Baton.Check()
+	}
+	return invocation, nil
+}
+
+// checkNames refuses an unknown argument, since without its `workdir` or `append` a call does something else than
+// was meant. Only `description`, which many models add by habit, asks for nothing.
+func (t tool) checkNames(given map[string]json.RawMessage) error {
+	var names []string
+	for _, p := range t.parameters {
+		if value := string(given[p.name]); !p.optional && (value == "" || value == "null") {
+			return fmt.Errorf("%s needs the argument %q", t.name, p.name)
+		}
+		names = append(names, p.name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(names, name) && name != "description" {
+			return fmt.Errorf("%s has no argument %.60q, only %s", t.name, name, strings.Join(names, ", "))
+		}
+	}
+	return nil
+}
+
+func (t tool) kindOf(name string) string {
+	for _, p := range t.parameters {
+		if p.name == name {
+			return p.kind
+		}
+	}
+	return ""
+}
+
+// Timeout is how long a bash call may run.
+func (i Invocation) Timeout() time.Duration {
+	if i.Seconds <= 0 {
+		return defaultTimeout
+	}
+	return time.Duration(min(i.Seconds, maxTimeout.Seconds()) * float64(time.Second))
+}
+
+// Targets lists the files that a write, an edit or a patch names.
+func (i Invocation) Targets() (paths []string) {
+	if i.Tool != Patch {
+		return []string{i.Path}
+	}
+	for line := range strings.Lines(i.Content) {
+		header, path, _ := strings.Cut(strings.TrimSpace(line), ":")
+		if slices.Contains([]string{"*** Add File", "*** Update File", "*** Delete File", "*** Move to"}, header) {
+			paths = append(paths, strings.TrimSpace(path))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,70 @@
+package tools
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+)
+
+// Spell gives a call in full, for the person who is to decide on it.
+func Spell(call model.Call) string {
+	if invocation, err := Parse(call); err == nil && call.Name == "bash" {
+		return invocation.Command
+	}
+	return call.Name + " " + call.Arguments
+}
+
+// Describe names a call for people, as `$ go test` or `edit stats.go`.
+func Describe(call model.Call) string {
+	invocation, err := Parse(call)
+	switch {
+	case !slices.ContainsFunc(builtin, func(t tool) bool { return t.name == call.Name }):
+		return Spell(call)
+	case err != nil:
+		return call.Name + " (malformed)"
+	case call.Name == "bash":
+		return "$ " + invocation.Command
+	case call.Name == Patch:
+		return "patch " + strings.Join(invocation.Targets(), " ")
+	}
+	return strings.Join(strings.Fields(call.Name+" "+invocation.Pattern+" "+invocation.Path+" "+invocation.Name), " ")
+}
+
+const exitCodeNote = "[exit code "
+
+// ExitCode finds it again in the Outcome of a command that failed.
+func ExitCode(outcome string) int {
+	code := 1
+	if i := strings.LastIndex(outcome, exitCodeNote); i >= 0 {
+		_, _ = fmt.Sscanf(outcome[i+len(exitCodeNote):], "%d]", &code) // a timeout has none
+	}
+	return min(max(code, 1), 255)
+}
+
+// Outcome tells the model what a command printed and how it ended.
+func Outcome(ran process.Result, timeout time.Duration) string {
+	lines := []string{strings.TrimRight(ran.Output, "\n")}
+	if lines[0] == "" {
+		lines[0] = "[no output]"
+	}
+	switch {
+	case ran.TimedOut:
+		lines = append(lines, fmt.Sprintf("[timed out after %s and was stopped; it may have done part of its work. "+
+			"If it only needs longer, set timeout]", timeout.Round(time.Second)))
+	case ran.ExitCode != 0:
+		lines = append(lines, fmt.Sprint(exitCodeNote, ran.ExitCode, "]"))
+	}
+	if ran.LeftChildren {
+		lines = append(lines, "[it left background processes running, and they were stopped]")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Tail is the end of what a command printed, in at most limit bytes.
+func Tail(output string, limit int) string {
+	return strings.TrimSpace(strings.ToValidUTF8(output[max(0, len(output)-limit):], ""))
+}

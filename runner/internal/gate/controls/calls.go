@@ -1,0 +1,94 @@
+package controls
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/surehand-dev/surehand/runner/control"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+)
+
+// judgesCalls reports whether the rule is built in, and acts before a tool.
+func (r rule) judgesCalls() bool {
+	return r.key != protectKey && len(r.BlockRead)+len(r.BlockWrite)+len(r.BlockCommands)+len(r.BlockClasses)+r.ToolCalls > 0
+}
+
+// mayObject spares a hook from measuring the change for a rule that would let the call pass either way.
+func (e *Engine) mayObject(ctx context.Context, r rule, call gate.Call) bool {
+	if !e.Hooked || len(r.When.Changed) == 0 || r.ToolCalls > 0 {
+		return true
+	}
+	fault, err := e.fault(ctx, r, call)
+	return fault != "" || err != nil
+}
+
+func (e *Engine) judge(ctx context.Context, r rule, call gate.Call) (control.Verdict, error) {
+	fault, err := e.fault(ctx, r, call)
+	if fault == "" {
+		return control.Verdict{}, err
+	}
+	return control.Verdict{Decision: cmp.Or(control.Decision(r.Verdict), control.Block), Reason: fault}, nil
+}
+
+func (e *Engine) fault(ctx context.Context, r rule, call gate.Call) (fault string, err error) {
+	path := ""
+	switch {
+	case r.ToolCalls > 0:
+		return e.overBudget(r, call), nil
+	case len(r.BlockRead) > 0 && call.Name == "bash":
+		path, fault = call.Verdict.Names(call.Root, snapshot.Globs(r.BlockRead).Match), "the command names "
+	case len(r.BlockRead) > 0 && (call.Name == "read" || call.Name == "edit" || call.Name == tools.Patch || e.Hooked && call.Name == "grep"): // an edit tells whether a text is there
+		path, err = e.target(ctx, r.BlockRead, call)
+		fault = "the call reads "
+	case len(r.BlockWrite) > 0 && (call.Name == "write" || call.Name == "edit" || call.Name == tools.Patch):
+		path, err = e.target(ctx, r.BlockWrite, call)
+		fault = "the call changes "
+	case len(r.BlockWrite) > 0 && e.Hooked && call.Name == "bash":
+		path, fault = call.Verdict.Changes(call.Root, snapshot.Globs(r.BlockWrite).Match), "the command changes "
+	}
+	if path != "" {
+		return fault + path, nil
+	}
+	if i := slices.IndexFunc(r.BlockCommands, call.Verdict.Runs); i >= 0 {
+		return "the command runs " + r.BlockCommands[i], nil
+	}
+	if i := slices.IndexFunc(r.BlockClasses, func(class string) bool { return call.Verdict.Has(shell.Class(class)) }); i >= 0 {
+		return "the call is of the class " + r.BlockClasses[i], nil
+	}
+	return "", err
+}
+
+// target returns the file tool's path if that matches, as it is written or with its links followed.
+func (e *Engine) target(ctx context.Context, globs snapshot.Globs, call gate.Call) (string, error) {
+	matches := func(path string) bool { return filepath.IsLocal(path) && globs.Match(path) }
+	for _, path := range call.Invocation.Targets() {
+		if written := filepath.Clean(path); matches(written) {
+			return fmt.Sprintf("%.200q", written), nil
+		}
+		if resolved, err := e.Sandbox.Resolve(ctx, path); err != nil {
+			return "", err
+		} else if matches(resolved) {
+			return fmt.Sprintf("%.200q", resolved), nil
+		}
+	}
+	return "", nil
+}
+
+// overBudget goes by the effect's number, so that a call which a resume meets again counts once.
+func (e *Engine) overBudget(r rule, call gate.Call) string {
+	if call.Role != "" || call.Name == tools.Baton || call.Name == tools.Reply {
+		return "" // the last two are part of finishing
+	}
+	e.update(r, func(s *journal.Control) { s.FirstCall = cmp.Or(s.FirstCall, call.Number) })
+	if call.Number-e.state.Each[r.key].FirstCall < r.ToolCalls {
+		return ""
+	}
+	return fmt.Sprintf("the budget of tool calls (%d) is used up. Finish now, and say what is left", r.ToolCalls)
+}

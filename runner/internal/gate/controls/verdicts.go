@@ -1,0 +1,70 @@
+package controls
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/control"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+)
+
+// outcome gathers the verdicts of one hook.
+type outcome struct {
+	blocks, remarks []string
+	asks            []asking
+}
+
+type asking struct {
+	rule   rule
+	reason string
+}
+
+func (r rule) says(verb, reason string) string {
+	return fmt.Sprintf("the control %s %s: %s", r.Name, verb, reason)
+}
+
+// explained puts the config's reason on the first line, before any output.
+func (r rule) explained(reason string) string {
+	first, output, hasOutput := strings.Cut(reason, "\n")
+	if first = strings.TrimRight(first, ". "); r.Reason != "" {
+		first += ". " + strings.TrimRight(r.Reason, ". ")
+	}
+	if hasOutput {
+		return first + "\n" + output
+	}
+	return first
+}
+
+// weigh adds one verdict to out. about tells one question at this hook from the next.
+func (e *Engine) weigh(out *outcome, r rule, event control.Event, verdict control.Verdict, about string) {
+	// What a reviewer or a criterion tries is not held against the agent.
+	agents := event.Role == ""
+	if agents {
+		e.raise(verdict.Flags)
+	}
+	if verdict.Decision != control.Ask && verdict.Decision != control.Block {
+		if verdict.Reason != "" {
+			out.remarks = append(out.remarks, r.says("says", verdict.Reason))
+		}
+		return
+	}
+	reason := r.explained(verdict.Reason)
+	if agents {
+		e.raise(r.Sets)
+	}
+	if verdict.Decision == control.Ask {
+		if out.asks = append(out.asks, asking{r, reason}); event.Hook != beforeTool {
+			e.question(r, journal.Question{Key: event.Hook + about, Action: "Go on past the control " + r.Name, Why: e.brief(reason)})
+		}
+		return
+	}
+	if agents && !e.count(r, event.Hook, reason) {
+		return
+	}
+	did := map[string]string{beforeTool: "blocked", atStop: "sent_back"}[event.Hook]
+	if event.Hook != atStop || e.state.Each[r.key].Failed == "" {
+		e.record(r, cmp.Or(did, "objected"), reason)
+	}
+	out.blocks = append(out.blocks, r.says("objects", reason))
+}

@@ -1,0 +1,190 @@
+package journal
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// Leg is one stretch of work.
+type Leg struct {
+	Number int
+	Began  time.Time
+	// Ended is empty while the leg runs, and stays so if it dies.
+	Ended result.Ending
+	// Lasted runs to the leg's latest entry.
+	Lasted time.Duration
+}
+
+// State is what a task's entries add up to.
+type State struct {
+	Task       string
+	Spec       Spec
+	System     string
+	Legs       []Leg
+	Messages   []model.Message
+	Compaction Compaction
+	Effects    []Effect
+	SetupHosts []string
+	Baseline   *result.Check
+	// Saves name the deltas that add up to a disposable workspace.
+	Saves   []string
+	Runtime Runtime
+	// Stored lists the files of both, oldest first.
+	Stored []string
+	// Unspent is the digest of a call that was approved and then sent back.
+	Unspent string
+	// Branch is the one in a person's checkout that the task belongs on.
+	Branch string
+	// Inherited comes from legs whose conversation is gone.
+	Inherited result.Memory
+	Baton     *result.Baton
+	// KeepsBaton means that the agent has saved a baton itself.
+	KeepsBaton, WorkedSinceBaton bool
+	// Replies answer the review threads in Spec.Text.
+	Replies []result.Reply
+	// Result is that of the latest leg to end.
+	Result *result.Result
+
+	Stages    Stages
+	Controls  Controls
+	SideCalls []SideCall
+	raised    []result.Need
+	decided   []result.Decision
+
+	// Requests are this ledger's, and SpentOn adds them up by day.
+	Requests []Request
+	SpentOn  map[string]ledger.Spend
+	// Advanced is the latest Advance, and advancedAt its time.
+	Advanced   Advance
+	advancedAt time.Time
+	// PolicyStop is as in Note.
+	PolicyStop string
+
+	// Unanswered lists the calls of the latest assistant message that have no result yet.
+	Unanswered []model.Call
+	// OwnCall means that Unanswered holds a Note's Own instead.
+	OwnCall bool
+	// Measured is the size in tokens, by the provider's count, of the context up to message MeasuredAt.
+	Measured, MeasuredAt int
+	used                 result.Used
+	next                 Request
+	said                 string
+	postponed            []model.Message
+}
+
+// Read adds up a task's entries.
+func Read(task string, entries []ledger.Entry) (*State, error) {
+	state := &State{Task: task}
+	for i, entry := range entries {
+		if err := state.apply(entry); err != nil {
+			return nil, fmt.Errorf("task %s, entry %d: %w", task, i+1, err)
+		}
+	}
+	return state, nil
+}
+
+func (s *State) apply(entry ledger.Entry) error {
+	if entry.Effect != 0 {
+		var step Step
+		if err := json.Unmarshal(entry.Data, &step); err != nil {
+			return err
+		}
+		s.tick(entry.At)
+		return s.applyStep(entry, step)
+	}
+	note, err := readNote[Note](entry)
+	if err != nil {
+		return err
+	}
+	if note.LegBegan != 0 {
+		s.forfeitAdvance()
+		s.Legs = append(s.Legs, Leg{Number: note.LegBegan, Began: entry.At})
+	}
+	s.tick(entry.At)
+	s.applyNote(entry.At, note)
+	return nil
+}
+
+func (s *State) tick(at time.Time) {
+	if len(s.Legs) > 0 && s.Legs[len(s.Legs)-1].Ended == "" {
+		leg := &s.Legs[len(s.Legs)-1]
+		leg.Lasted = max(0, at.Sub(leg.Began))
+	}
+}
+
+func (s *State) applyNote(at time.Time, note Note) {
+	if note.Spec != nil {
+		if note.Spec.Text != s.Spec.Text {
+			s.Replies, s.Stages = nil, Stages{}
+		}
+		s.Spec = *note.Spec
+	}
+	s.applyStages(note)
+	if note.Controls != nil {
+		s.Controls = *note.Controls
+	}
+	if note.Reply != nil {
+		s.Replies = append(s.RepliesBut(note.Reply.Thread), *note.Reply)
+	}
+	if note.System != "" {
+		s.System, s.next.NewSystem = note.System, s.System != ""
+	}
+	if note.Message != nil {
+		s.applyMessage(*note.Message)
+	}
+	s.said, s.Branch = cmp.Or(note.Aside, s.said), cmp.Or(note.Branch, s.Branch)
+	if note.Inherited != nil {
+		s.Inherited, s.Baton = *note.Inherited, note.Inherited.Baton
+	}
+	if baton := cmp.Or(note.Baton, note.MadeBaton); baton != nil {
+		s.Baton, s.KeepsBaton, s.WorkedSinceBaton = baton, note.Baton != nil, false
+	}
+	s.applySpend(at, note)
+	s.PolicyStop = cmp.Or(s.PolicyStop, note.PolicyStop)
+	if note.Compaction != nil {
+		s.Compaction, s.Measured, s.MeasuredAt, s.next.Compacted = *note.Compaction, 0, 0, true
+	}
+	if note.SetupHosts != nil {
+		s.SetupHosts = note.SetupHosts
+	}
+	if note.Saves != nil {
+		s.Saves = note.Saves
+	}
+	if note.Runtime != nil {
+		s.applyRuntime(*note.Runtime)
+	}
+	if note.Baseline != nil {
+		s.Baseline = note.Baseline
+	}
+	if note.Result != nil && len(s.Legs) > 0 {
+		s.Result, s.Legs[len(s.Legs)-1].Ended = note.Result, note.Result.Ended
+	}
+}
+
+func (s *State) applyMessage(message model.Message) {
+	if len(s.Unanswered) > 0 {
+		s.postponed = append(s.postponed, message) // providers want a call's result directly after it
+		return
+	}
+	s.Messages = append(s.Messages, message)
+	if message.Role == model.Assistant {
+		s.Unanswered, s.said = message.Calls, cmp.Or(message.Text, s.said)
+	}
+}
+
+// Finished reports whether the agent has had the last word.
+func (s *State) Finished() bool {
+	return len(s.Messages) > 0 && len(s.Unanswered) == 0 && s.Messages[len(s.Messages)-1].Role == model.Assistant
+}
+
+// RepliesBut returns a copy of the replies to all other threads.
+func (s *State) RepliesBut(thread string) []result.Reply {
+	return slices.DeleteFunc(slices.Clone(s.Replies), func(r result.Reply) bool { return r.Thread == thread })
+}

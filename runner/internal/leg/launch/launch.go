@@ -1,0 +1,144 @@
+// Package launch puts together what a leg needs: a model, the settings, and the task in the ledger.
+package launch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/control"
+	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/controls"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// Options describe a leg.
+type Options struct {
+	Task string
+	// Leg is 0 to take the next number in the ledger.
+	Leg      int
+	Spec     journal.Spec
+	Checkout string
+	// Home holds the ledger, and a folder for each task.
+	Home    string
+	Env     model.Env
+	Secrets []string
+	Log     io.Writer
+
+	// Wait is how long the leg may wait for a provider's limit.
+	Wait     time.Duration
+	Takeover bool
+	Pause    <-chan string
+	Person   func(context.Context, result.Need) result.Answer
+
+	// The rest is as in runner.Job.
+	From       *checkpoint.Checkpoint
+	Memory     result.Memory
+	SetupHosts []string
+	Threads    []string
+	Conflicted bool
+	OnlyCheck  bool
+	Controls   map[string]control.Control
+	Ceiling    *ledger.Spend
+	Keep       func(context.Context, checkpoint.Checkpoint) error
+}
+
+// SettingsError is a fault in what the user asked for, found before anything was done.
+type SettingsError struct{ error }
+
+// BadSettings marks err as the user's to fix.
+func BadSettings(err error) error { return SettingsError{err} }
+
+func (e SettingsError) Unwrap() error { return e.error }
+
+// ExitCode is that of wrong usage.
+func (SettingsError) ExitCode() int { return 2 }
+
+// Local prepares a leg in a person's own checkout.
+func Local(o Options) (l *leg.Leg, release func(), err error) {
+	if o.Spec.Config.Image == "" {
+		o.Spec.Config.Image = config.Host
+	}
+	o.Spec.Config = withProject(o.Spec.Config, fromFiles(o.Checkout))
+	leave, err := takeCheckout(o)
+	if err != nil {
+		return nil, nil, err
+	}
+	l, stopDriving, err := start(o, false)
+	if err != nil {
+		leave()
+		return nil, nil, err
+	}
+	// The checkout goes first, so that it is free once the task shows as ended.
+	return l, func() { leave(); stopDriving() }, nil
+}
+
+// Disposable prepares a leg in a checkout that was made for it.
+func Disposable(o Options) (l *leg.Leg, release func(), err error) {
+	o.Spec.Config = withProject(o.Spec.Config, fromHead(o.Checkout))
+	return start(o, true)
+}
+
+func start(o Options, disposable bool) (*leg.Leg, func(), error) {
+	o.Spec.Config = o.Spec.Config.WithDefaults()
+	o.Env.Subscription = maySubscribe(o.Spec)
+	declared, err := httptool.Declared(o.Spec.Config, o.Env.Get)
+	if err != nil {
+		return nil, nil, BadSettings(err)
+	}
+	if len(o.Threads) > 0 && declared.Has(tools.Reply) {
+		return nil, nil, BadSettings(fmt.Errorf("%q is the built-in tool that answers a review; rename the tool in %s", tools.Reply, config.Path))
+	}
+	if err := controls.Check(o.Spec, o.Controls); err != nil {
+		return nil, nil, BadSettings(err)
+	}
+	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Checkout: o.Checkout, Disposable: disposable, StateDir: StateDir(o.Home, o.Task),
+		Secrets: append(secretsOf(o), declared.Secrets()...), HTTP: declared, Memory: o.Memory, SetupHosts: o.SetupHosts,
+		Threads: o.Threads, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, Registered: o.Controls,
+		Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}
+	if err := openModels(o, l); err != nil {
+		return nil, nil, BadSettings(err)
+	}
+	l.Runtime = runtimeOf(o.Spec)
+	working, err := modelsFor(l.Runtime, l.Pool)
+	if err != nil {
+		return nil, nil, BadSettings(err)
+	}
+	if err := os.MkdirAll(l.StateDir, 0o700); err != nil {
+		return nil, nil, err
+	}
+	var release func()
+	if l.Journal, release, err = Drive(o); err != nil {
+		return nil, nil, err
+	}
+	l.Number = cmp.Or(o.Leg, len(l.Journal.Legs)+1)
+	recallCosts(l.Pool, l.Journal)
+	l.Warm = warmDeployment(l.Journal, o.Spec)
+	l.Pool.StayOn(l.Warm)
+	l.Assign(o.Spec)
+	l.Progress = progress.New(o.Log, leg.Redactor(l.Secrets))
+	which := ""
+	if l.Number > 1 {
+		which = fmt.Sprintf(" leg %d,", l.Number)
+	}
+	l.Progress.Stage("Task %s,%s with %s, %s.", o.Task, which, describe(l.Runtime, working), where(o))
+	return l, release, nil
+}
+
+func where(o Options) string {
+	if o.Spec.Config.Image == config.Host {
+		return "in " + o.Checkout + " (not sandboxed)"
+	}
+	return "in a container of " + o.Spec.Config.Image
+}

@@ -1,0 +1,90 @@
+package launch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/agent/runtimes"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/model/recording"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+)
+
+const (
+	// minSecretBytes keeps a placeholder key such as "none" from being blanked out of all text.
+	minSecretBytes = 12
+	// cacheLife is the longest that providers keep a prompt. After it, a leg starts again from the preferred model.
+	cacheLife = time.Hour
+)
+
+// openModels gives the leg its pool, or the recording that stands in for one.
+func openModels(o Options, l *leg.Leg) error {
+	state, redact := StateDir(o.Home, o.Task), leg.Redactor(l.Secrets)
+	place := recording.Place{Task: o.Task, Checkout: []string{files.Resolve(o.Checkout), o.Checkout}, State: []string{files.Resolve(state), state}}
+	if program := runtimeOf(o.Spec); program != nil && o.Spec.Record+o.Spec.Replay != "" {
+		return fmt.Errorf("the requests of %s cannot be recorded or replayed; use --runtime builtin", program.Title)
+	}
+	if o.Spec.Replay != "" {
+		player, err := recording.Replay(o.Spec.Replay, place, redact)
+		if err == nil {
+			l.Pool = model.Replaying(player)
+		}
+		return err
+	}
+	var err error
+	if l.Pool, err = model.NewPool(o.Spec.Config.Models, o.Spec.Source, o.Env); err != nil || o.Spec.Record == "" {
+		return err
+	}
+	l.Recorder, err = recording.Record(o.Spec.Record, place, redact)
+	return err
+}
+
+// recallCosts keeps each resume from making one more request than the budget covers.
+func recallCosts(pool *model.Pool, j *journal.Journal) {
+	for _, d := range pool.Deployments {
+		for _, request := range j.Requests {
+			d.Recall(request.Usage)
+		}
+	}
+}
+
+// warmDeployment names the one that last answered, on which a resumed task stays unless other models are asked for now.
+func warmDeployment(j *journal.Journal, spec journal.Spec) model.Usage {
+	last, before := j.LastOwn(), j.Spec.Config
+	if time.Since(last.At) < cacheLife && slices.Equal(before.Models, spec.Config.Models) && before.Preset == spec.Config.Preset && j.Spec.Text == spec.Text {
+		return last.Usage
+	}
+	return model.Usage{}
+}
+
+func describe(program *runtimes.Program, pool *model.Pool) string {
+	text := pool.Current().Label()
+	if program != nil {
+		text = program.Title + " on " + text
+	}
+	if pool.Chosen {
+		text += " (no model was named, and that provider's key is set)"
+	}
+	if spare := len(pool.Deployments) - 1; spare > 0 {
+		text += fmt.Sprintf(" and %d more to fall back on", spare)
+	}
+	if len(pool.Keyless) > 0 {
+		text += " (no key is set for " + strings.Join(pool.Keyless, ", ") + ")"
+	}
+	return text
+}
+
+func secretsOf(o Options) []string {
+	secrets := append(slices.Clone(o.Secrets), strings.TrimSpace(o.Env.Get("GITHUB_TOKEN")), strings.TrimSpace(o.Env.Get("GH_TOKEN")),
+		strings.TrimSpace(o.Env.Get(model.SubscriptionVariable)))
+	for _, credential := range o.Env.Credentials() {
+		secrets = append(secrets, credential.Key)
+	}
+	// The longest goes first, or a key that starts with another would show its end.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < minSecretBytes })
+}

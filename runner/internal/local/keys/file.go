@@ -1,0 +1,125 @@
+package keys
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+)
+
+const (
+	version      = "keys/v1"
+	maxFileBytes = 256 << 10
+	// MaxKeyBytes is the longest key that is stored.
+	MaxKeyBytes = 4000
+)
+
+// File holds the stored keys, by variable.
+type File struct {
+	// Path is beside the user's config. It is empty if there is no home folder.
+	Path    string            `json:"-"`
+	Version string            `json:"version"`
+	Keys    map[string]string `json:"keys"`
+}
+
+// Read takes a missing file for an empty one. Its errors never quote the content.
+func Read() (File, error) {
+	f := File{Keys: map[string]string{}}
+	dir := os.Getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(dir) {
+		if dir = filepath.Join(os.Getenv("HOME"), ".config"); !filepath.IsAbs(dir) {
+			return f, nil
+		}
+	}
+	f.Path = filepath.Join(dir, "surehand", "keys.json")
+	content, whole, err := files.Head(f.Path, maxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return f, nil
+	}
+	if err == nil && !whole {
+		err = fmt.Errorf("it is over %d KiB", maxFileBytes>>10)
+	}
+	if err == nil {
+		err = f.decode(files.Text(content))
+	}
+	if err != nil {
+		return f, fmt.Errorf("%s cannot be used: %w; correct it, or delete it and run `surehand init --key PROVIDER`", f.Path, err)
+	}
+	return f, nil
+}
+
+func (f *File) decode(text string) error {
+	if text == "" {
+		return nil
+	}
+	var stored File
+	err := json.Unmarshal([]byte(text), &stored)
+	if stored.Version != version && regexp.MustCompile(`^keys/v\d{1,3}$`).MatchString(stored.Version) {
+		return fmt.Errorf("it is %s, which needs a newer Surehand", stored.Version)
+	}
+	if err != nil || stored.Version != version {
+		return fmt.Errorf(`it is not of the form {"version": %q, "keys": {"OPENAI_API_KEY": "..."}}`, version)
+	}
+	for name, key := range stored.Keys {
+		source, found := model.KeySourceNamed(name)
+		if !found {
+			return errors.New("one of its names is no key's variable, such as OPENAI_API_KEY or OPENAI_API_KEY_2")
+		}
+		if f.Keys[source.Variable] != "" {
+			return fmt.Errorf("it has %s twice", source.Variable)
+		}
+		f.Keys[source.Variable] = strings.TrimSpace(key)
+	}
+	return nil
+}
+
+// CanStore refuses a place from which a key could be committed.
+func (f File) CanStore(checkout string) error {
+	if f.Path == "" {
+		return errors.New("there is no folder for the keys: set HOME or XDG_CONFIG_HOME")
+	}
+	if files.Inside(checkout, files.Resolve(f.Path)) || f.tracked() {
+		return fmt.Errorf("%s is inside a repository, so no key is stored there: set XDG_CONFIG_HOME to a folder outside, or export the key", f.Path)
+	}
+	return nil
+}
+
+// Store adds one key to what the file holds now, in one step, and leaves it readable by its owner alone.
+func (f File) Store(variable, key string) error {
+	path := files.Resolve(f.Path)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX); err != nil {
+		return err
+	}
+	if f, err = Read(); err != nil {
+		return err
+	}
+	f.Version, f.Keys[variable] = version, key
+	// files.Write would not do: its new file is readable by others for a moment.
+	temp, err := os.CreateTemp(dir.Name(), files.TempPrefix)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	encoder := json.NewEncoder(temp)
+	encoder.SetIndent("", "  ")
+	if err := errors.Join(encoder.Encode(f), temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	return errors.Join(os.Rename(temp.Name(), path), dir.Sync())
+}

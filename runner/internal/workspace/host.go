@@ -1,0 +1,99 @@
+package workspace
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
+)
+
+// OnHostFor works in place, with nothing between the commands and this machine but a bare environment.
+// They wear the task's mark, by which StopLeftovers finds them.
+func OnHostFor(ctx context.Context, task, stateDir string, place snapshot.Place, env []string) (*Sandbox, error) {
+	mark, err := markOf(task, stateDir)
+	if err == nil {
+		err = os.MkdirAll(mark.Dir, 0o700)
+	}
+	if err == nil {
+		err = mark.Supervise()
+	}
+	if err != nil {
+		return nil, err
+	}
+	conn, err := startChild(mark)
+	if err != nil {
+		return nil, err
+	}
+	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Env: env, Mark: &mark})
+	if err == nil {
+		sandbox.another, sandbox.mark = func(context.Context) (pipe, error) { return startChild(mark) }, &mark
+	}
+	return sandbox, err
+}
+
+// inherited lists all that a worker on the host gets of our environment: where tools are and how they are set up.
+// Starting from nothing keeps out keys and tokens whose names we could not guess.
+const inherited = `PATH HOME USER LOGNAME SHELL TMPDIR TZ LANG LANGUAGE LC_ALL LC_CTYPE
+	XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS
+	HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy
+	GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
+	GOROOT GOPATH GOBIN GOCACHE GOMODCACHE GOFLAGS GOPROXY GOPRIVATE GONOSUMDB GOSUMDB GOTOOLCHAIN GOWORK CGO_ENABLED
+	CC CXX CFLAGS LDFLAGS PKG_CONFIG_PATH LD_LIBRARY_PATH SDKROOT DEVELOPER_DIR
+	NODE_PATH NVM_DIR VOLTA_HOME PNPM_HOME VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYENV_VERSION PYTHONPATH PIP_INDEX_URL
+	CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME RUSTUP_TOOLCHAIN JAVA_HOME MAVEN_HOME GRADLE_USER_HOME ANDROID_HOME
+	GEM_HOME GEM_PATH BUNDLE_PATH RBENV_ROOT RBENV_VERSION ASDF_DIR ASDF_DATA_DIR DOTNET_ROOT`
+
+func bareEnvironment() []string {
+	return slices.DeleteFunc(process.Inherit(strings.Fields(inherited)...), hasCredentials)
+}
+
+// hasCredentials does not parse: tools accept addresses that are no valid URL, such as me:password@proxy.
+func hasCredentials(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
+	address := strings.HasSuffix(strings.ToUpper(name), "PROXY") || strings.Contains(value, "://")
+	return address && strings.ContainsAny(value, "@?")
+}
+
+type child struct {
+	io.Reader
+	io.WriteCloser
+	cmd    *exec.Cmd
+	stderr process.Output
+}
+
+// startChild puts the mark in the worker's own environment too, from where it reaches its git.
+func startChild(mark process.Mark) (*child, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	c := &child{cmd: exec.Command(self, mark.WorkerArgs()...)}
+	c.cmd.Env, c.cmd.Stderr, c.cmd.WaitDelay = append(bareEnvironment(), mark.Variable()), &c.stderr, time.Second
+	// In a session of its own the worker does not get the terminal's Ctrl-C, and commands find no terminal.
+	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if c.WriteCloser, err = c.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if c.Reader, err = c.cmd.StdoutPipe(); err != nil {
+		return nil, err
+	}
+	return c, c.cmd.Start()
+}
+
+// Close waits, so that the worker has stopped its command by the time we go on.
+func (c *child) Close() error {
+	c.WriteCloser.Close()
+	stuck := time.AfterFunc(8*time.Second, func() { _ = c.cmd.Process.Kill() })
+	defer stuck.Stop()
+	return c.cmd.Wait()
+}
+
+func (c *child) Stderr() string { return c.stderr.String() }

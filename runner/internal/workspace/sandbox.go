@@ -1,0 +1,88 @@
+// Package workspace starts a worker: in a container, or for `image: host` as a child process.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
+)
+
+// Sandbox is a worker whose workspace is open.
+type Sandbox struct {
+	*worker.Client
+	// Dir is the workspace's path as commands see it.
+	Dir string
+	// another starts a second worker in the same place, and mark is what it must wear.
+	another func(context.Context) (pipe, error)
+	mark    *process.Mark
+	// inside is nil on the host. volumes are the image's.
+	inside  *worker.Container
+	volumes []string
+}
+
+// Beside starts a second worker, which can run one long command while this one goes on with others. The command
+// gets none of the config's variables, and its proxy leads to Connections alone.
+func (s *Sandbox) Beside(ctx context.Context) (*Sandbox, error) {
+	conn, err := s.another(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, conn, worker.Opening{Place: snapshot.Place{Dir: s.Dir}, Beside: true, Proxy: true, Mark: s.mark, Container: s.inside})
+}
+
+// LeaveRoot ends a container's setup. From here on its commands, file tools and second workers are an ordinary user.
+// On the host it does nothing.
+func (s *Sandbox) LeaveRoot(ctx context.Context) (err error) {
+	if s.inside != nil {
+		s.inside.User, err = s.HandOver(ctx, s.volumes)
+	}
+	return err
+}
+
+// pipe is a worker's standard streams. Closing it ends the worker.
+type pipe interface {
+	io.ReadWriteCloser
+	Stderr() string
+}
+
+// InContainer copies spec.Source into a new container, whose only way out is gate.
+func InContainer(ctx context.Context, spec container.Spec, gate *netgate.Gate, env []string) (*Sandbox, error) {
+	conn, err := container.Start(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true}
+	inside := &worker.Container{Authorities: authorities(conn.Authorities)}
+	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: env, Container: inside})
+	if err != nil {
+		return nil, fmt.Errorf("image %s: %w", spec.Image, err)
+	}
+	sandbox.inside, sandbox.volumes = inside, conn.Volumes
+	sandbox.another = func(ctx context.Context) (pipe, error) { return conn.Beside(ctx) }
+	go gate.Serve(sandbox.Connections())
+	return sandbox, nil
+}
+
+func open(ctx context.Context, conn pipe, opening worker.Opening) (*Sandbox, error) {
+	client, err := worker.NewClient(conn)
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	if err := client.Open(ctx, opening); err != nil {
+		client.Close()
+		if errors.Is(err, worker.ErrLost) {
+			err = fmt.Errorf("%w: %s", err, strings.TrimSpace(process.Printable(conn.Stderr())))
+		}
+		return nil, err
+	}
+	return &Sandbox{Client: client, Dir: opening.Place.Dir}, nil
+}

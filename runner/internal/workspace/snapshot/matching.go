@@ -1,0 +1,64 @@
+package snapshot
+
+import (
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+)
+
+// listing is what a hold wants of one folder. It stands while the folder keeps its stamp, since a name cannot come
+// or go without changing that.
+type listing struct {
+	stamp   stamp
+	files   []string
+	folders map[string]*listing
+}
+
+// matching lists all but folders, and follows no link. It passes over .git, and over caches and installed packages
+// that no pattern names, since running a test writes those.
+func (r *Repo) matching(h *hold) (paths []string) {
+	root := files.Resolve(r.Dir)
+	var visit func(folder string, known *listing)
+	visit = func(folder string, known *listing) {
+		var status unix.Stat_t
+		if unix.Lstat(root+"/"+folder, &status) != nil || status.Mode&unix.S_IFMT != unix.S_IFDIR {
+			return
+		}
+		if now := stampOf(&status); now != known.stamp {
+			settled := now.settled() // asked first, since a name may come while the folder is being listed
+			if whole := r.relist(known, h.globs, root, folder); whole && settled {
+				known.stamp = now
+			}
+		}
+		paths = append(paths, known.files...)
+		for path, inner := range known.folders {
+			visit(path, inner)
+		}
+	}
+	visit("", &h.listed)
+	return paths
+}
+
+// relist takes what cannot be listed for gone.
+func (r *Repo) relist(known *listing, globs Globs, root, folder string) (whole bool) {
+	entries, err := os.ReadDir(filepath.Join(root, folder))
+	now := listing{folders: map[string]*listing{}}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		wanted := entry.Name() != gitFolder && (entry.IsDir() && globs.reach(path) || !entry.IsDir() && globs.Match(path))
+		switch {
+		case !wanted || !globs.spell(entry.Name()) && r.isJunk(path):
+		case !entry.IsDir():
+			now.files = append(now.files, path)
+		case known.folders[path] != nil:
+			now.folders[path] = known.folders[path]
+		default:
+			now.folders[path] = &listing{}
+		}
+	}
+	*known = now
+	return err == nil
+}

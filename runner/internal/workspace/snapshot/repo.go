@@ -1,0 +1,277 @@
+// Package snapshot works out what changed in a workspace, with the real git.
+//
+// It keeps a git folder of its own, the shadow, and looks at the workspace through that. So the answer depends on
+// the files, and not on what the agent did to branches, the index, the config or .git itself.
+package snapshot
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+)
+
+// Place says which workspace to watch.
+type Place struct {
+	Dir    string `json:"dir"`
+	Shadow string `json:"shadow"`
+	// Disposable marks a copy made for this task, whose HEAD is the base and which may be reset to it.
+	// In a person's own checkout the base is whatever is there, committed or not.
+	Disposable bool `json:"disposable"`
+}
+
+// Origin is the workspace as the agent first saw it.
+type Origin struct {
+	Version int `json:"version"`
+	// Head is the workspace's own HEAD, and empty before the first commit.
+	Head string `json:"head"`
+	// Base is the commit that changes are measured against. Start is Base plus whatever setup changed.
+	Base  string `json:"base"`
+	Start string `json:"start"`
+	// Ignored lists what was there but is no part of Start.
+	Ignored []string `json:"ignored"`
+}
+
+// Repo is a workspace and its shadow.
+type Repo struct {
+	Place
+	origin      Origin
+	own, shadow git
+	// gitDir and commonDir differ in a linked worktree.
+	gitDir, commonDir string
+	checkedOut        string
+	// latest is the commit of the change that was last measured or delivered.
+	latest string
+	// These spare git processes whose answers cannot change.
+	nothingHidden, noSubmodules bool
+	inBase                      map[string]bool
+	submodules                  map[string][]string
+	// leftBySetup has the files inside submodules that were edited before Begin.
+	leftBySetup map[string]fs.FileInfo
+	// chain is nil unless the workspace is a fresh, disposable copy.
+	chain *chain
+	holds map[string]*hold
+}
+
+// Open prepares the workspace, and picks up the shadow of an earlier leg if there is one.
+func Open(place Place) (*Repo, error) {
+	own := repoAt(place.Dir)
+	r := &Repo{Place: place, own: own, shadow: own.with("GIT_DIR="+place.Shadow, "GIT_WORK_TREE="+place.Dir, "SUREHAND_CHECKOUT="+place.Dir),
+		inBase: map[string]bool{}, submodules: map[string][]string{}}
+	if saved, err := os.ReadFile(r.inShadow("origin.json")); err == nil {
+		if err := json.Unmarshal(saved, &r.origin); err != nil || !r.isShed() {
+			return r, err
+		}
+	}
+	// With no commit yet git prints the first three lines and fails.
+	output, err := own.run("rev-parse", "--git-dir", "--git-common-dir", "--show-object-format", "--verify", "-q", "HEAD")
+	lines := append(strings.Split(output, "\n"), "")
+	if len(lines) < 4 {
+		return nil, err
+	}
+	if lines[2] != "sha1" {
+		return nil, errors.New("only repositories with SHA-1 object names are supported, as on GitHub")
+	}
+	r.gitDir, r.commonDir = files.Within(place.Dir, lines[0]), files.Within(place.Dir, lines[1])
+	if r.origin.Start != "" {
+		return r, nil
+	}
+	r.origin = Origin{Version: 1, Head: lines[3], Base: lines[3]}
+	if place.Disposable {
+		if _, err := own.run("reset", "-q", "--hard"); err != nil {
+			return nil, err
+		}
+		return r, r.startChain()
+	}
+	return r, nil
+}
+
+// Begin records the workspace as it is now: changes are counted from here. A later leg keeps that start, unless it was shed.
+func (r *Repo) Begin() (Origin, error) {
+	if r.origin.Start != "" && r.isShed() {
+		err := r.regrow()
+		return r.origin, err
+	}
+	if r.origin.Start != "" {
+		return r.origin, nil
+	}
+	if err := r.createShadow(); err != nil {
+		return Origin{}, err
+	}
+	scan, err := r.scan()
+	if err != nil {
+		return Origin{}, err
+	}
+	start := r.origin.Head
+	if !scan.clean || start == "" { // otherwise nothing is staged either
+		if err := r.rememberStaged(); err != nil {
+			return Origin{}, err
+		}
+		if start, _, err = r.commit(r.shadow, scan, start); err != nil {
+			return Origin{}, err
+		}
+	}
+	if !r.Disposable || r.origin.Head == "" {
+		r.origin.Base = start
+	}
+	r.origin.Start, r.origin.Ignored = start, scan.leftOutPaths()
+	if r.Disposable && !scan.clean {
+		err = unlessRefused(r.noteSetupInSubmodules())
+	}
+	return r.origin, errors.Join(err, r.saveOrigin())
+}
+
+func (r *Repo) saveOrigin() error {
+	saved, err := json.Marshal(r.origin)
+	if err == nil {
+		err = writeHead(r.Shadow, r.origin.Start)
+	}
+	if err == nil {
+		err = files.Write(r.inShadow("origin.json"), saved)
+	}
+	return err
+}
+
+func (r *Repo) createShadow() error {
+	stale, _ := os.ReadDir(r.Shadow) // there is none in a first leg
+	for _, entry := range stale {
+		if entry.Name() == Displaced {
+			continue
+		}
+		if err := os.RemoveAll(r.inShadow(entry.Name())); err != nil {
+			return err
+		}
+	}
+	if err := initRepo(r.Shadow, r.origin.Head); err != nil {
+		return err
+	}
+	if err := r.copySettings(); err != nil {
+		return err
+	}
+	if err := os.Symlink(filepath.Join(r.commonDir, "info"), r.inShadow("info")); err != nil {
+		return err
+	}
+	if r.Disposable && r.origin.Head != "" {
+		return errors.Join(r.copyIndexes(""), exportCommit(r.own, r.origin.Head, r.Shadow), r.copyStagedBlobs())
+	}
+	if err := os.WriteFile(r.inShadow("objects/info/alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600); err != nil {
+		return err
+	}
+	return r.copyIndexes(r.origin.Head)
+}
+
+// copyIndexes brings git's record of file times, which spares reading every file. head is a person's, or empty.
+func (r *Repo) copyIndexes(head string) error {
+	indexes, _ := filepath.Glob(filepath.Join(r.gitDir, "sharedindex.*"))
+	for _, index := range append(indexes, filepath.Join(r.gitDir, "index")) {
+		if err := copyIndex(index, r.inShadow(filepath.Base(index))); err != nil {
+			return err
+		}
+	}
+	return r.dropUndownloaded(head)
+}
+
+// copySettings gives the shadow the settings by which the workspace's git reads files, as they are at the start.
+func (r *Repo) copySettings() error {
+	settings, _ := r.own.run("config", "-z", "--get-regexp", // fails when none is set
+		`^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)$|^filter\..+\.(clean|smudge|process|required)$`)
+	config := freshConfig + "\tfsync = reference\n" // what was delivered must outlast a power cut
+	for _, setting := range splitNUL(settings) {
+		key, value, given := strings.Cut(setting, "\n")
+		section, name := "core", key[strings.LastIndex(key, ".")+1:]
+		if filter, found := strings.CutPrefix(strings.TrimSuffix(key, "."+name), "filter."); found {
+			if r.Disposable {
+				continue
+			}
+			if section = "filter " + quote(filter); name != "required" && value != "" {
+				// A filter finds its keys and objects through the person's own repository.
+				value = `cd "$SUREHAND_CHECKOUT"; unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; ` + value
+			}
+		}
+		if given {
+			name += " = " + quote(value)
+		}
+		config += "[" + section + "]\n\t" + name + "\n"
+	}
+	return os.WriteFile(r.inShadow("config"), []byte(config), 0o644)
+}
+
+func (r *Repo) inShadow(name string) string { return filepath.Join(r.Shadow, name) }
+
+// scratchIndex returns the shadow with an index of its own, which starts as a copy of Start's.
+func (r *Repo) scratchIndex() (git, error) {
+	return r.emptyIndex(), copyIndex(r.inShadow("index"), r.inShadow("scratch-index"))
+}
+
+func (r *Repo) emptyIndex() git {
+	index := r.inShadow("scratch-index")
+	os.Remove(index)
+	os.Remove(index + ".lock")
+	return r.shadow.with("GIT_INDEX_FILE=" + index)
+}
+
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return writeIndexAsOf(info.ModTime(), to, content)
+}
+
+// writeIndexAsOf keeps the original's time, by which git notices files that changed just as that was written.
+func writeIndexAsOf(written time.Time, file string, content []byte) error {
+	if err := os.WriteFile(file, content, 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(file, written, written)
+}
+
+const freshConfig = "[core]\n\trepositoryformatversion = 0\n\tsafecrlf = false\n\tfilemode = true\n"
+
+// initRepo does what `git init` does, without a process or the user's templates.
+func initRepo(gitDir, head string) error {
+	for _, dir := range []string{"objects/info", "objects/pack", "refs"} {
+		if err := os.MkdirAll(filepath.Join(gitDir, dir), 0o755); err != nil {
+			return err
+		}
+	}
+	return errors.Join(writeHead(gitDir, head), os.WriteFile(filepath.Join(gitDir, "config"), []byte(freshConfig), 0o644))
+}
+
+func writeHead(gitDir, commit string) error {
+	return os.WriteFile(filepath.Join(gitDir, "HEAD"), fmt.Appendln(nil, cmp.Or(commit, "ref: refs/heads/main")), 0o644)
+}
+
+// sizeOf is 0 for what is not there.
+func (r *Repo) sizeOf(path string) int64 {
+	info, err := os.Lstat(filepath.Join(r.Dir, path))
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+func (r *Repo) isFolder(path string) bool {
+	info, err := os.Lstat(filepath.Join(r.Dir, path))
+	return err == nil && info.IsDir()
+}
+
+// tempFile has no name, so it goes when it is closed.
+func (r *Repo) tempFile() (*os.File, error) {
+	file, err := os.CreateTemp(r.Shadow, "temp")
+	if err == nil {
+		os.Remove(file.Name())
+	}
+	return file, err
+}

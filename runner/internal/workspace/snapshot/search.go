@@ -1,0 +1,121 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+)
+
+const (
+	maxListed      = 300
+	maxListedBytes = 32 << 10
+	searchTime     = time.Minute
+	maxGlobBytes   = 4096
+	// maxGlobChoices bounds what braces multiply to, since each choice is tried on each path.
+	maxGlobChoices = 1000
+)
+
+func (r *Repo) searcher() git {
+	g := r.shadow.with("LC_ALL=C.UTF-8")
+	g.limit = searchTime
+	return g
+}
+
+// Grep searches the text files that git does not ignore, in a folder or glob if one is given. It leaves out
+// the files that match hidden.
+func (r *Repo) Grep(pattern, within string, hidden ...string) (string, error) {
+	args := []string{"grep", "--untracked", "--no-color", "-nIP", "-e", pattern, "--"}
+	if within != "" {
+		args = append(args, strings.ReplaceAll(within, "**/", "*"))
+	}
+	var output process.Output
+	var out io.Writer = &output
+	if len(hidden) > 0 {
+		args, out = slices.Insert(args, 1, "-z", "--no-column"), &hider{out: out, hidden: hidden}
+	}
+	_, err := r.searcher().stream(nil, out, args...)
+	if foundNothing(err) || err == nil && output.String() == "" {
+		return "[no match]", nil
+	}
+	return output.String(), err
+}
+
+func foundNothing(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
+}
+
+// Marked returns the base's files that hold conflict markers. A large one has no Data.
+func (r *Repo) Marked() ([]changeset.Entry, error) {
+	output, err := r.shadow.run("grep", "--no-color", "-lzE", "-e", "^<{7} ", r.origin.Base, "--")
+	if foundNothing(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	found := setOf(splitNUL(output))
+	return r.fromBase(func(i item) bool { return found[r.origin.Base+":"+i.path] })
+}
+
+// Glob lists the files that git does not ignore. A pattern with no slash matches names in any folder,
+// and a folder's name matches all that is in it.
+func (r *Repo) Glob(pattern string, hidden ...string) (string, error) {
+	if len(pattern) > maxGlobBytes || tooManyChoices(pattern) {
+		return "", fmt.Errorf("the pattern has over %d bytes, or its braces give over %d choices; simplify it", maxGlobBytes, maxGlobChoices)
+	}
+	pattern = filepath.Clean(strings.TrimPrefix(pattern, r.Dir+"/"))
+	literal := pattern // names such as app/[id] look like patterns
+	if !doublestar.ValidatePattern(pattern) {
+		return "", errors.New("the pattern is not a valid glob")
+	}
+	if pattern == "." || pattern == r.Dir {
+		pattern = "**"
+	} else if !strings.Contains(pattern, "/") {
+		pattern = "**/" + pattern
+	}
+	output, err := r.searcher().run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	if err != nil {
+		return "", err
+	}
+	paths := slices.DeleteFunc(splitNUL(output), func(path string) bool {
+		if !strings.HasPrefix(path+"/", literal+"/") && !doublestar.MatchUnvalidated(pattern+"/**", path) && !doublestar.MatchUnvalidated(pattern, path) {
+			return true
+		}
+		_, err := os.Lstat(filepath.Join(r.Dir, path))
+		return err != nil || Globs(hidden).Match(path)
+	})
+	slices.Sort(paths)
+	if len(paths) == 0 {
+		return "[no match]", nil
+	}
+	size := 0
+	for i, path := range paths {
+		if size += len(path); i == maxListed || size > maxListedBytes {
+			paths = append(paths[:i], fmt.Sprintf("[and %d more; narrow the pattern]", len(paths)-i))
+			break
+		}
+	}
+	return process.Printable(strings.Join(paths, "\n")), nil
+}
+
+// tooManyChoices counts nested braces as if they stood side by side, which is never too few.
+func tooManyChoices(pattern string) bool {
+	choices := 1
+	for _, group := range strings.Split(pattern, "{")[1:] {
+		if choices *= 1 + strings.Count(group, ","); choices > maxGlobChoices {
+			return true
+		}
+	}
+	return false
+}

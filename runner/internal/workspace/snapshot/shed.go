@@ -1,0 +1,130 @@
+package snapshot
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+)
+
+// shedRecord lists, as git's index takes them, the base's versions of the paths that the task has changed.
+// While it is there the shadow has no base, and Begin makes one.
+const shedRecord = "shed-v1"
+
+// Shed drops the shadow's copies of a person's files, once the latest change that was measured or delivered is all in
+// their checkout. Only what that change replaced is kept.
+func (r *Repo) Shed() error {
+	if r.origin.Start == "" || r.isShed() {
+		return nil
+	}
+	replaced, err := r.shadow.diff("diff-tree", "-r", cmp.Or(r.latest, r.origin.Base), r.origin.Base)
+	if err != nil {
+		return err
+	}
+	var records, blobs []string
+	for _, old := range replaced {
+		if records = append(records, old.indexInfo()); old.isBlob() {
+			blobs = append(blobs, old.object)
+		}
+	}
+	pack := rand.Text()
+	if len(blobs) > 0 {
+		if err := exportObjects(r.shadow, strings.Join(blobs, "\n"), r.Shadow, pack, "--local"); err != nil {
+			return err
+		}
+	}
+	if err := files.Write(r.inShadow(shedRecord), []byte(joinNUL(records))); err != nil {
+		return err
+	}
+	removeNamed(r.inShadow("objects/pack"), func(path string) bool { return !strings.Contains(path, pack) })
+	loose, _ := os.ReadDir(r.inShadow("objects")) // what stays only takes space
+	for _, folder := range loose {
+		if folder.Name() != "pack" && folder.Name() != "info" {
+			os.RemoveAll(r.inShadow("objects/" + folder.Name()))
+		}
+	}
+	r.clearIndexes()
+	return nil
+}
+
+func (r *Repo) isShed() bool {
+	_, err := os.Stat(r.inShadow(shedRecord))
+	return err == nil
+}
+
+func (r *Repo) clearIndexes() {
+	entries, _ := os.ReadDir(r.Shadow) // what stays is overwritten, or fails the next git
+	for _, entry := range entries {
+		if strings.Contains(entry.Name(), "index") {
+			os.Remove(r.inShadow(entry.Name()))
+		}
+	}
+}
+
+// regrow makes a new base: the checkout as it is now, with the task's own paths put back. So what the person has done
+// to other files since the last leg is no part of the change.
+func (r *Repo) regrow() error {
+	record, err := os.ReadFile(r.inShadow(shedRecord))
+	if err != nil {
+		return err
+	}
+	began, err := os.Stat(r.inShadow("origin.json"))
+	if err != nil {
+		return err
+	}
+	head, _ := r.own.run("rev-parse", "-q", "--verify", "HEAD") // empty before the first commit
+	r.clearIndexes()
+	if err := errors.Join(os.RemoveAll(r.inShadow("refs/surehand")), writeHead(r.Shadow, head), r.copyIndexes(head)); err != nil {
+		return err
+	}
+	r.origin.Base, r.origin.Start = head, head
+	scan, err := r.scan()
+	if err != nil {
+		return err
+	}
+	unseen := setOf(scan.leftOutPaths())
+	for _, old := range splitNUL(string(record)) {
+		if _, path, _ := strings.Cut(old, "\t"); covers(unseen, path) && r.lstatFile(path) != nil {
+			r.keep(scan, path)
+		}
+	}
+	now, _, err := r.commit(r.shadow, scan, head)
+	if err != nil {
+		return err
+	}
+	if _, err := r.shadow.feed(string(record), "update-index", "-z", "--index-info"); err != nil {
+		return err
+	}
+	base, err := commitIndex(r.shadow, head)
+	if err != nil {
+		return fmt.Errorf("the checkout's .git no longer holds the files that the task began from, so start a new task: %w", err)
+	}
+	if _, err := r.shadow.run("diff-tree", "--quiet", head, base); err == nil {
+		base = head
+	}
+	r.origin.Base, r.origin.Start = base, base
+	if _, err := r.shadow.run("update-ref", deliveredRef, now); err != nil {
+		return err
+	}
+	if err := r.saveOrigin(); err != nil {
+		return err
+	}
+	// That file's time is the task's start, by which ignoredAtStart goes.
+	return errors.Join(os.Chtimes(r.inShadow("origin.json"), began.ModTime(), began.ModTime()), os.Remove(r.inShadow(shedRecord)))
+}
+
+// removeNamed removes the unwanted files under dir, as far as it can.
+func removeNamed(dir string, unwanted func(path string) bool) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && unwanted(path) {
+			os.Remove(path)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,99 @@
+package snapshot
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// staged lists how the workspace's own index differs from the first HEAD. A broken index has no wishes,
+// and neither has a repository that no longer holds that commit.
+func (r *Repo) staged() (items []item, readable bool) {
+	items, err := r.own.diff("diff-index", "--cached", cmp.Or(r.origin.Head, emptyTree))
+	return items, err == nil
+}
+
+// copyStagedBlobs gives the shadow what setup added or committed, which the copied index names and the first HEAD lacks.
+func (r *Repo) copyStagedBlobs() error {
+	var blobs []string
+	staged, _ := r.staged()
+	for _, entry := range staged {
+		if entry.isBlob() {
+			blobs = append(blobs, entry.object)
+		}
+	}
+	if len(blobs) == 0 {
+		return nil
+	}
+	return exportObjects(r.own, strings.Join(blobs, "\n"), r.Shadow, "staged")
+}
+
+// rememberStaged lets addStaged tell what a person had staged from what the agent did.
+func (r *Repo) rememberStaged() error {
+	var records []string
+	staged, _ := r.staged()
+	for _, entry := range staged {
+		records = append(records, entry.indexInfo())
+	}
+	return os.WriteFile(r.inShadow("staged"), []byte(joinNUL(records)), 0o600)
+}
+
+// addStaged takes from the workspace's own index the wishes that files cannot show: an ignored file added by force,
+// a file untracked and then ignored, a submodule's new commit, and a submodule turned into plain files.
+func (r *Repo) addStaged(s *scan, staged []item) {
+	records, _ := os.ReadFile(r.inShadow("staged"))
+	earlier := setOf(splitNUL(string(records)))
+	staged = slices.DeleteFunc(slices.Clone(staged), func(entry item) bool { return earlier[entry.indexInfo()] })
+	// unseen holds the files and folders that the scan did not look at.
+	unseen, taken := map[string]bool{}, map[string]bool{}
+	for _, entry := range s.leftOut {
+		unseen[entry.Path] = entry.Why == whyIgnored || entry.Why == whyWasIgnored
+	}
+	junk := r.junkFinder()
+	var untracked []string
+	for _, entry := range staged {
+		info, err := os.Lstat(filepath.Join(r.Dir, entry.path))
+		switch {
+		case err != nil:
+		case entry.mode == gitlinkMode && info.IsDir():
+			r.addSubmodule(s, entry)
+		case entry.mode == noMode && slices.Contains(s.leftOut, result.LeftOut{Path: entry.path, Why: whySubmodule}):
+			s.clean = false
+			s.set = append(s.set, entry)
+			unseen[entry.path+"/"], taken[entry.path] = true, true
+		case entry.mode == noMode:
+			untracked = append(untracked, entry.path)
+		case entry.added && !info.IsDir() && covers(unseen, entry.path) && junk(entry.path) == "":
+			taken[entry.path] = true
+			r.keep(s, entry.path)
+		}
+	}
+	s.leftOut = slices.DeleteFunc(s.leftOut, func(entry result.LeftOut) bool { return taken[entry.Path] })
+	if len(untracked) == 0 {
+		return
+	}
+	ignored, _ := r.shadow.feed(joinNUL(untracked), "check-ignore", "--no-index", "-z", "--stdin") // fails when none is
+	for _, path := range splitNUL(ignored) {
+		s.clean = false
+		s.set = append(s.set, deletion(path))
+		s.store = slices.DeleteFunc(s.store, func(stored string) bool { return stored == path })
+	}
+}
+
+// addSubmodule passes over a repository that `git add -A` swept up, which nobody else could check out.
+func (r *Repo) addSubmodule(s *scan, entry item) {
+	if entry.added {
+		modules, _, _ := files.Head(filepath.Join(r.Dir, ".gitmodules"), 1<<20)
+		if !strings.Contains(string(modules), entry.path) {
+			return
+		}
+		s.leftOut = slices.DeleteFunc(s.leftOut, func(left result.LeftOut) bool { return left.Path == entry.path+"/" })
+	}
+	s.clean = false
+	s.set = append(s.set, entry)
+}

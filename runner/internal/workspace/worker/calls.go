@@ -1,0 +1,120 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+)
+
+// call names an operation, and ties its argument type to its reply type for both sides.
+type call[Args, Reply any] string
+
+type none struct{}
+
+func (c call[Args, Reply]) invoke(ctx context.Context, client *Client, args Args, timeout time.Duration, limit int64) (reply Reply, err error) {
+	body, err := json.Marshal(args)
+	if err != nil {
+		return reply, err
+	}
+	err = client.exchange(ctx, string(c), bytes.NewReader(body), timeout, decodeInto(&reply, limit))
+	return reply, err
+}
+
+func upload[Reply any](ctx context.Context, c *Client, path string, write func(io.Writer) error) (reply Reply, err error) {
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	go func() { writer.CloseWithError(write(writer)) }()
+	err = c.exchange(ctx, path, reader, callTime, decodeInto(&reply, maxToolReply))
+	return reply, err
+}
+
+func decodeInto[Reply any](reply *Reply, limit int64) func(io.ReadCloser) error {
+	return func(body io.ReadCloser) error {
+		content, err := io.ReadAll(http.MaxBytesReader(nil, body, limit))
+		if err != nil {
+			return err
+		}
+		if bytes.Count(content, []byte(",")) > maxReplyValues {
+			return fmt.Errorf("it lists over %d values", maxReplyValues)
+		}
+		return json.Unmarshal(content, reply)
+	}
+}
+
+func (c *Client) exchange(ctx context.Context, path string, body io.Reader, timeout time.Duration, read func(io.ReadCloser) error) error {
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(bounded, http.MethodPost, "http://worker"+path, body)
+	if err != nil {
+		return err
+	}
+	request.GetBody = nil // net/http must never send a command again by itself
+	response, err := c.transport.RoundTrip(request)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("%w (%.200s)", ErrLost, process.Printable(err.Error()))
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		message, _ := io.ReadAll(io.LimitReader(response.Body, 2000))
+		return errors.New(strings.TrimSpace(process.Printable(string(message))))
+	}
+	if err := read(response.Body); err != nil {
+		return fmt.Errorf("reading the worker's reply to %s: %w", path[1:], err)
+	}
+	return nil
+}
+
+func (c call[Args, Reply]) handle(mux *http.ServeMux, serve func(context.Context, Args) (Reply, error)) {
+	mux.HandleFunc(string(c), func(w http.ResponseWriter, r *http.Request) {
+		var args Args
+		var reply Reply
+		// The request's context notices a dead supervisor only once the body has been read to its end.
+		body, err := io.ReadAll(r.Body)
+		if err == nil {
+			err = json.Unmarshal(body, &args)
+		}
+		if err == nil {
+			reply, err = serve(r.Context(), args)
+		}
+		respond(w, reply, err)
+	})
+}
+
+func handleSet(mux *http.ServeMux, path string, serve func(*changeset.Set) (string, error)) {
+	mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
+		var reply string
+		set, err := changeset.Decode(r.Body)
+		if err == nil {
+			reply, err = serve(set)
+		}
+		respond(w, reply, err)
+	})
+}
+
+func handleDownload(mux *http.ServeMux, path string, write func(io.Writer) error) {
+	mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
+		if write(w) != nil {
+			panic(http.ErrAbortHandler) // breaks the stream off, so that a part cannot pass for the whole
+		}
+	})
+}
+
+func respond[Reply any](w http.ResponseWriter, reply Reply, err error) {
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	_ = json.NewEncoder(w).Encode(reply) // fails only when nobody listens
+}

@@ -1,0 +1,162 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+)
+
+// The worker runs beside untrusted code, so each reply is bounded in size and time.
+const (
+	maxToolReply  = 256 << 10
+	maxListReply  = 2 * snapshot.MaxBeforeTotal
+	maxPatchBytes = 1 << 30
+	// maxReplyValues bounds what a reply of many tiny values would swell to in memory.
+	maxReplyValues = 1 << 20
+	callTime       = 10 * time.Minute
+	// stopTime is what the worker gets, past a command's timeout, to stop it and answer.
+	stopTime = 30 * time.Second
+)
+
+// ErrLost means that the worker is gone, with whatever it was doing.
+var ErrLost = errors.New("the worker stopped answering")
+
+var errNonsense = errors.New("the worker's reply makes no sense; a command may have tampered with the worker")
+
+// Client drives one worker.
+type Client struct {
+	tunnel    *yamux.Session
+	transport *http.Transport
+	// lastSave is the seal of the last save that arrived whole, or was restored.
+	lastSave snapshot.Seal
+}
+
+// NewClient speaks to the worker at the other end of conn.
+func NewClient(conn io.ReadWriteCloser) (*Client, error) {
+	tunnel, err := yamux.Client(conn, tunnelConfig())
+	if err != nil {
+		return nil, err
+	}
+	log.SetOutput(io.Discard) // net/http would print whatever a worker sends unasked
+	return &Client{tunnel: tunnel, transport: &http.Transport{
+		DialContext: func(context.Context, string, string) (net.Conn, error) {
+			stream, err := tunnel.OpenStream()
+			return callStream{stream}, err
+		},
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: 16 << 10,
+	}}, nil
+}
+
+// callStream makes Close end a read in progress, which yamux would leave waiting for the worker to close too.
+type callStream struct{ *yamux.Stream }
+
+func (s callStream) Close() error {
+	return errors.Join(s.SetDeadline(time.Now()), s.Stream.Close())
+}
+
+// Connections yields what commands send to the worker's proxy port.
+func (c *Client) Connections() net.Listener { return c.tunnel }
+
+// Close ends the worker.
+func (c *Client) Close() error { return c.tunnel.Close() }
+
+// Open must be the first call.
+func (c *Client) Open(ctx context.Context, opening Opening) error {
+	_, err := callOpen.invoke(ctx, c, opening, callTime, maxToolReply)
+	return err
+}
+
+// Begin marks the point from which changes count.
+func (c *Client) Begin(ctx context.Context) (Beginning, error) {
+	beginning, err := callBegin.invoke(ctx, c, none{}, callTime, maxListReply)
+	if err != nil {
+		return Beginning{}, err
+	}
+	if !isHash(beginning.Base) || slices.ContainsFunc(beginning.Ignored, func(path string) bool { return !filepath.IsLocal(path) }) {
+		return Beginning{}, errNonsense
+	}
+	beginning.Instructions = process.Printable(fmt.Sprintf("%.*s", 2*maxInstructionBytes, beginning.Instructions))
+	return beginning, nil
+}
+
+// Exec runs a shell command.
+func (c *Client) Exec(ctx context.Context, command process.Command) (process.Result, error) {
+	ran, err := callExec.invoke(ctx, c, command, command.Timeout+stopTime, maxToolReply)
+	ran.Output, ran.Reply = process.Printable(ran.Output), process.Printable(ran.Reply)
+	return ran, err
+}
+
+// Export makes dest, on the worker's machine, a repository of the base commit.
+func (c *Client) Export(ctx context.Context, dest string) error {
+	_, err := callExport.invoke(ctx, c, dest, callTime, maxToolReply)
+	return err
+}
+
+// Changes measures the workspace against the base. The caller must review the set before using it.
+func (c *Client) Changes(ctx context.Context) (*snapshot.Changes, error) {
+	reply, err := callChanges.invoke(ctx, c, none{}, callTime, maxListReply)
+	if err != nil {
+		return nil, err
+	}
+	if !reply.HasSet && len(reply.Refused) == 0 {
+		return nil, errNonsense
+	}
+	changes := &snapshot.Changes{Before: fromRaw(reply.Before), LeftOut: reply.LeftOut, Refused: reply.Refused}
+	if !reply.HasSet {
+		return changes, nil
+	}
+	return changes, c.exchange(ctx, pathSet, nil, callTime, func(body io.ReadCloser) (err error) {
+		changes.Set, err = changeset.Decode(body)
+		return err
+	})
+}
+
+// Marked returns the base's files that hold conflict markers. A large one has no Data.
+func (c *Client) Marked(ctx context.Context) ([]changeset.Entry, error) {
+	raw, err := callMarked.invoke(ctx, c, none{}, callTime, maxListReply)
+	return fromRaw(raw), err
+}
+
+// Patch writes the latest Changes as a git patch.
+func (c *Client) Patch(ctx context.Context, out io.Writer) error {
+	return c.exchange(ctx, pathPatch, nil, callTime, func(body io.ReadCloser) error {
+		_, err := io.Copy(out, http.MaxBytesReader(nil, body, maxPatchBytes))
+		return err
+	})
+}
+
+// Checkout makes the workspace hold exactly the base plus change, and returns the tree's hash.
+func (c *Client) Checkout(ctx context.Context, change *changeset.Set) (tree string, err error) {
+	if tree, err = upload[string](ctx, c, pathCheckout, change.Encode); err == nil && !isHash(tree) {
+		return "", errNonsense
+	}
+	return tree, err
+}
+
+// Revert puts back the tracked files that have changed since Checkout, and lists them.
+func (c *Client) Revert(ctx context.Context) ([]string, error) {
+	return callRevert.invoke(ctx, c, none{}, callTime, maxListReply)
+}
+
+func isHash(text string) bool { return len(text) == 40 && strings.Trim(text, "0123456789abcdef") == "" }
+
+// Deliver applies change to a person's checkout.
+func (c *Client) Deliver(ctx context.Context, change *changeset.Set) error {
+	_, err := upload[string](ctx, c, pathDeliver, change.Encode)
+	return err
+}

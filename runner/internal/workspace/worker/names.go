@@ -1,0 +1,126 @@
+package worker
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+
+	"github.com/hashicorp/yamux"
+	"golang.org/x/net/dns/dnsmessage"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/furnish"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
+)
+
+// Node and Java ignore the proxy variables, and the settings that change this make them print warnings. So each name
+// that the gate allows resolves to the doorway, which passes HTTPS on to the gate.
+var doorway = netip.AddrFrom4([4]byte{127, 4, 4, 3})
+
+// serveNames answers the container's DNS queries. None leaves the machine.
+func serveNames(tunnel *yamux.Session) error {
+	conn, err := net.ListenPacket("udp", furnish.Resolver+":53")
+	if err != nil {
+		return err
+	}
+	go func() {
+		for packet := make([]byte, 4096); ; {
+			size, asker, err := conn.ReadFrom(packet)
+			if err != nil {
+				return
+			}
+			var query dnsmessage.Message
+			if query.Unpack(packet[:size]) != nil || len(query.Questions) != 1 {
+				continue
+			}
+			if packed, err := answer(tunnel, query).Pack(); err == nil {
+				_, _ = conn.WriteTo(packed, asker) // the asker tries again
+			}
+		}
+	}()
+	return nil
+}
+
+func answer(tunnel *yamux.Session, query dnsmessage.Message) *dnsmessage.Message {
+	question := query.Questions[0]
+	reply := &dnsmessage.Message{Questions: query.Questions,
+		Header: dnsmessage.Header{ID: query.ID, Response: true, RecursionDesired: query.RecursionDesired, RecursionAvailable: true}}
+	if question.Type != dnsmessage.TypeA {
+		return reply
+	}
+	name, address := strings.TrimSuffix(question.Name.String(), "."), doorway
+	if isLocalhost(name) {
+		address = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	} else if stream, _, err := askGate(tunnel, netgate.MethodMay+" https://"+name+"/"); err == nil {
+		stream.Close()
+	} else {
+		reply.RCode = dnsmessage.RCodeNameError
+		return reply
+	}
+	reply.Answers = []dnsmessage.Resource{{Header: dnsmessage.ResourceHeader{Name: question.Name, Class: dnsmessage.ClassINET},
+		Body: &dnsmessage.AResource{A: address.As4()}}}
+	return reply
+}
+
+// askGate fails unless the gate says yes. rest is what it sends after that.
+func askGate(tunnel *yamux.Session, request string) (stream net.Conn, rest io.Reader, err error) {
+	if stream, err = tunnel.Open(); err != nil {
+		return nil, nil, err
+	}
+	fmt.Fprintf(stream, "%s HTTP/1.1\r\nHost: gate\r\n\r\n", request)
+	in := bufio.NewReader(stream)
+	response, err := http.ReadResponse(in, &http.Request{Method: http.MethodHead})
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = errors.New(response.Status)
+	}
+	if err != nil {
+		stream.Close()
+		return nil, nil, err
+	}
+	return stream, in, nil
+}
+
+func serveDoorway(tunnel *yamux.Session) error {
+	listener, err := net.Listen("tcp", netip.AddrPortFrom(doorway, 443).String())
+	if err != nil {
+		return err
+	}
+	go acceptAll(listener, func(conn net.Conn) {
+		var hello bytes.Buffer
+		name := serverName(overheard{conn, io.TeeReader(conn, &hello)})
+		if stream, rest, err := askGate(tunnel, "CONNECT "+name+":443"); err == nil {
+			splice(conn, io.MultiReader(&hello, conn), resumed{stream, rest})
+		}
+	})
+	return nil
+}
+
+// serverName is the host that a TLS client's first message asks for.
+func serverName(conn net.Conn) (name string) {
+	_ = tls.Server(conn, &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		name = hello.ServerName
+		return nil, io.EOF // the handshake is the real server's to finish
+	}}).Handshake()
+	return name
+}
+
+// resumed reads through a buffer that has read ahead.
+type resumed struct {
+	net.Conn
+	in io.Reader
+}
+
+func (r resumed) Read(p []byte) (int, error) { return r.in.Read(p) }
+
+// overheard never answers.
+type overheard resumed
+
+func (o overheard) Read(p []byte) (int, error) { return o.in.Read(p) }
+
+func (overheard) Write(p []byte) (int, error) { return len(p), nil }

@@ -1,0 +1,107 @@
+// Package worker is the process that does everything inside a workspace, and the supervisor's client for it.
+//
+// The two speak HTTP over a multiplexed stdin and stdout. The supervisor opens streams to make calls. The worker
+// opens streams for the connections that commands make to its proxy port.
+package worker
+
+import (
+	"io"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const (
+	callOpen    call[Opening, none]                   = "/open"
+	callBegin   call[none, Beginning]                 = "/begin"
+	callExec    call[process.Command, process.Result] = "/exec"
+	callFile    call[FileCall, FileReply]             = "/file"
+	callChanges call[none, changesReply]              = "/changes"
+	callExport  call[string, none]                    = "/export"
+	callRevert  call[none, []string]                  = "/revert"
+	callMarked  call[none, []rawEntry]                = "/marked"
+)
+
+// These carry bytes instead of JSON.
+const (
+	pathSet      = "/set"
+	pathPatch    = "/patch"
+	pathCheckout = "/checkout"
+	pathDeliver  = "/deliver"
+	pathSave     = "/save"
+	pathRestore  = "/restore"
+)
+
+// Opening is the first call to a worker.
+type Opening struct {
+	Place snapshot.Place `json:"place"`
+	// Proxy makes commands reach the network through the supervisor.
+	Proxy bool `json:"proxy"`
+	// Env is the config's, as typed.
+	Env []string `json:"env"`
+	// Container is nil on the host.
+	Container *Container `json:"container,omitempty"`
+	// Beside means that another worker has the workspace, and that this one only runs commands there.
+	Beside bool `json:"beside,omitempty"`
+	// Mark is worn by the worker and its commands, where they could outlive the supervisor.
+	Mark *process.Mark `json:"mark,omitempty"`
+}
+
+// Container is what a worker in a container is told.
+type Container struct {
+	// Authorities are certificates to trust, in DER, beside the image's.
+	Authorities [][]byte `json:"authorities,omitempty"`
+	// User is the id that a second worker takes on, or 0 for root.
+	User int `json:"user,omitempty"`
+}
+
+// Beginning is what the agent starts from.
+type Beginning struct {
+	snapshot.Origin
+	// Instructions is the content of InstructionsFile, the repository's advice to agents.
+	InstructionsFile string `json:"instructions_file"`
+	Instructions     string `json:"instructions"`
+}
+
+type changesReply struct {
+	HasSet  bool             `json:"has_set"`
+	Before  []rawEntry       `json:"before"`
+	LeftOut []result.LeftOut `json:"left_out"`
+	Refused []result.Refusal `json:"refused"`
+}
+
+// rawEntry keeps a path that is not UTF-8, which a JSON string would not.
+type rawEntry struct {
+	Path []byte         `json:"path"`
+	Mode changeset.Mode `json:"mode"`
+	Data []byte         `json:"data"`
+}
+
+func toRaw(entries []changeset.Entry) (raw []rawEntry) {
+	for _, entry := range entries {
+		raw = append(raw, rawEntry{Path: []byte(entry.Path), Mode: entry.Mode, Data: entry.Data})
+	}
+	return raw
+}
+
+func fromRaw(raw []rawEntry) (entries []changeset.Entry) {
+	for _, entry := range raw {
+		entries = append(entries, changeset.Entry{Path: string(entry.Path), Mode: entry.Mode, Data: entry.Data})
+	}
+	return entries
+}
+
+func tunnelConfig() *yamux.Config {
+	config := yamux.DefaultConfig()
+	config.LogOutput = io.Discard
+	// A build that takes every core must not look like a dead peer. Calls have deadlines of their own.
+	config.EnableKeepAlive = false
+	config.ConnectionWriteTimeout = 5 * time.Minute
+	config.StreamOpenTimeout, config.StreamCloseTimeout = 0, 0
+	return config
+}
