@@ -19,7 +19,7 @@ func (a *Agent) failOver(ctx context.Context, failure *model.Error) error {
 			return a.stopFor(spent)
 		}
 		// This wait was asked for, so it takes none of the leg's time.
-		a.Wait, a.Deadline, a.Gate.Deadline = a.Wait-pause, a.Deadline.Add(pause), a.Gate.Deadline.Add(pause)
+		a.Wait, a.Deadline = a.Wait-pause, a.Deadline.Add(pause)
 		a.Pool.Reopen(spent)
 	}
 	if to := a.Pool.Current(); to != from {

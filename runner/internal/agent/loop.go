@@ -39,18 +39,28 @@ type Clock struct {
 	Wait time.Duration
 }
 
+// Gate answers the journal's open calls, one at a time and in order.
+type Gate interface {
+	Next(context.Context, gate.Caller) error
+	// Refuse answers the next call without running it.
+	Refuse(why string)
+}
+
 // Agent works on the conversation in Journal.
 type Agent struct {
 	Journal  *journal.Journal
-	Gate     *gate.Gate
+	Gate     Gate
 	Pool     *model.Pool
 	Budget   *Budget
 	Tools    []model.Tool
 	Progress *progress.Printer
+	Redact   *strings.Replacer
 	Limits   config.Budget
 	*Clock
 	// Runtime, if set, is another program that takes the built-in runtime's place.
 	Runtime Runtime
+	// Delegate, if set, answers the calls for a subagent or a split.
+	Delegate gate.Delegate
 	// Relayed means that another leg can follow on another machine. The time limit is then a pause, and the agent keeps a baton.
 	Relayed bool
 	// Pause takes a reason to stop after the current step.
@@ -96,7 +106,7 @@ func (a *Agent) step(ctx context.Context) (done bool, err error) {
 	if a.Journal.Finished() {
 		return a.conclude(ctx)
 	}
-	if err := a.answerCalls(ctx); err != nil {
+	if err := a.answerCalls(ctx, nil); err != nil {
 		return false, err
 	}
 	if err := a.withinLimits(); err != nil {
@@ -110,12 +120,12 @@ func (a *Agent) step(ctx context.Context) (done bool, err error) {
 	return false, cmp.Or[Runtime](a.Runtime, a).Turn(ctx)
 }
 
-func (a *Agent) answerCalls(ctx context.Context) error {
+func (a *Agent) answerCalls(ctx context.Context, lend gate.Lend) error {
 	for len(a.Journal.Unanswered) > 0 {
 		if err := a.MayGoOn(); err != nil {
 			return err
 		}
-		if err := a.Gate.Next(ctx); err != nil {
+		if err := a.Gate.Next(ctx, gate.Caller{Deadline: a.Deadline, Delegate: a.Delegate, Lend: lend}); err != nil {
 			return err
 		}
 	}

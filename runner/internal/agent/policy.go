@@ -9,7 +9,7 @@ import (
 // stopForGood ends the task for good. That is stored at once, or a crash could lead to another request.
 func (a *Agent) stopForGood(failure *model.Error) error {
 	main := a.Journal.Main()
-	main.Note(journal.Note{PolicyStop: a.Gate.Redact.Replace(failure.Error()) + "."})
+	main.Note(journal.Note{PolicyStop: a.Redact.Replace(failure.Error()) + "."})
 	if main.Commit() == nil {
 		_ = a.Budget.Keeper.Flush() // the keeper tries again, and tells of its failures
 	}

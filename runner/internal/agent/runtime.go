@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
+	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
@@ -32,12 +33,12 @@ func (a *Agent) Forward(ctx context.Context, raw *model.Raw) (model.Reply, error
 }
 
 // Perform takes one call of another program's through the gate. What the controls have to say follows it in the journal.
-func (a *Agent) Perform(ctx context.Context, said string, call model.Call) error {
+func (a *Agent) Perform(ctx context.Context, said string, call model.Call, lend gate.Lend) error {
 	a.stumbles = 0
 	a.Progress.Thought(said)
 	a.Journal.Note(journal.Note{Message: &model.Message{Role: model.Assistant, Text: said, Calls: []model.Call{call}}})
 	failpoint.Reach("replied", len(a.Journal.Effects)+1)
-	if err := a.answerCalls(ctx); err != nil {
+	if err := a.answerCalls(ctx, lend); err != nil {
 		return err
 	}
 	return a.BeforeRequest(ctx)

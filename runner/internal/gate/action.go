@@ -16,6 +16,7 @@ import (
 // action is a call, and what can be known of it before it runs.
 type action struct {
 	model.Call
+	caller Caller
 	// Either err is set, or request for a declared tool, or else invocation.
 	err        error
 	request    *httptool.Request
@@ -23,38 +24,42 @@ type action struct {
 	verdict    shell.Verdict
 }
 
-func (g *Gate) examine(call model.Call) action {
-	if g.Only != nil && !g.Journal.OwnCall && !slices.Contains(g.Only, call.Name) {
-		return action{Call: call, err: fmt.Errorf("you are read-only, with the tools %s", strings.Join(g.Only, ", "))}
+func (g *Gate) examine(call model.Call, caller Caller) action {
+	if g.policy.Only != nil && !g.journal.OwnCall && !slices.Contains(g.policy.Only, call.Name) {
+		return action{Call: call, err: fmt.Errorf("you are read-only, with the tools %s", strings.Join(g.policy.Only, ", "))}
 	}
-	a := g.classify(call)
+	a := g.classify(action{Call: call, caller: caller})
 	// In a sandbox the network gate sees to commands, and lets them read.
-	if a.err == nil && g.NoRemote && (a.request != nil && !a.readOnly() || g.OnHost && a.verdict.Has(shell.Remote)) {
+	if a.err == nil && g.noRemote() && (a.request != nil && !a.readOnly() || g.policy.OnHost && a.verdict.Has(shell.Remote)) {
 		a.err = errors.New("remote effects are switched off here")
 	}
 	return a
 }
 
-func (g *Gate) classify(call model.Call) action {
-	a := action{Call: call}
-	if g.Journal.OwnCall || g.HTTP.Has(call.Name) {
+// noRemote also covers an attempt that may yet be thrown away.
+func (g *Gate) noRemote() bool { return g.policy.Unattended || g.journal.Stages.Racing }
+
+func (g *Gate) classify(a action) action {
+	call := a.Call
+	if g.journal.OwnCall || g.parts.HTTP.Has(call.Name) {
 		return g.declared(call)
 	}
-	switch a.invocation, a.err = tools.Parse(call); {
+	a.invocation, a.err = tools.Parse(call)
+	switch {
 	case a.err != nil:
 	case call.Name == tools.Reply:
 		a.invocation.Reply, a.err = g.vetReply(a.invocation.Reply)
 		a.verdict = only(shell.Read)
-	case call.Name == tools.Split && g.Only == nil, call.Name == tools.Subagent && g.Delegate == nil:
+	case call.Name == tools.Split && g.policy.Only == nil, call.Name == tools.Subagent && a.caller.Delegate == nil:
 		a.err = fmt.Errorf("there is no tool named %q", call.Name)
 	case call.Name == "bash":
-		a.verdict = shell.Classify(a.invocation.Command, g.Place)
+		a.verdict = shell.Classify(a.invocation.Command, g.policy.Place)
 	case a.invocation.ReadOnly:
 		a.verdict = only(shell.Read)
 	default:
 		a.verdict = only(shell.Write)
 		for _, path := range a.invocation.Targets() {
-			if g.OnHost && g.Place.Outside(g.resolve(path)) {
+			if g.policy.OnHost && g.policy.Place.Outside(g.resolve(path)) {
 				a.verdict.Outside = "it writes to " + g.resolve(path) + ", outside the workspace"
 			}
 		}
@@ -64,11 +69,12 @@ func (g *Gate) classify(call model.Call) action {
 
 // declared is a call of an HTTP tool or an MCP server.
 func (g *Gate) declared(call model.Call) action {
-	a, parse := action{Call: call, verdict: only(shell.Remote)}, g.HTTP.Parse
-	if g.Journal.OwnCall {
-		parse = g.HTTP.ParseOwn
+	a, parse := action{Call: call, verdict: only(shell.Remote)}, g.parts.HTTP.Parse
+	if g.journal.OwnCall {
+		parse = g.parts.HTTP.ParseOwn
 	}
-	if a.request, a.err = parse(call); a.request.ReadOnly() {
+	a.request, a.err = parse(call)
+	if a.request.ReadOnly() {
 		a.verdict = only(shell.Read)
 	}
 	return a
@@ -79,7 +85,9 @@ func only(class shell.Class) shell.Verdict {
 }
 
 // resolve returns the file on the host that a write to path would change.
-func (g *Gate) resolve(path string) string { return files.Resolve(files.Within(g.Place.Dir, path)) }
+func (g *Gate) resolve(path string) string {
+	return files.Resolve(files.Within(g.policy.Place.Dir, path))
+}
 
 func (a action) readOnly() bool { return a.verdict.Class == shell.Read }
 

@@ -15,15 +15,15 @@ import (
 // reasonToAsk is empty if the action needs no approval.
 func (g *Gate) reasonToAsk(a action) string {
 	switch {
-	case g.OnHost && a.verdict.Outside != "":
+	case g.policy.OnHost && a.verdict.Outside != "":
 		return a.verdict.Outside
-	case g.OnHost && a.verdict.Has(shell.Destructive):
+	case g.policy.OnHost && a.verdict.Has(shell.Destructive):
 		return "it is destructive, and there is no sandbox: " + a.verdict.Why
 	}
-	if why := Listed(g.Ask, a.Name, a.verdict); why != "" {
+	if why := Listed(g.policy.Ask, a.Name, a.verdict); why != "" {
 		return why
 	}
-	if len(g.turnedAway) == 0 && len(g.Journal.Inherited.Effects) == 0 {
+	if len(g.turnedAway) == 0 && len(g.journal.Inherited.Effects) == 0 {
 		return ""
 	}
 	digest := journal.Digest(a.Call)
@@ -31,8 +31,8 @@ func (g *Gate) reasonToAsk(a action) string {
 		return why
 	}
 	// The model has not seen that result, so this may be the same intent and not a new one.
-	if i := slices.IndexFunc(g.Journal.Inherited.Effects, func(e result.Effect) bool { return e.Digest == digest }); i >= 0 {
-		return "an earlier leg already made this very call, as " + g.Journal.Inherited.Effects[i].ID
+	if i := slices.IndexFunc(g.journal.Inherited.Effects, func(e result.Effect) bool { return e.Digest == digest }); i >= 0 {
+		return "an earlier leg already made this very call, as " + g.journal.Inherited.Effects[i].ID
 	}
 	return ""
 }
@@ -55,20 +55,20 @@ func Listed(ask config.Ask, tool string, verdict shell.Verdict) string {
 
 // await records a person's answer, if there is one to be had.
 func (g *Gate) await(ctx context.Context, effect *journal.Effect) error {
-	if err := g.Journal.Commit(); err != nil {
+	if err := g.journal.Commit(); err != nil {
 		return err
 	}
 	failpoint.Reach("asked", effect.Number)
-	needs := g.Journal.Needs()
+	needs := g.journal.Needs()
 	need := needs[len(needs)-1]
-	decision, decided := journal.Unused(g.Decisions, need, effect.Resolved)
-	if !decided && g.Person != nil && need.Kind == "approval" {
-		g.Progress.Idle()
-		decision.Answer = g.Person(ctx, need)
+	decision, decided := journal.Unused(g.policy.Decisions, need, effect.Resolved)
+	if !decided && g.parts.Person != nil && need.Kind == "approval" {
+		g.parts.Progress.Idle()
+		decision.Answer = g.parts.Person(ctx, need)
 	}
 	if decision.Answer == "" {
 		return ErrWaiting
 	}
-	g.Journal.Decide(decision.Answer, decision.By)
+	g.journal.Decide(decision.Answer, decision.By)
 	return nil
 }

@@ -37,26 +37,26 @@ type Call struct {
 }
 
 func (g *Gate) shown(effect *journal.Effect, a action) Call {
-	return Call{Call: a.Call, Number: effect.Number, Role: g.Journal.Role, Root: g.Place.Dir, Invocation: a.invocation, Verdict: a.verdict}
+	return Call{Call: a.Call, Number: effect.Number, Role: g.journal.Role, Root: g.policy.Place.Dir, Invocation: a.invocation, Verdict: a.verdict}
 }
 
 func (g *Gate) before(ctx context.Context, effect *journal.Effect, a action) (block, ask string, err error) {
-	if g.Guard == nil {
+	if g.parts.Guard == nil {
 		return "", "", nil
 	}
-	return g.Guard.Before(ctx, g.shown(effect, a))
+	return g.parts.Guard.Before(ctx, g.shown(effect, a))
 }
 
 func (g *Gate) starting(ctx context.Context, effect *journal.Effect, a action) (hidden []string, err error) {
-	if g.Guard == nil || a.err != nil {
+	if g.parts.Guard == nil || a.err != nil {
 		return nil, nil
 	}
-	return g.Guard.Starting(ctx, g.shown(effect, a))
+	return g.parts.Guard.Starting(ctx, g.shown(effect, a))
 }
 
 func (g *Gate) after(ctx context.Context, effect *journal.Effect, a action, answer *journal.Answer) error {
-	if g.Guard == nil || a.err != nil {
+	if g.parts.Guard == nil || a.err != nil {
 		return nil
 	}
-	return g.Guard.After(ctx, g.shown(effect, a), answer)
+	return g.parts.Guard.After(ctx, g.shown(effect, a), answer)
 }

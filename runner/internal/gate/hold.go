@@ -27,12 +27,6 @@ type hold struct {
 	forbidden error
 }
 
-func (g *Gate) holdConnections(effect *journal.Effect, a action) *hold {
-	h := &hold{gate: g, effect: effect, action: a}
-	g.SetHold(h.clear)
-	return h
-}
-
 func (h *hold) clear(_ context.Context, host string) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -61,10 +55,10 @@ func (h *hold) clear(_ context.Context, host string) error {
 func (h *hold) permit(host string) error {
 	g := h.gate
 	var block, ask string
-	if g.Guard != nil && !h.action.verdict.Has(shell.Remote) {
-		block, ask = g.Guard.Connecting(host, h.effect.Approved)
+	if g.parts.Guard != nil && !h.action.verdict.Has(shell.Remote) {
+		block, ask = g.parts.Guard.Connecting(host, h.effect.Approved)
 	}
-	if slices.Contains(g.Ask.Classes, string(shell.Remote)) {
+	if slices.Contains(g.policy.Ask.Classes, string(shell.Remote)) {
 		ask = "it connects to a network.effect host, and ask.classes lists remote"
 	}
 	switch {
@@ -72,8 +66,6 @@ func (h *hold) permit(host string) error {
 		return errors.New(block)
 	case ask == "" || h.effect.Approved:
 		return nil
-	case g.turnedAway == nil:
-		g.turnedAway = map[string]string{}
 	}
 	g.turnedAway[journal.Digest(h.effect.Call)] = ask
 	return errors.New("remote effects need a person's approval. To ask for it, make exactly the same call again")
@@ -85,8 +77,8 @@ func (h *hold) record(host string) error {
 	if h.action.keyed() {
 		step.OnCrash = journal.Rerun
 	}
-	g.Journal.Step(h.effect.Number, ledger.Started, step)
-	if err := g.Journal.Commit(); err != nil {
+	g.journal.Step(h.effect.Number, ledger.Started, step)
+	if err := g.journal.Commit(); err != nil {
 		return err
 	}
 	failpoint.Reach("held", h.effect.Number)
@@ -95,7 +87,6 @@ func (h *hold) record(host string) error {
 
 // end reports whether any connection was let through, and what the model should know of those that were not.
 func (h *hold) end() (reached bool, refusal string) {
-	h.gate.SetHold(nil)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.ended = true

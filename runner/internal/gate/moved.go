@@ -11,14 +11,14 @@ import (
 // missesInputs reports whether a weighty command, written for another sandbox, may need files that did not come along.
 // Run as it is, `npm publish` would ship an empty dist.
 func (g *Gate) missesInputs(effect *journal.Effect, a action) bool {
-	if !g.Moved || a.Name != "bash" || !effect.Approved && !effect.Remote && !a.verdict.Has(shell.Remote) {
+	if !g.moved || a.Name != "bash" || !effect.Approved && !effect.Remote && !a.verdict.Has(shell.Remote) {
 		return false
 	}
-	return len(g.Lost) > 0 || strings.Contains(a.invocation.Command, "TMPDIR") || !g.OnHost && strings.Contains(a.invocation.Command, g.Place.Scratch+"/")
+	return len(g.policy.Lost) > 0 || strings.Contains(a.invocation.Command, "TMPDIR") || !g.policy.OnHost && strings.Contains(a.invocation.Command, g.policy.Place.Scratch+"/")
 }
 
 func (g *Gate) whatIsGone() string {
-	return "the sandbox is new, and these did not move with the work: " + strings.Join(append([]string{"the scratch folder"}, g.Lost...), ", ")
+	return "the sandbox is new, and these did not move with the work: " + strings.Join(append([]string{"the scratch folder"}, g.policy.Lost...), ", ")
 }
 
 // sendBack lets the agent make the inputs again. An approval that was not used waits for the same call.
@@ -28,7 +28,7 @@ func (g *Gate) sendBack(effect *journal.Effect) {
 		advice += ", whose approval still stands"
 	}
 	if effect.State != ledger.Intended {
-		g.Journal.Step(effect.Number, ledger.Started, journal.Step{})
+		g.journal.Step(effect.Number, ledger.Started, journal.Step{})
 	}
 	g.finish(effect, journal.Step{Answer: notRun(g.whatIsGone() + advice), SentBack: true})
 }

@@ -21,12 +21,12 @@ func (g *Gate) plan(effect *journal.Effect, a action) journal.Step {
 		return journal.Step{OnCrash: journal.Ask, Remote: true, Why: "it may have reached its MCP server, and its result was never stored"}
 	case a.request != nil:
 		return journal.Step{OnCrash: journal.Resend, Remote: true}
-	case !g.OnHost:
+	case !g.policy.OnHost:
 		return step // until the network gate sees it reach out
 	}
 	step.Remote = a.verdict.Has(shell.Remote)
 	switch {
-	case g.Saves != "":
+	case g.parts.Saves != "":
 		escapes := step.Remote && !a.keyed() || a.verdict.Has(shell.Opaque) || a.verdict.Outside != ""
 		if !escapes {
 			return step
@@ -41,7 +41,7 @@ func (g *Gate) plan(effect *journal.Effect, a action) journal.Step {
 	case a.verdict.Rerunnable():
 		return step
 	default:
-		step.Probe = probe.ForCommand(a.verdict, g.Place.Dir, effect.ID)
+		step.Probe = probe.ForCommand(a.verdict, g.policy.Place.Dir, effect.ID)
 	}
 	if step.OnCrash = journal.Probe; step.Probe == nil {
 		step.OnCrash, step.Why = journal.Ask, "it was started and has no result, and nothing here can show what it did"
@@ -54,20 +54,20 @@ func (g *Gate) recover(ctx context.Context, effect *journal.Effect, a action) er
 	failpoint.Reach("recovering", effect.Number)
 	defer failpoint.Reach("recovered", effect.Number)
 	switch {
-	case g.Off:
-		g.Progress.Detail("interrupted; the gate is off, so it runs again")
+	case g.policy.Off:
+		g.parts.Progress.Detail("interrupted; the gate is off, so it runs again")
 		return g.run(ctx, effect, a)
 	case effect.OnCrash == journal.Rerun && effect.Remote && g.missesInputs(effect, a):
 		g.unknown(effect, "it cannot be sent again as it was, because "+g.whatIsGone())
 	case effect.OnCrash == journal.Rerun && g.missesInputs(effect, a):
 		g.sendBack(effect)
 	case effect.OnCrash == journal.Rerun:
-		g.Progress.Detail("interrupted; it is safe to run again")
+		g.parts.Progress.Detail("interrupted; it is safe to run again")
 		return g.run(ctx, effect, a)
 	case effect.OnCrash == journal.Probe && effect.Probe != nil:
 		return g.probe(ctx, effect, a)
 	case effect.OnCrash == journal.Resend && a.request != nil && a.request.Recoverable():
-		g.Progress.Detail("interrupted; asking its server")
+		g.parts.Progress.Detail("interrupted; asking its server")
 		return g.settle(ctx, effect, a, a.request.Recover(ctx, effect.ID))
 	case effect.OnCrash == journal.Resend:
 		g.unknown(effect, "it was started and has no result, and the config no longer declares its tool")
@@ -85,11 +85,11 @@ func (g *Gate) probe(ctx context.Context, effect *journal.Effect, a action) erro
 	case err != nil:
 		g.unknown(effect, err.Error())
 	case finding.State == probe.Landed:
-		g.Progress.Detail("interrupted, but it had landed: " + finding.Text)
+		g.parts.Progress.Detail("interrupted, but it had landed: " + finding.Text)
 		g.finish(effect, journal.Step{Answer: &journal.Answer{
 			Text: "[Surehand was interrupted during this call, and has checked that it took effect. Do not repeat it.]\n" + finding.Text}})
 	case finding.State == probe.NotLanded:
-		g.Progress.Detail("interrupted before it took effect, so it runs now")
+		g.parts.Progress.Detail("interrupted before it took effect, so it runs now")
 		return g.run(ctx, effect, a)
 	default:
 		g.unknown(effect, finding.Text)
@@ -98,12 +98,12 @@ func (g *Gate) probe(ctx context.Context, effect *journal.Effect, a action) erro
 }
 
 func (g *Gate) unknown(effect *journal.Effect, why string) {
-	g.Journal.Step(effect.Number, ledger.Unknown, journal.Step{Why: g.Redact.Replace(why)})
+	g.journal.Step(effect.Number, ledger.Unknown, journal.Step{Why: g.parts.Redact.Replace(why)})
 }
 
 func (g *Gate) landedText() string {
 	text := "[Surehand was interrupted during this call. A person has confirmed that it took effect, so do not repeat it. Its output is lost"
-	if g.Saves != "" {
+	if g.parts.Saves != "" {
 		text += ", and so is anything that it changed in the workspace"
 	}
 	return text + ".]"

@@ -17,8 +17,8 @@ import (
 
 // run starts the effect, or starts it again.
 func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) (err error) {
-	if g.OnBranch != nil {
-		if err := g.OnBranch(); err != nil {
+	if g.parts.Branch != nil {
+		if err := g.parts.Branch.Need(); err != nil {
 			return err
 		}
 	}
@@ -27,8 +27,8 @@ func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) (err e
 	}
 	wasRemote, plan := effect.Remote, g.plan(effect, a)
 	failpoint.Reach("intended", effect.Number)
-	g.Journal.Step(effect.Number, ledger.Started, plan)
-	if err := g.Journal.Commit(); err != nil {
+	g.journal.Step(effect.Number, ledger.Started, plan)
+	if err := g.journal.Commit(); err != nil {
 		return err
 	}
 	failpoint.Reach("started", effect.Number)
@@ -52,8 +52,8 @@ func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) (err e
 	if errors.Is(halt, ErrNotPutBack) {
 		return halt
 	}
-	if g.Saves != "" && !a.readOnly() {
-		if done.Save, err = g.Saves.Add(func(out io.Writer) (bool, error) { return g.Sandbox.Save(ctx, out) }); err != nil {
+	if g.parts.Saves != "" && !a.readOnly() {
+		if done.Save, err = g.parts.Saves.Add(func(out io.Writer) (bool, error) { return g.parts.Executor.Save(ctx, out) }); err != nil {
 			return fmt.Errorf("the workspace could not be saved: %w", err)
 		}
 		failpoint.Reach("saved", effect.Number)
@@ -65,10 +65,10 @@ func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) (err e
 
 // storeIntent returns nil once the effect's start would outlast this machine.
 func (g *Gate) storeIntent(effect *journal.Effect) error {
-	if g.Off {
+	if g.policy.Off {
 		return nil
 	}
-	if err := g.Keeper.Flush(); err != nil {
+	if err := g.parts.Keeper.Flush(); err != nil {
 		return fmt.Errorf("it may act outside this machine, and its checkpoint could not be stored first (%w)", err)
 	}
 	failpoint.Reach("stored", effect.Number)
@@ -97,33 +97,37 @@ func (g *Gate) perform(ctx context.Context, effect *journal.Effect, a action) (j
 	case a.err != nil:
 		return journal.Step{Answer: notRun(a.err.Error())}, nil
 	case a.Name == tools.Baton:
-		g.Journal.Note(journal.Note{Baton: &a.invocation.Baton})
+		g.journal.Note(journal.Note{Baton: &a.invocation.Baton})
 		return journal.Step{Answer: &journal.Answer{Text: "Saved."}}, nil
 	case a.Name == tools.Reply:
-		g.Journal.Note(journal.Note{Reply: &a.invocation.Reply})
+		g.journal.Note(journal.Note{Reply: &a.invocation.Reply})
 		return journal.Step{Answer: &journal.Answer{Text: "Saved."}}, nil
 	case a.Name == tools.Split || a.Name == tools.Subagent:
-		text, err := g.Delegate(ctx, a.invocation)
+		text, err := a.caller.Delegate(ctx, a.invocation)
 		return journal.Step{Answer: &journal.Answer{Text: text}}, err
 	case a.Name == "bash":
 		return g.bash(ctx, effect, a)
-	case g.Lend != nil && (len(a.invocation.Hidden) == 0 || a.Name == "read"): // only our own search can leave files out
-		answer, err := g.Lend(ctx)
+	case a.caller.Lend != nil && (len(a.invocation.Hidden) == 0 || a.Name == "read"): // only our own search can leave files out
+		answer, err := a.caller.Lend(ctx)
 		return journal.Step{Answer: &answer}, err
 	case a.Name == tools.Patch:
 		return journal.Step{Answer: notRun("Surehand cannot apply a patch by itself. Make the same change again"), SentBack: true}, nil
 	}
-	reply, err := g.Sandbox.File(ctx, a.invocation.FileCall)
+	reply, err := g.parts.Executor.File(ctx, a.invocation.FileCall)
 	return journal.Step{Answer: new(journal.Answer(reply))}, err
 }
 
 func (g *Gate) bash(ctx context.Context, effect *journal.Effect, a action) (journal.Step, error) {
-	timeout := min(a.invocation.Timeout(), max(time.Until(g.Deadline), time.Second))
+	timeout := min(a.invocation.Timeout(), max(time.Until(a.caller.Deadline.Add(g.policy.Overtime)), time.Second))
 	command := process.Command{Script: a.invocation.Command, Timeout: timeout,
 		Env: append(effect.Probe.Env(), "SUREHAND_EFFECT_ID="+effect.ID)}
-	hold := g.holdConnections(effect, a)
-	ran, err := g.Sandbox.Exec(ctx, command)
-	reached, refusal := hold.end()
+	connections := &hold{gate: g, effect: effect, action: a}
+	var admit Hold
+	if !g.noRemote() {
+		admit = connections.clear
+	}
+	ran, err := g.parts.Executor.Run(ctx, command, admit)
+	reached, refusal := connections.end()
 	if ran.TimedOut && timeout < a.invocation.Timeout() && (effect.Remote || effect.OnCrash != journal.Rerun) {
 		return journal.Step{}, ErrCutShort // we interrupted it, so it is ours to settle, and not the model's
 	}

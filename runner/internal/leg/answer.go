@@ -37,9 +37,9 @@ func (l *Leg) answer(ctx context.Context) (err error) {
 		j.Note(journal.Note{System: agent.WithInstructions(system, l.beginning)})
 		j.Tell(question)
 	}
-	g := l.agentGate()
-	g.Only, g.Delegate = offered, l.split
+	g := l.agentGate(offered...)
 	loop := l.loop(j, g, l.stay(l.workPool()), tools.Named(offered...))
+	loop.Delegate = l.split
 	loop.Relayed, loop.Objection = false, func(context.Context) (string, error) { return "", nil }
 	if err := l.resumeRetain(ctx, g); err != nil {
 		return err

@@ -16,8 +16,8 @@ type ownBranch struct {
 
 func (l *Leg) ownBranch() ownBranch { return ownBranch{l.Journal, l.Checkout, l.inPlace()} }
 
-// name is the branch that the task belongs on. It follows the checkout only where the open call has moved that.
-func (b ownBranch) name() string {
+// Name is the branch that the task belongs on. It follows the checkout only where the open call has moved that.
+func (b ownBranch) Name() string {
 	own, now := checkout.Branch(b.journal.Branch), checkout.On(b.dir)
 	if own == "" || now.Continues(own, b.dir) || b.inPlace && now.MayComeOf(startedCall(b.journal).Command) {
 		return string(now)
@@ -25,9 +25,9 @@ func (b ownBranch) name() string {
 	return string(own)
 }
 
-// need fails if the checkout is on another branch.
-func (b ownBranch) need() error {
-	own, now := checkout.Branch(b.name()), checkout.On(b.dir)
+// Need fails if the checkout is on another branch.
+func (b ownBranch) Need() error {
+	own, now := checkout.Branch(b.Name()), checkout.On(b.dir)
 	if own == now {
 		return nil
 	}

@@ -30,7 +30,7 @@ func (c *change) publishable() bool { return c.Set != nil && len(c.Refused) == 0
 func (l *Leg) measure(ctx context.Context) (err error) {
 	l.change = nil
 	if l.inPlace() {
-		if err := l.ownBranch().need(); err != nil {
+		if err := l.ownBranch().Need(); err != nil {
 			return err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
@@ -17,10 +16,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-const (
-	exitNotFound = 127
-	tailBytes    = 2000
-)
+const tailBytes = 2000
 
 func (l *Leg) takeBaseline(ctx context.Context) error {
 	if taken := l.Journal.Baseline; l.config.Accept == "" || l.Conflicted || taken != nil && taken.Command == l.config.Accept {
@@ -34,7 +30,7 @@ func (l *Leg) takeBaseline(ctx context.Context) error {
 	case baseline.SetupFailed:
 		return cannot("Setup failed on a fresh copy of the base, so nothing could be checked. Set `setup` in %s. It printed:\n%s",
 			config.Path, tail(baseline.Output))
-	case baseline.ExitCode == exitNotFound && lacksProgram(baseline.Output):
+	case process.LacksProgram(baseline.ExitCode, baseline.Output):
 		where := "in " + l.config.Image
 		if l.onHost() {
 			where = "on this machine"
@@ -47,11 +43,6 @@ func (l *Leg) takeBaseline(ctx context.Context) error {
 		return nil // the mark must not move past the agent's edits
 	}
 	return os.WriteFile(l.baselineMark(), nil, 0o600)
-}
-
-// lacksProgram tells a program that is not on PATH from a script that the task is to write.
-func lacksProgram(output string) bool {
-	return regexp.MustCompile(`(?m)(^|: )[^\s/:]+: (command )?not found|env: [^\s/]+: No such file`).MatchString(output)
 }
 
 func (l *Leg) baselineAdvice() string {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
@@ -51,9 +52,8 @@ func (l *Leg) testCriterion(ctx context.Context, box *workspace.Sandbox, c *resu
 	call := model.Call{Name: "bash", Arguments: fmt.Sprintf(`{"command":%s,"timeout":%d}`, command, int(time.Until(deadline).Seconds()))}
 	side := l.Journal.Side("criterion", "")
 	side.Note(journal.Note{Message: &model.Message{Role: model.Assistant, Calls: []model.Call{call}}})
-	g := l.sideGate(side, box)
-	g.Deadline = deadline.Add(time.Minute) // the call's own timeout comes first
-	if err := g.Next(ctx); err != nil {
+	caller := gate.Caller{Deadline: deadline.Add(time.Minute)} // the call's own timeout comes first
+	if err := l.sideGate(side, box).Next(ctx, caller); err != nil {
 		return err
 	}
 	effect := side.Effects[0]

@@ -64,7 +64,7 @@ func (l *Leg) deliver(ctx context.Context, inSubmodules bool) error {
 	case inSubmodules:
 		return cannot("It has work inside a submodule, and Surehand leaves your submodules alone. Apply it with `git apply`, and resume to have it checked.")
 	}
-	if err := l.ownBranch().need(); err != nil {
+	if err := l.ownBranch().Need(); err != nil {
 		return err
 	}
 	failpoint.Reach("delivering", 0)
@@ -121,7 +121,7 @@ func (l *Leg) checkCheckout(ctx context.Context) error {
 	defer func(loud *progress.Printer) { l.Progress = loud }(l.Progress)
 	checked, alone := l.change.Set, l.result.Outcome
 	for round := 0; ; round++ {
-		if err := l.ownBranch().need(); err != nil {
+		if err := l.ownBranch().Need(); err != nil {
 			return err
 		}
 		present, err := l.personsCheckout().Present(ctx, checked)

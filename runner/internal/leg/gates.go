@@ -9,54 +9,60 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 )
 
-func (l *Leg) newGate(j *journal.Journal, box *workspace.Sandbox) *gate.Gate {
-	g := &gate.Gate{Journal: j, Sandbox: box, HTTP: l.HTTP, Progress: l.Progress, Redact: l.redact, Deadline: l.clock.Deadline,
-		Place: l.placeOf(box), OnHost: l.onHost(), Ask: l.config.Ask}
+// executor runs the gate's calls in one sandbox.
+type executor struct {
+	*workspace.Sandbox
+	network *netgate.Gate
+	allowed netgate.Policy
+}
+
+func (e executor) Run(ctx context.Context, command process.Command, hold gate.Hold) (process.Result, error) {
+	holding := e.allowed
+	holding.Hold = hold
+	e.network.SetPolicy(holding)
+	defer e.network.SetPolicy(e.allowed) // which closes every connection
+	return e.Exec(ctx, command)
+}
+
+// gateOver gives what all gates share. only, if any, are the tools that may run.
+func (l *Leg) gateOver(box *workspace.Sandbox, only []string) (gate.Policy, gate.Parts) {
+	parts := gate.Parts{Executor: executor{box, l.network, l.workPolicy()}, HTTP: l.HTTP, Progress: l.Progress, Redact: l.redact}
 	if l.controlled() {
-		g.Guard = l.controls
+		parts.Guard = l.controls
 	}
 	if l.Journal.Spec.Ask && l.controlsRunCommands() {
 		l.note("A question runs no command, so the controls with `run` did not apply.")
 	}
-	return g
+	return gate.Policy{Place: l.placeOf(box), OnHost: l.onHost(), Ask: l.config.Ask, Only: only}, parts
 }
 
 // agentGate serves the task's own conversation.
-func (l *Leg) agentGate() *gate.Gate {
-	g := l.newGate(l.Journal, l.agent)
-	g.Keeper, g.SetHold, g.Threads = l.Keeper, l.setHold, l.Threads
-	g.Decisions, g.Person = l.Memory.Decisions, l.Person
-	g.Off, g.NoRemote = l.GateOff, l.Journal.Stages.Racing
+func (l *Leg) agentGate(only ...string) *gate.Gate {
+	policy, parts := l.gateOver(l.agent, only)
+	policy.Threads, policy.Decisions, policy.Off = l.Threads, l.Memory.Decisions, l.GateOff
+	parts.Keeper, parts.Person = l.Keeper, l.Person
 	switch {
 	case l.inPlace() && l.Journal.Spec.Ask:
 	case l.inPlace():
-		g.Branch, g.OnBranch = l.ownBranch().name, l.ownBranch().need
+		parts.Branch = l.ownBranch()
 	default:
-		g.Saves, g.Lost, g.Moved = l.saves(), l.lost, len(l.Journal.Unanswered) > 0
+		parts.Saves, policy.Lost = l.saves(), l.lost
 	}
 	if l.Disposable {
-		// A leg that pauses runs no check, so its last command may have that time.
-		g.Deadline = g.Deadline.Add(l.checkTime())
+		policy.Overtime = l.checkTime() // a leg that pauses runs no check, so its last command may have that time
 	}
-	return g
+	return gate.New(l.Journal, policy, parts)
 }
 
 // sideGate refuses what would need a person, or act off the machine.
-func (l *Leg) sideGate(side *journal.Journal, box *workspace.Sandbox) *gate.Gate {
-	g := l.newGate(side, box)
-	g.Unattended, g.NoRemote = true, true
-	g.SetHold = func(func(context.Context, string) error) { l.setHold(nil) }
-	return g
-}
-
-func (l *Leg) setHold(hold func(context.Context, string) error) {
-	policy := l.workPolicy()
-	if !l.Journal.Stages.Racing { // with no hold, effect hosts are refused
-		policy.Hold = hold
-	}
-	l.network.SetPolicy(policy)
+func (l *Leg) sideGate(side *journal.Journal, box *workspace.Sandbox, only ...string) *gate.Gate {
+	policy, parts := l.gateOver(box, only)
+	policy.Unattended = true
+	return gate.New(side, policy, parts)
 }
 
 func (l *Leg) placeOf(box *workspace.Sandbox) shell.Place {

@@ -31,7 +31,7 @@ func (l *Leg) withRecalled(ctx context.Context, text string) (string, error) {
 	for _, call := range l.HTTP.MemoryCalls(mcptool.Recall, progress.OneLine(l.redact.Replace(l.Journal.Spec.Text), maxQueryRunes)) {
 		side := l.Journal.Side("memory", "")
 		side.Note(journal.Note{Own: &call})
-		if err := l.sideGate(side, l.agent).Next(ctx); err != nil {
+		if err := l.sideGate(side, l.agent).Next(ctx, gate.Caller{}); err != nil {
 			return "", err
 		}
 		if answer := side.Effects[0].Answer; answer.Failed {
@@ -96,7 +96,7 @@ func (l *Leg) resumeRetain(ctx context.Context, g *gate.Gate) error {
 }
 
 func (l *Leg) settleOwn(ctx context.Context, g *gate.Gate, call model.Call) error {
-	if err := g.Next(ctx); errors.Is(err, gate.ErrWaiting) {
+	if err := g.Next(ctx, gate.Caller{}); errors.Is(err, gate.ErrWaiting) {
 		return agent.ErrWaiting
 	} else if err != nil {
 		return err

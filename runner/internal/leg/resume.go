@@ -39,7 +39,7 @@ func (l *Leg) begin() {
 	j := l.Journal
 	j.Note(journal.Note{LegBegan: l.Number})
 	if j.Branch == "" && !l.Disposable && !j.Spec.Ask {
-		j.Note(journal.Note{Branch: l.ownBranch().name()})
+		j.Note(journal.Note{Branch: l.ownBranch().Name()})
 	}
 	if j.SetupHosts == nil && l.SetupHosts != nil {
 		j.Note(journal.Note{SetupHosts: l.SetupHosts})
@@ -80,7 +80,7 @@ func (l *Leg) clearAway(ctx context.Context) error {
 	if err := l.heedPruning(); err != nil {
 		return err
 	}
-	return l.ownBranch().need()
+	return l.ownBranch().Need()
 }
 
 // clearAfterCall removes what the call that a crash interrupted has left in a person's checkout.

@@ -38,9 +38,10 @@ func (l *Leg) installRuntime(ctx context.Context) error {
 	return err
 }
 
-// invite puts the other program in the place of the loop's own runtime.
-func (l *Leg) invite(loop *agent.Agent) (err error) {
-	driver := &runtimes.Driver{Agent: loop, Program: l.Runtime, Home: "/.surehand/guest", Self: container.WorkerPath, Saves: l.saves(), Remark: l.note}
+// useRuntime puts the other program in the place of the loop's own runtime.
+func (l *Leg) useRuntime(loop *agent.Agent) (err error) {
+	driver := &runtimes.Driver{Agent: loop, Program: l.Runtime, Sandbox: l.agent, Root: l.placeOf(l.agent).Dir,
+		Home: "/.surehand/guest", Self: container.WorkerPath, Saves: l.saves(), Remark: l.note}
 	if l.onHost() {
 		driver.Home = l.runtimeHome()
 		driver.Self, err = os.Executable()

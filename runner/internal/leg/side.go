@@ -31,8 +31,7 @@ func (l *Leg) consult(ctx context.Context, role, choice, system, prompt string, 
 
 // runSide returns the conversation's last message. Whatever is on offer, only tools.ReadOnly can run.
 func (l *Leg) runSide(ctx context.Context, side *journal.Journal, pool *model.Pool, offered []model.Tool, read func(string) error) (string, error) {
-	g := l.sideGate(side, l.agent)
-	g.Only = tools.ReadOnly
+	g := l.sideGate(side, l.agent, tools.ReadOnly...)
 	loop := l.loop(side, g, pool, offered)
 	loop.Relayed = false
 	steps, rereads := 0, 0

@@ -12,17 +12,17 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
-// offerSubagents sets the gate's Delegate, and returns the tool, if the repository has any subagent.
-func (l *Leg) offerSubagents(ctx context.Context, g *gate.Gate) ([]model.Tool, error) {
+// offerSubagents returns the tool and what answers it, if the repository has any subagent.
+func (l *Leg) offerSubagents(ctx context.Context) ([]model.Tool, gate.Delegate, error) {
 	all := l.subagents(ctx)
 	if len(all) == 0 || l.Pool.Subscribed() {
-		return nil, ctx.Err()
+		return nil, nil, ctx.Err()
 	}
 	if l.HTTP.Has(tools.Subagent) {
 		l.note("The subagents are not used, because the config declares a tool named %s. Rename that tool.", tools.Subagent)
-		return nil, nil
+		return nil, nil, nil
 	}
-	g.Delegate = func(ctx context.Context, call tools.Invocation) (string, error) {
+	delegate := func(ctx context.Context, call tools.Invocation) (string, error) {
 		subagent, err := all.Find(call.Name)
 		if err != nil {
 			return "Error: " + err.Error() + ".", nil
@@ -37,7 +37,7 @@ func (l *Leg) offerSubagents(ctx context.Context, g *gate.Gate) ([]model.Tool, e
 	for _, name := range all.Names() {
 		offer[0].Description += fmt.Sprintf("\n- %s: %s", name, all[name].Description)
 	}
-	return offer, nil
+	return offer, delegate, nil
 }
 
 // subagentPrompt returns a subagent's system prompt.

@@ -58,7 +58,7 @@ func (l *Leg) open(ctx context.Context) error {
 
 func (l *Leg) runAgent(ctx context.Context) error {
 	g := l.agentGate()
-	subagents, err := l.offerSubagents(ctx, g)
+	subagents, delegate, err := l.offerSubagents(ctx)
 	if err != nil {
 		return err
 	}
@@ -67,12 +67,9 @@ func (l *Leg) runAgent(ctx context.Context) error {
 		l.Progress.Stage("Working, with %s.", pool.Current().Label())
 	}
 	loop := l.loop(l.Journal, g, pool, slices.Concat(builtin, subagents, l.HTTP.Definitions()))
-	loop.Objection, loop.BeforeRequest = l.objection, func(ctx context.Context) error {
-		g.NoRemote = l.Journal.Stages.Racing
-		return l.controlsBeforeRequest(ctx)
-	}
+	loop.Objection, loop.BeforeRequest, loop.Delegate = l.objection, l.controlsBeforeRequest, delegate
 	if l.Runtime != nil {
-		if err := l.invite(loop); err != nil {
+		if err := l.useRuntime(loop); err != nil {
 			return err
 		}
 	}
@@ -81,7 +78,7 @@ func (l *Leg) runAgent(ctx context.Context) error {
 
 func (l *Leg) loop(j *journal.Journal, g *gate.Gate, pool *model.Pool, offered []model.Tool) *agent.Agent {
 	loop := &agent.Agent{Journal: j, Gate: g, Pool: pool, Budget: l.budget, Tools: offered, Progress: l.Progress, Limits: l.config.Budget,
-		Clock: &l.clock, Relayed: l.Disposable, Pause: l.Pause, Moved: l.moved}
+		Redact: l.redact, Clock: &l.clock, Relayed: l.Disposable, Pause: l.Pause, Moved: l.moved}
 	if l.Recorder != nil {
 		loop.Record = l.Recorder.Add
 	}

@@ -24,9 +24,10 @@ import (
 type Driver struct {
 	*agent.Agent
 	Program *Program
-	// Home is a folder for the program, and Self is Surehand's own binary, both as the sandbox sees them.
-	Home, Self string
-	Saves      checkpoint.Saves
+	Sandbox *workspace.Sandbox
+	// Root is the workspace, Home a folder for the program, and Self Surehand's own binary, all as the sandbox sees them.
+	Root, Home, Self string
+	Saves            checkpoint.Saves
 	// Remark adds to the report.
 	Remark func(format string, args ...any)
 
@@ -89,7 +90,7 @@ func (t *turn) run(ctx context.Context) error {
 	if err := errors.Join(t.Journal.Commit(), t.openSession(ctx)); err != nil {
 		return err
 	}
-	box, err := t.Gate.Sandbox.Beside(ctx)
+	box, err := t.Sandbox.Beside(ctx)
 	if err != nil {
 		return err
 	}
@@ -120,13 +121,13 @@ func (t *turn) start(ctx context.Context, box *workspace.Sandbox) error {
 		return err
 	}
 	secret, deployment := rand.Text(), t.Pool.Current()
-	s := setting{home: t.Home, workspace: t.Gate.Place.Dir, address: proxy.Output + "/" + secret,
+	s := setting{home: t.Home, workspace: t.Root, address: proxy.Output + "/" + secret,
 		hook:     quoted(t.Self) + " guest-hook || exit 2", // only this code blocks a call
 		protocol: deployment.Protocol(), subscription: t.Pool.Subscribed(), window: deployment.Context, instructions: instructions(t.Journal.System, t.Tools), resume: t.session.ID}
 	_, s.model, _ = strings.Cut(deployment.Name(), "/")
 	l := t.Program.launch(s)
 	for name, content := range l.files {
-		written, err := t.Gate.Sandbox.File(ctx, worker.FileCall{Tool: "write", Path: t.Home + "/" + name, Content: content})
+		written, err := t.Sandbox.File(ctx, worker.FileCall{Tool: "write", Path: t.Home + "/" + name, Content: content})
 		if err != nil || written.Failed {
 			return errors.Join(err, fmt.Errorf("the settings of %s could not be written: %s", t.Program.Title, written.Text))
 		}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
@@ -41,18 +42,20 @@ func (t *turn) perform(ctx context.Context, v *visit, e event) error {
 		v.decide(e, decision{})
 		return nil
 	}
-	call, lent, err := e.call(t.Program, t.Gate.Place.Dir)
+	call, lent, err := e.call(t.Program, t.Root)
 	if err != nil {
 		v.decide(e, deny(err.Error()+"."))
 		return nil
 	}
 	tool := loan{turn: t, before: v, event: e, call: call}
+	var lend gate.Lend
 	if lent {
-		t.Gate.Lend = tool.run
+		lend = tool.run
 	}
 	from := len(t.Journal.Messages)
-	err = t.Perform(ctx, t.said, call)
-	if t.Gate.Lend, t.said = nil, ""; err != nil {
+	err = t.Perform(ctx, t.said, call, lend)
+	t.said = ""
+	if err != nil {
 		return err
 	}
 	result := *t.Journal.Effects[len(t.Journal.Effects)-1].Answer
@@ -121,7 +124,7 @@ func (l *loan) died(stopped error) error {
 
 // conclude passes on what the controls have added to the tool's own result.
 func (l *loan) conclude(result journal.Answer) {
-	if added := strings.TrimSpace(strings.TrimPrefix(result.Text, l.Gate.Redact.Replace(l.own.Text))); added != "" {
+	if added := strings.TrimSpace(strings.TrimPrefix(result.Text, l.Redact.Replace(l.own.Text))); added != "" {
 		l.untold = append([]string{added}, l.untold...)
 	}
 	if l.after == nil {

@@ -23,7 +23,7 @@ func (t *turn) openSession(ctx context.Context) error {
 	if stored.Runtime == t.Program.Name && stored.Knows > 0 && stored.Knows < len(t.Journal.Messages) && stored.ID != t.unusable {
 		err := t.Saves.Verify(stored.Deltas)
 		if err == nil {
-			err = t.Gate.Sandbox.OpenSession(ctx, folder, t.Saves.Paths(stored.Deltas))
+			err = t.Sandbox.OpenSession(ctx, folder, t.Saves.Paths(stored.Deltas))
 		}
 		if err == nil || ctx.Err() != nil {
 			t.session, t.resumed = stored.RuntimeSave, true
@@ -32,7 +32,7 @@ func (t *turn) openSession(ctx context.Context) error {
 		t.startOver(stored.ID)
 	}
 	t.session = journal.RuntimeSave{Runtime: t.Program.Name}
-	return t.Gate.Sandbox.OpenSession(ctx, folder, nil)
+	return t.Sandbox.OpenSession(ctx, folder, nil)
 }
 
 func (d *Driver) startOver(session string) {
@@ -45,7 +45,7 @@ func (t *turn) keepSession(ctx context.Context, ended bool) error {
 	if t.unkept {
 		return nil
 	}
-	delta, err := t.Gate.Sandbox.CaptureSession(ctx)
+	delta, err := t.Sandbox.CaptureSession(ctx)
 	if err != nil {
 		t.unkept = true
 		t.Remark("The session of %s is no longer stored, so a resume starts from an earlier point of it: %v", t.Program.Title, err)

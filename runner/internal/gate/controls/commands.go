@@ -18,9 +18,8 @@ import (
 )
 
 const (
-	defaultTime  = time.Minute
-	outputBytes  = 2000
-	exitNotFound = 127
+	defaultTime = time.Minute
+	outputBytes = 2000
 )
 
 func (r rule) timeout(usual time.Duration) time.Duration {
@@ -117,7 +116,7 @@ func ending(ran process.Result) string {
 
 // missingProgram finds a fault that is the config's, and that the agent should not be sent to work around.
 func missingProgram(ran process.Result) error {
-	if ran.ExitCode == exitNotFound && strings.Contains(ran.Output, "command not found") {
+	if process.LacksProgram(ran.ExitCode, ran.Output) {
 		return fmt.Errorf("it needs a program that is not installed: %s", tools.Tail(ran.Output, 200))
 	}
 	return nil
