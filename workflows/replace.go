@@ -23,7 +23,7 @@ func replaceFile(root *os.Root, name, text string) error {
 	if err != nil {
 		return err
 	}
-	defer root.Remove(temp)
+	defer func() { _ = root.Remove(temp) }() // it is gone once renamed
 	if _, err = file.WriteString(text); statErr == nil {
 		err = errors.Join(err, file.Chmod(old.Mode().Perm()))
 	}

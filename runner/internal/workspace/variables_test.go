@@ -13,7 +13,7 @@ func TestACheckOnTheHostGetsOnlyTheseVariables(t *testing.T) {
 	for name := range strings.FieldsSeq(inherited) {
 		if name != "PATH" {
 			t.Setenv(name, "") // puts it back afterwards
-			os.Unsetenv(name)
+			_ = os.Unsetenv(name)
 		}
 	}
 	place := snapshot.Place{Dir: t.TempDir(), Shadow: t.TempDir()}

@@ -29,7 +29,7 @@ func Enter(workspace string) error {
 		name, value, _ := strings.Cut(variable, "=")
 		// These come from the engine, or were blanked to keep the engine's out.
 		if name == "TERM" || name == "container" || value == "" && strings.HasSuffix(strings.ToLower(name), "_proxy") {
-			os.Unsetenv(name)
+			_ = os.Unsetenv(name) // it cannot fail on Linux
 		}
 	}
 	home := os.Getenv("HOME")
@@ -38,7 +38,7 @@ func Enter(workspace string) error {
 		home = rootHome
 	}
 	if os.Getenv("LANG") == "" {
-		os.Setenv("LANG", "C.UTF-8")
+		_ = os.Setenv("LANG", "C.UTF-8") // only a malformed name fails
 	}
 	return errors.Join(os.Setenv("HOME", home), os.Setenv("USER", "root"), os.Setenv("LOGNAME", "root"),
 		os.Setenv("PATH", home+"/.local/bin:"+os.Getenv("PATH")))

@@ -145,9 +145,9 @@ func finishStaged(path string, old move, gitMode string) error {
 	}
 	if old.seen != nil && old.seen.Mode().IsRegular() {
 		mode := old.seen.Mode()
-		switch {
-		case gitMode == old.from.mode:
-		case gitMode == executableMode:
+		switch gitMode {
+		case old.from.mode:
+		case executableMode:
 			mode |= mode & 0o444 >> 2
 		default:
 			mode &^= 0o111

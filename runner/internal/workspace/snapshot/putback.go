@@ -74,7 +74,7 @@ func (h *hold) lay(writer *layDown, path string) error {
 	defer content.Close()
 	// It is written beside its place, so that a crash or a full disk cuts nothing short.
 	temp := filepath.Join(filepath.Dir(path), files.TempPrefix+"held")
-	defer writer.root.Remove(temp)
+	defer func() { _ = writer.root.Remove(temp) }() // it is gone once renamed
 	writer.pieces = map[string][]io.Reader{temp: {content}}
 	written := overlay{temp: {state: state{kind: kindFile, mode: file.Mode}}}
 	if err := writer.all(written); err != nil {
