@@ -12,7 +12,8 @@ import (
 type Control struct {
 	Name string `json:"name"`
 
-	// BlockRead and BlockWrite are patterns, as in Protect. BlockCommands and BlockClasses are as in Ask.
+	// BlockRead and BlockWrite are patterns from the repository's root. BlockCommands are the first words of commands,
+	// and BlockClasses classes of calls, such as remote.
 	BlockRead     []string `json:"block_read,omitempty"`
 	BlockWrite    []string `json:"block_write,omitempty"`
 	BlockCommands []string `json:"block_commands,omitempty"`
@@ -48,7 +49,7 @@ type Coverage struct {
 	Floor float64 `json:"floor"`
 }
 
-// When holds if the change has a path that matches any of Changed, and all of Flags are set. An empty list holds.
+// When is met if the change has a path that matches any of Changed, and all of Flags are set. An empty list sets no condition.
 type When struct {
 	Changed []string `json:"changed,omitempty"`
 	Flags   []string `json:"flags,omitempty"`

@@ -2,10 +2,8 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
-	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
@@ -20,7 +18,7 @@ func (g *Gate) reasonToAsk(a action) string {
 	case g.policy.OnHost && a.verdict.Has(shell.Destructive):
 		return "it is destructive, and there is no sandbox: " + a.verdict.Why
 	}
-	if why := Listed(g.policy.Ask, a.Name, a.verdict); why != "" {
+	if why := g.policy.Rules.Asking().Covers(a.Name, a.verdict); why != "" {
 		return why
 	}
 	if len(g.turnedAway) == 0 && len(g.journal.Inherited.Effects) == 0 {
@@ -33,22 +31,6 @@ func (g *Gate) reasonToAsk(a action) string {
 	// The model has not seen that result, so this may be the same intent and not a new one.
 	if i := slices.IndexFunc(g.journal.Inherited.Effects, func(e result.Effect) bool { return e.Digest == digest }); i >= 0 {
 		return "an earlier leg already made this very call, as " + g.journal.Inherited.Effects[i].ID
-	}
-	return ""
-}
-
-// Listed says which of the config's ask rules covers a call, if any does.
-func Listed(ask config.Ask, tool string, verdict shell.Verdict) string {
-	if slices.Contains(ask.Tools, tool) {
-		return "ask.tools lists " + tool
-	}
-	for _, class := range ask.Classes {
-		if verdict.Has(shell.Class(class)) {
-			return "ask.classes lists " + class
-		}
-	}
-	if i := slices.IndexFunc(ask.Commands, verdict.Runs); i >= 0 {
-		return fmt.Sprintf("ask.commands lists %q", ask.Commands[i])
 	}
 	return ""
 }

@@ -7,13 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -93,7 +92,10 @@ func (g *Gate) screen(ctx context.Context, effect *journal.Effect, action action
 		g.refuse(effect, action.err.Error())
 		return false, nil
 	}
-	block, ask, err := g.before(ctx, effect, action)
+	var block, ask string
+	if g.parts.Guard != nil {
+		block, ask, err = g.parts.Guard.Before(ctx, g.shown(effect, action))
+	}
 	if err != nil {
 		return false, err
 	}
@@ -101,8 +103,7 @@ func (g *Gate) screen(ctx context.Context, effect *journal.Effect, action action
 		g.refuse(effect, block)
 		return false, nil
 	}
-	reasons := slices.DeleteFunc([]string{g.reasonToAsk(action), ask}, func(why string) bool { return why == "" })
-	switch why := strings.Join(reasons, "; "); {
+	switch why := rules.Reasons(g.reasonToAsk(action), ask); {
 	case why == "":
 		return true, nil
 	case g.policy.Unattended:

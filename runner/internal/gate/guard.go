@@ -10,10 +10,10 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
-// ErrNotPutBack means that the workspace holds what it must not, so that it may not be saved.
+// ErrNotPutBack means that the workspace has what it must not, so that it may not be saved.
 var ErrNotPutBack = errors.New("protected paths could not be put back")
 
-// Guard holds calls to the config's controls.
+// Guard applies the config's controls to calls.
 type Guard interface {
 	// Before is asked about a call that is well formed. It gives a reason to block it, or one to ask a person, or neither.
 	Before(ctx context.Context, call Call) (block, ask string, err error)
@@ -38,13 +38,6 @@ type Call struct {
 
 func (g *Gate) shown(effect *journal.Effect, a action) Call {
 	return Call{Call: a.Call, Number: effect.Number, Role: g.journal.Role, Root: g.policy.Place.Dir, Invocation: a.invocation, Verdict: a.verdict}
-}
-
-func (g *Gate) before(ctx context.Context, effect *journal.Effect, a action) (block, ask string, err error) {
-	if g.parts.Guard == nil {
-		return "", "", nil
-	}
-	return g.parts.Guard.Before(ctx, g.shown(effect, a))
 }
 
 func (g *Gate) starting(ctx context.Context, effect *journal.Effect, a action) (hidden []string, err error) {

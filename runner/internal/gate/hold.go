@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
 	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 )
 
@@ -58,9 +58,7 @@ func (h *hold) permit(host string) error {
 	if g.parts.Guard != nil && !h.action.verdict.Has(shell.Remote) {
 		block, ask = g.parts.Guard.Connecting(host, h.effect.Approved)
 	}
-	if slices.Contains(g.policy.Ask.Classes, string(shell.Remote)) {
-		ask = "it connects to a network.effect host, and ask.classes lists remote"
-	}
+	ask = rules.Reasons(g.policy.Rules.Asking().CoversConnection(host), ask)
 	switch {
 	case block != "":
 		return errors.New(block)

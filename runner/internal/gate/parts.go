@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
 	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
@@ -22,7 +22,7 @@ import (
 type Policy struct {
 	Place  shell.Place
 	OnHost bool
-	Ask    config.Ask
+	Rules  rules.List
 	// Decisions are the answers that people have given between legs.
 	Decisions []result.Decision
 	// Only, if set, lists the tools that may run.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
 	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
@@ -37,7 +38,7 @@ func (l *Leg) gateOver(box *workspace.Sandbox, only []string) (gate.Policy, gate
 	if l.Journal.Spec.Ask && l.controlsRunCommands() {
 		l.note("A question runs no command, so the controls with `run` did not apply.")
 	}
-	return gate.Policy{Place: l.placeOf(box), OnHost: l.onHost(), Ask: l.config.Ask, Only: only}, parts
+	return gate.Policy{Place: l.placeOf(box), OnHost: l.onHost(), Rules: rules.Of(l.config), Only: only}, parts
 }
 
 // agentGate serves the task's own conversation.

@@ -5,19 +5,19 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
-	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
+	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 )
 
 // judgesCalls reports whether the rule is built in, and acts before a tool.
-func (r rule) judgesCalls() bool {
-	return r.key != protectKey && len(r.BlockRead)+len(r.BlockWrite)+len(r.BlockCommands)+len(r.BlockClasses)+r.ToolCalls > 0
+// Protected paths are put back afterwards, unless that cannot be done.
+func (r rule) judgesCalls(hooked bool) bool {
+	return (r.From != rules.Protect || hooked) && len(r.BlockRead)+len(r.BlockWrite)+len(r.BlockCommands)+len(r.BlockClasses)+r.ToolCalls > 0
 }
 
 // mayObject spares a hook from measuring the change for a rule that would let the call pass either way.
@@ -44,10 +44,10 @@ func (e *Engine) fault(ctx context.Context, r rule, call gate.Call) (fault strin
 		return e.overBudget(r, call), nil
 	case len(r.BlockRead) > 0 && call.Name == "bash":
 		path, fault = call.Verdict.Names(call.Root, snapshot.Globs(r.BlockRead).Match), "the command names "
-	case len(r.BlockRead) > 0 && (call.Name == "read" || call.Name == "edit" || call.Name == tools.Patch || e.Hooked && call.Name == "grep"): // an edit tells whether a text is there
+	case len(r.BlockRead) > 0 && (rules.Uses(call.Name, "read", "edit") || e.Hooked && call.Name == "grep"): // an edit tells whether a text is there
 		path, err = e.target(ctx, r.BlockRead, call)
 		fault = "the call reads "
-	case len(r.BlockWrite) > 0 && (call.Name == "write" || call.Name == "edit" || call.Name == tools.Patch):
+	case len(r.BlockWrite) > 0 && rules.Uses(call.Name, "write", "edit"):
 		path, err = e.target(ctx, r.BlockWrite, call)
 		fault = "the call changes "
 	case len(r.BlockWrite) > 0 && e.Hooked && call.Name == "bash":
@@ -56,13 +56,7 @@ func (e *Engine) fault(ctx context.Context, r rule, call gate.Call) (fault strin
 	if path != "" {
 		return fault + path, nil
 	}
-	if i := slices.IndexFunc(r.BlockCommands, call.Verdict.Runs); i >= 0 {
-		return "the command runs " + r.BlockCommands[i], nil
-	}
-	if i := slices.IndexFunc(r.BlockClasses, func(class string) bool { return call.Verdict.Has(shell.Class(class)) }); i >= 0 {
-		return "the call is of the class " + r.BlockClasses[i], nil
-	}
-	return "", err
+	return r.Covers(call.Name, call.Verdict), err
 }
 
 // target returns the file tool's path if that matches, as it is written or with its links followed.
@@ -86,8 +80,8 @@ func (e *Engine) overBudget(r rule, call gate.Call) string {
 	if call.Role != "" || call.Name == tools.Baton || call.Name == tools.Reply {
 		return "" // the last two are part of finishing
 	}
-	e.update(r, func(s *journal.Control) { s.FirstCall = cmp.Or(s.FirstCall, call.Number) })
-	if call.Number-e.state.Each[r.key].FirstCall < r.ToolCalls {
+	e.state.update(r, func(s *journal.Control) { s.FirstCall = cmp.Or(s.FirstCall, call.Number) })
+	if call.Number-e.state.Each[r.Key].FirstCall < r.ToolCalls {
 		return ""
 	}
 	return fmt.Sprintf("the budget of tool calls (%d) is used up. Finish now, and say what is left", r.ToolCalls)

@@ -54,7 +54,7 @@ func (e *Engine) checkEdit(ctx context.Context, r rule) (control.Verdict, error)
 
 // judgeWork runs a command once for each change that it passes.
 func (e *Engine) judgeWork(ctx context.Context, r rule, work Finished, digest string) (verdict control.Verdict, err error) {
-	if work.Run == nil || e.state.Each[r.key].Passed == digest {
+	if work.Run == nil || e.state.Each[r.Key].Passed == digest {
 		return verdict, nil
 	}
 	command := cmp.Or(r.Require, r.Coverage.Run)
@@ -88,8 +88,8 @@ func (e *Engine) judgeWork(ctx context.Context, r rule, work Finished, digest st
 		}
 		command = fmt.Sprintf("coverage is %g%%, and the floor %g%%", covered, r.Coverage.Floor)
 	}
-	e.update(r, func(s *journal.Control) { s.Passed = digest })
-	e.record(r, "passed", command)
+	e.state.update(r, func(s *journal.Control) { s.Passed = digest })
+	e.state.record(r, "passed", command)
 	return verdict, nil
 }
 

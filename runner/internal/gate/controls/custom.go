@@ -53,7 +53,7 @@ func (e *Engine) askCommand(ctx context.Context, r rule, event control.Event) (v
 	var input strings.Builder
 	encoder := json.NewEncoder(&input)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(event) // it holds only text
+	_ = encoder.Encode(event) // it has only text
 	ran, err := e.Sandbox.Exec(ctx, process.Command{Script: r.Run, Input: input.String(), Timeout: r.timeout(defaultTime)})
 	if err != nil {
 		return verdict, err

@@ -15,8 +15,8 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
-	"github.com/surehand-dev/surehand/runner/internal/secrets"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -55,13 +55,13 @@ type Engine struct {
 	Hooked bool
 
 	rules []rule
-	state journal.Controls
+	state state
 	saved []byte
 	// change is nil when the workspace may have changed since it was measured. edited is the digest that after_edit last saw.
 	change *Change
 	edited string
-	// held are the rules whose paths the sandbox holds. It is nil until the sandbox has been told.
-	held []rule
+	// kept are the rules whose paths the sandbox protects. It is nil until the sandbox has been told.
+	kept []rule
 	// remote are the rules that judge the running command's connections.
 	remote []rule
 	// halted ends this leg alone: a resume tries again.
@@ -88,11 +88,7 @@ type Finished struct {
 	CheckTime time.Duration
 }
 
-// rule is a control, and the key of its state.
-type rule struct {
-	config.Control
-	key string
-}
+type rule struct{ rules.Rule }
 
 // Check finds a control that could not act with these settings.
 func Check(spec journal.Spec, registered map[string]control.Control) error {
@@ -111,22 +107,18 @@ func Check(spec journal.Spec, registered map[string]control.Control) error {
 // Load picks up the state of the standing request and attempt. A control whose settings have changed starts afresh.
 func (e *Engine) Load() {
 	j := e.Journal
-	if protect := j.Spec.Config.Protect; len(protect) > 0 {
-		e.rules = []rule{{config.Control{Name: "protect", BlockWrite: protect}, protectKey}}
-		if e.Hooked {
-			e.rules[0].key = "protect@hook" // so that it judges calls, as any block_write does
+	for _, r := range rules.Of(j.Spec.Config) {
+		if r.From != rules.Ask { // the gate applies that one, also where there is no control
+			e.rules = append(e.rules, rule{r})
 		}
-	}
-	for _, c := range j.Spec.Config.Controls {
-		settings, _ := json.Marshal(c) // the journal has stored them as JSON already
-		e.rules = append(e.rules, rule{c, fmt.Sprintf("%s@%.6x", c.Name, sha256.Sum256(settings))})
 	}
 	attempt := 1
 	if j.Stages.Attempts != nil {
 		attempt = j.Stages.Attempts.Made
 	}
 	e.saved, _ = json.Marshal(j.Controls)
-	e.state = journal.Controls{Scope: fmt.Sprintf("%.8x/%d", sha256.Sum256([]byte(j.Spec.Text)), attempt), Each: map[string]journal.Control{}}
+	e.state.redact = e.Redact
+	e.state.Controls = journal.Controls{Scope: fmt.Sprintf("%.8x/%d", sha256.Sum256([]byte(j.Spec.Text)), attempt), Each: map[string]journal.Control{}}
 	if old := j.Controls; old.Scope == e.state.Scope {
 		maps.Copy(e.state.Each, old.Each)
 		e.edited = old.Edited
@@ -139,31 +131,10 @@ func (e *Engine) save() {
 	if e.Hooked {
 		e.state.Edited = e.edited
 	}
-	if now, _ := json.Marshal(e.state); !bytes.Equal(now, e.saved) {
-		e.Journal.Note(journal.Note{Controls: &e.state})
+	if now, _ := json.Marshal(e.state.Controls); !bytes.Equal(now, e.saved) {
+		e.Journal.Note(journal.Note{Controls: &e.state.Controls})
 		e.saved = now
 	}
-}
-
-func (e *Engine) update(r rule, change func(*journal.Control)) {
-	state := e.state.Each[r.key]
-	change(&state)
-	e.state.Each[r.key] = state
-}
-
-func (e *Engine) record(r rule, did, detail string) {
-	i := slices.IndexFunc(e.state.Events, func(event result.ControlEvent) bool { return event.Control == r.Name && event.Did == did })
-	if i < 0 {
-		i, e.state.Events = len(e.state.Events), append(e.state.Events, result.ControlEvent{Control: r.Name, Did: did})
-	}
-	e.state.Events[i].Times++
-	e.state.Events[i].Detail = e.brief(detail)
-}
-
-// brief makes a reason fit for the report. What follows its first line is a command's output.
-func (e *Engine) brief(reason string) string {
-	first, _, _ := strings.Cut(reason, "\n")
-	return progress.OneLine(secrets.Redact(e.Redact.Replace(first)), maxDetailRunes)
 }
 
 func (e *Engine) measured(ctx context.Context) (*Change, error) {
@@ -177,9 +148,9 @@ func (e *Engine) measured(ctx context.Context) (*Change, error) {
 	return e.change, nil
 }
 
-// applies reports whether the rule's `when` holds, and it has not given up.
+// applies reports whether the rule's `when` is met, and it has not given up.
 func (e *Engine) applies(ctx context.Context, r rule) (bool, error) {
-	if e.state.Each[r.key].GaveUp || slices.ContainsFunc(r.When.Flags, func(flag string) bool { return !slices.Contains(e.state.Flags, flag) }) {
+	if e.state.Each[r.Key].GaveUp || slices.ContainsFunc(r.When.Flags, func(flag string) bool { return !slices.Contains(e.state.Flags, flag) }) {
 		return false, nil
 	}
 	if len(r.When.Changed) == 0 {
@@ -204,12 +175,4 @@ func (e *Engine) each(ctx context.Context, wanted func(rule) bool, visit func(ru
 		}
 	}
 	return nil
-}
-
-func (e *Engine) raise(flags []string) {
-	for _, flag := range flags {
-		if !slices.Contains(e.state.Flags, flag) {
-			e.state.Flags = append(e.state.Flags, flag)
-		}
-	}
 }

@@ -20,43 +20,31 @@ func (e *Engine) count(r rule, hook, reason string) bool {
 	if limit.Times == 0 {
 		return true
 	}
-	e.update(r, func(s *journal.Control) { s.Objections++ })
-	state := e.state.Each[r.key]
+	e.state.update(r, func(s *journal.Control) { s.Objections++ })
+	state := e.state.Each[r.Key]
 	if state.Objections < limit.Times {
 		return true
 	}
-	why := fmt.Sprintf("it reached its limit at objection %d: %s", state.Objections, e.brief(reason))
+	why := fmt.Sprintf("it reached its limit at objection %d: %s", state.Objections, e.state.brief(reason))
 	switch limit.Then {
 	case "give_up":
-		e.update(r, func(s *journal.Control) { s.GaveUp = true })
-		e.record(r, "gave_up", why)
+		e.state.update(r, func(s *journal.Control) { s.GaveUp = true })
+		e.state.record(r, "gave_up", why)
 		e.Progress.Stage("The control %s has reached its limit, and gives up.", r.Name)
 		return false
 	case "ask":
-		e.question(r, journal.Question{Key: fmt.Sprint("limit", state.Round), Renews: true, Why: why,
+		e.state.question(r, journal.Question{Key: fmt.Sprint("limit", state.Round), Renews: true, Why: why,
 			Action: "Let the agent go on, with a new limit for the control " + r.Name})
 	default:
-		e.fail(r, why)
+		e.state.fail(r, why)
 	}
 	return true
-}
-
-func (e *Engine) question(r rule, q journal.Question) {
-	q.Key = strings.Join([]string{"control", e.state.Scope, r.key, q.Key}, " ")
-	if q.Key != e.state.Each[r.key].Approved {
-		e.update(r, func(s *journal.Control) { s.Question = &q })
-	}
-}
-
-func (e *Engine) fail(r rule, why string) {
-	e.update(r, func(s *journal.Control) { s.Failed = why })
-	e.record(r, "failed", why)
 }
 
 // settle stops the work if a control has failed it, and puts the open questions to a person.
 func (e *Engine) settle(ctx context.Context) error {
 	for _, r := range e.rules {
-		q := e.state.Each[r.key].Question
+		q := e.state.Each[r.Key].Question
 		if q == nil || e.Veto() != nil {
 			continue
 		}
@@ -65,17 +53,17 @@ func (e *Engine) settle(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		e.update(r, func(s *journal.Control) {
+		e.state.update(r, func(s *journal.Control) {
 			if s.Question = nil; q.Renews {
 				s.Round, s.Objections, s.FirstCall = s.Round+1, 0, 0
 			}
 		})
 		if !approved {
-			e.fail(r, "a person would not let the work go on: "+q.Why)
+			e.state.fail(r, "a person would not let the work go on: "+q.Why)
 			continue
 		}
-		e.update(r, func(s *journal.Control) { s.Approved = q.Key })
-		e.record(r, "asked", "approved, after "+q.Why)
+		e.state.update(r, func(s *journal.Control) { s.Approved = q.Key })
+		e.state.record(r, "asked", "approved, after "+q.Why)
 		if q.Renews && r.ToolCalls > 0 {
 			e.state.Owed = append(e.state.Owed, fmt.Sprintf("A person has renewed your budget of tool calls (%d). Go on.", r.ToolCalls))
 		}
@@ -86,7 +74,7 @@ func (e *Engine) settle(ctx context.Context) error {
 // Veto returns why the work may not pass, or nil. A failure stands for the rest of the request.
 func (e *Engine) Veto() error {
 	for _, r := range e.rules {
-		if why := e.state.Each[r.key].Failed; why != "" {
+		if why := e.state.Each[r.Key].Failed; why != "" {
 			return &agent.Stop{Ending: result.Other, Reason: fmt.Sprintf("The control %s failed the task, because %s. A new request starts its count afresh.", r.Name, why)}
 		}
 	}
@@ -103,7 +91,7 @@ func (e *Engine) broke(ctx context.Context, r rule, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	why := e.brief(strings.Join(strings.Fields(cause.Error()), " "))
-	e.record(r, "broke", why)
+	why := e.state.brief(strings.Join(strings.Fields(cause.Error()), " "))
+	e.state.record(r, "broke", why)
 	return e.halt(fmt.Sprintf("The control %s broke: %s. A resume tries it again with the same settings, so after a change to %s, start a new task.", r.Name, why, config.Path))
 }

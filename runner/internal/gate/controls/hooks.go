@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/control"
-	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
 )
 
 // Start comes before any request of a leg. The start hook itself is passed once for each request.
@@ -31,7 +31,7 @@ func (e *Engine) Start(ctx context.Context) error {
 		return err
 	}
 	if len(out.blocks) > 0 {
-		return cmp.Or(e.Veto(), e.halt("The work was not started, because "+e.brief(out.blocks[0])+"."))
+		return cmp.Or(e.Veto(), e.halt("The work was not started, because "+e.state.brief(out.blocks[0])+"."))
 	}
 	e.state.Started, e.state.Owed = true, append(e.state.Owed, out.remarks...)
 	return cmp.Or(e.PutBack(ctx), e.settle(ctx))
@@ -48,12 +48,12 @@ func (e *Engine) BeforeRequest(ctx context.Context) error {
 		return err
 	}
 	j := e.Journal
-	untold := func(r rule) bool { return r.Context != "" && e.state.Each[r.key].ToldAt <= j.Compaction.Drop }
+	untold := func(r rule) bool { return r.Context != "" && e.state.Each[r.Key].ToldAt <= j.Compaction.Drop }
 	err := e.each(ctx, untold, func(r rule) error {
 		e.state.Owed = append(e.state.Owed, r.Context)
-		e.update(r, func(s *journal.Control) { s.ToldAt = len(j.Messages) + 1 })
-		e.raise(r.Sets)
-		e.record(r, "told", "")
+		e.state.update(r, func(s *journal.Control) { s.ToldAt = len(j.Messages) + 1 })
+		e.state.raise(r.Sets)
+		e.state.record(r, "told", "")
 		return nil
 	})
 	if len(e.state.Owed) > 0 {
@@ -63,7 +63,7 @@ func (e *Engine) BeforeRequest(ctx context.Context) error {
 	return err
 }
 
-// Before is gate.Guard's.
+// Before gives a reason to block a call, or one to ask a person, or neither.
 func (e *Engine) Before(ctx context.Context, call gate.Call) (block, ask string, err error) {
 	defer e.save()
 	if call.Role == "" {
@@ -73,10 +73,12 @@ func (e *Engine) Before(ctx context.Context, call gate.Call) (block, ask string,
 	}
 	var out outcome
 	event := control.Event{Hook: beforeTool, Role: call.Role, Tool: call.Name, Arguments: call.Arguments}
-	wanted := func(r rule) bool { return r.judgesCalls() && e.mayObject(ctx, r, call) || e.decidesAt(beforeTool)(r) }
+	wanted := func(r rule) bool {
+		return r.judgesCalls(e.Hooked) && e.mayObject(ctx, r, call) || e.decidesAt(beforeTool)(r)
+	}
 	err = e.each(ctx, wanted, func(r rule) (err error) {
 		var verdict control.Verdict
-		if r.judgesCalls() {
+		if r.judgesCalls(e.Hooked) {
 			verdict, err = e.judge(ctx, r, call)
 		} else {
 			verdict, err = e.custom(ctx, r, event)
@@ -97,20 +99,20 @@ func (e *Engine) Before(ctx context.Context, call gate.Call) (block, ask string,
 func (e *Engine) asked(out outcome, role string) string {
 	var asks []string
 	for _, q := range out.asks {
-		if asks = append(asks, q.rule.says("asks", e.brief(q.reason))); role == "" {
-			e.record(q.rule, "asked", q.reason)
+		if asks = append(asks, q.rule.says("asks", e.state.brief(q.reason))); role == "" {
+			e.state.record(q.rule, "asked", q.reason)
 		} else {
-			e.record(q.rule, "blocked", q.reason) // nobody can be asked there
+			e.state.record(q.rule, "blocked", q.reason) // nobody can be asked there
 		}
 	}
 	return strings.Join(asks, "; ")
 }
 
-// Starting is gate.Guard's.
+// Starting protects paths from a call that may write, or else returns the patterns that a search must leave out.
 func (e *Engine) Starting(ctx context.Context, call gate.Call) (hidden []string, err error) {
 	defer e.save()
 	if mayWrite(call) {
-		return nil, cmp.Or(e.watchConnections(ctx, call), e.holdFor(ctx, call))
+		return nil, cmp.Or(e.watchConnections(ctx, call), e.protectFrom(ctx, call))
 	} else if e.Hooked {
 		return nil, nil
 	}
@@ -121,7 +123,7 @@ func (e *Engine) Starting(ctx context.Context, call gate.Call) (hidden []string,
 	return hidden, err
 }
 
-// After is gate.Guard's.
+// After puts protected paths back, and adds to the answer what the controls have to say.
 func (e *Engine) After(ctx context.Context, call gate.Call, answer *journal.Answer) (err error) {
 	if call.Role != "" {
 		return nil
@@ -205,7 +207,7 @@ func (e *Engine) Stop(ctx context.Context, work Finished) (string, error) {
 		return "", e.settle(ctx)
 	}
 	for _, q := range out.asks { // the work is about to change
-		e.update(q.rule, func(s *journal.Control) { s.Question = nil })
+		e.state.update(q.rule, func(s *journal.Control) { s.Question = nil })
 	}
 	e.Progress.Stage("A control objects, so the agent is sent back.")
 	return e.Redact.Replace(SentBack + strings.Join(slices.Concat(out.blocks, out.remarks), "\n\nAlso, ")), nil
@@ -213,5 +215,5 @@ func (e *Engine) Stop(ctx context.Context, work Finished) (string, error) {
 
 // mayWrite does not trust the reading of a command that says it only reads.
 func mayWrite(call gate.Call) bool {
-	return call.Role == "" && (call.Name == "bash" || call.Name == "write" || call.Name == "edit" || call.Name == tools.Patch)
+	return call.Role == "" && rules.Uses(call.Name, "bash", "write", "edit")
 }

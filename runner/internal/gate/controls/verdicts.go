@@ -38,10 +38,10 @@ func (r rule) explained(reason string) string {
 
 // weigh adds one verdict to out. about tells one question at this hook from the next.
 func (e *Engine) weigh(out *outcome, r rule, event control.Event, verdict control.Verdict, about string) {
-	// What a reviewer or a criterion tries is not held against the agent.
+	// What a reviewer or a criterion tries does not count against the agent.
 	agents := event.Role == ""
 	if agents {
-		e.raise(verdict.Flags)
+		e.state.raise(verdict.Flags)
 	}
 	if verdict.Decision != control.Ask && verdict.Decision != control.Block {
 		if verdict.Reason != "" {
@@ -51,11 +51,11 @@ func (e *Engine) weigh(out *outcome, r rule, event control.Event, verdict contro
 	}
 	reason := r.explained(verdict.Reason)
 	if agents {
-		e.raise(r.Sets)
+		e.state.raise(r.Sets)
 	}
 	if verdict.Decision == control.Ask {
 		if out.asks = append(out.asks, asking{r, reason}); event.Hook != beforeTool {
-			e.question(r, journal.Question{Key: event.Hook + about, Action: "Go on past the control " + r.Name, Why: e.brief(reason)})
+			e.state.question(r, journal.Question{Key: event.Hook + about, Action: "Go on past the control " + r.Name, Why: e.state.brief(reason)})
 		}
 		return
 	}
@@ -63,8 +63,8 @@ func (e *Engine) weigh(out *outcome, r rule, event control.Event, verdict contro
 		return
 	}
 	did := map[string]string{beforeTool: "blocked", atStop: "sent_back"}[event.Hook]
-	if event.Hook != atStop || e.state.Each[r.key].Failed == "" {
-		e.record(r, cmp.Or(did, "objected"), reason)
+	if event.Hook != atStop || e.state.Each[r.Key].Failed == "" {
+		e.state.record(r, cmp.Or(did, "objected"), reason)
 	}
 	out.blocks = append(out.blocks, r.says("objects", reason))
 }

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/controls"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 )
@@ -136,7 +136,7 @@ func (h Harness) before(ctx context.Context, p Project, engine *controls.Engine,
 		if err != nil || block != "" {
 			return verdict{block: block}, err
 		}
-		v.ask = cmp.Or(v.ask, ask, gate.Listed(p.Config.Ask, call.Name, call.Verdict))
+		v.ask = cmp.Or(v.ask, rules.Reasons(rules.Of(p.Config).Asking().Covers(call.Name, call.Verdict), ask))
 		if _, err := engine.Starting(ctx, call); err != nil {
 			return v, err
 		}
