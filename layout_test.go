@@ -60,3 +60,26 @@ func TestTopLevelFolders(t *testing.T) {
 		}
 	}
 }
+
+// jobs are the parts of workflows that only its front may use.
+var jobs = []string{"admit", "publish", "relay", "setup", "laptop"}
+
+func TestTheJobsOfWorkflowsDoNotImportEachOther(t *testing.T) {
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./workflows/internal/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	partOf := func(path string) string {
+		inner, _ := strings.CutPrefix(path, module+"workflows/internal/")
+		part, _, _ := strings.Cut(inner, "/")
+		return part
+	}
+	for line := range strings.Lines(string(listing)) {
+		fields := strings.Fields(line)
+		for _, path := range fields[1:] {
+			if part := partOf(path); slices.Contains(jobs, part) && part != partOf(fields[0]) {
+				t.Errorf("%s imports %s", fields[0], path)
+			}
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
@@ -50,7 +51,7 @@ func TestAdmitRefusesAndWritesNothing(t *testing.T) {
 		try(run, Request{Task: "x"}, "no write permission")
 	}
 	try(w.admitJob(), Request{Task: " \u00a0\r\n"}, "empty")
-	try(w.admitJob(), Request{Task: strings.Repeat("é", maxTaskLength+1)}, "limit is 100000")
+	try(w.admitJob(), Request{Task: strings.Repeat("é", command.MaxTaskLength+1)}, "limit is 100000")
 	try(w.admitJob(), Request{Task: "x", BaseBranch: "v1"}, "is a tag")
 	try(w.admitJob(), Request{Task: "x", BaseBranch: "gone"}, `no branch named "gone"`)
 	try(w.admitJob(), Request{Task: "x", Settings: config.Config{Models: []config.Model{{Model: "nobody/x"}}}}, "nobody")

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
 )
 
 const smallBudget = "mkdir .github; echo 'budget: {task_usd: 2, daily_usd: 5}' > .github/surehand.yml"
@@ -93,11 +94,11 @@ func TestNoLegFollowsAPolicyStop(t *testing.T) {
 			work := w.work("")
 			work.Result.Ended, work.Result.PolicyStop, work.Unfinished = result.Other, true, died
 			w.publish(work)
-			repo, err := connect(w.admitJob())
+			r, err := repo.Connect(w.admitJob())
 			if err != nil {
 				t.Fatal(err)
 			}
-			task, err := repo.heldTask(t.Context(), order.Task)
+			task, err := r.OwnTask(t.Context(), order.Task)
 			if err != nil || task.Revivable() || task.Unfinished() {
 				t.Fatalf("got %+v, %v", task, err)
 			}

@@ -20,7 +20,7 @@ func TestFetchMakesAShallowRepositoryForRealGit(t *testing.T) {
 		_, _ = out.Write(whole.Body.Bytes()[:whole.Body.Len()/2])
 	})
 	dir, run := filepath.Join(t.TempDir(), "work"), w.job("contents=read")
-	if err := Fetch(t.Context(), run, base, dir); err != nil {
+	if err := Fetch(t.Context(), run, base, dir, ""); err != nil {
 		t.Fatal(err)
 	}
 	sh := func(script string) string { return strings.TrimSpace(w.command(dir, "sh", "-ec", script)) }
@@ -31,16 +31,16 @@ func TestFetchMakesAShallowRepositoryForRealGit(t *testing.T) {
 	equal(t, sh("git reset -q --hard; git fsck --strict; git status --porcelain; git log --format=%H"), base)
 	equal(t, sh("test -x lib/b; test -L link; tail -1 link"), "5000")
 
-	refused(t, Fetch(t.Context(), run, base, dir), "no repository yet")
+	refused(t, Fetch(t.Context(), run, base, dir, ""), "no repository yet")
 	equal(t, sh("git rev-parse HEAD"), base)
 }
 
 func TestFetchLeavesNothingWhenItFails(t *testing.T) {
 	w := newWorld(t, "")
 	dir := t.TempDir()
-	refused(t, Fetch(t.Context(), w.job("contents=read"), "main", dir), "full hash")
-	refused(t, Fetch(t.Context(), w.job("contents=read"), strings.Repeat("a", 40), dir), "has no commit")
-	refused(t, Fetch(t.Context(), w.job(), w.sh("git rev-parse HEAD"), dir), "contents: read")
+	refused(t, Fetch(t.Context(), w.job("contents=read"), "main", dir, ""), "full hash")
+	refused(t, Fetch(t.Context(), w.job("contents=read"), strings.Repeat("a", 40), dir, ""), "has no commit")
+	refused(t, Fetch(t.Context(), w.job(), w.sh("git rev-parse HEAD"), dir, ""), "contents: read")
 	if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
 		t.Errorf("left %v, %v", left, err)
 	}

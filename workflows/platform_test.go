@@ -135,12 +135,6 @@ func TestABadPushTokenIsGivenUp(t *testing.T) {
 	contains(t, w.publishAs(run, work).Delivery.Problem, "refused the token")
 }
 
-func TestInitUpdatesTheWorkflowOfTheFirstRelease(t *testing.T) {
-	enterCheckout(t, map[string]string{WorkflowPath: readFile(t, "testdata/first-release.yml")})
-	contains(t, execute(t, initCommand{}), "Wrote "+WorkflowPath)
-	equal(t, readFile(t, "../"+WorkflowPath), defaultWorkflow(placeholderAction))
-}
-
 func TestOnlyEnterpriseServerIsRefused(t *testing.T) {
 	for addresses, supported := range map[[2]string]bool{
 		{"https://github.com", "https://api.github.com"}:           true,

@@ -37,7 +37,7 @@ func TestATasksClaimsAreResolvedWithinLimits(t *testing.T) {
 	work.Result.Claims = append([]result.Claim{cite("Forged.", "README.md:2")}, slices.Repeat([]result.Claim{cite("Real.", "README.md:1")}, 50_000)...)
 	report := w.publish(work)
 	contains(t, w.delivered(report, work.Result.Check.Tree).Body, "## PASS", "README.md has 1 line", "were not checked")
-	equal(t, fmt.Sprint(report.Asked, len(report.Claims)), fmt.Sprint(false, maxCitations-1))
+	equal(t, fmt.Sprint(report.Asked, len(report.Claims)), fmt.Sprint(false, 200-1))
 
 	stranger := w.publishJob()
 	stranger.ID++

@@ -36,7 +36,7 @@ func TestOnlyWhatTheBaseNamesIsTakenFromAWorkspace(t *testing.T) {
 			w := newWorld(t, withSubmodules)
 			workspace, dir := t.TempDir(), filepath.Join(t.TempDir(), "project")
 			w.command(workspace, "sh", "-ec", fmt.Sprintf(`git -c protocol.file.allow=always clone -q --recurse-submodules %s "file://$ORIGIN" .`, depth)+anotherJob)
-			if err := FetchLike(t.Context(), w.job("contents=read"), w.origin("rev-parse", "main"), dir, workspace); err != nil {
+			if err := Fetch(t.Context(), w.job("contents=read"), w.origin("rev-parse", "main"), dir, workspace); err != nil {
 				t.Fatal(err)
 			}
 			w.clone = dir

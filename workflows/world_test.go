@@ -17,8 +17,9 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
 	"github.com/surehand-dev/surehand/workflows/openapitest"
 )
 
@@ -204,8 +205,8 @@ func (w *world) nothingPushed() {
 
 func (w *world) record() *record.Record {
 	w.Helper()
-	repo, err := connect(w.job("contents=read"))
-	task, unread := record.Load(w.Context(), repo.git, w.order.Task)
+	r, err := repo.Connect(w.job("contents=read"))
+	task, unread := record.Load(w.Context(), r.Git, w.order.Task)
 	if err := errors.Join(err, unread); err != nil {
 		w.Fatal(err)
 	}

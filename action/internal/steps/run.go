@@ -82,7 +82,7 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 		return nil, fmt.Errorf("no checkpoint could be stored: %w", err)
 	}
 	checkout := filepath.Join(scratch, "checkout", filepath.Base(s.run.Repository))
-	if err := workflows.FetchLike(ctx, s.run, order.Base, checkout, s.getenv("GITHUB_WORKSPACE")); err != nil {
+	if err := workflows.Fetch(ctx, s.run, order.Base, checkout, s.getenv("GITHUB_WORKSPACE")); err != nil {
 		return nil, err
 	}
 	if order.Shortened != "" {

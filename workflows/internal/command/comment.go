@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/surehand-dev/surehand/workflows/internal/foreign/markdown"
+	"github.com/surehand-dev/surehand/workflows/internal/command/markdown"
 )
 
 // pullRequestVerbs match a request at the start of a text, and capture the rest. Plain words count only where nothing

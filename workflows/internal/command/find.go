@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/surehand-dev/surehand/workflows/internal/foreign/markdown"
+	"github.com/surehand-dev/surehand/workflows/internal/command/markdown"
 )
 
 // Find returns the request in a comment: what follows the first trigger that begins a line of a paragraph, outside

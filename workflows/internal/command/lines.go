@@ -8,7 +8,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
-	"github.com/surehand-dev/surehand/workflows/internal/foreign/markdown"
+	"github.com/surehand-dev/surehand/workflows/internal/command/markdown"
 )
 
 // line is a line of a comment, without its HTML comments.

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/surehand-dev/surehand/workflows/internal/foreign/markdown"
+	"github.com/surehand-dev/surehand/workflows/internal/command/markdown"
 )
 
 // comment is a generated body, with the request that it holds, if any.

@@ -8,7 +8,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
 // ErrExpired is GitHub's answer for an artifact past its retention.

@@ -9,7 +9,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
 // MaxFailedJobs bounds the checks whose logs are read.

@@ -11,7 +11,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
 const (
@@ -195,3 +195,5 @@ func (c *Client) reply(ctx context.Context, number int, reply Reply, body string
 	}
 	return posted, classify(err)
 }
+
+func IsBot(login string) bool { return strings.HasSuffix(login, "[bot]") }

@@ -8,7 +8,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
 // ErrGone is the answer about something that was deleted, or never existed.
@@ -70,3 +70,6 @@ func gone(err error) error {
 	}
 	return err
 }
+
+// PullRequestSetting is off in a new repository.
+const PullRequestSetting = `"Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General`

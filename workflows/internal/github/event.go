@@ -9,8 +9,8 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/surehand-dev/surehand/workflows/internal/event"
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/github/event"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
 // labelSlack is how far a label's own time may be from the updated_at in its delivery.

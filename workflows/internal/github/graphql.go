@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
 // variables holds those of every query. Each query sets the ones that it declares.

@@ -9,8 +9,8 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/surehand-dev/surehand/workflows/internal/description"
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/github/description"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
 // MaxBody is GitHub's limit on a pull request's description, in characters.

@@ -7,7 +7,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
 // Role returns what user is right now: "admin", "maintain", "write", or "" for anything less.

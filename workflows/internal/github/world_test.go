@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/workflows/githubtest"
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 	"github.com/surehand-dev/surehand/workflows/openapitest"
 )
 

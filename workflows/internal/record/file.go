@@ -10,8 +10,8 @@ import (
 	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
-	"github.com/surehand-dev/surehand/workflows/internal/tree"
+	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/git/tree"
 )
 
 const maxBytes = 16 << 20

@@ -80,3 +80,6 @@ func (r *Record) NextOnLaptop(tip string) (Leg, error) {
 	next.Denied = r.Leg().Denied // or a stop on a laptop would undo the refusal
 	return next, err
 }
+
+// ErrBusy is in the refusal of a task whose holder is still at work.
+var ErrBusy = errors.New("is still being worked on")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
-	"github.com/surehand-dev/surehand/workflows/internal/description"
+	"github.com/surehand-dev/surehand/workflows/internal/github/description"
 )
 
 // Schema names the version of Record's JSON form.

@@ -4,9 +4,11 @@ import (
 	"slices"
 	"time"
 
+	"strings"
+
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
-	"github.com/surehand-dev/surehand/workflows/internal/merge"
+	"github.com/surehand-dev/surehand/workflows/internal/git/merge"
 )
 
 // MaxQueue bounds the requests that wait for a task's next legs.
@@ -124,4 +126,10 @@ func (r *Record) Due() *Ask {
 func (r *Record) AskedBy(login string) bool {
 	return r.Requester == login || slices.ContainsFunc(r.Legs, func(leg Leg) bool { return leg.Request != nil && leg.Request.Actor == login }) ||
 		slices.ContainsFunc(r.Rounds, func(round Round) bool { return round.By == login })
+}
+
+// Spell puts a request into words.
+func Spell(ask Ask) string {
+	words := map[command.Verb]string{command.FixCI: "Fix the failing checks. ", command.Merge: "Merge the base branch and resolve the conflicts. ", command.Resume: "Resume."}
+	return strings.TrimSpace(words[ask.Verb] + ask.Words)
 }

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
-	"github.com/surehand-dev/surehand/workflows/internal/retry"
+	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
 const (

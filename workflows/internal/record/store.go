@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/surehand-dev/surehand/workflows/internal/gitremote"
+	"strings"
+
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
 )
 
 // FileName is the one file in a record's commits.
@@ -102,4 +105,8 @@ func (r *Record) SaveBeside(ctx context.Context, remote *gitremote.Remote, subje
 		}
 	}
 	return fmt.Errorf("the record of task %s keeps changing", r.ID)
+}
+
+func IsID(id string) bool {
+	return len(id) == command.IDLength && strings.Trim(id, "0123456789abcdef") == ""
 }

@@ -1,0 +1,185 @@
+package admit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/github/event"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+	"github.com/surehand-dev/surehand/workflows/internal/status"
+)
+
+const (
+	notForUs  = noWork("The event is not meant for Surehand.")
+	duplicate = noWork("This comment, review or label was taken before. To ask again, write a new comment.")
+	// maxCourtesyWords after a command, such as "thanks a lot", need no answer.
+	maxCourtesyWords = 3
+	// labelWords stand for the request that a label makes.
+	labelWords = "Resolve this issue."
+	// reviewWords stand for a review that has only the trigger.
+	reviewWords = "Deal with the review."
+)
+
+// admitEvent takes a comment, a review or a label. It writes nothing until it knows that a writer has asked.
+func (a *admission) admitEvent(ctx context.Context) (order *Order, err error) {
+	// With a broken config the trigger is not known, so a writer is told what is wrong whatever they wrote.
+	settings, _, broken := a.access.settings(ctx, config.Config{})
+	if broken == nil && !event.Addressed(a.event, settings.GitHub) && a.event.Kind != event.Review && !a.edited() {
+		return nil, notForUs
+	}
+	role, err := a.access.roleOf(ctx, a.event.Actor)
+	if errors.As(err, new(stranger)) {
+		return nil, noWork(err.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	texts, err := a.requestsIn(ctx, settings.GitHub.Trigger)
+	if err = cmp.Or(broken, err); err == nil && a.edited() {
+		err = a.refuseEdit(ctx)
+	} else if err == nil && len(texts) == 0 {
+		return nil, notForUs
+	}
+	if a.relayed == nil { // the App has reacted
+		a.react(ctx)
+	}
+	if err == nil {
+		order, err = a.admitWriter(ctx, role, texts)
+	}
+	if err != nil && !errors.Is(err, ErrNotNeeded) {
+		err = errors.Join(err, a.reply(ctx, "refused", "**Surehand did not start.**\n\n"+result.Quote(err.Error(), status.MaxQuoteBytes)))
+	}
+	return order, err
+}
+
+// requestsIn gathers all that a review asks for, since its line comments arrive as events of their own and only the
+// first of them is taken.
+func (a *admission) requestsIn(ctx context.Context, trigger string) (texts []string, err error) {
+	e := a.event
+	if e.Kind == event.Label {
+		return []string{labelWords}, nil
+	}
+	if text, found := command.Find(e.Body, trigger); found {
+		if texts = []string{text}; e.Kind == event.LineComment {
+			a.ask.LineComments = []int64{e.ID}
+		}
+	}
+	if e.ReviewID == 0 {
+		return texts, nil
+	}
+	remarks, err := a.repo.API.ReviewTexts(ctx, e.Number, e.ReviewID)
+	for _, remark := range remarks {
+		own := remark.Path == "" && e.Kind == event.Review || remark.Path != "" && e.Kind == event.LineComment && remark.ID == e.ID
+		if text, found := command.Find(remark.Body, trigger); found && !own && !remark.Edited && remark.Author == e.Actor {
+			if texts = append(texts, text); remark.Path != "" {
+				a.ask.LineComments = append(a.ask.LineComments, remark.ID)
+			}
+		}
+	}
+	return texts, err
+}
+
+func (a *admission) admitWriter(ctx context.Context, role string, texts []string) (order *Order, err error) {
+	e := a.event
+	if err := a.access.demandRole(ctx, e.Actor, role); err != nil {
+		return nil, err
+	}
+	text, preset, err := command.CutPreset(strings.TrimSpace(strings.Join(texts, "\n\n")))
+	switch {
+	case err != nil:
+		return nil, err
+	case text == "" && e.ReviewID != 0:
+		text = reviewWords
+	case text == "" && preset != "":
+		return nil, errOnlyPreset
+	}
+	asked, err := command.ParseComment(text)
+	if err != nil {
+		return nil, err
+	}
+	a.take(e.Actor, text, asked)
+	a.ask.Key, a.ask.Number, a.ask.Preset = e.Key(), e.Number, preset
+	if !e.Pull && a.wantsWork() && a.ask.Verb != "" {
+		return nil, errors.New("that command works on a pull request; give it there")
+	}
+	if e.Pull && a.ask.Verb != command.Help {
+		if a.pull, err = a.repo.API.Pull(ctx, e.Number); err != nil {
+			return nil, err
+		}
+		if a.pull.Fork {
+			return nil, errors.New("this pull request comes from a fork. Surehand cannot push there, and does not run a fork's code beside " +
+				"this repository's keys. Push its commits to a branch of this repository, and open a pull request from that")
+		}
+		if a.ask.Commit = a.pull.HeadSHA; a.pull.Closed && a.wantsWork() {
+			return nil, errors.New("this pull request is closed; reopen it, or ask on an issue")
+		}
+	}
+	if order, err = a.carryOut(ctx); order != nil && a.ask.Words == "" && len(strings.Fields(a.command.More)) > maxCourtesyWords {
+		_ = a.reply(ctx, "answer", "Only the command was taken. If the rest is for the agent, write it as a comment of its own.") // the leg matters more
+	}
+	return order, err
+}
+
+// hear records the event in the task's inbox, in memory, unless it has been taken before.
+func (a *admission) hear(task *record.Record) error {
+	if a.event == nil || task.Knows(a.repo.Run.ID) {
+		return nil
+	}
+	inbox := &task.Inbox
+	switch taker := task.Taker(a.ask.Key); {
+	case taker == a.repo.Run.ID && (task.Queued(a.ask.Key) || !a.wantsWork()):
+		return nil
+	case taker != 0:
+		return duplicate
+	case a.event.Kind == event.Label:
+		return noWork("The issue has an unfinished task already.")
+	case (a.wantsWork() || a.ask.Verb == command.Resume) && a.event.At.Before(inbox.StoppedAt):
+		return errors.New("this was asked before the task was stopped, so nothing was started; ask again if you still want it")
+	}
+	if inbox.Heard = append(inbox.Heard, record.Heard{Key: a.ask.Key, RunID: a.repo.Run.ID}); task.Status == nil {
+		task.Status = &record.Status{Number: a.event.Number}
+	}
+	if a.wantsWork() {
+		return a.enqueue(task)
+	}
+	return nil
+}
+
+func (a *admission) enqueue(task *record.Record) error {
+	if len(task.Inbox.Queue) >= record.MaxQueue {
+		return fmt.Errorf("%d requests wait already; ask again when some are done, or drop them all with stop", record.MaxQueue)
+	}
+	task.Inbox.Queue = append(task.Inbox.Queue, a.ask)
+	return nil
+}
+
+// react shows that the request was seen. The status comment or a reply follows, so a failure here loses nothing.
+func (a *admission) react(ctx context.Context) {
+	switch e := a.event; e.Kind {
+	case event.Comment:
+		_ = a.repo.API.ReactToComment(ctx, e.ID)
+	case event.LineComment:
+		_ = a.repo.API.ReactToLineComment(ctx, e.ID)
+	case event.Review:
+		_ = a.repo.API.ReactToReview(ctx, e.NodeID)
+	case event.Label:
+		_ = a.repo.API.ReactToIssue(ctx, e.Number)
+	}
+}
+
+// reply answers on the issue or pull request, once for each event and kind of answer.
+func (a *admission) reply(ctx context.Context, kind, body string) error {
+	if a.event == nil {
+		return nil
+	}
+	_, err := a.repo.API.PostOnce(ctx, a.event.Number, "surehand "+kind+" "+a.event.Key(), a.event.At, body)
+	if err != nil {
+		return fmt.Errorf("the answer could not be posted: %w", err)
+	}
+	return nil
+}

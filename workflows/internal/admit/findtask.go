@@ -1,0 +1,69 @@
+package admit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// findTask returns the id of the task that is meant, which need not exist yet. Ids follow from the run, the pull
+// request or the issue, so that two runs for one request race for the same record.
+func (a *admission) findTask(ctx context.Context) (string, error) {
+	if a.command.Task != "" {
+		id, err := record.Find(ctx, a.repo.Git, a.command.Task)
+		if errors.Is(err, record.ErrNoTask) {
+			err = fmt.Errorf("%w. If this was meant as a new task, word it differently", err)
+		}
+		return id, err
+	}
+	if a.event == nil {
+		return a.repo.Run.TaskID(fmt.Sprint(a.repo.Run.ID)), nil
+	}
+	refs, err := a.repo.Git.Refs(ctx)
+	if err != nil {
+		return "", err
+	}
+	// A question is a task of its own, so that it never waits for another, or holds one up.
+	if id := a.repo.Run.TaskID("question " + a.ask.Key); a.ask.Verb == command.Ask || !refs.Get(record.Ref(id)).IsZero() {
+		return id, nil
+	}
+	if a.pull == nil {
+		return a.issueTask(ctx, refs)
+	}
+	if id := a.pull.Head[max(0, len(a.pull.Head)-command.IDLength):]; !refs.Get(record.Ref(id)).IsZero() {
+		task, err := record.Load(ctx, a.repo.Git, id)
+		if err != nil || task != nil && task.Branch == a.pull.Head && (task.PullRequest == nil || task.PullRequest.Number == a.pull.Number) {
+			return id, err
+		}
+	}
+	return a.repo.Run.TaskID(fmt.Sprint("pull ", a.pull.Number)), nil
+}
+
+// issueTask is the issue's latest task for a command, or for a request that arrives before it has finished. Otherwise it is a new one.
+func (a *admission) issueTask(ctx context.Context, refs gitremote.Refs) (string, error) {
+	var latest *record.Record
+	for n := 1; ; n++ {
+		id := a.repo.Run.TaskID(fmt.Sprint("issue ", a.event.Number, " ", n))
+		if refs.Get(record.Ref(id)).IsZero() {
+			if latest == nil {
+				return id, nil
+			}
+			if !a.wantsWork() {
+				return latest.ID, nil
+			}
+			if running, err := a.handoff.running(ctx, latest); running || latest.Pending() || err != nil {
+				return latest.ID, err
+			}
+			return id, nil
+		}
+		task, err := record.Load(ctx, a.repo.Git, id)
+		if err != nil || task == nil || task.Taker(a.ask.Key) != 0 {
+			return id, err
+		}
+		latest = task
+	}
+}

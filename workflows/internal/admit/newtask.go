@@ -1,0 +1,106 @@
+package admit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+func (a *admission) newTask(ctx context.Context, id string) (*record.Record, error) {
+	if err := a.demandSameIssue(); err != nil {
+		return nil, err
+	}
+	inputs := config.Config{Preset: a.ask.Preset}.Over(a.request.Settings)
+	settings, commit, err := a.access.legSettings(ctx, inputs)
+	if err != nil {
+		return nil, err
+	}
+	refs, err := a.repo.Git.Refs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	task := &record.Record{Schema: record.Schema, ID: id, Text: a.ask.Words, Requester: a.ask.Actor,
+		Asked: a.ask.Verb == command.Ask, Inputs: inputs, Config: settings, ConfigCommit: commit}
+	leg := record.Leg{RunID: a.repo.Run.ID, Attempt: a.repo.Run.Attempt, Actor: a.ask.Actor}
+	if e := a.event; e != nil {
+		task.Title, task.Text = result.Redact(e.Title), a.subjectText()
+		task.Status, task.Inbox.Heard = &record.Status{Number: e.Number}, []record.Heard{{Key: a.ask.Key, RunID: a.repo.Run.ID}}
+	}
+	switch {
+	case task.Asked:
+		err = a.placeQuestion(task, &leg, refs)
+	case a.pull != nil:
+		err = a.adopt(ctx, task, &leg, refs)
+	default:
+		err = a.branchOff(task, &leg, refs)
+	}
+	if err != nil {
+		return nil, err
+	}
+	task.Begin(leg)
+	if err := a.budget.demand(ctx, task); err != nil {
+		return nil, err
+	}
+	return task, task.Save(ctx, a.repo.Git, "Admit the task")
+}
+
+// branchOff gives the task a branch of its own.
+func (a *admission) branchOff(task *record.Record, leg *record.Leg, refs gitremote.Refs) error {
+	task.Branch = task.Config.GitHub.BranchPrefix + task.ID
+	for i, c := range task.Branch {
+		if folder := task.Branch[:i]; c == '/' && !refs.Branch(folder).IsZero() {
+			return fmt.Errorf("git cannot create branches under %s/ while a branch named %q exists; rename or delete that branch", folder, folder)
+		}
+	}
+	if a.event != nil {
+		task.Issue = a.event.Number
+	}
+	return a.fixBase(task, leg, refs)
+}
+
+// adopt makes a person's pull request the task's own.
+func (a *admission) adopt(ctx context.Context, task *record.Record, leg *record.Leg, refs gitremote.Refs) error {
+	pull := a.pull
+	if pull.Head == refs.DefaultBranch {
+		return errors.New("this pull request comes from the default branch, to which Surehand never pushes; ask on an issue")
+	}
+	tip := refs.Branch(pull.Head)
+	if tip.IsZero() {
+		return fmt.Errorf("the branch %.300q is gone; restore it, and ask again", pull.Head)
+	}
+	task.Adopted, task.Branch, task.BaseBranch, task.Base = true, pull.Head, pull.Base, tip.String()
+	task.PullRequest = &record.PullRequest{Number: pull.Number, URL: pull.URL}
+	leg.Base, leg.Parent = task.Base, task.Base
+	return a.briefing.takeUp(ctx, task, leg, a.ask)
+}
+
+// fixBase starts the task from the tip of the branch that was asked for.
+func (a *admission) fixBase(task *record.Record, leg *record.Leg, refs gitremote.Refs) error {
+	name := cmp.Or(strings.TrimSpace(a.request.BaseBranch), refs.DefaultBranch)
+	switch tip := refs.Tip(name); {
+	case tip != "":
+		task.BaseBranch, task.Base, leg.Base = name, tip, tip
+		return nil
+	case !refs.Get("refs/tags/" + name).IsZero():
+		return fmt.Errorf("the base %q is a tag, and a pull request needs a branch; run the workflow from a branch", name)
+	default:
+		return fmt.Errorf("there is no branch named %.300q; run the workflow from an existing branch, such as %q", name, refs.DefaultBranch)
+	}
+}
+
+// placeQuestion fixes the commit that a question is about.
+func (a *admission) placeQuestion(task *record.Record, leg *record.Leg, refs gitremote.Refs) error {
+	if a.pull != nil {
+		task.BaseBranch, task.Base, leg.Base = a.pull.Head, a.pull.HeadSHA, a.pull.HeadSHA
+		return nil
+	}
+	return a.fixBase(task, leg, refs)
+}

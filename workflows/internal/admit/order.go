@@ -1,0 +1,135 @@
+package admit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+	"github.com/surehand-dev/surehand/workflows/internal/repo/jobtime"
+)
+
+// Order is what admit fixed for a leg of a task.
+type Order struct {
+	// Task is the task's id.
+	Task string
+	// Leg counts from 1.
+	Leg int
+	// Text is what the person asked for.
+	Text string
+	// Ask means that Text is a question, to be answered without running or changing anything.
+	Ask bool
+	// Threads name the review threads in Text. Conflicted means that Base is a merge with its conflicts unresolved.
+	Threads    []string
+	Conflicted bool
+	// Base is the commit from which the work starts: one of BaseBranch, or the tip of the task's own branch.
+	BaseBranch, Base string
+	// Config is checked and has its defaults. Image and Setup stay unset where they are to be detected.
+	Config config.Config
+	// SetupHosts are the hosts that setup may use. While they are nil, it may use any public one.
+	SetupHosts []string
+	// From is the checkpoint to carry on from, if any.
+	From   *repo.Place
+	Memory result.Memory
+	// Checks is set if the leg only runs the check. It has the report on the work that Base holds.
+	Checks *repo.Place
+	// Remark says what the leg could not take over from earlier ones.
+	Remark string
+	// Shortened says why Config has fewer minutes than the repository asked for, if it does.
+	Shortened string
+	// Ceiling is the task's total at which it has used up its share of the day's budget.
+	Ceiling *ledger.Spend
+}
+
+// LoadOrder reads a task's order from its record. It needs only a token that can read, and refuses a task that
+// another run holds. A re-run that skipped admit gets the next leg, if there is nothing to decide.
+func LoadOrder(ctx context.Context, run repo.Run, task string) (*Order, error) {
+	r, err := repo.Connect(run)
+	if err != nil {
+		return nil, err
+	}
+	held, err := r.OwnTask(ctx, task)
+	rerun := err == nil && run.Attempt > held.Leg().Attempt
+	if rerun {
+		err = handoff{r}.rerun(ctx, held)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if leg := held.Leg(); leg.Denied && leg.From == 0 {
+		return nil, errDenied // without its checkpoint, the runner would make another plan
+	}
+	ceiling, err := budget{r}.ceiling(ctx, held, rerun)
+	if err != nil {
+		return nil, err
+	}
+	order := orderFor(held, ceiling)
+	fitToJob(ctx, r, held, order)
+	return order, nil
+}
+
+// rerun adds this attempt's leg, in memory only: publish will store the same one.
+func (r handoff) rerun(ctx context.Context, task *record.Record) error {
+	if err := r.CatchUp(ctx, task, r.Run.Attempt-1); err != nil {
+		return err
+	}
+	if source := task.Source(); source != nil && source.Pin == "" {
+		return fmt.Errorf("it is not known what leg %d did: %w; %s", source.Number, r.InspectLeg(ctx, task, source).Err, task.HowToResume())
+	}
+	if tip, err := r.TipOf(ctx, task); err != nil {
+		return err
+	} else if tip != task.Leg().Tip() || task.Leg().Rebased {
+		return fmt.Errorf("someone else has changed the branch %s; %s", task.Branch, task.HowToResume())
+	}
+	task.Rerun(r.Run.Attempt, r.Run.Actor)
+	return nil
+}
+
+func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
+	leg := task.Leg()
+	order := &Order{
+		Task: task.ID, Leg: leg.Number, Text: task.Text + task.Clarified(""), Ask: task.Asked,
+		BaseBranch: task.BaseBranch, Base: leg.Base,
+		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark, Ceiling: &ceiling,
+	}
+	if request := task.Request(); request.Text != "" {
+		order.Text += "\n\n" + request.Text + task.Clarified(request.Key)
+		if !task.Adopted {
+			order.Text = "The task began with these words:\n" + order.Text
+		}
+		order.Conflicted = request.Merge != nil && leg.Base == request.Merge.Draft
+		for _, thread := range request.Threads {
+			order.Threads = append(order.Threads, fmt.Sprint(thread.ID))
+		}
+	}
+	if order.SetupHosts == nil && !task.OnTrustedBase() {
+		order.SetupHosts = []string{} // the agent has had a say in this tree's setup
+	}
+	if leg.From != 0 {
+		order.From = new(repo.PlaceOf(task, &task.Legs[leg.From-1]))
+	}
+	if leg.Checks != 0 {
+		order.Checks = new(repo.PlaceOf(task, &task.Legs[leg.Checks-1]))
+	}
+	return order
+}
+
+// JobMinutes is the timeout that the leg's run job should have.
+func (o *Order) JobMinutes() int { return jobtime.Timeout(o.Config) }
+
+// fitToJob shortens a leg that its job's timeout would cut off. It then pauses in time, and the next one follows.
+func fitToJob(ctx context.Context, r *repo.Repo, task *record.Record, order *Order) {
+	file, _, _ := strings.Cut(strings.TrimPrefix(r.Run.WorkflowRef, r.Run.Repository+"/"), "@refs/")
+	// Without the file, GitHub's own caps still count.
+	workflow, _ := r.API.File(ctx, cmp.Or(r.Run.WorkflowSHA, task.ConfigCommit), cmp.Or(file, repo.WorkflowPath))
+	job := jobtime.Read(repo.PlainText(workflow))
+	job.SelfHosted = r.Run.SelfHosted
+	if short := job.Fit(order.Config); short != nil {
+		order.Config.Budget.Minutes, order.Shortened = short.Minutes, short.Cause+" "+short.Fix
+	}
+}

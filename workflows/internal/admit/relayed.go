@@ -1,0 +1,78 @@
+package admit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/github/event"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// admitRelayed takes what a GitHub App has passed on. The App only says where to look: who asked, and for what, comes
+// from GitHub.
+func (a *admission) admitRelayed(ctx context.Context, reference event.Reference) (*Order, error) {
+	// Else one writer could replay another's comment, and act with their role.
+	if !github.IsBot(a.repo.Run.Actor) {
+		return nil, errors.New("only a GitHub App can pass an event on; type the task itself, or write a new comment")
+	}
+	if reference.Kind == event.DeadRun {
+		return a.admitRevival(ctx, reference)
+	}
+	e, err := a.repo.API.Event(ctx, reference)
+	switch {
+	case errors.Is(err, github.ErrGone):
+		return nil, noWork("The comment, review or label is no longer there.")
+	case err != nil:
+		return nil, fmt.Errorf("the request could not be fetched: %w; re-run this job", err)
+	case github.IsBot(e.Actor):
+		return nil, notForUs
+	}
+	a.event, a.relayed = e, &reference
+	return a.admitEvent(ctx)
+}
+
+// edited reports whether the comment is no longer as the App got it.
+func (a *admission) edited() bool {
+	return a.relayed != nil && a.relayed.Text != a.event.Reference().Text
+}
+
+// refuseEdit says why nothing happens, unless the comment workflow has taken the words as they were.
+func (a *admission) refuseEdit(ctx context.Context) (err error) {
+	if a.ask.Key = a.event.Key(); a.event.Pull {
+		if a.pull, err = a.repo.API.Pull(ctx, a.event.Number); err != nil {
+			return err
+		}
+	}
+	id, err := a.findTask(ctx)
+	if err != nil {
+		return err
+	}
+	if task, err := record.Load(ctx, a.repo.Git, id); err != nil || task != nil && task.Taker(a.ask.Key) != 0 {
+		return cmp.Or[error](err, duplicate)
+	}
+	return errors.New("the comment was edited before it could be read; write a new one")
+}
+
+// demandSameIssue keeps an outsider from changing an issue between a maintainer's request and its admission.
+func (a *admission) demandSameIssue() error {
+	if a.relayed != nil && !a.event.Pull && a.relayed.Subject != a.event.Reference().Subject {
+		return errors.New("the issue was edited after you asked; read it again, and ask again")
+	}
+	return nil
+}
+
+const notRevivable = noWork("That run's task needs no revival, or has had one, so this run does nothing.")
+
+// admitRevival needs no permission of the App's: the leg is on behalf of the person who asked for the last one.
+func (a *admission) admitRevival(ctx context.Context, reference event.Reference) (*Order, error) {
+	if !record.IsID(reference.Task) {
+		return nil, notRevivable
+	}
+	a.deadRun = reference.ID
+	a.take(a.repo.Run.Actor, "", &command.Command{Verb: command.Resume, Task: reference.Task})
+	return a.carryOut(ctx)
+}

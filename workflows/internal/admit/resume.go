@@ -1,0 +1,88 @@
+package admit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// resume gives the task's next leg to this run.
+func (a *admission) resume(ctx context.Context, task *record.Record) error {
+	run, holder := a.repo.Run, *task.Leg()
+	own, answer := holder.RunID == run.ID, a.command.Answer
+	if own && run.Attempt <= holder.Attempt {
+		return nil
+	}
+	if task.Knows(run.ID) {
+		if err := task.HeldBy(run.ID); err != nil {
+			return err
+		}
+		answer, a.answer = "", "" // the earlier attempt has stored it
+	}
+	switch {
+	case a.deadRun != 0 && (holder.RunID != a.deadRun || !task.Revivable()):
+		return notRevivable
+	case a.deadRun == 0 && github.IsBot(a.ask.Actor) && (own || !holder.Continues && task.Due() == nil):
+		return noWork("The task has no automatic leg to start, so this run does nothing.")
+	case (answer != "" || a.answer != "") && a.event != nil && a.event.At.Before(holder.Started):
+		return errors.New("that answer was written before the task's latest leg began, so it may be meant for another question; see the status comment, and answer again")
+	}
+	ended := github.RunState{Attempt: run.Attempt - 1, Ended: true}
+	if !own {
+		var err error
+		if ended, err = a.handoff.awaitEnd(ctx, task); errors.Is(err, record.ErrBusy) && a.event != nil {
+			return a.whileBusy(ctx, task)
+		} else if a.deadRun != 0 && (ended.Cancelled || errors.Is(err, record.ErrBusy)) {
+			return notRevivable
+		} else if err != nil {
+			return err
+		}
+	}
+	if err := a.repo.CatchUp(ctx, task, ended.Attempt); err != nil {
+		return err
+	}
+	if task.Leg().PolicyStop {
+		return fmt.Errorf("task %s was stopped under its provider's policy, so it cannot go on; review what it did, and start a new task", task.ID)
+	}
+	if !own && a.event != nil && a.wantsWork() && len(task.Needs) > 0 {
+		return a.keep(ctx, task, false)
+	}
+	var rounds []record.Round
+	if a.answer != "" {
+		round, err := task.NewRound(a.answer, a.ask.Actor)
+		if err != nil {
+			return a.turnAway(ctx, task, err)
+		}
+		rounds = append(rounds, round)
+	}
+	next, err := a.plan(ctx, task, ended, answer)
+	for errors.Is(err, errPassedOver) {
+		next, err = a.plan(ctx, task, ended, answer)
+	}
+	if err != nil {
+		return err
+	}
+	next.RunID, next.Attempt = run.ID, run.Attempt
+	task.Rounds = append(task.Rounds, rounds...)
+	if task.Requester == "" { // a laptop, which knows no login, opened the task
+		task.Requester = next.Actor
+	}
+	task.Admit(next)
+	return task.Save(ctx, a.repo.Git, fmt.Sprintf("Admit leg %d", len(task.Legs)))
+}
+
+// whileBusy keeps a comment for the next leg. An answer cannot be kept: it would be given before its question.
+func (a *admission) whileBusy(ctx context.Context, task *record.Record) error {
+	if a.command.Answer != "" || a.answer != "" {
+		return fmt.Errorf("task %s is at work, and has no question open; answer when its status comment asks", task.ID)
+	}
+	if !task.Queued(a.ask.Key) {
+		if err := a.enqueue(task); err != nil {
+			return err
+		}
+	}
+	return a.keep(ctx, task, true)
+}

@@ -1,0 +1,143 @@
+// Package gitremote reads and moves the refs of a repository over git's HTTP protocol.
+//
+// It uses go-git's sessions directly, because its porcelain needs history to push and hides the old value of a ref.
+package gitremote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
+
+	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
+)
+
+// ErrDenied means that the token does not allow the operation.
+var ErrDenied = errors.New("GitHub refused the token")
+
+// Remote is a repository on a server.
+type Remote struct {
+	client   transport.Transport
+	endpoint *transport.Endpoint
+	auth     transport.AuthMethod
+	wait     *retry.TokenWait
+}
+
+// New returns the repository at url.
+func New(url, token string) (*Remote, error) {
+	endpoint, err := transport.NewEndpoint(url)
+	if err != nil {
+		return nil, err
+	}
+	connections := http.DefaultTransport.(*http.Transport).Clone()
+	connections.ResponseHeaderTimeout = 2 * time.Minute
+	wait := &retry.TokenWait{Next: connections}
+	return &Remote{
+		wait:     wait,
+		client:   githttp.NewClient(&http.Client{Transport: wait}),
+		endpoint: endpoint,
+		auth:     &githttp.BasicAuth{Username: "x-access-token", Password: token},
+	}, nil
+}
+
+// ExpectNewToken makes the first refusals of the token count as passing.
+func (r *Remote) ExpectNewToken() { r.wait.Expect() }
+
+// Refs are a repository's refs at one moment.
+type Refs struct {
+	// DefaultBranch is empty in a repository without commits.
+	DefaultBranch string
+	hashes        map[string]plumbing.Hash
+}
+
+// Get returns where the ref with this full name points, or the zero hash if there is none.
+func (r Refs) Get(name string) plumbing.Hash { return r.hashes[name] }
+
+// Branch is Get for a branch's name.
+func (r Refs) Branch(name string) plumbing.Hash { return r.Get(BranchRef(name)) }
+
+// Tip is Branch as a task's record has it: in hexadecimal, and empty if there is no such branch.
+func (r Refs) Tip(branch string) string {
+	if tip := r.Branch(branch); !tip.IsZero() {
+		return tip.String()
+	}
+	return ""
+}
+
+// Under returns the rest of each ref's name that begins with prefix.
+func (r Refs) Under(prefix string) (rests []string) {
+	for name := range r.hashes {
+		if rest, found := strings.CutPrefix(name, prefix); found {
+			rests = append(rests, rest)
+		}
+	}
+	return rests
+}
+
+// BranchRef is the full name of a branch.
+func BranchRef(name string) string { return "refs/heads/" + name }
+
+// Refs lists the refs.
+func (r *Remote) Refs(ctx context.Context) (Refs, error) {
+	var refs Refs
+	err := retry.Do(ctx, func() error {
+		session, err := r.client.NewUploadPackSession(r.endpoint, r.auth)
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		advertised, err := session.AdvertisedReferencesContext(ctx)
+		if errors.Is(err, transport.ErrEmptyRemoteRepository) {
+			return nil
+		}
+		if err != nil {
+			return classify(err)
+		}
+		refs.hashes = advertised.References
+		for _, symref := range advertised.Capabilities.Get(capability.SymRef) {
+			if branch, ok := strings.CutPrefix(symref, "HEAD:"+BranchRef("")); ok {
+				refs.DefaultBranch = branch
+			}
+		}
+		return nil
+	})
+	return refs, err
+}
+
+// classify marks the failures of a session that are worth another try.
+func classify(err error) error {
+	var unexpected *plumbing.UnexpectedError
+	if errors.As(err, &unexpected) {
+		err = unexpected.Err
+	}
+	var reply *githttp.Err
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, transport.ErrAuthenticationRequired), errors.Is(err, transport.ErrAuthorizationFailed),
+		errors.Is(err, transport.ErrRepositoryNotFound):
+		return fmt.Errorf("%w (%s)", ErrDenied, brief(err.Error()))
+	case errors.As(err, &reply):
+		return retry.Classify(err, reply.Response)
+	default:
+		// No reply, or half of one.
+		return retry.Later(err)
+	}
+}
+
+// brief fits a server's words on one line of a message.
+func brief(text string) string {
+	const limit = 1000
+	text = strings.Join(strings.Fields(text), " ")
+	if len(text) > limit {
+		text = text[:limit] + "..."
+	}
+	return strings.ToValidUTF8(text, "")
+}

@@ -1,0 +1,135 @@
+// Package event reads the GitHub events with which a person can ask for something.
+package event
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/go-github/v66/github"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+)
+
+// maxPayload is the most that GitHub sends.
+const maxPayload = 25 << 20
+
+// Kind is GitHub's name for the event.
+type Kind string
+
+// The kinds of event that Surehand takes.
+const (
+	Comment     Kind = "issue_comment"
+	LineComment Kind = "pull_request_review_comment"
+	Review      Kind = "pull_request_review"
+	Label       Kind = "issues"
+)
+
+// Event is something that a person wrote or did, as it was at that time.
+type Event struct {
+	Kind Kind
+	// ID is the comment's or the review's. ReviewID is set for LineComment and Review.
+	ID, ReviewID int64
+	// NodeID is the comment's or the review's, and for a label the issue's.
+	NodeID string
+	Actor  string
+	Body   string
+	Label  string
+	// At is when it was written, and for a label the issue's updated_at.
+	At time.Time
+	// Repository is OWNER/NAME. Installation is zero unless an App got the event.
+	Repository   string
+	Installation int64
+	// Number, Title, Description and Author are the issue's, or with Pull the pull request's.
+	Number                     int
+	Pull                       bool
+	Title, Description, Author string
+}
+
+// Takes reports whether Parse reads events of this name.
+func Takes(name string) bool {
+	return slices.Contains([]Kind{Comment, LineComment, Review, Label}, Kind(name))
+}
+
+// Key names the request within its repository. A second delivery has the same key, and so have a review and all its
+// line comments. A label that is put on again later has a new one.
+func (e *Event) Key() string {
+	switch {
+	case e.Kind == Label:
+		return fmt.Sprintf("label-%d-%d-%s", e.Number, e.At.Unix(), strings.ToLower(e.Label))
+	case e.ReviewID != 0:
+		return fmt.Sprintf("review-%d", e.ReviewID)
+	case e.Kind == LineComment:
+		return fmt.Sprintf("line-comment-%d", e.ID)
+	}
+	return fmt.Sprintf("comment-%d", e.ID)
+}
+
+// Parse returns nil for what is no concern of ours: other events and actions, bots, and a sender who is not the author.
+func Parse(name string, payload []byte) (*Event, error) {
+	if !Takes(name) {
+		return nil, nil
+	}
+	if len(payload) > maxPayload {
+		return nil, fmt.Errorf("the %s event is larger than %d MiB, which GitHub never sends; pass its payload unchanged", name, maxPayload>>20)
+	}
+	parsed, err := github.ParseWebHook(name, bytes.TrimPrefix(payload, []byte("\uFEFF")))
+	if err != nil {
+		return nil, fmt.Errorf("the %s event cannot be read: %w; pass GitHub's payload unchanged", name, err)
+	}
+	common, ok := parsed.(delivery)
+	if !ok || common.GetAction() == "" {
+		return nil, incomplete(name, "action")
+	}
+	e, writer := read(common)
+	if e == nil {
+		return nil, nil
+	}
+	sender := common.GetSender()
+	e.Kind, e.Actor = Kind(name), sender.GetLogin()
+	e.Repository, e.Installation = common.GetRepo().GetFullName(), common.GetInstallation().GetID()
+	if field := e.missing(); field != "" {
+		return nil, incomplete(name, field)
+	}
+	if isBot(sender) || isBot(writer) || !strings.EqualFold(writer.GetLogin(), e.Actor) {
+		return nil, nil
+	}
+	return e, nil
+}
+
+func isBot(user *github.User) bool {
+	return user.GetType() == "Bot" || strings.HasSuffix(user.GetLogin(), "[bot]")
+}
+
+// missing names a field without which the request could be taken for another.
+func (e *Event) missing() string {
+	switch {
+	case e.Actor == "":
+		return "sender"
+	case e.Repository == "":
+		return "repository"
+	case e.Number <= 0:
+		return "issue or pull request"
+	case e.Kind != Label && e.ID <= 0:
+		return "comment or review"
+	case e.Kind == Label && (e.Label == "" || e.At.IsZero()):
+		return "label or time"
+	}
+	return ""
+}
+
+func incomplete(name, field string) error {
+	return fmt.Errorf("the %s event names no %s; pass GitHub's payload unchanged", name, field)
+}
+
+// Addressed reports whether the event itself has the trigger or the label.
+func Addressed(e *Event, options config.GitHub) bool {
+	if e.Kind == Label {
+		return options.Label != "" && strings.EqualFold(e.Label, options.Label)
+	}
+	_, found := command.Find(e.Body, options.Trigger)
+	return found
+}

@@ -1,0 +1,92 @@
+package laptop
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+)
+
+const (
+	// renewWait leaves time for the rest of a hook within half a second. A push often takes longer, so it has renewLimit.
+	renewWait  = 400 * time.Millisecond
+	renewLimit = 20 * time.Second
+
+	askToSave = "this checkout holds task %s, and you have worked since its last save. Commit what should be kept, and run " +
+		"`surehand save --done TEXT --next TEXT`, so that anyone can carry on. If you cannot, say so. You will not be asked again."
+	leaseWasTaken = "this checkout no longer holds task %s: its lease ran out and was taken, so nothing more can be saved. " +
+		"Do not push its branch. Stop working on it, and tell the person, who can run `surehand show %[1]s`."
+)
+
+// moment says what a hook's event means for the held task. It is an alias, to match what the runner's `hook` asks for.
+type moment = struct{ Prompted, Works, Stops, Listens bool }
+
+// TendLease renews the lease of the checkout at root, and returns what its agent should hear. A failure is
+// only for the log, and must not hold the agent up. With no task held, it starts no process.
+func TendLease(root string, at moment) (notice string, failure error) {
+	gitDir := gitDirOf(root)
+	if h, err := readNote(gitDir); h.Task == "" || h.Told {
+		return "", err
+	}
+	renewIfDue(root, gitDir)
+	err := changeNote(gitDir, func(h *leaseNote) {
+		if h.Failure != "" {
+			failure, h.Failure = errors.New(h.Failure), ""
+		}
+		switch {
+		case h.Task == "" || h.Told:
+		case h.Lost && at.Listens:
+			h.Told, notice = true, fmt.Sprintf(leaseWasTaken, h.Task)
+		case at.Stops && h.Unsaved && !h.Asked:
+			h.Unsaved, h.Asked, notice = false, true, fmt.Sprintf(askToSave, h.Task)
+		default:
+			h.Unsaved, h.Asked = h.Unsaved || at.Works, h.Asked && !at.Prompted
+		}
+	})
+	if err != nil {
+		return "", err // what cannot be noted would be said at every stop, for ever
+	}
+	return notice, failure
+}
+
+// gitDirOf follows the .git file of a linked worktree or a submodule.
+func gitDirOf(root string) string {
+	dir := filepath.Join(root, ".git")
+	content, _ := repo.ReadHead(os.Open, dir)
+	linked, isLink := strings.CutPrefix(strings.TrimSpace(string(content)), "gitdir: ")
+	switch {
+	case !isLink:
+		return dir
+	case filepath.IsAbs(linked):
+		return linked
+	}
+	return filepath.Join(root, linked)
+}
+
+// renewIfDue leaves a slow renewal to finish by itself. It notes the try first, so that a dead link costs one wait in each pause.
+func renewIfDue(dir, gitDir string) {
+	due := false
+	err := changeNote(gitDir, func(h *leaseNote) {
+		if due = h.Task != "" && !h.Lost && time.Since(h.Tried).Abs() >= h.Pause; due {
+			h.Tried = time.Now()
+		}
+	})
+	if err != nil || !due {
+		return
+	}
+	self, _ := os.Executable() // without it, Run fails
+	cmd := exec.Command(self, "session", "renew", "--now")
+	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setsid: true}
+	done := make(chan error, 1)
+	go func() { done <- cmd.Run() }()
+	select {
+	case <-done:
+	case <-time.After(renewWait):
+	}
+}

@@ -1,0 +1,97 @@
+package laptop
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+)
+
+const (
+	noteSchema = "hold/v1"
+	noteName   = "surehand-hold.json"
+)
+
+// leaseNote is the checkout's note of its lease. Only the record says whether that still stands.
+type leaseNote struct {
+	Schema string `json:"schema"`
+	Task   string `json:"task"`
+	Holder string `json:"holder"`
+	// Tried is the time of the last try at renewing. Pause, the least time to the next, spares the server a push for every tool call.
+	Tried time.Time     `json:"tried"`
+	Pause time.Duration `json:"pause_ns"`
+	// Unsaved means that an agent has worked since the last save, and Asked that it was asked for one since its last prompt.
+	Unsaved bool `json:"unsaved,omitempty"`
+	Asked   bool `json:"asked,omitempty"`
+	// Lost means that a renewal found the lease taken, and Told that the agent has heard so.
+	Lost bool `json:"lost,omitempty"`
+	Told bool `json:"told,omitempty"`
+	// Failure is why a renewal failed, until a hook has logged it.
+	Failure string `json:"failure,omitempty"`
+}
+
+func noteOn(task *record.Record) leaseNote {
+	lease := task.Leg().Lease
+	return leaseNote{Schema: noteSchema, Task: task.ID, Holder: lease.Holder, Tried: time.Now(), Pause: min(lease.Length()/10, time.Minute)}
+}
+
+// readNote gives an empty hold if there is none.
+func readNote(gitDir string) (h leaseNote, err error) {
+	path := filepath.Join(gitDir, noteName)
+	data, err := repo.ReadHead(os.Open, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return h, nil
+	} else if err != nil {
+		return h, err
+	}
+	if json.Unmarshal(data, &h) != nil || h.Schema != noteSchema || !record.IsID(h.Task) {
+		return leaseNote{}, fmt.Errorf("%s is damaged, or from a newer Surehand; delete it, and continue the task once its lease has run out", path)
+	}
+	return h, nil
+}
+
+// changeNote takes turns with hooks and their renewals, which run at any time. An empty hold removes the file.
+func changeNote(gitDir string, change func(*leaseNote)) error {
+	turn, err := os.Open(gitDir)
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	if err := syscall.Flock(int(turn.Fd()), syscall.LOCK_EX); err != nil {
+		return err
+	}
+	before, err := readNote(gitDir)
+	if err != nil {
+		return err
+	}
+	h, path := before, filepath.Join(gitDir, noteName)
+	if change(&h); h == before {
+		return nil
+	} else if h.Task == "" {
+		return os.Remove(path)
+	}
+	data, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
+
+// amend leaves alone a hold that has been given up or replaced since this process read it.
+func (l *laptop) amend(change func(*leaseNote)) error {
+	return changeNote(l.gitDir, func(h *leaseNote) {
+		if h.Task != "" && h.Holder == l.note.Holder {
+			change(h)
+		}
+	})
+}

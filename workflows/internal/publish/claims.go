@@ -1,0 +1,107 @@
+package publish
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+)
+
+// These bound the work that a result can cause. The runner itself keeps at most maxCitations.
+const (
+	maxCitations   = 200
+	maxClaims      = 400
+	maxAnswerBytes = 256 << 10
+	maxCitedBytes  = 64 << 20
+)
+
+// resolveClaims lets into the report only the claims whose citations resolve at the leg's base.
+func (p *publication) resolveClaims(ctx context.Context) {
+	report, commit := p.report, p.task.Leg().Base
+	var claims []result.Claim
+	if p.work.Result != nil {
+		claims = p.work.Result.Claims
+	}
+	if report.Asked || len(claims) > 0 {
+		report.Commit, report.Delivery.SourceURL = commit, p.repo.Run.RepositoryURL()+"/blob/"+commit
+	}
+	if len(claims) == 0 {
+		return
+	}
+	kept := withinLimits(claims)
+	if len(kept) < len(claims) || len(report.Said) > maxAnswerBytes {
+		report.Said = strings.ToValidUTF8(report.Said[:min(len(report.Said), maxAnswerBytes)], "")
+		p.note("The answer was cut to %d claims, %d citations and %d KB. Claims past that were not checked.", maxClaims, maxCitations, maxAnswerBytes>>10)
+	}
+	err := repo.WithStore(func(store *filesystem.Storage) error {
+		found, err := p.repo.Git.Fetch(ctx, plumbing.NewHash(commit), store)
+		if err != nil {
+			return err
+		}
+		root, err := found.Tree()
+		if err != nil {
+			return err
+		}
+		files := &citedFiles{root: root, counted: map[string]int{}, room: maxCitedBytes}
+		report.Claims = kept
+		if report.ResolveClaims(files.lines); files.unread {
+			p.note("Some cited files count as missing, because they could not be read within the limit of %d MB for all.", maxCitedBytes>>20)
+		}
+		return nil
+	})
+	if err != nil {
+		p.problem("The citations could not be checked, so none is shown: %v. Re-run the publish job.", err)
+	}
+}
+
+func withinLimits(claims []result.Claim) []result.Claim {
+	citations := 0
+	for i, claim := range claims {
+		if citations += len(claim.Citations); citations > maxCitations || i == maxClaims {
+			return slices.Clone(claims[:i])
+		}
+	}
+	return slices.Clone(claims)
+}
+
+// citedFiles reads each file of a tree once, while there is room.
+type citedFiles struct {
+	root    *object.Tree
+	counted map[string]int
+	room    int64
+	unread  bool
+}
+
+func (c *citedFiles) lines(path string) int {
+	if _, known := c.counted[path]; !known {
+		c.counted[path] = c.count(path)
+	}
+	return c.counted[path]
+}
+
+func (c *citedFiles) count(path string) int {
+	const longestPath = 4096
+	if len(path) > longestPath {
+		return -1
+	}
+	file, err := c.root.File(path)
+	if err != nil {
+		return -1
+	}
+	if file.Size <= c.room {
+		c.room -= file.Size
+		if text, err := file.Contents(); err == nil && (text == "" || strings.HasSuffix(text, "\n")) {
+			return strings.Count(text, "\n")
+		} else if err == nil {
+			return strings.Count(text, "\n") + 1
+		}
+	}
+	c.unread = true
+	return -1
+}

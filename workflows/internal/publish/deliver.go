@@ -1,0 +1,105 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// deliver pushes the leg's commit and opens the pull request.
+func (p *publication) deliver(ctx context.Context, leg *built) {
+	if cause, undo := p.deadEnd(ctx, leg); cause != "" {
+		p.deliverAside(ctx, leg, cause, undo)
+		return
+	}
+	commit, err := p.shipper().push(ctx, leg)
+	if err != nil {
+		p.problem("The branch %s could not be pushed: %v. %s", p.task.Branch, err, pushRemedy(p.task, err))
+		return
+	}
+	delivery := p.report.Delivery
+	delivery.Branch, delivery.Commit, p.delivered = p.task.Branch, commit.String(), true
+	delivery.CIMayWait = p.repo.Run.PushToken == ""
+	p.task.RememberPushed(p.report.Changed)
+	if base := p.task.Author(p.task.Leg()).Base; p.report.Review != nil && base != p.task.Base {
+		p.note("The review covers only the work since %.10s. Earlier findings, if there were any, are not repeated here.", base)
+	}
+	if p.task.Leg().Rebased = p.task.Leg().Rebased || leg.rebased; p.task.Leg().Rebased {
+		p.report.Outcome = result.NotChecked
+		p.note("%s", whyUnchecked(p.task))
+		p.planCheck()
+	} else {
+		p.keepCriteria(leg.tree)
+	}
+	if p.task.Merging() != nil {
+		p.note("This leg merged %s into %s, in commit %.10s.", p.task.BaseBranch, p.task.Branch, delivery.Commit)
+	}
+	if p.task.Adopted {
+		delivery.PullRequest, delivery.PullRequestURL = p.task.PullRequest.Number, p.task.PullRequest.URL
+		if pull, err := p.repo.API.Pull(ctx, delivery.PullRequest); err == nil && pull.Closed {
+			p.closedAfterPush(pull)
+		}
+		return // its description and its state are its author's
+	}
+
+	switch refs, err := p.repo.Git.Refs(ctx); {
+	case err != nil:
+		p.note("Whether the base branch has moved could not be found out: %v", err)
+	case refs.Branch(p.task.BaseBranch).IsZero():
+		p.note("The base branch %s was deleted while the task ran. This work grows from %.10s, where it was.", p.task.BaseBranch, p.task.Base)
+		if p.task.PullRequest == nil {
+			p.problem("The branch was pushed, but there is no pull request, because its base branch is gone. Restore that branch and re-run the publish job, or open the pull request by hand.")
+			delivery.CompareURL = p.compareURL(refs.DefaultBranch, p.task.Branch)
+			return
+		}
+	case refs.Branch(p.task.BaseBranch).String() != p.task.GrowsFrom():
+		p.note("The base branch %s has moved since the task began. This work grows from %.10s and has not been tried with the newer commits.", p.task.BaseBranch, p.task.GrowsFrom())
+	}
+	if err := p.propose(ctx); err != nil {
+		p.problem("The branch was pushed, but its pull request could not be opened: %v. %s", err, proposalRemedy(err))
+		delivery.CompareURL = p.compareURL(p.task.BaseBranch, p.task.Branch)
+	}
+}
+
+func pushRemedy(task *record.Record, err error) string {
+	var rejection *gitremote.Rejection
+	switch {
+	case errors.Is(err, gitremote.ErrMoved):
+		return "Surehand never overwrites a branch. The next leg starts from what is there now; " + task.HowToResume() + "."
+	case errors.Is(err, gitremote.ErrDenied):
+		return `Give the publish job the permission "contents: write", and start a new run.`
+	case !errors.As(err, &rejection):
+		return "Re-run the publish job."
+	}
+	reason := strings.ToLower(rejection.Reason)
+	says := func(phrase string) bool { return strings.Contains(reason, phrase) }
+	switch {
+	case says("`workflows` permission"):
+		return "The workflow files have changed since the task's base, and the work could not be moved to the new ones. Apply the patch by hand."
+	default:
+		return ruleRemedy(task, rejection.Reason)
+	}
+}
+
+func proposalRemedy(err error) string {
+	switch {
+	case errors.Is(err, github.ErrSettingOff):
+		return "Turn on " + github.PullRequestSetting + " and re-run the publish job, or open the pull request by hand."
+	case errors.Is(err, github.ErrNoPermission):
+		return `Give the publish job the permission "pull-requests: write", and open this pull request by hand.`
+	default:
+		return "Re-run the publish job, or open the pull request by hand."
+	}
+}
+
+// compareURL is the page that opens the pull request by hand.
+func (p *publication) compareURL(base, head string) string {
+	branches := strings.ReplaceAll(url.QueryEscape(base+"..."+head), "%2F", "/")
+	return p.repo.Run.RepositoryURL() + "/compare/" + branches + "?expand=1"
+}

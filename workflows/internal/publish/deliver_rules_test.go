@@ -1,0 +1,53 @@
+package publish
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+)
+
+func TestEachRuleGetsItsOwnAdvice(t *testing.T) {
+	const lead = "push declined due to repository rule violations error: GH013: Review all repository rules at https://example.com/o/secrets/rules - "
+	task := &record.Record{ID: "1a2b3c4d5e", Branch: "surehand/1a2b3c4d5e"}
+	for rule, want := range map[string]struct {
+		advice string
+		exempt bool
+	}{
+		"Commits must have verified signatures.":                                              {"github.verified", false},
+		"Changes must be made through a pull request. Commits must have verified signatures.": {"github.verified", true},
+		"GITHUB PUSH PROTECTION Push cannot contain secrets":                                  {"Take the secret out", false},
+		"Cannot create ref due to creations being restricted.":                                {"github.branch_prefix", true},
+		"This branch must not contain merge commits.":                                         {"rebase", false},
+		"File path is restricted":                                                             {"without that file", false},
+		"A rule that is new.":                                                                 {"surehand/**", true},
+	} {
+		got := ruleRemedy(task, lead+rule)
+		contains(t, got, want.advice)
+		equal(t, strings.Contains(got, "Exempt"), want.exempt)
+	}
+	contains(t, ruleRemedy(&record.Record{Adopted: true, Branch: "feature"}, "protected branch hook declined"), "Exempt the branch feature from")
+}
+
+func TestATitleIsCutByCharacters(t *testing.T) {
+	long := strings.Repeat("語", 60) + " 👩\u200d💻"
+	equal(t, repo.Title(&record.Record{Title: long}), long)
+	equal(t, repo.Title(&record.Record{Title: strings.Repeat("語", 80)}), strings.Repeat("語", 71)+"…")
+}
+
+func equal[T comparable](t *testing.T, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got %#v, want %#v", got, want)
+	}
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%.3000s", part, text)
+		}
+	}
+}

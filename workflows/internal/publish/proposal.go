@@ -1,0 +1,121 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/github/description"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+)
+
+// propose opens the pull request: ready for review after a clean PASS that no review holds up, and otherwise as a draft.
+// Of one that exists, only the report and the draft state are Surehand's to change.
+func (p *publication) propose(ctx context.Context) error {
+	report, delivery, options := p.report, p.report.Delivery, p.task.Config.GitHub
+	var frame description.Frame
+	if p.task.Issue != 0 {
+		frame.Below = fmt.Sprintf("\nCloses #%d\n", p.task.Issue) // outside the report, so that a person can take it away
+	}
+	open := func(draft bool) (*github.PullRequest, error) {
+		body, _ := frame.Around(report.Markdown)
+		return p.pusher.API.OpenPullRequest(ctx, github.Proposal{Head: p.task.Branch, Base: p.task.BaseBranch, Title: repo.Title(p.task), Body: body, Draft: draft})
+	}
+	ready := report.Outcome == result.Pass && report.Ended == result.Clean && report.OK() && !blocked(report.Review) && !options.AlwaysDraft
+	pull, err := open(!ready)
+	if errors.Is(err, github.ErrNoDrafts) {
+		p.note("This would be a draft, but the repository does not support draft pull requests.")
+		pull, err = open(false)
+	}
+	if err != nil {
+		return err
+	}
+	isNew := p.task.PullRequest == nil || p.task.PullRequest.Number != pull.Number
+	if isNew {
+		p.task.PullRequest = &record.PullRequest{Number: pull.Number, URL: pull.URL, ByHand: pull.OpenedByHand(p.task.ID)}
+	}
+	if pull.Closed {
+		p.closedAfterPush(pull)
+	} else if !p.task.PullRequest.ByHand {
+		p.pull = pull
+		p.update(ctx, !ready)
+	}
+	if isNew && p.pull != nil && len(options.Labels)+len(options.Reviewers) > 0 {
+		if err := p.repo.API.Decorate(ctx, pull.Number, options.Labels, options.Reviewers); err != nil {
+			p.note("Not all of github.labels and github.reviewers could be set: %v", err)
+		}
+	}
+	delivery.PullRequest, delivery.PullRequestURL, delivery.Draft = pull.Number, pull.URL, pull.Draft
+	return nil
+}
+
+// update writes the description first: a pull request must not be ready under an earlier leg's report.
+func (p *publication) update(ctx context.Context, draft bool) {
+	known, opening := p.task.PullRequest, p.task.Leg().Parent == ""
+	if opening && known.Draft == nil {
+		known.Draft = new(p.pull.Draft)
+	}
+	free := !opening && p.maySetDraft(ctx, draft)
+	if !p.describe(ctx) || !free {
+		return
+	}
+	if err := p.repo.API.SetDraft(ctx, p.pull, draft); err != nil {
+		p.note("Whether the pull request is a draft could not be changed: %v", err)
+	}
+	known.Draft = new(p.pull.Draft)
+}
+
+// maySetDraft reports whether the pull request's state is still of Surehand's choosing.
+func (p *publication) maySetDraft(ctx context.Context, draft bool) bool {
+	left := p.task.PullRequest.Draft
+	changed, agrees := left != nil && *left != p.pull.Draft, p.pull.Draft == draft
+	if agrees && !changed {
+		return true
+	}
+	// The history also shows a change that was taken back. The record also shows one by a workflow that has our login.
+	chooser, err := p.repo.API.DraftChooser(ctx, p.pull.Number)
+	switch {
+	case agrees:
+		return chooser == github.Ourselves // a publish job that died before it could record that
+	case err != nil:
+		p.note("Whether the pull request is a draft was left as it is, because its history could not be read: %v", err)
+	case chooser != github.Another && !changed:
+		return true
+	case p.pull.Draft:
+		p.note("The pull request stays a draft, because someone made it one.")
+	default:
+		p.note("The pull request would be a draft, but someone marked it ready for review, so it stays ready.")
+	}
+	return false
+}
+
+// describe replaces the report in the pull request's description, and says whether the earlier one is gone.
+func (p *publication) describe(ctx context.Context) bool {
+	// A description need not link to its own page.
+	report, delivery := *p.report, *p.report.Delivery
+	report.Delivery, delivery.PullRequestURL = &delivery, ""
+	body, written := description.FrameOf(p.pull.Body, p.task.PullRequest.Report).Around(report.Markdown)
+	if err := p.repo.API.Describe(ctx, p.pull, body); err != nil {
+		p.problem("The branch was pushed, but the pull request still shows an earlier report: %v. Re-run the publish job.", err)
+		return false
+	}
+	if written == "" {
+		p.note("The pull request's description has no room for this report beside what people wrote there.")
+	} else {
+		p.task.PullRequest.Report = written
+	}
+	return true
+}
+
+// describeAgain takes back the promise of a next leg. It reads the description anew, since time has passed.
+func (p *publication) describeAgain(ctx context.Context) {
+	if pull, err := p.repo.API.Pull(ctx, p.pull.Number); err == nil {
+		p.pull = pull
+	}
+	if p.describe(ctx) {
+		_ = p.task.Save(ctx, p.repo.Git, "Note the description") // its markers know the report too
+	}
+}

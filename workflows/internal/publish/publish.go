@@ -1,0 +1,210 @@
+// Package publish verifies what a leg left, and delivers it as a commit, a pull request and comments.
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+)
+
+// Publish verifies the work against the task's record, pushes it as one commit, opens or updates its pull request,
+// folds the leg into the record, and starts the next leg if this one only ran out of time. Calling it again with the
+// same work adds nothing.
+//
+// The result is never nil and always has a Delivery, whose Problem tells of any trouble, so that there is always a
+// report. There is an error as well only when the task's record cannot be read, or another run holds it.
+func Publish(ctx context.Context, run repo.Run, task string, work repo.Work) (*result.Result, error) {
+	report := unverified(work, task, run)
+	p := &publication{work: work, report: report}
+	var err error
+	if p.repo, err = repo.Connect(run); err == nil {
+		run.Token = cmp.Or(run.PushToken, run.Token)
+		p.pusher, err = repo.Connect(run)
+	}
+	if err == nil {
+		err = p.findLeg(ctx, task)
+	}
+	if err != nil {
+		report.Delivery.Problem = "Nothing was pushed: " + err.Error()
+		return report, err
+	}
+	report.Image = cmp.Or(p.task.Config.Image, report.Image)
+	report.Asked, report.Preset = p.task.Asked, p.task.Config.Preset
+	if p.task.Status != nil {
+		report.Delivery.Trigger = p.task.Config.GitHub.Trigger
+	}
+	if p.task.Stopped() {
+		p.note("It was stopped by %s.", p.task.Inbox.StoppedBy)
+	}
+	p.account(ctx)
+	p.resolveClaims(ctx)
+	p.sayHowToGoOn()
+	if p.task.Asked {
+		p.keepOnlyAnswer()
+	}
+	switch {
+	case !p.usable(), p.task.Leg().Denied:
+	case p.task.Asked:
+		p.planNextLeg()
+		p.delivered = report.Delivery.Problem == ""
+	default:
+		p.planNextLeg()
+		p.lookAtPull(ctx)
+		if leg := p.verify(ctx); leg != nil {
+			p.deliver(ctx, leg)
+		}
+	}
+	if report.Delivery.Commit == "" && p.task.Leg().Parent != "" {
+		p.showEarlierDelivery()
+	}
+	p.answerThreads(ctx)
+	p.finish(ctx)
+	return report, nil
+}
+
+// publication is one call of Publish. Each stage writes what it learns into report.
+type publication struct {
+	repo *repo.Repo
+	// pusher is the same repository, with the token that pushes.
+	pusher *repo.Repo
+	task   *record.Record
+	work   repo.Work
+	report *result.Result
+	// delivered means that the branch has all of the work. pull is set once our own pull request is found or opened.
+	delivered bool
+	pull      *github.PullRequest
+	// before is the task's pull request as it stood before the push, if it had one.
+	before *github.PullRequest
+}
+
+func (p *publication) note(format string, args ...any) {
+	p.report.Notes = append(p.report.Notes, fmt.Sprintf(format, args...))
+}
+
+func (p *publication) problem(format string, args ...any) {
+	p.report.Delivery.Problem = fmt.Sprintf(format, args...)
+}
+
+// findLeg makes the work's leg the record's latest. That of a re-run is stored first, since its commit depends on it.
+func (p *publication) findLeg(ctx context.Context, id string) (err error) {
+	if p.task, err = p.repo.OwnTask(ctx, id); err != nil {
+		return err
+	}
+	if attempt := min(p.work.Attempt, p.repo.Run.Attempt); attempt > p.task.Leg().Attempt {
+		if err := p.repo.CatchUp(ctx, p.task, attempt-1); err != nil {
+			return err
+		}
+		p.task.Rerun(attempt, p.repo.Run.Actor)
+		if err := p.task.SaveBeside(ctx, p.repo.Git, fmt.Sprintf("Add leg %d, a re-run", len(p.task.Legs)), func() {}); err != nil {
+			return fmt.Errorf("the task record could not be updated: %w; re-run the publish job", err)
+		}
+	}
+	switch leg := p.task.Leg(); {
+	case p.work.Attempt != 0 && p.work.Attempt < leg.Attempt, p.work.Vanished(leg):
+		p.work = repo.Work{Err: record.ErrMissing}
+	case p.work.Err == nil && leg.Pin != "" && leg.Pin != p.work.Pin:
+		p.work = repo.Work{Err: fmt.Errorf("%w: it is not the one that the task record names", record.ErrDamaged)}
+	default:
+		return nil
+	}
+	*p.report = *unverified(p.work, id, p.repo.Run)
+	return nil
+}
+
+// account folds the leg into the record in memory, and makes the report agree with what the record took.
+func (p *publication) account(ctx context.Context) {
+	task, report := p.task, p.report
+	if remark := task.Leg().Remark; remark != "" {
+		p.note("%s", remark)
+	}
+	report.Notes = append(report.Notes, repo.Enter(task, p.work)...)
+	report.Baton, report.Used = task.Memory.Baton, task.Memory.Used
+	leg := task.Leg()
+	if errors.Is(p.work.Err, record.ErrMissing) && !leg.Accounted() {
+		leg.Idle, _ = p.repo.API.NeverStarted(ctx, leg.RunID, leg.Attempt, repo.RunJob) // no answer leaves the doubt
+	}
+	if !record.IsLoss(p.work.Err) || leg.Accounted() {
+		return
+	}
+	task.Weigh(p.work.Err)
+	report.NeedsYou = append([]result.Need{}, task.Needs...)
+}
+
+// usable reports whether there is work to verify, and otherwise says why not.
+func (p *publication) usable() bool {
+	switch work := p.work; {
+	case errors.Is(work.Err, record.ErrMissing):
+		p.problem("Nothing was pushed: the run job left no checkpoint. See its log.")
+	case record.IsLoss(work.Err):
+		p.problem("Nothing was pushed: the run job's work cannot be used, because %v.", work.Err)
+	case work.Err != nil:
+		p.problem("Nothing was pushed: the run job's work could not be read: %v. Re-run the publish job.", work.Err)
+	case work.Blank():
+		p.report.Reason = "The run job ended before the agent began. Its log says why."
+	case work.Unfinished:
+		p.report.Reason = "The run job ended before it could hand its work over, so nothing was pushed. The work is safe in its last checkpoint."
+	case work.Result == nil:
+		p.problem("The run job left no result. See its log.")
+	default:
+		return !work.Idle
+	}
+	return false
+}
+
+func (p *publication) showEarlierDelivery() {
+	delivery := p.report.Delivery
+	delivery.Branch = p.task.Branch
+	if pull := p.task.PullRequest; pull != nil {
+		delivery.PullRequest, delivery.PullRequestURL = pull.Number, pull.URL
+	}
+	p.note("This leg pushed nothing, so %s is as earlier legs left it.", p.task.Branch)
+}
+
+// finish stores the leg's end, and only then starts the next one, which the record has to allow.
+func (p *publication) finish(ctx context.Context) {
+	leg, delivery := p.task.Leg(), p.report.Delivery
+	if p.delivered {
+		leg.Delivered, leg.Commit, leg.Failed = true, delivery.Commit, p.report.Outcome == result.Fail
+	}
+	promised := delivery.Continued
+	err := p.task.SaveBeside(ctx, p.repo.Git, fmt.Sprintf("End leg %d", leg.Number), func() {
+		leg.Continues = promised && delivery.Problem == "" && !p.task.Stopped()
+	})
+	if err != nil {
+		p.note("The task record could not be updated: %v. Re-run the publish job.", err)
+	}
+	p.settleBudget(ctx)
+	started := err == nil && (leg.Continues || p.task.Due() != nil) && p.startNextLeg(ctx)
+	delivery.Continued = started && leg.Continues
+	// The next run's admit waits for this run to end, so it cannot write its status first.
+	if p.task.Asked {
+		p.showAnswer(ctx)
+		return
+	}
+	p.showReport(ctx, started)
+	p.askPeople(ctx)
+	if promised && !delivery.Continued && p.pull != nil {
+		p.describeAgain(ctx)
+	}
+}
+
+// settleBudget leaves the whole share held if nobody knows what the leg spent.
+func (p *publication) settleBudget(ctx context.Context) {
+	if !p.task.Leg().Accounted() && p.work.Err != nil {
+		return
+	}
+	subject := fmt.Sprintf("Settle leg %d of %s", p.task.Leg().Number, p.task.ID)
+	err := record.ChangeSpending(ctx, p.repo.Git, subject, func(s *record.Spending) error {
+		s.Settle(p.task, p.repo.Run.Attempt)
+		return nil
+	})
+	if err != nil {
+		p.note("What this leg did not spend stays held until the day ends: %v.", err)
+	}
+}

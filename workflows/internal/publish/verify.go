@@ -1,0 +1,166 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/git/merge"
+	"github.com/surehand-dev/surehand/workflows/internal/git/tree"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+)
+
+// built is a change set applied to the base.
+type built struct {
+	// tree is zero if the change set does not fit the base.
+	baseTree, tree plumbing.Hash
+	// parentTree is that of the branch's tip, or zero if there is no branch.
+	parentTree plumbing.Hash
+	objects    *memory.Storage
+
+	// pushed is the leg's commit, if an earlier try has put it on the branch.
+	pushed plumbing.Hash
+	// rebased means that someone has pushed during the leg. Unless the commit is pushed already, it is to be
+	// rebasedTree on newTip, whose tree is then parentTree.
+	rebased             bool
+	newTip, rebasedTree plumbing.Hash
+}
+
+// verify fills in what changed, what is refused and the outcome. It returns nil unless there is something to push.
+func (p *publication) verify(ctx context.Context) *built {
+	change := p.work.Change
+	base := p.task.Leg().Base
+	if change != nil && change.Base != base {
+		p.problem("Nothing was pushed: the change was made against %.40q, but the task's base is %s. Re-run all jobs.", change.Base, base)
+		return nil
+	}
+	if change == nil {
+		change = &changeset.Set{Base: base}
+	}
+	var leg *built
+	err := repo.WithStore(func(store *filesystem.Storage) (err error) {
+		leg, err = p.build(ctx, store, change)
+		return err
+	})
+	if err != nil {
+		p.problem("Nothing was pushed: %v", repo.ExplainDenial("reading the base commit", "contents: write", err))
+		return nil
+	}
+	p.judge(leg)
+	p.demandResolved()
+
+	check := p.work.Result.Check
+	switch {
+	case len(p.report.Refused) > 0:
+	case len(change.Entries) == 0 && len(p.work.Result.Changed) > 0:
+		p.problem("Nothing was pushed: the run job reported changed files, but left no change set. See its log, then re-run all jobs.")
+	case check != nil && check.Tree != leg.tree.String():
+		p.problem("Nothing was pushed: the check ran on the tree %.40q, but the change set gives the tree %s. Re-run all jobs.", check.Tree, leg.tree)
+	case p.work.Change == nil:
+		// No change set is not an empty one: it must not undo what earlier legs pushed.
+	case leg.tree == leg.baseTree && p.task.Leg().Parent == "":
+		p.report.Changed, p.delivered = []result.File{}, true
+		p.keepCriteria(leg.tree)
+	case leg.tree == leg.baseTree && notBegun(p.task):
+		// The pull request keeps its report and its state, and a merge waits with the rest.
+		p.report.Changed, p.delivered = []result.File{}, leg.tree == leg.parentTree && p.task.Merging() == nil
+	default:
+		return leg
+	}
+	return nil
+}
+
+// build reviews the change against the base, and applies it in memory.
+func (p *publication) build(ctx context.Context, store *filesystem.Storage, change *changeset.Set) (*built, error) {
+	base, err := p.repo.Git.Fetch(ctx, plumbing.NewHash(change.Base), store)
+	if err != nil {
+		return nil, err
+	}
+	before, err := tree.Before(store, base.TreeHash, change.Entries)
+	if err != nil {
+		return nil, err
+	}
+	changed, refused := changeset.Review(change, before, p.task.Config.Protect)
+	p.report.Changed = append(p.report.Changed, changed...)
+	for _, refusal := range refused {
+		if !slices.Contains(p.work.Result.Refused, refusal) {
+			p.report.Refused = append(p.report.Refused, refusal)
+		}
+	}
+
+	leg := &built{baseTree: base.TreeHash, objects: memory.NewStorage()}
+	if leg.tree, err = tree.Build(store, base.TreeHash, change.Entries, leg.objects); err == nil {
+		return leg, p.compareWithBranch(ctx, store, leg)
+	}
+	var misfit *tree.Misfit
+	if !errors.As(err, &misfit) {
+		return leg, err
+	}
+	if len(refused) == 0 {
+		p.report.Refused = append(p.report.Refused, result.Refusal{
+			Path:   strings.ToValidUTF8(misfit.Path, "\uFFFD"),
+			Cause:  "the change set does not fit the base: this path " + misfit.Why,
+			Remedy: "re-run all jobs",
+		})
+	}
+	return leg, nil
+}
+
+// judge keeps a check only if it ran the task's own command on the very tree that was built here.
+func (p *publication) judge(leg *built) {
+	accept, claimed := p.task.Config.Accept, p.work.Result
+	counts := func(check *result.Check, on plumbing.Hash) bool {
+		return check != nil && accept != "" && check.Command == accept && !on.IsZero() && check.Tree == on.String()
+	}
+	if counts(claimed.Baseline, leg.baseTree) {
+		p.report.Baseline = claimed.Baseline
+	}
+	// The report is of the whole change, so the check that it is compared with is the one on the first base.
+	switch task := p.task; {
+	case task.Adopted:
+	case task.Leg().Base == task.Base && p.report.Baseline != nil:
+		task.Baseline = &result.Check{Command: accept, Tree: leg.baseTree.String(), ExitCode: claimed.Baseline.ExitCode,
+			TimedOut: claimed.Baseline.TimedOut, SetupFailed: claimed.Baseline.SetupFailed, Seconds: claimed.Baseline.Seconds}
+	case task.Baseline != nil && task.Baseline.Command == accept:
+		p.report.Baseline = task.Baseline
+	default:
+		p.report.Baseline = nil
+	}
+	switch {
+	case counts(claimed.Check, leg.tree) && claimed.Check.Passed():
+		p.report.Check, p.report.Outcome = claimed.Check, result.Pass
+	case counts(claimed.Check, leg.tree):
+		p.report.Check, p.report.Outcome = claimed.Check, result.Fail
+	case claimed.Check != nil && (accept == "" || claimed.Check.Command != accept):
+		p.note("The run job reported a check that is not the task's acceptance command, so it does not count.")
+	}
+}
+
+// demandResolved keeps conflict markers off the branch.
+func (p *publication) demandResolved() {
+	m := p.task.Request().Merge
+	if m == nil || p.task.Leg().Base != m.Draft || p.work.Change == nil {
+		return
+	}
+	for _, path := range merge.Unresolved(m.Conflicts, p.work.Change.Entries) {
+		p.report.Refused = append(p.report.Refused, result.Refusal{Path: strings.ToValidUTF8(path, "\uFFFD"),
+			Cause: "it still has conflict markers", Remedy: "resume the task, or merge by hand"})
+	}
+}
+
+// keepOnlyAnswer drops all that the run job says of a change, since a question makes none.
+func (p *publication) keepOnlyAnswer() {
+	r := p.report
+	r.LeftOut, r.Refused, r.Patch, r.Replies = nil, nil, "", nil
+	r.Intake, r.Plan, r.Attempts, r.Review = nil, nil, nil, nil
+	if change := p.work.Change; change != nil && len(change.Entries) > 0 {
+		p.note("The run job handed over a change. A question changes nothing, so it was thrown away.")
+	}
+}

@@ -1,0 +1,59 @@
+// Package relay reads what a GitHub App may pass on to the workflow: triggers and revivals.
+package relay
+
+import (
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/github/event"
+)
+
+// Trigger is a comment, a review or a label that a GitHub App may pass on to the workflow.
+type Trigger struct {
+	// Kind is GitHub's name for the event.
+	Kind         string `json:"kind"`
+	Repository   string `json:"repository"`
+	Installation int64  `json:"installation"`
+	// Number is the issue's or the pull request's. ID and NodeID are the comment's or the review's.
+	Number int    `json:"number"`
+	ID     int64  `json:"id,omitempty"`
+	NodeID string `json:"node_id,omitempty"`
+	Actor  string `json:"actor"`
+	Body   string `json:"body,omitempty"`
+	Label  string `json:"label,omitempty"`
+	// Key names the request within its repository. A review and all its line comments have the same one.
+	Key string `json:"key"`
+	// Task is the workflow's task input. It holds no text, only what admit needs to fetch and authorise the request.
+	Task string `json:"task"`
+}
+
+// MayTrigger reports whether a webhook of this name can hold a trigger.
+func MayTrigger(name string) bool { return event.Takes(name) }
+
+// ReadTrigger reads a webhook's payload. It returns nil for other events and actions, and for what a bot did.
+func ReadTrigger(name string, payload []byte) (*Trigger, error) {
+	e, err := event.Parse(name, payload)
+	if e == nil {
+		return nil, err
+	}
+	return &Trigger{Kind: string(e.Kind), Repository: e.Repository, Installation: e.Installation, Number: e.Number, ID: e.ID, NodeID: e.NodeID,
+		Actor: e.Actor, Body: e.Body, Label: e.Label, Key: e.Key(), Task: e.Reference().String()}, nil
+}
+
+// Addressed reports whether the trigger has the repository's trigger or label. The options must have their defaults.
+func (s *Trigger) Addressed(options config.GitHub) bool {
+	return event.Addressed(&event.Event{Kind: event.Kind(s.Kind), Body: s.Body, Label: s.Label}, options)
+}
+
+// StartsAgent reports whether the trigger asks for anything but stop, status or help.
+func (s *Trigger) StartsAgent(options config.GitHub) bool {
+	text, found := command.Find(s.Body, options.Trigger)
+	if !found {
+		return s.Addressed(options)
+	}
+	text, _, err := command.CutPreset(text)
+	if err != nil || text == "" && event.Kind(s.Kind) != event.Comment {
+		return err == nil
+	}
+	asked, err := command.ParseComment(text)
+	return err == nil && (asked == nil || asked.Verb != command.Stop && asked.Verb != command.Status && asked.Verb != command.Help)
+}

@@ -1,0 +1,88 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// Artifact is a finished upload of a workflow run.
+type Artifact struct {
+	ID      int64
+	Name    string
+	Size    int64
+	Expired bool
+}
+
+// Artifacts lists the artifacts of any run in the repository.
+func Artifacts(ctx context.Context, run Run, runID int64) ([]Artifact, error) {
+	r, err := Connect(run)
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.API.Artifacts(ctx, runID)
+	artifacts := make([]Artifact, len(found))
+	for i, artifact := range found {
+		artifacts[i] = Artifact(artifact)
+	}
+	return artifacts, err
+}
+
+// Download writes an artifact's zip to w, and refuses one of more than limit bytes. It may return ErrExpired.
+func Download(ctx context.Context, run Run, artifactID int64, w io.Writer, limit int64) error {
+	r, err := Connect(run)
+	if err != nil {
+		return err
+	}
+	if err = r.API.Download(ctx, artifactID, w, limit); errors.Is(err, github.ErrExpired) {
+		return record.ErrExpired
+	}
+	return err
+}
+
+// DeleteArtifacts removes artifacts of any run in the repository.
+func DeleteArtifacts(ctx context.Context, run Run, ids []int64) error {
+	r, err := Connect(run)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if err := r.API.DeleteArtifact(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maxSupersededRuns bounds the requests of one publish. What older runs have is left to expire.
+const maxSupersededRuns = 20
+
+// Superseded reports whether the task's record has pinned this checkpoint for its latest leg, which is this run's.
+// If the task is done as well, it lists the other runs back to when it was last done: no leg will start from those.
+func Superseded(ctx context.Context, run Run, id, pin string) (runs []int64, pinned bool, err error) {
+	r, err := Connect(run)
+	if err != nil {
+		return nil, false, err
+	}
+	task, err := record.Load(ctx, r.Git, id)
+	if err != nil || task == nil || task.Leg().RunID != run.ID || task.Leg().Pin != pin {
+		return nil, false, err
+	}
+	if task.Standing() != record.Done {
+		return nil, true, nil
+	}
+	for _, leg := range slices.Backward(task.Legs) {
+		if leg.Lease == nil && leg.RunID != run.ID && !slices.Contains(runs, leg.RunID) && len(runs) < maxSupersededRuns {
+			runs = append(runs, leg.RunID)
+			if leg.Ended == result.Clean && leg.Delivered && !leg.Failed && !leg.Continues {
+				break
+			}
+		}
+	}
+	return runs, true, nil
+}

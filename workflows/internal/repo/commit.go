@@ -1,0 +1,85 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+func (r *Repo) FetchTrees(ctx context.Context, store *filesystem.Storage, commits ...string) (trees []plumbing.Hash, err error) {
+	for _, hash := range commits {
+		commit, err := r.Git.Fetch(ctx, plumbing.NewHash(hash), store)
+		if err != nil {
+			return nil, err
+		}
+		trees = append(trees, commit.TreeHash)
+	}
+	return trees, nil
+}
+
+const maxSubject = 72
+
+// subjectOf counts characters, so that a title in another script is cut no sooner than an English one.
+func subjectOf(text string) string {
+	whole := []rune(result.Headline(text, utf8.UTFMax*(maxSubject+1)))
+	return result.Headline(text, max(maxSubject, len(string(whole[:min(len(whole), maxSubject)]))))
+}
+
+// Title is the subject of the pull request and its first commit. No word of it comes from the model.
+func Title(task *record.Record) string {
+	return cmp.Or(subjectOf(cmp.Or(task.Title, task.Text)), "Surehand task "+task.ID)
+}
+
+func Message(task *record.Record) string {
+	subject, requester := Title(task), task.Requester
+	if ask := task.Request().Ask; ask.Actor != "" {
+		subject, requester = cmp.Or(subjectOf(record.Spell(ask)), subject), ask.Actor
+	}
+	if task.Merging() != nil {
+		subject = result.Headline("Merge "+task.BaseBranch+" into "+task.Branch, maxSubject)
+	}
+	return fmt.Sprintf("%s\n\nRequested-by: %s\nSurehand-Task: %s\nSurehand-Leg: %d\n", subject, requester, task.ID, task.Leg().Number)
+}
+
+// Parents are those of the latest leg's commit, unless someone has pushed meanwhile.
+func Parents(task *record.Record) []plumbing.Hash {
+	leg := task.Leg()
+	hashes := []plumbing.Hash{plumbing.NewHash(cmp.Or(leg.Parent, leg.Base))}
+	if m := task.Merging(); m != nil {
+		hashes = append(hashes, plumbing.NewHash(m.Theirs))
+	}
+	return hashes
+}
+
+// CommitLeg makes the latest leg's commit from its arguments and the record alone, so that a retry makes the same one.
+func CommitLeg(task *record.Record, tree plumbing.Hash, parents []plumbing.Hash, objects *memory.Storage) (plumbing.Hash, error) {
+	return gitremote.Commit(objects, tree, Message(task), task.Leg().Started, parents...)
+}
+
+// Recognise reports whether a publish job made this commit for the latest leg, and whether on someone's newer one.
+func Recognise(task *record.Record, commit *object.Commit) (ours, rebased bool) {
+	again, err := CommitLeg(task, commit.TreeHash, commit.ParentHashes, memory.NewStorage())
+	// GitHub dates a commit that it signs, so that one cannot be made again.
+	signed := task.Config.GitHub.Verified && commit.PGPSignature != "" && github.IsBot(commit.Author.Name) &&
+		commit.Committer.Email == "noreply@github.com" && strings.TrimSpace(commit.Message) == strings.TrimSpace(Message(task))
+	ours = err == nil && again == commit.Hash || signed
+	return ours, ours && !slices.Equal(commit.ParentHashes, Parents(task))
+}
+
+// Park puts a commit on the server without touching any branch.
+func (r *Repo) Park(ctx context.Context, task string, commit plumbing.Hash, objects *memory.Storage) error {
+	return r.Git.Push(ctx, gitremote.Swap{Ref: fmt.Sprintf("refs/surehand/drafts/%s/%s", task, commit), New: commit, Objects: objects})
+}

@@ -1,0 +1,109 @@
+package repo
+
+import (
+	"errors"
+	"math"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+const maxSetupHosts = 200
+
+// Work is what the run job left behind. That job ran an agent, so Publish trusts none of it.
+type Work struct {
+	// Result is nil when the run job left nothing readable.
+	Result *result.Result
+	// Change is nil when there is none, or it was too large.
+	Change *changeset.Set
+	// SetupHosts are the hosts that setup used, as HOST or HOST:PORT.
+	SetupHosts []string
+
+	// Attempt is that of the run job, and Pin the hash of its last checkpoint.
+	Attempt int
+	Pin     string
+	// Whole is the number of that checkpoint, if the job handed over in one that needs no other.
+	Whole int
+	// Unfinished means that the job died, and this is only its last checkpoint. Idle means that it did not begin.
+	// With both, it stored nothing, if it ran at all.
+	Unfinished, Idle bool
+	// Err says why the work could not be read. If it is set, nothing is pushed.
+	Err error
+}
+
+func (w Work) Blank() bool { return w.Idle && w.Unfinished }
+
+// Vanished reports whether there is nothing now, where an earlier look found something else.
+func (w Work) Vanished(leg *record.Leg) bool { return w.Blank() && leg.Ended != "" && !leg.Idle }
+
+// Ending is how the leg ended, as far as its work can be believed.
+func (w Work) Ending() result.Ending {
+	switch {
+	case w.Unfinished, errors.Is(w.Err, record.ErrMissing):
+		return result.Killed
+	case w.Result == nil:
+		return result.Other
+	}
+	switch w.Result.Ended {
+	case result.Clean, result.Paused, result.Limit, result.Crash, result.Killed:
+		return w.Result.Ended
+	}
+	return result.Other
+}
+
+// Plausible drops figures that would give budget back, or that JSON cannot hold.
+func Plausible(used result.Used) result.Used {
+	amount := func(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
+	for _, count := range []*int{&used.Requests, &used.Tokens, &used.CachedTokens, &used.PricedRequests, &used.ListedRequests, &used.EstimatedRequests, &used.FreeRequests,
+		&used.PricedFailures, &used.EstimatedFailures, &used.UnpricedTokens} {
+		*count = max(*count, 0)
+	}
+	if used.CostUSD != nil && !amount(*used.CostUSD) {
+		used.CostUSD, used.PricedRequests, used.ListedRequests, used.EstimatedRequests, used.FreeRequests = nil, 0, 0, 0, 0
+	}
+	if !amount(used.Seconds) {
+		used.Seconds = 0
+	}
+	return used
+}
+
+// setupHosts returns the hosts that may be kept, sorted, and whether that is all of them.
+func (w Work) setupHosts() (hosts []string, all bool) {
+	if len(w.SetupHosts) > maxSetupHosts {
+		return nil, false
+	}
+	for _, host := range w.SetupHosts {
+		if host = strings.ToLower(host); isPublicHost(host) {
+			hosts = append(hosts, host)
+		}
+	}
+	all = len(hosts) == len(w.SetupHosts)
+	slices.Sort(hosts)
+	return slices.Compact(hosts), all
+}
+
+var domainName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{0,62}$`)
+})
+
+// isPublicHost refuses wildcards, and the local addresses that only the config may allow.
+func isPublicHost(host string) bool {
+	if name, port, err := net.SplitHostPort(host); err == nil {
+		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
+			return false
+		}
+		host = name
+	}
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsGlobalUnicast() && !address.IsPrivate() && address.Zone() == ""
+	}
+	return len(host) <= 253 && domainName().MatchString(host) && !strings.HasSuffix(host, ".localhost")
+}

@@ -1,0 +1,197 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+	"github.com/surehand-dev/surehand/workflows/internal/repo/jobtime"
+)
+
+const secretsPage = "Settings > Secrets and variables > Actions"
+
+// examination is one look at a repository's default branch and settings.
+type examination struct {
+	client *github.Client
+	name   string
+	github.Repository
+
+	// passed maps the run step's variables to the secrets that fill them. It is nil until a workflow has been read.
+	passed map[string]string
+	// inEnvironment means that the run job may get further secrets from a deployment environment.
+	inEnvironment bool
+	pushToken     bool
+	job           jobtime.Job
+	// settings is nil until the default branch's config has been read.
+	settings *config.Config
+}
+
+type workflowFile struct {
+	Env  map[string]string
+	Jobs map[string]struct {
+		Environment any // a name or a mapping
+		Env         map[string]string
+		Steps       []struct {
+			Uses      string
+			With, Env map[string]string
+		}
+	}
+}
+
+func couldNotRead(check string, err error, permission string) finding {
+	return finding{check, notChecked, err.Error() + ".", fmt.Sprintf("Use a token with the permission %q, or look in the repository's settings.", permission)}
+}
+
+func (e *examination) readWorkflow(ctx context.Context) finding {
+	const check, rewrite = "workflow", "Run `surehand init --force`, which also overwrites the config, and push the workflow."
+	where := fmt.Sprintf("%s on %s of %s", repo.WorkflowPath, e.DefaultBranch, e.name)
+	data, err := e.client.File(ctx, e.DefaultBranch, repo.WorkflowPath)
+	if err != nil {
+		return couldNotRead(check, err, "contents: read")
+	}
+	if data == nil {
+		return finding{check, foundFault, "There is no " + where + ".", "Run `surehand init`, then commit and push what it writes."}
+	}
+	var file workflowFile
+	if yaml.Unmarshal([]byte(repo.PlainText(data)), &file) != nil {
+		return finding{check, foundFault, where + " cannot be read as a workflow.", rewrite}
+	}
+	actions := e.note(file)
+	e.job = jobtime.Read(repo.PlainText(data))
+	for _, step := range []string{"admit", "run", "publish"} {
+		if actions[step] == "" {
+			return finding{check, foundFault, where + " lacks the step " + step + ".", rewrite}
+		}
+		if actions[step] == defaultAction {
+			return finding{check, foundFault, "The workflow uses " + defaultAction + ", where nothing is published yet.",
+				"Push a copy of Surehand to a repository of yours, and run `surehand init --action OWNER/REPO@REF`."}
+		}
+	}
+	switch state, err := e.client.WorkflowState(ctx, path.Base(repo.WorkflowPath)); {
+	case err != nil:
+		return couldNotRead(check, fmt.Errorf("the file is there, but it may be disabled: %w", err), "actions: read")
+	case state != "active":
+		return finding{check, foundFault, "The workflow is " + state + ".", "Enable it under Actions > Surehand."}
+	}
+	return finding{check, foundFine, where + " is active.", ""}
+}
+
+// note keeps what the other checks need, and returns the action that each of our steps uses.
+func (e *examination) note(file workflowFile) map[string]string {
+	actions := map[string]string{}
+	secret := regexp.MustCompile(`(?i)\bsecrets\.(\w+)`)
+	for _, job := range file.Jobs {
+		for _, step := range job.Steps {
+			name := strings.ToLower(step.With["step"])
+			actions[name] = step.Uses
+			e.pushToken = e.pushToken || step.With["push-token"] != ""
+			if name != "run" {
+				continue
+			}
+			e.passed, e.inEnvironment = map[string]string{}, job.Environment != nil
+			for _, env := range []map[string]string{file.Env, job.Env, step.Env} {
+				for variable, value := range env {
+					if found := secret.FindStringSubmatch(value); found != nil {
+						e.passed[variable] = strings.ToUpper(found[1])
+					}
+				}
+			}
+		}
+	}
+	return actions
+}
+
+// secrets asks whether the secrets that exist, and that the workflow passes on, serve the default branch's config.
+func (e *examination) secrets(ctx context.Context, serve keysServe) finding {
+	const check = "secret"
+	if e.passed == nil {
+		return finding{check, notChecked, "The workflow says which secrets count.", "See to the workflow first."}
+	}
+	data, err := e.client.File(ctx, e.DefaultBranch, config.Path)
+	if err != nil {
+		return couldNotRead(check, err, "contents: read")
+	}
+	settings, err := config.ParseRepository(config.Path, data)
+	if err != nil {
+		return finding{check, foundFault, "The config on " + e.DefaultBranch + " is not valid: " + err.Error(), "Correct it, and push."}
+	}
+	e.settings = new(settings.WithDefaults())
+	names, err := e.client.SecretNames(ctx, false)
+	if err != nil {
+		return couldNotRead(check, err, "secrets: read")
+	}
+	var sharedErr error
+	if e.OfOrg {
+		var shared []string
+		shared, sharedErr = e.client.SecretNames(ctx, true)
+		names = append(names, shared...)
+	}
+	filled := slices.DeleteFunc(slices.Sorted(maps.Keys(e.passed)), func(variable string) bool { return !slices.Contains(names, e.passed[variable]) })
+	lack := cmp.Or(serve(settings, filled), missingSecret(settings, filled))
+	switch {
+	case lack == nil && len(filled) == 0:
+		return finding{check, notChecked, "The run step gets no secret, and the config names a server that may need none.",
+			"If it needs a key, add SUREHAND_API_KEY under " + secretsPage + "."}
+	case lack == nil:
+		return finding{check, foundFine, "The run step gets " + strings.Join(filled, ", ") + ". GitHub shows no values, so those were not tested.", ""}
+	case sharedErr != nil:
+		return couldNotRead(check, fmt.Errorf("the repository lacks a secret, and the organization's cannot be listed: %w", sharedErr), "secrets: read")
+	case e.inEnvironment:
+		return finding{check, notChecked, "The run job names an environment, whose secrets were not read.", "Look for the key under Settings > Environments."}
+	}
+	return finding{check, foundFault, "On GitHub, " + lack.Error() + ".", "Add it under " + secretsPage + ", and see that the env of the workflow's run step passes it."}
+}
+
+// missingSecret names a tool or an MCP server whose secret is not among the filled variables.
+func missingSecret(settings config.Config, filled []string) error {
+	for _, tool := range settings.Tools {
+		if tool.Secret != "" && !slices.Contains(filled, tool.Secret) {
+			return fmt.Errorf("the tool %s needs %s", tool.Name, tool.Secret)
+		}
+	}
+	for _, server := range settings.MCPServers {
+		if server.Secret != "" && !slices.Contains(filled, server.Secret) {
+			return fmt.Errorf("the MCP server %s needs %s", server.Name, server.Secret)
+		}
+	}
+	return nil
+}
+
+func (e *examination) pullSetting(ctx context.Context) finding {
+	const check = "pull requests"
+	switch allowed, err := e.client.ActionsMayOpenPulls(ctx); {
+	case err != nil:
+		return couldNotRead(check, err, "administration: read")
+	case allowed:
+		return finding{check, foundFine, "Actions may create pull requests.", ""}
+	case e.pushToken:
+		return finding{check, notChecked, "Actions may not create pull requests, but the workflow has a push-token, which was not tested.",
+			"See that its App may write contents and pull requests."}
+	}
+	return finding{check, foundFault, "Actions may not create pull requests.", "Turn on " + github.PullRequestSetting + "."}
+}
+
+// runJob compares the config with the job that has to carry it out, if both could be read.
+func (e *examination) runJob() (findings []finding) {
+	if e.settings == nil {
+		return nil
+	}
+	if e.settings.Image == config.Host {
+		findings = append(findings, finding{"image", foundFault, "The config has `image: host`, which cannot work inside the action's container.",
+			"Name a container image there, or leave it out. On your own machine, use --image host."})
+	}
+	if short := e.job.Fit(*e.settings); short != nil {
+		return append(findings, finding{"timeout", foundFault, short.Cause, short.Fix})
+	}
+	return append(findings, finding{"timeout", foundFine, fmt.Sprintf("The run job has time for a leg of %g minutes and its check.", e.settings.Budget.Minutes), ""})
+}

@@ -1,0 +1,194 @@
+// Package setup writes a repository's workflow and config, and checks them on GitHub.
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+	"github.com/surehand-dev/surehand/workflows/internal/setup/scaffold"
+)
+
+const (
+	actionRepository = "surehand-dev/surehand"
+	// defaultAction is what a binary that is not a release writes.
+	defaultAction = actionRepository + "@main"
+)
+
+// keyRequest and keyStep match what the runner binds. They are aliases, since this package may not import the models.
+type (
+	keyRequest = struct {
+		Checkout, Key, Model string
+		Try                  bool
+	}
+	keyStep = func(context.Context, io.Writer, keyRequest) error
+)
+
+// InitCommand is `surehand init`, which sets up the repository around the working directory.
+type InitCommand struct {
+	Action string `help:"Where the action lives (default: surehand-dev/surehand, at this release or else at main)." placeholder:"OWNER/REPO@REF"`
+	Bot    *bool  `negatable:"" help:"Leave comments to the GitHub App, so that its caps hold."`
+	Force  bool   `help:"Overwrite a workflow or config that differs."`
+
+	Key   string `xor:"key" placeholder:"PROVIDER" help:"Store a key for this provider, or under a name such as OPENAI_API_KEY_2. It is asked for without echo, or read from standard input."`
+	Try   bool   `xor:"try" help:"Send one short request, which may be billed, and record the model that answers."`
+	Model string `placeholder:"PROVIDER/NAME" help:"The model for --try."`
+	NoKey bool   `xor:"key,try" help:"Ask nothing, even at a terminal."`
+
+	// version is the binary's, as --version prints it.
+	version string
+}
+
+// BeforeApply takes the binary's version from the command-line parser.
+func (c *InitCommand) BeforeApply(vars kong.Vars) error {
+	c.version = vars["version"]
+	return nil
+}
+
+// Validate refuses an Action that is not OWNER/REPO@REF. The command-line parser calls it, and so does Run.
+func (c *InitCommand) Validate() error {
+	valid := regexp.MustCompile(`^[A-Za-z0-9][\w-]*(/[\w.-]+)+@\w([\w./+-]*[\w+-])?$`)
+	if action := c.action(); len(action) > 500 || !valid.MatchString(action) || strings.Contains(action, "..") {
+		return fmt.Errorf("--action must be OWNER/REPO@REF, as in %s, not %.100q", defaultAction, c.Action)
+	}
+	if c.Model != "" && !c.Try {
+		return errors.New("--model names the model to try: add --try, which sends it one request")
+	}
+	return nil
+}
+
+func (c *InitCommand) action() string {
+	fallback := defaultAction
+	// These are the tags that .ci/tag-release makes. A snapshot's or a commit's version names no ref.
+	if regexp.MustCompile(`^v\d+\.\d+\.\d+(-rc\.\d+)?$`).MatchString(c.version) {
+		fallback = actionRepository + "@" + c.version
+	}
+	return cmp.Or(strings.TrimSpace(c.Action), fallback)
+}
+
+// Run writes the workflow and the config, prints what is left to do, and takes a key.
+func (c *InitCommand) Run(ctx context.Context, stdout io.Writer, takeKey keyStep) error {
+	if err := c.Validate(); err != nil {
+		return err
+	}
+	root, err := openCheckout()
+	if err != nil {
+		return usageError{err}
+	}
+	defer root.Close()
+	project := config.Detect(func(name string) ([]byte, bool) {
+		data, err := repo.ReadHead(root.Open, name)
+		return data, err == nil
+	})
+	if err := write(stdout, root, config.Path, scaffold.Config(project), c.Force); err != nil {
+		return err
+	}
+	action, err := c.writeWorkflow(stdout, root)
+	if err != nil {
+		return err
+	}
+	advise(stdout, action)
+	if c.NoKey {
+		return nil
+	}
+	return takeKey(ctx, stdout, keyRequest{Checkout: root.Name(), Key: c.Key, Model: c.Model, Try: c.Try})
+}
+
+// writeWorkflow fits the workflow to the config, and returns the action that it uses. An unedited workflow is updated,
+// and keeps the choices that no flag changes.
+func (c *InitCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action string, err error) {
+	data, err := repo.ReadHead(root.Open, config.Path)
+	if err != nil {
+		return "", err
+	}
+	settings, err := config.ParseRepository(config.Path, data)
+	if err != nil {
+		return "", usageError{err}
+	}
+	github := settings.WithDefaults().GitHub
+	workflow := scaffold.Workflow{Action: c.action(), Trigger: github.Trigger, Label: github.Label}
+	data, _ = repo.ReadHead(root.Open, repo.WorkflowPath) // write reports a file that cannot be read
+	old, unedited := scaffold.ReadWorkflow(repo.PlainText(data))
+	if unedited && c.Action == "" && old.Action != defaultAction {
+		workflow.Action = old.Action
+	}
+	workflow.Bot = *cmp.Or(c.Bot, new(unedited && old.Bot))
+	return workflow.Action, write(stdout, root, repo.WorkflowPath, workflow.Text(), c.Force || unedited)
+}
+
+// usageError gives the exit code of wrong usage.
+type usageError struct{ error }
+
+func (usageError) ExitCode() int { return 2 }
+
+// openCheckout opens the top of the enclosing repository. As a root, it lets no link lead a write out of it.
+func openCheckout() (*os.Root, error) {
+	start, err := os.Getwd()
+	if err == nil {
+		start, err = filepath.EvalSymlinks(start)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for dir := start; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return os.OpenRoot(dir)
+		}
+		if dir == filepath.Dir(dir) {
+			return nil, fmt.Errorf("%s is not inside a git repository; run `surehand init` in a checkout of your project", start)
+		}
+	}
+}
+
+func write(stdout io.Writer, root *os.Root, name, text string, overwrite bool) error {
+	old, err := repo.ReadHead(root.Open, name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return err
+	case repo.PlainText(old) == text:
+		fmt.Fprintf(stdout, "%s is up to date.\n", name)
+		return nil
+	case !overwrite:
+		fmt.Fprintf(stdout, "Kept %s, which differs from what init writes. --force overwrites it.\n", name)
+		return nil
+	}
+	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	if err := replaceFile(root, name, text); err != nil {
+		return err
+	}
+	fmt.Fprintf(stdout, "Wrote %s\n", name)
+	return nil
+}
+
+func advise(stdout io.Writer, action string) {
+	if action == defaultAction {
+		fmt.Fprintf(stdout, "\nNothing is published at %s yet, so a workflow that uses it cannot run.\n"+
+			"Push a copy of Surehand to a repository of yours, and name it with --action OWNER/REPO@REF.\n", action)
+	}
+	if _, ref, _ := strings.Cut(action, "@"); !plumbing.IsHash(ref) {
+		fmt.Fprintf(stdout, "\nThe action gets your model key, and %q can be moved. Pin it: use a commit's full SHA as REF.\n", ref)
+	}
+	fmt.Fprintf(stdout, `
+Commit both files to the default branch. Two steps are left, on GitHub:
+  1. Add a model key, such as ANTHROPIC_API_KEY or OPENAI_API_KEY, under Settings > Secrets and variables > Actions.
+  2. Turn on %s.
+Then type a task under Actions > Surehand > Run workflow, or in a comment on an issue.
+`, github.PullRequestSetting)
+}

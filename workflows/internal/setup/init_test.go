@@ -1,0 +1,301 @@
+package setup
+
+import (
+	"context"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+	"github.com/surehand-dev/surehand/workflows/internal/setup/scaffold"
+)
+
+const placeholderAction = "surehand-dev/surehand@0000000000000000000000000000000000000000"
+
+func defaultWorkflow(action string) string {
+	return scaffold.Workflow{Action: action, Trigger: "/surehand"}.Text()
+}
+
+// enterCheckout makes a repository with these files, and enters a folder inside it.
+func enterCheckout(t *testing.T, files map[string]string) {
+	dir := t.TempDir()
+	if out, err := exec.Command("git", "init", dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	for name, text := range files {
+		writeFile(t, filepath.Join(dir, name), text)
+	}
+	writeFile(t, filepath.Join(dir, "inner", "file"), "")
+	t.Chdir(filepath.Join(dir, "inner"))
+}
+
+func writeFile(t *testing.T, path, text string) {
+	t.Helper()
+	if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(text), 0o644) != nil {
+		t.Fatal("cannot write", path)
+	}
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// noKeyStep leaves keys to the tests of the whole program.
+func noKeyStep(context.Context, io.Writer, keyRequest) error { return nil }
+
+func execute(t *testing.T, command InitCommand) string {
+	t.Helper()
+	var out strings.Builder
+	if err := command.Run(t.Context(), &out, noKeyStep); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestInitWritesWhatWasDetected(t *testing.T) {
+	for _, manifest := range []string{"go.mod", "package.json", "requirements.txt", "Cargo.toml", "pom.xml", "Gemfile", "unknown"} {
+		t.Run(manifest, func(t *testing.T) {
+			enterCheckout(t, map[string]string{manifest: ""})
+			contains(t, execute(t, InitCommand{}), "Nothing is published", "Pin it", "ANTHROPIC_API_KEY", "create and approve pull requests")
+			got, err := config.ParseRepository(config.Path, []byte(readFile(t, "../"+config.Path)))
+			want := config.Detect(func(name string) ([]byte, bool) { return nil, name == manifest })
+			if err != nil || got.Image != want.Image || got.Accept != want.Accept || !slices.Equal(got.Setup, want.Setup) {
+				t.Errorf("got %+v, %v; want %+v", got, err, want)
+			}
+		})
+	}
+}
+
+func TestInitKeepsWhatDiffers(t *testing.T) {
+	crlf := "\uFEFF" + strings.ReplaceAll(defaultWorkflow(defaultAction), "\n", "\r\n")
+	enterCheckout(t, map[string]string{config.Path: "accept: mine\n", repo.WorkflowPath: crlf})
+	contains(t, execute(t, InitCommand{}), "Kept "+config.Path, "--force", repo.WorkflowPath+" is up to date")
+	equal(t, readFile(t, "../"+config.Path), "accept: mine\n")
+	contains(t, execute(t, InitCommand{Force: true}), "Wrote "+config.Path)
+	equal(t, strings.Count(execute(t, InitCommand{}), "is up to date"), 2)
+}
+
+func TestInitRefusals(t *testing.T) {
+	enterCheckout(t, nil)
+	for _, action := range []string{"repo@v1", "a/b", "a/b@", "a/b@v1\nrun: x", "a/b@v1 # x", "a/b@${{x}}", "./a@v1", "a/../b@v1", "https://example.com/a/b@v1"} {
+		refused(t, (&InitCommand{Action: action}).Run(t.Context(), t.Output(), noKeyStep), "OWNER/REPO@REF")
+	}
+	outside := t.TempDir()
+	if err := os.Symlink(outside, "../.github"); err != nil {
+		t.Fatal(err)
+	}
+	refused(t, new(InitCommand).Run(t.Context(), t.Output(), noKeyStep), ".github")
+	t.Chdir(outside)
+	refused(t, new(InitCommand).Run(t.Context(), t.Output(), noKeyStep), "not inside a git repository")
+	if left, _ := os.ReadDir(outside); len(left) > 0 {
+		t.Errorf("wrote %v outside the repository", left)
+	}
+}
+
+func TestExampleWorkflowsFollowInit(t *testing.T) {
+	// Each example is the plain one, but for the lines that hold one of changed, and has each of added.
+	examples := map[string]struct{ changed, added []string }{
+		"plain.yml":               {},
+		"submodules.yml":          {nil, []string{"actions/checkout@", "ref: ${{ needs.admit.outputs.base-commit }}", "submodules: recursive", "persist-credentials: false"}},
+		"label.yml":               {[]string{"label.name"}, []string{"label.name == 'surehand'"}},
+		"schedule.yml":            {[]string{"inputs.task"}, []string{"cron:", "== 'schedule' ||", "== 'schedule' && 'Fix", "|| inputs.task"}},
+		"repository-dispatch.yml": {[]string{"inputs.task"}, []string{"repository_dispatch:", "== 'repository_dispatch' ||", "client_payload.task || inputs.task"}},
+		"app-token.yml":           {[]string{"  publish:"}, []string{"push-token: ${{ steps.app.outputs.token }}", "unreviewed"}},
+	}
+	paths, _ := filepath.Glob("../../../examples/workflows/*")
+	equal(t, len(paths), len(examples))
+	plain := readFile(t, "../../../examples/workflows/plain.yml")
+	for name, example := range examples {
+		rest := readFile(t, "../../../examples/workflows/"+name)
+		contains(t, rest, example.added...)
+		for line := range strings.Lines(plain) {
+			if slices.ContainsFunc(example.changed, func(part string) bool { return strings.Contains(line, part) }) {
+				continue
+			}
+			var found bool
+			if _, rest, found = strings.Cut(rest, line); !found {
+				t.Fatalf("%s lacks the line %q", name, line)
+			}
+		}
+	}
+
+	enterCheckout(t, nil)
+	if out := execute(t, InitCommand{Action: placeholderAction}); strings.Contains(out, "Pin it") || strings.Contains(out, "Nothing is published") {
+		t.Errorf("needless advice:\n%s", out)
+	}
+	mark, rest, _ := strings.Cut(plain, "\n")
+	contains(t, mark, "PLACEHOLDER")
+	equal(t, rest, readFile(t, "../"+repo.WorkflowPath))
+}
+
+func TestInitFitsAnUneditedWorkflowToTheConfig(t *testing.T) {
+	path := "../" + repo.WorkflowPath
+	enterCheckout(t, map[string]string{
+		repo.WorkflowPath: strings.ReplaceAll(defaultWorkflow(placeholderAction), "\n", "\r\n"),
+		config.Path:       `github: {trigger: "@Helper", label: "it's: #1 ')"}`,
+	})
+	contains(t, execute(t, InitCommand{}), "Wrote "+repo.WorkflowPath)
+	var workflow struct {
+		Jobs map[string]struct{ If string }
+	}
+	if err := yaml.Unmarshal([]byte(readFile(t, path)), &workflow); err != nil {
+		t.Fatal(err)
+	}
+	contains(t, workflow.Jobs["admit"].If, "comment.body, '@helper')", "review.body, '@helper')", "label.name == 'it''s: #1 '')')")
+
+	writeFile(t, "../"+config.Path, "github: {trigger: two words}")
+	refused(t, new(InitCommand).Run(t.Context(), t.Output(), noKeyStep), "github.trigger")
+	writeFile(t, "../"+config.Path, "")
+	execute(t, InitCommand{})
+	equal(t, readFile(t, path), defaultWorkflow(placeholderAction))
+
+	writeFile(t, path, defaultWorkflow(placeholderAction)+"# mine\n")
+	writeFile(t, "../"+config.Path, "github: {label: agent}")
+	contains(t, execute(t, InitCommand{}), "Kept "+repo.WorkflowPath)
+}
+
+func TestExampleConfigsParse(t *testing.T) {
+	paths, _ := filepath.Glob("../../../examples/configs/*")
+	if len(paths) == 0 {
+		t.Fatal("no examples")
+	}
+	for _, path := range paths {
+		if settings, err := config.ParseRepository(path, []byte(readFile(t, path))); err != nil || settings.Accept == "" {
+			t.Errorf("%s: %+v, %v", path, settings, err)
+		}
+	}
+}
+
+func TestTheWorkflowFitsTheActionAndKeepsKeysFromWriters(t *testing.T) {
+	var action struct {
+		Inputs, Outputs map[string]struct{ Description string }
+	}
+	var workflow struct {
+		Jobs map[string]struct {
+			Permissions, Outputs map[string]string
+			Steps                []struct{ With, Env map[string]string }
+		}
+	}
+	if yaml.Unmarshal([]byte(readFile(t, "../../../action.yml")), &action) != nil || yaml.Unmarshal([]byte(defaultWorkflow(defaultAction)), &workflow) != nil {
+		t.Fatal("invalid YAML")
+	}
+	equal(t, len(workflow.Jobs), 3)
+	equal(t, action.Inputs["push-token"].Description != "", true)
+	for name, job := range workflow.Jobs {
+		equal(t, len(job.Steps), 1)
+		step := job.Steps[0]
+		equal(t, step.With["step"], name)
+		equal(t, len(step.Env) > 0, name == "run")
+		equal(t, slices.Contains(slices.Collect(maps.Values(job.Permissions)), "write"), name != "run")
+		for input, value := range step.With {
+			equal(t, strings.Contains(value, "github.event."), false)
+			equal(t, action.Inputs[input].Description != "", true)
+		}
+		for output, value := range job.Outputs {
+			equal(t, action.Outputs[output].Description != "", true)
+			equal(t, value, "${{ steps."+name+".outputs."+output+" }}")
+		}
+	}
+}
+
+func TestInitMovesAnUneditedWorkflowToAnotherAction(t *testing.T) {
+	enterCheckout(t, map[string]string{repo.WorkflowPath: defaultWorkflow(defaultAction)})
+	contains(t, execute(t, InitCommand{Action: "example/surehand@v1"}), "Wrote "+repo.WorkflowPath)
+	equal(t, readFile(t, "../"+repo.WorkflowPath), defaultWorkflow("example/surehand@v1"))
+}
+
+func TestInitLeavesCommentsToTheBotUntilToldOtherwise(t *testing.T) {
+	enterCheckout(t, nil)
+	for _, bot := range []*bool{new(true), nil} {
+		execute(t, InitCommand{Bot: bot})
+		triggers, _, _ := strings.Cut(readFile(t, "../"+repo.WorkflowPath), "\npermissions:")
+		contains(t, triggers, "workflow_dispatch:")
+		equal(t, strings.Contains(triggers, "types:"), false)
+	}
+	execute(t, InitCommand{Bot: new(false)})
+	equal(t, readFile(t, "../"+repo.WorkflowPath), defaultWorkflow(defaultAction))
+}
+
+func TestInitNamesTheRelease(t *testing.T) {
+	for _, c := range []struct{ version, old, want string }{
+		{"v1.2.3", "", "surehand-dev/surehand@v1.2.3"},
+		{"v1.2.3-rc.1", defaultAction, "surehand-dev/surehand@v1.2.3-rc.1"},
+		{"v1.2.3", placeholderAction, placeholderAction},
+		{"v1.2.3+dirty", "", defaultAction},
+		{"v1.2.3-SNAPSHOT-1666cd0", "", defaultAction},
+		{"v0.0.0-20260101000000-1666cd0abcde", "", defaultAction},
+		{"(devel)", "", defaultAction},
+	} {
+		t.Run(c.version, func(t *testing.T) {
+			files := map[string]string{}
+			if c.old != "" {
+				files[repo.WorkflowPath] = defaultWorkflow(c.old)
+			}
+			enterCheckout(t, files)
+			out := execute(t, InitCommand{version: c.version})
+			equal(t, readFile(t, "../"+repo.WorkflowPath), defaultWorkflow(c.want))
+			equal(t, strings.Contains(out, "Nothing is published"), c.want == defaultAction)
+		})
+	}
+}
+
+func TestInitUpdatesTheWorkflowOfTheFirstRelease(t *testing.T) {
+	enterCheckout(t, map[string]string{repo.WorkflowPath: readFile(t, "testdata/first-release.yml")})
+	contains(t, execute(t, InitCommand{}), "Wrote "+repo.WorkflowPath)
+	equal(t, readFile(t, "../"+repo.WorkflowPath), defaultWorkflow(placeholderAction))
+}
+
+// writeHuge makes a file that takes no room on disk, and would not fit in memory.
+func writeHuge(t *testing.T, path string) {
+	t.Helper()
+	writeFile(t, path, "")
+	if err := os.Truncate(path, 1<<38); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestInitReadsNoHugeFileWhole(t *testing.T) {
+	enterCheckout(t, nil)
+	writeHuge(t, "../go.mod")
+	writeHuge(t, "../"+repo.WorkflowPath)
+	contains(t, execute(t, InitCommand{}), "Wrote "+config.Path, "Kept "+repo.WorkflowPath)
+	writeHuge(t, "../"+config.Path)
+	refused(t, new(InitCommand).Run(t.Context(), t.Output(), noKeyStep), "larger than")
+}
+
+func equal[T comparable](t *testing.T, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got %#v, want %#v", got, want)
+	}
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%.3000s", part, text)
+		}
+	}
+}
+
+func refused(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	if err == nil {
+		t.Fatalf("no error, want one with %q", parts)
+	}
+	contains(t, err.Error(), parts...)
+}

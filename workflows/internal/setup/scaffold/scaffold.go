@@ -1,0 +1,89 @@
+// Package scaffold holds the text of the files that `surehand init` writes.
+package scaffold
+
+import (
+	_ "embed"
+	"strconv"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+)
+
+//go:embed workflow.yml
+var workflow string
+
+const commentTriggers = `  issue_comment:
+    types: [created]
+  pull_request_review_comment:
+    types: [created]
+  pull_request_review:
+    types: [submitted]
+  issues:
+    types: [labeled]
+`
+
+// asFirstReleased gives the workflow as the first release wrote it, which init updates like any unedited one.
+var asFirstReleased = strings.NewReplacer(
+	"      timeout-minutes: ${{ steps.admit.outputs.timeout-minutes }}\n", "",
+	"          ANTHROPIC_BASE_URL: ${{ vars.ANTHROPIC_BASE_URL || secrets.ANTHROPIC_BASE_URL }} # only for a gateway\n", "",
+	"          OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL || secrets.OPENAI_BASE_URL }}\n", "",
+	"${{ fromJSON(needs.admit.outputs.timeout-minutes || '60') }} # follows from budget.minutes", "60")
+
+// Workflow is all that varies in the workflow.
+type Workflow struct {
+	// Action is where the action lives, as OWNER/REPO@REF.
+	Action string
+	// Trigger and Label are those of a checked config.
+	Trigger, Label string
+	// Bot leaves comments, reviews and labels to the GitHub App, whose caps then hold.
+	Bot bool
+}
+
+// Text returns the workflow's file.
+func (w Workflow) Text() string {
+	quote := func(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
+	text := workflow
+	if w.Bot {
+		text = strings.Replace(text, commentTriggers, "", 1)
+	}
+	return strings.NewReplacer("OWNER/REPO@REF", w.Action, "'TRIGGER'", quote(w.Trigger), "'LABEL'", quote(w.Label)).Replace(text)
+}
+
+// ReadWorkflow undoes Text. It reports false for a workflow that was edited in any other way.
+func ReadWorkflow(text string) (w Workflow, unedited bool) {
+	between := func(before, after string) string {
+		_, rest, _ := strings.Cut(text, before)
+		value, _, _ := strings.Cut(rest, after)
+		return strings.ReplaceAll(value, "''", "'")
+	}
+	w = Workflow{between("uses: ", "\n"), between("comment.body, '", "') ||\n"), between("label.name == '", "')\n"),
+		!strings.Contains(text, commentTriggers)}
+	return w, text == w.Text() || text == asFirstReleased.Replace(w.Text())
+}
+
+// Config returns a config for project. Go's quoted strings are also YAML's.
+func Config(project config.Project) string {
+	var text strings.Builder
+	text.WriteString("# Surehand's settings. It reads them from the default branch.\n")
+
+	text.WriteString("\n# The container image in which the agent works and the check runs.\n")
+	text.WriteString("image: " + strconv.Quote(project.Image) + "\n")
+
+	text.WriteString("\n# Commands that install dependencies. The hosts that they use stay open to the agent.\n")
+	if len(project.Setup) == 0 {
+		text.WriteString("# setup: [\"make deps\"]\n")
+	} else {
+		text.WriteString("setup:\n")
+	}
+	for _, command := range project.Setup {
+		text.WriteString("  - " + strconv.Quote(command) + "\n")
+	}
+
+	text.WriteString("\n# The check. PASS means that it succeeded on the pull request's tree. Without one, pull requests are drafts.\n")
+	if project.Accept == "" {
+		text.WriteString("# accept: \"make test\"\n")
+	} else {
+		text.WriteString("accept: " + strconv.Quote(project.Accept) + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,31 @@
+package workflows
+
+import (
+	"github.com/surehand-dev/surehand/workflows/internal/admit"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
+)
+
+// What the action's jobs need to fetch a base, and to keep and find checkpoints.
+type (
+	Place    = repo.Place
+	Artifact = repo.Artifact
+)
+
+// The ways in which a checkpoint is lost for good. Any other failure to read one is taken to pass.
+var (
+	ErrMissing = record.ErrMissing
+	ErrExpired = record.ErrExpired
+	ErrDamaged = record.ErrDamaged
+)
+
+// The calls that the action's jobs make around the three steps.
+var (
+	CheckServer     = repo.CheckServer
+	Fetch           = repo.Fetch
+	Artifacts       = repo.Artifacts
+	Download        = repo.Download
+	DeleteArtifacts = repo.DeleteArtifacts
+	Superseded      = repo.Superseded
+	Rechecked       = admit.Rechecked
+)
