@@ -11,13 +11,13 @@ import (
 )
 
 // fromBase loads the wanted entries of the base, as far as the limits allow.
-func (r *Repo) fromBase(wanted func(item) bool) ([]changeset.Entry, error) {
-	items, err := r.shadow.list(r.origin.Base)
+func (v *view) fromBase(wanted func(item) bool) ([]changeset.Entry, error) {
+	items, err := v.shadow.list(v.origin.Base)
 	if err != nil {
 		return nil, err
 	}
 	items = slices.DeleteFunc(items, func(i item) bool { return !wanted(i) })
-	sizes, err := r.sizes(items)
+	sizes, err := v.shadow.sizes(items)
 	if err != nil {
 		return nil, err
 	}
@@ -29,17 +29,17 @@ func (r *Repo) fromBase(wanted func(item) bool) ([]changeset.Entry, error) {
 			total += size
 		}
 	}
-	return r.entries(items, sizes)
+	return v.shadow.entries(items, sizes)
 }
 
-func (r *Repo) sizes(items []item) ([]int64, error) {
+func (g git) sizes(items []item) ([]int64, error) {
 	var request strings.Builder
 	for _, entry := range items {
 		if entry.isBlob() {
 			fmt.Fprintln(&request, entry.object)
 		}
 	}
-	output, err := r.shadow.feed(request.String(), "cat-file", "--batch-check=%(objectsize)")
+	output, err := g.feed(request.String(), "cat-file", "--batch-check=%(objectsize)")
 	sizes, answers := make([]int64, len(items)), strings.NewReader(output)
 	for i, entry := range items {
 		if err == nil && entry.isBlob() {
@@ -50,7 +50,7 @@ func (r *Repo) sizes(items []item) ([]int64, error) {
 }
 
 // entries loads the content of items, but for those whose size is given as negative.
-func (r *Repo) entries(items []item, sizes []int64) ([]changeset.Entry, error) {
+func (g git) entries(items []item, sizes []int64) ([]changeset.Entry, error) {
 	var request strings.Builder
 	var total int64
 	for i, entry := range items {
@@ -60,7 +60,7 @@ func (r *Repo) entries(items []item, sizes []int64) ([]changeset.Entry, error) {
 		}
 	}
 	content := bytes.NewBuffer(make([]byte, 0, total+bytes.MinRead))
-	if _, err := r.shadow.stream(strings.NewReader(request.String()), content, "cat-file", "--batch="); err != nil {
+	if _, err := g.stream(strings.NewReader(request.String()), content, "cat-file", "--batch="); err != nil {
 		return nil, err
 	}
 	if int64(content.Len()) != total {

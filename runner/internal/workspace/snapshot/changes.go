@@ -57,7 +57,7 @@ func (r *Repo) changesTo(commit string) (*Changes, error) {
 
 // capture commits the workspace as it is now, on top of Start.
 func (r *Repo) capture() (string, *scan, error) {
-	s, err := r.scan()
+	s, err := r.scanner.scan()
 	if err != nil {
 		if _, lost := r.shadow.run("cat-file", "-e", cmp.Or(r.origin.Head, emptyTree)); lost != nil {
 			err = fmt.Errorf("the checkout's .git no longer holds the commit %s that the task began from; "+
@@ -66,7 +66,7 @@ func (r *Repo) capture() (string, *scan, error) {
 		return "", nil, err
 	}
 	staged, _ := r.staged()
-	r.addStaged(s, staged)
+	r.scanner.addStaged(s, staged)
 	if s.clean {
 		return r.origin.Start, s, nil
 	}
@@ -74,7 +74,7 @@ func (r *Repo) capture() (string, *scan, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	now, refused, err := r.commit(scratch, s, r.origin.Start)
+	now, refused, err := s.commit(scratch, r.origin.Start)
 	s.refused = append(s.refused, refused...)
 	return now, s, err
 }
@@ -111,7 +111,7 @@ func (r *Repo) load(changes *Changes) error {
 		changes.Set = &changeset.Set{Base: r.origin.Base}
 		return nil
 	}
-	sizes, err := r.sizes(changed)
+	sizes, err := r.shadow.sizes(changed)
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (r *Repo) load(changes *Changes) error {
 		return nil
 	}
 	changes.Set = &changeset.Set{Base: r.origin.Base}
-	if changes.Set.Entries, err = r.entries(changed, sizes); err != nil {
+	if changes.Set.Entries, err = r.shadow.entries(changed, sizes); err != nil {
 		return err
 	}
 	changes.Before, err = r.before(changed)

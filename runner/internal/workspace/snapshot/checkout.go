@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
@@ -24,7 +23,7 @@ func (r *Repo) Checkout(change *changeset.Set) (string, error) {
 	}
 	for _, entry := range change.Entries {
 		if entry.Mode == changeset.Submodule {
-			if err := moveSubmodule(filepath.Join(r.Dir, entry.Path), string(entry.Data)); err != nil {
+			if err := moveSubmodule(r.work.at(entry.Path), string(entry.Data)); err != nil {
 				return "", err
 			}
 		}

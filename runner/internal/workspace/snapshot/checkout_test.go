@@ -75,7 +75,7 @@ func TestDeliverLeavesIndexAndHeadAlone(t *testing.T) {
 	repo := begin(t, newPlace(t, false, project+`echo staged > a; git add a; echo mine > u`), "")
 	before := shell(t, repo.Dir+"/.git", fingerprint)
 	for _, content := range []string{"1", "2", "2"} {
-		if err := repo.Deliver(&changeset.Set{Entries: []changeset.Entry{{Path: "a"}, file("a/x", content), file("lib", content), {Path: "lib/b"}}}); err != nil {
+		if err := repo.Delivery.Deliver(&changeset.Set{Entries: []changeset.Entry{{Path: "a"}, file("a/x", content), file("lib", content), {Path: "lib/b"}}}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -90,7 +90,7 @@ func TestDeliverOverwritesNothingOfThePersons(t *testing.T) {
 		".env/x": `echo key > .env`, "dist": `mkdir dist; echo mine > dist/x`} {
 		repo := begin(t, newPlace(t, false, project), "")
 		before := shell(t, repo.Dir, meanwhile+";"+fingerprint)
-		err := repo.Deliver(&changeset.Set{Entries: []changeset.Entry{file(path, "theirs"), file("z", "z")}})
+		err := repo.Delivery.Deliver(&changeset.Set{Entries: []changeset.Entry{file(path, "theirs"), file("z", "z")}})
 		if err == nil || shell(t, repo.Dir, fingerprint) != before {
 			t.Errorf("%s: overwritten or half applied: %v", path, err)
 		}
@@ -104,7 +104,7 @@ func TestDeliverGoesByWhatIsOnDisk(t *testing.T) {
 	// First half a delivery, as a crash leaves it. Then a whole one that the person has stashed.
 	for _, meanwhile := range []string{`printf 1 > a; printf 2 > n`, `git stash -qu`} {
 		shell(t, repo.Dir, meanwhile)
-		if err := repo.Deliver(change); err != nil {
+		if err := repo.Delivery.Deliver(change); err != nil {
 			t.Fatal(err)
 		}
 		if got := shell(t, repo.Dir, `cat a n z`); got != "123" {

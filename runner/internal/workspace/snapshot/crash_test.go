@@ -28,8 +28,8 @@ func newTask(t testing.TB, base, setup string) *task {
 
 // stopWatching does what the end of the worker's process would.
 func (k *task) stopWatching() {
-	if k.repo != nil && k.repo.chain != nil {
-		k.repo.chain.stopWatching()
+	if k.repo != nil && k.repo.Saves.chain != nil {
+		k.repo.Saves.chain.stopWatching()
 	}
 }
 
@@ -43,7 +43,7 @@ func (k *task) freshCopy() {
 // save returns the save's size, which is 0 if nothing has changed.
 func (k *task) save() int {
 	k.Helper()
-	save, err := k.repo.Save(k.seal)
+	save, err := k.repo.Saves.Save(k.seal)
 	if err != nil {
 		k.Fatal(err)
 	} else if save == nil {
@@ -69,7 +69,7 @@ func (k *task) restore(saves ...string) (Restored, error) {
 	if err := WriteSaves(&stream, saves); err != nil {
 		k.Fatal(err)
 	}
-	restored, _, err := k.repo.Restore(&stream)
+	restored, _, err := k.repo.Saves.Restore(&stream)
 	return restored, err
 }
 

@@ -20,6 +20,12 @@ const (
 	begunRefs = "refs/surehand/begun/"
 )
 
+// Delivery brings changes that were made elsewhere into the working files.
+type Delivery struct {
+	*view
+	repo *Repo
+}
+
 // move is one path that a delivery has to change.
 type move struct {
 	from, to item
@@ -27,10 +33,10 @@ type move struct {
 	seen fs.FileInfo
 }
 
-// Deliver brings a change that was made elsewhere into the working files. It touches neither the index nor HEAD.
+// Deliver touches neither the index nor HEAD.
 // If it fails it has changed nothing, and after a crash each file is old or new.
-func (r *Repo) Deliver(change *changeset.Set) error {
-	err := r.deliver(change)
+func (d *Delivery) Deliver(change *changeset.Set) error {
+	err := d.deliver(change)
 	// Git gives no cause when it cannot write a working file.
 	if err != nil && (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) ||
 		strings.Contains(err.Error(), "No space left") || strings.Contains(err.Error(), "unable to write")) {
@@ -39,70 +45,70 @@ func (r *Repo) Deliver(change *changeset.Set) error {
 	return err
 }
 
-func (r *Repo) deliver(change *changeset.Set) error {
-	commit, err := r.importToShadow(change)
+func (d *Delivery) deliver(change *changeset.Set) error {
+	commit, err := d.importToShadow(change)
 	if err != nil {
 		return err
 	}
-	begun, err := r.shadow.run("for-each-ref", "--format=%(objectname)", begunRefs)
+	begun, err := d.shadow.run("for-each-ref", "--format=%(objectname)", begunRefs)
 	if err != nil {
 		return err
 	}
-	moves, err := r.movesTo(commit, append(strings.Fields(begun), r.lastDelivered()))
+	moves, err := d.movesTo(commit, append(strings.Fields(begun), d.lastDelivered()))
 	if err != nil {
 		return err
 	}
 	record := func() error {
-		_, err := r.shadow.run("update-ref", deliveredRef, commit)
+		_, err := d.shadow.run("update-ref", deliveredRef, commit)
 		return err
 	}
 	if len(moves) == 0 {
 		err = record()
-	} else if _, err = r.shadow.run("update-ref", begunRefs+commit, commit); err == nil {
-		err = r.land(commit, moves, record)
+	} else if _, err = d.shadow.run("update-ref", begunRefs+commit, commit); err == nil {
+		err = d.land(commit, moves, record)
 	}
 	if err == nil {
-		r.latest = commit
-		os.RemoveAll(r.inShadow(begunRefs))
+		d.repo.latest = commit
+		os.RemoveAll(d.inShadow(begunRefs))
 	}
 	return err
 }
 
 // importToShadow first clears the locks of a git that was killed: nothing else writes the shadow's refs.
-func (r *Repo) importToShadow(change *changeset.Set) (string, error) {
-	removeNamed(r.inShadow("refs"), func(path string) bool { return strings.HasSuffix(path, ".lock") })
-	return importChange(r.shadow, r.origin.Base, change)
+func (d *Delivery) importToShadow(change *changeset.Set) (string, error) {
+	removeNamed(d.inShadow("refs"), func(path string) bool { return strings.HasSuffix(path, ".lock") })
+	return importChange(d.shadow, d.origin.Base, change)
 }
 
-func (r *Repo) lastDelivered() string {
-	if commit, err := r.shadow.run("rev-parse", "-q", "--verify", deliveredRef); err == nil {
+func (d *Delivery) lastDelivered() string {
+	if commit, err := d.shadow.run("rev-parse", "-q", "--verify", deliveredRef); err == nil {
 		return commit
 	}
-	return r.origin.Base
+	return d.origin.Base
 }
 
 // Delivered is the change that the latest delivery left in the working files.
-func (r *Repo) Delivered() (*Changes, error) { return r.changesTo(r.lastDelivered()) }
+func (d *Delivery) Delivered() (*Changes, error) { return d.repo.changesTo(d.lastDelivered()) }
 
 // movesTo works out what takes the files to commit. A file may be replaced only if it is as an earlier delivery left it,
 // or as in the base, to which the person may have put it back.
-func (r *Repo) movesTo(commit string, earlier []string) ([]move, error) {
+func (d *Delivery) movesTo(commit string, earlier []string) ([]move, error) {
 	open, due := map[string]move{}, map[string]bool{}
-	versions := slices.Compact(append(slices.Clone(earlier), r.origin.Base))
+	versions := slices.Compact(append(slices.Clone(earlier), d.origin.Base))
 	for _, version := range versions {
-		changed, err := r.shadow.diff("diff-tree", "-r", version, commit)
+		changed, err := d.shadow.diff("diff-tree", "-r", version, commit)
 		if err != nil {
 			return nil, err
 		}
 		for _, to := range changed {
-			open[to.path] = move{to: to, seen: r.lstatFile(to.path)}
+			open[to.path] = move{to: to, seen: d.work.lstatFile(to.path)}
 			due[to.path] = due[to.path] || slices.Contains(earlier, version)
 		}
 	}
 	if len(open) == 0 {
 		return nil, nil
 	}
-	sparse, err := r.outsideCone()
+	sparse, err := d.outsideCone()
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +116,7 @@ func (r *Repo) movesTo(commit string, earlier []string) ([]move, error) {
 	for _, m := range open {
 		wanted = append(wanted, m.to)
 	}
-	arrived, err := r.onDisk(wanted)
+	arrived, err := d.onDisk(wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -120,20 +126,20 @@ func (r *Repo) movesTo(commit string, earlier []string) ([]move, error) {
 		}
 	}
 	var moves []move
-	for _, version := range slices.Compact(append(versions, r.origin.Start)) {
-		olds, err := r.shadow.diff("diff-tree", "-r", commit, version)
+	for _, version := range slices.Compact(append(versions, d.origin.Start)) {
+		olds, err := d.shadow.diff("diff-tree", "-r", commit, version)
 		if err != nil {
 			return nil, err
 		}
 		olds = slices.DeleteFunc(olds, func(old item) bool { return open[old.path].to.path == "" })
-		replaceable, err := r.onDisk(olds)
+		replaceable, err := d.onDisk(olds)
 		if err != nil {
 			return nil, err
 		}
 		for _, old := range olds {
 			m := open[old.path]
 			switch m.from = old; {
-			case m.to.mode == gitlinkMode || r.isRepository(old.path):
+			case m.to.mode == gitlinkMode || d.work.isRepository(old.path):
 				continue
 			case old.mode == gitlinkMode && m.seen == nil:
 			case sparse[old.path] && (old.mode == noMode || m.to.mode == noMode):
@@ -150,23 +156,23 @@ func (r *Repo) movesTo(commit string, earlier []string) ([]move, error) {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(open)) {
-		if err := r.obstacle(open[path].to, due[path]); err != nil {
+		if err := d.obstacle(open[path].to, due[path]); err != nil {
 			return nil, err
 		}
 	}
-	return moves, r.needRoom(moves)
+	return moves, d.needRoom(moves)
 }
 
 // obstacle says why a path cannot be brought to its new state. One that is not due has been delivered, and edited since.
-func (r *Repo) obstacle(to item, due bool) error {
+func (d *Delivery) obstacle(to item, due bool) error {
 	switch {
 	case !due:
 		return nil
-	case to.mode == gitlinkMode && r.Disposable:
-		return moveSubmodule(filepath.Join(r.Dir, to.path), to.object)
+	case to.mode == gitlinkMode && d.Disposable:
+		return moveSubmodule(d.work.at(to.path), to.object)
 	case to.mode == gitlinkMode:
 		return fmt.Errorf("it moves the submodule %s to %s, and Surehand leaves your submodules alone. Check that commit out there, and resume", to.path, to.object)
-	case r.isRepository(to.path):
+	case d.work.isRepository(to.path):
 		return fmt.Errorf("it removes the submodule %s, and Surehand leaves your submodules alone. Run `git rm` on it, and resume", to.path)
 	}
 	return editedMeanwhile(to.path)
@@ -191,7 +197,7 @@ func renamedByCase(moves map[string]move, path string) bool {
 }
 
 // needRoom refuses a new path where the person has a file in the way, be it one that git ignores.
-func (r *Repo) needRoom(moves []move) error {
+func (d *Delivery) needRoom(moves []move) error {
 	deleted := map[string]bool{}
 	for _, m := range moves {
 		deleted[m.to.path] = m.to.mode == noMode
@@ -202,15 +208,15 @@ func (r *Repo) needRoom(moves []move) error {
 		}
 		inTheWay := m.to.path
 		for parent := filepath.Dir(inTheWay); parent != "."; parent = filepath.Dir(parent) {
-			if r.lstatFile(parent) != nil {
+			if d.work.lstatFile(parent) != nil {
 				inTheWay = parent
 			}
 		}
-		if inTheWay == m.to.path && !r.isFolder(inTheWay) {
+		if inTheWay == m.to.path && !d.work.isFolder(inTheWay) {
 			continue
 		}
-		err := filepath.WalkDir(filepath.Join(r.Dir, inTheWay), func(file string, found fs.DirEntry, _ error) error {
-			if path, _ := filepath.Rel(r.Dir, file); found != nil && !found.IsDir() && !deleted[path] {
+		err := filepath.WalkDir(d.work.at(inTheWay), func(file string, found fs.DirEntry, _ error) error {
+			if path, _ := filepath.Rel(d.Dir, file); found != nil && !found.IsDir() && !deleted[path] {
 				return fmt.Errorf("it would overwrite your file %s. Move that, and resume", path)
 			}
 			return nil

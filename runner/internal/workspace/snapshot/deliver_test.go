@@ -68,14 +68,14 @@ func TestWhatADeliveryLeaves(t *testing.T) {
 			set := measure(t, sandboxOf(t, repo, c.agent)).Set
 			shell(t, repo.Dir, c.meanwhile)
 			for range 2 {
-				if err := repo.Deliver(set); err != nil {
+				if err := repo.Delivery.Deliver(set); err != nil {
 					t.Fatal(err)
 				}
 			}
 			if got := strings.Join(strings.Fields(shell(t, repo.Dir, c.look+"; test ! -e "+Staging)), " "); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
-			if differ, _, err := repo.Present(set); len(differ) > 0 || err != nil {
+			if differ, _, err := repo.Delivery.Present(set); len(differ) > 0 || err != nil {
 				t.Errorf("the checkout differs from the change in %q: %v", differ, err)
 			}
 			if _, err := repo.Stored([]string{".surehand"}, true); err != nil {
@@ -105,7 +105,7 @@ func TestADeliveryThatCannotBeWholeChangesNothing(t *testing.T) {
 			repo := begin(t, newPlace(t, false, project+c.before), "")
 			set := measure(t, sandboxOf(t, repo, c.agent+"; echo z > z")).Set
 			before := shell(t, repo.Dir, c.meanwhile+"\n"+ownFiles)
-			if err := repo.Deliver(set); err == nil || !strings.Contains(err.Error(), c.want) {
+			if err := repo.Delivery.Deliver(set); err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
 			if after := shell(t, repo.Dir, ownFiles); after != before {
@@ -118,11 +118,11 @@ func TestADeliveryThatCannotBeWholeChangesNothing(t *testing.T) {
 func TestALaterChangeTakesOverAHalfMadeDelivery(t *testing.T) {
 	t.Parallel()
 	repo := begin(t, newPlace(t, false, project), "")
-	if err := repo.Deliver(&changeset.Set{Entries: []changeset.Entry{file("a", "1"), file("lib/b", "1"), file("n", "1")}}); err != nil {
+	if err := repo.Delivery.Deliver(&changeset.Set{Entries: []changeset.Entry{file("a", "1"), file("lib/b", "1"), file("n", "1")}}); err != nil {
 		t.Fatal(err)
 	}
 	shell(t, repo.Dir, `git checkout -q lib/b; cd ../shadow/refs/surehand; mkdir begun; mv delivered begun/first`)
-	if err := repo.Deliver(&changeset.Set{Entries: []changeset.Entry{file("a", "2")}}); err != nil {
+	if err := repo.Delivery.Deliver(&changeset.Set{Entries: []changeset.Entry{file("a", "2")}}); err != nil {
 		t.Fatal(err)
 	}
 	if got := shell(t, repo.Dir, `cat a lib/b; ls`); got != "2b\na\nlib" {
@@ -134,11 +134,11 @@ func TestPresentAddsThePersonsEdits(t *testing.T) {
 	t.Parallel()
 	repo := begin(t, newPlace(t, false, project), "")
 	set := measure(t, sandboxOf(t, repo, `echo 1 > a; mkdir dist; echo 2 > dist/x; git add -f dist`)).Set
-	if err := repo.Deliver(set); err != nil {
+	if err := repo.Delivery.Deliver(set); err != nil {
 		t.Fatal(err)
 	}
 	shell(t, repo.Dir, `rm lib/b; echo mine > u; echo key > .env`)
-	differ, present, err := repo.Present(set)
+	differ, present, err := repo.Delivery.Present(set)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -152,7 +152,7 @@ func TestWorkInsideASubmoduleIsKeptAsAPatch(t *testing.T) {
 	for agent, want := range map[string]string{`echo 3 > sub/s`: "3", `cd sub; echo 4 > s; git commit -qam 4`: "4", `git -C sub checkout -q HEAD~`: ""} {
 		repo := begin(t, newPlace(t, false, project+submodule), "")
 		var patch strings.Builder
-		if err := sandboxOf(t, repo, agent).SubmodulePatch(&patch); err != nil || (patch.Len() == 0) != (want == "") {
+		if err := sandboxOf(t, repo, agent).Submodules.Patch(&patch); err != nil || (patch.Len() == 0) != (want == "") {
 			t.Fatalf("%s gives the patch %q: %v", agent, &patch, err)
 		}
 		if want != "" {
@@ -184,7 +184,7 @@ func TestAShedShadowKeepsOnlyWhatTheChangeReplaced(t *testing.T) {
 				repo = begin(t, place, "")
 				changes := measure(t, repo)
 				changes.LeftOut = nil
-				if got, delivered := describe(changes), describe(must(repo.Delivered())); got != "a=1 dist/x=x -g n=n" || delivered != got {
+				if got, delivered := describe(changes), describe(must(repo.Delivery.Delivered())); got != "a=1 dist/x=x -g n=n" || delivered != got {
 					t.Errorf("after %q the change is %q, and %q is delivered", between, got, delivered)
 				}
 				if old := must(repo.Stored([]string{"a"}, false)); string(old[0].Data) != "draft\n" {

@@ -31,12 +31,12 @@ func inGitDir(path string) bool { return path == gitFolder || strings.HasPrefix(
 
 // lookAtGit keeps the agent's own git state. All but the objects and the index is small files, and those are kept
 // as they are, which covers whatever git is in the middle of.
-func (r *Repo) lookAtGit(now *point) error {
-	c := r.chain
+func (sv *Saves) lookAtGit(now *point) error {
+	c := sv.chain
 	if c.gitElsewhere {
 		return nil
 	}
-	if !r.isFolder(gitFolder) {
+	if !sv.work.isFolder(gitFolder) {
 		now.git, c.index = overlay{gitFolder: textLayer(kindGone, "")}, indexReading{}
 		return nil
 	}
@@ -44,9 +44,9 @@ func (r *Repo) lookAtGit(now *point) error {
 	if untouched {
 		previous = c.opened
 	}
-	files, unkept, err := r.lookAtGitFiles(previous)
+	files, unkept, err := sv.work.lookAtGitFiles(previous)
 	if err == nil {
-		err = r.readIndex(files)
+		err = sv.readIndex(files)
 	}
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (r *Repo) lookAtGit(now *point) error {
 	}
 	if now.git = maps.Clone(files); untouched {
 		// No earlier save holds a beginning to append to.
-		if now.git, _, err = r.lookAtGitFiles(nil); err != nil {
+		if now.git, _, err = sv.work.lookAtGitFiles(nil); err != nil {
 			return err
 		}
 	}
@@ -67,13 +67,13 @@ func (r *Repo) lookAtGit(now *point) error {
 	return nil
 }
 
-func (r *Repo) lookAtGitFiles(previous overlay) (files overlay, unkept map[string]bool, err error) {
-	paths, unkept := r.listGitFiles()
-	paths, tooLarge := r.withinBudget(paths, maxGitFileBytes)
+func (d workdir) lookAtGitFiles(previous overlay) (files overlay, unkept map[string]bool, err error) {
+	paths, unkept := d.listGitFiles()
+	paths, tooLarge := d.withinBudget(paths, maxGitFileBytes)
 	maps.Copy(unkept, setOf(tooLarge))
 	files = make(overlay, len(paths))
 	for _, path := range paths {
-		if files[path], err = r.look(path, previous[path]); err != nil {
+		if files[path], err = d.look(path, previous[path]); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -81,10 +81,10 @@ func (r *Repo) lookAtGitFiles(previous overlay) (files overlay, unkept map[strin
 }
 
 // listGitFiles passes over locks, which belong to a process that a restore will not have.
-func (r *Repo) listGitFiles() (paths []string, unkept map[string]bool) {
+func (d workdir) listGitFiles() (paths []string, unkept map[string]bool) {
 	unkept = map[string]bool{}
-	_ = filepath.WalkDir(filepath.Join(r.Dir, gitFolder), func(file string, entry fs.DirEntry, err error) error {
-		path, _ := filepath.Rel(r.Dir, file)
+	_ = filepath.WalkDir(d.at(gitFolder), func(file string, entry fs.DirEntry, err error) error {
+		path, _ := filepath.Rel(string(d), file)
 		name := strings.TrimPrefix(path, gitFolder+"/")
 		switch {
 		case path == gitFolder:

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,8 +35,8 @@ type indexStamp struct {
 	checksum [20]byte
 }
 
-func (r *Repo) indexStamp() (s indexStamp) {
-	file, err := os.OpenFile(filepath.Join(r.Dir, indexPath), os.O_RDONLY|unix.O_NONBLOCK, 0)
+func (d workdir) indexStamp() (s indexStamp) {
+	file, err := os.OpenFile(d.at(indexPath), os.O_RDONLY|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return s
 	}
@@ -50,25 +49,25 @@ func (r *Repo) indexStamp() (s indexStamp) {
 	return s
 }
 
-func (r *Repo) readIndex(files overlay) error {
-	c, now := r.chain, indexReading{stamp: r.indexStamp(), files: files}
+func (sv *Saves) readIndex(files overlay) error {
+	c, now := sv.chain, indexReading{stamp: sv.work.indexStamp(), files: files}
 	if c.index.files == nil {
 		c.index.files = c.opened
 	}
 	if c.index.sound && c.index.stamp == now.stamp && c.index.files.same(files) {
 		return nil
 	}
-	base, err := r.baseIndex()
+	base, err := sv.baseIndex()
 	if err != nil {
 		return err
 	}
-	listing, err := r.own.run("ls-files", "-z", "-v", "--stage")
+	listing, err := sv.own.run("ls-files", "-z", "-v", "--stage")
 	if err != nil && !gitRefused(err) {
 		return err
 	}
 	var hasBase bool
-	if now.staged, hasBase = r.staged(); !hasBase {
-		_, err := r.own.run("cat-file", "-e", cmp.Or(r.origin.Head, emptyTree))
+	if now.staged, hasBase = sv.staged(); !hasBase {
+		_, err := sv.own.run("cat-file", "-e", cmp.Or(sv.origin.Head, emptyTree))
 		hasBase = err == nil
 	}
 	// A repository that was made again may have longer object names.
@@ -84,15 +83,15 @@ func (r *Repo) readIndex(files overlay) error {
 	}
 	if present {
 		now.entries = indexDifference(base, listing)
-		r.markIntents(now.entries)
+		sv.markIntents(now.entries)
 	}
 	c.index = now
 	return nil
 }
 
-func (r *Repo) baseIndex() (string, error) {
-	if r.chain.baseIndex == nil {
-		items, err := r.shadow.list(cmp.Or(r.origin.Head, emptyTree))
+func (sv *Saves) baseIndex() (string, error) {
+	if sv.chain.baseIndex == nil {
+		items, err := sv.shadow.list(cmp.Or(sv.origin.Head, emptyTree))
 		if err != nil {
 			return "", err
 		}
@@ -100,9 +99,9 @@ func (r *Repo) baseIndex() (string, error) {
 		for _, entry := range items {
 			listing.WriteString("H " + entry.mode + " " + entry.object + " 0\t" + entry.path + "\x00")
 		}
-		r.chain.baseIndex = new(listing.String())
+		sv.chain.baseIndex = new(listing.String())
 	}
-	return *r.chain.baseIndex, nil
+	return *sv.chain.baseIndex, nil
 }
 
 // indexDifference walks two listings, which git has sorted by path.
@@ -143,10 +142,10 @@ func stagedLayer(lines string) layer {
 }
 
 // markIntents tells a file that is yet to be added from an empty one. They are listed alike.
-func (r *Repo) markIntents(entries overlay) {
+func (sv *Saves) markIntents(entries overlay) {
 	for _, entry := range entries {
 		if slices.Contains(entry.objects, emptyBlob) {
-			intended, _ := r.own.run("diff-files", "-z", "--name-only", "--diff-filter=A") // without an answer, they count as empty
+			intended, _ := sv.own.run("diff-files", "-z", "--name-only", "--diff-filter=A") // without an answer, they count as empty
 			for _, path := range splitNUL(intended) {
 				if entry := entries[stagedPrefix+path]; entry.text != "" {
 					entries[stagedPrefix+path] = stagedLayer(intentTag + entry.text[1:])
@@ -158,7 +157,7 @@ func (r *Repo) markIntents(entries overlay) {
 }
 
 // restoreIndex needs the working files in place, and git's config still that of the fresh copy.
-func (r *Repo) restoreIndex(git overlay) error {
+func (sv *Saves) restoreIndex(git overlay) error {
 	var removals, additions, intended, assumed, skipped []string
 	for key, entry := range git {
 		path, staged := strings.CutPrefix(key, stagedPrefix)
@@ -168,7 +167,7 @@ func (r *Repo) restoreIndex(git overlay) error {
 		removals = append(removals, deletion(path).indexInfo())
 		for line := range strings.Lines(entry.text) {
 			tag, info, _ := strings.Cut(strings.TrimSpace(line), " ")
-			if _, err := os.Lstat(filepath.Join(r.Dir, path)); tag == intentTag {
+			if _, err := os.Lstat(sv.work.at(path)); tag == intentTag {
 				if err == nil {
 					intended = append(intended, path)
 				}
@@ -186,7 +185,7 @@ func (r *Repo) restoreIndex(git overlay) error {
 	// Git shifts its list for each entry, unless removals go from the end and additions to the end.
 	slices.SortFunc(removals, func(a, b string) int { return strings.Compare(b, a) })
 	slices.SortFunc(additions, func(a, b string) int { return strings.Compare(a[strings.Index(a, "\t"):], b[strings.Index(b, "\t"):]) })
-	_, err := r.own.run("read-tree", "--reset", cmp.Or(r.origin.Head, emptyTree))
+	_, err := sv.own.run("read-tree", "--reset", cmp.Or(sv.origin.Head, emptyTree))
 	for _, step := range []struct{ input, args []string }{
 		{append(removals, additions...), []string{"update-index", "-z", "--index-info"}},
 		{assumed, []string{"update-index", "--assume-unchanged", "-z", "--stdin"}},
@@ -194,7 +193,7 @@ func (r *Repo) restoreIndex(git overlay) error {
 		{intended, []string{"--literal-pathspecs", "add", "-Nf", "--pathspec-from-file=-", "--pathspec-file-nul"}},
 	} {
 		if err == nil && len(step.input) > 0 {
-			_, err = r.own.feed(joinNUL(step.input), step.args...)
+			_, err = sv.own.feed(joinNUL(step.input), step.args...)
 		}
 	}
 	return err

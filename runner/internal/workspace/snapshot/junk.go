@@ -34,7 +34,7 @@ func matchesAny(patterns []string, name string) bool {
 
 // junkFinder returns a function that gives the junk file or folder that an untracked path belongs to, or "".
 // What the base itself tracks is no junk, whatever its name.
-func (r *Repo) junkFinder() func(string) string {
+func (sc *scanner) junkFinder() func(string) string {
 	verdicts := map[string]bool{}
 	return func(untracked string) string {
 		prefix := ""
@@ -42,7 +42,7 @@ func (r *Repo) junkFinder() func(string) string {
 			prefix += part
 			junk, known := verdicts[prefix]
 			if !known {
-				junk = r.isJunk(strings.TrimSuffix(prefix, "/"))
+				junk = sc.isJunk(strings.TrimSuffix(prefix, "/"))
 				verdicts[prefix] = junk
 			}
 			if junk {
@@ -53,18 +53,18 @@ func (r *Repo) junkFinder() func(string) string {
 	}
 }
 
-func (r *Repo) isJunk(name string) bool {
+func (sc *scanner) isJunk(name string) bool {
 	built := slices.ContainsFunc(buildFolders[path.Base(name)], func(manifest string) bool {
-		_, err := os.Stat(filepath.Join(r.Dir, path.Dir(name), manifest))
+		_, err := os.Stat(filepath.Join(sc.Dir, path.Dir(name), manifest))
 		return err == nil
 	})
 	if !built && !IsCache(name) && !matchesAny(installs, path.Base(name)) {
 		return false
 	}
-	object := r.origin.Base + ":" + name
-	if _, known := r.inBase[object]; !known {
-		_, err := r.shadow.run("rev-parse", "-q", "--verify", object)
-		r.inBase[object] = err == nil
+	object := sc.origin.Base + ":" + name
+	if _, known := sc.inBase[object]; !known {
+		_, err := sc.shadow.run("rev-parse", "-q", "--verify", object)
+		sc.inBase[object] = err == nil
 	}
-	return !r.inBase[object] || r.origin.Base == ""
+	return !sc.inBase[object] || sc.origin.Base == ""
 }

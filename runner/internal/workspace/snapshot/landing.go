@@ -24,14 +24,14 @@ const maxCRLFBytes = 8 << 20
 
 // landing renames staged files into a workspace, and can take each step back.
 type landing struct {
-	repo    *Repo
+	*view
 	staging string
 	undo    []func() error
 }
 
 // land writes every new file in full before it touches an old one. If a step or record fails, all are taken back.
-func (r *Repo) land(commit string, moves []move, record func() error) error {
-	l := &landing{repo: r, staging: filepath.Join(r.Dir, Staging)}
+func (d *Delivery) land(commit string, moves []move, record func() error) error {
+	l := &landing{view: d.view, staging: d.work.at(Staging)}
 	defer os.RemoveAll(l.staging)
 	err := l.stage(commit, moves)
 	failpoint.ReachWithParent("staged", 0)
@@ -65,11 +65,11 @@ func (m move) rank() int {
 	return 2
 }
 
-func (l *landing) staged(path string) string { return filepath.Join(l.staging, "new", path) }
+func (l *landing) newFile(path string) string { return filepath.Join(l.staging, "new", path) }
 
 // stage has git write the files, which applies the person's line ends and filters.
 func (l *landing) stage(commit string, moves []move) error {
-	if err := errors.Join(os.RemoveAll(l.staging), os.MkdirAll(l.staged(""), 0o700)); err != nil {
+	if err := errors.Join(os.RemoveAll(l.staging), os.MkdirAll(l.newFile(""), 0o700)); err != nil {
 		return err
 	}
 	// What a crash leaves here must not get committed.
@@ -85,8 +85,8 @@ func (l *landing) stage(commit string, moves []move) error {
 			paths = append(paths, m.to.path)
 		}
 	}
-	scratch := l.repo.emptyIndex().with("GIT_WORK_TREE=" + l.staged(""))
-	scratch.dir = l.staged("")
+	scratch := l.emptyIndex().with("GIT_WORK_TREE=" + l.newFile(""))
+	scratch.dir = l.newFile("")
 	if _, err := scratch.run("read-tree", commit); err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (l *landing) stage(commit string, moves []move) error {
 		if m.to.mode == noMode {
 			continue
 		}
-		if err := errors.Join(l.keepCRLF(m), finishStaged(l.staged(m.to.path), old, m.to.mode)); err != nil {
+		if err := errors.Join(l.keepCRLF(m), finishStaged(l.newFile(m.to.path), old, m.to.mode)); err != nil {
 			return err
 		}
 	}
@@ -118,20 +118,20 @@ func (l *landing) keepCRLF(m move) error {
 		return nil
 	}
 	lf, crlf := []byte("\n"), []byte("\r\n")
-	old, whole, err := files.Head(filepath.Join(l.repo.Dir, m.to.path), maxCRLFBytes)
+	old, whole, err := files.Head(l.work.at(m.to.path), maxCRLFBytes)
 	lines := bytes.Count(old, crlf)
 	if err != nil || !whole || lines == 0 || lines != bytes.Count(old, lf) {
 		return err
 	}
-	stored, err := l.repo.sizes([]item{m.from})
+	stored, err := l.shadow.sizes([]item{m.from})
 	if err != nil || stored[0] != int64(len(old)-lines) {
 		return err
 	}
-	content, err := os.ReadFile(l.staged(m.to.path))
+	content, err := os.ReadFile(l.newFile(m.to.path))
 	if err != nil || bytes.ContainsAny(content, "\r\x00") {
 		return err
 	}
-	return os.WriteFile(l.staged(m.to.path), bytes.ReplaceAll(content, lf, crlf), 0o600)
+	return os.WriteFile(l.newFile(m.to.path), bytes.ReplaceAll(content, lf, crlf), 0o600)
 }
 
 // finishStaged gives a file the owner and permissions of the one that it succeeds, and syncs it.
@@ -158,8 +158,8 @@ func finishStaged(path string, old move, gitMode string) error {
 }
 
 func (l *landing) apply(m move, aside string) error {
-	path := filepath.Join(l.repo.Dir, m.to.path)
-	if !unchanged(m.seen, l.repo.lstatFile(m.to.path)) {
+	path := l.work.at(m.to.path)
+	if !unchanged(m.seen, l.work.lstatFile(m.to.path)) {
 		return editedMeanwhile(m.to.path)
 	}
 	switch {
@@ -167,12 +167,12 @@ func (l *landing) apply(m move, aside string) error {
 		return l.rename(path, aside)
 	case m.seen != nil:
 		linked := os.Link(path, aside) == nil // not every disk has hard links
-		err := os.Rename(l.staged(m.to.path), path)
+		err := os.Rename(l.newFile(m.to.path), path)
 		if err == nil && linked {
 			l.undo = append(l.undo, func() error { return os.Rename(aside, path) })
 		}
 		return err
-	case l.repo.isFolder(m.to.path): // it holds no file any more
+	case l.work.isFolder(m.to.path): // it holds no file any more
 		if err := l.rename(path, aside); err != nil {
 			return err
 		}
@@ -180,7 +180,7 @@ func (l *landing) apply(m move, aside string) error {
 	if err := l.makeFolder(filepath.Dir(m.to.path)); err != nil {
 		return err
 	}
-	return l.rename(l.staged(m.to.path), path)
+	return l.rename(l.newFile(m.to.path), path)
 }
 
 func unchanged(before, now fs.FileInfo) bool {
@@ -202,10 +202,10 @@ func (l *landing) makeFolder(folder string) error {
 	if folder == "." {
 		return nil
 	}
-	if err := l.makeFolder(filepath.Dir(folder)); err != nil || l.repo.isFolder(folder) {
+	if err := l.makeFolder(filepath.Dir(folder)); err != nil || l.work.isFolder(folder) {
 		return err
 	}
-	path := filepath.Join(l.repo.Dir, folder)
+	path := l.work.at(folder)
 	err := os.Mkdir(path, 0o777)
 	if err == nil {
 		l.undo = append(l.undo, func() error { return os.Remove(path) })
@@ -218,7 +218,7 @@ func (l *landing) sync(moves []move) {
 	for _, m := range moves {
 		for folder := filepath.Dir(m.to.path); !synced[folder]; folder = filepath.Dir(folder) {
 			synced[folder] = true
-			if opened, err := os.Open(filepath.Join(l.repo.Dir, folder) + "/"); err == nil {
+			if opened, err := os.Open(l.work.at(folder) + "/"); err == nil {
 				_ = opened.Sync() // not every disk can sync a folder
 				opened.Close()
 			}
@@ -230,8 +230,8 @@ func (l *landing) sync(moves []move) {
 func (l *landing) removeEmptied(moves []move) {
 	for _, m := range moves {
 		for folder := filepath.Dir(m.to.path); m.to.mode == noMode && folder != "."; folder = filepath.Dir(folder) {
-			if l.repo.isRealFolder(folder) {
-				os.Remove(filepath.Join(l.repo.Dir, folder))
+			if l.work.isRealFolder(folder) {
+				os.Remove(l.work.at(folder))
 			}
 		}
 	}

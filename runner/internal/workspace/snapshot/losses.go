@@ -77,10 +77,10 @@ func (l losses) write(w *saveWriter, atStart []string) {
 }
 
 // withinBudget keeps the smallest files, so that a few large ones cannot cost the rest.
-func (r *Repo) withinBudget(paths []string, budget int64) (kept, tooLarge []string) {
+func (d workdir) withinBudget(paths []string, budget int64) (kept, tooLarge []string) {
 	sizes := make(map[string]int64, len(paths))
 	for _, path := range paths {
-		sizes[path] = r.sizeOf(path)
+		sizes[path] = d.sizeOf(path)
 	}
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), strings.Compare(a, b)) })
 	for i, path := range paths {

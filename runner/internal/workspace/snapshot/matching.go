@@ -9,7 +9,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
-// listing is what a hold wants of one folder. It stands while the folder keeps its stamp, since a name cannot come
+// listing is what is protected in one folder. It stands while the folder keeps its stamp, since a name cannot come
 // or go without changing that.
 type listing struct {
 	stamp   stamp
@@ -19,8 +19,8 @@ type listing struct {
 
 // matching lists all but folders, and follows no link. It passes over .git, and over caches and installed packages
 // that no pattern names, since running a test writes those.
-func (r *Repo) matching(h *hold) (paths []string) {
-	root := files.Resolve(r.Dir)
+func (p *Protection) matching(set *keptSet) (paths []string) {
+	root := files.Resolve(p.Dir)
 	var visit func(folder string, known *listing)
 	visit = func(folder string, known *listing) {
 		var status unix.Stat_t
@@ -29,7 +29,7 @@ func (r *Repo) matching(h *hold) (paths []string) {
 		}
 		if now := stampOf(&status); now != known.stamp {
 			settled := now.settled() // asked first, since a name may come while the folder is being listed
-			if whole := r.relist(known, h.globs, root, folder); whole && settled {
+			if whole := p.relist(known, set.globs, root, folder); whole && settled {
 				known.stamp = now
 			}
 		}
@@ -38,19 +38,19 @@ func (r *Repo) matching(h *hold) (paths []string) {
 			visit(path, inner)
 		}
 	}
-	visit("", &h.listed)
+	visit("", &set.listed)
 	return paths
 }
 
 // relist takes what cannot be listed for gone.
-func (r *Repo) relist(known *listing, globs Globs, root, folder string) (whole bool) {
+func (p *Protection) relist(known *listing, globs Globs, root, folder string) (whole bool) {
 	entries, err := os.ReadDir(filepath.Join(root, folder))
 	now := listing{folders: map[string]*listing{}}
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		wanted := entry.Name() != gitFolder && (entry.IsDir() && globs.reach(path) || !entry.IsDir() && globs.Match(path))
 		switch {
-		case !wanted || !globs.spell(entry.Name()) && r.isJunk(path):
+		case !wanted || !globs.spell(entry.Name()) && p.scanner.isJunk(path):
 		case !entry.IsDir():
 			now.files = append(now.files, path)
 		case known.folders[path] != nil:

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,50 +43,50 @@ func objectsNamed(path string, content io.ReadSeeker, newFrom int64) (names []st
 }
 
 // tips lists the objects that refs, the index and any merge or rebase name, and the first HEAD.
-func (r *Repo) tips(git overlay) (names []string) {
+func (sv *Saves) tips(git overlay) (names []string) {
 	for path, entry := range git {
 		if !isLog(path) {
 			names = append(names, entry.objects...)
 		}
 	}
 	if _, binaryRefs := git[gitFolder+"/reftable/tables.list"]; binaryRefs {
-		refs, _ := r.own.run("rev-parse", "--all") // a broken repository names nothing
-		logged, _ := r.own.run("rev-list", "--no-walk", "--all", "--reflog")
+		refs, _ := sv.own.run("rev-parse", "--all") // a broken repository names nothing
+		logged, _ := sv.own.run("rev-list", "--no-walk", "--all", "--reflog")
 		names = append(names, strings.Fields(refs+"\n"+logged)...)
 	}
-	if r.origin.Head != "" {
-		names = append(names, r.origin.Head)
+	if sv.origin.Head != "" {
+		names = append(names, sv.origin.Head)
 	}
 	return names
 }
 
 // writeObjects adds a thin pack of what has come within reach since the last save. Going by reach, and not by
 // the files in .git/objects, makes `git gc` and a repository that was made again cost nothing.
-func (r *Repo) writeObjects(w *saveWriter, now *point) error {
-	last, tips := r.chain.last, setOf(r.tips(now.git))
+func (sv *Saves) writeObjects(w *saveWriter, now *point) error {
+	last, tips := sv.chain.last, setOf(sv.tips(now.git))
 	named := maps.Clone(tips)
 	for path, entry := range now.git {
 		if isLog(path) && entry.state != last.git[path].state {
 			maps.Copy(named, setOf(entry.objects))
 		}
 	}
-	if maps.DeleteFunc(named, func(name string, _ bool) bool { return last.held[name] }); len(named) == 0 {
+	if maps.DeleteFunc(named, func(name string, _ bool) bool { return last.objects[name] }); len(named) == 0 {
 		return nil
 	}
-	asked := slices.Concat(slices.Sorted(maps.Keys(named)), slices.Collect(maps.Keys(last.held)))
-	if r.origin.Head != "" {
-		asked = append(asked, r.origin.Head+"^{tree}") // a history that was made again has the same files
+	asked := slices.Concat(slices.Sorted(maps.Keys(named)), slices.Collect(maps.Keys(last.objects)))
+	if sv.origin.Head != "" {
+		asked = append(asked, sv.origin.Head+"^{tree}") // a history that was made again has the same files
 	}
 	// The shadow reads the objects, so that nothing depends on the agent's config or refs.
-	both := r.shadow.with("GIT_ALTERNATE_OBJECT_DIRECTORIES="+quote(filepath.Join(r.Dir, objectsPath)),
-		"GIT_SHALLOW_FILE="+filepath.Join(r.Dir, shallowPath), "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.bigFileThreshold", "GIT_CONFIG_VALUE_0=16m")
+	both := sv.shadow.with("GIT_ALTERNATE_OBJECT_DIRECTORIES="+quote(sv.work.at(objectsPath)),
+		"GIT_SHALLOW_FILE="+sv.work.at(shallowPath), "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.bigFileThreshold", "GIT_CONFIG_VALUE_0=16m")
 	found, err := both.feed(strings.Join(asked, "\n")+"\n", "cat-file", "--batch-check=%(objectname) %(objectsize)")
 	if err != nil {
 		return unlessRefused(err)
 	}
 	for _, limit := range []int64{changeset.MaxFileBytes, smallBlobBytes} {
 		var request strings.Builder
-		held := map[string]bool{}
+		objects := map[string]bool{}
 		for i, line := range strings.Split(found, "\n") {
 			var name string
 			var size int64
@@ -99,11 +98,11 @@ func (r *Repo) writeObjects(w *saveWriter, now *point) error {
 			}
 			request.WriteString(name + "\n")
 			if tips[name] {
-				held[name] = true
+				objects[name] = true
 			}
 		}
-		if err = r.writePack(w, both, request.String(), limit); err == nil {
-			now.held = held
+		if err = sv.writePack(w, both, request.String(), limit); err == nil {
+			now.objects = objects
 		}
 		if err != errPackTooLarge {
 			return unlessRefused(err)
@@ -130,8 +129,8 @@ func (p *packFile) Write(data []byte) (n int, _ error) {
 	return n, p.err
 }
 
-func (r *Repo) writePack(w *saveWriter, g git, request string, blobLimit int64) error {
-	file, err := r.tempFile()
+func (sv *Saves) writePack(w *saveWriter, g git, request string, blobLimit int64) error {
+	file, err := sv.tempFile()
 	if err != nil {
 		return err
 	}
@@ -139,7 +138,7 @@ func (r *Repo) writePack(w *saveWriter, g git, request string, blobLimit int64) 
 	pack := &packFile{file: file}
 	args := []string{"pack-objects", "-q", "--stdout", "--revs", "--thin", "--delta-base-offset", "--missing=allow-any",
 		fmt.Sprint("--filter=blob:limit=", blobLimit+1)}
-	if strings.Contains(r.chain.index.condition, gitWithoutBase) {
+	if strings.Contains(sv.chain.index.condition, gitWithoutBase) {
 		args = append(args, "--shallow") // makes deltas against the base although it is no parent
 	}
 	_, err = g.stream(strings.NewReader(request), pack, args...)

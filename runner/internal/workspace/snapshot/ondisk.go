@@ -1,9 +1,6 @@
 package snapshot
 
 import (
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,25 +9,25 @@ import (
 
 // Present compares the working files with the base plus change, and lists the paths that differ.
 // If there are any, it also returns the change that gives the files as they are.
-func (r *Repo) Present(change *changeset.Set) (differ []string, _ *Changes, err error) {
-	commit, err := r.importToShadow(change)
+func (d *Delivery) Present(change *changeset.Set) (differ []string, _ *Changes, err error) {
+	commit, err := d.importToShadow(change)
 	if err != nil {
 		return nil, nil, err
 	}
-	now, _, err := r.capture()
+	now, _, err := d.repo.capture()
 	if err != nil {
 		return nil, nil, err
 	}
-	expected, err := r.shadow.diff("diff-tree", "-r", now, commit)
+	expected, err := d.shadow.diff("diff-tree", "-r", now, commit)
 	if err != nil || len(expected) == 0 {
 		return nil, nil, err
 	}
 	// A capture misses a delivered file that git ignores here.
-	same, err := r.onDisk(expected)
+	same, err := d.onDisk(expected)
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := r.shadow.diff("diff-tree", "-r", commit, now)
+	found, err := d.shadow.diff("diff-tree", "-r", commit, now)
 	found = slices.DeleteFunc(found, func(entry item) bool { return same[entry.path] })
 	if err != nil || len(found) == 0 {
 		return nil, nil, err
@@ -38,26 +35,26 @@ func (r *Repo) Present(change *changeset.Set) (differ []string, _ *Changes, err 
 	for _, entry := range found {
 		differ = append(differ, entry.path)
 	}
-	present, err := r.commitOnto(commit, found)
+	present, err := d.repo.commitOnto(commit, found)
 	if err != nil {
 		return nil, nil, err
 	}
-	changes, err := r.changesTo(present)
+	changes, err := d.repo.changesTo(present)
 	return differ, changes, err
 }
 
 // onDisk returns the paths of the items that the working files agree with, line ends and filters allowed for.
-func (r *Repo) onDisk(items []item) (map[string]bool, error) {
+func (d *Delivery) onDisk(items []item) (map[string]bool, error) {
 	same := map[string]bool{}
 	var blobs []item
 	for _, entry := range items {
 		switch {
 		case entry.mode == gitlinkMode:
-			if head, _ := repoAt(filepath.Join(r.Dir, entry.path)).run("rev-parse", "HEAD"); head == entry.object {
+			if head, _ := repoAt(d.work.at(entry.path)).run("rev-parse", "HEAD"); head == entry.object {
 				same[entry.path] = true
 			}
-		case r.lstatFile(entry.path) == nil:
-			if entry.mode == noMode && !r.isRepository(entry.path) {
+		case d.work.lstatFile(entry.path) == nil:
+			if entry.mode == noMode && !d.work.isRepository(entry.path) {
 				same[entry.path] = true
 			}
 		case entry.isBlob():
@@ -67,7 +64,7 @@ func (r *Repo) onDisk(items []item) (map[string]bool, error) {
 	if len(blobs) == 0 {
 		return same, nil
 	}
-	scratch := r.emptyIndex()
+	scratch := d.emptyIndex()
 	if err := scratch.put(blobs); err != nil {
 		return nil, err
 	}
@@ -82,32 +79,13 @@ func (r *Repo) onDisk(items []item) (map[string]bool, error) {
 }
 
 // outsideCone lists the files that a sparse checkout tracks, and has not put on disk.
-func (r *Repo) outsideCone() (map[string]bool, error) {
-	output, err := r.own.run("ls-files", "-t", "-z")
+func (d *Delivery) outsideCone() (map[string]bool, error) {
+	output, err := d.own.run("ls-files", "-t", "-z")
 	paths := map[string]bool{}
 	for _, record := range splitNUL(output) {
-		if path, skipped := strings.CutPrefix(record, "S "); skipped && r.lstatFile(path) == nil {
+		if path, skipped := strings.CutPrefix(record, "S "); skipped && d.work.lstatFile(path) == nil {
 			paths[path] = true
 		}
 	}
 	return paths, err
-}
-
-// lstatFile returns nil for a folder, and for a path that is missing or lies beyond a link.
-func (r *Repo) lstatFile(path string) fs.FileInfo {
-	info, err := os.Lstat(filepath.Join(r.Dir, path))
-	if err != nil || info.IsDir() || !r.isRealFolder(filepath.Dir(path)) {
-		return nil
-	}
-	return info
-}
-
-// isRealFolder reports whether path is a folder that no link leads to.
-func (r *Repo) isRealFolder(path string) bool {
-	return path == "." || r.isFolder(path) && r.isRealFolder(filepath.Dir(path))
-}
-
-func (r *Repo) isRepository(path string) bool {
-	_, err := os.Lstat(filepath.Join(r.Dir, path, gitFolder))
-	return err == nil && r.isFolder(path)
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -61,9 +60,9 @@ func (o overlay) same(other overlay) bool {
 }
 
 // look describes what is at path now. Anything but a file or a link counts as gone, as it does for git.
-func (r *Repo) look(path string, previous layer) (layer, error) {
+func (d workdir) look(path string, previous layer) (layer, error) {
 	var status unix.Stat_t
-	file := filepath.Join(r.Dir, path)
+	file := d.at(path)
 	switch err := unix.Lstat(file, &status); {
 	case err != nil && err != unix.ENOENT && err != unix.ENOTDIR:
 		return layer{}, &fs.PathError{Op: "lstat", Path: path, Err: err}
@@ -74,14 +73,14 @@ func (r *Repo) look(path string, previous layer) (layer, error) {
 		return textLayer(kindGone, ""), nil
 	case stampOf(&status) == previous.stamp:
 		return previous, nil
-	case status.Size > maxHeldBytes: // neither a hold nor a save keeps one so large
+	case status.Size > maxProtectedBytes: // neither protection nor a save keeps one so large
 		return layer{}, &fs.PathError{Op: "read", Path: path, Err: unix.EFBIG}
 	}
 	now := layer{state: state{kind: kindFile, mode: fs.FileMode(status.Mode) & fs.ModePerm}}
 	if stampOf(&status).settled() {
 		now.stamp = stampOf(&status)
 	}
-	content, err := r.openKept(path)
+	content, err := d.openSaved(path)
 	if err != nil {
 		return layer{}, err
 	}
@@ -102,9 +101,9 @@ func (r *Repo) look(path string, previous layer) (layer, error) {
 	return now, err
 }
 
-// openKept opens what a save keeps of a file.
-func (r *Repo) openKept(path string) (io.ReadSeekCloser, error) {
-	file, err := os.OpenFile(filepath.Join(r.Dir, path), os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
+// openSaved opens what a save keeps of a file.
+func (d workdir) openSaved(path string) (io.ReadSeekCloser, error) {
+	file, err := os.OpenFile(d.at(path), os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
 	if err != nil || !strings.HasPrefix(path, gitFolder+"/config") {
 		return file, err
 	}
@@ -113,7 +112,7 @@ func (r *Repo) openKept(path string) (io.ReadSeekCloser, error) {
 }
 
 // writeDifference adds the records that turn before into after.
-func (r *Repo) writeDifference(w *saveWriter, before, after overlay) error {
+func (d workdir) writeDifference(w *saveWriter, before, after overlay) error {
 	for _, path := range slices.Sorted(maps.Keys(before)) {
 		if _, kept := after[path]; !kept {
 			w.addText(kindForget, path, "")
@@ -125,7 +124,7 @@ func (r *Repo) writeDifference(w *saveWriter, before, after overlay) error {
 		case now.kind != kindFile:
 			w.addText(now.kind, path, now.text)
 		default:
-			if err := r.writeFile(w, path, now); err != nil {
+			if err := d.writeFile(w, path, now); err != nil {
 				return err
 			}
 		}
@@ -133,8 +132,8 @@ func (r *Repo) writeDifference(w *saveWriter, before, after overlay) error {
 	return nil
 }
 
-func (r *Repo) writeFile(w *saveWriter, path string, file layer) error {
-	content, err := r.openKept(path)
+func (d workdir) writeFile(w *saveWriter, path string, file layer) error {
+	content, err := d.openSaved(path)
 	if err != nil {
 		return err
 	}

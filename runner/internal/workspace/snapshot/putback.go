@@ -14,34 +14,34 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
-// Displaced is the folder in the shadow that keeps what a hold overwrote in a person's checkout: it may have been theirs.
+// Displaced is the folder in the shadow that keeps what protection overwrote in a person's checkout: it may have been theirs.
 const Displaced = "displaced"
 
 // putBack returns the paths that differed, in order.
-func (r *Repo) putBack(h *hold) (paths []string, err error) {
-	root, err := os.OpenRoot(r.Dir)
+func (p *Protection) putBack(set *keptSet) (paths []string, err error) {
+	root, err := os.OpenRoot(p.Dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	for _, folder := range slices.Sorted(maps.Keys(h.Folders)) {
-		if info, err := root.Lstat(folder); err == nil && info.IsDir() && info.Mode() != h.Folders[folder] && root.Chmod(folder, h.Folders[folder]) == nil {
+	for _, folder := range slices.Sorted(maps.Keys(set.Folders)) {
+		if info, err := root.Lstat(folder); err == nil && info.IsDir() && info.Mode() != set.Folders[folder] && root.Chmod(folder, set.Folders[folder]) == nil {
 			paths = append(paths, folder+"/")
 		}
 	}
 	var added, altered []string
-	present := setOf(r.matching(h))
+	present := setOf(p.matching(set))
 	for path := range present {
-		if _, held := h.Files[path]; !held {
+		if _, kept := set.Files[path]; !kept {
 			added = append(added, path)
 		}
 	}
-	for path, file := range h.Files {
-		if !file.Opaque && (!present[path] || r.lookHeld(h, path) != file) {
+	for path, file := range set.Files {
+		if !file.Opaque && (!present[path] || p.work.lookKept(set, path) != file) {
 			altered = append(altered, path)
 		}
 	}
-	if err := r.keepDisplaced(slices.Concat(added, altered)); err != nil {
+	if err := p.keepDisplaced(slices.Concat(added, altered)); err != nil {
 		return nil, err
 	}
 	writer := &layDown{root: root, folders: map[string]bool{".": true}}
@@ -49,10 +49,10 @@ func (r *Repo) putBack(h *hold) (paths []string, err error) {
 		err = errors.Join(err, writer.remove(path))
 	}
 	for _, path := range altered {
-		err = errors.Join(err, h.lay(writer, path))
+		err = errors.Join(err, set.lay(writer, path))
 	}
 	for folder := range writer.folders {
-		if mode, held := h.Folders[folder]; held {
+		if mode, kept := set.Folders[folder]; kept {
 			_ = root.Chmod(folder, mode) // it may have been made anew; one that is not ours has not changed
 		}
 	}
@@ -61,13 +61,13 @@ func (r *Repo) putBack(h *hold) (paths []string, err error) {
 	return paths, err
 }
 
-func (h *hold) lay(writer *layDown, path string) error {
-	file := h.Files[path]
-	delete(h.seen, path)
+func (set *keptSet) lay(writer *layDown, path string) error {
+	file := set.Files[path]
+	delete(set.seen, path)
 	if file.Link != "" {
 		return writer.all(overlay{path: textLayer(kindLink, file.Link)})
 	}
-	content, err := os.Open(h.copyOf(file))
+	content, err := os.Open(set.copyOf(file))
 	if err != nil {
 		return fmt.Errorf("the copy of %q is gone: %w", path, err)
 	}
@@ -91,13 +91,13 @@ func (h *hold) lay(writer *layDown, path string) error {
 	return writer.root.Rename(temp, path)
 }
 
-func (r *Repo) keepDisplaced(paths []string) error {
-	if r.Disposable {
+func (p *Protection) keepDisplaced(paths []string) error {
+	if p.Disposable {
 		return nil
 	}
-	dir := filepath.Join(r.inShadow(Displaced), time.Now().UTC().Format("20060102T150405.000000"))
+	dir := filepath.Join(p.inShadow(Displaced), time.Now().UTC().Format("20060102T150405.000000"))
 	for _, path := range paths {
-		file, kept := filepath.Join(r.Dir, path), filepath.Join(dir, path)
+		file, kept := p.work.at(path), filepath.Join(dir, path)
 		if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
 			continue
 		}

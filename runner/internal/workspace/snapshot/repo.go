@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,32 +38,31 @@ type Origin struct {
 	Ignored []string `json:"ignored"`
 }
 
-// Repo is a workspace and its shadow.
+// Repo measures the change in a workspace. Each other job has a part of its own.
 type Repo struct {
-	Place
-	origin      Origin
-	own, shadow git
+	*view
+	Search     Search
+	Saves      Saves
+	Delivery   Delivery
+	Protection Protection
+	Submodules Submodules
+
+	scanner *scanner
 	// gitDir and commonDir differ in a linked worktree.
 	gitDir, commonDir string
 	checkedOut        string
 	// latest is the commit of the change that was last measured or delivered.
 	latest string
-	// These spare git processes whose answers cannot change.
-	nothingHidden, noSubmodules bool
-	inBase                      map[string]bool
-	submodules                  map[string][]string
-	// leftBySetup has the files inside submodules that were edited before Begin.
-	leftBySetup map[string]fs.FileInfo
-	// chain is nil unless the workspace is a fresh, disposable copy.
-	chain *chain
-	holds map[string]*hold
 }
 
 // Open prepares the workspace, and picks up the shadow of an earlier leg if there is one.
 func Open(place Place) (*Repo, error) {
 	own := repoAt(place.Dir)
-	r := &Repo{Place: place, own: own, shadow: own.with("GIT_DIR="+place.Shadow, "GIT_WORK_TREE="+place.Dir, "SUREHAND_CHECKOUT="+place.Dir),
-		inBase: map[string]bool{}, submodules: map[string][]string{}}
+	v := &view{Place: place, work: workdir(place.Dir), own: own, shadow: own.with("GIT_DIR="+place.Shadow, "GIT_WORK_TREE="+place.Dir, "SUREHAND_CHECKOUT="+place.Dir)}
+	sc := &scanner{view: v, inBase: map[string]bool{}, submodules: map[string][]string{}}
+	r := &Repo{view: v, scanner: sc, Search: Search{v}, Saves: Saves{view: v, scanner: sc},
+		Protection: Protection{view: v, scanner: sc}, Submodules: Submodules{view: v, scanner: sc}}
+	r.Delivery = Delivery{view: v, repo: r}
 	if saved, err := os.ReadFile(r.inShadow("origin.json")); err == nil {
 		if err := json.Unmarshal(saved, &r.origin); err != nil || !r.isShed() {
 			return r, err
@@ -88,7 +86,7 @@ func Open(place Place) (*Repo, error) {
 		if _, err := own.run("reset", "-q", "--hard"); err != nil {
 			return nil, err
 		}
-		return r, r.startChain()
+		return r, r.Saves.startChain()
 	}
 	return r, nil
 }
@@ -105,7 +103,7 @@ func (r *Repo) Begin() (Origin, error) {
 	if err := r.createShadow(); err != nil {
 		return Origin{}, err
 	}
-	scan, err := r.scan()
+	scan, err := r.scanner.scan()
 	if err != nil {
 		return Origin{}, err
 	}
@@ -114,7 +112,7 @@ func (r *Repo) Begin() (Origin, error) {
 		if err := r.rememberStaged(); err != nil {
 			return Origin{}, err
 		}
-		if start, _, err = r.commit(r.shadow, scan, start); err != nil {
+		if start, _, err = scan.commit(r.shadow, start); err != nil {
 			return Origin{}, err
 		}
 	}
@@ -123,7 +121,7 @@ func (r *Repo) Begin() (Origin, error) {
 	}
 	r.origin.Start, r.origin.Ignored = start, scan.leftOutPaths()
 	if r.Disposable && !scan.clean {
-		err = unlessRefused(r.noteSetupInSubmodules())
+		err = unlessRefused(r.Submodules.noteSetup())
 	}
 	return r.origin, errors.Join(err, r.saveOrigin())
 }
@@ -203,20 +201,6 @@ func (r *Repo) copySettings() error {
 	return os.WriteFile(r.inShadow("config"), []byte(config), 0o644)
 }
 
-func (r *Repo) inShadow(name string) string { return filepath.Join(r.Shadow, name) }
-
-// scratchIndex returns the shadow with an index of its own, which starts as a copy of Start's.
-func (r *Repo) scratchIndex() (git, error) {
-	return r.emptyIndex(), copyIndex(r.inShadow("index"), r.inShadow("scratch-index"))
-}
-
-func (r *Repo) emptyIndex() git {
-	index := r.inShadow("scratch-index")
-	os.Remove(index)
-	os.Remove(index + ".lock")
-	return r.shadow.with("GIT_INDEX_FILE=" + index)
-}
-
 func copyIndex(from, to string) error {
 	info, err := os.Stat(from)
 	if errors.Is(err, os.ErrNotExist) {
@@ -251,27 +235,4 @@ func initRepo(gitDir, head string) error {
 
 func writeHead(gitDir, commit string) error {
 	return os.WriteFile(filepath.Join(gitDir, "HEAD"), fmt.Appendln(nil, cmp.Or(commit, "ref: refs/heads/main")), 0o644)
-}
-
-// sizeOf is 0 for what is not there.
-func (r *Repo) sizeOf(path string) int64 {
-	info, err := os.Lstat(filepath.Join(r.Dir, path))
-	if err != nil {
-		return 0
-	}
-	return info.Size()
-}
-
-func (r *Repo) isFolder(path string) bool {
-	info, err := os.Lstat(filepath.Join(r.Dir, path))
-	return err == nil && info.IsDir()
-}
-
-// tempFile has no name, so it goes when it is closed.
-func (r *Repo) tempFile() (*os.File, error) {
-	file, err := os.CreateTemp(r.Shadow, "temp")
-	if err == nil {
-		os.Remove(file.Name())
-	}
-	return file, err
 }

@@ -23,34 +23,34 @@ type Restored struct {
 
 // Restore brings a fresh copy, after Begin, to the state of the last of saves, as WriteSaves wrote them.
 // It checks all of them before it changes anything, and returns the last one's seal.
-func (r *Repo) Restore(saves io.Reader) (Restored, Seal, error) {
-	if err := r.needChain(); err != nil {
+func (sv *Saves) Restore(saves io.Reader) (Restored, Seal, error) {
+	if err := sv.needChain(); err != nil {
 		return Restored{}, Seal{}, err
 	}
-	c := r.chain
+	c := sv.chain
 	if c.offered != nil || c.last.seal != (Seal{}) {
 		return Restored{}, Seal{}, errors.New("the workspace was saved or restored before: a restore needs a fresh copy")
 	}
-	spool, err := r.tempFile()
+	spool, err := sv.tempFile()
 	if err != nil {
 		return Restored{}, Seal{}, err
 	}
 	defer spool.Close()
-	p := &replay{point: point{files: overlay{}, git: overlay{}, held: c.last.held}, base: r.origin.Head,
+	p := &replay{point: point{files: overlay{}, git: overlay{}, objects: c.last.objects}, base: sv.origin.Head,
 		spool: spool, pieces: map[string][]io.Reader{}, buffer: make([]byte, 32<<10)}
 	if err := p.readAll(saves); err != nil || p.seal == (Seal{}) {
 		return Restored{}, Seal{}, err
 	}
-	lost, err := r.apply(p)
+	lost, err := sv.apply(p)
 	if err != nil {
-		r.chain = nil // half a restore must not be saved as the agent's work
+		sv.chain = nil // half a restore must not be saved as the agent's work
 		return Restored{}, Seal{}, fmt.Errorf("the saves are whole, but restoring them stopped halfway: %w", err)
 	}
 	return Restored{Lost: lost[:min(len(lost), MaxLost)]}, p.seal, nil
 }
 
-func (r *Repo) apply(p *replay) (lost []string, err error) {
-	root, err := os.OpenRoot(r.Dir)
+func (sv *Saves) apply(p *replay) (lost []string, err error) {
+	root, err := os.OpenRoot(sv.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -61,12 +61,12 @@ func (r *Repo) apply(p *replay) (lost []string, err error) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.files)) {
 		if entry := p.files[path]; entry.kind == kindSubmodule && entry.text != "" {
-			if _, err := repoAt(filepath.Join(r.Dir, path)).run("checkout", "-qf", "--detach", entry.text); err != nil {
+			if _, err := repoAt(sv.work.at(path)).run("checkout", "-qf", "--detach", entry.text); err != nil {
 				lost = append(lost, path+"/")
 			}
 		}
 	}
-	if whole, err := r.restoreGit(p, out); err != nil {
+	if whole, err := sv.restoreGit(p, out); err != nil {
 		return nil, err
 	} else if !whole {
 		lost = append(lost, objectsPath)
@@ -77,56 +77,56 @@ func (r *Repo) apply(p *replay) (lost []string, err error) {
 			lost = append(lost, path)
 		}
 	}
-	known := setOf(slices.Concat(r.origin.Ignored, splitNUL(p.unkept), splitNUL(p.stale)))
-	r.chain.last = &point{seal: p.seal, files: p.files, git: p.git, held: p.held, losses: losses{known: known}}
+	known := setOf(slices.Concat(sv.origin.Ignored, splitNUL(p.unkept), splitNUL(p.stale)))
+	sv.chain.last = &point{seal: p.seal, files: p.files, git: p.git, objects: p.objects, losses: losses{known: known}}
 	return lost, nil
 }
 
-func (r *Repo) restoreGit(p *replay, out *layDown) (whole bool, err error) {
+func (sv *Saves) restoreGit(p *replay, out *layDown) (whole bool, err error) {
 	gitDir, saved := p.git[gitFolder]
 	switch {
 	case !saved:
 		p.git = nil
-		return !r.chain.gitElsewhere, nil
-	case r.chain.gitElsewhere:
+		return !sv.chain.gitElsewhere, nil
+	case sv.chain.gitElsewhere:
 		return false, errors.New(".git is not a folder here, as it was when they were made")
 	case gitDir.kind == kindGone:
 		return true, out.root.RemoveAll(gitFolder)
 	}
-	if err := r.unpack(&p.packs); err != nil {
+	if err := sv.unpack(&p.packs); err != nil {
 		return false, err
 	}
 	if strings.Contains(gitDir.text, gitNoIndex) {
 		err = out.root.RemoveAll(indexPath)
 	} else {
-		err = r.restoreIndex(p.git)
+		err = sv.restoreIndex(p.git)
 	}
 	if err == nil {
-		err = r.restoreGitFiles(p, out)
+		err = sv.restoreGitFiles(p, out)
 	}
 	if err != nil {
 		return false, err
 	}
-	if whole = r.whole(); whole {
-		p.held = setOf(r.tips(p.git))
+	if whole = sv.whole(); whole {
+		p.objects = setOf(sv.tips(p.git))
 	}
 	if strings.Contains(gitDir.text, gitWithoutBase) {
-		err = r.dropUnreachable(out.root)
+		err = sv.dropUnreachable(out.root)
 	}
 	return whole, err
 }
 
 // dropUnreachable takes the base out of a repository from which the agent had removed it.
-func (r *Repo) dropUnreachable(root *os.Root) error {
+func (sv *Saves) dropUnreachable(root *os.Root) error {
 	return errors.Join(root.RemoveAll(objectsPath+"info/commit-graph"), root.RemoveAll(objectsPath+"info/commit-graphs"),
 		// A repository too broken for this cannot read the base either.
-		unlessRefused(r.own.each([]string{"repack", "-adnq"}, []string{"prune"})))
+		unlessRefused(sv.own.each([]string{"repack", "-adnq"}, []string{"prune"})))
 }
 
-func (r *Repo) restoreGitFiles(p *replay, out *layDown) error {
+func (sv *Saves) restoreGitFiles(p *replay, out *layDown) error {
 	// Where this copy's history ends is a fact of the copy, whatever the last one had.
-	shallow, _, _ := files.Head(filepath.Join(r.Dir, shallowPath), maxGitFileBytes)
-	fresh, _ := r.listGitFiles()
+	shallow, _, _ := files.Head(sv.work.at(shallowPath), maxGitFileBytes)
+	fresh, _ := sv.work.listGitFiles()
 	for _, path := range fresh {
 		if err := out.root.Remove(path); err != nil {
 			return err
@@ -135,7 +135,7 @@ func (r *Repo) restoreGitFiles(p *replay, out *layDown) error {
 	if err := out.all(p.git); err != nil {
 		return err
 	}
-	saved, _, _ := files.Head(filepath.Join(r.Dir, shallowPath), maxGitFileBytes)
+	saved, _, _ := files.Head(sv.work.at(shallowPath), maxGitFileBytes)
 	if ends := setOf(strings.Fields(string(saved) + string(shallow))); len(ends) > len(strings.Fields(string(saved))) {
 		if err := out.root.WriteFile(shallowPath, []byte(strings.Join(slices.Sorted(maps.Keys(ends)), "\n")+"\n"), 0o644); err != nil {
 			return err
@@ -143,7 +143,7 @@ func (r *Repo) restoreGitFiles(p *replay, out *layDown) error {
 	}
 	for path, entry := range p.git {
 		if entry.kind == kindFile && !isLog(path) {
-			content, _, err := files.Head(filepath.Join(r.Dir, path), maxGitFileBytes)
+			content, _, err := files.Head(sv.work.at(path), maxGitFileBytes)
 			if err != nil {
 				return err
 			}

@@ -7,9 +7,16 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 )
+
+// Saves saves a disposable workspace, and restores a fresh copy of one.
+type Saves struct {
+	*view
+	scanner *scanner
+	// chain is nil unless the workspace is a fresh, disposable copy.
+	chain *chain
+}
 
 // chain is where a workspace stands in its series of saves.
 type chain struct {
@@ -31,55 +38,55 @@ type chain struct {
 type point struct {
 	seal       Seal
 	files, git overlay
-	// held names git objects that a restore has, with all that they lead to.
-	held   map[string]bool
-	losses losses
+	// objects names git objects that a restore has, with all that they lead to.
+	objects map[string]bool
+	losses  losses
 }
 
-func (r *Repo) startChain() (err error) {
-	info, err := os.Lstat(filepath.Join(r.Dir, gitFolder))
+func (sv *Saves) startChain() (err error) {
+	info, err := os.Lstat(sv.work.at(gitFolder))
 	if err != nil {
 		return err
 	}
 	c := &chain{gitElsewhere: !info.IsDir(), last: &point{}}
-	if c.opened, _, err = r.lookAtGitFiles(nil); err != nil {
+	if c.opened, _, err = sv.work.lookAtGitFiles(nil); err != nil {
 		return err
 	}
-	c.index = indexReading{stamp: r.indexStamp(), sound: true}
-	c.last.held = setOf(r.tips(c.opened))
-	r.chain = c
+	c.index = indexReading{stamp: sv.work.indexStamp(), sound: true}
+	c.last.objects = setOf(sv.tips(c.opened))
+	sv.chain = c
 	return nil
 }
 
-func (r *Repo) needChain() error {
+func (sv *Saves) needChain() error {
 	switch {
-	case !r.Disposable:
+	case !sv.Disposable:
 		return errors.New("only a disposable workspace is saved and restored, never a person's own checkout")
-	case r.chain == nil:
-		return fmt.Errorf("the workspace is not a fresh copy: check the base out again, and remove %s", r.Shadow)
-	case r.origin.Start == "":
+	case sv.chain == nil:
+		return fmt.Errorf("the workspace is not a fresh copy: check the base out again, and remove %s", sv.Shadow)
+	case sv.origin.Start == "":
 		return errors.New("the workspace is saved and restored only after its beginning is recorded")
 	}
-	if r.chain.last.seal == (Seal{}) {
-		r.chain.last.losses.known = setOf(r.origin.Ignored)
+	if sv.chain.last.seal == (Seal{}) {
+		sv.chain.last.losses.known = setOf(sv.origin.Ignored)
 	}
 	return nil
 }
 
 // Save writes how the workspace differs from the save sealed after, which is the last that the caller received.
 // It returns no file if nothing differs.
-func (r *Repo) Save(after Seal) (save io.ReadCloser, err error) {
-	if err := r.needChain(); err != nil {
+func (sv *Saves) Save(after Seal) (save io.ReadCloser, err error) {
+	if err := sv.needChain(); err != nil {
 		return nil, err
 	}
-	c := r.chain
+	c := sv.chain
 	if c.offered != nil && c.offered.seal == after {
 		c.last = c.offered
 	}
 	if c.offered = nil; c.last.seal != after {
 		return nil, errors.New("the workspace does not stem from the last save")
 	}
-	now, err := r.lookAtAll()
+	now, err := sv.lookAtAll()
 	if err != nil {
 		return nil, err
 	}
@@ -87,11 +94,11 @@ func (r *Repo) Save(after Seal) (save io.ReadCloser, err error) {
 		c.last.files, c.last.git = now.files, now.git // for their newer stamps
 		return nil, nil
 	}
-	file, err := r.tempFile()
+	file, err := sv.tempFile()
 	if err != nil {
 		return nil, err
 	}
-	if err := r.writeSave(file, now); err != nil {
+	if err := sv.writeSave(file, now); err != nil {
 		file.Close()
 		return nil, err
 	}
@@ -99,28 +106,28 @@ func (r *Repo) Save(after Seal) (save io.ReadCloser, err error) {
 	return file, nil
 }
 
-func (r *Repo) lookAtAll() (*point, error) {
-	now := &point{held: r.chain.last.held, losses: losses{unkept: map[string]bool{}, stale: map[string]bool{}}}
-	s, err := r.quickScan()
+func (sv *Saves) lookAtAll() (*point, error) {
+	now := &point{objects: sv.chain.last.objects, losses: losses{unkept: map[string]bool{}, stale: map[string]bool{}}}
+	s, err := sv.quickScan()
 	if err == nil {
-		err = r.lookAtGit(now)
+		err = sv.lookAtGit(now)
 	}
 	if err == nil {
-		err = r.lookAtFiles(now, s)
+		err = sv.lookAtFiles(now, s)
 	}
 	return now, err
 }
 
-func (r *Repo) writeSave(file io.WriterAt, now *point) (err error) {
-	last, buffered := r.chain.last, bufio.NewWriter(io.NewOffsetWriter(file, 0))
+func (sv *Saves) writeSave(file io.WriterAt, now *point) (err error) {
+	last, buffered := sv.chain.last, bufio.NewWriter(io.NewOffsetWriter(file, 0))
 	w := newSaveWriter(buffered, last.seal)
-	w.addText(kindBase, "", r.origin.Head)
-	now.losses.write(w, r.origin.Ignored)
-	if err := r.writeDifference(w, last.files, now.files); err != nil {
+	w.addText(kindBase, "", sv.origin.Head)
+	now.losses.write(w, sv.origin.Ignored)
+	if err := sv.work.writeDifference(w, last.files, now.files); err != nil {
 		return err
 	}
 	if !now.git.same(last.git) {
-		if err := errors.Join(r.writeDifference(w, last.git, now.git), r.writeObjects(w, now)); err != nil {
+		if err := errors.Join(sv.work.writeDifference(w, last.git, now.git), sv.writeObjects(w, now)); err != nil {
 			return err
 		}
 	}
@@ -131,29 +138,29 @@ func (r *Repo) writeSave(file io.WriterAt, now *point) (err error) {
 }
 
 // lookAtFiles keeps what differs from Start. Whatever setup changed, and the agent did not, is left to setup.
-func (r *Repo) lookAtFiles(now *point, s *scan) error {
+func (sv *Saves) lookAtFiles(now *point, s *scan) error {
 	now.files = overlay{}
 	for _, entry := range s.set {
 		now.files[entry.path] = textLayer(kindGone, "")
 	}
 	paths := setOf(s.store) // addStaged drops those that the agent untracked, which are still there
-	r.addStaged(s, r.chain.index.staged)
+	sv.scanner.addStaged(s, sv.chain.index.staged)
 	maps.Copy(paths, setOf(s.store))
 	for _, entry := range s.set {
 		// Besides submodules, this is a submodule that became plain files.
-		if entry.mode == gitlinkMode || r.isFolder(entry.path) {
+		if entry.mode == gitlinkMode || sv.work.isFolder(entry.path) {
 			paths[entry.path] = true
 		}
 	}
-	now.losses.addLeftOut(s.leftOut, r.origin.Ignored)
-	kept, tooLarge := r.withinBudget(slices.Collect(maps.Keys(paths)), maxKeptBytes)
+	now.losses.addLeftOut(s.leftOut, sv.origin.Ignored)
+	kept, tooLarge := sv.work.withinBudget(slices.Collect(maps.Keys(paths)), maxKeptBytes)
 	maps.Copy(now.losses.stale, setOf(tooLarge))
 	for _, path := range kept {
 		var err error
-		if r.isFolder(path) && !slices.Contains(s.set, deletion(path)) {
-			commit, _ := repoAt(filepath.Join(r.Dir, path)).run("rev-parse", "-q", "--verify", "HEAD") // none if it is empty
+		if sv.work.isFolder(path) && !slices.Contains(s.set, deletion(path)) {
+			commit, _ := repoAt(sv.work.at(path)).run("rev-parse", "-q", "--verify", "HEAD") // none if it is empty
 			now.files[path] = textLayer(kindSubmodule, commit)
-		} else if now.files[path], err = r.look(path, r.chain.last.files[path]); err != nil {
+		} else if now.files[path], err = sv.work.look(path, sv.chain.last.files[path]); err != nil {
 			return err
 		}
 	}

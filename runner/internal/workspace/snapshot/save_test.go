@@ -165,7 +165,7 @@ func TestLargeFilesGoFirstWhenAllDoNotFit(t *testing.T) {
 	t.Parallel()
 	k := newTask(t, project, "")
 	shell(t, k.repo.Dir, `truncate -s 90M x y z`)
-	if kept, tooLarge := k.repo.withinBudget([]string{"z", "y", "x", "a"}, maxKeptBytes); fmt.Sprint(kept, tooLarge) != "[a x y] [z]" {
+	if kept, tooLarge := k.repo.work.withinBudget([]string{"z", "y", "x", "a"}, maxKeptBytes); fmt.Sprint(kept, tooLarge) != "[a x y] [z]" {
 		t.Errorf("kept %q, and not %q", kept, tooLarge)
 	}
 }

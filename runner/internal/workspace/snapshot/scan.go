@@ -3,7 +3,6 @@ package snapshot
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +28,14 @@ const (
 	whyHuge       = "too large to store"
 )
 
+// scanner finds how the files differ from the shadow's index. Its fields spare git processes whose answers cannot change.
+type scanner struct {
+	*view
+	nothingHidden, noSubmodules bool
+	inBase                      map[string]bool
+	submodules                  map[string][]string
+}
+
 // scan is how the files differ from the shadow's index.
 type scan struct {
 	clean bool
@@ -41,27 +48,27 @@ type scan struct {
 	reported []string
 }
 
-func (r *Repo) scan() (*scan, error) {
-	if err := r.unhide(); err != nil {
+func (sc *scanner) scan() (*scan, error) {
+	if err := sc.unhide(); err != nil {
 		return nil, err
 	}
-	return r.scanWithin(r.shadow, nil)
+	return sc.scanWithin(sc.shadow, nil)
 }
 
 // scanWithin looks only at paths, if there are any. Then g's HEAD is unborn.
-func (r *Repo) scanWithin(g git, paths []string) (*scan, error) {
-	s, junk, wasIgnored := &scan{clean: true}, r.junkFinder(), r.ignoredAtStart()
+func (sc *scanner) scanWithin(g git, paths []string) (*scan, error) {
+	s, junk, wasIgnored := &scan{clean: true}, sc.junkFinder(), sc.ignoredAtStart()
 	args := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--"}
 	for _, path := range paths {
 		args = append(args, ":(literal)"+path)
 	}
-	for _, path := range r.unreadableSubmodules() {
+	for _, path := range sc.unreadableSubmodules() {
 		s.leave(path, whySubmodule)
 		args = append(args, ":(exclude,literal)"+path)
 	}
 	// Letting git note the files' times spares the next scan from reading those that were only touched.
 	// It would do the same in a person's submodules, which are not ours to write to.
-	output, err := g.with("GIT_OPTIONAL_LOCKS=" + strconv.FormatBool(r.Disposable)).run(args...)
+	output, err := g.with("GIT_OPTIONAL_LOCKS=" + strconv.FormatBool(sc.Disposable)).run(args...)
 	if err != nil {
 		return nil, err
 	}
@@ -81,9 +88,9 @@ func (r *Repo) scanWithin(g git, paths []string) (*scan, error) {
 		case kind == '?' && wasIgnored(path):
 			s.leave(path, whyWasIgnored)
 		case kind == '?' || kind == 'u':
-			r.keep(s, path)
+			sc.keep(s, path)
 		case kind == '1':
-			r.scanTracked(s, fields)
+			sc.scanTracked(s, fields)
 		}
 	}
 	return s, nil
@@ -100,7 +107,7 @@ func statusFields(record string) []string {
 	return strings.SplitN(record, " ", 2)
 }
 
-func (r *Repo) scanTracked(s *scan, fields []string) {
+func (sc *scanner) scanTracked(s *scan, fields []string) {
 	state, submodule, path := fields[1][1], fields[2], fields[8]
 	s.clean = false
 	switch {
@@ -117,23 +124,23 @@ func (r *Repo) scanTracked(s *scan, fields []string) {
 			s.leave(path, whySubmodule)
 		}
 	case state != '.':
-		r.keep(s, path)
+		sc.keep(s, path)
 	}
 }
 
 // keep stores path, unless git would fail on it and so lose the rest of the change.
-func (r *Repo) keep(s *scan, path string) {
-	file := filepath.Join(r.Dir, path)
+func (sc *scanner) keep(s *scan, path string) {
+	file := sc.work.at(path)
 	info, err := os.Lstat(file)
 	switch {
 	case err == nil && info.Size() > maxStoredBytes:
 		s.leave(path, whyHuge)
-		if !slices.Contains(r.origin.Ignored, path) {
+		if !slices.Contains(sc.origin.Ignored, path) {
 			s.refused = append(s.refused, changeset.Oversize(1, 0, info.Size(), path)...)
 		}
 	case err == nil && info.Mode().IsRegular() && unix.Access(file, unix.R_OK) != nil:
 		s.leave(path, whyUnreadable)
-		if !slices.Contains(r.origin.Ignored, path) {
+		if !slices.Contains(sc.origin.Ignored, path) {
 			s.refused = append(s.refused, result.Refusal{Path: path, Cause: "its permissions let nobody read it", Remedy: "run chmod u+r on it, or remove it"})
 		}
 	case err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket|os.ModeDevice) != 0:
@@ -163,7 +170,7 @@ func (s *scan) leftOutPaths() []string {
 }
 
 // commit writes the scan into g's index, and commits that. It also returns the paths that git would not take.
-func (r *Repo) commit(g git, s *scan, parent string) (commit string, refused []result.Refusal, err error) {
+func (s *scan) commit(g git, parent string) (commit string, refused []result.Refusal, err error) {
 	if err := g.put(s.set); err != nil {
 		return "", nil, err
 	}

@@ -26,15 +26,18 @@ const (
 	maxGlobChoices = 1000
 )
 
-func (r *Repo) searcher() git {
-	g := r.shadow.with("LC_ALL=C.UTF-8")
+// Search finds files and text for the agent.
+type Search struct{ *view }
+
+func (s *Search) searcher() git {
+	g := s.shadow.with("LC_ALL=C.UTF-8")
 	g.limit = searchTime
 	return g
 }
 
 // Grep searches the text files that git does not ignore, in a folder or glob if one is given. It leaves out
 // the files that match hidden.
-func (r *Repo) Grep(pattern, within string, hidden ...string) (string, error) {
+func (s *Search) Grep(pattern, within string, hidden ...string) (string, error) {
 	args := []string{"grep", "--untracked", "--no-color", "-nIP", "-e", pattern, "--"}
 	if within != "" {
 		args = append(args, strings.ReplaceAll(within, "**/", "*"))
@@ -44,7 +47,7 @@ func (r *Repo) Grep(pattern, within string, hidden ...string) (string, error) {
 	if len(hidden) > 0 {
 		args, out = slices.Insert(args, 1, "-z", "--no-column"), &hider{out: out, hidden: hidden}
 	}
-	_, err := r.searcher().stream(nil, out, args...)
+	_, err := s.searcher().stream(nil, out, args...)
 	if foundNothing(err) || err == nil && output.String() == "" {
 		return "[no match]", nil
 	}
@@ -70,21 +73,21 @@ func (r *Repo) Marked() ([]changeset.Entry, error) {
 
 // Glob lists the files that git does not ignore. A pattern with no slash matches names in any folder,
 // and a folder's name matches all that is in it.
-func (r *Repo) Glob(pattern string, hidden ...string) (string, error) {
+func (s *Search) Glob(pattern string, hidden ...string) (string, error) {
 	if len(pattern) > maxGlobBytes || tooManyChoices(pattern) {
 		return "", fmt.Errorf("the pattern has over %d bytes, or its braces give over %d choices; simplify it", maxGlobBytes, maxGlobChoices)
 	}
-	pattern = filepath.Clean(strings.TrimPrefix(pattern, r.Dir+"/"))
+	pattern = filepath.Clean(strings.TrimPrefix(pattern, s.Dir+"/"))
 	literal := pattern // names such as app/[id] look like patterns
 	if !doublestar.ValidatePattern(pattern) {
 		return "", errors.New("the pattern is not a valid glob")
 	}
-	if pattern == "." || pattern == r.Dir {
+	if pattern == "." || pattern == s.Dir {
 		pattern = "**"
 	} else if !strings.Contains(pattern, "/") {
 		pattern = "**/" + pattern
 	}
-	output, err := r.searcher().run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	output, err := s.searcher().run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	if err != nil {
 		return "", err
 	}
@@ -92,7 +95,7 @@ func (r *Repo) Glob(pattern string, hidden ...string) (string, error) {
 		if !strings.HasPrefix(path+"/", literal+"/") && !doublestar.MatchUnvalidated(pattern+"/**", path) && !doublestar.MatchUnvalidated(pattern, path) {
 			return true
 		}
-		_, err := os.Lstat(filepath.Join(r.Dir, path))
+		_, err := os.Lstat(s.work.at(path))
 		return err != nil || Globs(hidden).Match(path)
 	})
 	slices.Sort(paths)

@@ -84,17 +84,17 @@ func (r *Repo) regrow() error {
 		return err
 	}
 	r.origin.Base, r.origin.Start = head, head
-	scan, err := r.scan()
+	scan, err := r.scanner.scan()
 	if err != nil {
 		return err
 	}
 	unseen := setOf(scan.leftOutPaths())
 	for _, old := range splitNUL(string(record)) {
-		if _, path, _ := strings.Cut(old, "\t"); covers(unseen, path) && r.lstatFile(path) != nil {
-			r.keep(scan, path)
+		if _, path, _ := strings.Cut(old, "\t"); covers(unseen, path) && r.work.lstatFile(path) != nil {
+			r.scanner.keep(scan, path)
 		}
 	}
-	now, _, err := r.commit(r.shadow, scan, head)
+	now, _, err := scan.commit(r.shadow, head)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,8 +12,8 @@ import (
 
 // staged lists how the workspace's own index differs from the first HEAD. A broken index has no wishes,
 // and neither has a repository that no longer holds that commit.
-func (r *Repo) staged() (items []item, readable bool) {
-	items, err := r.own.diff("diff-index", "--cached", cmp.Or(r.origin.Head, emptyTree))
+func (v *view) staged() (items []item, readable bool) {
+	items, err := v.own.diff("diff-index", "--cached", cmp.Or(v.origin.Head, emptyTree))
 	return items, err == nil
 }
 
@@ -45,8 +44,8 @@ func (r *Repo) rememberStaged() error {
 
 // addStaged takes from the workspace's own index the wishes that files cannot show: an ignored file added by force,
 // a file untracked and then ignored, a submodule's new commit, and a submodule turned into plain files.
-func (r *Repo) addStaged(s *scan, staged []item) {
-	records, _ := os.ReadFile(r.inShadow("staged"))
+func (sc *scanner) addStaged(s *scan, staged []item) {
+	records, _ := os.ReadFile(sc.inShadow("staged"))
 	earlier := setOf(splitNUL(string(records)))
 	staged = slices.DeleteFunc(slices.Clone(staged), func(entry item) bool { return earlier[entry.indexInfo()] })
 	// unseen holds the files and folders that the scan did not look at.
@@ -54,14 +53,14 @@ func (r *Repo) addStaged(s *scan, staged []item) {
 	for _, entry := range s.leftOut {
 		unseen[entry.Path] = entry.Why == whyIgnored || entry.Why == whyWasIgnored
 	}
-	junk := r.junkFinder()
+	junk := sc.junkFinder()
 	var untracked []string
 	for _, entry := range staged {
-		info, err := os.Lstat(filepath.Join(r.Dir, entry.path))
+		info, err := os.Lstat(sc.work.at(entry.path))
 		switch {
 		case err != nil:
 		case entry.mode == gitlinkMode && info.IsDir():
-			r.addSubmodule(s, entry)
+			sc.addSubmodule(s, entry)
 		case entry.mode == noMode && slices.Contains(s.leftOut, result.LeftOut{Path: entry.path, Why: whySubmodule}):
 			s.clean = false
 			s.set = append(s.set, entry)
@@ -70,14 +69,14 @@ func (r *Repo) addStaged(s *scan, staged []item) {
 			untracked = append(untracked, entry.path)
 		case entry.added && !info.IsDir() && covers(unseen, entry.path) && junk(entry.path) == "":
 			taken[entry.path] = true
-			r.keep(s, entry.path)
+			sc.keep(s, entry.path)
 		}
 	}
 	s.leftOut = slices.DeleteFunc(s.leftOut, func(entry result.LeftOut) bool { return taken[entry.Path] })
 	if len(untracked) == 0 {
 		return
 	}
-	ignored, _ := r.shadow.feed(joinNUL(untracked), "check-ignore", "--no-index", "-z", "--stdin") // fails when none is
+	ignored, _ := sc.shadow.feed(joinNUL(untracked), "check-ignore", "--no-index", "-z", "--stdin") // fails when none is
 	for _, path := range splitNUL(ignored) {
 		s.clean = false
 		s.set = append(s.set, deletion(path))
@@ -86,9 +85,9 @@ func (r *Repo) addStaged(s *scan, staged []item) {
 }
 
 // addSubmodule passes over a repository that `git add -A` swept up, which nobody else could check out.
-func (r *Repo) addSubmodule(s *scan, entry item) {
+func (sc *scanner) addSubmodule(s *scan, entry item) {
 	if entry.added {
-		modules, _, _ := files.Head(filepath.Join(r.Dir, ".gitmodules"), 1<<20)
+		modules, _, _ := files.Head(sc.work.at(".gitmodules"), 1<<20)
 		if !strings.Contains(string(modules), entry.path) {
 			return
 		}

@@ -11,6 +11,14 @@ import (
 	"strings"
 )
 
+// Submodules carries edits inside submodules as patches, since no change set can.
+type Submodules struct {
+	*view
+	scanner *scanner
+	// leftBySetup has the files that were edited before Begin.
+	leftBySetup map[string]fs.FileInfo
+}
+
 // An inner is a submodule that is checked out, at any depth, with the commit that its files are compared with.
 type inner struct {
 	git
@@ -19,52 +27,52 @@ type inner struct {
 	quiet bool
 }
 
-// SubmodulePatch writes what has been edited or committed inside submodules since Begin, which no change set can carry,
+// Patch writes what has been edited or committed inside submodules since Begin,
 // as a patch for the whole workspace. A submodule that was only moved to a known commit adds nothing.
-func (r *Repo) SubmodulePatch(out io.Writer) error {
-	return r.eachInner(true, func(sub inner) error { return r.writeEdits(sub, out) })
+func (m *Submodules) Patch(out io.Writer) error {
+	return m.eachInner(true, func(sub inner) error { return m.writeEdits(sub, out) })
 }
 
-// SubmoduleEdits is the same for what a person has not committed in theirs.
-func (r *Repo) SubmoduleEdits(out io.Writer) error {
-	return r.eachInner(false, func(sub inner) error { return r.writeEdits(sub, out) })
+// Edits is the same for what a person has not committed in theirs.
+func (m *Submodules) Edits(out io.Writer) error {
+	return m.eachInner(false, func(sub inner) error { return m.writeEdits(sub, out) })
 }
 
 // Apply makes the edits of such a patch, which may be empty.
-func (r *Repo) Apply(patch io.Reader) error {
+func (m *Submodules) Apply(patch io.Reader) error {
 	in := bufio.NewReader(patch)
 	if _, err := in.Peek(1); errors.Is(err, io.EOF) {
 		return nil
 	}
-	_, err := r.own.stream(in, nil, "apply", "--whitespace=nowarn")
+	_, err := m.own.stream(in, nil, "apply", "--whitespace=nowarn")
 	return err
 }
 
-// noteSetupInSubmodules keeps what setup patched or built there from being taken for the agent's work.
-func (r *Repo) noteSetupInSubmodules() error {
+// noteSetup keeps what setup patched or built there from being taken for the agent's work.
+func (m *Submodules) noteSetup() error {
 	left := map[string]fs.FileInfo{}
-	err := r.eachInner(false, func(sub inner) error {
-		paths, err := r.edited(sub)
+	err := m.eachInner(false, func(sub inner) error {
+		paths, err := m.edited(sub)
 		for _, path := range paths {
-			left[sub.path+path] = r.lstatFile(sub.path + path)
+			left[sub.path+path] = m.work.lstatFile(sub.path + path)
 		}
 		return err
 	})
-	r.leftBySetup = left
+	m.leftBySetup = left
 	return err
 }
 
-func (r *Repo) eachInner(withCommits bool, visit func(inner) error) error {
-	for _, path := range r.submodulesOf(r.origin.Base) {
-		sub := inner{git: repoAt(filepath.Join(r.Dir, path)), path: path + "/"}
+func (m *Submodules) eachInner(withCommits bool, visit func(inner) error) error {
+	for _, path := range m.scanner.submodulesOf(m.origin.Base) {
+		sub := inner{git: repoAt(m.work.at(path)), path: path + "/"}
 		head, err := sub.run("rev-parse", "HEAD")
 		if err != nil {
 			continue // it is not checked out
 		}
 		if sub.from = head; withCommits {
-			shown, _ := r.own.run("status", "--porcelain", "--", ":(literal)"+path) // the agent may have broken this repository
+			shown, _ := m.own.run("status", "--porcelain", "--", ":(literal)"+path) // the agent may have broken this repository
 			sub.quiet = shown == ""
-			recorded, err := r.shadow.run("rev-parse", r.origin.Base+":"+path)
+			recorded, err := m.shadow.run("rev-parse", m.origin.Base+":"+path)
 			if err != nil {
 				return err
 			}
@@ -101,25 +109,25 @@ func (sub inner) walk(visit func(inner) error) error {
 }
 
 // edited lists the files of sub that may differ from its commit, new ones included.
-func (r *Repo) edited(sub inner) ([]string, error) {
+func (m *Submodules) edited(sub inner) ([]string, error) {
 	tracked, err := sub.run("diff-index", "--name-only", "-z", "--ignore-submodules", sub.from, "--")
 	if err != nil {
 		return nil, err
 	}
 	untracked, err := sub.run("ls-files", "-z", "--others", "--exclude-standard")
-	junk := r.junkFinder()
+	junk := m.scanner.junkFinder()
 	added := slices.DeleteFunc(splitNUL(untracked), func(path string) bool {
-		return sub.quiet || strings.HasSuffix(path, "/") || junk(sub.path+path) != "" || r.sizeOf(sub.path+path) > maxStoredBytes
+		return sub.quiet || strings.HasSuffix(path, "/") || junk(sub.path+path) != "" || m.work.sizeOf(sub.path+path) > maxStoredBytes
 	})
 	return slices.DeleteFunc(append(splitNUL(tracked), added...), func(path string) bool {
-		seen, left := r.leftBySetup[sub.path+path]
-		return left && unchanged(seen, r.lstatFile(sub.path+path))
+		seen, left := m.leftBySetup[sub.path+path]
+		return left && unchanged(seen, m.work.lstatFile(sub.path+path))
 	}), err
 }
 
 // writeEdits has an index and objects of its own, since a person's submodule is not ours to write to.
-func (r *Repo) writeEdits(sub inner, out io.Writer) error {
-	paths, err := r.edited(sub)
+func (m *Submodules) writeEdits(sub inner, out io.Writer) error {
+	paths, err := m.edited(sub)
 	if err != nil || len(paths) == 0 {
 		return err
 	}
@@ -127,7 +135,7 @@ func (r *Repo) writeEdits(sub inner, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	store := r.inShadow("objects/submodule")
+	store := m.inShadow("objects/submodule")
 	defer os.RemoveAll(store)
 	if err := errors.Join(os.RemoveAll(store), os.Mkdir(store, 0o700)); err != nil {
 		return err

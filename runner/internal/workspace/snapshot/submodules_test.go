@@ -15,11 +15,11 @@ func TestEditsInsideSubmodulesReachACopy(t *testing.T) {
 	const stored = `find .git/modules -type f -exec cksum {} + | sort`
 	before := shell(t, repo.Dir, stored)
 	var patch strings.Builder
-	if err := repo.SubmoduleEdits(&patch); err != nil {
+	if err := repo.Submodules.Edits(&patch); err != nil {
 		t.Fatal(err)
 	}
 	box := sandboxOf(t, repo, "")
-	if err := box.Apply(strings.NewReader(patch.String())); err != nil {
+	if err := box.Submodules.Apply(strings.NewReader(patch.String())); err != nil {
 		t.Fatal(err)
 	}
 	shell(t, box.Dir, "diff -r -x .git sub "+repo.Dir+"/sub")
@@ -46,7 +46,7 @@ func TestOnlyTheAgentsWorkInSubmodulesIsInThePatch(t *testing.T) {
 			box := begin(t, Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, `echo 3 > sub/s; echo 1 > sub/built`)
 			shell(t, dir, agent)
 			var patch strings.Builder
-			if err := box.SubmodulePatch(&patch); err != nil {
+			if err := box.Submodules.Patch(&patch); err != nil {
 				t.Fatal(err)
 			}
 			_, named, _ := strings.Cut(patch.String(), "\n+++ ")

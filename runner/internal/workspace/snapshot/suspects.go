@@ -46,20 +46,20 @@ type suspects struct {
 }
 
 // quickScan gives what scan does, and falls back on it whenever the watch cannot vouch for the other files.
-func (r *Repo) quickScan() (*scan, error) {
-	c := r.chain
+func (sv *Saves) quickScan() (*scan, error) {
+	c := sv.chain
 	if c.suspects != nil {
-		if s, err := r.scanSuspects(c.suspects); err == nil {
+		if s, err := sv.scanSuspects(c.suspects); err == nil {
 			return s, nil
 		}
 		c.stopWatching()
 	} else if c.unwatched--; c.unwatched < 0 {
 		// The watch comes first, so that nothing falls between it and the scan.
-		if c.suspects = (&suspects{paths: map[string]bool{}}); c.suspects.begin(r) != nil {
+		if c.suspects = (&suspects{paths: map[string]bool{}}); c.suspects.begin(sv.scanner) != nil {
 			c.stopWatching()
 		}
 	}
-	s, err := r.scan()
+	s, err := sv.scanner.scan()
 	if err != nil {
 		c.stopWatching()
 	} else if c.suspects != nil {
@@ -78,14 +78,14 @@ func (c *chain) stopWatching() {
 }
 
 // begin watches each tracked file and its folders, and suspects all else. A new folder so needs no watch.
-func (s *suspects) begin(r *Repo) (err error) {
-	if !r.nothingHidden {
+func (s *suspects) begin(sc *scanner) (err error) {
+	if !sc.nothingHidden {
 		return errSparse
 	}
-	if s.root, err = os.Stat(r.Dir); err != nil {
+	if s.root, err = os.Stat(sc.Dir); err != nil {
 		return err
 	}
-	if err := errors.Join(s.readIndex(r.inShadow("index")), linkHeadless(r.inShadow(suspectsGitDir))); err != nil {
+	if err := errors.Join(s.readIndex(sc.inShadow("index")), linkHeadless(sc.inShadow(suspectsGitDir))); err != nil {
 		return err
 	}
 	isFolder := map[string]bool{"": true}
@@ -103,13 +103,13 @@ func (s *suspects) begin(r *Repo) (err error) {
 		return err
 	}
 	for path, folder := range isFolder {
-		added, err := s.watch.add(r.Dir, path, folder)
+		added, err := s.watch.add(sc.Dir, path, folder)
 		if err != nil {
 			return err
 		}
 		var content []os.DirEntry
 		if added && folder {
-			content, err = os.ReadDir(filepath.Join(r.Dir, path))
+			content, err = os.ReadDir(filepath.Join(sc.Dir, path))
 		}
 		if !added || err != nil {
 			s.add(path)
@@ -153,8 +153,8 @@ func (s *suspects) add(path string) {
 	}
 }
 
-func (r *Repo) scanSuspects(s *suspects) (*scan, error) {
-	if root, err := os.Stat(r.Dir); err != nil || !os.SameFile(root, s.root) {
+func (sv *Saves) scanSuspects(s *suspects) (*scan, error) {
+	if root, err := os.Stat(sv.Dir); err != nil || !os.SameFile(root, s.root) {
 		return nil, errRootReplaced
 	}
 	if err := s.watch.drain(s.add); err != nil {
@@ -164,14 +164,14 @@ func (r *Repo) scanSuspects(s *suspects) (*scan, error) {
 	if len(paths) > maxSuspects || s.paths[""] {
 		return nil, errTooManySuspects
 	}
-	dir := r.inShadow(suspectsGitDir)
+	dir := sv.inShadow(suspectsGitDir)
 	if s.indexed != len(s.paths) {
 		if err := s.writeIndex(filepath.Join(dir, "index"), paths); err != nil {
 			return nil, err
 		}
 		s.indexed = len(s.paths)
 	}
-	return r.scanWithin(r.shadow.with("GIT_DIR="+dir), paths)
+	return sv.scanner.scanWithin(sv.shadow.with("GIT_DIR="+dir), paths)
 }
 
 func (s *suspects) outermost() []string {

@@ -20,11 +20,11 @@ func watchedTask(t *testing.T, base, setup string) *task {
 func (k *task) stepWatched(script string) {
 	k.Helper()
 	shell(k, k.repo.Dir, script)
-	quick := must(k.repo.quickScan())
-	if k.repo.chain.suspects == nil {
+	quick := must(k.repo.Saves.quickScan())
+	if k.repo.Saves.chain.suspects == nil {
 		k.Fatalf("%s: the watch was given up", script)
 	}
-	if full := must(k.repo.scan()); !reflect.DeepEqual(quick, full) {
+	if full := must(k.repo.scanner.scan()); !reflect.DeepEqual(quick, full) {
 		k.Fatalf("%s:\nthe suspects give %+v\nevery file gives %+v", script, quick, full)
 	}
 }
@@ -87,7 +87,7 @@ func TestNothingIsLostWhenTheWatchIsGivenUp(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			k := watchedTask(t, "", "")
-			if k.step(flood+`; echo 1 > lib/b`) == 0 || k.repo.chain.suspects != nil {
+			if k.step(flood+`; echo 1 > lib/b`) == 0 || k.repo.Saves.chain.suspects != nil {
 				t.Fatal("nothing was saved, or the watch still stands")
 			}
 			for range savesUnwatched + 1 {

@@ -30,7 +30,7 @@ func (p *packs) add(pack *io.SectionReader) error {
 	return nil
 }
 
-func (r *Repo) unpack(p *packs) error {
+func (sv *Saves) unpack(p *packs) error {
 	if p.objects == 0 {
 		return nil
 	}
@@ -38,7 +38,7 @@ func (r *Repo) unpack(p *packs) error {
 	digest := sha1.New()
 	body := io.TeeReader(io.MultiReader(bytes.NewReader(header), io.MultiReader(p.entries...)), digest)
 	pack := io.MultiReader(bufio.NewReader(body), &checksum{digest: digest})
-	_, err := r.own.stream(pack, nil, "unpack-objects", "-q")
+	_, err := sv.own.stream(pack, nil, "unpack-objects", "-q")
 	// Git has then stored all that it could, and whole reports what is missing.
 	if err != nil && strings.Contains(err.Error(), "unresolved deltas left") {
 		return nil
@@ -60,11 +60,11 @@ func (c *checksum) Read(p []byte) (int, error) {
 }
 
 // whole reports whether the repository has every object that its refs, logs and index lead to.
-func (r *Repo) whole() bool {
+func (sv *Saves) whole() bool {
 	args := []string{"rev-list", "--quiet", "--objects", "--all", "--reflog", "--indexed-objects"}
-	if r.origin.Head != "" {
-		args = append(args, "^"+r.origin.Head, "^"+r.origin.Head+"^{tree}")
+	if sv.origin.Head != "" {
+		args = append(args, "^"+sv.origin.Head, "^"+sv.origin.Head+"^{tree}")
 	}
-	warnings, err := r.own.stream(nil, nil, append(args, "--")...)
+	warnings, err := sv.own.stream(nil, nil, append(args, "--")...)
 	return err == nil && !strings.Contains(warnings, "pruned commits")
 }

@@ -35,21 +35,21 @@ func (s *server) deliveryRoutes(mux *http.ServeMux) {
 	var found *snapshot.Changes
 	callShed.handle(mux, func(context.Context, none) (none, error) { return none{}, s.repo.Shed() })
 	callDelivered.handle(mux, func(context.Context, none) (_ bool, err error) {
-		found, err = s.repo.Delivered()
+		found, err = s.repo.Delivery.Delivered()
 		return err == nil && found.Set != nil, err
 	})
 	mux.HandleFunc(pathPresent, func(w http.ResponseWriter, r *http.Request) {
 		var differ []string
 		set, err := changeset.Decode(r.Body)
 		if err == nil {
-			differ, found, err = s.repo.Present(set)
+			differ, found, err = s.repo.Delivery.Present(set)
 		}
 		respond(w, Present{Differ: differ[:min(len(differ), maxDiffering)], HasSet: found != nil && found.Set != nil}, err)
 	})
 	handleDownload(mux, pathFound, func(w io.Writer) error { return found.Set.Encode(w) })
-	handleDownload(mux, pathSubmodulePatch, func(w io.Writer) error { return s.repo.SubmodulePatch(w) })
-	handleDownload(mux, pathSubmoduleEdits, func(w io.Writer) error { return s.repo.SubmoduleEdits(w) })
-	mux.HandleFunc(pathApply, func(w http.ResponseWriter, r *http.Request) { respond(w, none{}, s.repo.Apply(r.Body)) })
+	handleDownload(mux, pathSubmodulePatch, func(w io.Writer) error { return s.repo.Submodules.Patch(w) })
+	handleDownload(mux, pathSubmoduleEdits, func(w io.Writer) error { return s.repo.Submodules.Edits(w) })
+	mux.HandleFunc(pathApply, func(w http.ResponseWriter, r *http.Request) { respond(w, none{}, s.repo.Submodules.Apply(r.Body)) })
 }
 
 // Shed is as in snapshot.Repo.

@@ -50,9 +50,9 @@ func (s *server) runFileCall(call FileCall) (string, error) {
 	case "read":
 		return files.Read(path, call.Offset, call.Limit)
 	case "grep":
-		return s.repo.Grep(call.Pattern, call.Path, call.Hidden...)
+		return s.repo.Search.Grep(call.Pattern, call.Path, call.Hidden...)
 	case "glob":
-		return s.repo.Glob(call.Pattern, call.Hidden...)
+		return s.repo.Search.Glob(call.Pattern, call.Hidden...)
 	}
 	content, err := call.Written(path)
 	if err != nil {

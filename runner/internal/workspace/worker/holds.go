@@ -16,7 +16,7 @@ const (
 
 func (s *server) holdRoutes(mux *http.ServeMux) {
 	callHold.handle(mux, func(_ context.Context, holds []snapshot.Globs) ([][]string, error) {
-		putBack, err := s.repo.Hold(holds)
+		putBack, err := s.repo.Protection.Keep(holds)
 		for i := range putBack {
 			putBack[i] = printablePaths(putBack[i])
 		}

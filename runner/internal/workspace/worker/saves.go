@@ -72,7 +72,7 @@ func (s *server) save(w http.ResponseWriter, r *http.Request) {
 	var save io.ReadCloser
 	_, err := io.ReadFull(r.Body, after[:])
 	if err == nil {
-		save, err = s.repo.Save(after)
+		save, err = s.repo.Saves.Save(after)
 	}
 	if err != nil {
 		http.Error(w, "the workspace cannot be saved: "+err.Error(), http.StatusInternalServerError)
@@ -85,7 +85,7 @@ func (s *server) save(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) restore(w http.ResponseWriter, r *http.Request) {
-	restored, seal, err := s.repo.Restore(r.Body)
+	restored, seal, err := s.repo.Saves.Restore(r.Body)
 	_, _ = io.Copy(io.Discard, r.Body) // a client that is still sending would miss the answer
 	respond(w, restoreReply{Lost: printablePaths(restored.Lost), Seal: seal}, err)
 }

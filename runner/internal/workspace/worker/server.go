@@ -89,7 +89,7 @@ func (s *server) routes() http.Handler {
 	handleDownload(mux, pathSet, func(w io.Writer) error { return s.changes.Set.Encode(w) })
 	handleDownload(mux, pathPatch, func(w io.Writer) error { return s.repo.Patch(s.changes.Commit, w) })
 	handleSet(mux, pathCheckout, func(set *changeset.Set) (string, error) { return s.repo.Checkout(set) })
-	handleSet(mux, pathDeliver, func(set *changeset.Set) (string, error) { return "", s.repo.Deliver(set) })
+	handleSet(mux, pathDeliver, func(set *changeset.Set) (string, error) { return "", s.repo.Delivery.Deliver(set) })
 	s.storedRoutes(mux)
 	s.holdRoutes(mux)
 	s.setupRoutes(mux)

@@ -6,37 +6,37 @@ import (
 	"time"
 )
 
-func TestAHoldOutlastsACrashUntilItIsEnded(t *testing.T) {
-	place, holds := newPlace(t, false, project+"echo key > .env; ln -s b lib/link"), []Globs{{"LIB/**", ".env"}}
-	must(begin(t, place, "").Hold(holds))
+func TestProtectionOutlastsACrashUntilItIsEnded(t *testing.T) {
+	place, protected := newPlace(t, false, project+"echo key > .env; ln -s b lib/link"), []Globs{{"LIB/**", ".env"}}
+	must(begin(t, place, "").Protection.Keep(protected))
 	shell(t, place.Dir, `rm -r lib; mkdir -p lib/b lib/__pycache__; touch lib/b/x lib/__pycache__/c $'lib/\xff'; echo theirs > .env; echo 2 > a`)
 
 	repo := begin(t, place, "")
-	if got := strings.Join(must(repo.Hold(holds))[0], " "); got != ".env lib/b lib/b/x lib/link lib/\xff" {
+	if got := strings.Join(must(repo.Protection.Keep(protected))[0], " "); got != ".env lib/b lib/b/x lib/link lib/\xff" {
 		t.Errorf("put back %q", got)
 	}
 	if got := shell(t, place.Dir, "cat .env lib/link a ../shadow/displaced/*/.env"); got != "key\nb\n2\ntheirs" {
 		t.Errorf("the files hold %q", got)
 	}
 	shell(t, place.Dir, "chmod 0 lib/b lib")
-	if got := strings.Join(must(repo.Hold(holds))[0], " "); got != "lib/ lib/b" {
+	if got := strings.Join(must(repo.Protection.Keep(protected))[0], " "); got != "lib/ lib/b" {
 		t.Errorf("after chmod, put back %q", got)
 	}
-	must(repo.Hold(nil))
+	must(repo.Protection.Keep(nil))
 	shell(t, place.Dir, "echo mine > .env")
-	if got := must(begin(t, place, "").Hold(holds))[0]; len(got) > 0 {
+	if got := must(begin(t, place, "").Protection.Keep(protected))[0]; len(got) > 0 {
 		t.Errorf("after its end, put back %q", got)
 	}
 }
 
-func TestAHoldFindsNewFilesInFoldersThatItHasListed(t *testing.T) {
+func TestProtectionFindsNewFilesInFoldersThatItHasListed(t *testing.T) {
 	t.Parallel()
-	place, holds := newPlace(t, false, project+"mkdir -p lib/x/y other; touch other/old.lock"), []Globs{{"**/*.lock"}}
+	place, protected := newPlace(t, false, project+"mkdir -p lib/x/y other; touch other/old.lock"), []Globs{{"**/*.lock"}}
 	repo := begin(t, place, "")
 	time.Sleep(settleTime)
-	must(repo.Hold(holds))
+	must(repo.Protection.Keep(protected))
 	shell(t, place.Dir, `touch lib/x/y/new.lock; touch -t 200101010000 lib/x/y; echo 1 > other/old.lock`)
-	if got := strings.Join(must(repo.Hold(holds))[0], " "); got != "lib/x/y/new.lock other/old.lock" {
+	if got := strings.Join(must(repo.Protection.Keep(protected))[0], " "); got != "lib/x/y/new.lock other/old.lock" {
 		t.Errorf("put back %q", got)
 	}
 }
@@ -55,15 +55,15 @@ func TestHiddenFilesAreLeftOutHoweverTheOutputIsCut(t *testing.T) {
 	}
 }
 
-func TestAHoldReadsNoFilePastItsLimit(t *testing.T) {
+func TestProtectionReadsNoFilePastItsLimit(t *testing.T) {
 	t.Parallel()
-	repo, holds := begin(t, newPlace(t, true, project), ""), []Globs{{"lib"}}
-	must(repo.Hold(holds))
+	repo, protected := begin(t, newPlace(t, true, project), ""), []Globs{{"lib"}}
+	must(repo.Protection.Keep(protected))
 	shell(t, repo.Dir, "truncate -s 1T lib/b huge")
-	if got := strings.Join(must(repo.Hold(holds))[0], " "); got != "lib/b" || shell(t, repo.Dir, "head -c 9 lib/b") != "b" {
+	if got := strings.Join(must(repo.Protection.Keep(protected))[0], " "); got != "lib/b" || shell(t, repo.Dir, "head -c 9 lib/b") != "b" {
 		t.Errorf("put back %q", got)
 	}
-	if _, err := repo.Hold([]Globs{{"huge"}}); err == nil || !strings.Contains(err.Error(), "4 GiB; narrow it") {
+	if _, err := repo.Protection.Keep([]Globs{{"huge"}}); err == nil || !strings.Contains(err.Error(), "4 GiB; narrow it") {
 		t.Errorf("holding a huge file gives %v", err)
 	}
 }
