@@ -17,6 +17,7 @@ var mayImport = map[string][]string{
 	"workflows": {"runner/config", "runner/result", "runner/changeset", "ledger"},
 	"runner":    {"ledger"},
 	"ledger":    {},
+	"internal":  {},
 	"examples":  {},
 	"docs":      {},
 }

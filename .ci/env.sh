@@ -30,6 +30,8 @@ docker=$cache/docker-$(echo "${docker_packages[*]}" | fingerprint)
 
 # The last is for a machine without Node. Debian's own is older than the MCP library's HTTP server allows.
 export PATH=$tools/bin:$PATH:/usr/local/go/bin:$node/bin
+# Go keeps compiled packages by their settings. With those of a release, the tests, the linters and the image share one set.
+export CGO_ENABLED=0 GOFLAGS="-trimpath ${GOFLAGS:-}"
 export LITELLM=$litellm/bin/litellm
 export AGENTS_PATH=$agents/bin AGENT_TARBALLS=$agents-tarballs MCP_PACKAGES=$mcp/node_modules
 export GITHUB_OPENAPI=$openapi/node_modules/@octokit/openapi/generated/api.github.com.json

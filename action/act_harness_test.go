@@ -24,6 +24,7 @@ import (
 	"github.com/moby/moby/client"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
 	"github.com/surehand-dev/surehand/workflows/openapitest"
@@ -72,7 +73,7 @@ func newActProject(t *testing.T, content files, settings string, script func(mod
 	actMust(t, buildActImage())
 	model := modeltest.NewServer(script)
 	t.Cleanup(model.Close)
-	stage, err := simulation.New(t.TempDir(), program, content)
+	stage, err := simulation.New(t.TempDir(), programtest.Path(t), content)
 	actMust(t, err)
 	t.Cleanup(stage.Close)
 	openapitest.Check(t, stage.Server)
@@ -84,7 +85,7 @@ func newActProject(t *testing.T, content files, settings string, script func(mod
 	t.Cleanup(func() { p.engine.Close() })
 
 	runGit(t, p.checkout, "clone", "--quiet", p.GitDir, ".")
-	setUp := exec.Command(program, "init", "--action", actAction)
+	setUp := exec.Command(programtest.Path(t), "init", "--action", actAction)
 	setUp.Dir = p.checkout
 	if output, err := setUp.CombinedOutput(); err != nil {
 		t.Fatalf("init: %v\n%s", err, output)

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
@@ -36,9 +37,7 @@ func newDelivery(t *testing.T, dir string, atLastWord func()) *delivery {
 	if os.Getenv("SUREHAND_TEST_IMAGE") == "" {
 		t.Fatal("this test needs an engine and images of its own: run it under .ci/with-engine")
 	}
-	program, err := buildChaos()
-	actMust(t, err)
-	d := &delivery{t: t, program: program, dir: dir, home: t.TempDir()}
+	d := &delivery{t: t, program: programtest.ChaosPath(t), dir: dir, home: t.TempDir()}
 	steps, once := modeltest.Steps(modeltest.Bash(rewrite), modeltest.Say("Done.")), sync.OnceFunc(atLastWord)
 	d.model = modeltest.NewServer(func(request modeltest.Request) modeltest.Turn {
 		if len(request.Messages) > 1 {

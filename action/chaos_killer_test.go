@@ -20,16 +20,6 @@ import (
 // chaosPatience ends a wait that would never end.
 const chaosPatience = time.Minute
 
-var buildChaos = sync.OnceValues(func() (string, error) {
-	path := program + "-chaos"
-	build := exec.Command("go", "build", "-tags", "chaos", "-o", path, "..")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, output)
-	}
-	return path, nil
-})
-
 // victims are the processes that get SIGKILL.
 type victims string
 

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 // fewKinds is a short task, for kills that have little to do with any one effect.
@@ -108,7 +110,7 @@ func TestChaosFindsRepeatsWithTheGateOff(t *testing.T) {
 
 func TestChaosInTheDemo(t *testing.T) {
 	t.Parallel()
-	demo := exec.Command(program, "demo")
+	demo := exec.Command(programtest.Path(t), "demo")
 	demo.Env = []string{"PATH=" + os.Getenv("PATH"), "SUREHAND_GATE=off"} // the demo sets its own
 	output, err := demo.CombinedOutput()
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
@@ -61,12 +62,8 @@ func runOrdeals(t *testing.T, ordeals ...ordeal) {
 
 // undergo takes the task to its end.
 func (o ordeal) undergo(t *testing.T) *trial {
-	path, err := buildChaos()
-	if err != nil {
-		t.Fatal(err)
-	}
 	o.runtime = cmp.Or(o.runtime, *chaosRuntime)
-	r := &trial{ordeal: o, killer: &killer{t: t, pending: o.strikes}, program: path}
+	r := &trial{ordeal: o, killer: &killer{t: t, pending: o.strikes}, program: programtest.ChaosPath(t)}
 	address := "127.0.0.1"
 	if o.sandboxed {
 		address = "203.0.113.1" // .ci/with-engine makes this a local address

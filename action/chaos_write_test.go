@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
@@ -17,10 +18,7 @@ func TestChaosDuringAWriteLeavesNothingToCommit(t *testing.T) {
 	for _, next := range []string{"resume", "run Again"} {
 		t.Run(next, func(t *testing.T) {
 			t.Parallel()
-			program, err := buildChaos()
-			if err != nil {
-				t.Fatal(err)
-			}
+			program := programtest.ChaosPath(t)
 			write := modeltest.Turn{Calls: []modeltest.Call{{Name: "write", Arguments: `{"path": "docs/notes.txt", "content": "new"}`}}}
 			model := modeltest.NewServer(modeltest.Steps(write, modeltest.Bash("git add -A"), modeltest.Say("Done.")))
 			t.Cleanup(model.Close)

@@ -5,12 +5,12 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -19,24 +19,7 @@ import (
 	"github.com/surehand-dev/surehand/workflows/openapitest"
 )
 
-// program is the real binary, built once.
-var program string
-
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "surehand-test-")
-	if err != nil {
-		panic(err)
-	}
-	program = filepath.Join(dir, "surehand")
-	build := exec.Command("go", "build", "-o", program, "..")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		panic(string(output))
-	}
-	code := m.Run()
-	os.RemoveAll(dir)
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { programtest.Main(m) }
 
 type files = map[string]string
 
@@ -66,7 +49,7 @@ func newProject(t *testing.T, content files, settings string, script func(modelt
 	all := files{"README.md": "A project.\n", workflows.WorkflowPath: string(workflow),
 		config.Path: fmt.Sprintf("models: [{model: compat/scripted, base_url: %q}]\n%s\n", model.URL, settings)}
 	maps.Copy(all, content)
-	stage, err := simulation.New(t.TempDir(), program, all)
+	stage, err := simulation.New(t.TempDir(), programtest.Path(t), all)
 	if err != nil {
 		t.Fatal(err)
 	}

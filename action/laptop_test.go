@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 // clone is a person's checkout, whose git has a credential for the stand-in.
@@ -35,7 +36,7 @@ func (d *desk) clone(name string) *clone {
 // run demands that the command succeeds or fails, with these words. ID stands for the task's id.
 func (c *clone) run(succeeds bool, args []string, words ...string) string {
 	c.d.t.Helper()
-	cmd := exec.Command(program)
+	cmd := exec.Command(programtest.Path(c.d.t))
 	for _, arg := range args {
 		cmd.Args = append(cmd.Args, strings.ReplaceAll(arg, "ID", c.d.task))
 	}
@@ -164,7 +165,7 @@ func TestLaptopWorkThatIsFinishedGetsItsPullRequest(t *testing.T) {
 // hook sends one of Claude Code's events. text is its prompt, and the command of its call.
 func (c *clone) hook(kind, text string) string {
 	c.d.t.Helper()
-	cmd := exec.Command(program, "hook", "claude-code", kind)
+	cmd := exec.Command(programtest.Path(c.d.t), "hook", "claude-code", kind)
 	cmd.Dir, cmd.Env = c.d.t.TempDir(), append(slices.Clone(c.env), "CLAUDE_PROJECT_DIR="+c.dir)
 	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s","prompt":%q,"tool_name":"Bash","tool_input":{"command":%[1]q}}`, text))
 	reply, err := cmd.CombinedOutput()

@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
@@ -142,13 +143,13 @@ func (l *laptop) finish(code int, cmd *exec.Cmd, stdin io.Reader) string {
 
 func (l *laptop) surehand(code int, args ...string) string {
 	l.Helper()
-	return l.finish(code, l.command(program, args...), nil)
+	return l.finish(code, l.command(programtest.Path(l.T), args...), nil)
 }
 
 // pipe runs `init --key` with the key on standard input.
 func (l *laptop) pipe(code int, key string, args ...string) string {
 	l.Helper()
-	return l.finish(code, l.command(program, append([]string{"init", "--key"}, args...)...), strings.NewReader(key))
+	return l.finish(code, l.command(programtest.Path(l.T), append([]string{"init", "--key"}, args...)...), strings.NewReader(key))
 }
 
 func (l *laptop) sh(code int, script string) string {

@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 func TestSetupInitWaitsForNothingWithoutATerminal(t *testing.T) {
@@ -15,7 +17,7 @@ func TestSetupInitWaitsForNothingWithoutATerminal(t *testing.T) {
 	}
 	defer silent.Close()
 	defer open.Close()
-	l.has(l.finish(0, l.command(program, "init"), silent), "Wrote .github/workflows/surehand.yml")
+	l.has(l.finish(0, l.command(programtest.Path(t), "init"), silent), "Wrote .github/workflows/surehand.yml")
 	l.is(l.called()+l.get(l.keysFile)+l.get(l.userConfig), "")
 }
 

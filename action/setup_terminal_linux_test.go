@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 // converse runs init at a real terminal, types the answer to each question, and returns all that was shown.
@@ -26,7 +28,7 @@ func (l *laptop) converse(code int, questionsAndAnswers ...string) string {
 	check(err)
 	terminal, err := os.OpenFile(fmt.Sprintf("/dev/pts/%d", number), os.O_RDWR|unix.O_NOCTTY, 0)
 	check(err)
-	cmd := l.command(program, "init")
+	cmd := l.command(programtest.Path(l.T), "init")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, terminal, terminal
 	check(cmd.Start())
 	terminal.Close()

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/githubtest"
@@ -20,7 +21,7 @@ import (
 
 func TestDemo(t *testing.T) {
 	t.Parallel()
-	demo := exec.Command(program, "demo")
+	demo := exec.Command(programtest.Path(t), "demo")
 	demo.Env = []string{"PATH=" + os.Getenv("PATH")}
 	output, err := demo.CombinedOutput()
 	if err != nil {

@@ -18,28 +18,14 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/bot/internal/apptest"
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
-
-// program is the real binary.
-var program string
 
 func TestMain(m *testing.M) {
 	if os.Getenv(bareVariable) != "" {
 		serveBare()
 	}
-	dir, err := os.MkdirTemp("", "surehand-test-")
-	if err != nil {
-		panic(err)
-	}
-	program = filepath.Join(dir, "surehand")
-	build := exec.Command("go", "build", "-o", program, "..")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		panic(string(output))
-	}
-	code := m.Run()
-	os.RemoveAll(dir)
-	os.Exit(code)
+	programtest.Main(m)
 }
 
 // bareVariable makes the test binary the benchmarks' yardstick, in a process of its own like the bot.
@@ -85,7 +71,7 @@ func botEnvironment(t testing.TB, github *apptest.GitHub, database string, more 
 // startBot returns once the bot listens. The bot is killed when the test ends.
 func startBot(t testing.TB, environment []string) *process {
 	t.Helper()
-	command := exec.Command(program, "bot", "--listen", "127.0.0.1:0")
+	command := exec.Command(programtest.Path(t), "bot", "--listen", "127.0.0.1:0")
 	command.Env = environment
 	p := startProcess(t, command)
 	p.await("the bot listens", func() bool {

@@ -20,6 +20,7 @@ import (
 	"github.com/surehand-dev/surehand/bot/internal/settings"
 	"github.com/surehand-dev/surehand/bot/internal/store"
 	"github.com/surehand-dev/surehand/bot/internal/storetest"
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 // installedIssue is an issue in a repository that has the App and the workflow.
@@ -54,7 +55,7 @@ func TestRefusesToStart(t *testing.T) {
 		{"SUREHAND_REVIVALS=3", "", "give --listen a free address", 2},
 		{"SUREHAND_DATABASE_URL=postgres://bot@/bot?host=" + t.TempDir(), "127.0.0.1:0", "check SUREHAND_DATABASE_URL", 1},
 	} {
-		command := exec.Command(program, "bot", "--listen", c.listen)
+		command := exec.Command(programtest.Path(t), "bot", "--listen", c.listen)
 		command.Env = botEnvironment(t, github, "", c.variable)
 		p := startProcess(t, command)
 		p.await("the bot says "+c.want, func() bool { return strings.Contains(p.log(), c.want) })

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -89,7 +90,7 @@ func TestAPersonAtATerminalIsAsked(t *testing.T) {
 			w := newWorld(t, tree{"old/a.txt": "a\n"})
 			w.play(bash("rm -rf old"))
 			cmd := exec.Command("script", "-qec", `"$SUREHAND" run Tidy`, "/dev/null")
-			cmd.Dir, cmd.Env, cmd.Stdin = w.repo, append(w.env, "SUREHAND="+binary), strings.NewReader(typed)
+			cmd.Dir, cmd.Env, cmd.Stdin = w.repo, append(w.env, "SUREHAND="+programtest.Path(t)), strings.NewReader(typed)
 			screen, err := cmd.Output()
 			must(t, err)
 			contains(t, string(screen), "rm -rf old", "Allow it?")

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -98,7 +99,7 @@ func TestAFileSavedDuringTheCheckIsCheckedToo(t *testing.T) {
 func TestALogInTheCheckoutCostsNoPass(t *testing.T) {
 	w := newWorld(t, nil)
 	w.play(bash("echo 42 > answer.txt"))
-	cmd := exec.Command("bash", "-c", `"$0" run Answer --accept "grep -q 42 answer.txt" > log 2>&1`, binary)
+	cmd := exec.Command("bash", "-c", `"$0" run Answer --accept "grep -q 42 answer.txt" > log 2>&1`, programtest.Path(t))
 	cmd.Dir, cmd.Env = w.repo, w.env
 	equal(t, "the error", cmd.Run(), nil)
 	contains(t, w.read("log"), "PASS")

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -105,7 +106,7 @@ func (w *world) onTerminal(flags, waitFor string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "script", "-qec", `"$SUREHAND" run "$TASK" `+flags, "/dev/null")
-	cmd.Dir, cmd.Env = w.repo, append(w.env, "TERM=xterm", "SUREHAND="+binary, "TASK="+task)
+	cmd.Dir, cmd.Env = w.repo, append(w.env, "TERM=xterm", "SUREHAND="+programtest.Path(w.t), "TASK="+task)
 	output, err := cmd.StdoutPipe()
 	must(w.t, err)
 	must(w.t, cmd.Start())

@@ -4,6 +4,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 // TestARefusedWriteCutsNoFileShort stands a limit on file size in for a full disk, which needs no root.
@@ -14,7 +16,7 @@ func TestARefusedWriteCutsNoFileShort(t *testing.T) {
 	} {
 		t.Run(args[0], func(t *testing.T) {
 			w := newWorld(t, tree{path: strings.Repeat("\n", 1000)})
-			cmd := exec.Command("bash", append([]string{"-c", `ulimit -f 1; exec "$0" "$@"`, binary}, args...)...)
+			cmd := exec.Command("bash", append([]string{"-c", `ulimit -f 1; exec "$0" "$@"`, programtest.Path(t)}, args...)...)
 			cmd.Dir, cmd.Env = w.repo, w.env
 			output, _ := cmd.CombinedOutput()
 			contains(t, string(output), "file too large")

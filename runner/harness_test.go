@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -25,9 +25,6 @@ import (
 // patience ends a test that hangs. No test depends on being faster than this.
 const patience = 2 * time.Minute
 
-// binary is the real program, built once.
-var binary string
-
 func TestMain(m *testing.M) {
 	// runner.Run starts the calling program as its worker.
 	if len(os.Args) > 1 && os.Args[1] == "worker" {
@@ -35,24 +32,7 @@ func TestMain(m *testing.M) {
 		command.FatalIfErrorf(command.Run())
 		return
 	}
-	os.Exit(buildAndRun(m))
-}
-
-func buildAndRun(m *testing.M) int {
-	dir, err := os.MkdirTemp("", "surehand-test")
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
-	}
-	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "surehand")
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "..")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "go build: %v\n%s", err, output)
-		return 1
-	}
-	return m.Run()
+	programtest.Main(m)
 }
 
 // tree maps paths to contents.
@@ -187,7 +167,7 @@ func (w *world) start(args ...string) *execution {
 	w.t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	w.t.Cleanup(cancel)
-	e := &execution{t: w.t, cmd: exec.CommandContext(ctx, binary, args...)}
+	e := &execution{t: w.t, cmd: exec.CommandContext(ctx, programtest.Path(w.t), args...)}
 	e.cmd.Dir, e.cmd.Env, e.cmd.Stdout, e.cmd.Stderr = w.repo, w.env, &e.stdout, &e.stderr
 	must(w.t, e.cmd.Start())
 	return e

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
@@ -35,7 +36,7 @@ func TestRealClaudeCodeObeysTheHooks(t *testing.T) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, programs[0], "-p", task, "--allowedTools", "Bash", "Read")
-	cmd.Dir, cmd.Env = w.repo, slices.Concat(w.env, []string{"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir(),
+	cmd.Dir, cmd.Env = w.repo, slices.Concat(w.env, []string{"PATH=" + filepath.Dir(programtest.Path(w.t)) + ":" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir(),
 		"ANTHROPIC_BASE_URL=" + strings.TrimSuffix(w.model.URL, "/v1"), "ANTHROPIC_API_KEY=placeholder", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"})
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("claude: %v\n%s", err, output)

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
@@ -47,7 +48,7 @@ features = {plugins = false, shell_snapshot = false}
 	defer cancel()
 	// A person would trust the hooks in /hooks, which needs a terminal.
 	cmd := exec.CommandContext(ctx, program, "exec", "--sandbox", "danger-full-access", "--dangerously-bypass-hook-trust", task)
-	cmd.Dir, cmd.Env = w.repo, slices.Concat(w.env, []string{"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir(), "HTTPS_PROXY=" + elsewhere.URL})
+	cmd.Dir, cmd.Env = w.repo, slices.Concat(w.env, []string{"PATH=" + filepath.Dir(programtest.Path(w.t)) + ":" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir(), "HTTPS_PROXY=" + elsewhere.URL})
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("codex: %v\n%s", err, output)
 	}

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 const laptopRules = `version: 1
@@ -29,7 +31,7 @@ func hookedWorld(t testing.TB, settings string) *world {
 // hook sends one event to the binary, and returns its reply.
 func (w *world) hook(runtime, kind, event string) string {
 	w.t.Helper()
-	cmd := exec.Command(binary, "hook", runtime, kind)
+	cmd := exec.Command(programtest.Path(w.t), "hook", runtime, kind)
 	cmd.Dir, cmd.Env, cmd.Stdin = w.repo, w.env, strings.NewReader(event)
 	reply, err := cmd.Output()
 	if err != nil {

@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 // capped runs a script in which `huge FILE` makes a file of 4 GiB, `endless` prints one line for ever, and
@@ -19,7 +21,7 @@ func (w *world) capped(script string) string {
 endless() { tr '\0' x </dev/zero; }
 surehand() (ulimit -d 262144; exec timeout 100 "$0" "$@")
 `
-	cmd := exec.Command("bash", "-c", prelude+script, binary)
+	cmd := exec.Command("bash", "-c", prelude+script, programtest.Path(w.t))
 	cmd.Dir, cmd.Env = w.repo, w.env
 	output, _ := cmd.CombinedOutput() // the words tell a refusal from a crash
 	lacks(w.t, string(output), "fatal error", "cannot allocate", "panic")

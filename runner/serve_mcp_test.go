@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -97,7 +98,7 @@ func TestServeToTheOfficialMCPClient(t *testing.T) {
 				return modeltest.Say("Done.")
 			})
 			var s *served
-			server := []string{binary, "mcp", "--root", w.repo}
+			server := []string{programtest.Path(t), "mcp", "--root", w.repo}
 			if transport == "http" {
 				s = w.serve()
 				server = []string{s.url + "/v1/mcp"}

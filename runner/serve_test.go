@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -184,7 +185,7 @@ func TestServeMakesAKeyAndHidesWhatIsAboveItsRoot(t *testing.T) {
 	w := newWorld(t, tree{"sub/file": ""})
 	w.play()
 	id := w.run(0).Task
-	e := &execution{t: t, cmd: exec.Command(binary, "serve", "--listen", ":0", "--root", filepath.Join(w.repo, "sub"))}
+	e := &execution{t: t, cmd: exec.Command(programtest.Path(t), "serve", "--listen", ":0", "--root", filepath.Join(w.repo, "sub"))}
 	e.cmd.Env, e.cmd.Stderr = w.env, &e.stderr
 	stdout, err := e.cmd.StdoutPipe()
 	must(t, err)
