@@ -49,15 +49,15 @@ func (g *Gate) classify(a action) action {
 	case a.err != nil:
 	case call.Name == tools.Reply:
 		a.invocation.Reply, a.err = g.vetReply(a.invocation.Reply)
-		a.verdict = only(shell.Read)
+		a.verdict = shell.Only(shell.Read)
 	case call.Name == tools.Split && g.policy.Only == nil, call.Name == tools.Subagent && a.caller.Delegate == nil:
 		a.err = fmt.Errorf("there is no tool named %q", call.Name)
 	case call.Name == "bash":
 		a.verdict = shell.Classify(a.invocation.Command, g.policy.Place)
 	case a.invocation.ReadOnly:
-		a.verdict = only(shell.Read)
+		a.verdict = shell.Only(shell.Read)
 	default:
-		a.verdict = only(shell.Write)
+		a.verdict = shell.Only(shell.Write)
 		for _, path := range a.invocation.Targets() {
 			if g.policy.OnHost && g.policy.Place.Outside(g.resolve(path)) {
 				a.verdict.Outside = "it writes to " + g.resolve(path) + ", outside the workspace"
@@ -69,19 +69,15 @@ func (g *Gate) classify(a action) action {
 
 // declared is a call of an HTTP tool or an MCP server.
 func (g *Gate) declared(call model.Call) action {
-	a, parse := action{Call: call, verdict: only(shell.Remote)}, g.parts.HTTP.Parse
+	a, parse := action{Call: call, verdict: shell.Only(shell.Remote)}, g.parts.HTTP.Parse
 	if g.journal.OwnCall {
 		parse = g.parts.HTTP.ParseOwn
 	}
 	a.request, a.err = parse(call)
 	if a.request.ReadOnly() {
-		a.verdict = only(shell.Read)
+		a.verdict = shell.Only(shell.Read)
 	}
 	return a
-}
-
-func only(class shell.Class) shell.Verdict {
-	return shell.Verdict{Class: class, Classes: []shell.Class{class}}
 }
 
 // resolve returns the file on the host that a write to path would change.

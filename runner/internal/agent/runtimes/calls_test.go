@@ -3,6 +3,8 @@ package runtimes
 import (
 	"encoding/json"
 	"testing"
+
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 )
 
 func TestTheGateSeesThePathThatTheProgramWillUse(t *testing.T) {
@@ -16,7 +18,7 @@ func TestTheGateSeesThePathThatTheProgramWillUse(t *testing.T) {
 		`{"file_path":"a","filePath":"a"}`: `{"path":"a","content":""}`,
 		`{"file_path":"a","filePath":"b"}`: errTwoPaths.Error(),
 	} {
-		e := event{Tool: "Write"}
+		e := event{Event: hookformat.Event{Tool: "Write"}}
 		if err := json.Unmarshal([]byte(given), &e.Input); err != nil {
 			t.Fatal(err)
 		}

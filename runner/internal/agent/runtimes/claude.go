@@ -3,6 +3,7 @@ package runtimes
 import (
 	"fmt"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -19,7 +20,7 @@ func launchClaudeCode(s setting) launch {
 		key = model.SubscriptionVariable // it then words its requests as a subscription's
 	}
 	l := launch{
-		files: map[string]string{"hooks.json": hookFile(s.hook, atPrompt, beforeTool, afterTool, afterFailure), "instructions.md": s.instructions},
+		files: map[string]string{"hooks.json": hookFile(s.hook, hookformat.AtPrompt, hookformat.BeforeTool, hookformat.AfterTool, hookformat.AfterFailure), "instructions.md": s.instructions},
 		env: []string{"CLAUDE_CONFIG_DIR=" + s.home, "ANTHROPIC_BASE_URL=" + s.address, key + "=" + placeholder,
 			"IS_SANDBOX=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 			"CLAUDE_CODE_DISABLE_ATTACHMENTS=1", // or it would read any file that a prompt names after an @, with no hook

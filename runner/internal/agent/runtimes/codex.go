@@ -3,6 +3,7 @@ package runtimes
 import (
 	"fmt"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -49,7 +50,7 @@ stream_idle_timeout_ms = %d
 func launchCodex(s setting) launch {
 	l := launch{
 		files: map[string]string{
-			"hooks.json":  hookFile(s.hook, atPrompt, beforeTool, afterTool),
+			"hooks.json":  hookFile(s.hook, hookformat.AtPrompt, hookformat.BeforeTool, hookformat.AfterTool),
 			"config.toml": fmt.Sprintf(codexConfig, toJSON(s.model), s.window, toJSON(s.instructions), toJSON(s.workspace), s.address, patienceSeconds*1000),
 		},
 		env:  []string{"CODEX_HOME=" + s.home, "SUREHAND_PLACEHOLDER=" + placeholder},

@@ -7,17 +7,10 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-)
-
-// The hooks, as all three programs name them.
-const (
-	atPrompt     = "UserPromptSubmit"
-	beforeTool   = "PreToolUse"
-	afterTool    = "PostToolUse"
-	afterFailure = "PostToolUseFailure"
 )
 
 const (
@@ -26,69 +19,41 @@ const (
 	maxKeptBytes   = 4 << 10
 )
 
-// event is what a hook sends.
+// event has its tool's arguments decoded.
 type event struct {
-	Name    string          `json:"hook_event_name"`
-	Session string          `json:"session_id"`
-	Dir     string          `json:"cwd"`
-	Tool    string          `json:"tool_name"`
-	ID      string          `json:"tool_use_id"`
-	Input   input           `json:"tool_input"`
-	Output  json.RawMessage `json:"tool_response"`
-	Error   string          `json:"error"`
-	// TakesResult means that the program wants a command's result itself, and no command that prints it.
-	TakesResult bool `json:"takes_result"`
+	hookformat.Event
+	Input hookformat.Given `json:"tool_input"`
 }
 
 // outcome is what the ledger keeps of a tool that the program ran.
 func (e event) outcome(call model.Call) journal.Answer {
 	text := string(e.Output)
 	switch {
-	case e.Name == afterFailure:
-		return journal.Answer{Text: clip(e.Error, maxKeptBytes), Failed: true}
+	case e.Name == hookformat.AfterFailure:
+		return journal.Answer{Text: clip(hookformat.Text(e.Error), maxKeptBytes), Failed: true}
 	case json.Unmarshal(e.Output, &text) != nil && (call.Name == "write" || call.Name == "edit"):
 		text = "Saved." // Claude Code repeats the whole file
 	}
 	return journal.Answer{Text: clip(text, maxKeptBytes)}
 }
 
-// decision is the answer to a hook.
-type decision struct {
-	Event      string   `json:"hookEventName"`
-	Permission string   `json:"permissionDecision,omitempty"`
-	Why        string   `json:"permissionDecisionReason,omitempty"`
-	Rewritten  *rewrite `json:"updatedInput,omitempty"`
-	Context    string   `json:"additionalContext,omitempty"`
-	Result     string   `json:"result,omitempty"`
-}
-
-type rewrite struct {
-	Command string `json:"command"`
-}
-
-func deny(why string) decision { return decision{Permission: "deny", Why: why} }
+func deny(why string) hookformat.Decision { return hookformat.Decision{Permission: "deny", Why: why} }
 
 // handOver gives the program the result of a command that the gate has run, as a command that only prints it.
-func (e event) handOver(result journal.Answer) decision {
+func (e event) handOver(result journal.Answer) hookformat.Decision {
 	text, code := clip(result.Text, maxHandedBytes), 0
 	if e.TakesResult {
-		return decision{Result: text}
+		return hookformat.Decision{Result: text}
 	}
 	if result.Failed {
 		code = tools.ExitCode(result.Text)
 	}
 	printer := fmt.Sprintf("printf %%s %s | base64 -d; (exit %d)", base64.StdEncoding.EncodeToString([]byte(text)), code)
-	return decision{Permission: "allow", Rewritten: &rewrite{printer}}
+	return hookformat.Decision{Permission: "allow", Rewritten: &hookformat.Rewrite{Command: printer}}
 }
 
-func (v *visit) decide(e event, d decision) {
-	reply := struct {
-		Decision decision `json:"hookSpecificOutput,omitzero"`
-	}{d}
-	if d != (decision{}) {
-		reply.Decision.Event = e.Name
-	}
-	v.answer <- answer{http.StatusOK, []byte(toJSON(reply))}
+func (v *visit) decide(e event, d hookformat.Decision) {
+	v.answer <- answer{http.StatusOK, []byte(toJSON(hookformat.Reply{Decision: d}.Nest(e.Name)))}
 }
 
 // refuse words an error so that each program's client understands it.

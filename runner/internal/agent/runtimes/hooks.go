@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -20,26 +21,26 @@ func (t *turn) hear(ctx context.Context, v *visit) error {
 		return nil
 	}
 	switch e.Name {
-	case beforeTool:
+	case hookformat.BeforeTool:
 		return t.perform(ctx, v, e)
-	case atPrompt:
+	case hookformat.AtPrompt:
 		if t.hooked = true; t.session.ID == "" {
 			t.session.ID = regexp.MustCompile(`^\w[\w-]{0,99}`).FindString(e.Session) // it goes on a command line
 		}
-	case afterTool, afterFailure:
+	case hookformat.AfterTool, hookformat.AfterFailure:
 		if printer, handed := t.handed[e.ID]; handed && e.Input.Command != printer {
 			return t.stop("ran a command itself that Surehand had run for it, so that command may have run twice. Use " + t.Program.Package() + ".")
 		}
 		delete(t.handed, e.ID)
 	}
-	v.decide(e, decision{})
+	v.decide(e, hookformat.Decision{})
 	return nil
 }
 
-// perform takes a call through the gate. The gate runs commands itself, so that all that it promises of them holds.
+// perform takes a call through the gate. The gate runs commands itself, so that it can keep all its promises about them.
 func (t *turn) perform(ctx context.Context, v *visit, e event) error {
-	if e.changesNothing() {
-		v.decide(e, decision{})
+	if hookformat.ToolNamed(e.Tool).Idle {
+		v.decide(e, hookformat.Decision{})
 		return nil
 	}
 	call, lent, err := e.call(t.Program, t.Root)
@@ -95,7 +96,7 @@ type loan struct {
 
 // run is the gate's Lend.
 func (l *loan) run(ctx context.Context) (journal.Answer, error) {
-	l.before.decide(l.event, decision{})
+	l.before.decide(l.event, hookformat.Decision{})
 	l.ran, l.own = true, journal.Answer{Text: "[" + l.Program.Title + " reported no result, which it does when a tool fails]", Failed: true}
 	for {
 		v, err := l.await(ctx)
@@ -103,12 +104,12 @@ func (l *loan) run(ctx context.Context) (journal.Answer, error) {
 			return l.own, errors.Join(err, l.died(err))
 		}
 		var e event
-		if v.isHook && json.Unmarshal(v.body, &e) == nil && e.Name != beforeTool && e.ID == l.event.ID {
+		if v.isHook && json.Unmarshal(v.body, &e) == nil && e.Name != hookformat.BeforeTool && e.ID == l.event.ID {
 			l.after, l.event, l.own = v, e, e.outcome(l.call)
 			return l.own, nil
 		}
 		l.putOff = append(l.putOff, v)
-		if !v.isHook || l.Program.hidesFailures && e.Name == beforeTool {
+		if !v.isHook || l.Program.hidesFailures && e.Name == hookformat.BeforeTool {
 			return l.own, nil // the program has moved on
 		}
 	}
@@ -130,8 +131,8 @@ func (l *loan) conclude(result journal.Answer) {
 	if l.after == nil {
 		return
 	}
-	var d decision
-	if l.event.Name == afterTool { // OpenCode does not wait for the answer to a failure
+	var d hookformat.Decision
+	if l.event.Name == hookformat.AfterTool { // OpenCode does not wait for the answer to a failure
 		d.Context, l.untold = strings.Join(l.untold, "\n\n"), nil
 	}
 	l.after.decide(l.event, d)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -85,21 +86,11 @@ func (p *Program) Install() string {
 
 // hookFile is the form that Claude Code and Codex share.
 func hookFile(command string, events ...string) string {
-	type hook struct {
-		Type    string `json:"type"`
-		Command string `json:"command"`
-		Timeout int    `json:"timeout"`
-	}
-	type group struct {
-		Hooks []hook `json:"hooks"`
-	}
-	file := struct {
-		Hooks map[string][]group `json:"hooks"`
-	}{map[string][]group{}}
+	hooks := map[string][]json.RawMessage{}
 	for _, event := range events {
-		file.Hooks[event] = []group{{[]hook{{"command", command, patienceSeconds}}}}
+		hooks[event] = []json.RawMessage{hookformat.Entry(command, patienceSeconds)}
 	}
-	return toJSON(file)
+	return `{"hooks":` + toJSON(hooks) + "}"
 }
 
 func toJSON[T any](value T) string {

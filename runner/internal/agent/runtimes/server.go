@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/net/netutil"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -20,7 +21,6 @@ const (
 	// addressVariable tells a hook where the supervisor is. Its path is a secret, since any local user can reach the port.
 	addressVariable = "SUREHAND_SUPERVISOR"
 	maxRequestBytes = 32 << 20
-	maxEventBytes   = 16 << 20
 	maxConnections  = 64
 )
 
@@ -62,7 +62,7 @@ func serve(ctx context.Context, listener net.Listener, secret string, protocol m
 		}
 	}
 	mux := http.NewServeMux()
-	mux.Handle("POST /"+secret+"/hook", receive(true, maxEventBytes))
+	mux.Handle("POST /"+secret+"/hook", receive(true, hookformat.MaxEventBytes))
 	mux.Handle("POST /"+secret+"/v1"+string(protocol), receive(false, maxRequestBytes))
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = server.Serve(netutil.LimitListener(listener, maxConnections)) }()

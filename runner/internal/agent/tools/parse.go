@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -110,11 +111,21 @@ func (i Invocation) Targets() (paths []string) {
 	if i.Tool != Patch {
 		return []string{i.Path}
 	}
-	for line := range strings.Lines(i.Content) {
-		header, path, _ := strings.Cut(strings.TrimSpace(line), ":")
-		if slices.Contains([]string{"*** Add File", "*** Update File", "*** Delete File", "*** Move to"}, header) {
-			paths = append(paths, strings.TrimSpace(path))
-		}
+	for _, path := range Patched(i.Content) {
+		paths = append(paths, path)
 	}
 	return paths
+}
+
+// Patched gives each file that a patch names, after the tool that would do the same to it.
+func Patched(patch string) iter.Seq2[string, string] {
+	toolFor := map[string]string{"*** Update File": "edit", "*** Add File": "write", "*** Delete File": "write", "*** Move to": "write"}
+	return func(yield func(tool, path string) bool) {
+		for line := range strings.Lines(patch) {
+			header, path, _ := strings.Cut(strings.TrimSpace(line), ":")
+			if tool := toolFor[header]; tool != "" && !yield(tool, strings.TrimSpace(path)) {
+				return
+			}
+		}
+	}
 }

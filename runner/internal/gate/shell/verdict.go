@@ -60,6 +60,9 @@ func Classify(script string, place Place) Verdict {
 	return w.conclude()
 }
 
+// Only is the verdict on a call that has one part, of this class.
+func Only(class Class) Verdict { return Verdict{Class: class, Classes: []Class{class}} }
+
 // Has reports whether any part has the class.
 func (v Verdict) Has(class Class) bool { return slices.Contains(v.Classes, class) }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 )
 
 // The events, as `surehand hook` names them.
@@ -42,13 +43,13 @@ type binding struct{ theirs, ours string }
 
 var harnesses = []Harness{{
 	name: "claude-code", hooksFile: ".claude/settings.json", instructionsFile: ".claude/rules/surehand.md",
-	hooks: []binding{{"UserPromptSubmit", atPrompt}, {"PreToolUse", beforeTool}, {"PostToolUse", afterTool},
-		{"PostToolUseFailure", afterTool}, {"Stop", atStop}},
+	hooks: []binding{{hookformat.AtPrompt, atPrompt}, {hookformat.BeforeTool, beforeTool}, {hookformat.AfterTool, afterTool},
+		{hookformat.AfterFailure, afterTool}, {hookformat.AtStop, atStop}},
 	rootVariable: "CLAUDE_PROJECT_DIR", canAsk: true,
 	firstStep: "Start Claude Code in the repository's root, and trust the folder.",
 }, {
 	name: "codex", hooksFile: ".codex/hooks.json", instructionsFile: "AGENTS.md",
-	hooks:     []binding{{"UserPromptSubmit", atPrompt}, {"PreToolUse", beforeTool}, {"PostToolUse", afterTool}, {"Stop", atStop}},
+	hooks:     []binding{{hookformat.AtPrompt, atPrompt}, {hookformat.BeforeTool, beforeTool}, {hookformat.AfterTool, afterTool}, {hookformat.AtStop, atStop}},
 	firstStep: "Trust the project in Codex, and then these hooks with /hooks. Until then Codex skips them.",
 }, {
 	name: "copilot", hooksFile: ".github/hooks/surehand.json", instructionsFile: ".github/copilot-instructions.md",
@@ -59,7 +60,7 @@ var harnesses = []Harness{{
 
 // caller is the harness that sent the event: Copilot also runs the hooks in Claude Code's settings.
 // twice means that its own hooks get the same event.
-func (h Harness) caller(ev event, root string) (caller Harness, twice bool) {
+func (h Harness) caller(ev hookformat.Event, root string) (caller Harness, twice bool) {
 	if h.name != "claude-code" || ev.CopilotTime == nil || os.Getenv("COPILOT_PROJECT_DIR") == "" {
 		return h, false
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/gate/controls"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
@@ -54,7 +55,7 @@ func (h Harness) Hook(ctx context.Context, kind string, find func(dir string) (P
 }
 
 // decide applies the controls, with the state that the session's earlier events left in the ledger.
-func (h Harness) decide(ctx context.Context, p Project, kind string, ev event) (verdict, error) {
+func (h Harness) decide(ctx context.Context, p Project, kind string, ev hookformat.Event) (verdict, error) {
 	id := fmt.Sprintf("%.5x", sha256.Sum256([]byte(h.name+"\x00"+p.Root+"\x00"+ev.Session)))
 	var stored journal.Session
 	var release func()
@@ -84,7 +85,7 @@ func (h Harness) decide(ctx context.Context, p Project, kind string, ev event) (
 	return v, nil
 }
 
-func (h Harness) apply(ctx context.Context, p Project, j *journal.Journal, kind string, ev event) (v verdict, err error) {
+func (h Harness) apply(ctx context.Context, p Project, j *journal.Journal, kind string, ev hookformat.Event) (v verdict, err error) {
 	if isNewRequest(kind, ev) || j.Spec.Harness == "" {
 		j.Note(journal.Note{Spec: &journal.Spec{Harness: h.name, Text: forRecord(ev.Prompt)}, Controls: &journal.Controls{}})
 	}
@@ -124,7 +125,7 @@ func cannotAsk(_ context.Context, _, action, why string) (bool, error) {
 	return false, fmt.Errorf("a person must decide (%s), because %s. Stop and tell them. Their next prompt starts the controls afresh", action, why)
 }
 
-func (h Harness) before(ctx context.Context, p Project, engine *controls.Engine, ev event) (v verdict, err error) {
+func (h Harness) before(ctx context.Context, p Project, engine *controls.Engine, ev hookformat.Event) (v verdict, err error) {
 	calls, err := callsOf(ev, p.Root)
 	if err != nil {
 		return v, err
@@ -147,15 +148,15 @@ func (h Harness) before(ctx context.Context, p Project, engine *controls.Engine,
 	return v, nil
 }
 
-func after(ctx context.Context, p Project, engine *controls.Engine, ev event) (string, error) {
+func after(ctx context.Context, p Project, engine *controls.Engine, ev hookformat.Event) (string, error) {
 	calls, err := callsOf(ev, p.Root)
 	if err != nil {
 		return "", err
 	}
-	output, added := cmp.Or(ev.CopilotOutput.Text, text(ev.Output), text(ev.Error)), ""
+	output, added := cmp.Or(ev.CopilotOutput.Text, hookformat.Text(ev.Output), hookformat.Text(ev.Error)), ""
 	for _, call := range calls {
 		call.Number = len(engine.Journal.Effects)
-		answer := journal.Answer{Text: output, Failed: text(ev.Error) != "" || ev.CopilotOutput.Kind == "failure"}
+		answer := journal.Answer{Text: output, Failed: hookformat.Text(ev.Error) != "" || ev.CopilotOutput.Kind == "failure"}
 		err := engine.After(ctx, call, &answer)
 		if added += answer.Text[len(output):]; err != nil {
 			return added, err

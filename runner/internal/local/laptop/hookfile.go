@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 )
 
 // object is a JSON object that keeps its order, and its values as they were written.
@@ -64,15 +66,17 @@ func (o object) encode() []byte {
 
 // entry is one hook. Its fallback blocks the call when surehand is missing or is killed.
 func (h Harness) entry(kind string) json.RawMessage {
-	command, form, fallback := "surehand hook "+h.name+" "+kind, `{"hooks":[{"type":"command","command":%q,"timeout":%d}]}`, " || exit 2"
+	command, fallback := "surehand hook "+h.name+" "+kind, " || exit 2"
 	if h.flat {
-		form = `{"type":"command","bash":%q,"cwd":".","timeoutSec":%d}`
 		fallback = ` || echo '{"permissionDecision":"deny","permissionDecisionReason":"surehand hook failed to run"}'`
 	}
 	if kind == beforeTool {
 		command += fallback
 	}
-	return fmt.Appendf(nil, form, command, harnessSeconds)
+	if h.flat {
+		return fmt.Appendf(nil, `{"type":"command","bash":%q,"cwd":".","timeoutSec":%d}`, command, harnessSeconds)
+	}
+	return hookformat.Entry(command, harnessSeconds)
 }
 
 // withHooks adds the hooks that are missing. One that a person has adjusted is left alone.

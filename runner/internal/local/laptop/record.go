@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -87,8 +88,8 @@ func (p Project) log(what string, cause error) {
 }
 
 // recordCall ends the effect at once: calls overlap, and a harness does not report on each.
-func (h Harness) recordCall(j *journal.Journal, ev event, v verdict) {
-	call := model.Call{Name: h.name + ":" + ev.Tool, Arguments: forRecord(text(ev.Input))}
+func (h Harness) recordCall(j *journal.Journal, ev hookformat.Event, v verdict) {
+	call := model.Call{Name: h.name + ":" + ev.Tool, Arguments: forRecord(hookformat.Text(ev.Input))}
 	word, why := v.summary()
 	j.NoteHook(journal.HookNote{Note: journal.Note{Message: &model.Message{Role: model.Assistant, Calls: []model.Call{call}}},
 		Verdict: word, Dir: forRecord(ev.Dir), Cut: len(call.Arguments) > maxRecordedBytes})

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/controls"
 	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
@@ -17,7 +18,7 @@ type (
 )
 
 // tend comes after the controls, whose verdict it never weakens.
-func (h Harness) tend(relay Relay, p Project, kind string, ev event, v verdict) verdict {
+func (h Harness) tend(relay Relay, p Project, kind string, ev hookformat.Event, v verdict) verdict {
 	goesOn := v.halt+v.block == ""
 	at := moment{Prompted: isNewRequest(kind, ev), Works: v.writes, Stops: kind == atStop && goesOn}
 	at.Listens = at.Stops || kind == afterTool || kind == atPrompt && goesOn && !h.flat
@@ -36,7 +37,7 @@ func (h Harness) tend(relay Relay, p Project, kind string, ev event, v verdict) 
 }
 
 // isNewRequest is false where a harness hands our own objection back as a prompt, which must not start the counts afresh.
-func isNewRequest(kind string, ev event) bool {
+func isNewRequest(kind string, ev hookformat.Event) bool {
 	return kind == atPrompt && !strings.Contains(ev.Prompt, controls.SentBack)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
@@ -37,13 +38,13 @@ func (h Harness) Replay(ctx context.Context, p Project, task string, entries []l
 	for _, note := range notes {
 		if note.Spec != nil && !note.Repeated {
 			// For the flags that context sets. Whatever stops the work here stops each call too.
-			_, _ = h.apply(ctx, p, j, atPrompt, event{Prompt: note.Spec.Text})
+			_, _ = h.apply(ctx, p, j, atPrompt, hookformat.Event{Prompt: note.Spec.Text})
 		}
 		if note.Verdict == "" || note.Message == nil || len(note.Message.Calls) != 1 {
 			continue
 		}
 		call := note.Message.Calls[0]
-		ev := event{Tool: strings.TrimPrefix(call.Name, h.name+":"), Dir: note.Dir}
+		ev := hookformat.Event{Tool: strings.TrimPrefix(call.Name, h.name+":"), Dir: note.Dir}
 		ev.Input, _ = json.Marshal(call.Arguments) // a string always encodes
 		var v verdict
 		now, why := "not judged", "only its start was recorded"

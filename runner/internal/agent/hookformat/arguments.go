@@ -1,8 +1,8 @@
-// Package toolargs reads the arguments that other agents give to their shell and file tools.
-package toolargs
+package hookformat
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -11,7 +11,11 @@ import (
 
 // Given has each argument under all its names: those of Claude Code and Codex, of OpenCode, and of Copilot.
 type Given struct {
-	Command, Pattern string
+	Command, Pattern, PatchText string
+	Timeout, Offset, Limit      json.Number
+	All                         bool `json:"replace_all"`
+	ReplaceAll                  bool
+	Paths                       Paths
 
 	FilePath      string `json:"file_path"`
 	NotebookPath  string `json:"notebook_path"`
@@ -28,6 +32,32 @@ type Given struct {
 	NewString      string `json:"new_string"`
 	CamelNewString string `json:"newString"`
 	NewStr         string `json:"new_str"`
+}
+
+// Paths is one path or a list, as Copilot's searches take them.
+type Paths []string
+
+// UnmarshalJSON takes either form.
+func (p *Paths) UnmarshalJSON(value []byte) error {
+	if value[0] == '"' {
+		*p = Paths{Text(value)}
+		return nil
+	}
+	return json.Unmarshal(value, (*[]string)(p))
+}
+
+// Ours are the arguments as our own tools name them. An empty text that was given differs from none.
+type Ours struct {
+	Command *string `json:"command,omitempty"`
+	Timeout float64 `json:"timeout,omitempty"`
+	Path    string  `json:"path,omitempty"`
+	Offset  int64   `json:"offset,omitempty"`
+	Limit   int64   `json:"limit,omitempty"`
+	Pattern string  `json:"pattern,omitempty"`
+	Content *string `json:"content,omitempty"`
+	Old     *string `json:"old,omitempty"`
+	New     *string `json:"new,omitempty"`
+	All     bool    `json:"all,omitempty"`
 }
 
 // Places lists each different path that is given. A tool reads only its own name for one, so none may go unjudged.
