@@ -84,7 +84,8 @@ func (d *decoder) control(v value) (c Control) {
 		"block_classes":  func(v value) { c.BlockClasses = d.lowerTexts(v) },
 		"after_edit":     func(v value) { c.AfterEdit = d.text(v) },
 		"require": func(v value) {
-			if c.Require = d.text(v); strings.EqualFold(c.Require, "accept") {
+			c.Require = d.text(v)
+			if strings.EqualFold(c.Require, "accept") {
 				c.Require = "accept"
 			}
 		},

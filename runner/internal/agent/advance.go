@@ -17,20 +17,20 @@ const (
 
 // ifLost is what a request counts if the leg dies during it. That is its most, but a reply that may never have come takes
 // no more than half of what is left, so that one crash does not end the task.
-func (p *Budget) ifLost(least, most ledger.Spend) ledger.Spend {
-	rest := p.limit().Minus(p.Journal.Spent())
+func (b *Budget) ifLost(least, most ledger.Spend) ledger.Spend {
+	rest := b.limit().Minus(b.Journal.Spent())
 	return least.Plus(most.Minus(least).Within(ledger.Spend{USD: rest.USD / 2, Tokens: rest.Tokens / 2}.Minus(least)))
 }
 
 // advance returns nil once most would count even if the leg died.
-func (p *Budget) advance(d *model.Deployment, most ledger.Spend) error {
-	j, budget := p.Journal, p.Journal.Spec.Config.Caps()
+func (b *Budget) advance(d *model.Deployment, most ledger.Spend) error {
+	j, budget := b.Journal, b.Journal.Spec.Config.Caps()
 	spent := j.Spent()
 	if !d.Costs() {
 		most.USD = 0
 	}
 	atRisk := most.Tokens
-	if p.Keeper != nil { // the latest checkpoint may be any of this leg's
+	if b.Keeper != nil { // the latest checkpoint may be any of this leg's
 		atRisk += spent.Tokens
 	}
 	if atRisk <= budget.TaskTokens/tokenGrace {
@@ -39,42 +39,42 @@ func (p *Budget) advance(d *model.Deployment, most ledger.Spend) error {
 	if j.Advanced.UpTo.Minus(spent).Covers(most) {
 		return nil
 	}
-	if p.Keeper != nil && most.USD > 0 {
+	if b.Keeper != nil && most.USD > 0 {
 		most.USD += budget.TaskUSD / advancesInATask
 	}
-	if p.Keeper != nil && most.Tokens > 0 {
+	if b.Keeper != nil && most.Tokens > 0 {
 		most.Tokens += budget.TaskTokens / advancesInATask
 	}
-	j.Note(journal.Note{Advance: &journal.Advance{UpTo: spent.Plus(most).Within(p.limit()), Model: d.Name()}})
+	j.Note(journal.Note{Advance: &journal.Advance{UpTo: spent.Plus(most).Within(b.limit()), Model: d.Name()}})
 	if err := j.Commit(); err != nil {
 		return err
 	}
-	if err := p.Keeper.Flush(); err != nil {
-		p.dropAdvance()
+	if err := b.Keeper.Flush(); err != nil {
+		b.dropAdvance()
 		return fmt.Errorf("the model was not asked, because a checkpoint could not be stored first, and without one its cost could go uncounted: %w", err)
 	}
 	return nil
 }
 
 // limit is the total that the leg cannot pass.
-func (p *Budget) limit() ledger.Spend {
-	budget := p.Journal.Spec.Config.Caps()
+func (b *Budget) limit() ledger.Spend {
+	budget := b.Journal.Spec.Config.Caps()
 	limit := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}
-	if p.Ceiling != nil {
-		return limit.Within(*p.Ceiling)
+	if b.Ceiling != nil {
+		return limit.Within(*b.Ceiling)
 	}
 	return limit
 }
 
 // tried ends the advance for one try. One that is stored off the machine stands, since a new one costs a checkpoint.
-func (p *Budget) tried() {
-	if p.Keeper == nil {
-		p.dropAdvance()
+func (b *Budget) tried() {
+	if b.Keeper == nil {
+		b.dropAdvance()
 	}
 }
 
-func (p *Budget) dropAdvance() {
-	if p.Journal.Advanced != (journal.Advance{}) {
-		p.Journal.Note(journal.Note{Advance: &journal.Advance{}})
+func (b *Budget) dropAdvance() {
+	if b.Journal.Advanced != (journal.Advance{}) {
+		b.Journal.Note(journal.Note{Advance: &journal.Advance{}})
 	}
 }

@@ -15,7 +15,7 @@ import (
 // shortestReply is the least output, in tokens, for which a request is worth making.
 const shortestReply = 500
 
-// Budget holds a leg to the task's budget and the day's. Days are those of UTC.
+// Budget keeps a leg within the task's budget and the day's. Days are those of UTC.
 type Budget struct {
 	Journal *journal.Journal
 	// Ceiling, if set, is the task's total at which it has used up its share of a day that is kept elsewhere.
@@ -29,16 +29,16 @@ type Budget struct {
 
 // Check fails if not even the smallest request could be paid for. It takes the provider's last count and not our
 // estimate, which has results that a compaction may yet shorten.
-func (p *Budget) Check(deployment *model.Deployment) error {
-	p.bind(deployment)
-	least := deployment.Quote(p.Journal.Measured, shortestReply)
-	_, err := p.reserve(least, least)
+func (b *Budget) Check(deployment *model.Deployment) error {
+	b.bind(deployment)
+	least := deployment.Quote(b.Journal.Measured, shortestReply)
+	_, err := b.reserve(least, least)
 	return withPriceAdvice(err, deployment)
 }
 
-// bind holds every model to a budget in dollars that a person has set. The default one spares a server of one's own.
-func (p *Budget) bind(d *model.Deployment) {
-	if budget := p.Journal.Spec.Config.Budget; budget.TaskUSD > 0 || budget.DailyUSD > 0 {
+// bind keeps every model within a budget in dollars that a person has set. The default one spares a server of one's own.
+func (b *Budget) bind(d *model.Deployment) {
+	if budget := b.Journal.Spec.Config.Budget; budget.TaskUSD > 0 || budget.DailyUSD > 0 {
 		d.CountInDollars()
 	}
 }
@@ -54,42 +54,43 @@ func withPriceAdvice(err error, d *model.Deployment) error {
 }
 
 // reserve returns what the next request may spend, which no other task can then take, or a *Stop if that is under least.
-func (p *Budget) reserve(least, most ledger.Spend) (ledger.Spend, error) {
-	budget, spent := p.Journal.Spec.Config.Caps(), p.Journal.Spent()
+func (b *Budget) reserve(least, most ledger.Spend) (ledger.Spend, error) {
+	budget, spent := b.Journal.Spec.Config.Caps(), b.Journal.Spent()
 	task, daily := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}, ledger.Spend{USD: budget.DailyUSD, Tokens: budget.DailyTokens}
 	room := task.Minus(spent)
 	if !room.Covers(least) {
 		return room, overTask(spent, task, least)
 	}
-	if p.Ceiling != nil {
-		room = room.Within(p.Ceiling.Minus(spent))
+	if b.Ceiling != nil {
+		room = room.Within(b.Ceiling.Minus(spent))
 	}
 	now := time.Now().UTC()
 	day := now.Format(time.DateOnly)
-	today := p.Journal.SpentOn[day]
-	if want := most.Within(room); day != p.day || !p.share.Minus(today).Covers(want) {
-		// Holding a hundredth of the day more saves a synced write before each cheap request.
+	today := b.Journal.SpentOn[day]
+	if want := most.Within(room); day != b.day || !b.share.Minus(today).Covers(want) {
+		// Reserving a hundredth of the day more saves a synced write before each cheap request.
 		want = want.Plus(ledger.Spend{USD: daily.USD / 100, Tokens: daily.Tokens / 100}).Within(room)
-		if err := p.hold(day, want, daily); err != nil {
+		if err := b.takeShare(day, want, daily); err != nil {
 			return room, err
 		}
 	}
-	if room = room.Within(p.share.Minus(today)); !room.Covers(least) {
+	room = room.Within(b.share.Minus(today))
+	if !room.Covers(least) {
 		return room, overDay(room.USD < least.USD, daily, now)
 	}
 	return room, nil
 }
 
-func (p *Budget) hold(day string, more, daily ledger.Spend) (err error) {
-	p.day = day
-	p.share, err = p.Journal.Hold(day, more, daily)
+func (b *Budget) takeShare(day string, more, daily ledger.Spend) (err error) {
+	b.day = day
+	b.share, err = b.Journal.Hold(day, more, daily)
 	return err
 }
 
-// Settle gives back what was held and not spent, also by an earlier leg that was killed.
-func (p *Budget) Settle() error {
-	p.dropAdvance()
-	return p.hold(time.Now().UTC().Format(time.DateOnly), ledger.Spend{}, ledger.Spend{})
+// Settle gives back what was reserved and not spent, also by an earlier leg that was killed.
+func (b *Budget) Settle() error {
+	b.dropAdvance()
+	return b.takeShare(time.Now().UTC().Format(time.DateOnly), ledger.Spend{}, ledger.Spend{})
 }
 
 func overTask(spent, limit, next ledger.Spend) *Stop {

@@ -103,7 +103,8 @@ func (a *Agent) compact() bool {
 	advance := func(boundary *int) {
 		from := *boundary
 		first, _ := slices.BinarySearchFunc(steps, true, func(step int, _ bool) int {
-			if *boundary = max(from, step); fits(compactTo) {
+			*boundary = max(from, step)
+			if fits(compactTo) {
 				return 1
 			}
 			return -1

@@ -15,7 +15,8 @@ func (a *Agent) failOver(ctx context.Context, failure *model.Error) error {
 	pause, spent := a.Pool.Fail(failure)
 	if spent != nil {
 		// A limit may have ended while the others were tried. A second round still takes --wait, or there would be no last one.
-		if pause = max(time.Until(spent.Until), time.Second); spent.Until.IsZero() || pause > a.Wait {
+		pause = max(time.Until(spent.Until), time.Second)
+		if spent.Until.IsZero() || pause > a.Wait {
 			return a.stopFor(spent)
 		}
 		// This wait was asked for, so it takes none of the leg's time.

@@ -17,7 +17,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-const maxStumbles = 3
+const maxUnusable = 3
 
 // Stop says why the agent did not finish.
 type Stop struct {
@@ -74,8 +74,9 @@ type Agent struct {
 	// Record, if set, gets each reply, with the whole conversation that led to it.
 	Record func(model.Request, model.Reply) error
 
-	steps         int
-	stumbles      int
+	steps int
+	// unusable counts the replies in a row that were empty or cut off.
+	unusable      int
 	circles       circles
 	askedForBaton bool
 }
@@ -171,9 +172,9 @@ func (a *Agent) inTime() error {
 func (a *Agent) Consider(reply model.Reply) error {
 	message := reply.Message
 	if reply.CutOff || len(message.Calls) == 0 && strings.TrimSpace(message.Text) == "" {
-		return a.stumble(reply)
+		return a.sendBack(reply)
 	}
-	a.stumbles = 0
+	a.unusable = 0
 	if len(message.Calls) > 0 {
 		a.Progress.Thought(message.Text)
 	}
@@ -198,8 +199,8 @@ func (a *Agent) conclude(ctx context.Context) (done bool, err error) {
 	return objection == "", err
 }
 
-// stumble answers a reply that was cut off or empty.
-func (a *Agent) stumble(reply model.Reply) error {
+// sendBack answers a reply that was cut off or empty.
+func (a *Agent) sendBack(reply model.Reply) error {
 	switch {
 	case len(a.Journal.Unanswered) > 0:
 		for len(a.Journal.Unanswered) > 0 {
@@ -210,8 +211,9 @@ func (a *Agent) stumble(reply model.Reply) error {
 	default:
 		a.Journal.Tell("Your message was empty. Call a tool, or say what you did if you are finished.")
 	}
-	if a.stumbles++; a.stumbles > maxStumbles {
-		return &Stop{Ending: result.Other, Reason: fmt.Sprintf("The model's last %d replies were empty or cut off. Try another model.", a.stumbles)}
+	a.unusable++
+	if a.unusable > maxUnusable {
+		return &Stop{Ending: result.Other, Reason: fmt.Sprintf("The model's last %d replies were empty or cut off. Try another model.", a.unusable)}
 	}
 	return nil
 }

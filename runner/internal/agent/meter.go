@@ -17,7 +17,7 @@ type meter struct {
 	journal    *journal.Journal
 	deployment *model.Deployment
 	input      int
-	// longest is the most that the latest try's reply could hold.
+	// longest is the most that the latest try's reply could have.
 	longest int
 }
 
@@ -34,7 +34,7 @@ func (m *meter) Allow() (maxOutput int, err error) {
 	m.longest = cmp.Or(maxOutput, d.Longest(m.input))
 	most := ledger.Spend{USD: d.Quote(m.input, m.longest).USD, Tokens: d.Quote(m.input, maxOutput).Tokens}
 	counted := m.budget.ifLost(least, most)
-	// One request may cost more than is counted for it. From then on, a reply is held to what would be.
+	// One request may cost more than is counted for it. From then on, a reply is limited to what would be.
 	if counted.USD < most.USD && m.budget.Journal.Used().EstimatedFailures > 0 {
 		maxOutput = min(d.Affords(ledger.Spend{USD: counted.USD, Tokens: room.Tokens}, m.input), m.longest)
 		m.longest = cmp.Or(maxOutput, m.longest)

@@ -51,7 +51,7 @@ type Setting struct {
 	Reviewed bool
 }
 
-// SystemPrompt stays the same throughout a task, so that the provider's cache holds, unless the setting changes.
+// SystemPrompt stays the same throughout a task, so that the provider's cache stays valid, unless the setting changes.
 func SystemPrompt(settings Setting, beginning worker.Beginning) string {
 	parts := []string{method}
 	if settings.Image == config.Host {

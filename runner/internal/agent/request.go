@@ -47,14 +47,14 @@ func (a *Agent) persist(ctx context.Context, next func() model.Request, shrink f
 		} else if late := a.inTime(); late != nil || !known {
 			return reply, cmp.Or(late, err)
 		}
-		cured := false
-		if err = nil; failure.Kind == model.Overflow {
-			cured, err = shrink(failure)
+		if failure.Kind == model.Overflow {
+			if cured, err := shrink(failure); err != nil {
+				return reply, err
+			} else if cured {
+				continue
+			}
 		}
-		if err == nil && !cured {
-			err = a.failOver(ctx, failure)
-		}
-		if err != nil {
+		if err := a.failOver(ctx, failure); err != nil {
 			return reply, err
 		}
 	}

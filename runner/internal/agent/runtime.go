@@ -10,7 +10,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
-// Runtime holds the conversation with the model. The built-in one is the Agent itself.
+// Runtime carries on the conversation with the model. The built-in one is the Agent itself.
 type Runtime interface {
 	// Turn goes on from where the journal stands, and adds at least one message of the model's to it.
 	Turn(ctx context.Context) error
@@ -34,7 +34,7 @@ func (a *Agent) Forward(ctx context.Context, raw *model.Raw) (model.Reply, error
 
 // Perform takes one call of another program's through the gate. What the controls have to say follows it in the journal.
 func (a *Agent) Perform(ctx context.Context, said string, call model.Call, lend gate.Lend) error {
-	a.stumbles = 0
+	a.unusable = 0
 	a.Progress.Thought(said)
 	a.Journal.Note(journal.Note{Message: &model.Message{Role: model.Assistant, Text: said, Calls: []model.Call{call}}})
 	failpoint.Reach("replied", len(a.Journal.Effects)+1)

@@ -14,7 +14,7 @@ import (
 
 const digestLines = 40
 
-// view is the transcript as the model sees it. The first message, which holds the task, is always whole.
+// view is the transcript as the model sees it. The first message, which has the task, is always whole.
 func view(messages []model.Message, c journal.Compaction) []model.Message {
 	if c == (journal.Compaction{}) {
 		return messages

@@ -43,7 +43,8 @@ func (g *Gate) plan(effect *journal.Effect, a action) journal.Step {
 	default:
 		step.Probe = probe.ForCommand(a.verdict, g.policy.Place.Dir, effect.ID)
 	}
-	if step.OnCrash = journal.Probe; step.Probe == nil {
+	step.OnCrash = journal.Probe
+	if step.Probe == nil {
 		step.OnCrash, step.Why = journal.Ask, "it was started and has no result, and nothing here can show what it did"
 	}
 	return step

@@ -22,7 +22,8 @@ func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) (err e
 			return err
 		}
 	}
-	if a.invocation.Hidden, err = g.starting(ctx, effect, a); err != nil {
+	a.invocation.Hidden, err = g.starting(ctx, effect, a)
+	if err != nil {
 		return err
 	}
 	wasRemote, plan := effect.Remote, g.plan(effect, a)
@@ -53,7 +54,8 @@ func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) (err e
 		return halt
 	}
 	if g.parts.Saves != "" && !a.readOnly() {
-		if done.Save, err = g.parts.Saves.Add(func(out io.Writer) (bool, error) { return g.parts.Executor.Save(ctx, out) }); err != nil {
+		done.Save, err = g.parts.Saves.Add(func(out io.Writer) (bool, error) { return g.parts.Executor.Save(ctx, out) })
+		if err != nil {
 			return fmt.Errorf("the workspace could not be saved: %w", err)
 		}
 		failpoint.Reach("saved", effect.Number)

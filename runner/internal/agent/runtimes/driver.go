@@ -41,7 +41,7 @@ type Driver struct {
 type turn struct {
 	*Driver
 	visits <-chan *visit
-	// putOff holds the visits that came while a tool was running.
+	// putOff are the visits that came while a tool was running.
 	putOff []*visit
 	exited chan struct{}
 	exit   process.Result
@@ -228,7 +228,7 @@ func (t *turn) end(ctx context.Context) error {
 	}
 	word := model.Reply{Message: model.Message{Role: model.Assistant, Text: t.said}, CutOff: t.last.CutOff}
 	t.Journal.Note(journal.Note{Message: &word.Message})
-	kept := t.keepSession(ctx, true) // first, since the session does not hold what Consider may say
+	kept := t.keepSession(ctx, true) // first, since the session does not have what Consider may say
 	return cmp.Or(t.Consider(word), kept)
 }
 

@@ -24,7 +24,8 @@ func (t *turn) hear(ctx context.Context, v *visit) error {
 	case hookformat.BeforeTool:
 		return t.perform(ctx, v, e)
 	case hookformat.AtPrompt:
-		if t.hooked = true; t.session.ID == "" {
+		t.hooked = true
+		if t.session.ID == "" {
 			t.session.ID = regexp.MustCompile(`^\w[\w-]{0,99}`).FindString(e.Session) // it goes on a command line
 		}
 	case hookformat.AfterTool, hookformat.AfterFailure:

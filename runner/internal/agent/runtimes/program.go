@@ -1,4 +1,4 @@
-// Package runtimes runs another program, such as Claude Code, as the agent. The program runs in the sandbox and holds no
+// Package runtimes runs another program, such as Claude Code, as the agent. The program runs in the sandbox and has no
 // key: its model requests and its hooks come to the supervisor, and so pass the same budgets and gate as our own.
 package runtimes
 

@@ -11,7 +11,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/session"
 )
 
-// mark ties a call's id to the number of messages before it. Once the session's files hold the id, they hold those too.
+// mark ties a call's id to the number of messages before it. Once the session's files have the id, they have those too.
 type mark struct {
 	id       string
 	messages int
@@ -52,7 +52,7 @@ func (t *turn) keepSession(ctx context.Context, ended bool) error {
 		return ctx.Err()
 	}
 	for i, m := range slices.Backward(t.marks) {
-		if holds(delta, m.id) {
+		if mentions(delta, m.id) {
 			t.session.Knows, t.marks = m.messages, t.marks[i+1:]
 			break
 		}
@@ -67,7 +67,7 @@ func (t *turn) keepSession(ctx context.Context, ended bool) error {
 	return err
 }
 
-func holds(delta session.Delta, id string) bool {
+func mentions(delta session.Delta, id string) bool {
 	return slices.ContainsFunc(delta.Files, func(file session.File) bool {
 		return slices.ContainsFunc(file.Parts, func(part session.Part) bool { return bytes.Contains(part.Data, []byte(id)) })
 	})

@@ -75,7 +75,8 @@ func (e *Engine) judgeWork(ctx context.Context, r rule, work Finished, digest st
 			return verdict, e.broke(ctx, r, err)
 		}
 	}
-	if verdict = verdictOn(command, ran); verdict.Decision == control.Block {
+	verdict = verdictOn(command, ran)
+	if verdict.Decision == control.Block {
 		return verdict, nil
 	}
 	if r.Coverage.Run != "" {

@@ -87,7 +87,8 @@ func (e *Engine) vet(given control.Verdict) (control.Verdict, error) {
 		if flag == "" || len(flag) > maxFlagBytes {
 			return verdict, fmt.Errorf("it set the flag %.50q, and a flag has 1 to %d bytes", flag, maxFlagBytes)
 		}
-		if flag = strings.ToLower(flag); !slices.Contains(e.state.Flags, flag) {
+		flag = strings.ToLower(flag)
+		if !slices.Contains(e.state.Flags, flag) {
 			verdict.Flags = append(verdict.Flags, flag)
 		}
 	}

@@ -54,7 +54,8 @@ func (e *Engine) settle(ctx context.Context) error {
 			return err
 		}
 		e.state.update(r, func(s *journal.Control) {
-			if s.Question = nil; q.Renews {
+			s.Question = nil
+			if q.Renews {
 				s.Round, s.Objections, s.FirstCall = s.Round+1, 0, 0
 			}
 		})

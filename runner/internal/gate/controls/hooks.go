@@ -99,7 +99,8 @@ func (e *Engine) Before(ctx context.Context, call gate.Call) (block, ask string,
 func (e *Engine) asked(out outcome, role string) string {
 	var asks []string
 	for _, q := range out.asks {
-		if asks = append(asks, q.rule.says("asks", e.state.brief(q.reason))); role == "" {
+		asks = append(asks, q.rule.says("asks", e.state.brief(q.reason)))
+		if role == "" {
 			e.state.record(q.rule, "asked", q.reason)
 		} else {
 			e.state.record(q.rule, "blocked", q.reason) // nobody can be asked there
@@ -141,7 +142,8 @@ func (e *Engine) After(ctx context.Context, call gate.Call, answer *journal.Answ
 		if err := e.undo(ctx, &out); err != nil {
 			return err
 		}
-		if edited, err = e.noticeEdit(ctx); err != nil {
+		edited, err = e.noticeEdit(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -150,7 +152,8 @@ func (e *Engine) After(ctx context.Context, call gate.Call, answer *journal.Answ
 	wanted := func(r rule) bool { return r.AfterEdit != "" && edited || e.decidesAt(afterTool)(r) }
 	err = e.each(ctx, wanted, func(r rule) (err error) {
 		var verdict control.Verdict
-		if ran = ran || r.Go == ""; r.AfterEdit != "" {
+		ran = ran || r.Go == ""
+		if r.AfterEdit != "" {
 			verdict, err = e.checkEdit(ctx, r)
 		} else {
 			verdict, err = e.custom(ctx, r, event)

@@ -18,7 +18,8 @@ const pathsToRelate = 10
 func (e *Engine) PutBack(ctx context.Context) (err error) {
 	defer e.save()
 	if e.kept == nil {
-		if e.kept, err = e.toProtect(ctx, nil); err != nil {
+		e.kept, err = e.toProtect(ctx, nil)
+		if err != nil {
 			return err
 		}
 	}

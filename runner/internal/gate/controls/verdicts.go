@@ -27,7 +27,8 @@ func (r rule) says(verb, reason string) string {
 // explained puts the config's reason on the first line, before any output.
 func (r rule) explained(reason string) string {
 	first, output, hasOutput := strings.Cut(reason, "\n")
-	if first = strings.TrimRight(first, ". "); r.Reason != "" {
+	first = strings.TrimRight(first, ". ")
+	if r.Reason != "" {
 		first += ". " + strings.TrimRight(r.Reason, ". ")
 	}
 	if hasOutput {
@@ -54,7 +55,8 @@ func (e *Engine) weigh(out *outcome, r rule, event control.Event, verdict contro
 		e.state.raise(r.Sets)
 	}
 	if verdict.Decision == control.Ask {
-		if out.asks = append(out.asks, asking{r, reason}); event.Hook != beforeTool {
+		out.asks = append(out.asks, asking{r, reason})
+		if event.Hook != beforeTool {
 			e.state.question(r, journal.Question{Key: event.Hook + about, Action: "Go on past the control " + r.Name, Why: e.state.brief(reason)})
 		}
 		return

@@ -26,7 +26,8 @@ func (r repository) historySince(ctx context.Context, now repository) (h history
 	limit := "--max-count=" + strconv.Itoa(maxHistory)
 	tip := now.Head
 	if r.Branch != "" && r.Branch != now.Branch {
-		if tip, err = commitAt(ctx, r.Dir, r.Branch); err != nil {
+		tip, err = commitAt(ctx, r.Dir, r.Branch)
+		if err != nil {
 			return h, err
 		}
 		tip = cmp.Or(tip, now.Head) // it may have been renamed

@@ -15,7 +15,7 @@ const maxBytes = 256 << 20
 
 var errTooLarge = fmt.Errorf("it is larger than %d MiB", maxBytes>>20)
 
-// content stands for what a file holds. The zero value is no file.
+// content stands for what a file contains. The zero value is no file.
 type content struct {
 	Size   int64  `json:"size,omitempty"`
 	SHA256 string `json:"sha256,omitempty"`
@@ -90,11 +90,13 @@ func digest(path, text string) (content, error) {
 			return content{}, err
 		}
 		defer opened.Close()
-		if size, err = io.Copy(hash, io.LimitReader(opened, maxBytes+1)); err != nil {
+		size, err = io.Copy(hash, io.LimitReader(opened, maxBytes+1))
+		if err != nil {
 			return content{}, err
 		}
 	}
-	if size += int64(len(text)); size > maxBytes {
+	size += int64(len(text))
+	if size > maxBytes {
 		return content{}, errTooLarge
 	}
 	_, err := io.WriteString(hash, text)

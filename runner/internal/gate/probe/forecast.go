@@ -17,7 +17,7 @@ type forecast struct {
 	bytesLeft int64
 }
 
-// recipe is a file's future content: what base holds now, if there is a base, and then text.
+// recipe is a file's future content: what base contains now, if there is a base, and then text.
 type recipe struct {
 	exists, unknown bool
 	base, text      string
@@ -80,18 +80,21 @@ func (f *forecast) files() ([]file, error) {
 	for _, path := range slices.Sorted(maps.Keys(f.changed)) {
 		r := f.changed[path]
 		size, _, err := sizeOf(path)
-		if f.bytesLeft -= size + r.baseSize; err != nil || f.bytesLeft < 0 {
+		f.bytesLeft -= size + r.baseSize
+		if err != nil || f.bytesLeft < 0 {
 			return nil, errors.Join(err, errTooLarge)
 		}
 		watched := file{Path: path}
-		if watched.Before, err = measure(path); err != nil {
+		watched.Before, err = measure(path)
+		if err != nil {
 			return nil, err
 		}
 		if !r.unknown {
 			watched.After = &content{}
 		}
 		if !r.unknown && r.exists {
-			if *watched.After, err = digest(r.base, r.text); err != nil {
+			*watched.After, err = digest(r.base, r.text)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -73,7 +73,8 @@ func ForFile(path string, content []byte) *Plan {
 
 func (p *Plan) watching(future *forecast) *Plan {
 	var err error
-	if p.Files, err = future.files(); err != nil {
+	p.Files, err = future.files()
+	if err != nil {
 		return nil
 	}
 	return p

@@ -38,10 +38,12 @@ func inspect(ctx context.Context, dir string) (repository, error) {
 		paths[i] = files.Resolve(files.Within(dir, path))
 	}
 	r := repository{Dir: dir, GitDir: paths[0], commonDir: paths[1], postCommitHook: paths[2]}
-	if r.Identity, err = identity(r.commonDir); err != nil {
+	r.Identity, err = identity(r.commonDir)
+	if err != nil {
 		return r, err
 	}
-	if r.Branch, err = gitLine(ctx, dir, "symbolic-ref", "--quiet", "HEAD"); err != nil {
+	r.Branch, err = gitLine(ctx, dir, "symbolic-ref", "--quiet", "HEAD")
+	if err != nil {
 		return r, err
 	}
 	r.Head, err = commitAt(ctx, dir, "HEAD")

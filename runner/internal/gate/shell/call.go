@@ -75,7 +75,8 @@ func (w *walker) run(words []string) string {
 
 // locate doubts a program that is called by its path, unless that is where such tools are installed.
 func (w *walker) locate(dir, name string) {
-	switch dir = strings.TrimSuffix(dir, "/"); {
+	dir = strings.TrimSuffix(dir, "/")
+	switch {
 	case dir == "" || strings.HasSuffix(dir, "node_modules/.bin") || strings.HasSuffix(dir, "vendor/bin"):
 	case dir == "." && (name == "gradlew" || name == "mvnw"):
 	case strings.HasSuffix(dir, "env/bin"):

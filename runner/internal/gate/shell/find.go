@@ -64,7 +64,8 @@ func (w *walker) forEachFound(roots, command []string, inItsFolder bool) string 
 	for _, root := range roots {
 		out.WriteString(w.apart(func() string {
 			found := root + "/" + below
-			if w.repeated = true; inItsFolder {
+			w.repeated = true
+			if inItsFolder {
 				w.goTo([]string{found})
 				found = "./" + wild
 			}

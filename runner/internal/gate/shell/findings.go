@@ -17,7 +17,7 @@ const (
 	Copy               // copies From to Path, or into it if it is a folder
 	Move               // the same, and From is gone
 	Remove             // deletes the file Path
-	Commit             // commits in the repository that holds the folder Path
+	Commit             // commits in the repository that contains the folder Path
 	Amend              // replaces the last commit there
 )
 
@@ -25,7 +25,7 @@ const (
 type Step struct {
 	Kind       Kind
 	Path, From string
-	// Known means that what is written is Text, or is what From held when the script and its earlier steps left it.
+	// Known means that what is written is Text, or is what From contained when the script and its earlier steps left it.
 	Known bool
 	Text  string
 }

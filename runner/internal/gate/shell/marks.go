@@ -100,7 +100,8 @@ func either(a, b string) string {
 	case !onePath(a) || !onePath(b):
 		return anything
 	}
-	if a, b = resolve("/", a), resolve("/", b); a == anything || b == anything {
+	a, b = resolve("/", a), resolve("/", b)
+	if a == anything || b == anything {
 		return anything
 	}
 	left, right, shared := strings.Split(a, "/"), strings.Split(b, "/"), 0

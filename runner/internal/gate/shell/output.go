@@ -83,7 +83,8 @@ func (w *walker) printf(words []string) string {
 				out.WriteByte('%')
 				i++
 			case strings.HasPrefix(format[i:], "%s"):
-				if i++; len(values) > 0 {
+				i++
+				if len(values) > 0 {
 					out.WriteString(values[0])
 					values = values[1:]
 				}

@@ -39,7 +39,8 @@ func (w *walker) resolve(file string) string {
 
 // touches records that who changes file, or something under it.
 func (w *walker) touches(who, file string) {
-	switch file = w.resolve(file); {
+	file = w.resolve(file)
+	switch {
 	case file == anything:
 		w.outside(who + " writes to a path that cannot be known beforehand")
 	case w.place.Outside(file):

@@ -27,7 +27,7 @@ func (w *walker) request(name string, words []string) string {
 			w.writes(name, Put, file, anything)
 		}
 	}
-	// After --next the headers start afresh, and a config file may hold more requests.
+	// After --next the headers start afresh, and a config file may have more requests.
 	if hasKey(headers) && !args.has("--next", "-:", "-K", "--config") {
 		w.count(Remote, name+" calls a server, with an idempotency key")
 		w.untraced = true

@@ -69,7 +69,8 @@ func wildcardMatch(pattern, word string) bool {
 	rest, ok := strings.CutPrefix(word, head)
 	for ok {
 		var piece string
-		if piece, tail, starred = strings.Cut(tail, "*"); !starred {
+		piece, tail, starred = strings.Cut(tail, "*")
+		if !starred {
 			return strings.HasSuffix(rest, piece)
 		}
 		_, rest, ok = strings.Cut(rest, piece)

@@ -30,7 +30,7 @@ type Verdict struct {
 	// Class is the strictest of Classes, and Why says in a phrase what earned it.
 	Class Class
 	Why   string
-	// Classes holds every class that any part has, the laxest first.
+	// Classes lists every class that any part has, the laxest first.
 	Classes []Class
 	// Outside is empty, or says how the script writes outside its Place or to a path that cannot be known.
 	Outside string
@@ -38,7 +38,7 @@ type Verdict struct {
 	Keyed bool
 	// Steps are the parts that must not run twice, in order. There are none unless all of them are known.
 	Steps []Step
-	// Entered are the folders that cd goes to. The paths in Steps hold only if it gets there.
+	// Entered are the folders that cd goes to. The paths in Steps are right only if it gets there.
 	Entered []string
 
 	commands [][]string

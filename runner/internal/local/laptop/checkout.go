@@ -45,7 +45,7 @@ func needsWorkspace(c config.Control) bool {
 	return len(c.When.Changed) > 0 || c.AfterEdit+c.Require+c.Coverage.Run+c.Run != ""
 }
 
-// remembers reports whether any control would be wrong without what the ledger holds.
+// remembers reports whether any control would be wrong without what the ledger keeps.
 func (p Project) remembers() bool {
 	return p.measures() || slices.ContainsFunc(p.Config.Controls, func(c config.Control) bool {
 		return c.ToolCalls+c.Limit.Times+len(c.When.Flags) > 0

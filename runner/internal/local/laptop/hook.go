@@ -27,7 +27,8 @@ const (
 
 // Hook reads one event, and writes the harness's reply. find gives the project that a folder is in.
 func (h Harness) Hook(ctx context.Context, kind string, find func(dir string) (Project, error), relay Relay, in io.Reader, out io.Writer) error {
-	if kind = strings.ToLower(kind); h.theirName(kind) == "" {
+	kind = strings.ToLower(kind)
+	if h.theirName(kind) == "" {
 		return fmt.Errorf("there is no event %.40q; use prompt, before-tool, after-tool or stop", kind)
 	}
 	ctx, cancel := context.WithTimeout(ctx, hookTime)
@@ -40,7 +41,8 @@ func (h Harness) Hook(ctx context.Context, kind string, find func(dir string) (P
 	}
 	if err == nil {
 		var twice bool
-		if h, twice = h.caller(ev, project.Root); twice {
+		h, twice = h.caller(ev, project.Root)
+		if twice {
 			return nil
 		}
 		v, err = h.decide(ctx, project, kind, ev)
@@ -158,7 +160,8 @@ func after(ctx context.Context, p Project, engine *controls.Engine, ev hookforma
 		call.Number = len(engine.Journal.Effects)
 		answer := journal.Answer{Text: output, Failed: hookformat.Text(ev.Error) != "" || ev.CopilotOutput.Kind == "failure"}
 		err := engine.After(ctx, call, &answer)
-		if added += answer.Text[len(output):]; err != nil {
+		added += answer.Text[len(output):]
+		if err != nil {
 			return added, err
 		}
 	}

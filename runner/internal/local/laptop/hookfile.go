@@ -101,7 +101,8 @@ func (h Harness) withHooks(content []byte) ([]byte, error) {
 		if bytes.Contains(list, []byte("surehand hook "+h.name+" "+hook.ours)) {
 			continue
 		}
-		if list = bytes.TrimSpace(bytes.TrimSuffix(bytes.TrimPrefix(list, []byte("[")), []byte("]"))); len(list) > 0 {
+		list = bytes.TrimSpace(bytes.TrimSuffix(bytes.TrimPrefix(list, []byte("[")), []byte("]")))
+		if len(list) > 0 {
 			list = slices.Concat(list, []byte(","))
 		}
 		hooks, complete = hooks.with(hook.theirs, slices.Concat([]byte("["), list, h.entry(hook.ours), []byte("]"))), false

@@ -85,7 +85,8 @@ func plan(root, name string, edit func([]byte) ([]byte, error)) (file plannedFil
 	}
 	if _, err := os.Lstat(file.path); !errors.Is(err, os.ErrNotExist) {
 		var whole bool
-		if file.before, whole, err = files.Head(file.path, maxFileBytes); err != nil || !whole {
+		file.before, whole, err = files.Head(file.path, maxFileBytes)
+		if err != nil || !whole {
 			return file, errors.Join(fmt.Errorf("%s must be a readable file of at most 1 MiB", name), err)
 		}
 	}

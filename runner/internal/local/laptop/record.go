@@ -108,7 +108,8 @@ func (h Harness) recordCall(j *journal.Journal, ev hookformat.Event, v verdict) 
 }
 
 func forRecord(text string) string {
-	if text = secrets.Redact(text); len(text) > maxRecordedBytes {
+	text = secrets.Redact(text)
+	if len(text) > maxRecordedBytes {
 		return text[:maxRecordedBytes] + " [cut]"
 	}
 	return text

@@ -10,7 +10,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 )
 
-// Relay looks after the task that the checkout at root holds, if any, and returns what the agent should hear of it.
+// Relay looks after the task that is leased to the checkout at root, if any, and returns what the agent should hear of it.
 // It and moment are aliases of what workflows binds, which this may not import.
 type (
 	Relay  = func(root string, at moment) (notice string, failure error)

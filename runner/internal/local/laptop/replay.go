@@ -51,10 +51,12 @@ func (h Harness) Replay(ctx context.Context, p Project, task string, entries []l
 		if note.Cut {
 			cut++
 		} else {
-			if v, err = h.apply(ctx, p, j, beforeTool, ev); err != nil {
+			v, err = h.apply(ctx, p, j, beforeTool, ev)
+			if err != nil {
 				v = verdict{halt: err.Error()}
 			}
-			if now, why = v.summary(); now != note.Verdict {
+			now, why = v.summary()
+			if now != note.Verdict {
 				differ++
 			}
 		}
