@@ -5,15 +5,46 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 )
+
+// host runs commands on this machine, and the agent's in the checkout itself.
+type host struct{ common }
+
+func (h *host) Traits() Traits { return Traits{InPlace: !h.Disposable, Where: "on this machine"} }
+
+func (h *host) Refresh(context.Context) error { return nil }
+
+func (h *host) Start(ctx context.Context) (err error) {
+	scratch := h.Folder.Path(ScratchDir)
+	if err := os.MkdirAll(scratch, 0o700); err != nil {
+		return err
+	}
+	h.agent, err = OnHostFor(ctx, h.Task, string(h.Folder), h.checkoutPlace(), append(h.env(), "TMPDIR="+scratch))
+	if !h.Disposable {
+		h.person = h.agent
+	}
+	return err
+}
+
+func (h *host) Fresh(ctx context.Context) (*Sandbox, error) {
+	// Some tools take a project's name from its folder.
+	dir := filepath.Join(h.copies(), filepath.Base(h.Checkout))
+	files.RemoveTree(dir)
+	if err := h.agent.Export(ctx, dir); err != nil {
+		return nil, err
+	}
+	return OnHostFor(ctx, h.Task, string(h.Folder), snapshot.Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, h.env())
+}
 
 // OnHostFor works in place, with nothing between the commands and this machine but a bare environment.
 // They wear the task's mark, by which StopLeftovers finds them.
@@ -34,6 +65,8 @@ func OnHostFor(ctx context.Context, task, stateDir string, place snapshot.Place,
 	}
 	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Env: env, Mark: &mark})
 	if err == nil {
+		sandbox.Paths = Paths{Root: files.Resolve(place.Dir), Home: os.Getenv("HOME"), Scratch: files.Resolve(Folder(stateDir).Path(ScratchDir)),
+			Self: conn.cmd.Path, Runtime: Folder(stateDir).Path(RuntimeDir)}
 		sandbox.another, sandbox.mark = func(context.Context) (pipe, error) { return startChild(mark) }, &mark
 	}
 	return sandbox, err

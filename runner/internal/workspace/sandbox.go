@@ -1,4 +1,3 @@
-// Package workspace starts a worker: in a container, or for `image: host` as a child process.
 package workspace
 
 import (
@@ -19,13 +18,31 @@ import (
 type Sandbox struct {
 	*worker.Client
 	// Dir is the workspace's path as commands see it.
-	Dir string
+	Dir   string
+	Paths Paths
+	// Beginning is what Begin found. Lost lists what the work had in an earlier sandbox, and no save has kept.
+	Beginning worker.Beginning
+	Lost      []string
 	// another starts a second worker in the same place, and mark is what it must wear.
 	another func(context.Context) (pipe, error)
 	mark    *process.Mark
 	// inside is nil on the host. volumes are the image's.
 	inside  *worker.Container
 	volumes []string
+}
+
+// Paths are absolute, as commands see them.
+type Paths struct {
+	// Root is the repository and Scratch is $TMPDIR, both with links resolved.
+	Root, Home, Scratch string
+	// Self is this program, and Runtime is the home for another runtime.
+	Self, Runtime string
+}
+
+// Begin marks the point from which changes count.
+func (s *Sandbox) Begin(ctx context.Context) (_ worker.Beginning, err error) {
+	s.Beginning, err = s.Client.Begin(ctx)
+	return s.Beginning, err
 }
 
 // Beside starts a second worker, which can run one long command while this one goes on with others. The command

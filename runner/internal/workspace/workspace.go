@@ -1,0 +1,120 @@
+// Package workspace is where commands run: on this machine, or in containers.
+package workspace
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+)
+
+// Workspace gives one leg its sandboxes. Each backend passes the suite in suite_test.go.
+type Workspace interface {
+	Traits() Traits
+	// Start opens the agent's sandbox on the checkout. Agent returns it, or nil before that and after Discard.
+	Start(context.Context) error
+	Agent() *Sandbox
+	Discard()
+	// Fresh opens a copy of the base that the agent has never touched. Close it before asking for another.
+	Fresh(context.Context) (*Sandbox, error)
+	// Person is the worker in a person's own checkout, or nil. Refresh lets later copies see its submodules as they are now.
+	Person() *Sandbox
+	Refresh(context.Context) error
+	// Close ends every worker but those from Fresh, and removes the copies.
+	Close()
+}
+
+// Traits are all that other packages may know about a backend.
+type Traits struct {
+	// Isolated means that commands can change nothing on this machine, and have no way out but the network gate.
+	Isolated bool
+	// InPlace means that the agent works in a person's own checkout, which outlives a crash.
+	InPlace bool
+	// Where ends a sentence such as "It is not installed".
+	Where string
+}
+
+// Spec describes a leg's workspace.
+type Spec struct {
+	Task   string
+	Leg    int
+	Config config.Config
+	// Checkout is the repository's folder. Disposable means that it was made for this task, and is nobody's own.
+	Checkout   string
+	Disposable bool
+	Folder     Folder
+	Network    *netgate.Gate
+	Progress   func(line string)
+}
+
+// New picks the backend for the config's image. It starts nothing.
+func New(spec Spec) Workspace {
+	if spec.Config.Image == config.Host {
+		return &host{common{Spec: spec}}
+	}
+	return &containers{common: common{Spec: spec}, source: spec.Checkout}
+}
+
+// Folder is a task's private folder on this machine.
+type Folder string
+
+// Path locates a file in the folder.
+func (f Folder) Path(names ...string) string {
+	return filepath.Join(string(f), filepath.Join(names...))
+}
+
+// These are the workspace's parts of a Folder.
+const (
+	// ShadowDir is the git folder through which the checkout is measured.
+	ShadowDir = "shadow"
+	// ScratchDir is $TMPDIR on the host, where the agent may write without asking.
+	ScratchDir = "tmp"
+	// CopiesDir has a folder for each leg, so that a driver that was displaced cannot clear away its successor's.
+	CopiesDir = "copies"
+	// RuntimeDir is another runtime's home on the host. It is the same in each leg, since OpenCode ties a session to its folder.
+	RuntimeDir = "guest"
+)
+
+// common is the part that each backend has.
+type common struct {
+	Spec
+	agent, person *Sandbox
+}
+
+func (c *common) Agent() *Sandbox  { return c.agent }
+func (c *common) Person() *Sandbox { return c.person }
+
+func (c *common) Discard() {
+	if c.agent != nil {
+		c.agent.Close()
+		c.agent = nil
+	}
+}
+
+func (c *common) Close() {
+	c.Discard()
+	if c.person != nil {
+		c.person.Close()
+	}
+	files.RemoveTree(c.copies())
+	files.RemoveTree(c.Folder.Path(RuntimeDir))
+}
+
+func (c *common) copies() string { return c.Folder.Path(CopiesDir, strconv.Itoa(c.Leg)) }
+
+func (c *common) checkoutPlace() snapshot.Place {
+	return snapshot.Place{Dir: c.Checkout, Shadow: c.Folder.Path(ShadowDir), Disposable: c.Disposable}
+}
+
+func (c *common) env() (pairs []string) {
+	for _, name := range slices.Sorted(maps.Keys(c.Config.Env)) {
+		pairs = append(pairs, name+"="+c.Config.Env[name])
+	}
+	return pairs
+}
