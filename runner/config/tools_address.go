@@ -1,13 +1,13 @@
 package config
 
 import (
-	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/surehand-dev/surehand/runner/hosts"
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 )
 
@@ -21,7 +21,7 @@ func (t Tool) addressProblem(key string) *problem {
 	if p != nil {
 		return p
 	}
-	if t.Secret != "" && address.Scheme != "https" && !isLoopback(address.Hostname()) {
+	if t.Secret != "" && address.Scheme != "https" && !hosts.IsLoopback(address.Hostname()) {
 		return problemAt(key+".url", "the secret would travel in the clear; use https")
 	}
 	if t.Probe == "" {
@@ -69,8 +69,3 @@ func (t Tool) parseAddress(key, address string) (*url.URL, *problem) {
 }
 
 func needsEscape(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("\"#<>\\^`|", r) }
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || (err == nil && address.IsLoopback())
-}

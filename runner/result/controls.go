@@ -1,6 +1,10 @@
 package result
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/surehand-dev/surehand/runner/text"
+)
 
 // ControlEvent is something that a control did for the standing request.
 type ControlEvent struct {
@@ -33,7 +37,7 @@ func (e ControlEvent) line() line {
 	case words != "":
 		deed = own(words)
 	}
-	l := line{code(clip(e.Control, 100)), own(" "), deed}
+	l := line{code(text.Clip(e.Control, 100)), own(" "), deed}
 	if e.Times > 1 {
 		l = append(l, own(fmt.Sprintf(" %d times", e.Times)))
 	}
@@ -43,5 +47,5 @@ func (e ControlEvent) line() line {
 	if e.Times > 1 {
 		l = append(l, own(", the last"))
 	}
-	return append(l, own(": "), prose(clip(e.Detail, maxControlDetailBytes)))
+	return append(l, own(": "), prose(text.Clip(e.Detail, maxControlDetailBytes)))
 }

@@ -1,6 +1,10 @@
 package result
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/text"
+)
 
 // A report is built once as sections of typed parts, and each form decides how to keep those parts inert.
 
@@ -47,7 +51,7 @@ const (
 
 func own(text string) span    { return span{style: ownStyle, text: text} }
 func strong(text string) span { return span{style: strongStyle, text: text} }
-func prose(text string) span  { return span{style: proseStyle, text: oneLine(clean(text))} }
+func prose(s string) span     { return span{style: proseStyle, text: text.Squeeze(clean(s))} }
 
 func code(text string) span {
 	return span{style: codeStyle, text: strings.NewReplacer("\n", "↵", "\t", " ").Replace(clean(text))}
@@ -58,20 +62,20 @@ func link(label, url string) span {
 		return code(url)
 	}
 	escape := strings.NewReplacer(" ", "%20", "<", "%3C", ">", "%3E", `\`, "%5C", "[", "%5B", "`", "%60")
-	return span{style: linkStyle, text: label, url: escape.Replace(oneLine(clean(url)))}
+	return span{style: linkStyle, text: label, url: escape.Replace(text.Squeeze(clean(url)))}
 }
 
 func (s *section) say(spans ...span) { s.blocks = append(s.blocks, block{paragraph: spans}) }
 
-func (s *section) quote(text string, isTail bool) {
-	if text = strings.TrimRight(strings.TrimLeft(clean(text), "\n"), " \t\n"); text == "" {
+func (s *section) quote(words string, isTail bool) {
+	if words = strings.TrimRight(strings.TrimLeft(clean(words), "\n"), " \t\n"); words == "" {
 		return
 	}
 	if isTail {
-		lines := strings.Split(clipStart(text, tailBytes), "\n")
-		text = strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
+		lines := strings.Split(text.ClipStart(words, tailBytes), "\n")
+		words = strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
 	}
-	s.blocks = append(s.blocks, block{excerpt: text, isTail: isTail})
+	s.blocks = append(s.blocks, block{excerpt: words, isTail: isTail})
 }
 
 const (

@@ -8,15 +8,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // Headline makes one line of at most limit bytes that does nothing as a pull request's title or a commit's subject.
 // It has no control characters, secrets, mentions, references to issues, log commands or markers that skip CI.
-func Headline(text string, limit int) string {
-	line := defuse(oneLine(clean(MapExceptSpelling(dropTypography, text))))
+func Headline(s string, limit int) string {
+	line := defuse(text.Squeeze(clean(text.MapExceptSpelling(dropTypography, s))))
 	line = patterns().skipMarker.ReplaceAllString(line, "($1)")
 	line = patterns().skipTrailer.ReplaceAllString(line, "$1 ")
-	return clip(oneLine(line), limit)
+	return text.Clip(text.Squeeze(line), limit)
 }
 
 // dropTypography takes out the invisible characters that come with pasted text. In a title, marks for them would only be noise.
@@ -47,10 +48,10 @@ var patterns = sync.OnceValue(func() expressions {
 })
 
 // clean leaves valid UTF-8 that shows all that it holds, with plain line endings and no secrets.
-func clean(text string) string {
-	text = patterns().escape.ReplaceAllString(strings.TrimPrefix(text, "\ufeff"), "")
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	return secrets.Redact(MapExceptSpelling(func(r rune) rune {
+func clean(s string) string {
+	s = patterns().escape.ReplaceAllString(strings.TrimPrefix(s, "\ufeff"), "")
+	s = strings.ReplaceAll(s, "\r\n", "\n")
+	return secrets.Redact(text.MapExceptSpelling(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t':
 			return r
@@ -65,10 +66,8 @@ func clean(text string) string {
 			return utf8.RuneError
 		}
 		return r
-	}, text))
+	}, s))
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // defuse swaps the sign in each mention and reference for one that looks alike, and breaks log commands.
 // It uses visible characters: an invisible one may be skipped by whatever compares the text.
@@ -83,25 +82,4 @@ func defuse(text string) string {
 
 func breakLogCommands(text string) string {
 	return patterns().logCommand.ReplaceAllString(strings.ReplaceAll(text, "##[", "## ["), "$1: $2")
-}
-
-const ellipsis = "…"
-
-// clip keeps the start of text, in at most limit bytes.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	if limit < len(ellipsis) {
-		return ""
-	}
-	return Head(text, limit-len(ellipsis)) + ellipsis
-}
-
-// clipStart keeps the end of text, in at most limit bytes.
-func clipStart(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return ellipsis + Tail(text, limit-len(ellipsis))
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/text"
+	goldtext "github.com/yuin/goldmark/text"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 var fragments = []string{
@@ -43,7 +45,7 @@ func resultOf(s func() string) *Result {
 		Baseline: &Check{Command: s()}, Check: &Check{Command: s(), ExitCode: 1, Output: s() + "x" + s()},
 		Changed: []File{{Path: s(), Status: s(), Flags: []string{s()}}}, LeftOut: []LeftOut{{s(), s()}},
 		Refused: []Refusal{{s(), s(), s()}, {"", s(), s()}}, RefusedHosts: []RefusedHost{{s(), 1, s()}},
-		NeedsYou: []Need{{s(), "approval", s() + "\n" + s(), s(), s()}, {s(), "unknown", oneLine(clip(clean(s()), 30)), s(), s()}, {s(), s(), s(), s(), s()}},
+		NeedsYou: []Need{{s(), "approval", s() + "\n" + s(), s(), s()}, {s(), "unknown", text.Squeeze(text.Clip(clean(s()), 30)), s(), s()}, {s(), s(), s(), s(), s()}},
 		Effects:  []Effect{{ID: s(), Action: s(), Unknown: true}}, Baton: &Baton{Goal: "x" + s(), DeadEnds: s() + "x"},
 		Notes: []string{s(), s(), s()}, Claims: []Claim{{s(), []string{s()}}}, OpenQuestions: []string{s()},
 		Preset: "x" + s(), Intake: &Intake{Difficulty: s()}, Commit: "x" + s(),
@@ -59,7 +61,7 @@ var github = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footn
 
 // structure lists the elements of a document, but for text and code spans.
 func structure(markdown string) (kinds []string) {
-	_ = ast.Walk(github.Parser().Parse(text.NewReader([]byte(markdown))), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(github.Parser().Parse(goldtext.NewReader([]byte(markdown))), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if kind := n.Kind(); entering && kind != ast.KindText && kind != ast.KindCodeSpan && kind != ast.KindTextBlock {
 			kinds = append(kinds, kind.String())
 		}

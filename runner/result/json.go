@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // JSON returns the result as one line with no line ending. Secrets are redacted in Said, the checks' output,
@@ -24,7 +25,7 @@ func (r *Result) JSON() []byte {
 	out.Effects = listed(r.Effects)
 	for i, effect := range out.Effects {
 		// Marshal would turn each stray byte into three, past the limit.
-		out.Effects[i].Action = clip(secrets.Redact(strings.ToValidUTF8(effect.Action, "\ufffd")), maxEffectActionBytes)
+		out.Effects[i].Action = text.Clip(secrets.Redact(strings.ToValidUTF8(effect.Action, "\ufffd")), maxEffectActionBytes)
 	}
 	out.redactStages()
 	out.Used.Seconds = finite(r.Used.Seconds)

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -20,15 +22,15 @@ func (r *Result) Markdown(limit int) string {
 	sections := r.sections()
 	for room := maxExcerptBytes; room >= leastRoom; room /= 2 {
 		m := markdown{excerptBytes: room, spanBytes: min(room, maxSpanBytes), items: max(1, min(maxItems, room/128)), trigger: r.trigger()}
-		if text := m.render(sections, "## "); len(text) <= limit {
-			return text
+		if s := m.render(sections, "## "); len(s) <= limit {
+			return s
 		}
 	}
 	least := fmt.Sprintf("## %s\n\n%s.\n\n%s\n", r.verdict(), r.Used.cost(), shortenedNotice)
 	if len(least) > limit {
 		least = fmt.Sprintf("%s. %s. %s\n", r.Outcome.label(), r.Used.cost(), shortenedNotice)
 	}
-	return clip(least, limit)
+	return text.Clip(least, limit)
 }
 
 // markdown renders a report with a given amount of detail.
@@ -95,17 +97,17 @@ func (m *markdown) table(rows [][]line) string {
 
 func (m *markdown) excerpt(b block) string {
 	m.shortened = m.shortened || len(b.excerpt) > m.excerptBytes
-	text, warning := clip(b.excerpt, m.excerptBytes), ""
+	s, warning := text.Clip(b.excerpt, m.excerptBytes), ""
 	switch {
 	case b.isTail:
-		text = clipStart(b.excerpt, m.excerptBytes)
+		s = text.ClipStart(b.excerpt, m.excerptBytes)
 	case !b.isAction:
-		text = wrap(text)
-	case text != b.excerpt:
+		s = wrap(s)
+	case s != b.excerpt:
 		warning = "\n\n" + m.line(cutWarning(b.excerpt, m.excerptBytes))
 	}
-	text, fence := fenced(defuse(text), 3)
-	return fence + "text\n" + text + "\n" + fence + warning
+	s, fence := fenced(defuse(s), 3)
+	return fence + "text\n" + s + "\n" + fence + warning
 }
 
 func (m *markdown) line(spans line) string {
@@ -127,9 +129,9 @@ func (m *markdown) line(spans line) string {
 	return strings.TrimSpace(out.String())
 }
 
-func (m *markdown) fit(text string) string {
-	m.shortened = m.shortened || len(text) > m.spanBytes
-	return defuse(clip(text, m.spanBytes))
+func (m *markdown) fit(s string) string {
+	m.shortened = m.shortened || len(s) > m.spanBytes
+	return defuse(text.Clip(s, m.spanBytes))
 }
 
 // fenced returns a fence that text cannot close. GitHub's parser miscounts very long fences, so long runs of

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // command words one of Surehand's commands: for a shell locally, and on GitHub as a comment or the workflow's task.
@@ -22,7 +23,7 @@ func (r *Result) command(verb, id, flag string) span {
 	return command
 }
 
-func (r *Result) trigger() string { return oneLine(clean(r.delivery().Trigger)) }
+func (r *Result) trigger() string { return text.Squeeze(clean(r.delivery().Trigger)) }
 
 func (r *Result) needsSection() section {
 	s := section{title: "Needs you"}
@@ -74,7 +75,7 @@ func (r *Result) questionsSection() section {
 
 // fitsInLine reports whether a code span shows the action as it is, however short the report must be.
 func (n Need) fitsInLine() bool {
-	return (n.Kind != "approval" && n.Kind != "unknown") || (len(n.Action) <= leastRoom && n.Action == oneLine(clean(n.Action)))
+	return (n.Kind != "approval" && n.Kind != "unknown") || (len(n.Action) <= leastRoom && n.Action == text.Squeeze(clean(n.Action)))
 }
 
 func (r *Result) needLine(need Need) line {
@@ -130,5 +131,5 @@ func shellWord(id string) string {
 	if id != "" && !strings.ContainsFunc(id, special) {
 		return id
 	}
-	return "'" + strings.ReplaceAll(id, "'", `'\''`) + "'"
+	return text.ShellWord(id)
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // maxProseChars bounds each field of a baton, and a reply.
@@ -91,10 +92,10 @@ func checkField(field, text string) error {
 
 // SafeProse returns as much of text as passes ProseChecks and fits a baton's field, with marks where parts are gone.
 // It is for text that cannot be sent back to its author.
-func SafeProse(text string) string {
-	text = strings.ToValidUTF8(patterns().escape.ReplaceAllString(text, ""), "\ufffd")
+func SafeProse(s string) string {
+	s = strings.ToValidUTF8(patterns().escape.ReplaceAllString(s, ""), "\ufffd")
 	// Hidden characters go first, so that a secret which they split is found whole.
-	text = strings.Map(func(r rune) rune {
+	s = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r' || r == '\u2028' || r == '\u2029':
 			return '\n'
@@ -102,18 +103,18 @@ func SafeProse(text string) string {
 			return -1
 		}
 		return r
-	}, withoutHarmless(text))
+	}, withoutHarmless(s))
 	// A cut can leave something that looks like a secret, and a redaction can make the text longer.
 	for range 4 {
-		if (&Baton{Goal: text}).Check() == nil {
-			return text
+		if (&Baton{Goal: s}).Check() == nil {
+			return s
 		}
-		text = secrets.RedactProse(text)
-		if at := transcriptStart(text); at >= 0 {
-			text = text[:at] + "[transcript removed]"
+		s = secrets.RedactProse(s)
+		if at := transcriptStart(s); at >= 0 {
+			s = s[:at] + "[transcript removed]"
 		}
-		if utf8.RuneCountInString(text) > maxProseChars {
-			text = fmt.Sprintf("%.*s%s", maxProseChars-1, text, ellipsis)
+		if utf8.RuneCountInString(s) > maxProseChars {
+			s = fmt.Sprintf("%.*s%s", maxProseChars-1, s, text.Ellipsis)
 		}
 	}
 	return "[removed]"

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // sections puts what asks for a decision first, and leaves out what is empty.
@@ -116,7 +118,7 @@ func (r *Result) effectsSection() section {
 	}
 	earlier := max(0, len(known)-most)
 	list(&s, append(unknown, known[earlier:]...), func(e Effect) line {
-		l := line{code(e.ID), own(": "), code(clip(clean(e.Action), 200))}
+		l := line{code(e.ID), own(": "), code(text.Clip(clean(e.Action), 200))}
 		if e.Unknown {
 			l = append(l, own(" "), strong("(outcome unknown)"))
 		}
@@ -142,7 +144,7 @@ func (b *Baton) section() section {
 		return s
 	}
 	for _, field := range [][2]string{{"Goal", b.Goal}, {"Done", b.Done}, {"Next", b.Next}, {"Dead ends", b.DeadEnds}} {
-		if oneLine(clean(field[1])) != "" {
+		if text.Squeeze(clean(field[1])) != "" {
 			s.say(own(field[0] + ":"))
 			s.quote(field[1], false)
 		}

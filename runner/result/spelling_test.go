@@ -5,9 +5,11 @@ import (
 	"testing"
 )
 
+const blackFlag = "\U0001F3F4"
+
 var glyphs = []string{
 	"👩\u200d💻", "👩🏽\u200d💻", "👨\u200d👩\u200d👧\u200d👦", "❤\ufe0f\u200d🔥", "🏳\ufe0f\u200d🌈", "🤷\u200d♀\ufe0f", "🙂\u200d↔\ufe0f", "⚠\ufe0f", "ℹ\ufe0f", "☺\ufe0e",
-	"1\ufe0f\u20e3", blackFlag + regionTags[1], "🇳🇿", "e\u0301", "葛\U000E0100",
+	"1\ufe0f\u20e3", blackFlag + "\U000E0067\U000E0062\U000E0073\U000E0063\U000E0074\U000E007F", "🇳🇿", "e\u0301", "葛\U000E0100",
 }
 
 func TestSpellingIsKept(t *testing.T) {
@@ -40,17 +42,5 @@ func TestWhatSpellsNothingIsNotKept(t *testing.T) {
 	}
 	if got := Headline("Donau\u00addampf\u200bschiff, Auf\u200clage \u200e@\u2060team", 72); got != "Donaudampfschiff, Auflage ＠team" {
 		t.Errorf("got %+q", got)
-	}
-}
-
-func TestACutSplitsNoGlyph(t *testing.T) {
-	for _, glyph := range glyphs {
-		text := strings.Repeat(glyph, 3)
-		for limit := range len(text) + 2 {
-			want := strings.Repeat(glyph, min(limit/len(glyph), 3))
-			if head, tail := Head(text, limit), Tail(text, limit); head != want || tail != want {
-				t.Errorf("%d bytes of %+q are %+q and %+q", limit, text, head, tail)
-			}
-		}
 	}
 }

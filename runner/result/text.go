@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const maxTextExcerptBytes = 256 << 10
@@ -33,7 +35,7 @@ func (b block) plain() (lines []string) {
 		return plainTable(b.rows)
 	}
 	// The bar keeps quoted text from passing for a part of the report.
-	for l := range strings.Lines(clip(b.excerpt, maxTextExcerptBytes)) {
+	for l := range strings.Lines(text.Clip(b.excerpt, maxTextExcerptBytes)) {
 		lines = append(lines, "| "+strings.ReplaceAll(strings.TrimSuffix(l, "\n"), "\t", "    "))
 	}
 	for _, item := range b.items {
@@ -66,7 +68,7 @@ func plainTable(rows [][]line) []string {
 func (l line) plain() string {
 	var out strings.Builder
 	for _, s := range l {
-		out.WriteString(s.trigger + clip(s.text, maxSpanBytes))
+		out.WriteString(s.trigger + text.Clip(s.text, maxSpanBytes))
 		if s.style == linkStyle {
 			out.WriteString(": " + s.url)
 		}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/surehand-dev/surehand/runner/hosts"
 )
 
 const (
@@ -82,7 +84,7 @@ func address(setting, text string) (string, error) {
 func isLocal(address string) bool {
 	u, _ := url.Parse(address)
 	if ip, err := netip.ParseAddr(u.Hostname()); err == nil {
-		return !ip.IsGlobalUnicast() || ip.IsPrivate()
+		return !hosts.IsPublic(ip)
 	}
 	return strings.HasSuffix("."+u.Hostname(), ".localhost")
 }

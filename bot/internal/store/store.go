@@ -22,6 +22,8 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"modernc.org/sqlite"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const postgresConnections = 10
@@ -174,6 +176,6 @@ func now() int64 { return time.Now().UnixMilli() }
 const maxText = 2000
 
 // storable cuts text, and drops the bytes that PostgreSQL refuses.
-func storable(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), maxText)], "\x00", ""), "")
+func storable(s string) string {
+	return strings.ReplaceAll(text.Head(s, maxText), "\x00", "")
 }

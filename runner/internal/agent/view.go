@@ -9,7 +9,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const digestLines = 40
@@ -60,11 +60,8 @@ func masked(message model.Message) model.Message {
 	return message
 }
 
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit/3]+"\n[shortened to save context]\n"+text[len(text)-limit/3:], "")
+func shorten(s string, limit int) string {
+	return text.Ends(s, limit, limit/3, "[shortened to save context]")
 }
 
 // digest lists the latest of the dropped steps, and keeps the latest request and what the agent was told since.
@@ -74,11 +71,11 @@ func digest(dropped []model.Message) string {
 	// This is part of each request, so it words only what it will show.
 	for _, message := range slices.Backward(dropped) {
 		for i := len(message.Calls) - 1; i >= 0 && len(lines) < digestLines; i-- {
-			lines = append(lines, "- "+progress.OneLine(tools.Describe(message.Calls[i]), 80))
+			lines = append(lines, "- "+text.OneLine(tools.Describe(message.Calls[i]), 80))
 		}
 		switch {
 		case message.Role == model.Assistant && message.Text != "" && len(lines) < digestLines:
-			lines = append(lines, "- you said: "+progress.OneLine(message.Text, 200))
+			lines = append(lines, "- you said: "+text.OneLine(message.Text, 200))
 		case message.Role != model.User || request != "":
 		case strings.HasPrefix(message.Text, followUp):
 			request = "\n\n" + message.Text

@@ -13,7 +13,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/costs"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const maxDays = 3650
@@ -42,7 +42,7 @@ func (c *costCommand) Run(stdout io.Writer) error {
 			return errors.Join(err, printCosts(stdout, report, period))
 		}
 		data, unwritable := json.Marshal(report)
-		fmt.Fprintln(stdout, escapeInvisible(string(data)))
+		fmt.Fprintln(stdout, text.EscapeInvisible(string(data)))
 		return errors.Join(err, unwritable)
 	})
 }
@@ -71,14 +71,14 @@ func printCosts(stdout io.Writer, report costs.Report, period string) error {
 	for i, lines := range [][]costs.Line{report.ByTask, report.ByModel, report.ByDay} {
 		fmt.Fprintf(table, "\n%s\tRequests\tTokens\tCache hits\tCost\n", []string{"Task", "Model", "Day (UTC)"}[i])
 		for _, line := range lines {
-			fmt.Fprintf(table, "%s\t%d\t%d\t%.0f%%\t%s\n", progress.OneLine(line.Name+" "+line.Text, 50), line.Used.Requests, line.Used.Tokens,
+			fmt.Fprintf(table, "%s\t%d\t%d\t%.0f%%\t%s\n", text.OneLine(line.Name+" "+line.Text, 50), line.Used.Requests, line.Used.Tokens,
 				100*line.HitRate(), line.Used.Cost())
 		}
 	}
 	heading := "\nThe first request that broke the cached prefix:\n"
 	for _, line := range report.ByTask {
 		if line.Break != nil {
-			fmt.Fprintf(table, "%s  %s, request %d: %s.\n", heading, line.Name, line.Break.Request, progress.OneLine(line.Break.Why, 300))
+			fmt.Fprintf(table, "%s  %s, request %d: %s.\n", heading, line.Name, line.Break.Request, text.OneLine(line.Break.Why, 300))
 			heading = ""
 		}
 	}

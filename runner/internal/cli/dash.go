@@ -10,8 +10,8 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/cli/policy"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // These keep the dashboard within a terminal of 24 lines.
@@ -34,7 +34,7 @@ func (c *dashCommand) Run(stdout io.Writer) error {
 			{Title: "Spend", Lines: spend}, {Title: "Policy", Lines: policy.Summary(settings)}} {
 			fmt.Fprintln(stdout, topic.Title)
 			for _, line := range topic.Lines {
-				fmt.Fprintf(stdout, "  %s\n", progress.OneLine(line, dashWidth))
+				fmt.Fprintf(stdout, "  %s\n", text.OneLine(line, dashWidth))
 			}
 		}
 		return cmp.Or(unread, err)
@@ -76,7 +76,7 @@ func (s *shelf) effectLines() (lines []string, err error) {
 			waiting = append(waiting, need.ID)
 		}
 		if i < dashRows {
-			lines = append(lines, fmt.Sprintf("%s %s, %s: %s", t.ID, t.standing(), counted(a.Total, "call"), progress.OneLine(t.Spec.Text, 50)))
+			lines = append(lines, fmt.Sprintf("%s %s, %s: %s", t.ID, t.standing(), counted(a.Total, "call"), text.OneLine(t.Spec.Text, 50)))
 		}
 	}
 	lines = append(lines, fmt.Sprintf("In the last %s: %d read, %d local, %d remote, %d not run", counted(len(recent), "task"),

@@ -12,7 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // finding and gitHubDoctor are declared alike in the package workflows, which hands its half to the parser.
@@ -92,9 +92,9 @@ func findingOf(check, state string, err error) finding {
 
 func printFindings(stdout io.Writer, findings []finding, redact func(string) string) {
 	for _, f := range findings {
-		fmt.Fprintf(stdout, "%-12s %-14s %s\n", f.State, f.Check, progress.OneLine(redact(f.Text), 600))
+		fmt.Fprintf(stdout, "%-12s %-14s %s\n", f.State, f.Check, text.OneLine(redact(f.Text), 600))
 		if f.Fix != "" {
-			fmt.Fprintf(stdout, "%27s Fix: %s\n", "", progress.OneLine(redact(f.Fix), 600))
+			fmt.Fprintf(stdout, "%27s Fix: %s\n", "", text.OneLine(redact(f.Fix), 600))
 		}
 	}
 }

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // keyboard is what a person can do to a running leg.
@@ -47,7 +47,7 @@ func (k *keyboard) person() func(context.Context, result.Need) result.Answer {
 	}
 	return func(ctx context.Context, need result.Need) result.Answer {
 		fmt.Fprintf(os.Stderr, "\n%s needs your approval: %s\n\n%s\nAllow it? [y]es, [n]o, or Enter to answer later: ",
-			need.ID, progress.OneLine(need.Why, 500), verbatim(need.Action))
+			need.ID, text.OneLine(need.Why, 500), verbatim(need.Action))
 		typed := make(chan string, 1)
 		go func() {
 			line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // the end of input puts the question off

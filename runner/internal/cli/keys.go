@@ -15,6 +15,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const addKeyAdvice = "Run `surehand init --key PROVIDER`, or export the key. `surehand keys` says where to get one."
@@ -91,7 +92,7 @@ func listKeys(stdout io.Writer, file keys.File) error {
 		for _, credential := range credentials {
 			if credential.Provider == source.Provider {
 				set = true
-				fmt.Fprintf(table, "%s\t%s\tset\t%s\n", source.Provider, escapeInvisible(credential.Variable), keyOrigin(file, credential.Variable))
+				fmt.Fprintf(table, "%s\t%s\tset\t%s\n", source.Provider, text.EscapeInvisible(credential.Variable), keyOrigin(file, credential.Variable))
 			}
 		}
 		if !set {

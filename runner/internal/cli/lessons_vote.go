@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // maxResultBytes is what result.Decode takes.
@@ -31,7 +31,7 @@ func (c *voteLessonsCommand) Run(stdout io.Writer) error {
 		outcomes, err := read()
 		closing := "No new votes."
 		for _, outcome := range outcomes {
-			task := progress.OneLine(outcome.Task, 60)
+			task := text.OneLine(outcome.Task, 60)
 			if ids, why := book.Vote(outcome, time.Now()); why == nil {
 				verdict := map[result.Outcome]string{result.Pass: "passed, so it votes helpful", result.Fail: "failed, so it votes harmful"}[outcome.Outcome]
 				fmt.Fprintf(out, "Task %s %s: %s.\n", task, verdict, strings.Join(ids, ", "))

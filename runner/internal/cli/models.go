@@ -12,7 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/model/prices"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 type modelsCommand struct {
@@ -31,13 +31,13 @@ func (c *modelsCommand) Run(stdout io.Writer) error {
 	}
 	fmt.Fprintf(stdout, "%s, in the order of use:\n", poolSize(pool))
 	for i, d := range pool.Deployments {
-		fmt.Fprintf(stdout, "\n%d. %s\n   %s; a context of %d tokens; %s\n", i+1, progress.OneLine(d.Name(), 300), cmp.Or(d.KeyVariable, "No key"), d.Context, priceOf(d))
+		fmt.Fprintf(stdout, "\n%d. %s\n   %s; a context of %d tokens; %s\n", i+1, text.OneLine(d.Name(), 300), cmp.Or(d.KeyVariable, "No key"), d.Context, priceOf(d))
 		for _, loss := range givesUp(d, pool.Deployments[:i]) {
 			fmt.Fprintf(stdout, "   Gives up %s.\n", loss)
 		}
 	}
 	if len(pool.Keyless) > 0 {
-		fmt.Fprintf(stdout, "\nLeft out for want of a key: %s. See `surehand keys`.\n", progress.OneLine(strings.Join(pool.Keyless, ", "), 2000))
+		fmt.Fprintf(stdout, "\nLeft out for want of a key: %s. See `surehand keys`.\n", text.OneLine(strings.Join(pool.Keyless, ", "), 2000))
 	}
 	if credentials(pool) == 1 {
 		fmt.Fprintln(stdout, "\nWith one credential, a task stops when that account is out of credit. A key of another provider lets it go on.")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 type playbooksCommand struct {
@@ -29,7 +30,7 @@ func (c *playbooksCommand) Run(ctx context.Context, stdout io.Writer) error {
 			return launch.BadSettings(err)
 		}
 		for line := range strings.SplitSeq(playbook.Text, "\n") {
-			fmt.Fprintln(stdout, escapeInvisible(strings.ReplaceAll(line, "\t", "    ")))
+			fmt.Fprintln(stdout, text.EscapeInvisible(strings.ReplaceAll(line, "\t", "    ")))
 		}
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
 	"github.com/surehand-dev/surehand/runner/internal/agent/plugin"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 type pluginsCommand struct {
@@ -25,7 +25,7 @@ func (c *pluginsCommand) Run(stdout io.Writer) error {
 		if part.Admitted {
 			verdict, admitted = "admit", admitted+1
 		}
-		fmt.Fprintf(stdout, "%-6s  %s %s\n        %s\n", verdict, part.Kind, progress.OneLine(part.Name, 300), progress.OneLine(part.Reason, 300))
+		fmt.Fprintf(stdout, "%-6s  %s %s\n        %s\n", verdict, part.Kind, text.OneLine(part.Name, 300), text.OneLine(part.Reason, 300))
 	}
 	fmt.Fprintf(stdout, "\nSurehand would admit %d and refuse %d. Nothing was run or installed.\n", admitted, len(parts)-admitted)
 	if admitted > 0 {

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/surehand-dev/surehand/runner/internal/cli/policy"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 type policyCommand struct {
@@ -25,7 +26,7 @@ func (c *policyCommand) Run(stdout io.Writer) error {
 	for _, topic := range policy.Explain(settings) {
 		fmt.Fprintf(stdout, "\n%s\n", topic.Title)
 		for _, line := range topic.Lines {
-			fmt.Fprintf(stdout, "  %s\n", escapeInvisible(line))
+			fmt.Fprintf(stdout, "  %s\n", text.EscapeInvisible(line))
 		}
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 type showCommand struct {
@@ -57,7 +57,7 @@ func (c *showCommand) Run(ctx context.Context, stdout io.Writer, onOrigin showRe
 
 func showTask(stdout io.Writer, t task) error {
 	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Task %s, %s, in %s\n%s", t.ID, t.standing(), progress.OneLine(t.Scope, 500), verbatim(t.Spec.Text))
+	fmt.Fprintf(table, "Task %s, %s, in %s\n%s", t.ID, t.standing(), text.OneLine(t.Scope, 500), verbatim(t.Spec.Text))
 	if len(t.Legs) > 0 {
 		fmt.Fprintln(table, "\nLegs")
 	}
@@ -72,7 +72,7 @@ func showTask(stdout io.Writer, t task) error {
 		fmt.Fprintln(table, "\nCalls")
 	}
 	for _, effect := range t.Effects {
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", effect.ID, t.fate(effect), progress.OneLine(tools.Describe(effect.Call), 100))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", effect.ID, t.fate(effect), text.OneLine(tools.Describe(effect.Call), 100))
 	}
 	if t.PID == 0 && t.Spec.Harness == "" {
 		fmt.Fprint(table, "\n", t.report().Text())

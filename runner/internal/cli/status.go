@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -40,7 +40,7 @@ func (c *statusCommand) Run(stdout io.Writer) error {
 			if err = errors.Join(err, readErr); readErr != nil {
 				continue
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.ID, t.standing(), t.Acquired.Format(timeLayout), progress.OneLine(t.Spec.Text, 60))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.ID, t.standing(), t.Acquired.Format(timeLayout), text.OneLine(t.Spec.Text, 60))
 			if len(t.needs()) > 0 {
 				next.WriteString(questions(t))
 			} else if i == 0 && t.PID == 0 && len(t.Legs) > 0 && !t.report().OK() && t.PolicyStop == "" {
@@ -59,7 +59,7 @@ func (blockedCommand) Run(stdout io.Writer) error {
 		for _, summary := range s.tasks {
 			t, readErr := s.read(summary)
 			if err = errors.Join(err, readErr); readErr == nil && len(t.needs()) > 0 {
-				fmt.Fprintf(&list, "\nIn %s: %s%s", progress.OneLine(t.Scope, 500), progress.OneLine(t.Spec.Text, 60), questions(t))
+				fmt.Fprintf(&list, "\nIn %s: %s%s", text.OneLine(t.Scope, 500), text.OneLine(t.Spec.Text, 60), questions(t))
 			}
 		}
 		if list.Len() == 0 && err == nil {
@@ -93,7 +93,7 @@ func questions(t task) string {
 		if need.Kind == "unknown" {
 			question = "\nDid %[1]s take effect (%[2]s)?\n%[3]sIf it did: `surehand resolve %[1]s --landed`. To run it again: `surehand resolve %[1]s --retry`.\n"
 		}
-		fmt.Fprintf(&out, question, need.ID, progress.OneLine(need.Why, 500), verbatim(need.Action))
+		fmt.Fprintf(&out, question, need.ID, text.OneLine(need.Why, 500), verbatim(need.Action))
 	}
 	return out.String()
 }

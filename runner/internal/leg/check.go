@@ -9,11 +9,11 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const tailBytes = 2000
@@ -172,4 +172,4 @@ func ending(ran process.Result) string {
 	return fmt.Sprintf("failed with exit code %d", ran.ExitCode)
 }
 
-func tail(output string) string { return tools.Tail(output, tailBytes) }
+func tail(output string) string { return text.TrimmedTail(output, tailBytes) }

@@ -13,9 +13,9 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -24,23 +24,23 @@ const (
 )
 
 // withRecalled adds to text what the memory servers hold on a request that the agent has not been given yet.
-func (l *Leg) withRecalled(ctx context.Context, text string) (string, error) {
+func (l *Leg) withRecalled(ctx context.Context, s string) (string, error) {
 	if l.Journal.Stages.Briefed || len(l.config.MCPServers) == 0 {
-		return text, nil
+		return s, nil
 	}
-	for _, call := range l.HTTP.MemoryCalls(mcptool.Recall, progress.OneLine(l.redact.Replace(l.Journal.Spec.Text), maxQueryRunes)) {
+	for _, call := range l.HTTP.MemoryCalls(mcptool.Recall, text.OneLine(l.redact.Replace(l.Journal.Spec.Text), maxQueryRunes)) {
 		side := l.Journal.Side("memory", "")
 		side.Note(journal.Note{Own: &call})
 		if err := l.sideGate(side, l.agent).Next(ctx, gate.Caller{}); err != nil {
 			return "", err
 		}
 		if answer := side.Effects[0].Answer; answer.Failed {
-			l.note("Nothing was recalled with %s. %s", call.Name, progress.OneLine(answer.Text, 300))
+			l.note("Nothing was recalled with %s. %s", call.Name, text.OneLine(answer.Text, 300))
 		} else {
-			text += "\n\n" + answer.Text
+			s += "\n\n" + answer.Text
 		}
 	}
-	return text, nil
+	return s, nil
 }
 
 // retain gives each memory server the answer's claims, whose citations have resolved, once.
@@ -102,7 +102,7 @@ func (l *Leg) settleOwn(ctx context.Context, g *gate.Gate, call model.Call) erro
 		return err
 	}
 	if answer := l.Journal.Effects[len(l.Journal.Effects)-1].Answer; answer.Failed {
-		l.note("The claims were not retained with %s. %s", call.Name, progress.OneLine(answer.Text, 300))
+		l.note("The claims were not retained with %s. %s", call.Name, text.OneLine(answer.Text, 300))
 	}
 	return nil
 }

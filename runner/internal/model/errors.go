@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // Kind sorts failures by what the caller can do about them.
@@ -128,6 +128,6 @@ func (c *client) explain(err error) *Error {
 	if failure.Kind == Policy {
 		limit = maxExplanationRunes
 	}
-	failure.Detail = strings.TrimSuffix(progress.OneLine(failure.Detail, limit), ".")
+	failure.Detail = strings.TrimSuffix(text.OneLine(failure.Detail, limit), ".")
 	return failure
 }

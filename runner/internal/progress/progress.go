@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
-	"github.com/surehand-dev/surehand/runner/result"
 	"golang.org/x/term"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -94,25 +94,10 @@ func (p *Printer) Idle() {
 	}
 }
 
-func (p *Printer) line(prefix, text string, limit int) {
+func (p *Printer) line(prefix, s string, limit int) {
 	p.Idle()
-	text = OneLine(p.redact.Replace(text), limit)
+	s = text.OneLine(p.redact.Replace(s), limit)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	fmt.Fprintln(p.out, prefix+text)
-}
-
-// OneLine is text on one line of at most limit characters, without anything that a terminal would act on.
-func OneLine(text string, limit int) string {
-	words := strings.Fields(result.MapExceptSpelling(func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return ' '
-	}, text))
-	runes := []rune(strings.Join(words, " "))
-	if len(runes) > limit {
-		return result.Head(string(runes), len(string(runes[:limit-1]))) + "…"
-	}
-	return string(runes)
+	fmt.Fprintln(p.out, prefix+s)
 }

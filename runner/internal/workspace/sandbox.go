@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // Sandbox is a worker whose workspace is open.
@@ -97,7 +98,7 @@ func open(ctx context.Context, conn pipe, opening worker.Opening) (*Sandbox, err
 	if err := client.Open(ctx, opening); err != nil {
 		client.Close()
 		if errors.Is(err, worker.ErrLost) {
-			err = fmt.Errorf("%w: %s", err, strings.TrimSpace(process.Printable(conn.Stderr())))
+			err = fmt.Errorf("%w: %s", err, strings.TrimSpace(text.Printable(conn.Stderr())))
 		}
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
+	"github.com/surehand-dev/surehand/runner/text"
 	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
@@ -71,11 +72,11 @@ func runOf(check *gh.CheckRun) int64 {
 
 // checkOutput keeps the start, where a report says what matters most.
 func checkOutput(output *gh.CheckRunOutput) string {
-	text := strings.TrimSpace(output.GetTitle() + "\n\n" + output.GetSummary() + "\n\n" + output.GetText())
-	if text == "" {
+	s := strings.TrimSpace(output.GetTitle() + "\n\n" + output.GetSummary() + "\n\n" + output.GetText())
+	if s == "" {
 		return "(The check gave no details.)"
 	}
-	return strings.ToValidUTF8(text[:min(len(text), tailBytes)], "")
+	return text.Head(s, tailBytes)
 }
 
 func (c *Client) jobLog(ctx context.Context, id int64) (log string, err error) {

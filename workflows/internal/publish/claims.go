@@ -10,6 +10,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 )
 
@@ -36,7 +37,7 @@ func (p *publication) resolveClaims(ctx context.Context) {
 	}
 	kept := withinLimits(claims)
 	if len(kept) < len(claims) || len(report.Said) > maxAnswerBytes {
-		report.Said = strings.ToValidUTF8(report.Said[:min(len(report.Said), maxAnswerBytes)], "")
+		report.Said = text.Head(report.Said, maxAnswerBytes)
 		p.note("The answer was cut to %d claims, %d citations and %d KB. Claims past that were not checked.", maxClaims, maxCitations, maxAnswerBytes>>10)
 	}
 	err := repo.WithStore(func(store *filesystem.Storage) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -74,12 +75,12 @@ func (r *Record) RememberPushed(files []result.File) {
 	r.Memory.Pushed = paths[:min(len(paths), result.MaxPushed)]
 }
 
-func line(text string, limit int) string {
-	text = strings.Join(strings.Fields(result.SafeProse(text)), " ")
-	if len(text) > limit {
-		text = result.Head(text, limit) + "..."
+func line(s string, limit int) string {
+	s = text.Squeeze(result.SafeProse(s))
+	if len(s) > limit {
+		s = text.Head(s, limit) + "..."
 	}
-	return text
+	return s
 }
 
 // most keeps a result from giving back what was already spent.

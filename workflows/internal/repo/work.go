@@ -3,15 +3,11 @@ package repo
 import (
 	"errors"
 	"math"
-	"net"
-	"net/netip"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/hosts"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
@@ -76,34 +72,16 @@ func Plausible(used result.Used) result.Used {
 }
 
 // setupHosts returns the hosts that may be kept, sorted, and whether that is all of them.
-func (w Work) setupHosts() (hosts []string, all bool) {
+func (w Work) setupHosts() (public []string, all bool) {
 	if len(w.SetupHosts) > maxSetupHosts {
 		return nil, false
 	}
 	for _, host := range w.SetupHosts {
-		if host = strings.ToLower(host); isPublicHost(host) {
-			hosts = append(hosts, host)
+		if host = strings.ToLower(host); hosts.IsPublicEntry(host) {
+			public = append(public, host)
 		}
 	}
-	all = len(hosts) == len(w.SetupHosts)
-	slices.Sort(hosts)
-	return slices.Compact(hosts), all
-}
-
-var domainName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{0,62}$`)
-})
-
-// isPublicHost refuses wildcards, and the local addresses that only the config may allow.
-func isPublicHost(host string) bool {
-	if name, port, err := net.SplitHostPort(host); err == nil {
-		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
-			return false
-		}
-		host = name
-	}
-	if address, err := netip.ParseAddr(host); err == nil {
-		return address.IsGlobalUnicast() && !address.IsPrivate() && address.Zone() == ""
-	}
-	return len(host) <= 253 && domainName().MatchString(host) && !strings.HasSuffix(host, ".localhost")
+	all = len(public) == len(w.SetupHosts)
+	slices.Sort(public)
+	return slices.Compact(public), all
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -20,19 +20,19 @@ const (
 // read returns the start of a body. The status has told the outcome, so a body that breaks off is only marked.
 func (s *Set) read(body io.Reader) string {
 	data, err := io.ReadAll(io.LimitReader(body, maxReadBytes))
-	text := s.printable(string(data))
+	words := s.printable(string(data))
 	whole := err == nil && len(data) < maxReadBytes
-	if whole && len(text) <= maxShownBytes {
-		return text
+	if whole && len(words) <= maxShownBytes {
+		return words
 	}
-	end := len(text)
+	end := len(words)
 	if !whole {
 		// What was read may end in the first part of a secret.
 		for _, spelling := range s.spellings() {
-			end = min(end, max(0, len(text)-len(spelling)))
+			end = min(end, max(0, len(words)-len(spelling)))
 		}
 	}
-	return strings.ToValidUTF8(text[:min(end, maxShownBytes)], "") + "\n[the rest of the reply is not shown]"
+	return text.Head(words, min(end, maxShownBytes)) + "\n[the rest of the reply is not shown]"
 }
 
 func (s *Set) withoutSecrets(text string) string {
@@ -65,4 +65,4 @@ func (s *Set) spellings() (all []string) {
 	return all
 }
 
-func (s *Set) brief(text string, runes int) string { return progress.OneLine(s.printable(text), runes) }
+func (s *Set) brief(words string, runes int) string { return text.OneLine(s.printable(words), runes) }

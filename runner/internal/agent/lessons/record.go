@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -76,7 +76,7 @@ func (r *record) settle() error {
 			return errors.New("a vote needs a task, and the outcome pass or fail")
 		}
 	case opEvict:
-		if r.Why = cmp.Or(progress.OneLine(r.Why, maxPartRunes), "no reason given"); r.ID == "" {
+		if r.Why = cmp.Or(text.OneLine(r.Why, maxPartRunes), "no reason given"); r.ID == "" {
 			return errors.New("an eviction needs an id")
 		}
 	default:
@@ -86,15 +86,15 @@ func (r *record) settle() error {
 }
 
 // part is one line, without the word and the punctuation that String puts around it.
-func part(text, lead string) string {
-	text = norm.NFC.String(progress.OneLine(text, MaxBytes))
-	for len(text) >= len(lead) && strings.EqualFold(text[:len(lead)], lead) {
-		text = text[len(lead):]
+func part(s, lead string) string {
+	s = norm.NFC.String(text.OneLine(s, MaxBytes))
+	for len(s) >= len(lead) && strings.EqualFold(s[:len(lead)], lead) {
+		s = s[len(lead):]
 	}
-	if strings.HasSuffix(text, "..") || strings.HasSuffix(text, " .") { // as in ./... and `git add .`
-		return text
+	if strings.HasSuffix(s, "..") || strings.HasSuffix(s, " .") { // as in ./... and `git add .`
+		return s
 	}
-	return strings.TrimRight(text, "., ")
+	return strings.TrimRight(s, "., ")
 }
 
 func checkPart(name, text string) error {

@@ -15,8 +15,8 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -80,7 +80,7 @@ func (d document) field(key string) string {
 }
 
 func (d document) description() string {
-	return progress.OneLine(d.field("description"), maxDescriptionRunes)
+	return text.OneLine(d.field("description"), maxDescriptionRunes)
 }
 
 // canonical makes Remove_Feature and remove-feature one name.
@@ -108,7 +108,7 @@ func markdownAmong(entries []changeset.Entry) []changeset.Entry {
 
 // Unused words why a file is passed over.
 func Unused(file string, why error) string {
-	return fmt.Sprintf("%s is not used: %v.", progress.OneLine(file, 200), why)
+	return fmt.Sprintf("%s is not used: %v.", text.OneLine(file, 200), why)
 }
 
 // nearest needs at least one name.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -35,7 +35,7 @@ type Playbook struct {
 func ReadPlaybook(path string, data []byte) Playbook {
 	d, err := readDocument(data)
 	heading, _, _ := strings.Cut(strings.TrimLeft(d.body, "# "), "\n")
-	p := Playbook{Name: canonical(stem(path)), Description: cmp.Or(d.description(), progress.OneLine(heading, 100)), Text: d.body, Path: path,
+	p := Playbook{Name: canonical(stem(path)), Description: cmp.Or(d.description(), text.OneLine(heading, 100)), Text: d.body, Path: path,
 		Ignored: d.ignored()}
 	switch {
 	case err != nil:

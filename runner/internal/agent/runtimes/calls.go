@@ -10,6 +10,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // toolCommand starts a shell command that stands for one of Surehand's further tools.
@@ -82,7 +83,7 @@ func (e event) shellCall(p *Program, root string) (_ model.Call, lent bool, _ er
 		return model.Call{Name: tools.Patch, Arguments: toJSON(hookformat.Ours{Content: &patch})}, true, nil
 	}
 	if e.Dir != "" && e.Dir != root {
-		command = "cd " + quoted(e.Dir) + " || exit\n" + command
+		command = "cd " + text.ShellWord(e.Dir) + " || exit\n" + command
 	}
 	milliseconds, _ := e.Input.Timeout.Float64()
 	return model.Call{Name: "bash", Arguments: toJSON(hookformat.Ours{Command: &command, Timeout: cmp.Or(milliseconds/1000, p.shellSeconds)})}, false, nil

@@ -18,6 +18,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // Driver is the agent.Runtime of a Program. The Agent's Tools are those that the program has no counterpart of.
@@ -122,7 +123,7 @@ func (t *turn) start(ctx context.Context, box *workspace.Sandbox) error {
 	}
 	secret, deployment := rand.Text(), t.Pool.Current()
 	s := setting{home: t.Home, workspace: t.Root, address: proxy.Output + "/" + secret,
-		hook:     quoted(t.Self) + " guest-hook || exit 2", // only this code blocks a call
+		hook:     text.ShellWord(t.Self) + " guest-hook || exit 2", // only this code blocks a call
 		protocol: deployment.Protocol(), subscription: t.Pool.Subscribed(), window: deployment.Context, instructions: instructions(t.Journal.System, t.Tools), resume: t.session.ID}
 	_, s.model, _ = strings.Cut(deployment.Name(), "/")
 	l := t.Program.launch(s)
@@ -132,11 +133,11 @@ func (t *turn) start(ctx context.Context, box *workspace.Sandbox) error {
 			return errors.Join(err, fmt.Errorf("the settings of %s could not be written: %s", t.Program.Title, written.Text))
 		}
 	}
-	command := process.Command{Script: withPath + "cd " + quoted(cmp.Or(l.dir, ".")) + " && exec " + t.Program.command, Timeout: patienceSeconds * time.Second,
+	command := process.Command{Script: withPath + "cd " + text.ShellWord(cmp.Or(l.dir, ".")) + " && exec " + t.Program.command, Timeout: patienceSeconds * time.Second,
 		Env:   append(l.env, "HOME="+t.Home, addressVariable+"="+s.address),
 		Input: strings.Join(append(t.untold, catchUp(t.Journal.Messages[t.session.Knows:])), "\n\n")}
 	for _, arg := range l.args {
-		command.Script += " " + quoted(arg)
+		command.Script += " " + text.ShellWord(arg)
 	}
 	t.visits, t.exited, t.handed, t.untold = serve(ctx, box.Connections(), secret, s.protocol), make(chan struct{}), map[string]string{}, nil
 	t.Progress.Busy("starting " + t.Program.Title)

@@ -5,7 +5,6 @@ package runtimes
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -97,6 +96,3 @@ func toJSON[T any](value T) string {
 	encoded, _ := json.Marshal(value) // only text and numbers come here
 	return string(encoded)
 }
-
-// quoted is one word of the shell.
-func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -75,9 +76,9 @@ func ReadIntake(message string) (*result.Intake, error) {
 	err := errors.Join(oneOf("verdict", &i.Verdict, "go", "questions", "suggest", "decline"), oneOf("difficulty", &i.Difficulty, "easy", "mid", "hard"))
 	// These come back inside the request, where a line of their own could pass for a maintainer's.
 	for n, question := range i.Questions {
-		i.Questions[n] = strings.Join(strings.Fields(question), " ")
+		i.Questions[n] = text.Squeeze(question)
 	}
-	i.Suggestion = strings.Join(strings.Fields(i.Suggestion), " ")
+	i.Suggestion = text.Squeeze(i.Suggestion)
 	kept := &result.Intake{Verdict: i.Verdict, Difficulty: i.Difficulty, Reason: result.Headline(i.Reason, 500)}
 	switch i.Verdict {
 	case "questions":

@@ -8,6 +8,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // Spell gives a call in full, for the person who is to decide on it.
@@ -31,7 +32,7 @@ func Describe(call model.Call) string {
 	case call.Name == Patch:
 		return "patch " + strings.Join(invocation.Targets(), " ")
 	}
-	return strings.Join(strings.Fields(call.Name+" "+invocation.Pattern+" "+invocation.Path+" "+invocation.Name), " ")
+	return text.Squeeze(call.Name + " " + invocation.Pattern + " " + invocation.Path + " " + invocation.Name)
 }
 
 const exitCodeNote = "[exit code "
@@ -62,9 +63,4 @@ func Outcome(ran process.Result, timeout time.Duration) string {
 		lines = append(lines, "[it left background processes running, and they were stopped]")
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Tail is the end of what a command printed, in at most limit bytes.
-func Tail(output string, limit int) string {
-	return strings.TrimSpace(strings.ToValidUTF8(output[max(0, len(output)-limit):], ""))
 }

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/control"
-	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -98,11 +98,11 @@ func verdictOn(command string, ran process.Result) control.Verdict {
 	if ran.ExitCode == 0 && !ran.TimedOut {
 		return control.Verdict{Decision: control.Allow}
 	}
-	return block(fmt.Sprintf("`%.150s` %s", strings.Join(strings.Fields(command), " "), ending(ran)), ran)
+	return block(fmt.Sprintf("`%.150s` %s", text.Squeeze(command), ending(ran)), ran)
 }
 
 func block(reason string, ran process.Result) control.Verdict {
-	if output := tools.Tail(ran.Output, outputBytes); output != "" {
+	if output := text.TrimmedTail(ran.Output, outputBytes); output != "" {
 		reason += "\nIts output ends:\n" + output
 	}
 	return control.Verdict{Decision: control.Block, Reason: reason}
@@ -118,7 +118,7 @@ func ending(ran process.Result) string {
 // missingProgram finds a fault that is the config's, and that the agent should not be sent to work around.
 func missingProgram(ran process.Result) error {
 	if process.LacksProgram(ran.ExitCode, ran.Output) {
-		return fmt.Errorf("it needs a program that is not installed: %s", tools.Tail(ran.Output, 200))
+		return fmt.Errorf("it needs a program that is not installed: %s", text.TrimmedTail(ran.Output, 200))
 	}
 	return nil
 }

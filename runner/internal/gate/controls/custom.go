@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/control"
-	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -59,7 +59,7 @@ func (e *Engine) askCommand(ctx context.Context, r rule, event control.Event) (v
 		return verdict, err
 	}
 	if ran.ExitCode != 0 || ran.TimedOut {
-		return verdict, errors.New(strings.TrimSuffix("its command "+ending(ran)+": "+tools.Tail(ran.Output, 200), ": "))
+		return verdict, errors.New(strings.TrimSuffix("its command "+ending(ran)+": "+text.TrimmedTail(ran.Output, 200), ": "))
 	}
 	reply := strings.TrimSpace(strings.TrimPrefix(ran.Reply, "\ufeff"))
 	decoder := json.NewDecoder(strings.NewReader(reply))
@@ -82,7 +82,7 @@ func (e *Engine) askGo(ctx context.Context, r rule, event control.Event) (verdic
 }
 
 func (e *Engine) vet(given control.Verdict) (control.Verdict, error) {
-	verdict := control.Verdict{Decision: control.Decision(strings.ToLower(string(given.Decision))), Reason: strings.TrimSpace(process.Printable(given.Reason))}
+	verdict := control.Verdict{Decision: control.Decision(strings.ToLower(string(given.Decision))), Reason: strings.TrimSpace(text.Printable(given.Reason))}
 	for _, flag := range given.Flags {
 		if flag == "" || len(flag) > maxFlagBytes {
 			return verdict, fmt.Errorf("it set the flag %.50q, and a flag has 1 to %d bytes", flag, maxFlagBytes)

@@ -3,12 +3,12 @@ package controls
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // count takes an objection towards the rule's limit, and reports whether it stands.
@@ -92,7 +92,7 @@ func (e *Engine) broke(ctx context.Context, r rule, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	why := e.state.brief(strings.Join(strings.Fields(cause.Error()), " "))
+	why := e.state.brief(text.Squeeze(cause.Error()))
 	e.state.record(r, "broke", why)
 	return e.halt(fmt.Sprintf("The control %s broke: %s. A resume tries it again with the same settings, so after a change to %s, start a new task.", r.Name, why, config.Path))
 }

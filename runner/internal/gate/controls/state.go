@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // state is what the controls remember of one request and attempt.
@@ -34,7 +34,7 @@ func (s *state) record(r rule, did, detail string) {
 // brief makes a reason fit for the report. What follows its first line is a command's output.
 func (s *state) brief(reason string) string {
 	first, _, _ := strings.Cut(reason, "\n")
-	return progress.OneLine(secrets.Redact(s.redact.Replace(first)), maxDetailRunes)
+	return text.OneLine(secrets.Redact(s.redact.Replace(first)), maxDetailRunes)
 }
 
 func (s *state) raise(flags []string) {

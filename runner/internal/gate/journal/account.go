@@ -6,8 +6,8 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const maxActionRunes = 300
@@ -56,7 +56,7 @@ func (s *State) remoteEffects() []result.Effect {
 	effects := slices.Clone(s.Inherited.Effects)
 	for i := range s.Effects {
 		if effect := &s.Effects[i]; effect.Remote || effect.OnCrash == Ask && effect.State != ledger.Done {
-			effects = append(effects, result.Effect{ID: effect.ID, Action: progress.OneLine(tools.Spell(effect.Call), maxActionRunes),
+			effects = append(effects, result.Effect{ID: effect.ID, Action: text.OneLine(tools.Spell(effect.Call), maxActionRunes),
 				Digest: Digest(effect.Call), Unknown: effect.State != ledger.Done && effect.State != ledger.Landed, Resolved: effect.Resolved})
 		}
 	}
@@ -83,7 +83,7 @@ func (s *State) Needs() (needs []result.Need) {
 		return needs
 	}
 	need.Action, need.Digest = tools.Spell(effect.Call), Digest(effect.Call)
-	if strings.HasPrefix(progress.OneLine(result.SafeProse(need.Action), maxActionRunes), PlanAction) {
+	if strings.HasPrefix(text.OneLine(result.SafeProse(need.Action), maxActionRunes), PlanAction) {
 		need.Action = tools.Describe(effect.Call) // a command must not pass for a plan
 	}
 	return append(needs, need)

@@ -7,7 +7,7 @@ import (
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // SideCall is a call that a side conversation is about to make. It changes nothing that lasts, so a crash needs no answer to it.
@@ -46,6 +46,6 @@ func (j *Journal) passOnUsage(note Note) {
 
 func (j *Journal) passOnCall(state ledger.Kind) {
 	if effect := j.Open(); j.main != nil && state == ledger.Started && effect != nil {
-		j.main.Note(Note{Side: &SideCall{j.Role, progress.OneLine(tools.Spell(effect.Call), 2000), effect.ReadOnly}})
+		j.main.Note(Note{Side: &SideCall{j.Role, text.OneLine(tools.Spell(effect.Call), 2000), effect.ReadOnly}})
 	}
 }

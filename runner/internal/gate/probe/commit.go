@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // maxHistory is how many commits and reflog entries are read. Beyond that, a moved branch is unclear.
@@ -62,8 +64,7 @@ func (r repository) historySince(ctx context.Context, now repository) (h history
 // but only a commit has its own first line after it.
 func (e entry) madeBy(action string) bool {
 	line, is := strings.CutPrefix(e.message, action+":")
-	squeezed := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	return is && strings.HasPrefix(squeezed(e.subject), squeezed(line))
+	return is && strings.HasPrefix(text.Squeeze(e.subject), text.Squeeze(line))
 }
 
 func (e entry) String() string { return fmt.Sprintf("%.12s %.200q", e.commit, e.subject) }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // A value is a string in which marks stand for what is only known at run time. They are Unicode noncharacters,
@@ -42,7 +44,7 @@ func withoutMarks(script string) string { return replaceMarks(script, '\uFDD0') 
 func show(value string) string {
 	const limit = 120
 	if len(value) > limit {
-		value = strings.ToValidUTF8(value[:limit], "") + "..."
+		value = text.Head(value, limit) + "..."
 	}
 	value = replaceMarks(value, '*')
 	if quoted := strconv.Quote(value); value == "" || quoted[1:len(quoted)-1] != value {

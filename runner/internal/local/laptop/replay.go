@@ -14,7 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // Replay judges a session's calls by the project's rules, and prints each verdict beside the recorded one. It runs nothing.
@@ -62,9 +62,9 @@ func (h Harness) Replay(ctx context.Context, p Project, task string, entries []l
 		}
 		h.recordCall(j, ev, v)
 		if why != "" {
-			why = " (" + progress.OneLine(why, 300) + ")"
+			why = " (" + text.OneLine(why, 300) + ")"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s%s\n", ledger.EffectID(task, len(j.Effects)), note.Verdict, now, progress.OneLine(tools.Describe(call), 100), why)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s%s\n", ledger.EffectID(task, len(j.Effects)), note.Verdict, now, text.OneLine(tools.Describe(call), 100), why)
 	}
 	fmt.Fprintf(table, "\nCalls: %d. With another verdict now: %d. Not judged: %d. Nothing was run.\n", len(j.Effects), differ, cut)
 	if len(leftOut) > 0 {

@@ -12,8 +12,8 @@ import (
 	"syscall"
 
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -62,7 +62,7 @@ func (b *Batch) Run(ctx context.Context, instances []Instance, stdout io.Writer)
 	queue := make(chan Instance, len(instances))
 	for _, i := range instances {
 		if i.ID == "" {
-			fmt.Fprintln(stdout, "Skipped", progress.OneLine(i.Fault.Error(), maxReasonRunes))
+			fmt.Fprintln(stdout, "Skipped", text.OneLine(i.Fault.Error(), maxReasonRunes))
 		} else if p := all.get(i.ID); p.Finished {
 			fmt.Fprintf(stdout, "%s (from an earlier run)\n", p.line())
 		} else {

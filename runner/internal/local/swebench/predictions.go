@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const predictionVersion = "prediction/v1"
@@ -94,5 +94,5 @@ func (p prediction) line() string {
 	if p.Requests > 0 {
 		line += fmt.Sprintf(", task %s, cost %s", p.Task, p.Cost())
 	}
-	return progress.OneLine(line+". "+p.Reason, maxReasonRunes)
+	return text.OneLine(line+". "+p.Reason, maxReasonRunes)
 }

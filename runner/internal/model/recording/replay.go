@@ -9,8 +9,8 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // Player is a model that answers from a recording.
@@ -31,7 +31,7 @@ func Replay(path string, place Place, redact *strings.Replacer) (*Player, error)
 }
 
 // Name says whose replies these are.
-func (p *Player) Name() string { return "replay/" + progress.OneLine(p.exchanges[0].Model, 200) }
+func (p *Player) Name() string { return "replay/" + text.OneLine(p.exchanges[0].Model, 200) }
 
 // Window is so large that nothing is compacted.
 func (*Player) Window() int { return math.MaxInt32 }

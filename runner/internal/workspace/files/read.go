@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -56,7 +56,7 @@ func Read(path string, first, count int) (string, error) {
 		case number-first >= count || out.Len() > maxReadBytes:
 			return fmt.Sprintf("%s[more follows; continue with offset %d]", out.String(), number), nil
 		case number >= first:
-			fmt.Fprintf(&out, "%d\t%s\n", number, process.Printable(line))
+			fmt.Fprintf(&out, "%d\t%s\n", number, text.Printable(line))
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"github.com/surehand-dev/surehand/runner/hosts"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -129,7 +130,7 @@ func (g *Gate) currentPhase() *phase {
 }
 
 // noteUsed reports whether there was room to remember t.
-func (g *Gate) noteUsed(t target) bool {
+func (g *Gate) noteUsed(t hosts.Target) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(g.used) < maxUsedHosts {
@@ -138,7 +139,7 @@ func (g *Gate) noteUsed(t target) bool {
 	return g.used[t.String()]
 }
 
-func (g *Gate) noteRefused(t target, allow string) {
+func (g *Gate) noteRefused(t hosts.Target, allow string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	host := t.String()

@@ -4,12 +4,14 @@ import (
 	"context"
 	"net"
 	"sync"
+
+	"github.com/surehand-dev/surehand/runner/hosts"
 )
 
 // A phase is the life of one policy. A connection belongs to the phase that accepted it, and ends with it.
 type phase struct {
 	open         bool
-	read, effect rules
+	read, effect hosts.Rules
 	hold         func(ctx context.Context, host string) error
 
 	ctx    context.Context // carries the phase itself, under phaseKey
@@ -24,8 +26,8 @@ type phaseKey struct{}
 func newPhase(policy Policy) *phase {
 	p := &phase{
 		open:   policy.Open,
-		read:   parseRules(policy.Read),
-		effect: parseRules(policy.Effect),
+		read:   hosts.ParseRules(policy.Read),
+		effect: hosts.ParseRules(policy.Effect),
 		hold:   policy.Hold,
 		conns:  map[net.Conn]bool{},
 	}
@@ -33,7 +35,7 @@ func newPhase(policy Policy) *phase {
 	return p
 }
 
-func (p *phase) lists(t target) bool { return p.read.match(t) || p.effect.match(t) }
+func (p *phase) lists(t hosts.Target) bool { return p.read.Match(t) || p.effect.Match(t) }
 
 // adopt ties c to the phase. If the phase is over, it closes c and returns false.
 func (p *phase) adopt(c net.Conn) bool {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/goccy/go-yaml"
+
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -65,34 +65,6 @@ func TestPolicy(t *testing.T) {
 			h.want(c.status, connectTo(c.address))
 			h.wantEvents(strings.FieldsFunc(c.events, func(r rune) bool { return r == ',' })...)
 		})
-	}
-}
-
-func TestIsPublic(t *testing.T) {
-	for want, addrs := range map[bool]string{
-		true: "192.0.2.1 100.128.0.1 172.32.0.1 2001:db8::1 ::ffff:192.0.2.1 64:ff9b::c000:201",
-		false: `0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.1 127.0.0.2 168.63.129.16 169.254.169.254 172.16.0.1 192.168.0.1
-			224.0.0.1 255.255.255.255 :: ::1 ::10.0.0.1 ::ffff:127.0.0.1 ::ffff:0:10.0.0.1 64:ff9b::a9fe:a9fe
-			64:ff9b:1::1 2001::1 2002:a00:1:: fd00::1 fe80::1 fec0::1 ff02::1`,
-	} {
-		for addr := range strings.FieldsSeq(addrs) {
-			if isPublic(netip.MustParseAddr(addr)) != want {
-				t.Errorf("isPublic(%s) = %v", addr, !want)
-			}
-		}
-	}
-}
-
-func TestParseRule(t *testing.T) {
-	for _, entry := range []string{"example.com", "*.example.com:8443", "::1", "[::1]", "10.0.0.0/8", "10.0.0.1:80"} {
-		if _, err := parseRule(entry); err != nil {
-			t.Error(err)
-		}
-	}
-	for _, entry := range []string{"", "*", "https://example.com", "example.com/docs", "example.com:0", "10.0.0.0/33", "é.example.com"} {
-		if _, err := parseRule(entry); err == nil {
-			t.Errorf("%q was accepted", entry)
-		}
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/httputil"
+
+	"github.com/surehand-dev/surehand/runner/hosts"
 )
 
 // MethodMay asks whether a host is allowed. Nothing is looked up or sent for it.
@@ -47,7 +49,7 @@ func (g *Gate) handle(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func requestTarget(r *http.Request) (target, error) {
+func requestTarget(r *http.Request) (hosts.Target, error) {
 	port := r.URL.Port()
 	switch {
 	case r.Method == http.MethodConnect:
@@ -56,9 +58,9 @@ func requestTarget(r *http.Request) (target, error) {
 	case r.URL.Scheme == "https":
 		port = cmp.Or(port, "443")
 	default:
-		return target{}, errors.New("this is a proxy: send CONNECT, or a request for a full http or https URL")
+		return hosts.Target{}, errors.New("this is a proxy: send CONNECT, or a request for a full http or https URL")
 	}
-	return parseTarget(r.URL.Hostname(), port)
+	return hosts.ParseTarget(r.URL.Hostname(), port)
 }
 
 func phaseOf(r *http.Request) *phase { return r.Context().Value(phaseKey{}).(*phase) }

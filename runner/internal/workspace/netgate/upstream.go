@@ -11,9 +11,10 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/surehand-dev/surehand/runner/hosts"
 )
 
 // A link is an open connection for a target. via is set if it ends at the machine's proxy, which wants whole requests.
@@ -29,12 +30,10 @@ func looksPrivate(name string) bool {
 	return !strings.Contains(name, ".") || slices.ContainsFunc(privateEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
-func (t target) hostPort() string { return net.JoinHostPort(t.host, strconv.Itoa(int(t.port))) }
-
 // proxyFor returns nil for a target that this machine reaches directly. Its error does not quote the address, which can hold a password.
-func (g *Gate) proxyFor(t target, plain bool) (*url.URL, error) {
-	u := &url.URL{Scheme: "https", Host: t.hostPort()}
-	if plain || t.port == 80 {
+func (g *Gate) proxyFor(t hosts.Target, plain bool) (*url.URL, error) {
+	u := &url.URL{Scheme: "https", Host: t.HostPort()}
+	if plain || t.Port == 80 {
 		u.Scheme = "http"
 	}
 	via, err := g.upstream(u)
@@ -45,13 +44,13 @@ func (g *Gate) proxyFor(t target, plain bool) (*url.URL, error) {
 }
 
 // exempt reports whether NO_PROXY lists an address.
-func (g *Gate) exempt(t target, plain bool) bool {
+func (g *Gate) exempt(t hosts.Target, plain bool) bool {
 	via, err := g.proxyFor(t, plain)
 	return via == nil && err == nil
 }
 
 // dialThrough opens a tunnel to t, unless the request is plain: many proxies allow tunnels to port 443 alone.
-func (g *Gate) dialThrough(ctx context.Context, via *url.URL, t target, plain bool) (link, error) {
+func (g *Gate) dialThrough(ctx context.Context, via *url.URL, t hosts.Target, plain bool) (link, error) {
 	conn, err := g.dial(ctx, "tcp", net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), map[string]string{"http": "80", "https": "443"}[via.Scheme])))
 	if err != nil {
 		return link{}, fmt.Errorf("this machine's proxy does not answer: %w", err)
@@ -65,7 +64,7 @@ func (g *Gate) dialThrough(ctx context.Context, via *url.URL, t target, plain bo
 	ctx, cancel := context.WithTimeout(ctx, headerTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })()
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: t.hostPort()}, Host: t.hostPort(), Header: http.Header{}}
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: t.HostPort()}, Host: t.HostPort(), Header: http.Header{}}
 	if via.User != nil {
 		password, _ := via.User.Password()
 		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))

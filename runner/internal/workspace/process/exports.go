@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // maxExportBytes bounds the variables that a command leaves.
@@ -42,7 +44,7 @@ func RunExporting(ctx context.Context, dir string, command Command) (Result, Exp
 	}
 	list.Close()
 	defer os.Remove(list.Name())
-	command.Script = fmt.Sprintf(exporting, oneWord(list.Name()), oneWord(command.Script))
+	command.Script = fmt.Sprintf(exporting, text.ShellWord(list.Name()), text.ShellWord(command.Script))
 	ran, err := Run(ctx, dir, command)
 	listed, _ := os.ReadFile(list.Name()) // a shell that was killed or replaced has listed nothing
 	if err != nil || len(listed) == 0 {
@@ -53,8 +55,6 @@ func RunExporting(ctx context.Context, dir string, command Command) (Result, Exp
 	}
 	return ran, difference(VariablesOf(command.Env), VariablesOf(strings.Split(string(listed), "\x00"))), nil
 }
-
-func oneWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func difference(before, after Variables) Exports {
 	shellsOwn := []string{"_", "PWD", "OLDPWD", "SHLVL"}

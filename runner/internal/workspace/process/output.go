@@ -2,11 +2,9 @@ package process
 
 import (
 	"fmt"
-	"regexp"
-	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -41,29 +39,8 @@ func (o *Output) String() string {
 	defer o.mu.Unlock()
 	omitted := o.total - int64(len(o.head)+len(o.tail))
 	if omitted == 0 {
-		return Printable(string(o.head) + string(o.tail))
+		return text.Printable(string(o.head) + string(o.tail))
 	}
 	return fmt.Sprintf("%s\n[%d of %d bytes of output left out here; send it to a file to search it]\n%s",
-		Printable(string(o.head)), omitted, o.total, Printable(string(o.tail)))
-}
-
-var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]") })
-
-// Printable drops colour codes, and spells out bytes that are not text as \xNN.
-func Printable(text string) string {
-	if strings.Contains(text, "\x1b") {
-		text = colourCodes().ReplaceAllString(text, "")
-	}
-	var out strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if r == utf8.RuneError && size == 1 || unicode.IsControl(r) && r != '\n' && r != '\t' && r != '\r' {
-			size = 1
-			fmt.Fprintf(&out, `\x%02x`, text[0])
-		} else {
-			out.WriteString(text[:size])
-		}
-		text = text[size:]
-	}
-	return out.String()
+		text.Printable(string(o.head)), omitted, o.total, text.Printable(string(o.tail)))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -109,7 +110,7 @@ func (s *Search) Glob(pattern string, hidden ...string) (string, error) {
 			break
 		}
 	}
-	return process.Printable(strings.Join(paths, "\n")), nil
+	return text.Printable(strings.Join(paths, "\n")), nil
 }
 
 // tooManyChoices counts nested braces as if they stood side by side, which is never too few.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // call names an operation, and ties its argument type to its reply type for both sides.
@@ -63,12 +63,12 @@ func (c *Client) exchange(ctx context.Context, path string, body io.Reader, time
 		return context.Cause(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("%w (%.200s)", ErrLost, process.Printable(err.Error()))
+		return fmt.Errorf("%w (%.200s)", ErrLost, text.Printable(err.Error()))
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		message, _ := io.ReadAll(io.LimitReader(response.Body, 2000))
-		return errors.New(strings.TrimSpace(process.Printable(string(message))))
+		return errors.New(strings.TrimSpace(text.Printable(string(message))))
 	}
 	if err := read(response.Body); err != nil {
 		return fmt.Errorf("reading the worker's reply to %s: %w", path[1:], err)

@@ -18,6 +18,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // The worker runs beside untrusted code, so each reply is bounded in size and time.
@@ -90,14 +91,14 @@ func (c *Client) Begin(ctx context.Context) (Beginning, error) {
 	if !isHash(beginning.Base) || slices.ContainsFunc(beginning.Ignored, func(path string) bool { return !filepath.IsLocal(path) }) {
 		return Beginning{}, errNonsense
 	}
-	beginning.Instructions = process.Printable(fmt.Sprintf("%.*s", 2*maxInstructionBytes, beginning.Instructions))
+	beginning.Instructions = text.Printable(fmt.Sprintf("%.*s", 2*maxInstructionBytes, beginning.Instructions))
 	return beginning, nil
 }
 
 // Exec runs a shell command.
 func (c *Client) Exec(ctx context.Context, command process.Command) (process.Result, error) {
 	ran, err := callExec.invoke(ctx, c, command, command.Timeout+stopTime, maxToolReply)
-	ran.Output, ran.Reply = process.Printable(ran.Output), process.Printable(ran.Reply)
+	ran.Output, ran.Reply = text.Printable(ran.Output), text.Printable(ran.Reply)
 	return ran, err
 }
 

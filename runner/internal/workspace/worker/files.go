@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // FileCall is a call of read, write, edit, grep or glob, with the arguments that the model gave.
@@ -32,16 +32,16 @@ type FileReply struct {
 // File runs one of the file tools.
 func (c *Client) File(ctx context.Context, call FileCall) (FileReply, error) {
 	reply, err := callFile.invoke(ctx, c, call, callTime, maxToolReply)
-	reply.Text = process.Printable(reply.Text)
+	reply.Text = text.Printable(reply.Text)
 	return reply, err
 }
 
 func (s *server) file(_ context.Context, call FileCall) (FileReply, error) {
-	text, err := s.runFileCall(call)
+	words, err := s.runFileCall(call)
 	if err != nil {
-		return FileReply{Text: process.Printable(fmt.Sprintf("%.5000s", err)), Failed: true}, nil
+		return FileReply{Text: text.Printable(fmt.Sprintf("%.5000s", err)), Failed: true}, nil
 	}
-	return FileReply{Text: text}, nil
+	return FileReply{Text: words}, nil
 }
 
 func (s *server) runFileCall(call FileCall) (string, error) {

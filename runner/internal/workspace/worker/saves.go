@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // maxLostPath keeps the list of lost paths fit to show to a model.
@@ -62,7 +62,7 @@ func (c *Client) Restore(ctx context.Context, saves []string) (snapshot.Restored
 
 func printablePaths(paths []string) (printable []string) {
 	for _, path := range paths[:min(len(paths), snapshot.MaxLost)] {
-		printable = append(printable, process.Printable(fmt.Sprintf("%.*s", maxLostPath, path)))
+		printable = append(printable, text.Printable(fmt.Sprintf("%.*s", maxLostPath, path)))
 	}
 	return printable
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/internal/workspace/furnish"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -25,7 +26,7 @@ type SetUp struct {
 // SetUp is Exec for a setup command, whose exports last for later commands.
 func (c *Client) SetUp(ctx context.Context, command process.Command) (SetUp, error) {
 	ran, err := callSetUp.invoke(ctx, c, command, command.Timeout+stopTime, maxListReply)
-	ran.Output = process.Printable(ran.Output)
+	ran.Output = text.Printable(ran.Output)
 	return ran, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 	"github.com/surehand-dev/surehand/workflows/internal/command/markdown"
 )
 
@@ -28,23 +29,23 @@ func Mark(kind, author, text string, limit int) string {
 }
 
 // MarkTitled is Mark for an issue or a pull request. Its title is plain text, in which GitHub hides nothing.
-func MarkTitled(kind, author, title, text string, limit int) string {
-	title = markdown.Visible(result.Head(title, markdown.MaxBytes))
-	whole := result.Redact(strings.TrimSpace(title + "\n\n" + shown(markdown.Lines(result.Head(text, markdown.MaxBytes)))))
-	kept := result.Head(whole, limit)
-	if len(kept) < len(whole) || len(text) > markdown.MaxBytes {
+func MarkTitled(kind, author, title, s string, limit int) string {
+	title = markdown.Visible(text.Head(title, markdown.MaxBytes))
+	whole := result.Redact(strings.TrimSpace(title + "\n\n" + shown(markdown.Lines(text.Head(s, markdown.MaxBytes)))))
+	kept := text.Head(whole, limit)
+	if len(kept) < len(whole) || len(s) > markdown.MaxBytes {
 		kept += "\n[shortened: the rest is left out]"
 	}
 	return enclose(name(kind)+" by "+name(author), kept)
 }
 
 // MarkLog is Mark for plain text, such as a log or a hunk. It keeps the end, without escape sequences and timestamps.
-func MarkLog(title, text string, limit int) string {
-	source := result.Tail(text, maxLogBytes)
+func MarkLog(title, s string, limit int) string {
+	source := text.Tail(s, maxLogBytes)
 	whole := markdown.Visible(logNoise().ReplaceAllString(markdown.Lines(source), ""))
 	whole = result.Redact(strings.TrimRight(whole, "\n"))
-	kept := result.Tail(whole, limit)
-	if len(kept) < len(whole) || len(text) > maxLogBytes {
+	kept := text.Tail(whole, limit)
+	if len(kept) < len(whole) || len(s) > maxLogBytes {
 		kept = "[shortened: the start is left out]\n" + kept
 	}
 	return enclose(name(title), kept)
@@ -58,6 +59,6 @@ func enclose(what, text string) string {
 
 // name keeps a name, which may be an outsider's too, within its delimiter.
 func name(s string) string {
-	s = strings.NewReplacer("[", "(", "]", ")").Replace(result.Redact(markdown.Visible(result.Head(s, 4096))))
-	return result.Head(strings.Join(strings.Fields(s), " "), 300)
+	s = strings.NewReplacer("[", "(", "]", ")").Replace(result.Redact(markdown.Visible(text.Head(s, 4096))))
+	return text.Head(text.Squeeze(s), 300)
 }

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 	"github.com/surehand-dev/surehand/workflows/internal/command/markdown"
 )
 
@@ -124,7 +124,7 @@ func (p *page) start(tag html.Token, written string, closed bool) {
 		case a.Key == "hidden", a.Key == "style" && (strings.Contains(style, "display:none") || strings.Contains(style, "visibility:hidden")):
 			e.hidden = true
 		case a.Key == "start":
-			e.next, _ = strconv.Atoi(result.Head(a.Val, 9))
+			e.next, _ = strconv.Atoi(text.Head(a.Val, 9))
 		case a.Key == "href" && e.name == "a", a.Key == "src" && (e.name == "img" || e.name == "video"):
 			e.address, e.seenBefore = address(a.Val), p.seen
 		case a.Key == "class" && e.name == "code" && language().MatchString(a.Val):

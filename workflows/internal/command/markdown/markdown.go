@@ -7,10 +7,10 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
+	goldtext "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -41,7 +41,7 @@ func Parse(source []byte, blocks []parser.BlockParser, inlines []parser.InlinePa
 		parser.WithBlockParsers(blockParsers...),
 		parser.WithInlineParsers(inlineParsers...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	).Parse(text.NewReader(source))
+	).Parse(goldtext.NewReader(source))
 }
 
 // Unread reports whether node is the rest of a paragraph that had too many stray marks. Such a node is raw HTML.
@@ -53,7 +53,7 @@ func Unread(node ast.Node) bool {
 // shallow opens nothing but a paragraph or a list's item past maxDepth.
 type shallow struct{ parser.BlockParser }
 
-func (s shallow) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
+func (s shallow) Open(parent ast.Node, reader goldtext.Reader, context parser.Context) (ast.Node, parser.State) {
 	depth := 0
 	for n := parent; n != nil; n = n.Parent() {
 		depth++
@@ -70,7 +70,7 @@ type impatient struct {
 	misses map[ast.Node]int
 }
 
-func (p impatient) Parse(parent ast.Node, block text.Reader, context parser.Context) ast.Node {
+func (p impatient) Parse(parent ast.Node, block goldtext.Reader, context parser.Context) ast.Node {
 	if p.misses[parent] < maxMisses {
 		node := p.InlineParser.Parse(parent, block, context)
 		if node == nil || node.Kind() == ast.KindText {
@@ -87,7 +87,7 @@ func (p impatient) Parse(parent ast.Node, block text.Reader, context parser.Cont
 	return rest
 }
 
-func (p impatient) CloseBlock(parent ast.Node, block text.Reader, context parser.Context) {
+func (p impatient) CloseBlock(parent ast.Node, block goldtext.Reader, context parser.Context) {
 	if closer, ok := p.InlineParser.(parser.CloseBlocker); ok {
 		closer.CloseBlock(parent, block, context)
 	}
@@ -96,7 +96,7 @@ func (p impatient) CloseBlock(parent ast.Node, block text.Reader, context parser
 // Visible drops the characters that a reader cannot see: controls, zero-width, direction and tag characters, variation
 // selectors and fillers. Those stay that spell an emoji or a word.
 func Visible(s string) string {
-	return result.MapExceptSpelling(func(r rune) rune {
+	return text.MapExceptSpelling(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\t', r >= ' ' && r <= '~':
 			return r

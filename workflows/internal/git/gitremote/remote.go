@@ -16,6 +16,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 
+	"github.com/surehand-dev/surehand/runner/text"
 	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
@@ -133,11 +134,11 @@ func classify(err error) error {
 }
 
 // brief fits a server's words on one line of a message.
-func brief(text string) string {
+func brief(s string) string {
 	const limit = 1000
-	text = strings.Join(strings.Fields(text), " ")
-	if len(text) > limit {
-		text = text[:limit] + "..."
+	s = text.Squeeze(s)
+	if len(s) > limit {
+		s = s[:limit] + "..."
 	}
-	return strings.ToValidUTF8(text, "")
+	return strings.ToValidUTF8(s, "")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/text"
 	"github.com/surehand-dev/surehand/workflows/internal/git/tree"
 )
 
@@ -88,7 +89,7 @@ func Trees(store storer.EncodedObjectStorer, ancestor, ours, theirs plumbing.Has
 
 // label keeps a name on its marker's line.
 func label(name, otherwise string) string {
-	return cmp.Or(strings.Join(strings.Fields(name), " "), otherwise)
+	return cmp.Or(text.Squeeze(name), otherwise)
 }
 
 func (m *merger) merge(ancestor, ours, theirs plumbing.Hash) (plumbing.Hash, error) {

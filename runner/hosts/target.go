@@ -1,4 +1,5 @@
-package netgate
+// Package hosts parses hosts and lists of them, and says which addresses are public. It imports nothing of ours.
+package hosts
 
 import (
 	"errors"
@@ -7,48 +8,47 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
-const maxHostLength = 253
+const (
+	maxHostLength  = 253
+	maxLabelLength = 63
+)
 
-// A target is a destination in its one canonical spelling.
-type target struct {
-	host string
-	addr netip.Addr // valid only if host is an address
-	port uint16
+// A Target is a destination in its one canonical spelling.
+type Target struct {
+	Host string
+	Addr netip.Addr // valid only if Host is an address
+	Port uint16
 }
 
-func parseTarget(host, port string) (target, error) {
+// ParseTarget takes a name or an address, without brackets, and a port.
+func ParseTarget(host, port string) (Target, error) {
 	number, err := parsePort(port)
 	if err != nil {
-		return target{}, err
+		return Target{}, err
 	}
 	if addr, ok := parseAddr(host); ok {
-		return target{addr.String(), addr, number}, nil
+		return Target{addr.String(), addr, number}, nil
 	}
 	name, err := parseName(host)
-	return target{host: name, port: number}, err
+	return Target{Host: name, Port: number}, err
 }
 
 // String spells the target as a policy entry.
-func (t target) String() string {
-	if t.port == 80 || t.port == 443 {
-		return t.host
+func (t Target) String() string {
+	if t.Port == 80 || t.Port == 443 {
+		return t.Host
 	}
-	return net.JoinHostPort(t.host, strconv.Itoa(int(t.port)))
+	return t.HostPort()
 }
 
-func (t target) at(addr netip.Addr) target { return target{addr.String(), addr, t.port} }
+// HostPort spells the target with its port, whichever that is.
+func (t Target) HostPort() string { return net.JoinHostPort(t.Host, strconv.Itoa(int(t.Port))) }
 
-// allowLine is the config line that lists the target.
-func (t target) allowLine() string {
-	entry := t.String()
-	// YAML would read brackets, colons and words such as "null" as something else.
-	if strings.Contains(entry, ":") || t.host != "localhost" && !strings.Contains(t.host, ".") {
-		entry = strconv.Quote(entry)
-	}
-	return "network: {read: [" + entry + "]}"
-}
+// At is the same port at addr.
+func (t Target) At(addr netip.Addr) Target { return Target{addr.String(), addr, t.Port} }
 
 func parsePort(text string) (uint16, error) {
 	port, err := strconv.ParseUint(text, 10, 16)
@@ -74,9 +74,12 @@ func parseName(text string) (string, error) {
 		if label == "" || label[0] == '-' || strings.ContainsFunc(label, foreignToNames) {
 			return "", errors.New("a host name consists of ASCII letters, digits and inner hyphens, joined by dots")
 		}
+		if len(label) > maxLabelLength {
+			return "", fmt.Errorf("a host name has at most %d characters between two dots", maxLabelLength)
+		}
 	}
-	// Some resolvers take 127.1 or 2130706433 for an address.
-	if strings.Trim(labels[len(labels)-1], "0123456789") == "" {
+	// Some resolvers take 127.1 or 0x7f000001 for an address, and a mistyped address must not pass as a name.
+	if !unicode.IsLetter(rune(labels[len(labels)-1][0])) {
 		return "", errors.New("an IPv4 address consists of four decimal numbers up to 255")
 	}
 	return strings.ToLower(name), nil

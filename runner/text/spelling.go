@@ -1,4 +1,4 @@
-package result
+package text
 
 import (
 	"strings"
@@ -92,37 +92,4 @@ func isInvisible(r rune) bool {
 // isPicture takes in all of the emoji's blocks, since new ones come sooner than Go's tables.
 func isPicture(r rune) bool {
 	return r >= 0x1F000 && r <= 0x1FAFF || r >= utf8.RuneSelf && r != utf8.RuneError && unicode.In(r, unicode.So, unicode.Sm) || strings.ContainsRune("‼⁉ℹ〰〽", r)
-}
-
-// Head returns the start of text, in at most limit bytes. It splits no emoji, and parts no letter from its marks.
-func Head(text string, limit int) string {
-	end := min(len(text), max(limit, 0))
-	for least := max(end-longestGlyph, 0); end > least && splitsGlyph(text, end); {
-		end--
-	}
-	return strings.ToValidUTF8(text[:end], "")
-}
-
-// Tail is Head for the end of text.
-func Tail(text string, limit int) string {
-	start := len(text) - min(len(text), max(limit, 0))
-	for most := start + longestGlyph; start < most && splitsGlyph(text, start); {
-		start++
-	}
-	return strings.ToValidUTF8(text[start:], "")
-}
-
-func splitsGlyph(text string, at int) bool {
-	if at == 0 || at == len(text) {
-		return false
-	}
-	isFlagHalf := func(r rune) bool { return unicode.Is(unicode.Regional_Indicator, r) }
-	before, _ := utf8.DecodeLastRuneInString(text[:at])
-	after, _ := utf8.DecodeRuneInString(text[at:])
-	if isFlagHalf(after) {
-		halves := utf8.RuneCountInString(text[len(strings.TrimRightFunc(text[:at], isFlagHalf)):at])
-		return halves%2 == 1
-	}
-	skinTone := after >= 0x1F3FB && after <= 0x1F3FF
-	return !utf8.RuneStart(text[at]) || before == joiner || unicode.Is(unicode.Bidi_Control, before) || skinTone || isInvisible(after) || unicode.IsMark(after)
 }
