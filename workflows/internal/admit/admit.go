@@ -54,18 +54,7 @@ type admission struct {
 	budget   budget
 	handoff  handoff
 
-	request Request
-	// ask has no Verb for a task in the person's own words. A command's other parts are in command.
-	ask     record.Ask
-	command command.Command
-	// event is nil unless the request was made on an issue or a pull request, and pull is set for the latter.
-	event *event.Event
-	pull  *github.PullRequest
-	// relayed is set if a GitHub App has passed event on. deadRun is the run that one asks to revive.
-	relayed *event.Reference
-	deadRun int64
-	// answer is what the request says to intake's questions, if that is what it does.
-	answer string
+	wish
 }
 
 // Admit checks that the person may ask for this, fixes the leg's base and config, and claims the task for this
@@ -77,7 +66,7 @@ func Admit(ctx context.Context, run repo.Run, request Request) (*Order, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &admission{repo: r, access: &access{Repo: r}, briefing: briefing{r}, budget: budget{r}, handoff: handoff{r}, request: request}
+	a := &admission{repo: r, access: &access{Repo: r}, briefing: briefing{r}, budget: budget{r}, handoff: handoff{r}, wish: wish{request: request, runID: run.ID}}
 	if request.Task == "" && event.Takes(request.EventName) {
 		if a.event, err = event.Parse(request.EventName, request.Event); a.event == nil {
 			return nil, cmp.Or[error](err, notForUs)
@@ -110,18 +99,6 @@ func Admit(ctx context.Context, run repo.Run, request Request) (*Order, error) {
 		}
 	}
 	return a.carryOut(ctx)
-}
-
-// take notes who asks for what. Of a command, only the words that are for the agent are kept.
-func (a *admission) take(actor, text string, asked *command.Command) {
-	a.ask.Actor, a.ask.Words = actor, text
-	if asked == nil {
-		return
-	}
-	a.command, a.ask.Verb, a.ask.Words = *asked, asked.Verb, ""
-	if a.wantsWork() || asked.Verb == command.Ask || asked.Verb == command.Reply {
-		a.ask.Words = asked.More
-	}
 }
 
 // carryOut does what an authorised person has asked for.
@@ -161,13 +138,14 @@ func (a *admission) decide(ctx context.Context, id string, task *record.Record) 
 	if err := command.SmallTalk(a.ask.Words); err != nil && a.ask.Verb == "" && a.answer == "" {
 		return nil, err
 	}
+	direct, atOnce := agentless[a.ask.Verb]
 	switch {
 	case task == nil && (a.wantsWork() || a.ask.Verb == command.Ask):
 		return a.newTask(ctx, id)
 	case task == nil:
 		return nil, fmt.Errorf("there is no task here to %s; start one by saying what to do, or give a task's id", cmp.Or(string(a.command.Answer), string(a.ask.Verb)))
-	case a.ask.Verb == command.Status:
-		return nil, a.status(ctx, task)
+	case atOnce && !direct.changes:
+		return nil, direct.do(a, ctx, task)
 	}
 	if err := a.hear(task); err != nil {
 		return nil, err
@@ -175,13 +153,8 @@ func (a *admission) decide(ctx context.Context, id string, task *record.Record) 
 	if pull := a.pull; pull != nil && task.PullRequest == nil && pull.Head == task.Branch {
 		task.PullRequest = &record.PullRequest{Number: pull.Number, URL: pull.URL, ByHand: pull.OpenedByHand(task.ID)}
 	}
-	if a.ask.Verb == command.Stop {
-		return nil, a.stop(ctx, task)
+	if atOnce {
+		return nil, direct.do(a, ctx, task)
 	}
 	return task, a.resume(ctx, task)
-}
-
-// wantsWork reports whether the request is for new work, and not about work that was asked for before.
-func (a *admission) wantsWork() bool {
-	return a.ask.Verb == "" && a.answer == "" || a.ask.Verb == command.FixCI || a.ask.Verb == command.Merge
 }

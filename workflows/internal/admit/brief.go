@@ -66,11 +66,11 @@ func (r briefing) takeUp(ctx context.Context, task *record.Record, leg *record.L
 	if err != nil {
 		return err
 	}
-	if m := task.Request().Merge; request.Merge == nil && m != nil && leg.Base == m.Draft {
+	if m := task.Legs.Request().Merge; request.Merge == nil && m != nil && leg.Base == m.Draft {
 		request.Merge, details = m, status.Paragraphs(conflictsText(m), details) // the workspace still holds that merge
 	}
 	request.Text = strings.TrimSpace(fmt.Sprintf("%sA maintainer now asks:\n%s\n\n%s", unfinished(task, ask), record.Spell(ask), details))
-	if earlier := task.RequestLeg(); earlier != nil {
+	if earlier := task.Legs.RequestLeg(); earlier != nil {
 		earlier.Request.Text, earlier.Request.Threads = "", nil // only the standing request is read again
 	}
 	leg.Request = request
@@ -79,7 +79,7 @@ func (r briefing) takeUp(ctx context.Context, task *record.Record, leg *record.L
 
 // unfinished keeps a request that failed from being forgotten because another came after it.
 func unfinished(task *record.Record, ask record.Ask) string {
-	earlier := task.Request()
+	earlier := task.Legs.Request()
 	if len(task.Legs) > 0 && task.Leg().TurnedDown() {
 		return "The request before this one was turned down. Do only what is asked now.\n\n"
 	}
@@ -91,7 +91,7 @@ func unfinished(task *record.Record, ask record.Ask) string {
 
 func (r briefing) failingChecks(ctx context.Context, task *record.Record, commit string) (string, error) {
 	// A run that a review started shows among the pull request's checks.
-	jobs, err := r.API.FailedJobs(ctx, commit, func(run int64, job string) bool { return run == r.Run.ID || task.Knows(run) || job == admitJob })
+	jobs, err := r.API.Actions().FailedJobs(ctx, commit, func(run int64, job string) bool { return run == r.Run.ID || task.Legs.Knows(run) || job == admitJob })
 	if err != nil {
 		return "", fmt.Errorf("the failing checks could not be read: %w", err)
 	}
@@ -111,7 +111,7 @@ func (r briefing) failingChecks(ctx context.Context, task *record.Record, commit
 // whyNoFailure tells CI that waits for a person from CI that only needs time.
 func (r briefing) whyNoFailure(ctx context.Context, commit string) error {
 	file, _ := r.Run.Workflow()
-	ci, err := r.API.WaitingCI(ctx, commit, file)
+	ci, err := r.API.Actions().WaitingCI(ctx, commit, file)
 	if err != nil {
 		return fmt.Errorf("the workflow runs of commit %.10s could not be read: %w", commit, err)
 	}

@@ -64,7 +64,7 @@ func (r budget) ceiling(ctx context.Context, task *record.Record, rerun bool) (l
 
 func (r budget) countReruns(ctx context.Context, spending *record.Spending, task *record.Record) error {
 	return spending.CountReruns(task, func(rerun record.Rerun) (bool, error) {
-		state, err := r.API.Run(ctx, rerun.RunID)
+		state, err := r.API.Actions().Run(ctx, rerun.RunID)
 		return state.Attempt > rerun.Attempt, err
 	})
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/github/event"
-	"github.com/surehand-dev/surehand/workflows/internal/record"
 	"github.com/surehand-dev/surehand/workflows/internal/status"
 )
 
@@ -123,39 +122,6 @@ func (a *admission) admitWriter(ctx context.Context, role string, texts []string
 		_ = a.reply(ctx, "answer", "Only the command was taken. If the rest is for the agent, write it as a comment of its own.") // the leg matters more
 	}
 	return order, err
-}
-
-// hear records the event in the task's inbox, in memory, unless it has been taken before.
-func (a *admission) hear(task *record.Record) error {
-	if a.event == nil || task.Knows(a.repo.Run.ID) {
-		return nil
-	}
-	inbox := &task.Inbox
-	switch taker := task.Taker(a.ask.Key); {
-	case taker == a.repo.Run.ID && (task.Queued(a.ask.Key) || !a.wantsWork()):
-		return nil
-	case taker != 0:
-		return duplicate
-	case a.event.Kind == event.Label:
-		return noWork("The issue has an unfinished task already.")
-	case (a.wantsWork() || a.ask.Verb == command.Resume) && a.event.At.Before(inbox.StoppedAt):
-		return errors.New("this was asked before the task was stopped, so nothing was started; ask again if you still want it")
-	}
-	if inbox.Heard = append(inbox.Heard, record.Heard{Key: a.ask.Key, RunID: a.repo.Run.ID}); task.Status == nil {
-		task.Status = &record.Status{Number: a.event.Number}
-	}
-	if a.wantsWork() {
-		return a.enqueue(task)
-	}
-	return nil
-}
-
-func (a *admission) enqueue(task *record.Record) error {
-	if len(task.Inbox.Queue) >= record.MaxQueue {
-		return fmt.Errorf("%d requests wait already; ask again when some are done, or drop them all with stop", record.MaxQueue)
-	}
-	task.Inbox.Queue = append(task.Inbox.Queue, a.ask)
-	return nil
 }
 
 // react shows that the request was seen. The status comment or a reply follows, so a failure here loses nothing.

@@ -61,7 +61,7 @@ func (a *admission) issueTask(ctx context.Context, refs gitremote.Refs) (string,
 			return id, nil
 		}
 		task, err := record.Load(ctx, a.repo.Git, id)
-		if err != nil || task == nil || task.Taker(a.ask.Key) != 0 {
+		if err != nil || task == nil || task.Inbox.Taker(a.ask.Key) != 0 {
 			return id, err
 		}
 		latest = task

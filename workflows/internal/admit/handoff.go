@@ -31,7 +31,7 @@ func (r handoff) awaitEnd(ctx context.Context, task *record.Record) (github.RunS
 		return github.RunState{Ended: true}, task.EndLease()
 	}
 	for poll := 0; ; poll++ {
-		state, err := r.API.Run(ctx, holder.RunID)
+		state, err := r.API.Actions().Run(ctx, holder.RunID)
 		switch {
 		case err != nil:
 			return state, fmt.Errorf("nothing was started, because it is not known whether workflow run %d has ended: %w", holder.RunID, err)
@@ -52,12 +52,12 @@ func (r handoff) place(ctx context.Context, task *record.Record, lastAttempt int
 	if err != nil {
 		return record.Leg{}, err
 	}
-	mergeRefused := task.Merging() != nil && task.Leg().TurnedDown()
-	if source := task.Source(); due != nil && due.Verb != command.Resume && (source == nil || (source.Delivered || mergeRefused) && source.Accounted()) {
+	mergeRefused := task.Legs.Merging() != nil && task.Leg().TurnedDown()
+	if source := task.Legs.Source(); due != nil && due.Verb != command.Resume && (source == nil || (source.Delivered || mergeRefused) && source.Accounted()) {
 		return task.Afresh(tip)
 	}
 	var loss error
-	if source := task.Source(); source != nil {
+	if source := task.Legs.Source(); source != nil {
 		loss = r.InspectLeg(ctx, task, source).Err
 		switch {
 		case loss != nil && !record.IsLoss(loss):
@@ -67,7 +67,7 @@ func (r handoff) place(ctx context.Context, task *record.Record, lastAttempt int
 			loss = record.ErrWiped
 		}
 	}
-	if source := task.Source(); loss == nil && source != nil && !source.Delivered && tip != "" && tip != task.Leg().Tip() {
+	if source := task.Legs.Source(); loss == nil && source != nil && !source.Delivered && tip != "" && tip != task.Leg().Tip() {
 		loss = record.ErrOvertaken
 	} else if loss == nil && due != nil && due.Verb == command.Merge {
 		loss = record.ErrSetAside
@@ -90,6 +90,6 @@ func (r handoff) running(ctx context.Context, task *record.Record) (bool, error)
 	if leg := task.Leg(); leg.Ended != "" || leg.Lease != nil {
 		return leg.Leased(), nil
 	}
-	state, err := r.API.Run(ctx, task.Leg().RunID)
+	state, err := r.API.Actions().Run(ctx, task.Leg().RunID)
 	return !state.Ended, err
 }

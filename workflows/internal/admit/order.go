@@ -78,7 +78,7 @@ func (r handoff) rerun(ctx context.Context, task *record.Record) error {
 	if err := r.CatchUp(ctx, task, r.Run.Attempt-1); err != nil {
 		return err
 	}
-	if source := task.Source(); source != nil && source.Pin == "" {
+	if source := task.Legs.Source(); source != nil && source.Pin == "" {
 		return fmt.Errorf("it is not known what leg %d did: %w; %s", source.Number, r.InspectLeg(ctx, task, source).Err, task.HowToResume())
 	}
 	if tip, err := r.TipOf(ctx, task); err != nil {
@@ -97,7 +97,7 @@ func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 		BaseBranch: task.BaseBranch, Base: leg.Base,
 		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark, Ceiling: &ceiling,
 	}
-	if request := task.Request(); request.Text != "" {
+	if request := task.Legs.Request(); request.Text != "" {
 		order.Text += "\n\n" + request.Text + task.Clarified(request.Key)
 		if !task.Adopted {
 			order.Text = "The task began with these words:\n" + order.Text

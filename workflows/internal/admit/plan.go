@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
-	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
@@ -15,88 +13,52 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/status"
 )
 
-// plan says what the next leg does, for whom and from where. The holder has ended, and is folded in.
+// plan makes the requests and saves that the next leg's intent calls for. The holder has ended, and is in the record.
 func (a *admission) plan(ctx context.Context, task *record.Record, ended github.RunState, answer result.Answer) (next record.Leg, err error) {
-	holder, own := *task.Leg(), task.Leg().RunID == a.repo.Run.ID
-	var due *record.Ask
-	if !own && answer == "" && a.deadRun == 0 {
-		due = task.Due()
+	in, err := a.intend(task, answer)
+	if err == nil && in.actor != a.ask.Actor { // who did not start this run is authorised again
+		err = a.access.authorise(ctx, in.actor)
 	}
-	carriesOn := due == nil || due.Verb == command.Resume
-	if holder.Denied && carriesOn && !own {
-		return next, a.drop(ctx, task, due, unfit{errDenied})
+	if err == nil {
+		next, err = a.handoff.place(ctx, task, ended.Attempt, in.due)
 	}
-	actor, err := a.onBehalfOf(ctx, holder, due)
 	if err != nil {
-		return next, a.drop(ctx, task, due, err)
+		return next, a.drop(ctx, task, in.due, err)
 	}
-	if next, err = a.handoff.place(ctx, task, ended.Attempt, due); err != nil {
-		return next, a.drop(ctx, task, due, err)
-	}
-	decision, err := task.Decide(a.command.Effect, answer, actor)
+	decision, err := task.Decide(a.command.Effect, answer, in.actor)
 	if err != nil {
-		if err = a.turnAway(ctx, task, err); a.deadRun != 0 {
+		err = a.turnAway(ctx, task, err)
+		if in.revived {
 			err = errors.Join(err, status.ShowRefusal(ctx, a.repo, task, err)) // nobody watches this run
 		}
 		return next, err
 	}
-	inputs := a.inputsFor(task, due)
-	settings, commit, err := a.access.legSettings(ctx, inputs)
+	settings, commit, err := a.access.legSettings(ctx, in.inputs)
 	if err != nil {
-		return next, a.drop(ctx, task, due, err)
+		return next, a.drop(ctx, task, in.due, err)
 	}
-	denied := task.PlanWaits() && answer == result.Deny || holder.Denied && carriesOn
-	if denied || task.PlanWaits() && answer != result.Approve {
-		if !denied && a.ask.Preset != "" && a.ask.Preset != task.Config.Preset {
-			return next, errors.New("a plan waits for approval, so the preset cannot be changed; approve or deny the plan first")
-		}
-		// Under another preset, the plan might need no approval.
-		inputs.Preset, settings.Preset, settings.Presets = task.Inputs.Preset, task.Config.Preset, task.Config.Presets
+	agreed, err := in.agree(task, settings, commit)
+	if err == nil && !in.own {
+		err = repo.CloseLeg(ctx, a.repo.Git, a.repo.API, task, ended)
 	}
-	if answer == result.Approve && settings.GitHub.OtherApprover && task.AskedBy(actor) {
-		return next, fmt.Errorf("%q asked for this work, and github.other_approver in %s wants someone else to approve its plans and calls", actor, config.Path)
+	if err == nil && decision != nil {
+		next, err = a.settle(ctx, task, ended, *decision, next)
 	}
-	if !own {
-		if err := repo.CloseLeg(ctx, a.repo.Git, a.repo.API, task, ended); err != nil {
-			return next, err
-		}
+	if err != nil {
+		return next, err
 	}
-	if decision != nil {
-		if next, err = a.settle(ctx, task, ended, *decision, next); err != nil {
-			return next, err
-		}
-	}
-	if err := a.brief(ctx, task, &next, due); err != nil {
+	if err := a.brief(ctx, task, &next, in.due); err != nil {
 		task.Closed = false
-		return next, a.drop(ctx, task, due, err)
+		return next, a.drop(ctx, task, in.due, err)
 	}
-	if next.Request == nil {
-		task.OnlyCheck(&next)
-	}
-	next.Remark = strings.TrimSpace(next.Remark + task.Forfeit(task.Source()))
-	task.Inputs, task.Config, task.ConfigCommit = inputs, settings, commit
-	next.Actor, next.Revived, next.Denied = actor, a.deadRun != 0, denied
-	next.Automatic = next.Revived || holder.Continues && due == nil && answer == "" && !own
+	in.apply(task, &next, agreed)
 	return next, nil
-}
-
-// onBehalfOf returns the person whose leg comes next. One who did not start this run is authorised again.
-func (a *admission) onBehalfOf(ctx context.Context, holder record.Leg, due *record.Ask) (actor string, err error) {
-	actor = a.ask.Actor
-	if due != nil {
-		actor = due.Actor
-	} else if github.IsBot(actor) {
-		actor = holder.Actor
-	}
-	if actor != a.ask.Actor {
-		err = a.access.authorise(ctx, actor)
-	}
-	return actor, err
 }
 
 // settle stores a decision, which may change where the leg starts.
 func (a *admission) settle(ctx context.Context, task *record.Record, ended github.RunState, decision result.Decision, next record.Leg) (record.Leg, error) {
-	if task.Settle(decision); !task.PassOver(decision) {
+	task.Settle(decision)
+	if !task.PassOver(decision) {
 		return next, nil
 	}
 	next, err := a.handoff.place(ctx, task, ended.Attempt, nil)
@@ -112,13 +74,13 @@ func (a *admission) settle(ctx context.Context, task *record.Record, ended githu
 
 // brief hands the leg the request that is due, or makes a merge again that has lost its place.
 func (a *admission) brief(ctx context.Context, task *record.Record, next *record.Leg, due *record.Ask) (err error) {
-	switch m := task.Merging(); {
+	switch m := task.Legs.Merging(); {
 	case due != nil && due.Verb != command.Resume:
 		if err = a.demandOpen(ctx, task, due); err == nil {
 			err = a.briefing.takeUp(ctx, task, next, *due)
 		}
 	case m != nil && !task.Leg().Delivered && next.Base != m.Draft:
-		err = a.briefing.takeUp(ctx, task, next, task.Request().Ask)
+		err = a.briefing.takeUp(ctx, task, next, task.Legs.Request().Ask)
 	}
 	if err == nil && due != nil {
 		task.Inbox.Queue = task.Inbox.Queue[1:]

@@ -11,8 +11,6 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/status"
 )
 
-var errDenied = errors.New("the plan was denied, so this request is closed; ask again, and say what should be different")
-
 // drop deals with a leg that could not be started. The person is told by a reply if this run is their comment's, and
 // otherwise in the status comment. A request that can never run, or whose refusal they are about to read, is removed.
 func (a *admission) drop(ctx context.Context, task *record.Record, due *record.Ask, why error) error {

@@ -36,8 +36,8 @@ func (a *admission) admitRelayed(ctx context.Context, reference event.Reference)
 }
 
 // edited reports whether the comment is no longer as the App got it.
-func (a *admission) edited() bool {
-	return a.relayed != nil && a.relayed.Text != a.event.Reference().Text
+func (w *wish) edited() bool {
+	return w.relayed != nil && w.relayed.Text != w.event.Reference().Text
 }
 
 // refuseEdit says why nothing happens, unless the comment workflow has taken the words as they were.
@@ -51,15 +51,15 @@ func (a *admission) refuseEdit(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if task, err := record.Load(ctx, a.repo.Git, id); err != nil || task != nil && task.Taker(a.ask.Key) != 0 {
+	if task, err := record.Load(ctx, a.repo.Git, id); err != nil || task != nil && task.Inbox.Taker(a.ask.Key) != 0 {
 		return cmp.Or[error](err, duplicate)
 	}
 	return errors.New("the comment was edited before it could be read; write a new one")
 }
 
 // demandSameIssue keeps an outsider from changing an issue between a maintainer's request and its admission.
-func (a *admission) demandSameIssue() error {
-	if a.relayed != nil && !a.event.Pull && a.relayed.Subject != a.event.Reference().Subject {
+func (w *wish) demandSameIssue() error {
+	if w.relayed != nil && !w.event.Pull && w.relayed.Subject != w.event.Reference().Subject {
 		return errors.New("the issue was edited after you asked; read it again, and ask again")
 	}
 	return nil

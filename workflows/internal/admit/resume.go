@@ -16,19 +16,14 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 	if own && run.Attempt <= holder.Attempt {
 		return nil
 	}
-	if task.Knows(run.ID) {
+	if task.Legs.Knows(run.ID) {
 		if err := task.HeldBy(run.ID); err != nil {
 			return err
 		}
 		answer, a.answer = "", "" // the earlier attempt has stored it
 	}
-	switch {
-	case a.deadRun != 0 && (holder.RunID != a.deadRun || !task.Revivable()):
-		return notRevivable
-	case a.deadRun == 0 && github.IsBot(a.ask.Actor) && (own || !holder.Continues && task.Due() == nil):
-		return noWork("The task has no automatic leg to start, so this run does nothing.")
-	case (answer != "" || a.answer != "") && a.event != nil && a.event.At.Before(holder.Started):
-		return errors.New("that answer was written before the task's latest leg began, so it may be meant for another question; see the status comment, and answer again")
+	if err := a.mayResume(task, answer); err != nil {
+		return err
 	}
 	ended := github.RunState{Attempt: run.Attempt - 1, Ended: true}
 	if !own {
@@ -79,7 +74,7 @@ func (a *admission) whileBusy(ctx context.Context, task *record.Record) error {
 	if a.command.Answer != "" || a.answer != "" {
 		return fmt.Errorf("task %s is at work, and has no question open; answer when its status comment asks", task.ID)
 	}
-	if !task.Queued(a.ask.Key) {
+	if !task.Inbox.Queued(a.ask.Key) {
 		if err := a.enqueue(task); err != nil {
 			return err
 		}

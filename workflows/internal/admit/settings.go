@@ -6,8 +6,6 @@ import (
 	"fmt"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/workflows/internal/github"
-	"github.com/surehand-dev/surehand/workflows/internal/record"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 )
 
@@ -53,18 +51,4 @@ func (r *access) readConfig(ctx context.Context, into *storedConfig) error {
 	}
 	into.Config, err = config.ParseRepository(config.Path, data)
 	return err
-}
-
-// inputsFor lays what comes with the next leg's request over the task's inputs.
-func (a *admission) inputsFor(task *record.Record, due *record.Ask) config.Config {
-	var inputs config.Config
-	if !github.IsBot(a.ask.Actor) { // the form's defaults must not undo what the person chose
-		if inputs = a.request.Settings; !a.wantsWork() { // the preset of new work waits with it, until that is due
-			inputs.Preset = cmp.Or(a.ask.Preset, inputs.Preset)
-		}
-	}
-	if due != nil {
-		inputs.Preset = cmp.Or(due.Preset, inputs.Preset)
-	}
-	return inputs.Over(task.Inputs)
 }

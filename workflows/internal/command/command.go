@@ -18,22 +18,6 @@ const (
 	IDLength = 10
 )
 
-// Verb is what a command asks for.
-type Verb string
-
-// An answer, such as approve, is a Resume with its Answer set.
-const (
-	Resume Verb = "resume"
-	Stop   Verb = "stop"
-	Status Verb = "status"
-	Help   Verb = "help"
-	FixCI  Verb = "fix-ci"
-	Merge  Verb = "fix-conflicts"
-	// Ask puts a question to the agent, and Reply answers the questions of intake. Their words are in More.
-	Ask   Verb = "ask"
-	Reply Verb = "answer"
-)
-
 // Command is an instruction about a task or a pull request.
 type Command struct {
 	Verb Verb
@@ -45,11 +29,6 @@ type Command struct {
 	Answer result.Answer
 	// More is what else the person wrote after the command.
 	More string
-}
-
-var usage = map[string]string{
-	"resume": "resume ID", "approve": "approve ID", "deny": "deny ID", "resolve": "resolve ID --landed, or resolve ID --retry",
-	"stop": "stop ID", "status": "status ID",
 }
 
 var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{1,10})(?:-([0-9]{1,10}))?$`) })
@@ -81,7 +60,7 @@ func Parse(text string) (*Command, error) {
 }
 
 func parseWords(words []string, inThread bool) (*Command, error) {
-	if len(words) == 0 || usage[words[0]] == "" {
+	if len(words) == 0 || usage(words[0]) == "" {
 		return nil, nil
 	}
 	verb := words[0]
@@ -94,7 +73,7 @@ func parseWords(words []string, inThread bool) (*Command, error) {
 		}
 	}
 	misuse := func(what string) error {
-		right := usage[verb]
+		right := usage(verb)
 		if inThread {
 			right = strings.ReplaceAll(right, " ID", "")
 		}

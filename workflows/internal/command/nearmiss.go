@@ -67,7 +67,7 @@ func adviceFor(word string) string {
 }
 
 func isCommandWord(word string) bool {
-	return usage[word] != "" || word == string(Help) || slices.Contains(stopWords, word) || adviceFor(word) != ""
+	return usage(word) != "" || word == string(Help) || slices.Contains(stopWords, word) || adviceFor(word) != ""
 }
 
 func withoutPlease(words []string) []string {
@@ -95,7 +95,7 @@ func plainly(words []string) []string {
 	}
 	verb := strings.TrimLeft(rest[0], "-")
 	switch {
-	case len(rest) < len(words) && words[0] != "show" && slices.Contains(askers, words[0]) && usage[verb] == "" && !slices.Contains(stopWords, verb) && verb != "cost":
+	case len(rest) < len(words) && words[0] != "show" && slices.Contains(askers, words[0]) && usage(verb) == "" && !slices.Contains(stopWords, verb) && verb != "cost":
 		return words // "check the logs" is a task
 	case rest[0] == "-h":
 		verb = string(Help)
@@ -135,8 +135,8 @@ func nearMiss(words []string, wordy, inThread bool) error {
 			return nil
 		}
 	}
-	if usage[word] != "" && text == "" {
-		text = "type " + usage[word]
+	if usage(word) != "" && text == "" {
+		text = "type " + usage(word)
 	}
 	if i := slices.IndexFunc(misspelt, func(name string) bool { return oneSlipApart(word, name) }); i >= 0 && text == "" {
 		text = "if you meant " + misspelt[i] + ", type that"

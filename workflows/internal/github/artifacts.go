@@ -23,7 +23,7 @@ type Artifact struct {
 }
 
 // Artifacts lists a run's artifacts. A run that was deleted has none.
-func (c *Client) Artifacts(ctx context.Context, runID int64) ([]Artifact, error) {
+func (c *Actions) Artifacts(ctx context.Context, runID int64) ([]Artifact, error) {
 	var found []*gh.Artifact
 	err := retry.Do(ctx, func() (err error) {
 		found, err = allPages(func(page gh.ListOptions) ([]*gh.Artifact, *gh.Response, error) {
@@ -46,7 +46,7 @@ func (c *Client) Artifacts(ctx context.Context, runID int64) ([]Artifact, error)
 }
 
 // Download writes an artifact's zip to w, and refuses one of more than limit bytes.
-func (c *Client) Download(ctx context.Context, id int64, w io.Writer, limit int64) error {
+func (c *Actions) Download(ctx context.Context, id int64, w io.Writer, limit int64) error {
 	var written int64
 	return retry.Do(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, downloadTime)
@@ -70,7 +70,7 @@ func (c *Client) Download(ctx context.Context, id int64, w io.Writer, limit int6
 }
 
 // DeleteArtifact takes one that is already gone for deleted.
-func (c *Client) DeleteArtifact(ctx context.Context, id int64) error {
+func (c *Actions) DeleteArtifact(ctx context.Context, id int64) error {
 	err := repeatable(ctx, "actions: write", func() error {
 		_, err := c.api.Actions.DeleteArtifact(ctx, c.owner, c.name, id)
 		return err

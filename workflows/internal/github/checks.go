@@ -21,7 +21,7 @@ type FailedJob struct{ Name, Log string }
 
 // FailedJobs returns at most five failed checks of a commit, as their latest attempts stand, leaving out
 // Surehand's own jobs.
-func (c *Client) FailedJobs(ctx context.Context, sha string, own func(run int64, job string) bool) ([]FailedJob, error) {
+func (c *Actions) FailedJobs(ctx context.Context, sha string, own func(run int64, job string) bool) ([]FailedJob, error) {
 	var checks []*gh.CheckRun
 	err := retry.Do(ctx, func() (err error) {
 		checks, err = allPages(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
@@ -79,7 +79,7 @@ func checkOutput(output *gh.CheckRunOutput) string {
 	return text.Head(s, tailBytes)
 }
 
-func (c *Client) jobLog(ctx context.Context, id int64) (log string, err error) {
+func (c *Actions) jobLog(ctx context.Context, id int64) (log string, err error) {
 	err = retry.Do(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, downloadTime)
 		defer cancel()

@@ -29,7 +29,7 @@ func TestFailedJobs(t *testing.T) {
 	}
 	w.AddCheck(githubtest.Check{SHA: w.git("rev-parse", "main"), Name: "of another commit"})
 	w.costs(4, func() {
-		equal(t, must(w.api.FailedJobs(t.Context(), w.head, ownRun(own))), []FailedJob{
+		equal(t, must(w.api.Actions().FailedJobs(t.Context(), w.head, ownRun(own))), []FailedJob{
 			{"test", "##[error]one\nFAIL pool\n##[error]exit code 1\n"},
 			{"report", "1 failed"},
 			{"coverage", "Too low\n\n61%\n\npool.go"},
@@ -48,7 +48,7 @@ func TestFailedJobsOfALargeMatrix(t *testing.T) {
 		}
 		w.AddCheck(check)
 	}
-	w.costs(7, func() { equal(t, len(must(w.api.FailedJobs(t.Context(), w.head, ownRun(0)))), 5) })
+	w.costs(7, func() { equal(t, len(must(w.api.Actions().FailedJobs(t.Context(), w.head, ownRun(0)))), 5) })
 }
 
 func TestLogTail(t *testing.T) {

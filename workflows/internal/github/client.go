@@ -43,6 +43,12 @@ func New(apiURL *url.URL, owner, name, token string) *Client {
 	return &Client{api: api, owner: owner, name: name, wait: wait}
 }
 
+// Actions is the part of a Client for workflows: their runs, jobs, artifacts and settings.
+type Actions Client
+
+// Actions returns that part.
+func (c *Client) Actions() *Actions { return (*Actions)(c) }
+
 // ExpectNewToken makes the first refusals of the token count as passing.
 func (c *Client) ExpectNewToken() { c.wait.Expect() }
 

@@ -68,9 +68,9 @@ func TestRefusalsNameThePermission(t *testing.T) {
 		"issues: write": {
 			failure(pulls.PostOnce(ctx, issue, "m", time.Now(), "Hello")), pulls.EditComment(ctx, comment.ID, "m", "Hello"), pulls.ReactToComment(ctx, comment.ID),
 		},
-		"checks: read":    {failure(none.FailedJobs(ctx, w.head, ownRun(0)))},
-		"actions: read":   {failure(pulls.FailedJobs(ctx, w.head, ownRun(0)))},
-		"actions: write":  {none.Cancel(ctx, w.StartRun().ID)},
+		"checks: read":    {failure(none.Actions().FailedJobs(ctx, w.head, ownRun(0)))},
+		"actions: read":   {failure(pulls.Actions().FailedJobs(ctx, w.head, ownRun(0)))},
+		"actions: write":  {none.Actions().Cancel(ctx, w.StartRun().ID)},
 		"contents: write": {failure(none.SignedCommit(ctx, w.head, nil, "Fix"))},
 	} {
 		for _, err := range errs {
@@ -85,7 +85,7 @@ func TestCancel(t *testing.T) {
 	w.FinishRun(ended, "success")
 	w.DeleteRun(deleted)
 	w.loseReplies()
-	equal(t, errors.Join(w.api.Cancel(ctx, running), w.api.Cancel(ctx, ended), w.api.Cancel(ctx, deleted)), nil)
+	equal(t, errors.Join(w.api.Actions().Cancel(ctx, running), w.api.Actions().Cancel(ctx, ended), w.api.Actions().Cancel(ctx, deleted)), nil)
 	equal(t, []bool{w.Cancelled(running), w.Cancelled(ended)}, []bool{true, false})
 }
 

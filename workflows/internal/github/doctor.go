@@ -30,13 +30,13 @@ func (c *Client) Repository(ctx context.Context) (Repository, error) {
 }
 
 // WorkflowState is "active", or the way in which the workflow of that file name is switched off.
-func (c *Client) WorkflowState(ctx context.Context, file string) (string, error) {
+func (c *Actions) WorkflowState(ctx context.Context, file string) (string, error) {
 	workflow, _, err := c.api.Actions.GetWorkflowByFileName(ctx, c.owner, c.name, file)
 	return workflow.GetState(), brief(err)
 }
 
 // SecretNames lists the repository's Actions secrets, or else those that its organization shares with it.
-func (c *Client) SecretNames(ctx context.Context, shared bool) (names []string, err error) {
+func (c *Actions) SecretNames(ctx context.Context, shared bool) (names []string, err error) {
 	list := c.api.Actions.ListRepoSecrets
 	if shared {
 		list = c.api.Actions.ListRepoOrgSecrets
@@ -55,7 +55,7 @@ func (c *Client) SecretNames(ctx context.Context, shared bool) (names []string, 
 }
 
 // ActionsMayOpenPulls reads the one setting that covers both creating and approving them.
-func (c *Client) ActionsMayOpenPulls(ctx context.Context) (bool, error) {
+func (c *Actions) ActionsMayOpenPulls(ctx context.Context) (bool, error) {
 	permissions, _, err := c.api.Repositories.GetDefaultWorkflowPermissions(ctx, c.owner, c.name)
 	return permissions.GetCanApprovePullRequestReviews(), brief(err)
 }

@@ -23,7 +23,7 @@ type RunState struct {
 }
 
 // Run looks a workflow run up. One that was deleted has ended, since no other can be deleted.
-func (c *Client) Run(ctx context.Context, id int64) (RunState, error) {
+func (c *Actions) Run(ctx context.Context, id int64) (RunState, error) {
 	var run *gh.WorkflowRun
 	err := repeatable(ctx, "actions: read", func() (err error) {
 		run, _, err = c.api.Actions.GetWorkflowRunByID(ctx, c.owner, c.name, id)
@@ -42,7 +42,7 @@ type WaitingCI struct {
 }
 
 // WaitingCI looks at a commit's latest hundred runs, leaving out those of the workflow file own.
-func (c *Client) WaitingCI(ctx context.Context, sha, own string) (ci WaitingCI, err error) {
+func (c *Actions) WaitingCI(ctx context.Context, sha, own string) (ci WaitingCI, err error) {
 	err = repeatable(ctx, "actions: read", func() error {
 		list, _, err := c.api.Actions.ListRepositoryWorkflowRuns(ctx, c.owner, c.name, &gh.ListWorkflowRunsOptions{HeadSHA: sha, ListOptions: gh.ListOptions{PerPage: 100}})
 		if err != nil {
@@ -64,7 +64,7 @@ func (c *Client) WaitingCI(ctx context.Context, sha, own string) (ci WaitingCI, 
 
 // NeverStarted reports whether GitHub's list of jobs shows that the job of this name got no runner in this attempt.
 // A run that has no such job shows nothing.
-func (c *Client) NeverStarted(ctx context.Context, runID int64, attempt int, name string) (bool, error) {
+func (c *Actions) NeverStarted(ctx context.Context, runID int64, attempt int, name string) (bool, error) {
 	var jobs []*gh.WorkflowJob
 	err := retry.Do(ctx, func() (err error) {
 		jobs, err = allPages(func(page gh.ListOptions) ([]*gh.WorkflowJob, *gh.Response, error) {
@@ -93,7 +93,7 @@ func (c *Client) NeverStarted(ctx context.Context, runID int64, attempt int, nam
 }
 
 // Dispatch starts a workflow. After a lost reply it may start two runs.
-func (c *Client) Dispatch(ctx context.Context, file, ref, task string) error {
+func (c *Actions) Dispatch(ctx context.Context, file, ref, task string) error {
 	return repeatable(ctx, "actions: write", func() error {
 		_, err := c.api.Actions.CreateWorkflowDispatchEventByFileName(ctx, c.owner, c.name, url.PathEscape(file),
 			gh.CreateWorkflowDispatchEventRequest{Ref: ref, Inputs: map[string]any{"task": task}})
@@ -102,7 +102,7 @@ func (c *Client) Dispatch(ctx context.Context, file, ref, task string) error {
 }
 
 // Cancel asks GitHub to cancel a run. One that has already ended is no error.
-func (c *Client) Cancel(ctx context.Context, runID int64) error {
+func (c *Actions) Cancel(ctx context.Context, runID int64) error {
 	return explain(retry.Do(ctx, func() error {
 		_, err := c.api.Actions.CancelWorkflowRunByID(ctx, c.owner, c.name, runID)
 		var accepted *gh.AcceptedError

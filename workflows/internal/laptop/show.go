@@ -64,7 +64,7 @@ func legEnding(leg *record.Leg) string {
 func printHandover(stdout io.Writer, task *record.Record) {
 	leg := task.Leg()
 	fmt.Fprintf(stdout, "Task %s, leg %d, on the branch %s, %s.\n%s", task.ID, leg.Number, task.Branch, legEnding(leg), indented(task.Text+task.Clarified("")))
-	if request := task.Request(); request.Text != "" {
+	if request := task.Legs.Request(); request.Text != "" {
 		fmt.Fprint(stdout, "\nLatest request\n", indented(request.Text+task.Clarified(request.Key)))
 	}
 	if leg.Remark != "" {

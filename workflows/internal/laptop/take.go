@@ -223,7 +223,7 @@ func (l *laptop) afterRun(ctx context.Context, task *record.Record) (shutOut fun
 	if _, err := api.Repository(ctx); err != nil {
 		return nil, fmt.Errorf("%s: %w; set GH_TOKEN to a token that can read the repository", unknown, err)
 	}
-	state, err := api.Run(ctx, runID)
+	state, err := api.Actions().Run(ctx, runID)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", unknown, err)
 	} else if !state.Ended {

@@ -29,11 +29,11 @@ func (p *publication) compareWithBranch(ctx context.Context, store *filesystem.S
 	if err := p.followTip(ctx, store, work); err != nil {
 		return err
 	}
-	if p.task.Adopted && p.task.Merging() != nil && len(p.report.Changed) == 0 {
+	if p.task.Adopted && p.task.Legs.Merging() != nil && len(p.report.Changed) == 0 {
 		return p.describeSince(store, work, work.parentTree) // the merge is all of the change
 	}
 	if p.task.Adopted && leg.Checks != 0 {
-		origin, err := p.repo.Git.Fetch(ctx, plumbing.NewHash(p.task.Author(leg).Parent), store)
+		origin, err := p.repo.Git.Fetch(ctx, plumbing.NewHash(p.task.Legs.Author(leg).Parent), store)
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (p *publication) followTip(ctx context.Context, store *filesystem.Storage, 
 		work.pushed, work.rebased = found.Hash, rebased
 		return nil
 	}
-	if leg.Parent == "" || p.task.Merging() != nil {
+	if leg.Parent == "" || p.task.Legs.Merging() != nil {
 		return nil
 	}
 	merged, conflicts, err := merge.Trees(transactional.NewObjectStorage(store, work.objects), work.parentTree, found.TreeHash, work.tree, "", "", work.objects)

@@ -36,7 +36,7 @@ func (p *publication) askPeople(ctx context.Context) {
 	}
 	marker := fmt.Sprintf("surehand question %s %d", task.ID, task.Leg().Number)
 	body := status.Paragraphs(status.Heading(p.repo.Run, task, task.Standing()), status.NeedsText(task))
-	if _, err := p.repo.API.PostOnce(ctx, cmp.Or(task.Request().Number, task.Status.Number), marker, task.Leg().Started, body); err != nil {
+	if _, err := p.repo.API.PostOnce(ctx, cmp.Or(task.Legs.Request().Number, task.Status.Number), marker, task.Leg().Started, body); err != nil {
 		p.unwritten("The comment that asks you", err)
 	}
 }

@@ -48,7 +48,7 @@ func (p shipper) push(ctx context.Context, work *built) (plumbing.Hash, error) {
 	}
 	wanted := shipment{branch: p.task.Branch, old: old, tree: tree, onto: onto, objects: work.objects}
 	commit, err = p.ship(ctx, wanted)
-	if gitremote.RefusedForWorkflows(err) && (old.IsZero() || p.task.Merging() != nil) {
+	if gitremote.RefusedForWorkflows(err) && (old.IsZero() || p.task.Legs.Merging() != nil) {
 		commit, _, err = p.shipWithNewWorkflows(ctx, wanted, err)
 		work.rebased = err == nil
 	}

@@ -27,7 +27,7 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 	delivery.Branch, delivery.Commit, p.delivered = p.task.Branch, commit.String(), true
 	delivery.CIMayWait = p.repo.Run.PushToken == ""
 	p.task.RememberPushed(p.report.Changed)
-	if base := p.task.Author(p.task.Leg()).Base; p.report.Review != nil && base != p.task.Base {
+	if base := p.task.Legs.Author(p.task.Leg()).Base; p.report.Review != nil && base != p.task.Base {
 		p.note("The review covers only the work since %.10s. Earlier findings, if there were any, are not repeated here.", base)
 	}
 	if p.task.Leg().Rebased = p.task.Leg().Rebased || leg.rebased; p.task.Leg().Rebased {
@@ -37,7 +37,7 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 	} else {
 		p.keepCriteria(leg.tree)
 	}
-	if p.task.Merging() != nil {
+	if p.task.Legs.Merging() != nil {
 		p.note("This leg merged %s into %s, in commit %.10s.", p.task.BaseBranch, p.task.Branch, delivery.Commit)
 	}
 	if p.task.Adopted {

@@ -52,7 +52,7 @@ func (p *publication) deadEnd(ctx context.Context, work *built) (cause, undo str
 
 // deliverAside puts the leg's work on a branch of its own. It opens no pull request, since someone has ended the last one.
 func (p *publication) deliverAside(ctx context.Context, work *built, cause, undo string) {
-	if cmp.Or(work.rebasedTree, work.tree) == work.parentTree && p.task.Merging() == nil {
+	if cmp.Or(work.rebasedTree, work.tree) == work.parentTree && p.task.Legs.Merging() == nil {
 		p.note("%s during this leg, which had nothing to add.", cause)
 		p.delivered = true
 		return

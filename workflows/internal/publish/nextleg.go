@@ -25,7 +25,7 @@ func (p *publication) sayHowToGoOn() {
 func (p *publication) planNextLeg() {
 	if p.report.Ended == result.Paused && len(p.report.NeedsYou) == 0 && !p.task.Stopped() {
 		limit := p.task.Config.Budget.Legs
-		if p.report.Delivery.Continued = p.task.InARow() < limit; !p.report.Delivery.Continued {
+		if p.report.Delivery.Continued = p.task.Legs.InARow() < limit; !p.report.Delivery.Continued {
 			p.note("No further leg was started, because budget.legs allows %d in a row.", limit)
 		}
 	}
@@ -41,7 +41,7 @@ func (p *publication) startNextLeg(ctx context.Context) bool {
 			ref = refs.DefaultBranch
 		}
 	}
-	err := p.repo.API.Dispatch(ctx, file, ref, "resume "+p.task.ID)
+	err := p.repo.API.Actions().Dispatch(ctx, file, ref, "resume "+p.task.ID)
 	if err == nil {
 		return true
 	}
@@ -59,7 +59,7 @@ func (p *publication) planCheck() {
 	if p.report.Ended != result.Clean || task.Config.Accept == "" || len(task.Inbox.Queue) > 0 {
 		return // there is no check, or the leg that follows runs it anyway
 	}
-	if p.report.Delivery.Continued = !task.Stopped() && task.InARow() < task.Config.Budget.Legs; p.report.Delivery.Continued {
+	if p.report.Delivery.Continued = !task.Stopped() && task.Legs.InARow() < task.Config.Budget.Legs; p.report.Delivery.Continued {
 		p.note("The next leg only runs the check, and asks no model.")
 	} else {
 		p.note("To run the check, which asks no model: %s.", task.HowToResume())

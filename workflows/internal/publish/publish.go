@@ -127,7 +127,7 @@ func (p *publication) account(ctx context.Context) {
 	report.Baton, report.Used = task.Memory.Baton, task.Memory.Used
 	leg := task.Leg()
 	if errors.Is(p.work.Err, record.ErrMissing) && !leg.Accounted() {
-		leg.Idle, _ = p.repo.API.NeverStarted(ctx, leg.RunID, leg.Attempt, repo.RunJob) // no answer leaves the doubt
+		leg.Idle, _ = p.repo.API.Actions().NeverStarted(ctx, leg.RunID, leg.Attempt, repo.RunJob) // no answer leaves the doubt
 	}
 	if !record.IsLoss(p.work.Err) || leg.Accounted() {
 		return

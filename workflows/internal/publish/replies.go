@@ -16,7 +16,7 @@ import (
 // answerThreads replies in each thread that the finished request dealt with. Only threads that admit showed the
 // agent can get a reply, whatever the run job names.
 func (p *publication) answerThreads(ctx context.Context) {
-	asking := p.task.RequestLeg()
+	asking := p.task.Legs.RequestLeg()
 	if asking == nil || !p.delivered || p.report.Ended != result.Clean {
 		return
 	}

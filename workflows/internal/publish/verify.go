@@ -70,7 +70,7 @@ func (p *publication) verify(ctx context.Context) *built {
 		p.keepCriteria(leg.tree)
 	case leg.tree == leg.baseTree && notBegun(p.task):
 		// The pull request keeps its report and its state, and a merge waits with the rest.
-		p.report.Changed, p.delivered = []result.File{}, leg.tree == leg.parentTree && p.task.Merging() == nil
+		p.report.Changed, p.delivered = []result.File{}, leg.tree == leg.parentTree && p.task.Legs.Merging() == nil
 	default:
 		return leg
 	}
@@ -145,7 +145,7 @@ func (p *publication) judge(leg *built) {
 
 // demandResolved keeps conflict markers off the branch.
 func (p *publication) demandResolved() {
-	m := p.task.Request().Merge
+	m := p.task.Legs.Request().Merge
 	if m == nil || p.task.Leg().Base != m.Draft || p.work.Change == nil {
 		return
 	}

@@ -45,7 +45,7 @@ func (r *Record) Settle(decision result.Decision) {
 	r.Needs = slices.DeleteFunc(r.Needs, func(need result.Need) bool { return need.ID == decision.ID })
 	r.Memory.Decisions = append(r.Memory.Decisions, decision)
 	// Admit leaves this gap itself after a leg with no pin.
-	if source := r.Source(); decision.ID == r.doubtID() && source != nil && source.Pin != "" {
+	if source := r.Legs.Source(); decision.ID == r.doubtID() && source != nil && source.Pin != "" {
 		r.Memory.LastEffect += effectGap
 	}
 }

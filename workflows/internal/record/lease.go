@@ -52,14 +52,14 @@ func (r *Record) EndLease() error {
 // checkpoint, so it leaves to admit all that only one could settle.
 func (r *Record) FitForLaptop(lastAttempt int) error {
 	var cause string
-	switch leg, source := r.Leg(), r.Source(); {
+	switch leg, source := r.Leg(), r.Legs.Source(); {
 	case r.Asked:
 		return fmt.Errorf("task %s is a question, and has no branch; start a task with `surehand open`", r.ID)
 	case len(r.Needs) > len(r.Questions()):
 		return fmt.Errorf("task %s needs an answer on GitHub first; %s", r.ID, r.waitsFor())
 	case leg.Continues:
 		return fmt.Errorf("task %s is going on in a new workflow run; wait for that run to end, or stop the task", r.ID)
-	case r.Merging() != nil && !leg.Delivered:
+	case r.Legs.Merging() != nil && !leg.Delivered:
 		cause = "is in the middle of a merge"
 	case source != nil && r.inDoubt(source, errMovedToLaptop), lastAttempt > leg.Attempt && leg.Reach != Sealed:
 		cause = "has a leg that may have had remote effects, and whose work is not on the branch"
@@ -74,7 +74,7 @@ var errMovedToLaptop = errors.New("the task has moved to a laptop")
 // NextOnLaptop is Next for a leg that has only the branch to start from.
 func (r *Record) NextOnLaptop(tip string) (Leg, error) {
 	next, err := r.Afresh(tip)
-	if source := r.Source(); source != nil && !source.Delivered {
+	if source := r.Legs.Source(); source != nil && !source.Delivered {
 		next.Remark = fmt.Sprintf("What leg %d had not pushed is not carried over.", source.Number)
 	}
 	next.Denied = r.Leg().Denied // or a stop on a laptop would undo the refusal

@@ -65,6 +65,11 @@ type Leg struct {
 	Used result.Used `json:"used,omitzero"`
 }
 
+// Legs are a task's, in order.
+type Legs []Leg
+
+func (l Legs) last() *Leg { return &l[len(l)-1] }
+
 // Reach says whether a leg can change anything off its machine.
 type Reach string
 
@@ -108,7 +113,7 @@ func (r *Record) Begin(leg Leg) {
 func (r *Record) Rerun(attempt int, actor string) {
 	last := r.Leg()
 	leg := Leg{RunID: last.RunID, Attempt: attempt, Actor: cmp.Or(actor, last.Actor), Base: last.Base, Parent: last.Tip(), Denied: last.Denied}
-	if source := r.Source(); source != nil {
+	if source := r.Legs.Source(); source != nil {
 		leg.From = source.Number
 	}
 	if last.Idle {
@@ -122,13 +127,13 @@ func (r *Record) Rerun(attempt int, actor string) {
 
 // Source is the latest leg that may have worked: the only one from whose checkpoint the task can go on. It is nil if
 // the task has to start from its branch.
-func (r *Record) Source() *Leg {
-	leg := r.Leg()
+func (l Legs) Source() *Leg {
+	leg := l.last()
 	for leg.Idle {
 		if leg.From == 0 {
 			return nil
 		}
-		leg = &r.Legs[leg.From-1]
+		leg = &l[leg.From-1]
 	}
 	if leg.Lease != nil {
 		return nil
@@ -137,9 +142,9 @@ func (r *Record) Source() *Leg {
 }
 
 // InARow counts the legs since a person last asked for one, including that one.
-func (r *Record) InARow() int {
+func (l Legs) InARow() int {
 	count := 1
-	for count < len(r.Legs) && r.Legs[len(r.Legs)-count].Automatic {
+	for count < len(l) && l[len(l)-count].Automatic {
 		count++
 	}
 	return count

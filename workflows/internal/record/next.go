@@ -36,7 +36,7 @@ func (r *Record) doubtID() string { return r.ID + "-0" }
 // Weigh takes in whether the Source's checkpoint is lost, and adds a Need if only a person can let the task go on.
 func (r *Record) Weigh(loss error) {
 	r.Needs = slices.DeleteFunc(r.Needs, func(need result.Need) bool { return need.ID == r.doubtID() })
-	source := r.Source()
+	source := r.Legs.Source()
 	r.mayBeIdle = source != nil && source.From != 0 && source.Pin == "" && source.Commit == "" &&
 		(errors.Is(loss, ErrMissing) || errors.Is(loss, ErrWiped))
 	if source == nil || loss == nil || !r.inDoubt(source, loss) {
@@ -59,7 +59,7 @@ func (r *Record) PassOver(decision result.Decision) bool {
 	if !r.mayBeIdle || decision.ID != r.doubtID() || decision.Answer != result.Retry {
 		return false
 	}
-	r.Source().Idle = true
+	r.Legs.Source().Idle = true
 	return true
 }
 
@@ -79,7 +79,7 @@ func (r *Record) inDoubt(source *Leg, loss error) bool {
 
 // Next says where the next leg starts, given the branch's tip, if any, and what was passed to Weigh.
 func (r *Record) Next(tip string, loss error) (Leg, error) {
-	last, source := r.Leg(), r.Source()
+	last, source := r.Leg(), r.Legs.Source()
 	if tip == "" && last.Tip() != "" {
 		return Leg{}, fmt.Errorf("the branch %s was deleted, so task %s cannot go on; restore the branch, or start a new task", r.Branch, r.ID)
 	}
@@ -114,7 +114,7 @@ func (r *Record) Next(tip string, loss error) (Leg, error) {
 
 // Admit hands the task to the run of a leg that Next has placed.
 func (r *Record) Admit(next Leg) {
-	if source := r.Source(); source != nil && source.Pin == "" {
+	if source := r.Legs.Source(); source != nil && source.Pin == "" {
 		r.Memory.LastEffect += effectGap
 	}
 	r.Closed = false

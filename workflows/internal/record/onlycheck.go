@@ -17,14 +17,14 @@ func (r *Record) OnlyCheck(next *Leg) {
 	}
 	if next.Checks != 0 {
 		next.Base, next.From = cmp.Or(next.Parent, next.Base), 0
-		next.Remark = fmt.Sprintf("The work of leg %d was joined with newer commits. This leg only runs the check on the two together, and asks no model.", r.Author(next).Number)
+		next.Remark = fmt.Sprintf("The work of leg %d was joined with newer commits. This leg only runs the check on the two together, and asks no model.", r.Legs.Author(next).Number)
 	}
 }
 
 // Author returns the leg that did the work which this one reports.
-func (r *Record) Author(leg *Leg) *Leg {
+func (l Legs) Author(leg *Leg) *Leg {
 	for leg.Checks != 0 {
-		leg = &r.Legs[leg.Checks-1]
+		leg = &l[leg.Checks-1]
 	}
 	return leg
 }

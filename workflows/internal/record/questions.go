@@ -53,7 +53,7 @@ func (r *Record) AnswerCommand() string { return "answer " + r.ID + " YOUR ANSWE
 
 // NewRound pairs an answer with the questions that wait. It stores nothing.
 func (r *Record) NewRound(answer, by string) (Round, error) {
-	round := Round{Request: r.Request().Key, Answer: answer, By: by}
+	round := Round{Request: r.Legs.Request().Key, Answer: answer, By: by}
 	for _, need := range r.Questions() {
 		round.Questions = append(round.Questions, need.Action)
 	}

@@ -54,7 +54,7 @@ type Record struct {
 	Rounds []Round `json:"rounds,omitempty"`
 
 	// Legs is never empty. The run of the last one holds the task.
-	Legs []Leg `json:"legs"`
+	Legs Legs `json:"legs"`
 	// Closed means that the holder is being replaced, so that no re-run of its jobs may begin.
 	Closed      bool         `json:"closed,omitempty"`
 	PullRequest *PullRequest `json:"pull_request,omitempty"`
@@ -78,7 +78,7 @@ type PullRequest struct {
 }
 
 // Leg returns the latest leg.
-func (r *Record) Leg() *Leg { return &r.Legs[len(r.Legs)-1] }
+func (r *Record) Leg() *Leg { return r.Legs.last() }
 
 // HeldBy returns an error unless this workflow run holds the task.
 func (r *Record) HeldBy(runID int64) error {
@@ -87,7 +87,7 @@ func (r *Record) HeldBy(runID int64) error {
 		return nil
 	case r.Leg().Lease != nil:
 		return fmt.Errorf("task %s has a later leg, on a laptop, so this run does nothing more; %s", r.ID, r.HowToResume())
-	case r.Knows(runID):
+	case r.Legs.Knows(runID):
 		return fmt.Errorf("task %s has a later leg, in workflow run %d, so this run does nothing more; %s", r.ID, holder, r.HowToResume())
 	default:
 		return fmt.Errorf("task %s belongs to workflow run %d, not to this one (%d); start a new run of the workflow", r.ID, holder, runID)
@@ -95,8 +95,8 @@ func (r *Record) HeldBy(runID int64) error {
 }
 
 // Knows reports whether this workflow run has ever held the task.
-func (r *Record) Knows(runID int64) bool {
-	return slices.ContainsFunc(r.Legs, func(leg Leg) bool { return leg.RunID == runID })
+func (l Legs) Knows(runID int64) bool {
+	return slices.ContainsFunc(l, func(leg Leg) bool { return leg.RunID == runID })
 }
 
 // HowToResume is the end of a message.

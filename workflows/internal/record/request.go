@@ -75,42 +75,42 @@ type Merge struct {
 }
 
 // Taker returns the run that took the event with this key, or 0.
-func (r *Record) Taker(key string) int64 {
-	if i := slices.IndexFunc(r.Inbox.Heard, func(heard Heard) bool { return heard.Key == key }); i >= 0 {
-		return r.Inbox.Heard[i].RunID
+func (in *Inbox) Taker(key string) int64 {
+	if i := slices.IndexFunc(in.Heard, func(heard Heard) bool { return heard.Key == key }); i >= 0 {
+		return in.Heard[i].RunID
 	}
 	return 0
 }
 
 // RequestLeg returns the leg that took up the standing request, or nil while the task is on its first words.
-func (r *Record) RequestLeg() *Leg {
-	for i := len(r.Legs) - 1; i >= 0; i-- {
-		if r.Legs[i].Request != nil {
-			return &r.Legs[i]
+func (l Legs) RequestLeg() *Leg {
+	for i := len(l) - 1; i >= 0; i-- {
+		if l[i].Request != nil {
+			return &l[i]
 		}
 	}
 	return nil
 }
 
 // Request is the standing one, or the zero Request.
-func (r *Record) Request() Request {
-	if leg := r.RequestLeg(); leg != nil {
+func (l Legs) Request() Request {
+	if leg := l.RequestLeg(); leg != nil {
 		return *leg.Request
 	}
 	return Request{}
 }
 
 // Merging returns the merge that the latest leg's commit is to record, if any.
-func (r *Record) Merging() *Merge {
-	if m, leg := r.Request().Merge, r.Leg(); m != nil && leg.Base == m.Draft && leg.Parent == m.Ours {
+func (l Legs) Merging() *Merge {
+	if m, leg := l.Request().Merge, l.last(); m != nil && leg.Base == m.Draft && leg.Parent == m.Ours {
 		return m
 	}
 	return nil
 }
 
 // Queued reports whether the request with this key waits for a leg.
-func (r *Record) Queued(key string) bool {
-	return slices.ContainsFunc(r.Inbox.Queue, func(ask Ask) bool { return ask.Key == key })
+func (in *Inbox) Queued(key string) bool {
+	return slices.ContainsFunc(in.Queue, func(ask Ask) bool { return ask.Key == key })
 }
 
 // Due returns what the next leg should take up. Nothing is, while the standing request is still to be carried on.
@@ -130,6 +130,5 @@ func (r *Record) AskedBy(login string) bool {
 
 // Spell puts a request into words.
 func Spell(ask Ask) string {
-	words := map[command.Verb]string{command.FixCI: "Fix the failing checks. ", command.Merge: "Merge the base branch and resolve the conflicts. ", command.Resume: "Resume."}
-	return strings.TrimSpace(words[ask.Verb] + ask.Words)
+	return strings.TrimSpace(ask.Verb.Spelled() + ask.Words)
 }

@@ -111,11 +111,11 @@ func (s *Spending) Left(task *Record) ledger.Spend {
 	budget := task.Config.Caps()
 	left := ledger.Spend{USD: budget.DailyUSD, Tokens: budget.DailyTokens}.Minus(s.rerunning)
 	for _, other := range s.Shares {
-		if other.Day != task.day() {
+		if other.Day != dayOf(task) {
 			continue
 		}
-		if other.Task == task.ID && !task.lost(other.Leg) {
-			other.UpTo = task.spent()
+		if other.Task == task.ID && !isLost(task, other.Leg) {
+			other.UpTo = spentBy(task)
 		}
 		left = left.Minus(other.UpTo.Minus(other.From))
 	}
@@ -130,7 +130,7 @@ func (s *Spending) CountReruns(task *Record, begun func(Rerun) (bool, error)) er
 		s.rerunning = s.rerunning.Plus(other.Rerun.Most)
 	}
 	for _, other := range others {
-		if s.Left(task).Covers(task.unspent()) {
+		if s.Left(task).Covers(unspentBy(task)) {
 			break
 		}
 		if yes, err := begun(*other.Rerun); err != nil {
@@ -151,7 +151,7 @@ func (s *Spending) Knows(task *Record) bool {
 func (s *Spending) Hold(task *Record) ledger.Spend {
 	own := s.shareOf(task)
 	if own.Leg != task.Leg().Number {
-		own.UpTo = task.spent().Plus(task.unspent().Within(s.Left(task)))
+		own.UpTo = spentBy(task).Plus(unspentBy(task).Within(s.Left(task)))
 		own.Leg = task.Leg().Number
 		s.expectRerun(task, task.Leg().Attempt)
 	}
@@ -161,7 +161,7 @@ func (s *Spending) Hold(task *Record) ledger.Spend {
 // Settle cuts the share of the task's latest leg down to what it is known to have spent, as of this attempt of its run.
 func (s *Spending) Settle(task *Record, attempt int) {
 	if own := s.shareOf(task); own.Leg <= task.Leg().Number {
-		own.Leg, own.UpTo = task.Leg().Number, task.spent()
+		own.Leg, own.UpTo = task.Leg().Number, spentBy(task)
 		s.expectRerun(task, attempt)
 	}
 }
@@ -173,34 +173,36 @@ func (s *Spending) expectRerun(task *Record, attempt int) {
 		}
 	}
 	if task.Unfinished() {
-		s.shareOf(task).Rerun = &Rerun{RunID: task.Leg().RunID, Attempt: attempt, Most: task.unspent()}
+		s.shareOf(task).Rerun = &Rerun{RunID: task.Leg().RunID, Attempt: attempt, Most: unspentBy(task)}
 	}
 }
 
 func (s *Spending) shareOf(task *Record) *share {
-	i := slices.IndexFunc(s.Shares, func(own share) bool { return own.Task == task.ID && own.Day == task.day() && !task.lost(own.Leg) })
+	i := slices.IndexFunc(s.Shares, func(own share) bool {
+		return own.Task == task.ID && own.Day == dayOf(task) && !isLost(task, own.Leg)
+	})
 	if i < 0 {
 		var before ledger.Spend
 		for _, leg := range task.Legs[:len(task.Legs)-1] {
 			before = before.Plus(ledger.Spend{USD: leg.Used.USD(), Tokens: leg.Used.UnpricedTokens}.Minus(before))
 		}
-		i, s.Shares = len(s.Shares), append(s.Shares, share{Day: task.day(), Task: task.ID, From: before, UpTo: before})
+		i, s.Shares = len(s.Shares), append(s.Shares, share{Day: dayOf(task), Task: task.ID, From: before, UpTo: before})
 	}
 	return &s.Shares[i]
 }
 
-func (r *Record) day() string { return r.Leg().Started.UTC().Format(time.DateOnly) }
+func dayOf(r *Record) string { return r.Leg().Started.UTC().Format(time.DateOnly) }
 
-// lost reports whether nobody knows what an earlier leg spent, so that its whole share stays held.
-func (r *Record) lost(leg int) bool {
+// isLost reports whether nobody knows what an earlier leg spent, so that its whole share stays held.
+func isLost(r *Record, leg int) bool {
 	return leg >= 1 && leg < len(r.Legs) && !r.Legs[leg-1].Accounted()
 }
 
-func (r *Record) unspent() ledger.Spend {
+func unspentBy(r *Record) ledger.Spend {
 	budget := r.Config.Caps()
-	return ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}.Minus(r.spent())
+	return ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}.Minus(spentBy(r))
 }
 
-func (r *Record) spent() ledger.Spend {
+func spentBy(r *Record) ledger.Spend {
 	return ledger.Spend{USD: r.Memory.Used.USD(), Tokens: r.Memory.Used.UnpricedTokens}
 }

@@ -54,12 +54,12 @@ func (r *Record) Stopped() bool { return r.Inbox.StoppedLeg == r.Leg().Number }
 func (r *Record) Revivable() bool {
 	leg := r.Leg()
 	cutShort := leg.Ended == "" || leg.Ended == result.Crash || leg.Ended == result.Killed || leg.Ended == result.Limit && !leg.ResumeAt.IsZero()
-	return cutShort && leg.Lease == nil && !leg.Denied && !leg.PolicyStop && len(r.Needs) == 0 && !r.Stopped() && r.InARow() < r.Config.Budget.Legs
+	return cutShort && leg.Lease == nil && !leg.Denied && !leg.PolicyStop && len(r.Needs) == 0 && !r.Stopped() && r.Legs.InARow() < r.Config.Budget.Legs
 }
 
 // Revivals counts the revived legs since a person last asked for one.
-func (r *Record) Revivals() (count int) {
-	for _, leg := range r.Legs[len(r.Legs)-r.InARow():] {
+func (l Legs) Revivals() (count int) {
+	for _, leg := range l[len(l)-l.InARow():] {
 		if leg.Revived {
 			count++
 		}

@@ -38,5 +38,5 @@ func (t TaskRecord) Revival(content []byte, runID int64) (*Revival, error) {
 		return nil, err
 	}
 	reference := event.Reference{Kind: event.DeadRun, ID: runID, Task: task.ID}
-	return &Revival{Task: reference.String(), Earlier: task.Revivals(), NotBefore: task.Leg().ResumeAt}, nil
+	return &Revival{Task: reference.String(), Earlier: task.Legs.Revivals(), NotBefore: task.Leg().ResumeAt}, nil
 }

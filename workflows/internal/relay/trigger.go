@@ -44,7 +44,7 @@ func (s *Trigger) Addressed(options config.GitHub) bool {
 	return event.Addressed(&event.Event{Kind: event.Kind(s.Kind), Body: s.Body, Label: s.Label}, options)
 }
 
-// StartsAgent reports whether the trigger asks for anything but stop, status or help.
+// StartsAgent reports whether the trigger asks for more than what admit does at once, such as stop.
 func (s *Trigger) StartsAgent(options config.GitHub) bool {
 	text, found := command.Find(s.Body, options.Trigger)
 	if !found {
@@ -55,5 +55,5 @@ func (s *Trigger) StartsAgent(options config.GitHub) bool {
 		return err == nil
 	}
 	asked, err := command.ParseComment(text)
-	return err == nil && (asked == nil || asked.Verb != command.Stop && asked.Verb != command.Status && asked.Verb != command.Help)
+	return err == nil && (asked == nil || !asked.Verb.Agentless())
 }

@@ -25,7 +25,7 @@ func Artifacts(ctx context.Context, run Run, runID int64) ([]Artifact, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := r.API.Artifacts(ctx, runID)
+	found, err := r.API.Actions().Artifacts(ctx, runID)
 	artifacts := make([]Artifact, len(found))
 	for i, artifact := range found {
 		artifacts[i] = Artifact(artifact)
@@ -39,7 +39,7 @@ func Download(ctx context.Context, run Run, artifactID int64, w io.Writer, limit
 	if err != nil {
 		return err
 	}
-	if err = r.API.Download(ctx, artifactID, w, limit); errors.Is(err, github.ErrExpired) {
+	if err = r.API.Actions().Download(ctx, artifactID, w, limit); errors.Is(err, github.ErrExpired) {
 		return record.ErrExpired
 	}
 	return err
@@ -52,7 +52,7 @@ func DeleteArtifacts(ctx context.Context, run Run, ids []int64) error {
 		return err
 	}
 	for _, id := range ids {
-		if err := r.API.DeleteArtifact(ctx, id); err != nil {
+		if err := r.API.Actions().DeleteArtifact(ctx, id); err != nil {
 			return err
 		}
 	}

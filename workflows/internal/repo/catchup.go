@@ -28,7 +28,7 @@ func (r *Repo) CatchUp(ctx context.Context, task *record.Record, lastAttempt int
 			continue
 		}
 		if errors.Is(work.Err, record.ErrMissing) {
-			if never, err := r.API.NeverStarted(ctx, runID, attempt, RunJob); err != nil {
+			if never, err := r.API.Actions().NeverStarted(ctx, runID, attempt, RunJob); err != nil {
 				return err
 			} else if never {
 				continue
@@ -60,7 +60,7 @@ func (r *Repo) foldUnpublished(ctx context.Context, task *record.Record) error {
 	if !errors.Is(work.Err, record.ErrMissing) || leg.Commit != "" {
 		return nil
 	}
-	never, err := r.API.NeverStarted(ctx, leg.RunID, leg.Attempt, RunJob)
+	never, err := r.API.Actions().NeverStarted(ctx, leg.RunID, leg.Attempt, RunJob)
 	if !never && leg.Reach == record.Sealed {
 		leg.Remark = fmt.Sprintf("Leg %d left no checkpoint. It could change nothing off its runner, so the task goes on from where it began.", leg.Number) +
 			task.Forfeit(leg)

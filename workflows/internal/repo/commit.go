@@ -45,10 +45,10 @@ func Title(task *record.Record) string {
 
 func Message(task *record.Record) string {
 	subject, requester := Title(task), task.Requester
-	if ask := task.Request().Ask; ask.Actor != "" {
+	if ask := task.Legs.Request().Ask; ask.Actor != "" {
 		subject, requester = cmp.Or(subjectOf(record.Spell(ask)), subject), ask.Actor
 	}
-	if task.Merging() != nil {
+	if task.Legs.Merging() != nil {
 		subject = result.Headline("Merge "+task.BaseBranch+" into "+task.Branch, maxSubject)
 	}
 	return fmt.Sprintf("%s\n\nRequested-by: %s\nSurehand-Task: %s\nSurehand-Leg: %d\n", subject, requester, task.ID, task.Leg().Number)
@@ -58,7 +58,7 @@ func Message(task *record.Record) string {
 func Parents(task *record.Record) []plumbing.Hash {
 	leg := task.Leg()
 	hashes := []plumbing.Hash{plumbing.NewHash(cmp.Or(leg.Parent, leg.Base))}
-	if m := task.Merging(); m != nil {
+	if m := task.Legs.Merging(); m != nil {
 		hashes = append(hashes, plumbing.NewHash(m.Theirs))
 	}
 	return hashes

@@ -98,7 +98,7 @@ func CloseLeg(ctx context.Context, git record.Remote, api *github.Client, task *
 	if err := task.Save(ctx, git, fmt.Sprintf("Close leg %d", len(task.Legs))); err != nil {
 		return err
 	}
-	now, err := api.Run(ctx, task.Leg().RunID)
+	now, err := api.Actions().Run(ctx, task.Leg().RunID)
 	if err == nil && now != ended {
 		return gitremote.ErrMoved
 	}

@@ -77,7 +77,7 @@ func (e *examination) readWorkflow(ctx context.Context) finding {
 				"Push a copy of Surehand to a repository of yours, and run `surehand init --action OWNER/REPO@REF`."}
 		}
 	}
-	switch state, err := e.client.WorkflowState(ctx, path.Base(repo.WorkflowPath)); {
+	switch state, err := e.client.Actions().WorkflowState(ctx, path.Base(repo.WorkflowPath)); {
 	case err != nil:
 		return couldNotRead(check, fmt.Errorf("the file is there, but it may be disabled: %w", err), "actions: read")
 	case state != "active":
@@ -126,14 +126,14 @@ func (e *examination) secrets(ctx context.Context, serve keysServe) finding {
 		return finding{check, foundFault, "The config on " + e.DefaultBranch + " is not valid: " + err.Error(), "Correct it, and push."}
 	}
 	e.settings = new(settings.WithDefaults())
-	names, err := e.client.SecretNames(ctx, false)
+	names, err := e.client.Actions().SecretNames(ctx, false)
 	if err != nil {
 		return couldNotRead(check, err, "secrets: read")
 	}
 	var sharedErr error
 	if e.OfOrg {
 		var shared []string
-		shared, sharedErr = e.client.SecretNames(ctx, true)
+		shared, sharedErr = e.client.Actions().SecretNames(ctx, true)
 		names = append(names, shared...)
 	}
 	filled := slices.DeleteFunc(slices.Sorted(maps.Keys(e.passed)), func(variable string) bool { return !slices.Contains(names, e.passed[variable]) })
@@ -169,7 +169,7 @@ func missingSecret(settings config.Config, filled []string) error {
 
 func (e *examination) pullSetting(ctx context.Context) finding {
 	const check = "pull requests"
-	switch allowed, err := e.client.ActionsMayOpenPulls(ctx); {
+	switch allowed, err := e.client.Actions().ActionsMayOpenPulls(ctx); {
 	case err != nil:
 		return couldNotRead(check, err, "administration: read")
 	case allowed:

@@ -109,7 +109,7 @@ func ShowWorking(ctx context.Context, r *repo.Repo, task *record.Record) error {
 		return nil // its one comment is the answer
 	}
 	var request string
-	if ask := task.Request().Ask; ask.Actor != "" {
+	if ask := task.Legs.Request().Ask; ask.Actor != "" {
 		request = result.Quote(AskText(ask, 300), MaxQuoteBytes)
 	}
 	return Show(ctx, r, task, Paragraphs(Heading(r.Run, task, "working"), request, QueueText(task), task.Memory.Baton.Markdown()))

@@ -1,0 +1,107 @@
+package command
+
+import (
+	"slices"
+	"strings"
+)
+
+// Verb is what a command asks for.
+type Verb string
+
+// An answer, such as approve, is a Resume with its Answer set.
+const (
+	Resume Verb = "resume"
+	Stop   Verb = "stop"
+	Status Verb = "status"
+	Help   Verb = "help"
+	FixCI  Verb = "fix-ci"
+	Merge  Verb = "fix-conflicts"
+	// Ask puts a question to the agent, and Reply answers the questions of intake. Their words are in More.
+	Ask   Verb = "ask"
+	Reply Verb = "answer"
+)
+
+// entry is all that parsing, help and a GitHub App need to know of one command.
+type entry struct {
+	word Verb
+	// usage is set if the word is followed by a task's id. Such a command needs no parser of its own.
+	usage string
+	// agentless means that admit does it at once, and work that it is a new request on a pull request.
+	agentless, work bool
+	// spelled stands for it in a commit's subject and the agent's text.
+	spelled string
+	// comment and does are its row in the help on an issue, and typed its line in the help in the Actions tab.
+	comment, does, typed string
+}
+
+var entries = []entry{
+	{word: Ask, typed: "ask QUESTION",
+		comment: "'TRIGGER ask QUESTION'", does: "Answers from the code, with citations. Changes nothing."},
+	{word: Reply, typed: "answer ID YOUR ANSWER",
+		comment: "'TRIGGER answer YOUR ANSWER'", does: "Answers Surehand's questions. While they wait, any request in your own words does."},
+	{word: FixCI, work: true, spelled: "Fix the failing checks. ",
+		comment: "'TRIGGER fix-ci'", does: "On a pull request, fixes the failing checks."},
+	{word: Merge, work: true, spelled: "Merge the base branch and resolve the conflicts. ",
+		comment: "'TRIGGER fix-conflicts'", does: "On a pull request, merges the base branch and resolves the conflicts."},
+	{word: Status, usage: "status ID", agentless: true, typed: "status ID",
+		comment: "'TRIGGER status'", does: "Says how the task stands."},
+	{word: Stop, usage: "stop ID", agentless: true, typed: "stop ID",
+		comment: "'TRIGGER stop', 'TRIGGER cancel'", does: "Cancels the run, and drops what waits behind it."},
+	{word: Resume, usage: "resume ID", spelled: "Resume.", typed: "resume ID",
+		comment: "'TRIGGER resume'", does: "Carries on with a task that paused, died, failed its check or was declined, or without answering its questions."},
+	{word: "approve", usage: "approve ID", typed: "approve ID, or deny ID",
+		comment: "'TRIGGER approve ID', 'TRIGGER deny ID'", does: "Answers a request to approve a plan or a call."},
+	{word: "deny", usage: "deny ID"},
+	{word: "resolve", usage: "resolve ID --landed, or resolve ID --retry", typed: "resolve ID --landed, or resolve ID --retry",
+		comment: "'TRIGGER resolve ID --landed', 'TRIGGER resolve ID --retry'", does: "Says what became of an interrupted call."},
+	{word: Help, agentless: true},
+}
+
+func (v Verb) entry() entry {
+	if i := slices.IndexFunc(entries, func(e entry) bool { return e.word == v }); i >= 0 {
+		return entries[i]
+	}
+	return entry{}
+}
+
+func usage(word string) string { return Verb(word).entry().usage }
+
+// Agentless reports whether the command is done without starting a leg.
+func (v Verb) Agentless() bool { return v.entry().agentless }
+
+// Work reports whether the command is a new request on a pull request.
+func (v Verb) Work() bool { return v.entry().work }
+
+// Spelled puts the command into words, to which the person's own can be added.
+func (v Verb) Spelled() string { return v.entry().spelled }
+
+// CommentHelp lists the commands for an issue or a pull request.
+func CommentHelp(trigger string) string {
+	text := `Start a comment with one of these. You need write permission.
+
+| Comment | Does |
+|---|---|
+| 'TRIGGER what to do' | On an issue, starts a task. On a pull request or in a review, works on its branch, with the unresolved threads. |
+| 'TRIGGER --preset strict what to do' | The same, with a preset: cheap, default, thorough or strict. It works with resume too. |
+`
+	for _, e := range entries {
+		if e.comment != "" {
+			text += "| " + e.comment + " | " + e.does + " |\n"
+		}
+	}
+	return strings.NewReplacer("'", "`", "TRIGGER", trigger).Replace(text)
+}
+
+// TypedHelp lists the commands for the Actions tab.
+func TypedHelp() string {
+	text := "Type what to do as the task, or one of these, with an ID from a report:\n"
+	var onPull []string
+	for _, e := range entries {
+		if e.work {
+			onPull = append(onPull, string(e.word))
+		} else if e.typed != "" {
+			text += e.typed + "\n"
+		}
+	}
+	return text + "For " + strings.Join(onPull, " and ") + ", comment on the pull request."
+}
