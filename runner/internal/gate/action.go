@@ -13,24 +13,38 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
-// action is a call, and what can be known of it before it runs.
-type action struct {
+// Call is a tool call, and what can be known of it before it runs.
+type Call struct {
 	model.Call
-	caller Caller
-	// Either err is set, or request for a declared tool, or else invocation.
-	err        error
-	request    *httptool.Request
-	invocation tools.Invocation
-	verdict    shell.Verdict
+	// Number is the effect's, in the conversation of Role. Root is the workspace that the call runs in.
+	Number     int
+	Role, Root string
+	Invocation tools.Invocation
+	Verdict    shell.Verdict
+}
+
+// action has either err, or request for a declared tool, or else an Invocation.
+type action struct {
+	Call
+	caller  Caller
+	err     error
+	request *httptool.Request
 }
 
 func (g *Gate) examine(call model.Call, caller Caller) action {
-	if g.policy.Only != nil && !g.journal.OwnCall && !slices.Contains(g.policy.Only, call.Name) {
-		return action{Call: call, err: fmt.Errorf("you are read-only, with the tools %s", strings.Join(g.policy.Only, ", "))}
+	a := action{Call: Call{Call: call, Role: g.journal.Role, Root: g.policy.Place.Dir}, caller: caller}
+	switch only := g.policy.Only; {
+	case g.journal.OwnCall:
+		a.declare(g.parts.HTTP.ParseOwn(call))
+	case only != nil && !slices.Contains(only, call.Name):
+		a.err = fmt.Errorf("you are read-only, with the tools %s", strings.Join(only, ", "))
+	case g.parts.HTTP.Has(call.Name):
+		a.declare(g.parts.HTTP.Parse(call))
+	default:
+		g.classify(&a)
 	}
-	a := g.classify(action{Call: call, caller: caller})
 	// In a sandbox the network gate sees to commands, and lets them read.
-	if a.err == nil && g.noRemote() && (a.request != nil && !a.readOnly() || g.policy.OnHost && a.verdict.Has(shell.Remote)) {
+	if a.err == nil && g.noRemote() && (a.request != nil && !a.readOnly() || g.policy.OnHost && a.Verdict.Has(shell.Remote)) {
 		a.err = errors.New("remote effects are switched off here")
 	}
 	return a
@@ -39,45 +53,36 @@ func (g *Gate) examine(call model.Call, caller Caller) action {
 // noRemote also covers an attempt that may yet be thrown away.
 func (g *Gate) noRemote() bool { return g.policy.Unattended || g.journal.Stages.Racing }
 
-func (g *Gate) classify(a action) action {
-	call := a.Call
-	if g.journal.OwnCall || g.parts.HTTP.Has(call.Name) {
-		return g.declared(call)
-	}
-	a.invocation, a.err = tools.Parse(call)
+func (g *Gate) classify(a *action) {
+	call := a.Call.Call
+	a.Invocation, a.err = tools.Parse(call)
 	switch {
 	case a.err != nil:
 	case call.Name == tools.Reply:
-		a.invocation.Reply, a.err = g.vetReply(a.invocation.Reply)
-		a.verdict = shell.Only(shell.Read)
+		a.Invocation.Reply, a.err = g.vetReply(a.Invocation.Reply)
+		a.Verdict = shell.Only(shell.Read)
 	case call.Name == tools.Split && g.policy.Only == nil, call.Name == tools.Subagent && a.caller.Delegate == nil:
 		a.err = fmt.Errorf("there is no tool named %q", call.Name)
 	case call.Name == "bash":
-		a.verdict = shell.Classify(a.invocation.Command, g.policy.Place)
-	case a.invocation.ReadOnly:
-		a.verdict = shell.Only(shell.Read)
+		a.Verdict = shell.Classify(a.Invocation.Command, g.policy.Place)
+	case a.Invocation.ReadOnly:
+		a.Verdict = shell.Only(shell.Read)
 	default:
-		a.verdict = shell.Only(shell.Write)
-		for _, path := range a.invocation.Targets() {
+		a.Verdict = shell.Only(shell.Write)
+		for _, path := range a.Invocation.Targets() {
 			if g.policy.OnHost && g.policy.Place.Outside(g.resolve(path)) {
-				a.verdict.Outside = "it writes to " + g.resolve(path) + ", outside the workspace"
+				a.Verdict.Outside = "it writes to " + g.resolve(path) + ", outside the workspace"
 			}
 		}
 	}
-	return a
 }
 
-// declared is a call of an HTTP tool or an MCP server.
-func (g *Gate) declared(call model.Call) action {
-	a, parse := action{Call: call, verdict: shell.Only(shell.Remote)}, g.parts.HTTP.Parse
-	if g.journal.OwnCall {
-		parse = g.parts.HTTP.ParseOwn
+// declare takes a call of an HTTP tool or an MCP server.
+func (a *action) declare(request *httptool.Request, err error) {
+	a.request, a.err, a.Verdict = request, err, shell.Only(shell.Remote)
+	if request.ReadOnly() {
+		a.Verdict = shell.Only(shell.Read)
 	}
-	a.request, a.err = parse(call)
-	if a.request.ReadOnly() {
-		a.verdict = shell.Only(shell.Read)
-	}
-	return a
 }
 
 // resolve returns the file on the host that a write to path would change.
@@ -85,9 +90,9 @@ func (g *Gate) resolve(path string) string {
 	return files.Resolve(files.Within(g.policy.Place.Dir, path))
 }
 
-func (a action) readOnly() bool { return a.verdict.Class == shell.Read }
+func (a *action) readOnly() bool { return a.Verdict.Class == shell.Read }
 
 // keyed reports whether all that the command sends carries an idempotency key. Code that we cannot read may send more.
-func (a action) keyed() bool {
-	return a.verdict.Keyed && !slices.ContainsFunc([]shell.Class{shell.Opaque, shell.Repeatable}, a.verdict.Has)
+func (a *action) keyed() bool {
+	return a.Verdict.Keyed && !slices.ContainsFunc([]shell.Class{shell.Opaque, shell.Repeatable}, a.Verdict.Has)
 }

@@ -13,18 +13,18 @@ import (
 // reasonToAsk is empty if the action needs no approval.
 func (g *Gate) reasonToAsk(a action) string {
 	switch {
-	case g.policy.OnHost && a.verdict.Outside != "":
-		return a.verdict.Outside
-	case g.policy.OnHost && a.verdict.Has(shell.Destructive):
-		return "it is destructive, and there is no sandbox: " + a.verdict.Why
+	case g.policy.OnHost && a.Verdict.Outside != "":
+		return a.Verdict.Outside
+	case g.policy.OnHost && a.Verdict.Has(shell.Destructive):
+		return "it is destructive, and there is no sandbox: " + a.Verdict.Why
 	}
-	if why := g.policy.Rules.Asking().Covers(a.Name, a.verdict); why != "" {
+	if why := g.policy.Rules.Asking().Covers(a.Name, a.Verdict); why != "" {
 		return why
 	}
 	if len(g.turnedAway) == 0 && len(g.journal.Inherited.Effects) == 0 {
 		return ""
 	}
-	digest := journal.Digest(a.Call)
+	digest := journal.Digest(a.Call.Call)
 	if why := g.turnedAway[digest]; why != "" {
 		return why
 	}

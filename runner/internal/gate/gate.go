@@ -45,6 +45,7 @@ func (g *Gate) Next(ctx context.Context, caller Caller) error {
 	if effect == nil {
 		effect = g.journal.Intend(journal.Step{ReadOnly: action.readOnly()})
 	}
+	action.Number = effect.Number
 	g.announce(effect)
 	for effect.State != ledger.Done {
 		if err := g.advance(ctx, effect, action); err != nil {
@@ -94,7 +95,7 @@ func (g *Gate) screen(ctx context.Context, effect *journal.Effect, action action
 	}
 	var block, ask string
 	if g.parts.Guard != nil {
-		block, ask, err = g.parts.Guard.Before(ctx, g.shown(effect, action))
+		block, ask, err = g.parts.Guard.Before(ctx, action.Call)
 	}
 	if err != nil {
 		return false, err

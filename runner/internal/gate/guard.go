@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
-	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
-	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
 // ErrNotPutBack means that the workspace has what it must not, so that it may not be saved.
@@ -26,30 +23,9 @@ type Guard interface {
 	After(ctx context.Context, call Call, answer *journal.Answer) error
 }
 
-// Call is what a Guard is shown.
-type Call struct {
-	model.Call
-	// Number is the effect's, in the conversation of Role. Root is the workspace that the call runs in.
-	Number     int
-	Role, Root string
-	Invocation tools.Invocation
-	Verdict    shell.Verdict
-}
-
-func (g *Gate) shown(effect *journal.Effect, a action) Call {
-	return Call{Call: a.Call, Number: effect.Number, Role: g.journal.Role, Root: g.policy.Place.Dir, Invocation: a.invocation, Verdict: a.verdict}
-}
-
-func (g *Gate) starting(ctx context.Context, effect *journal.Effect, a action) (hidden []string, err error) {
-	if g.parts.Guard == nil || a.err != nil {
-		return nil, nil
-	}
-	return g.parts.Guard.Starting(ctx, g.shown(effect, a))
-}
-
-func (g *Gate) after(ctx context.Context, effect *journal.Effect, a action, answer *journal.Answer) error {
+func (g *Gate) after(ctx context.Context, a action, answer *journal.Answer) error {
 	if g.parts.Guard == nil || a.err != nil {
 		return nil
 	}
-	return g.parts.Guard.After(ctx, g.shown(effect, a), answer)
+	return g.parts.Guard.After(ctx, a.Call, answer)
 }

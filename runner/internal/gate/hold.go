@@ -55,7 +55,7 @@ func (h *hold) clear(_ context.Context, host string) error {
 func (h *hold) permit(host string) error {
 	g := h.gate
 	var block, ask string
-	if g.parts.Guard != nil && !h.action.verdict.Has(shell.Remote) {
+	if g.parts.Guard != nil && !h.action.Verdict.Has(shell.Remote) {
 		block, ask = g.parts.Guard.Connecting(host, h.effect.Approved)
 	}
 	ask = rules.Reasons(g.policy.Rules.Asking().CoversConnection(host), ask)

@@ -11,10 +11,10 @@ import (
 // missesInputs reports whether a weighty command, written for another sandbox, may need files that did not come along.
 // Run as it is, `npm publish` would ship an empty dist.
 func (g *Gate) missesInputs(effect *journal.Effect, a action) bool {
-	if !g.moved || a.Name != "bash" || !effect.Approved && !effect.Remote && !a.verdict.Has(shell.Remote) {
+	if !g.moved || a.Name != "bash" || !effect.Approved && !effect.Remote && !a.Verdict.Has(shell.Remote) {
 		return false
 	}
-	return len(g.policy.Lost) > 0 || strings.Contains(a.invocation.Command, "TMPDIR") || !g.policy.OnHost && strings.Contains(a.invocation.Command, g.policy.Place.Scratch+"/")
+	return len(g.policy.Lost) > 0 || strings.Contains(a.Invocation.Command, "TMPDIR") || !g.policy.OnHost && strings.Contains(a.Invocation.Command, g.policy.Place.Scratch+"/")
 }
 
 func (g *Gate) whatIsGone() string {

@@ -24,24 +24,24 @@ func (g *Gate) plan(effect *journal.Effect, a action) journal.Step {
 	case !g.policy.OnHost:
 		return step // until the network gate sees it reach out
 	}
-	step.Remote = a.verdict.Has(shell.Remote)
+	step.Remote = a.Verdict.Has(shell.Remote)
 	switch {
 	case g.parts.Saves != "":
-		escapes := step.Remote && !a.keyed() || a.verdict.Has(shell.Opaque) || a.verdict.Outside != ""
+		escapes := step.Remote && !a.keyed() || a.Verdict.Has(shell.Opaque) || a.Verdict.Outside != ""
 		if !escapes {
 			return step
 		}
 	case a.Name == tools.Patch:
 	case a.Name != "bash":
-		content, err := a.invocation.Written(g.resolve(a.invocation.Path))
+		content, err := a.Invocation.Written(g.resolve(a.Invocation.Path))
 		if err != nil {
 			return step // it will fail, and change nothing
 		}
-		step.Probe = probe.ForFile(g.resolve(a.invocation.Path), content)
-	case a.verdict.Rerunnable():
+		step.Probe = probe.ForFile(g.resolve(a.Invocation.Path), content)
+	case a.Verdict.Rerunnable():
 		return step
 	default:
-		step.Probe = probe.ForCommand(a.verdict, g.policy.Place.Dir, effect.ID)
+		step.Probe = probe.ForCommand(a.Verdict, g.policy.Place.Dir, effect.ID)
 	}
 	step.OnCrash = journal.Probe
 	if step.Probe == nil {

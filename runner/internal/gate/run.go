@@ -22,7 +22,9 @@ func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) (err e
 			return err
 		}
 	}
-	a.invocation.Hidden, err = g.starting(ctx, effect, a)
+	if g.parts.Guard != nil && a.err == nil {
+		a.Invocation.Hidden, err = g.parts.Guard.Starting(ctx, a.Call)
+	}
 	if err != nil {
 		return err
 	}
@@ -49,7 +51,7 @@ func (g *Gate) run(ctx context.Context, effect *journal.Effect, a action) (err e
 		return err
 	}
 	failpoint.Reach("ran", effect.Number)
-	halt := g.after(ctx, effect, a, done.Answer)
+	halt := g.after(ctx, a, done.Answer)
 	if errors.Is(halt, ErrNotPutBack) {
 		return halt
 	}
@@ -87,7 +89,7 @@ func (g *Gate) settle(ctx context.Context, effect *journal.Effect, a action, out
 		g.unknown(effect, outcome.Text)
 	default:
 		answer := &journal.Answer{Text: outcome.Text, Failed: outcome.Failed}
-		halt := g.after(ctx, effect, a, answer)
+		halt := g.after(ctx, a, answer)
 		g.finish(effect, journal.Step{Remote: !a.readOnly(), Answer: answer})
 		return halt
 	}
@@ -99,29 +101,29 @@ func (g *Gate) perform(ctx context.Context, effect *journal.Effect, a action) (j
 	case a.err != nil:
 		return journal.Step{Answer: notRun(a.err.Error())}, nil
 	case a.Name == tools.Baton:
-		g.journal.Note(journal.Note{Baton: &a.invocation.Baton})
+		g.journal.Note(journal.Note{Baton: &a.Invocation.Baton})
 		return journal.Step{Answer: &journal.Answer{Text: "Saved."}}, nil
 	case a.Name == tools.Reply:
-		g.journal.Note(journal.Note{Reply: &a.invocation.Reply})
+		g.journal.Note(journal.Note{Reply: &a.Invocation.Reply})
 		return journal.Step{Answer: &journal.Answer{Text: "Saved."}}, nil
 	case a.Name == tools.Split || a.Name == tools.Subagent:
-		text, err := a.caller.Delegate(ctx, a.invocation)
+		text, err := a.caller.Delegate(ctx, a.Invocation)
 		return journal.Step{Answer: &journal.Answer{Text: text}}, err
 	case a.Name == "bash":
 		return g.bash(ctx, effect, a)
-	case a.caller.Lend != nil && (len(a.invocation.Hidden) == 0 || a.Name == "read"): // only our own search can leave files out
+	case a.caller.Lend != nil && (len(a.Invocation.Hidden) == 0 || a.Name == "read"): // only our own search can leave files out
 		answer, err := a.caller.Lend(ctx)
 		return journal.Step{Answer: &answer}, err
 	case a.Name == tools.Patch:
 		return journal.Step{Answer: notRun("Surehand cannot apply a patch by itself. Make the same change again"), SentBack: true}, nil
 	}
-	reply, err := g.parts.Executor.File(ctx, a.invocation.FileCall)
+	reply, err := g.parts.Executor.File(ctx, a.Invocation.FileCall)
 	return journal.Step{Answer: new(journal.Answer(reply))}, err
 }
 
 func (g *Gate) bash(ctx context.Context, effect *journal.Effect, a action) (journal.Step, error) {
-	timeout := min(a.invocation.Timeout(), max(time.Until(a.caller.Deadline.Add(g.policy.Overtime)), time.Second))
-	command := process.Command{Script: a.invocation.Command, Timeout: timeout,
+	timeout := min(a.Invocation.Timeout(), max(time.Until(a.caller.Deadline.Add(g.policy.Overtime)), time.Second))
+	command := process.Command{Script: a.Invocation.Command, Timeout: timeout,
 		Env: append(effect.Probe.Env(), "SUREHAND_EFFECT_ID="+effect.ID)}
 	connections := &hold{gate: g, effect: effect, action: a}
 	var admit Hold
@@ -130,7 +132,7 @@ func (g *Gate) bash(ctx context.Context, effect *journal.Effect, a action) (jour
 	}
 	ran, err := g.parts.Executor.Run(ctx, command, admit)
 	reached, refusal := connections.end()
-	if ran.TimedOut && timeout < a.invocation.Timeout() && (effect.Remote || effect.OnCrash != journal.Rerun) {
+	if ran.TimedOut && timeout < a.Invocation.Timeout() && (effect.Remote || effect.OnCrash != journal.Rerun) {
 		return journal.Step{}, ErrCutShort // we interrupted it, so it is ours to settle, and not the model's
 	}
 	answer := journal.Answer{Text: tools.Outcome(ran, timeout) + refusal, Failed: ran.ExitCode != 0 || ran.TimedOut || refusal != ""}

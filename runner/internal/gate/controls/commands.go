@@ -46,7 +46,7 @@ func (e *Engine) noticeEdit(ctx context.Context) (bool, error) {
 func (e *Engine) checkEdit(ctx context.Context, r rule) (control.Verdict, error) {
 	ran, err := e.Sandbox.Exec(ctx, process.Command{Script: r.AfterEdit, Timeout: r.timeout(defaultTime)})
 	e.change = nil
-	if err = cmp.Or(err, missingProgram(ran)); err != nil {
+	if err := cmp.Or(err, missingProgram(ran)); err != nil {
 		return control.Verdict{}, e.broke(ctx, r, err)
 	}
 	return verdictOn(r.AfterEdit, ran), nil
@@ -71,7 +71,7 @@ func (e *Engine) judgeWork(ctx context.Context, r rule, work Finished, digest st
 	} else {
 		e.Progress.Stage("Control %s: %s", r.Name, command)
 		ran, err = work.Run(ctx, process.Command{Script: command, Timeout: r.timeout(work.CheckTime)})
-		if err = cmp.Or(err, missingProgram(ran)); err != nil {
+		if err := cmp.Or(err, missingProgram(ran)); err != nil {
 			return verdict, e.broke(ctx, r, err)
 		}
 	}

@@ -35,7 +35,8 @@ const (
 type Workspace interface {
 	Exec(context.Context, process.Command) (process.Result, error)
 	Resolve(ctx context.Context, path string) (string, error)
-	Hold(context.Context, []snapshot.Globs) ([][]string, error)
+	// Protect puts back what has changed under the patterns, lists that for each, and keeps them as they are from now on.
+	Protect(context.Context, []snapshot.Globs) ([][]string, error)
 }
 
 // Engine serves one sandbox of the agent's. Call Load before anything else.

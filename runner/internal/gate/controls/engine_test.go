@@ -61,7 +61,7 @@ func (b *bench) Resolve(_ context.Context, path string) (string, error) {
 	return strings.Replace(path, "link", ".env", 1), nil
 }
 
-func (b *bench) Hold(_ context.Context, patterns []snapshot.Globs) ([][]string, error) {
+func (b *bench) Protect(_ context.Context, patterns []snapshot.Globs) ([][]string, error) {
 	putBack := make([][]string, len(patterns))
 	for i, globs := range patterns {
 		putBack[i] = slices.DeleteFunc(slices.Clone(b.changed), func(path string) bool { return !globs.Match(path) })

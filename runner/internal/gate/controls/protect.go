@@ -28,7 +28,7 @@ func (e *Engine) PutBack(ctx context.Context) (err error) {
 
 // Release lets a person change those paths between legs.
 func (e *Engine) Release(ctx context.Context) error {
-	_, err := e.Sandbox.Hold(ctx, nil)
+	_, err := e.Sandbox.Protect(ctx, nil)
 	e.kept = nil
 	return err
 }
@@ -81,7 +81,7 @@ func (e *Engine) protect(ctx context.Context, wanted []rule, tell func(rule, str
 	for _, r := range wanted {
 		patterns = append(patterns, r.BlockWrite)
 	}
-	putBack, err := e.Sandbox.Hold(ctx, patterns)
+	putBack, err := e.Sandbox.Protect(ctx, patterns)
 	if err != nil {
 		return fmt.Errorf("%w: %w", gate.ErrNotPutBack, err)
 	}

@@ -34,7 +34,7 @@ func (c checkout) Resolve(_ context.Context, path string) (string, error) {
 	return filepath.Rel(c.Root, files.Resolve(files.Within(c.Root, path)))
 }
 
-func (checkout) Hold(context.Context, []snapshot.Globs) ([][]string, error) {
+func (checkout) Protect(context.Context, []snapshot.Globs) ([][]string, error) {
 	return nil, errors.New("a hook cannot put files back")
 }
 

@@ -46,7 +46,7 @@ var replyChecks = []func(t *testing.T, c *Client) (shown []string, sound bool, e
 		return restored.Lost, len(restored.Lost) <= snapshot.MaxLost, err
 	},
 	func(t *testing.T, c *Client) ([]string, bool, error) {
-		putBack, err := c.Hold(t.Context(), make([]snapshot.Globs, 2))
+		putBack, err := c.Protect(t.Context(), make([]snapshot.Globs, 2))
 		return slices.Concat(putBack...), len(putBack) == 2, err
 	},
 	func(t *testing.T, c *Client) ([]string, bool, error) {

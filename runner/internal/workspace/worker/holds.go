@@ -27,8 +27,8 @@ func (s *server) holdRoutes(mux *http.ServeMux) {
 	})
 }
 
-// Hold is as in snapshot.Repo, but lists at most snapshot.MaxLost paths for each.
-func (c *Client) Hold(ctx context.Context, holds []snapshot.Globs) ([][]string, error) {
+// Protect puts back what has changed under each list of globs, and names at most snapshot.MaxLost paths for each.
+func (c *Client) Protect(ctx context.Context, holds []snapshot.Globs) ([][]string, error) {
 	putBack, err := callHold.invoke(ctx, c, holds, callTime, maxListReply)
 	if err == nil && len(putBack) != len(holds) {
 		return nil, errNonsense
