@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/surehand-dev/surehand/runner/config/providers"
 )
 
 const (
@@ -29,8 +31,6 @@ const (
 
 // Root is the user that keeps the agent and the check from becoming an ordinary one.
 const Root = "root"
-
-var providers = []string{"anthropic", "openai", "gemini", "openrouter", "groq", "mistral", "deepseek", "ollama", "compat"}
 
 var runtimes = []string{"builtin", "claude-code", "codex", "opencode"}
 
@@ -143,9 +143,9 @@ func checkModel(key string, m Model) *problem {
 	case m.Model == "" && m.BaseURL != "":
 		// An address alone waits for the model that another layer names.
 	case name == "" || len(name) > maxModelBytes || strings.ContainsFunc(name, isBlank):
-		return problemAt(key, "%.80q is not a model; write PROVIDER/NAME, where PROVIDER is one of %s", m.Model, strings.Join(providers, ", "))
-	case !slices.Contains(providers, provider):
-		return problemAt(key, "unknown provider %.40q; %s", provider, suggest(provider, providers))
+		return problemAt(key, "%.80q is not a model; write PROVIDER/NAME, where PROVIDER is one of %s", m.Model, strings.Join(providers.Names(), ", "))
+	case !slices.Contains(providers.Names(), provider):
+		return problemAt(key, "unknown provider %.40q; %s", provider, suggest(provider, providers.Names()))
 	}
 	if m.Context != 0 && (m.Context < minContext || m.Context > maxContext) {
 		return problemAt(key+".context", "%d is out of range; give the window in tokens, from %d to %d", m.Context, minContext, maxContext)

@@ -10,18 +10,18 @@ import (
 
 // endpoint takes the entry's address, or else that in our own variable, the SDK's variable, or the provider's own.
 func (p *provider) endpoint(entry config.Model, getenv func(string) string) (string, error) {
-	own := "SUREHAND_BASE_URL_" + strings.ToUpper(p.name)
+	own := "SUREHAND_BASE_URL_" + strings.ToUpper(p.Name)
 	switch {
 	case trim(entry.BaseURL) != "":
 		return p.endpointAt("the base URL", entry.BaseURL, "")
 	case trim(getenv(own)) != "":
 		return p.endpointAt("the base URL in "+own, getenv(own), "")
-	case p.sdkVariable != "" && trim(getenv(p.sdkVariable)) != "":
-		return p.endpointAt("the base URL in "+p.sdkVariable, getenv(p.sdkVariable), p.sdkPath)
-	case p.baseURL == "":
-		return "", fmt.Errorf("%s/ needs the server's address: set --base-url, or base_url in the config", p.name)
+	case p.SDKVariable != "" && trim(getenv(p.SDKVariable)) != "":
+		return p.endpointAt("the base URL in "+p.SDKVariable, getenv(p.SDKVariable), p.SDKPath)
+	case p.BaseURL == "":
+		return "", fmt.Errorf("%s/ needs the server's address: set --base-url, or base_url in the config", p.Name)
 	}
-	return p.baseURL + string(p.wire.protocol()), nil
+	return p.BaseURL + string(p.wire.protocol()), nil
 }
 
 // endpointAt leaves the address out of its errors, since it may hold a password.

@@ -60,9 +60,9 @@ type chatCall struct {
 }
 
 func (chatWire) encode(p *provider, model string, request Request) ([]byte, error) {
-	out := chatRequest{Model: model, Stream: true, MaxTokens: cmp.Or(request.MaxOutput, p.maxOutput), Messages: make([]chatMessage, 0, len(request.Messages)+1)}
-	out.StreamOptions.IncludeUsage = !p.noStreamOptions
-	if p.routesToAnthropic && strings.Contains(model, "anthropic/") {
+	out := chatRequest{Model: model, Stream: true, MaxTokens: cmp.Or(request.MaxOutput, p.MaxOutput), Messages: make([]chatMessage, 0, len(request.Messages)+1)}
+	out.StreamOptions.IncludeUsage = !p.NoStreamOptions
+	if p.RoutesToAnthropic && strings.Contains(model, "anthropic/") {
 		out.CacheControl = ephemeral()
 	}
 	for _, tool := range request.Tools {
@@ -90,7 +90,7 @@ func (m *chatMessage) addAssistantFields(p *provider, message Message) {
 	}
 	own := keptIn(message)
 	m.Details = own.Details
-	if p.needsReasoning || own.Reasoning != "" && !p.refusesReasoning {
+	if p.NeedsReasoning || own.Reasoning != "" && !p.RefusesReasoning {
 		m.Reasoning = new(own.Reasoning)
 	}
 	m.Calls = make([]chatCall, len(message.Calls))
@@ -100,7 +100,7 @@ func (m *chatMessage) addAssistantFields(p *provider, message Message) {
 		encoded.Function.Name, encoded.Function.Arguments = call.Name, call.Arguments
 		if i < len(own.Extras) && present(own.Extras[i]) {
 			encoded.Extra = own.Extras[i]
-		} else if i == 0 && p.needsSignature {
+		} else if i == 0 && p.NeedsSignature {
 			encoded.Extra = json.RawMessage(foreignSignature)
 		}
 	}

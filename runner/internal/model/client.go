@@ -36,7 +36,7 @@ type client struct {
 	refused map[[sha256.Size]byte]bool
 }
 
-func (c *client) Name() string { return c.provider.name + "/" + c.model }
+func (c *client) Name() string { return c.provider.Name + "/" + c.model }
 
 func (c *client) Window() int { return c.window }
 
@@ -100,7 +100,7 @@ func (c *client) attempt(ctx context.Context, request Request) (Reply, *Waste, e
 	if err != nil {
 		return Reply{}, nil, rejected.with(err.Error())
 	}
-	if c.provider.cutsSilently && len(body)/4 > c.window { // four bytes to a token errs towards sending
+	if c.provider.CutsSilently && len(body)/4 > c.window { // four bytes to a token errs towards sending
 		return Reply{}, nil, wouldBeCut.with(fmt.Sprintf("its context is taken to be %d tokens", c.window))
 	}
 	seen := &tally{reader: c.provider.wire.newReader(), began: time.Now()}
@@ -127,7 +127,7 @@ func (c *client) encode(request Request) ([]byte, error) {
 }
 
 func (c *client) furtherKey() string {
-	if c.keyVariable == c.provider.keyVariable {
+	if c.keyVariable == c.provider.KeyVariable {
 		return ""
 	}
 	return c.keyVariable

@@ -32,28 +32,28 @@ var notKeys = []string{"FILE", "PATH", "ID", "NAME", "URL", "ARN", "CMD", "COMMA
 // Credentials lists the keys by provider: its own variable, then those with a suffix such as _2 or _WORK.
 // A key that is set twice counts once.
 func (e Env) Credentials() (all []Credential) {
-	for i := range providers {
-		all = append(all, providers[i].credentials(e)...)
+	for i := range known {
+		all = append(all, known[i].credentials(e)...)
 	}
 	return all
 }
 
 func (p *provider) credentials(env Env) (found []Credential) {
-	if p.keyVariable == "" {
+	if p.KeyVariable == "" {
 		return nil
 	}
 	further := slices.DeleteFunc(slices.Clone(env.Names), func(name string) bool {
-		return !strings.HasPrefix(name, p.keyVariable+"_") || slices.Contains(notKeys, strings.ToUpper(name[strings.LastIndex(name, "_")+1:]))
+		return !strings.HasPrefix(name, p.KeyVariable+"_") || slices.Contains(notKeys, strings.ToUpper(name[strings.LastIndex(name, "_")+1:]))
 	})
 	slices.Sort(further)
-	names := append([]string{p.keyVariable}, further...)
-	if env.Subscription && p.name == "anthropic" {
+	names := append([]string{p.KeyVariable}, further...)
+	if env.Subscription && p.Name == "anthropic" {
 		names = append([]string{SubscriptionVariable}, names...)
 	}
 	for _, name := range names {
 		key := trim(env.Get(name))
 		if key != "" && !slices.ContainsFunc(found, func(c Credential) bool { return c.Key == key }) {
-			found = append(found, Credential{p.name, name, key})
+			found = append(found, Credential{p.Name, name, key})
 		}
 	}
 	return found

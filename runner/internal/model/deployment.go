@@ -43,8 +43,8 @@ func deploy(entry config.Model, variable string, env Env) (*Deployment, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Deployment{Model: c, Provider: c.provider.name, KeyVariable: variable, Context: c.window,
-		endpoint: c.endpoint, maxOutput: c.provider.maxOutput}
+	d := &Deployment{Model: c, Provider: c.provider.Name, KeyVariable: variable, Context: c.window,
+		endpoint: c.endpoint, maxOutput: c.provider.MaxOutput}
 	alwaysFree := d.Provider == "ollama" && !strings.HasSuffix(c.model, "cloud") || d.isOpenRoutersFree()
 	switch listed := prices.Lookup(c.Name()); {
 	case variable == SubscriptionVariable: // no request has a price, so the caps on tokens apply

@@ -8,17 +8,16 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"iter"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
-
-	"github.com/openai/openai-go/v3/packages/ssestream"
 )
 
 const (
-	// maxStreamBytes allows for some 300 bytes of framing around each of 100,000 tokens.
+	// maxStreamBytes allows for some 300 bytes of framing around each of 100,000 tokens. It bounds a single event too.
 	maxStreamBytes  = 32 << 20
 	maxMessageBytes = 4 << 20
 	maxErrorBytes   = 64 << 10
@@ -111,12 +110,9 @@ func read(source *bufio.Reader, reader reader, failed func(error)) error {
 		return reader.whole(data)
 	}
 	// The added blank line delivers a last event that lacks its own.
-	events := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.MultiReader(source, strings.NewReader("\n\n")))})
-	for events.Next() {
-		data := bytes.TrimSpace(events.Event().Data)
-		if len(data) == 0 {
-			continue
-		}
+	lines := bufio.NewScanner(io.MultiReader(source, strings.NewReader("\n\n")))
+	lines.Buffer(nil, maxStreamBytes)
+	for data := range events(lines) {
 		if string(data) == "[DONE]" {
 			return nil
 		}
@@ -128,7 +124,25 @@ func read(source *bufio.Reader, reader reader, failed func(error)) error {
 			return nil
 		}
 	}
-	return events.Err()
+	return lines.Err()
+}
+
+// events yields the data of each server-sent event that has some. Every wire repeats the event's name in its data.
+func events(lines *bufio.Scanner) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		var data []byte
+		for lines.Scan() {
+			if more, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:")); isData {
+				data = append(append(data, bytes.TrimPrefix(more, []byte(" "))...), '\n')
+			} else if len(lines.Bytes()) == 0 {
+				whole := bytes.TrimSpace(data)
+				data = nil
+				if len(whole) > 0 && !yield(whole) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // firstRune skips a byte order mark and the blank lines with which a busy server pads its reply, and peeks at what follows.

@@ -18,7 +18,7 @@ import (
 const testKey = "test-key-0123456789"
 
 func everyKey(name string) string {
-	if slices.ContainsFunc(providers, func(p provider) bool { return p.keyVariable == name }) {
+	if slices.ContainsFunc(known, func(p provider) bool { return p.KeyVariable == name }) {
 		return testKey
 	}
 	return ""

@@ -52,7 +52,7 @@ func (h *history) user(text string) {
 		h.messages[len(h.messages)-1].Text += "\n\n" + text
 		return
 	}
-	if h.lastRole() == ToolRole && h.provider.noUserAfterTool {
+	if h.lastRole() == ToolRole && h.provider.NoUserAfterTool {
 		h.messages = append(h.messages, Message{Role: Assistant, Text: noted})
 	}
 	h.messages = append(h.messages, Message{Role: User, Text: text})
@@ -103,7 +103,7 @@ func (h *history) lastRole() Role {
 // id keeps an id that is new and acceptable, since reasoning may refer to it, and otherwise numbers the call.
 func (h *history) id(id string) string {
 	acceptable := id != "" && len(id) <= 40 && portableName(id) == id
-	if h.provider.shortIDs {
+	if h.provider.ShortIDs {
 		acceptable = acceptable && len(id) == 9 && !strings.ContainsAny(id, "_-")
 	}
 	for n := len(h.ids); !acceptable || h.ids[id]; n++ {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,16 +29,13 @@ func CheckKey(ctx context.Context, credential Credential, listed []config.Model,
 	}
 	ctx, cancel := context.WithTimeout(ctx, keyCheckLimit)
 	defer cancel()
-	path := "/models"
-	if c.provider.name == "openrouter" {
-		path = "/key" // its list of models takes any key
-	}
+	path := cmp.Or(c.provider.KeyCheckPath, "/models")
 	status, body, err := c.get(ctx, path, c.key)
 	if err != nil {
-		return fmt.Errorf("%s cannot be reached, so %w", c.provider.name, ErrKeyUnchecked)
+		return fmt.Errorf("%s cannot be reached, so %w", c.provider.Name, ErrKeyUnchecked)
 	}
 	if status != http.StatusOK {
-		return keyRefusal(c.provider.name, status, body)
+		return keyRefusal(c.provider.Name, status, body)
 	}
 	var account struct {
 		Data struct {
@@ -49,7 +47,7 @@ func CheckKey(ctx context.Context, credential Credential, listed []config.Model,
 	}
 	// A server that lets anyone in has proved nothing.
 	if status, _, err := c.get(ctx, path, "not-a-key"); err != nil || status == http.StatusOK {
-		return fmt.Errorf("%s did not refuse a wrong key either, so %w", c.provider.name, ErrKeyUnchecked)
+		return fmt.Errorf("%s did not refuse a wrong key either, so %w", c.provider.Name, ErrKeyUnchecked)
 	}
 	return nil
 }

@@ -3,6 +3,8 @@ package model
 import (
 	"regexp"
 	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config/providers"
 )
 
 // KeySource is a provider that takes a key.
@@ -12,26 +14,14 @@ type KeySource struct {
 	Page, DefaultModel string
 }
 
-var keyPages = map[string]string{
-	"anthropic":  "https://console.anthropic.com/settings/keys",
-	"openai":     "https://platform.openai.com/api-keys",
-	"gemini":     "https://aistudio.google.com/app/apikey",
-	"openrouter": "https://openrouter.ai/keys",
-	"groq":       "https://console.groq.com/keys",
-	"mistral":    "https://console.mistral.ai/api-keys",
-	"deepseek":   "https://platform.deepseek.com/api_keys",
-}
-
 // KeySources lists them in the order of the default pool.
 func KeySources() (all []KeySource) {
-	for _, p := range providers {
-		source := KeySource{Provider: p.name, Variable: p.keyVariable, Page: keyPages[p.name]}
-		if p.defaultModel != "" {
-			source.DefaultModel = p.name + "/" + p.defaultModel
+	for _, p := range providers.WithKeys() {
+		source := KeySource{Provider: p.Name, Variable: p.KeyVariable, Page: p.KeyPage}
+		if p.DefaultModel != "" {
+			source.DefaultModel = p.Name + "/" + p.DefaultModel
 		}
-		if p.keyVariable != "" {
-			all = append(all, source)
-		}
+		all = append(all, source)
 	}
 	return all
 }

@@ -53,7 +53,7 @@ type block struct {
 
 func (messagesWire) encode(p *provider, model string, request Request) ([]byte, error) {
 	out := messagesRequest{
-		Model: model, Stream: true, MaxTokens: cmp.Or(request.MaxOutput, p.maxOutput), CacheControl: ephemeral(),
+		Model: model, Stream: true, MaxTokens: cmp.Or(request.MaxOutput, p.MaxOutput), CacheControl: ephemeral(),
 		System: orPlaceholder(request.System, ""),
 	}
 	for _, tool := range request.Tools {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/config/providers"
 )
 
 // Pool is the deployments that a leg may use, in order of preference. It is not safe for concurrent use.
@@ -39,7 +40,7 @@ func NewPool(listed []config.Model, source string, env Env) (*Pool, error) {
 			return nil, err
 		}
 		credentials := p.credentials(env)
-		if len(credentials) == 0 && p.keyOptional {
+		if len(credentials) == 0 && p.KeyOptional {
 			credentials = []Credential{{}}
 		} else if len(credentials) == 0 {
 			pool.Keyless = append(pool.Keyless, entry.Model)
@@ -67,12 +68,12 @@ func candidates(listed []config.Model, source string, env Env) ([]config.Model, 
 	if source != "" {
 		p, name, err := resolve(source)
 		if err != nil {
-			return nil, fmt.Errorf("--source names the unknown provider %.60q: use one of %s", source, providerNames())
+			return nil, fmt.Errorf("--source names the unknown provider %.60q: use one of %s", source, strings.Join(providers.Names(), ", "))
 		}
 		if name != "" {
-			return nil, fmt.Errorf("--source takes a provider, such as %s: name a model with --model", p.name)
+			return nil, fmt.Errorf("--source takes a provider, such as %s: name a model with --model", p.Name)
 		}
-		source = p.name
+		source = p.Name
 	}
 	if len(listed) > 0 && listed[0].Model != "" {
 		kept := slices.DeleteFunc(slices.Clone(listed), func(m config.Model) bool {
@@ -84,9 +85,9 @@ func candidates(listed []config.Model, source string, env Env) ([]config.Model, 
 		return kept, nil
 	}
 	var defaults []config.Model
-	for _, p := range providers {
-		if p.name == source || source == "" && p.defaultModel != "" && len(p.credentials(env)) > 0 {
-			defaults = append(defaults, config.Model{Model: p.name})
+	for _, p := range known {
+		if p.Name == source || source == "" && p.DefaultModel != "" && len(p.credentials(env)) > 0 {
+			defaults = append(defaults, config.Model{Model: p.Name})
 		}
 	}
 	if len(defaults) == 0 {

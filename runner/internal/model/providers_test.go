@@ -105,8 +105,8 @@ func TestNewClient(t *testing.T) {
 func TestARepositoryCannotMoveANamedProvidersKey(t *testing.T) {
 	t.Parallel()
 	names := []string{"", " ", "compat/openai/m", "compat/../openai/m", "OpenAI/m", " openai/m", "openai/compat/m", "openai"}
-	for _, p := range providers {
-		names = append(names, p.name+"/m")
+	for _, p := range known {
+		names = append(names, p.Name+"/m")
 	}
 	accepted := 0
 	for _, name := range names {
@@ -132,12 +132,12 @@ func TestTheManualListsEveryDefault(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, p := range providers {
-		_, rest, found := strings.Cut(string(manual), "\n| `"+p.name+"` |")
+	for _, p := range known {
+		_, rest, found := strings.Cut(string(manual), "\n| `"+p.Name+"` |")
 		if !found {
-			t.Errorf("%s has no row", p.name)
+			t.Errorf("%s has no row", p.Name)
 		}
 		row, _, _ := strings.Cut(rest, "\n")
-		contains(t, strings.ReplaceAll(row, ",", ""), p.keyVariable, p.defaultModel, fmt.Sprint(p.window))
+		contains(t, strings.ReplaceAll(row, ",", ""), p.KeyVariable, p.DefaultModel, fmt.Sprint(p.Window))
 	}
 }

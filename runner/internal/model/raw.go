@@ -82,7 +82,7 @@ func (r *Raw) encode(p *provider, model string, maxOutput int) (_ []byte, err er
 		delete(r.fields, "max_tokens") // a server may go by either
 	}
 	asked, _ := strconv.Atoi(string(r.fields[name]))
-	if limit := cmp.Or(maxOutput, p.maxOutput, usualOutput); asked <= 0 || asked > limit {
+	if limit := cmp.Or(maxOutput, p.MaxOutput, usualOutput); asked <= 0 || asked > limit {
 		r.fields[name] = strconv.AppendInt(nil, int64(limit), 10)
 	}
 	return marshal(r.fields)

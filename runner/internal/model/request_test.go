@@ -103,11 +103,11 @@ func TestEveryProviderGetsAConversationThatItAccepts(t *testing.T) {
 	server := modeltest.NewServer(modeltest.Steps(modeltest.Bash("echo é")))
 	defer server.Close()
 	before, _ := json.Marshal(untidy)
-	for _, p := range providers {
+	for _, p := range known {
 		for n := range len(untidy) + 1 {
-			reply, err := open(t, p.name+"/m", server.URL).Complete(t.Context(), Request{Tools: []Tool{bashTool}, Messages: untidy[:n]})
+			reply, err := open(t, p.Name+"/m", server.URL).Complete(t.Context(), Request{Tools: []Tool{bashTool}, Messages: untidy[:n]})
 			if err != nil || len(reply.Message.Calls) != 1 || reply.Message.Calls[0].Arguments != `{"command":"echo é"}` || reply.Usage.Input == 0 {
-				t.Errorf("%s, %d messages: %+v, %v", p.name, n, reply, err)
+				t.Errorf("%s, %d messages: %+v, %v", p.Name, n, reply, err)
 			}
 		}
 	}
@@ -118,12 +118,12 @@ func TestEveryProviderGetsAConversationThatItAccepts(t *testing.T) {
 
 func TestALongerTranscriptKeepsTheCachedPrefix(t *testing.T) {
 	t.Parallel()
-	for _, p := range providers {
+	for _, p := range known {
 		previous := ""
 		for _, n := range []int{1, 5, 8, 9, 11} { // where the assistant is asked
-			body := sent(t, p.name+"/m", Request{System: "rules", Tools: []Tool{bashTool}, Messages: untidy[:n]}).body
+			body := sent(t, p.Name+"/m", Request{System: "rules", Tools: []Tool{bashTool}, Messages: untidy[:n]}).body
 			if !strings.HasPrefix(body, previous) {
-				t.Errorf("%s: %s\ndoes not start with %s", p.name, body, previous)
+				t.Errorf("%s: %s\ndoes not start with %s", p.Name, body, previous)
 			}
 			previous = strings.TrimSuffix(body, "]}")
 		}
@@ -163,8 +163,8 @@ func TestReasoningGoesBackToItsAuthorOnly(t *testing.T) {
 		transcript := []Message{task, stored, output}
 		s.ask(t, transcript...)
 		contains(t, s.lastBody(), c.echo)
-		for _, p := range providers {
-			lacks(t, sent(t, p.name+"/other", Request{Messages: transcript}).body, "OWN")
+		for _, p := range known {
+			lacks(t, sent(t, p.Name+"/other", Request{Messages: transcript}).body, "OWN")
 		}
 	}
 }

@@ -62,7 +62,7 @@ type outputText struct {
 func (responsesWire) encode(p *provider, model string, request Request) ([]byte, error) {
 	out := responsesRequest{
 		Model: model, Stream: true, Include: []string{"reasoning.encrypted_content"},
-		MaxOutput: cmp.Or(request.MaxOutput, p.maxOutput), CacheKey: request.CacheKey, Instructions: request.System,
+		MaxOutput: cmp.Or(request.MaxOutput, p.MaxOutput), CacheKey: request.CacheKey, Instructions: request.System,
 	}
 	if len(out.CacheKey) > 64 {
 		out.CacheKey = fmt.Sprintf("%x", sha256.Sum256([]byte(out.CacheKey)))

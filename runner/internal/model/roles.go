@@ -9,12 +9,15 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 )
 
-// sizes names each provider's small and large model, where it has one beside its default.
-var sizes = map[string]map[string]string{
-	"small": {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna", "gemini": "gemini-3.5-flash-lite",
-		"openrouter": "anthropic/claude-haiku-5.5", "groq": "openai/gpt-oss-20b", "mistral": "mistral-small-latest"},
-	"large": {"anthropic": "claude-opus-5-6", "openai": "gpt-6.3-astra", "gemini": "gemini-3.1-pro-preview",
-		"openrouter": "anthropic/claude-opus-5.6", "deepseek": "deepseek-v4-pro"},
+func isSize(choice string) bool { return choice == "small" || choice == "large" }
+
+// sized names a provider's small or large model, or is "" if it has none beside its default.
+func sized(name, size string) string {
+	p, _, err := resolve(name)
+	if err != nil {
+		return ""
+	}
+	return map[string]string{"small": p.Small, "large": p.Large}[size]
 }
 
 // For returns the pool for a role whose model is small, large or PROVIDER/NAME. That comes first, and the rest are
@@ -56,7 +59,7 @@ func (p *Pool) ordered(choice string) []*Deployment {
 
 // ranked sorts the models that a person has named.
 func (p *Pool) ranked(choice string) []*Deployment {
-	if sizes[choice] != nil && p.Deployments[0].Unlisted() {
+	if isSize(choice) && p.Deployments[0].Unlisted() {
 		return p.Deployments // nothing says that another is cheaper or dearer than the first choice
 	}
 	rank := func(d *Deployment) float64 {
@@ -78,14 +81,14 @@ func (p *Pool) withSiblings(choice string) []*Deployment {
 	var first, rest []*Deployment
 	for _, d := range p.Deployments {
 		name := choice
-		if sized := sizes[choice][d.Provider]; sized != "" {
-			name = d.Provider + "/" + sized
-		} else if sizes[choice] != nil || name == d.Name() {
+		if own := sized(d.Provider, choice); own != "" {
+			name = d.Provider + "/" + own
+		} else if isSize(choice) || name == d.Name() {
 			first = append(first, d)
 			continue
 		}
 		rest = append(rest, d)
-		if provider, _, err := resolve(name); err == nil && provider.name == d.Provider {
+		if provider, _, err := resolve(name); err == nil && provider.Name == d.Provider {
 			if sibling, err := deploy(config.Model{Model: name}, d.KeyVariable, p.env); err == nil {
 				first = append(first, sibling)
 			}

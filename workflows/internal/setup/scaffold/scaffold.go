@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/config/providers"
 )
 
 //go:embed workflow.yml
@@ -29,6 +30,9 @@ var asFirstReleased = strings.NewReplacer(
 	"          OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL || secrets.OPENAI_BASE_URL }}\n", "",
 	"${{ fromJSON(needs.admit.outputs.timeout-minutes || '60') }} # follows from budget.minutes", "60")
 
+// firstKeys are those that the first release passed on. The list never changes.
+var firstKeys = strings.Fields("ANTHROPIC_API_KEY OPENAI_API_KEY GEMINI_API_KEY OPENROUTER_API_KEY GROQ_API_KEY MISTRAL_API_KEY DEEPSEEK_API_KEY SUREHAND_API_KEY")
+
 // Workflow is all that varies in the workflow.
 type Workflow struct {
 	// Action is where the action lives, as OWNER/REPO@REF.
@@ -41,8 +45,20 @@ type Workflow struct {
 
 // Text returns the workflow's file.
 func (w Workflow) Text() string {
+	var keys []string
+	for _, p := range providers.WithKeys() {
+		keys = append(keys, p.KeyVariable)
+	}
+	return w.withKeys(keys)
+}
+
+func (w Workflow) withKeys(keys []string) string {
+	env := ""
+	for _, key := range keys {
+		env += "          " + key + ": ${{ secrets." + key + " }}\n"
+	}
 	quote := func(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
-	text := workflow
+	text := strings.Replace(workflow, "          KEYS:\n", env, 1)
 	if w.Bot {
 		text = strings.Replace(text, commentTriggers, "", 1)
 	}
@@ -58,7 +74,7 @@ func ReadWorkflow(text string) (w Workflow, unedited bool) {
 	}
 	w = Workflow{between("uses: ", "\n"), between("comment.body, '", "') ||\n"), between("label.name == '", "')\n"),
 		!strings.Contains(text, commentTriggers)}
-	return w, text == w.Text() || text == asFirstReleased.Replace(w.Text())
+	return w, text == w.Text() || text == asFirstReleased.Replace(w.withKeys(firstKeys))
 }
 
 // Config returns a config for project. Go's quoted strings are also YAML's.
