@@ -14,6 +14,7 @@ import (
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
@@ -93,7 +94,7 @@ func showPullRequest(ctx context.Context, out io.Writer, program, dir string) er
 		return errors.New("the demo did not end in a pull request: the log above says why")
 	}
 	pull := pulls[0]
-	diff, err := exec.CommandContext(ctx, "git", "--git-dir", stage.GitDir, "diff-tree", "-p", pull.Base, pull.Head).Output()
+	diff, err := gitcli.Git{Options: []string{"--git-dir", stage.GitDir}}.Output(ctx, nil, "diff-tree", "-p", pull.Base, pull.Head)
 	if err != nil {
 		return err
 	}

@@ -2,13 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -101,12 +102,10 @@ func printFindings(stdout io.Writer, findings []finding, redact func(string) str
 
 // askGit returns git's output, or an error in git's own words.
 func askGit(ctx context.Context, dir string, args ...string) (string, error) {
-	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
-	output, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%w: %s", err, stderr.String())
+	var output strings.Builder
+	git := gitcli.Git{Dir: dir, Options: []string{"--no-optional-locks", "-c", "core.fsmonitor=false"}}
+	if stderr, err := git.Stream(ctx, nil, &output, args...); err != nil {
+		return "", fmt.Errorf("%w: %s", errors.Unwrap(err), stderr)
 	}
-	return strings.TrimSpace(string(output)), nil
+	return strings.TrimSpace(output.String()), nil
 }

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 )
@@ -101,21 +101,14 @@ func (c *injectLessonsCommand) Run(ctx context.Context, stdout io.Writer) error 
 // committedLessons stops a little past the limit, so that lessons.Read is the one to refuse.
 func committedLessons(ctx context.Context, checkout string) ([]byte, error) {
 	const enough = lessons.MaxBytes + 1024
-	// In a batch, a missing file or commit is a header with nothing after it, and not a failure.
-	git := exec.CommandContext(ctx, "git", "-C", checkout, "cat-file", "--batch")
-	git.Stdin, git.Stderr = strings.NewReader("HEAD:"+changeset.LessonsPath+"\n"), os.Stderr
-	output, err := git.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := git.Start(); err != nil {
-		return nil, err
-	}
+	output, printed := io.Pipe()
+	defer output.Close() // ends a git that has more to write
+	go func() {
+		// In a batch, a missing file or commit is a header with nothing after it, and not a failure.
+		_, err := gitcli.Git{Dir: checkout}.Stream(ctx, strings.NewReader("HEAD:"+changeset.LessonsPath+"\n"), printed, "cat-file", "--batch")
+		printed.CloseWithError(err)
+	}()
 	object, err := io.ReadAll(io.LimitReader(output, enough))
-	output.Close() // ends a git that has more to write
-	if ended := git.Wait(); len(object) < enough {
-		err = cmp.Or(err, ended)
-	}
 	_, content, _ := bytes.Cut(object, []byte("\n"))
 	return bytes.TrimSuffix(content, []byte("\n")), err
 }

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
@@ -27,11 +27,11 @@ func workingMarkdown(ctx context.Context, workspace, dir string) (entries []chan
 	if _, err := os.Lstat(filepath.Join(checkout, dir)); err != nil {
 		return nil, nil, nil
 	}
-	listing, err := exec.CommandContext(ctx, "git", "-C", checkout, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", dir).Output()
+	listing, err := gitcli.Git{Dir: checkout}.Output(ctx, nil, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", dir)
 	if err != nil {
-		return nil, nil, fmt.Errorf("git could not list %s: %w", dir, err)
+		return nil, nil, fmt.Errorf("git could not list %s: %w", dir, errors.Unwrap(err))
 	}
-	seen := strings.Split(string(listing), "\x00")
+	seen := strings.Split(listing, "\x00")
 	err = fs.WalkDir(os.DirFS(checkout), dir, func(name string, entry fs.DirEntry, err error) error {
 		switch file := filepath.Join(checkout, name); {
 		case err != nil:

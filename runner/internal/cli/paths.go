@@ -4,25 +4,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/surehand-dev/surehand/runner/gitcli"
 )
 
 // findCheckout returns the root of the repository that dir is in.
 func findCheckout(dir string) (string, error) {
-	start, err := filepath.Abs(dir)
-	if err == nil {
-		start, err = filepath.EvalSymlinks(start)
-	}
+	root, found, err := gitcli.Root(dir)
 	if err != nil {
 		return "", fmt.Errorf("the workspace cannot be opened: %w", err)
+	} else if !found {
+		return "", fmt.Errorf("%s is not in a git repository: run `git init` there, or name one with --workspace", root)
 	}
-	for root := start; ; root = filepath.Dir(root) {
-		if _, err := os.Stat(filepath.Join(root, ".git")); err == nil {
-			return root, nil
-		}
-		if root == filepath.Dir(root) {
-			return "", fmt.Errorf("%s is not in a git repository: run `git init` there, or name one with --workspace", start)
-		}
-	}
+	return root, nil
 }
 
 // home is the folder for local state.

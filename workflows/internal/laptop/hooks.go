@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
-	"github.com/surehand-dev/surehand/workflows/internal/repo"
+	"github.com/surehand-dev/surehand/runner/gitcli"
 )
 
 const (
@@ -30,7 +28,7 @@ type moment = struct{ Prompted, Works, Stops, Listens bool }
 // TendLease renews the lease of the checkout at root, and returns what its agent should hear. A failure is
 // only for the log, and must not hold the agent up. With no task held, it starts no process.
 func TendLease(root string, at moment) (notice string, failure error) {
-	gitDir := gitDirOf(root)
+	gitDir := gitcli.Dir(root)
 	if h, err := readNote(gitDir); h.Task == "" || h.Told {
 		return "", err
 	}
@@ -53,20 +51,6 @@ func TendLease(root string, at moment) (notice string, failure error) {
 		return "", err // what cannot be noted would be said at every stop, for ever
 	}
 	return notice, failure
-}
-
-// gitDirOf follows the .git file of a linked worktree or a submodule.
-func gitDirOf(root string) string {
-	dir := filepath.Join(root, ".git")
-	content, _ := repo.ReadHead(os.Open, dir)
-	linked, isLink := strings.CutPrefix(strings.TrimSpace(string(content)), "gitdir: ")
-	switch {
-	case !isLink:
-		return dir
-	case filepath.IsAbs(linked):
-		return linked
-	}
-	return filepath.Join(root, linked)
 }
 
 // renewIfDue leaves a slow renewal to finish by itself. It notes the try first, so that a dead link costs one wait in each pause.

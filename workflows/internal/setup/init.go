@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 	"github.com/surehand-dev/surehand/workflows/internal/setup/scaffold"
@@ -137,21 +137,13 @@ func (usageError) ExitCode() int { return 2 }
 
 // openCheckout opens the top of the enclosing repository. As a root, it lets no link lead a write out of it.
 func openCheckout() (*os.Root, error) {
-	start, err := os.Getwd()
-	if err == nil {
-		start, err = filepath.EvalSymlinks(start)
-	}
+	root, found, err := gitcli.Root(".")
 	if err != nil {
 		return nil, err
+	} else if !found {
+		return nil, fmt.Errorf("%s is not inside a git repository; run `surehand init` in a checkout of your project", root)
 	}
-	for dir := start; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return os.OpenRoot(dir)
-		}
-		if dir == filepath.Dir(dir) {
-			return nil, fmt.Errorf("%s is not inside a git repository; run `surehand init` in a checkout of your project", start)
-		}
-	}
+	return os.OpenRoot(root)
 }
 
 func write(stdout io.Writer, root *os.Root, name, text string, overwrite bool) error {

@@ -2,30 +2,27 @@ package probe
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os/exec"
 	"strings"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 )
 
 // git runs a command that only reads, and returns its lines. Exit status 1 is git's "there is none".
 func git(ctx context.Context, dir string, args ...string) ([]string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "--no-optional-locks", "-c", "log.showSignature=false",
-		"-c", "i18n.logOutputEncoding=UTF-8"}, args...)...)
-	// As for the command itself, no GIT_DIR of ours may point it elsewhere.
-	cmd.Env = append(process.Inherit("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "DEVELOPER_DIR"), "LC_ALL=C")
-	cmd.WaitDelay = time.Second
-	output, err := cmd.Output()
-	if failed, ran := errors.AsType[*exec.ExitError](err); ran {
-		if failed.ExitCode() == 1 {
-			return nil, nil
-		}
-		return nil, fmt.Errorf("git %s: %w: %.500s", args[0], err, strings.TrimSpace(string(failed.Stderr)))
+	output, err := gitcli.Git{
+		Options: []string{"-C", dir, "--no-optional-locks", "-c", "log.showSignature=false", "-c", "i18n.logOutputEncoding=UTF-8"},
+		// No GIT_DIR of ours may point it elsewhere.
+		Env:       append(process.Inherit("PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "DEVELOPER_DIR"), "LC_ALL=C"),
+		WaitDelay: time.Second,
+	}.Output(ctx, nil, args...)
+	if gitcli.FoundNothing(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	return strings.FieldsFunc(string(output), func(r rune) bool { return r == '\n' }), err
+	return strings.FieldsFunc(output, func(r rune) bool { return r == '\n' }), nil
 }
 
 // gitLine is git for an answer of one line, or none.

@@ -2,13 +2,13 @@ package checkout
 
 import (
 	"context"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
@@ -20,7 +20,7 @@ const detached = "a detached HEAD"
 
 // On reads HEAD itself where it can, as a git process around every call would double the cost of a step.
 func On(dir string) Branch {
-	content, whole, _ := files.Head(filepath.Join(gitDir(dir), "HEAD"), files.MaxPointerBytes) // what is unreadable matches no branch
+	content, whole, _ := files.Head(filepath.Join(gitcli.Dir(dir), "HEAD"), gitcli.MaxPointerBytes) // what is unreadable matches no branch
 	head := strings.TrimPrefix(strings.TrimSpace(string(content)), "ref: ")
 	if head == "refs/heads/.invalid" { // the refs are in a reftable
 		if head = git(dir, "symbolic-ref", "-q", "HEAD"); head == "" {
@@ -101,6 +101,6 @@ func (b Branch) MayComeOf(command string) bool {
 func git(dir string, args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	output, _ := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "log.showSignature=false"}, args...)...).Output()
-	return strings.TrimSpace(string(output))
+	output, _ := gitcli.Git{Dir: dir, Options: []string{"-c", "log.showSignature=false"}}.Output(ctx, nil, args...)
+	return strings.TrimSpace(output)
 }

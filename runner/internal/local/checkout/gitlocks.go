@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
@@ -37,7 +38,7 @@ func ClearGitLocks(dir string, since time.Time) (removed []string) {
 
 func gitLocks(dir string, since time.Time) map[string]fs.FileInfo {
 	locks := map[string]fs.FileInfo{}
-	own, common := gitDir(dir), commonDir(dir)
+	own, common := gitcli.Dir(dir), gitcli.CommonDir(gitcli.Dir(dir))
 	for _, root := range slices.Compact([]string{own, common}) {
 		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			switch {
@@ -60,7 +61,7 @@ func gitLocks(dir string, since time.Time) map[string]fs.FileInfo {
 // gitMayRun looks for a git in any worktree of dir's repository. One that waits for an editor has its lock closed.
 func gitMayRun(dir string) bool {
 	names, _ := filepath.Glob("/proc/[0-9]*/comm") // the pattern is valid
-	places := []string{dir, commonDir(dir)}
+	places := []string{dir, gitcli.CommonDir(gitcli.Dir(dir))}
 	for line := range strings.Lines(git(dir, "worktree", "list", "--porcelain")) {
 		if place, found := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "worktree "); found {
 			places = append(places, place)

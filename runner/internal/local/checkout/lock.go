@@ -2,7 +2,6 @@
 package checkout
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -10,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/gitcli"
 )
 
 // ErrBusy means that another task holds the checkout.
@@ -34,7 +33,7 @@ func Lock(dir string) (unlock func(), err error) {
 				unlock()
 				return nil, ErrBusy
 			}
-			if gitDir(dir) != commonDir(dir) {
+			if own := gitcli.Dir(dir); own != gitcli.CommonDir(own) {
 				break // a linked worktree is no part of a checkout that it lies in, as a submodule is
 			}
 		}
@@ -67,13 +66,4 @@ func Inherit(dir string) (unlock func()) {
 		close(done)
 		waiting.Wait()
 	}
-}
-
-func gitDir(dir string) string {
-	path := filepath.Join(dir, ".git")
-	return cmp.Or(files.PointedAt(path), path)
-}
-
-func commonDir(dir string) string {
-	return cmp.Or(files.PointedAt(filepath.Join(gitDir(dir), "commondir")), gitDir(dir))
 }

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
@@ -42,11 +42,11 @@ func (f File) Exposures() (found []Exposure) {
 // tracked asks whichever repository holds the file, such as one of dotfiles.
 func (f File) tracked() bool {
 	path := files.Resolve(f.Path)
-	cmd := exec.Command("git", "-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", "--", filepath.Base(path))
-	cmd.Dir = filepath.Dir(path)
 	// In a hook, git's variables name the repository that is being committed to.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
-	return cmd.Run() == nil
+	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GIT_") })
+	git := gitcli.Git{Dir: filepath.Dir(path), Options: []string{"-c", "core.fsmonitor=false"}, Env: env}
+	_, err := git.Output(context.Background(), nil, "ls-files", "--error-unmatch", "--", filepath.Base(path))
+	return err == nil
 }
 
 // InIndex finds the keys in what git would commit next in checkout.
@@ -55,19 +55,17 @@ func (f File) InIndex(ctx context.Context, checkout string) (found []Exposure, e
 	if len(sought) == 0 {
 		return nil, nil
 	}
-	var patterns, stderr bytes.Buffer
+	var patterns, output bytes.Buffer
 	for _, credential := range sought {
 		patterns.WriteString(credential.Key + "\n")
 	}
 	// The keys go in on standard input, since anyone can read a command line.
-	cmd := exec.CommandContext(ctx, "git", "grep", "--cached", "--text", "--null", "--only-matching", "--fixed-strings",
+	stderr, err := gitcli.Git{Dir: checkout}.Stream(ctx, &patterns, &output, "grep", "--cached", "--text", "--null", "--only-matching", "--fixed-strings",
 		"--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules", "-f", "-")
-	cmd.Dir, cmd.Stdin, cmd.Stderr = checkout, &patterns, &stderr
-	output, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1 || stderr.Len() > 0) {
-		return nil, fmt.Errorf("git cannot search for keys (%w): %.300q", err, f.Redact(stderr.String()))
+	if err != nil && (!gitcli.FoundNothing(err) || stderr != "") {
+		return nil, fmt.Errorf("git cannot search for keys (%w): %.300q", errors.Unwrap(err), f.Redact(stderr))
 	}
-	for rest := string(output); rest != ""; {
+	for rest := output.String(); rest != ""; {
 		var path, key string
 		path, rest, _ = strings.Cut(rest, "\x00")
 		key, rest, _ = strings.Cut(rest, "\n")

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
@@ -22,13 +22,11 @@ const (
 
 // InstallHook writes checkout's pre-commit hook, and returns its path. It replaces only a hook that it wrote.
 func InstallHook(ctx context.Context, checkout string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", "rev-parse", "--git-common-dir", "--git-path", "hooks")
-	cmd.Dir = checkout
-	output, err := cmd.Output()
+	output, err := gitcli.Git{Dir: checkout}.Output(ctx, nil, "rev-parse", "--git-common-dir", "--git-path", "hooks")
 	if err != nil {
-		return "", fmt.Errorf("git cannot say where the hooks are (%w): check that `git status` works here", err)
+		return "", fmt.Errorf("git cannot say where the hooks are (%w): check that `git status` works here", errors.Unwrap(err))
 	}
-	gitDir, hooks, _ := strings.Cut(strings.TrimSuffix(string(output), "\n"), "\n")
+	gitDir, hooks, _ := strings.Cut(strings.TrimSuffix(output, "\n"), "\n")
 	path := files.Resolve(filepath.Join(files.Within(checkout, hooks), "pre-commit"))
 	if !files.Inside(files.Within(checkout, gitDir), path) {
 		return "", fmt.Errorf("the hook %s may be shared with other people or repositories, so it was left alone: add the line %s to it", path, hookLine)

@@ -7,10 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"strings"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 )
 
@@ -83,13 +82,6 @@ func (i Instance) checkOut(ctx context.Context, image, dir string, log io.Writer
 
 // git ignores the user's own settings and variables, which could change a branch's name or a patch.
 func git(ctx context.Context, dir string, stdin []byte, args ...string) (string, error) {
-	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "init.defaultBranch=master", "-c", "maintenance.auto=false"}, args...)...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(stdin), &stderr
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
-	output, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %.1000s", args[0], err, strings.TrimSpace(stderr.String()))
-	}
-	return string(output), nil
+	return gitcli.Git{Dir: dir, Options: []string{"-c", "init.defaultBranch=master", "-c", "maintenance.auto=false"},
+		Env: []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}}.Output(ctx, bytes.NewReader(stdin), args...)
 }

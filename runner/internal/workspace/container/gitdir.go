@@ -2,7 +2,6 @@ package container
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
@@ -24,12 +24,11 @@ const maxConfigBytes = 16 << 20
 type gitDir struct{ own, common string }
 
 func findGitDir(checkout string) (gitDir, error) {
-	dir := filepath.Join(checkout, ".git")
-	dir, err := filepath.EvalSymlinks(cmp.Or(files.PointedAt(dir), dir))
+	dir, err := filepath.EvalSymlinks(gitcli.Dir(checkout))
 	if err != nil {
 		return gitDir{}, fmt.Errorf("it must be the top folder of a git checkout: %w", err)
 	}
-	return gitDir{dir, cmp.Or(files.PointedAt(filepath.Join(dir, "commondir")), dir)}, nil
+	return gitDir{dir, gitcli.CommonDir(dir)}, nil
 }
 
 // addGitDir adds only what git needs. The rest (config, hooks, logs, FETCH_HEAD) can hold tokens.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // Resolve follows the links in an absolute path, the end of which need not exist yet.
@@ -48,16 +47,4 @@ func Within(dir, path string) string {
 func Inside(dir, path string) bool {
 	relative, err := filepath.Rel(Resolve(dir), path)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-// MaxPointerBytes bounds those of git's files that hold one path, such as HEAD.
-const MaxPointerBytes = 8 << 10
-
-// PointedAt returns the folder that a .git or commondir file names, or "" if there is no such file.
-func PointedAt(file string) string {
-	pointer, _, err := Head(file, MaxPointerBytes)
-	if err != nil {
-		return ""
-	}
-	return Within(filepath.Dir(file), strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
 }

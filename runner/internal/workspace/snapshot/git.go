@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/gitcli"
 )
 
 // gitTime ends a git that waits for ever, as on a pipe named .gitignore, before the supervisor gives the worker up.
@@ -39,15 +39,14 @@ func (g git) with(env ...string) git {
 	return g
 }
 
-func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
-		"-c", "safe.directory=*", "-c", "gc.auto=0", "-c", "commit.gpgSign=false", "-c", "core.quotePath=false"}, args...)...)
-	cmd.Dir, cmd.WaitDelay = g.dir, time.Minute
-	cmd.Env = slices.Concat(os.Environ(), []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
+func (g git) program() gitcli.Git {
+	options := []string{"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
+		"-c", "safe.directory=*", "-c", "gc.auto=0", "-c", "commit.gpgSign=false", "-c", "core.quotePath=false"}
+	env := slices.Concat(os.Environ(), []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
 		"GIT_LFS_SKIP_DOWNLOAD_ERRORS=1", // an object that is not at hand stays a pointer
 		"GIT_AUTHOR_NAME=Surehand", "GIT_AUTHOR_EMAIL=surehand@example.com", "GIT_AUTHOR_DATE=@1 +0000",
 		"GIT_COMMITTER_NAME=Surehand", "GIT_COMMITTER_EMAIL=surehand@example.com", "GIT_COMMITTER_DATE=@1 +0000"}, g.env)
-	return cmd
+	return gitcli.Git{Dir: g.dir, Options: options, Env: env, WaitDelay: time.Minute}
 }
 
 // stream returns what git printed on stderr although it succeeded.
@@ -55,20 +54,14 @@ func (g git) stream(stdin io.Reader, stdout io.Writer, args ...string) (warnings
 	limit := cmp.Or(g.limit, gitTime)
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	cmd := g.command(ctx, args...)
-	var stderr bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
-	err = cmd.Run()
+	warnings, err = g.program().Stream(ctx, stdin, stdout, args...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", errors.New("git is not installed there: use an image that has git and bash, or install them")
 	}
 	if err != nil && ctx.Err() != nil {
 		return "", fmt.Errorf("git %s was stopped after %s: it has too much to read, or a file that it needs is a pipe", args[0], limit)
 	}
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %.1000s", args[0], err, strings.TrimSpace(stderr.String()))
-	}
-	return stderr.String(), nil
+	return warnings, err
 }
 
 // feed returns git's output without its last newline.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -49,21 +49,16 @@ func (s *Search) Grep(pattern, within string, hidden ...string) (string, error) 
 		args, out = slices.Insert(args, 1, "-z", "--no-column"), &hider{out: out, hidden: hidden}
 	}
 	_, err := s.searcher().stream(nil, out, args...)
-	if foundNothing(err) || err == nil && output.String() == "" {
+	if gitcli.FoundNothing(err) || err == nil && output.String() == "" {
 		return "[no match]", nil
 	}
 	return output.String(), err
 }
 
-func foundNothing(err error) bool {
-	exit, ok := errors.AsType[*exec.ExitError](err)
-	return ok && exit.ExitCode() == 1
-}
-
 // Marked returns the base's files that hold conflict markers. A large one has no Data.
 func (r *Repo) Marked() ([]changeset.Entry, error) {
 	output, err := r.shadow.run("grep", "--no-color", "-lzE", "-e", "^<{7} ", r.origin.Base, "--")
-	if foundNothing(err) {
+	if gitcli.FoundNothing(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -5,8 +5,6 @@
 package checkout
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/go-git/go-billy/v5/osfs"
@@ -16,6 +14,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/storer"
 	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"github.com/surehand-dev/surehand/runner/gitcli"
 )
 
 const (
@@ -43,14 +43,7 @@ func Find(dir string, commit plumbing.Hash) *Checkout {
 }
 
 func open(dir string, commit plumbing.Hash) *Checkout {
-	gitDir := filepath.Join(dir, ".git")
-	// A submodule's is a file that says where the folder is.
-	if info, err := os.Stat(gitDir); err == nil && info.Mode().IsRegular() && info.Size() <= maxPointerBytes {
-		text, _ := os.ReadFile(gitDir) // then nothing is found there
-		if gitDir = strings.TrimSpace(strings.TrimPrefix(string(text), "gitdir:")); !filepath.IsAbs(gitDir) {
-			gitDir = filepath.Join(dir, gitDir)
-		}
-	}
+	gitDir := gitcli.Dir(dir)
 	return &Checkout{dir: dir, gitDir: gitDir, store: storeAt(gitDir), commit: commit}
 }
 

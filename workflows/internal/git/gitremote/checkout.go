@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -18,6 +17,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/storer"
 
+	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
@@ -37,19 +37,16 @@ func (c Checkout) Git(ctx context.Context, args ...string) (string, error) {
 }
 
 func (c Checkout) run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Stdin, cmd.Stderr = stdin, &stderr
+	var git gitcli.Git
 	if c.Unattended {
-		cmd.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0")
-		cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 20*time.Millisecond
-		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+		git = gitcli.Git{Env: append(os.Environ(), "GIT_TERMINAL_PROMPT=0"), Detached: true, WaitDelay: 20 * time.Millisecond}
 	}
-	out, err := cmd.Output()
+	var out bytes.Buffer
+	stderr, err := git.Stream(ctx, stdin, &out, args...)
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return nil, fmt.Errorf("git %s: %s", args[0], cmp.Or(brief(result.Redact(stderr.String())), err.Error()))
+		return nil, fmt.Errorf("git %s: %s", args[0], cmp.Or(brief(result.Redact(stderr)), errors.Unwrap(err).Error()))
 	}
-	return out, nil
+	return out.Bytes(), nil
 }
 
 // Refs lists the refs of origin.
