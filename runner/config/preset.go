@@ -38,6 +38,9 @@ type Preset struct {
 	ApproveAboveUSD  float64 `json:"approve_above_usd,omitempty"`
 }
 
+// Consults reports whether any stage asks a model of its own.
+func (p Preset) Consults() bool { return p.Intake || p.Plan || p.Reviewers != Reviewers{} }
+
 // Roles are each small, usual, large or PROVIDER/NAME. Easy, Mid and Hard do the work, as intake has rated it.
 type Roles struct {
 	Intake string `json:"intake,omitempty"`

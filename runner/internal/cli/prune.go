@@ -6,9 +6,9 @@ import (
 	"io"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/leg"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
+	"github.com/surehand-dev/surehand/runner/internal/local/delivery"
 )
 
 type pruneCommand struct {
@@ -66,8 +66,8 @@ func (c *pruneCommand) prune(s *shelf, summary ledger.Summary) (freed int64, err
 	switch {
 	case err != nil:
 		return 0, err
-	case c.ID == "" && !leg.Spare(t.State):
+	case c.ID == "" && !delivery.Spare(t.State):
 		return 0, errUnfinished
 	}
-	return leg.Prune(launch.StateDir(s.home, t.ID), t.State)
+	return delivery.Prune(launch.StateDir(s.home, t.ID), t.State)
 }

@@ -1,118 +1,56 @@
-// Package leg runs one stretch of a task: sandbox, setup, baseline, agent, review of the change, check.
+// Package leg is the order of the steps in one stretch of a task.
 package leg
 
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/control"
-	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
-	"github.com/surehand-dev/surehand/runner/internal/agent/runtimes"
+	"github.com/surehand-dev/surehand/runner/internal/agent/conversation"
+	"github.com/surehand-dev/surehand/runner/internal/agent/stage"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
-	"github.com/surehand-dev/surehand/runner/internal/gate/controls"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
-	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/model/recording"
-	"github.com/surehand-dev/surehand/runner/internal/progress"
-	"github.com/surehand-dev/surehand/runner/internal/workspace"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
+	"github.com/surehand-dev/surehand/runner/internal/leg/state"
+	"github.com/surehand-dev/surehand/runner/internal/local/delivery"
+	"github.com/surehand-dev/surehand/runner/internal/verify"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// salvageTime is how long a leg that was told to stop may take to save what it has.
-const salvageTime = 5 * time.Second
-
-// Leg is all that one leg needs. Journal must hold the task's Spec.
+// Leg is all that one leg needs.
 type Leg struct {
-	Number  int
-	Journal *journal.Journal
-	Pool    *model.Pool
-	// Runtime is nil for the built-in runtime.
-	Runtime *runtimes.Program
-	// Warm names the deployment to stay on, if any.
-	Warm model.Usage
-	// Ceiling is as in agent.Budget, and Wait as in agent.Clock. Recorder may be nil.
-	Ceiling  *ledger.Spend
-	Wait     time.Duration
-	Recorder *recording.Recorder
-	// Checkout is the repository's folder. Disposable means that it was made for this task, and is nobody's own.
-	Checkout   string
-	Disposable bool
-	// StateDir is a private folder for this task.
-	StateDir string
-	Progress *progress.Printer
-	Secrets  []string
-	HTTP     *httptool.Set
-	// Threads, Conflicted and OnlyCheck are as in runner.Job.
-	Threads    []string
-	Conflicted bool
-	OnlyCheck  bool
-	// Registered are the Go controls that the config may name.
-	Registered map[string]control.Control
-
-	Memory result.Memory
+	state.Shared
+	conversation.Options
+	// Ceiling, if set, is the most that the task may have spent. Wait is how long the leg may wait for a provider's limit.
+	Ceiling *ledger.Spend
+	Wait    time.Duration
+	// Disposable means that the checkout was made for this task. Conflicted means that it has conflict markers to resolve,
+	// and OnlyCheck that it has finished work.
+	Disposable, Conflicted, OnlyCheck bool
 	// SetupHosts stand in for the journal's, if it has none.
 	SetupHosts []string
-	Keeper     *checkpoint.Keeper
-	Pause      <-chan string
-	Person     func(context.Context, result.Need) result.Answer
-	GateOff    bool
 
-	config  config.Config
-	preset  config.Preset
-	clock   agent.Clock
-	redact  *strings.Replacer
-	network *netgate.Gate
-	budget  *agent.Budget
-	// controls is nil until controlled has found a rule.
-	controls *controls.Engine
-	// agent is where the agent works. home is the worker in a person's checkout, when the agent is in a container.
-	agent, home *workspace.Sandbox
-	source      string
-	beginning   worker.Beginning
-	change      *change
-	// checked is the latest check, and checkedChange the digest of its change.
-	checked       *result.Check
-	checkedChange string
-	// checkedEdits is what the latest check saw inside a person's submodules.
-	checkedEdits submoduleEdits
-	// homeOrigin is that of a person's checkout, when the agent is in a container.
-	homeOrigin snapshot.Origin
-	objections []string
-	lost       []string
-	// marked lists the base's files with conflict markers, and setupFailure tells the agent how setup failed on them.
-	marked       []string
-	setupFailure string
-	result       result.Result
+	setup       *verify.Setup
+	checker     *verify.Checker
+	controls    *conversation.Controls
+	runner      *conversation.Runner
+	stages      stage.List
+	destination delivery.Destination
+	objections  []string
 }
 
 // Run always returns a result: what went wrong is in its Reason. The change set is nil if there is none to publish.
 func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
-	l.config, l.redact, l.network = l.Journal.Spec.Config, Redactor(l.Secrets), netgate.New()
-	l.preset, l.clock = l.config.Stages(), agent.Clock{Deadline: time.Now().Add(minutes(l.config.Budget.Minutes)), Wait: l.Wait}
-	l.result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Model: l.Pool.Current().Name()}
-	l.budget = &agent.Budget{Journal: l.Journal, Ceiling: l.Ceiling, Keeper: l.Keeper}
+	l.assemble()
 	defer l.close()
 	stopKeeping := l.keepCheckpoints(ctx)
 	l.begin()
 
 	if l.OnlyCheck {
-		l.end(ctx, l.checkBase(ctx))
-	} else if err := l.checkBudget(); err != nil {
-		l.end(ctx, err)
-	} else if err := l.connectServers(ctx); err != nil {
-		l.end(ctx, err)
+		l.end(ctx, inOrder(ctx, l.startSandbox, l.markBase, l.controls.Measure, l.checker.Verify))
 	} else if l.Journal.Spec.Ask {
-		l.end(ctx, l.answer(ctx))
+		l.end(ctx, inOrder(ctx, l.runner.CheckBudget, l.runner.ConnectServers, l.startSandbox, l.markBase, l.runner.Answer))
 	} else if err := l.prepare(ctx); err != nil {
 		l.end(ctx, err)
 	} else {
@@ -120,39 +58,36 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 		l.finish(ctx)
 	}
 	l.heedVeto()
-	l.shed(ctx)
+	l.destination.Shed(ctx)
 	if l.Recorder != nil {
 		l.end(ctx, l.Recorder.Save())
 	}
-	_ = l.budget.Settle() // if this fails, the task only holds a little more of the day than it used
+	_ = l.runner.Budget.Settle() // if this fails, the task only reserves a little more of the day than it used
 	l.report()
 	stopKeeping()
-	if l.change == nil {
-		return &l.result, nil
+	if l.checker.Change == nil {
+		return &l.Result, nil
 	}
-	return &l.result, l.change.Set
+	return &l.Result, l.checker.Change.Set
 }
 
-// checkBudget spares setup and the baseline when the agent could not be asked anything. Open calls need no request.
-func (l *Leg) checkBudget() error {
-	if l.Journal.Finished() || len(l.Journal.Unanswered) > 0 {
-		return nil
-	}
-	return l.budget.Check(l.Pool.Current())
+// prepare does all that can fail before money is spent.
+func (l *Leg) prepare(ctx context.Context) error {
+	return inOrder(ctx, l.runner.CheckBudget, l.runner.ConnectServers, l.mayStart, l.destination.Clear, l.startSandbox,
+		l.runner.InstallRuntime, l.setup.SetUpAgent, l.markBase, l.setup.SurveyConflicts, l.restore, l.checker.TakeBaseline)
 }
 
-// connectServers comes before anything is spent. A question has use for memory servers only.
-func (l *Leg) connectServers(ctx context.Context) error {
-	for _, server := range l.config.MCPServers {
-		if l.Journal.Spec.Ask && !server.IsMemory() {
-			continue
-		}
-		l.Progress.Stage("Connecting to the MCP server %s.", server.Name)
-		if _, err := l.HTTP.Connect(ctx, server.Name); err != nil {
-			return cannot("Nothing was started, because %v. `surehand doctor` checks it.", err)
-		}
+// work takes the request through the first stages, and lets the agent go on, in as many attempts as it has.
+func (l *Leg) work(ctx context.Context) error {
+	l.destination.Tidy()
+	err := inOrder(ctx, l.open, l.attempt)
+	for errors.Is(err, stage.ErrNextAttempt) {
+		err = inOrder(ctx, l.replaceSandbox, l.attempt)
 	}
-	return nil
+	if err != nil {
+		l.checker.Change = nil // measured before the agent's last steps
+	}
+	return err
 }
 
 // finish collects and checks the work.
@@ -160,57 +95,37 @@ func (l *Leg) finish(ctx context.Context) {
 	l.Journal.Note(journal.Note{})
 	if err := l.Journal.Commit(); err != nil {
 		if errors.Is(err, ledger.ErrFenced) {
-			l.result.Ended, l.result.Reason = result.Other, "Another process has taken this task over, and carries on with it."
+			l.Result.Ended, l.Result.Reason = result.Other, "Another process has taken this task over, and carries on with it."
 		} else {
 			l.end(ctx, err)
 		}
 		return // the workspace may be another driver's by now
 	}
 	failpoint.Reach("finished", 0)
-	if l.agent == nil {
+	if l.Sandbox() == nil {
 		return // one attempt has lost, and the next has not begun
 	}
 	if ctx.Err() != nil {
 		salvage, cancel := context.WithTimeout(context.WithoutCancel(ctx), salvageTime)
 		defer cancel()
-		if err := l.collect(salvage); err != nil && l.home != nil {
-			l.note("%s", l.redact.Replace(err.Error())) // the reason for stopping is already in the result
+		if err := l.collect(salvage); err != nil {
+			l.destination.Missed(err)
 		}
 	} else if err := l.collect(ctx); err != nil {
 		l.end(ctx, err)
-	} else if l.result.Ended != result.Paused && l.veto() == nil {
-		l.end(ctx, l.verify(ctx))
-		if l.Journal.Stages.Briefed && l.change.publishable() && ctx.Err() == nil {
-			l.end(ctx, l.testCriteria(ctx))
-		}
-		l.end(ctx, l.vouch(ctx))
+	} else if l.Result.Ended != result.Paused && l.controls.Veto() == nil {
+		l.end(ctx, l.checker.Verify(ctx))
+		l.end(ctx, l.stages.Conclude(ctx))
+		l.end(ctx, l.destination.Vouch(ctx))
 	}
 	failpoint.Reach("checked", 0)
 }
 
-func (l *Leg) close() {
-	for _, box := range []*workspace.Sandbox{l.agent, l.home} {
-		if box != nil {
-			box.Close()
+func inOrder(ctx context.Context, steps ...func(context.Context) error) error {
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
 		}
 	}
-	l.network.Close()
-	l.HTTP.Close()
-	removeTree(l.copiesDir())
-	removeTree(l.runtimeHome())
-	if l.result.Ended == result.Clean {
-		removeTree(l.scratchDir())
-	}
-	l.Progress.Idle()
-}
-
-func minutes(count float64) time.Duration { return time.Duration(count * float64(time.Minute)) }
-
-// Redactor hides each of secrets.
-func Redactor(secrets []string) *strings.Replacer {
-	var pairs []string
-	for _, secret := range secrets {
-		pairs = append(pairs, secret, "[redacted]")
-	}
-	return strings.NewReplacer(pairs...)
+	return nil
 }

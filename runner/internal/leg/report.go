@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"syscall"
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -28,30 +28,18 @@ func (l *Leg) end(ctx context.Context, err error) {
 	default:
 		errors.As(err, &stop)
 	}
-	if reason := l.redact.Replace(stop.Reason); l.result.Ended == result.Clean {
-		l.result.Ended, l.result.Reason, l.result.ResumeAt = stop.Ending, reason, stop.ResumeAt
-	} else if reason != l.result.Reason {
-		l.result.Notes = append(l.result.Notes, reason)
-	}
-}
-
-// cannot stops the leg over something that the user can put right.
-func cannot(format string, args ...any) error {
-	return &agent.Stop{Ending: result.Other, Reason: fmt.Sprintf(format, args...)}
-}
-
-// note adds a remark to the report, once.
-func (l *Leg) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(l.result.Notes, text) {
-		l.result.Notes = append(l.result.Notes, text)
+	if reason := l.Redact.Replace(stop.Reason); l.Result.Ended == result.Clean {
+		l.Result.Ended, l.Result.Reason, l.Result.ResumeAt = stop.Ending, reason, stop.ResumeAt
+	} else if reason != l.Result.Reason {
+		l.Result.Notes = append(l.Result.Notes, reason)
 	}
 }
 
 func (l *Leg) report() {
 	l.Journal.Note(journal.Note{}) // brings the leg's time up to now
-	l.account(&l.result)
-	l.Journal.Note(journal.Note{Result: &l.result})
-	if err := l.Journal.Commit(); !errors.Is(err, ledger.ErrFenced) || l.result.Ended == result.Clean {
+	l.account(&l.Result)
+	l.Journal.Note(journal.Note{Result: &l.Result})
+	if err := l.Journal.Commit(); !errors.Is(err, ledger.ErrFenced) || l.Result.Ended == result.Clean {
 		l.end(context.Background(), err)
 	}
 }
@@ -59,49 +47,38 @@ func (l *Leg) report() {
 func (l *Leg) account(r *result.Result) {
 	answer := r.Said // with its unresolved claims taken out
 	l.Journal.Account(r)
-	l.accountStages(r)
+	l.stages.Account(r)
 	r.Controls = l.Journal.Controls.Events
 	r.Model = cmp.Or(l.Journal.LastOwn().Model, r.Model)
-	r.Said, r.RefusedHosts = cmp.Or(answer, l.redact.Replace(r.Said)), l.network.Refused()
+	r.Said, r.RefusedHosts = cmp.Or(answer, l.Redact.Replace(r.Said)), l.Network.Refused()
 	for i := range r.NeedsYou {
-		r.NeedsYou[i].Action = l.redact.Replace(r.NeedsYou[i].Action)
+		r.NeedsYou[i].Action = l.Redact.Replace(r.NeedsYou[i].Action)
 	}
 	for i := range r.Effects {
-		r.Effects[i].Action = l.redact.Replace(r.Effects[i].Action)
+		r.Effects[i].Action = l.Redact.Replace(r.Effects[i].Action)
 	}
 }
 
-// accountStages reports the criteria and the review only for the change that they saw.
-func (l *Leg) accountStages(r *result.Result) {
-	stages, digest := l.Journal.Stages, "none"
-	if r.Ended != result.Killed && l.change != nil && l.change.publishable() {
-		digest = l.change.Digest()
+// keepCheckpoints sends each committed state off the machine, until stop has sent the last.
+func (l *Leg) keepCheckpoints(ctx context.Context) (stop func()) {
+	if l.Keeper == nil {
+		return func() {}
 	}
-	if r.Plan != nil && (stages.Tested != digest || r.Check != nil && r.Plan.Tree != "" && r.Plan.Tree != r.Check.Tree) {
-		plan := *r.Plan
-		plan.Tree, plan.Criteria = "", slices.Clone(plan.Criteria)
-		for i := range plan.Criteria {
-			plan.Criteria[i].Met, plan.Criteria[i].Output = nil, ""
+	j := l.Journal
+	j.OnCommit = func(entries []ledger.Entry) {
+		report := result.Result{Outcome: result.NotChecked, Ended: result.Killed, Model: l.Result.Model, Reason: "Its runner was lost."}
+		l.account(&report)
+		report.Used = j.UsedIfLost()
+		if j.Legs[len(j.Legs)-1].Ended != "" {
+			report = l.Result
 		}
-		r.Plan = &plan
+		l.Keeper.Offer(checkpoint.Checkpoint{Entries: entries, Saves: l.Saves().Paths(j.Stored), Result: &report, SetupHosts: j.SetupHosts})
 	}
-	if stages.Reviewed == digest || l.reviewers() == 0 && r.Review == nil || len(r.Changed) == 0 {
-		return
-	}
-	review := result.Review{}
-	if r.Review != nil {
-		review = *r.Review
-	}
-	switch r.Review = &review; {
-	case l.reviewers() == 0:
-		review.Skipped = "it has changed since the last round, and the preset now has no reviewer."
-	case len(r.Refused) > 0:
-		review.Skipped = "it was refused."
-	case r.Outcome == result.Fail:
-		review.Skipped = "the check failed."
-	case stages.Tested == digest && l.unmetCriteria() != "":
-		review.Skipped = "a criterion of the plan is not met."
-	default:
-		review.Skipped = "the run ended first."
+	stopBackground := l.Keeper.Start(ctx, func(err error) { l.Progress.Stage("A checkpoint could not be stored: %v", err) })
+	return func() {
+		stopBackground()
+		if err := l.Keeper.Flush(); err != nil {
+			l.Note("The last checkpoint could not be stored, so a resume starts from an earlier one: %s", l.Redact.Replace(err.Error()))
+		}
 	}
 }

@@ -2,144 +2,88 @@ package leg
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
-	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
-	"github.com/surehand-dev/surehand/runner/internal/gate"
-	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
-	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// work takes the request through the preset's first stages, and lets the agent go on from wherever the journal stands.
-func (l *Leg) work(ctx context.Context) error {
-	l.clearOthersTemps()
-	err := l.open(ctx)
-	if err == nil {
-		err = l.runAgent(ctx)
+const (
+	maxObjections = 3
+	// salvageTime is how long a leg that was told to stop may take to save what it has.
+	salvageTime = 5 * time.Second
+)
+
+// open takes a request up to the agent's first step.
+func (l *Leg) open(ctx context.Context) error {
+	l.Network.SetPolicy(l.setup.WorkPolicy())
+	playbooks, err := l.runner.Library.Playbooks(ctx)
+	if err != nil {
+		return err
 	}
-	for errors.Is(err, errNextAttempt) {
-		if err = l.replaceSandbox(ctx); err == nil {
-			err = l.runAgent(ctx)
+	if err := l.controls.AtStart(ctx); err != nil {
+		return err
+	}
+	if err := l.stages.Open(ctx, playbooks); err != nil {
+		return err
+	}
+	l.runner.Brief(l.stages.Advice)
+	return nil
+}
+
+func (l *Leg) attempt(ctx context.Context) error { return l.runner.Work(ctx, l.objection) }
+
+// objection tells the agent what would be refused while it can still put that right. It does not repeat itself:
+// if the task needs such a change, the patch should keep it.
+func (l *Leg) objection(ctx context.Context) (string, error) {
+	if err := l.controls.Measure(ctx); err != nil {
+		return "", err
+	}
+	for _, o := range [][2]string{{l.checker.BrokenRules(), "breaks a publishing rule"}, {l.checker.MarkersLeft(), "leaves conflict markers"}} {
+		if text, fault := o[0], o[1]; text != "" && !slices.Contains(l.objections, text) && len(l.objections) < maxObjections {
+			l.objections = append(l.objections, text)
+			l.Progress.Stage("The change %s, so the agent is asked to put it right.", fault)
+			return text, nil
 		}
 	}
+	if text, err := l.controls.AtStop(ctx); text != "" || err != nil {
+		return text, err
+	}
+	return l.stages.Judge(ctx)
+}
+
+// replaceSandbox leaves no sandbox if it fails, so that nothing of the attempt that lost can be collected.
+func (l *Leg) replaceSandbox(ctx context.Context) error {
+	l.Workspace.Discard()
+	l.objections = nil
+	if err := l.Workspace.Start(ctx); err != nil {
+		return agent.Cannot("The sandbox for the next attempt could not start: %v", err)
+	}
+	err := inOrder(ctx, l.runner.InstallRuntime, l.setup.SetUpAgent, l.markBase)
 	if err != nil {
-		l.change = nil // measured before the agent's last steps
+		l.Workspace.Discard()
 	}
 	return err
 }
 
-// open takes a request up to the agent's first step.
-func (l *Leg) open(ctx context.Context) error {
-	l.network.SetPolicy(l.workPolicy())
-	playbooks, err := l.playbooks(ctx)
-	if err != nil {
-		return err
-	}
-	if err := l.controlsAtStart(ctx); err != nil {
-		return err
-	}
-	if err := l.intake(ctx, l.Journal.Spec.Text+playbooks); err != nil {
-		return err
-	}
-	background, err := l.withRecalled(ctx, playbooks)
-	if err != nil {
-		return err
-	}
-	if err := l.plan(ctx, l.Journal.Spec.Text+background); err != nil {
-		return err
-	}
-	l.brief(background)
-	return nil
-}
-
-func (l *Leg) runAgent(ctx context.Context) error {
-	g := l.agentGate()
-	subagents, delegate, err := l.offerSubagents(ctx)
-	if err != nil {
-		return err
-	}
-	builtin, pool := tools.Definitions(tools.Extras{Baton: l.Disposable, Reply: len(l.Threads) > 0}), l.stay(l.runtimePool(l.workPool()))
-	if pool != l.Pool && (l.Runtime == nil || l.workPool() != l.Pool) {
-		l.Progress.Stage("Working, with %s.", pool.Current().Label())
-	}
-	loop := l.loop(l.Journal, g, pool, slices.Concat(builtin, subagents, l.HTTP.Definitions()))
-	loop.Objection, loop.BeforeRequest, loop.Delegate = l.objection, l.controlsBeforeRequest, delegate
-	if l.Runtime != nil {
-		if err := l.useRuntime(loop); err != nil {
+// collect puts the change into the result, and takes it to its destination.
+func (l *Leg) collect(ctx context.Context) error {
+	if l.checker.Change == nil {
+		if err := l.controls.Measure(ctx); err != nil {
 			return err
 		}
 	}
-	return loop.Run(ctx)
+	if err := l.controls.ReleaseCheckout(ctx); err != nil {
+		return err
+	}
+	l.Result.Changed, l.Result.LeftOut, l.Result.Refused = l.checker.Change.Files, l.checker.Change.LeftOut, l.checker.Change.Refused
+	return l.destination.Take(ctx)
 }
 
-func (l *Leg) loop(j *journal.Journal, g *gate.Gate, pool *model.Pool, offered []model.Tool) *agent.Agent {
-	loop := &agent.Agent{Journal: j, Gate: g, Pool: pool, Budget: l.budget, Tools: offered, Progress: l.Progress, Limits: l.config.Budget,
-		Redact: l.redact, Clock: &l.clock, Relayed: l.Disposable, Pause: l.Pause, Moved: l.moved}
-	if l.Recorder != nil {
-		loop.Record = l.Recorder.Add
+// heedVeto ends a leg in which a control lets nothing pass.
+func (l *Leg) heedVeto() {
+	if err := l.controls.Veto(); err != nil {
+		l.end(context.Background(), err)
+		l.checker.Withhold()
 	}
-	return loop
-}
-
-func (l *Leg) moved(why string) {
-	l.Progress.Stage("%s", why)
-	l.note("%s", why)
-}
-
-func (l *Leg) workPool() *model.Pool {
-	roles := l.preset.Models
-	return l.Pool.For(rated(l.Journal.Stages, roles.Easy, roles.Mid, roles.Hard))
-}
-
-// stay moves a pool to the deployment whose cache is warm, once.
-func (l *Leg) stay(pool *model.Pool) *model.Pool {
-	pool.StayOn(l.Warm)
-	l.Warm = model.Usage{}
-	return pool
-}
-
-// brief tells the agent what it does not know yet.
-func (l *Leg) brief(background string) {
-	j, place := l.Journal, l.placeOf(l.agent)
-	setting := agent.Setting{Config: l.config, Dir: place.Dir, Scratch: place.Scratch, Relayed: l.Disposable, Reviewed: len(l.Threads) > 0}
-	system := agent.SystemPrompt(setting, l.beginning)
-	if system != j.System {
-		j.Note(journal.Note{System: system})
-		if len(j.Messages) > 0 {
-			// Reasoning is bound to the prompt before it, and is not sent again after a compaction.
-			compaction := j.Compaction
-			compaction.At = len(j.Messages)
-			j.Note(journal.Note{Compaction: &compaction})
-		}
-	}
-	advice := ""
-	if !j.Stages.Briefed {
-		l.openAttempts()
-		advice = background + l.planAdvice() + l.attemptAdvice()
-		j.Advance(func(s *journal.Stages) { s.Briefed = true })
-	}
-	switch {
-	case len(j.Messages) == 0:
-		j.Tell(j.Spec.Text + advice + agent.Handover(j.Inherited) + l.baselineAdvice())
-	case advice != "":
-		j.Tell(strings.TrimSpace(advice))
-	case j.Finished() && l.failedLastLeg():
-		j.Tell("The check failed on your work, and you are asked to go on. Its output ends:\n" + tail(j.Result.Check.Output))
-	}
-	if len(l.lost) > 0 && !j.Finished() {
-		j.Tell("The work has moved to a new sandbox. The scratch folder is empty, and these paths were not kept, because git ignores them " +
-			"or they are too large: " + strings.Join(l.lost, ", "))
-	}
-	if l.setupFailure != "" && !j.Finished() {
-		j.Tell(l.setupFailure)
-	}
-}
-
-func (l *Leg) failedLastLeg() bool {
-	j := l.Journal
-	return len(j.Legs) > 1 && j.Legs[len(j.Legs)-2].Ended != "" && j.Result.Outcome == result.Fail && j.Result.Check != nil
 }

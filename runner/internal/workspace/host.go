@@ -29,7 +29,7 @@ func (h *host) Start(ctx context.Context) (err error) {
 	if err := os.MkdirAll(scratch, 0o700); err != nil {
 		return err
 	}
-	h.agent, err = OnHostFor(ctx, h.Task, string(h.Folder), h.checkoutPlace(), append(h.env(), "TMPDIR="+scratch))
+	h.agent, err = onHost(ctx, h.Task, string(h.Folder), h.checkoutPlace(), append(h.env(), "TMPDIR="+scratch))
 	if !h.Disposable {
 		h.person = h.agent
 	}
@@ -43,12 +43,12 @@ func (h *host) Fresh(ctx context.Context) (*Sandbox, error) {
 	if err := h.agent.Export(ctx, dir); err != nil {
 		return nil, err
 	}
-	return OnHostFor(ctx, h.Task, string(h.Folder), snapshot.Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, h.env())
+	return onHost(ctx, h.Task, string(h.Folder), snapshot.Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, h.env())
 }
 
-// OnHostFor works in place, with nothing between the commands and this machine but a bare environment.
+// onHost works in place, with nothing between the commands and this machine but a bare environment.
 // They wear the task's mark, by which StopLeftovers finds them.
-func OnHostFor(ctx context.Context, task, stateDir string, place snapshot.Place, env []string) (*Sandbox, error) {
+func onHost(ctx context.Context, task, stateDir string, place snapshot.Place, env []string) (*Sandbox, error) {
 	mark, err := markOf(task, stateDir)
 	if err == nil {
 		err = os.MkdirAll(mark.Dir, 0o700)

@@ -42,7 +42,7 @@ func start(t *testing.T, env ...string) *Sandbox {
 
 func startAt(t *testing.T, place snapshot.Place, env ...string) *Sandbox {
 	t.Helper()
-	box, err := OnHostFor(t.Context(), t.Name(), t.TempDir(), place, env)
+	box, err := onHost(t.Context(), t.Name(), t.TempDir(), place, env)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,8 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
@@ -69,24 +67,6 @@ func (s *Sandbox) LeaveRoot(ctx context.Context) (err error) {
 type pipe interface {
 	io.ReadWriteCloser
 	Stderr() string
-}
-
-// InContainer copies spec.Source into a new container, whose only way out is gate.
-func InContainer(ctx context.Context, spec container.Spec, gate *netgate.Gate, env []string) (*Sandbox, error) {
-	conn, err := container.Start(ctx, spec)
-	if err != nil {
-		return nil, err
-	}
-	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true}
-	inside := &worker.Container{Authorities: authorities(conn.Authorities)}
-	sandbox, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: env, Container: inside})
-	if err != nil {
-		return nil, fmt.Errorf("image %s: %w", spec.Image, err)
-	}
-	sandbox.inside, sandbox.volumes = inside, conn.Volumes
-	sandbox.another = func(ctx context.Context) (pipe, error) { return conn.Beside(ctx) }
-	go gate.Serve(sandbox.Connections())
-	return sandbox, nil
 }
 
 func open(ctx context.Context, conn pipe, opening worker.Opening) (*Sandbox, error) {

@@ -1,4 +1,3 @@
-// Package stage words what intake, the planner and the reviewers are asked, and reads their replies.
 package stage
 
 import (

@@ -12,11 +12,13 @@ import (
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/control"
+	"github.com/surehand-dev/surehand/runner/internal/agent/conversation"
 	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/controls"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg"
+	"github.com/surehand-dev/surehand/runner/internal/leg/state"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
@@ -42,7 +44,7 @@ type Options struct {
 	Pause    <-chan string
 	Person   func(context.Context, result.Need) result.Answer
 
-	// The rest is as in runner.Job.
+	// The rest comes from a job on a runner, and is empty on a person's machine.
 	From       *checkpoint.Checkpoint
 	Memory     result.Memory
 	SetupHosts []string
@@ -103,10 +105,10 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	if err := controls.Check(o.Spec, o.Controls); err != nil {
 		return nil, nil, BadSettings(err)
 	}
-	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Checkout: o.Checkout, Disposable: disposable, StateDir: StateDir(o.Home, o.Task),
-		Secrets: append(secretsOf(o), declared.Secrets()...), HTTP: declared, Memory: o.Memory, SetupHosts: o.SetupHosts,
-		Threads: o.Threads, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, Registered: o.Controls,
-		Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}
+	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Disposable: disposable, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, SetupHosts: o.SetupHosts,
+		Shared: state.Shared{Checkout: o.Checkout, StateDir: StateDir(o.Home, o.Task), Secrets: append(secretsOf(o), declared.Secrets()...)},
+		Options: conversation.Options{HTTP: declared, Memory: o.Memory, Threads: o.Threads, Registered: o.Controls,
+			Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}}
 	if err := openModels(o, l); err != nil {
 		return nil, nil, BadSettings(err)
 	}

@@ -20,8 +20,8 @@ func runtimeOf(spec journal.Spec) *runtimes.Program {
 
 // maySubscribe reports whether Claude Code would make every request, so that a subscription's token can pay for them.
 func maySubscribe(spec journal.Spec) bool {
-	program, stages := runtimeOf(spec), spec.Config.Stages()
-	return program != nil && program.Protocol == model.Messages && !stages.Intake && !stages.Plan && stages.Reviewers == config.Reviewers{}
+	program := runtimeOf(spec)
+	return program != nil && program.Protocol == model.Messages && !spec.Config.Stages().Consults()
 }
 
 // modelsFor returns those that the program can speak to.

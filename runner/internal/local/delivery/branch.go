@@ -1,6 +1,7 @@
-package leg
+package delivery
 
 import (
+	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
@@ -14,7 +15,9 @@ type ownBranch struct {
 	inPlace bool
 }
 
-func (l *Leg) ownBranch() ownBranch { return ownBranch{l.Journal, l.Checkout, l.inPlace()} }
+func (d *person) ownBranch() ownBranch {
+	return ownBranch{d.Journal, d.Checkout, d.Workspace.Traits().InPlace}
+}
 
 // Name is the branch that the task belongs on. It follows the checkout only where the open call has moved that.
 func (b ownBranch) Name() string {
@@ -31,7 +34,7 @@ func (b ownBranch) Need() error {
 	if own == now {
 		return nil
 	}
-	return cannot("The task was working on %s, and the checkout is now on %s. Switch back with `%s`, and resume.", own.Phrase(), now.Phrase(), own.Switch())
+	return agent.Cannot("The task was working on %s, and the checkout is now on %s. Switch back with `%s`, and resume.", own.Phrase(), now.Phrase(), own.Switch())
 }
 
 // startedCall is the call that has been started and has no result. It is empty if there is none.

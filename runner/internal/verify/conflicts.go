@@ -1,4 +1,4 @@
-package leg
+package verify
 
 import (
 	"bytes"
@@ -8,54 +8,55 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 )
 
 // setupAdvice lists the failed command and those after it, which never ran.
-func (l *Leg) setupAdvice(failed string, ran process.Result) string {
-	remaining := l.config.Setup[slices.Index(l.config.Setup, failed):]
-	return l.redact.Replace(fmt.Sprintf("The setup command `%s` %s in this sandbox, perhaps because of the conflicts. It printed:\n%s\n\n"+
-		"Once they are resolved, finish the setup yourself:\n%s", failed, ending(ran), tail(ran.Output), strings.Join(remaining, "\n")))
+func (s *Setup) setupAdvice(failed string, ran process.Result) string {
+	remaining := s.Config.Setup[slices.Index(s.Config.Setup, failed):]
+	return s.Redact.Replace(fmt.Sprintf("The setup command `%s` %s in this sandbox, perhaps because of the conflicts. It printed:\n%s\n\n"+
+		"Once they are resolved, finish the setup yourself:\n%s", failed, Ending(ran), Tail(ran.Output), strings.Join(remaining, "\n")))
 }
 
-// surveyConflicts finds the markers in the base, before the agent has run.
-func (l *Leg) surveyConflicts(ctx context.Context) error {
-	if !l.Conflicted {
+// SurveyConflicts finds the markers in the base, before the agent has run.
+func (s *Setup) SurveyConflicts(ctx context.Context) error {
+	if !s.Conflicted {
 		return nil
 	}
-	marked, err := l.agent.Marked(ctx)
+	marked, err := s.Sandbox().Marked(ctx)
 	if err != nil {
 		return fmt.Errorf("cannot look for conflict markers: %w", err)
 	}
-	oneSided := &changeset.Set{Base: l.beginning.Base}
+	oneSided := &changeset.Set{Base: s.Sandbox().Beginning.Base}
 	for _, entry := range marked {
-		if l.marked = append(l.marked, entry.Path); entry.Data != nil {
+		if s.marked = append(s.marked, entry.Path); entry.Data != nil {
 			entry.Data = firstSide(entry.Data)
 			oneSided.Entries = append(oneSided.Entries, entry)
 		}
 	}
-	if l.Journal.SetupHosts != nil {
+	if s.Journal.SetupHosts != nil {
 		return nil
 	}
-	return l.learnSetupHosts(ctx, oneSided)
+	return s.learnSetupHosts(ctx, oneSided)
 }
 
 // learnSetupHosts stands in for a first setup that broke on the markers before it had reached its hosts, which would
 // shut the agent and the check out of them. It runs setup on a copy with one side of each conflict: no work of the agent's.
-func (l *Leg) learnSetupHosts(ctx context.Context, oneSided *changeset.Set) error {
-	l.Progress.Stage("Setup failed on the conflicts, so it is tried on one side of them, to learn which hosts it needs.")
-	box, err := l.freshSandbox(ctx)
+func (s *Setup) learnSetupHosts(ctx context.Context, oneSided *changeset.Set) error {
+	s.Progress.Stage("Setup failed on the conflicts, so it is tried on one side of them, to learn which hosts it needs.")
+	box, err := s.Workspace.Fresh(ctx)
 	if err != nil {
-		return cannot("The sandbox could not start: %v", err)
+		return agent.Cannot("The sandbox could not start: %v", err)
 	}
 	defer box.Close()
 	if _, err := box.Checkout(ctx, oneSided); err != nil {
 		return err
 	}
-	if _, _, err := l.setUp(ctx, box, l.clock.Deadline); err != nil {
+	if _, _, err := s.setUp(ctx, box, s.Clock.Deadline); err != nil {
 		return err
 	}
-	l.keepSetupHosts()
+	s.keepSetupHosts()
 	return nil
 }
 
@@ -78,11 +79,12 @@ func firstSide(data []byte) []byte {
 	return kept
 }
 
-func (l *Leg) markersLeft() string {
-	if l.change.Set == nil {
+// MarkersLeft tells the agent of the conflicts that it has not resolved, or is "".
+func (c *Checker) MarkersLeft() string {
+	if c.Change.Set == nil {
 		return ""
 	}
-	paths := changeset.Unresolved(l.marked, l.change.Set.Entries)
+	paths := changeset.Unresolved(c.Setup.marked, c.Change.Set.Entries)
 	if len(paths) == 0 {
 		return ""
 	}

@@ -1,12 +1,16 @@
-package leg
+package delivery
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -32,13 +36,13 @@ func Spare(task *journal.State) bool {
 // The person's own files that a control displaced stay.
 func Prune(stateDir string, task *journal.State) (freed int64, err error) {
 	doomed := checkpoint.In(stateDir).Paths(task.Saves)
-	for _, name := range []string{patchFile, submodulesFile, "tmp", "copies", "guest"} {
+	for _, name := range []string{patchFile, submodulesFile, workspace.ScratchDir, workspace.CopiesDir, workspace.RuntimeDir} {
 		doomed = append(doomed, filepath.Join(stateDir, name))
 	}
-	shadow, _ := os.ReadDir(filepath.Join(stateDir, "shadow")) // it may be gone already
+	shadow, _ := os.ReadDir(filepath.Join(stateDir, workspace.ShadowDir)) // it may be gone already
 	for _, entry := range shadow {
 		if entry.Name() != snapshot.Displaced {
-			doomed = append(doomed, filepath.Join(stateDir, "shadow", entry.Name()))
+			doomed = append(doomed, filepath.Join(stateDir, workspace.ShadowDir, entry.Name()))
 		}
 	}
 	for _, path := range doomed {
@@ -55,7 +59,7 @@ func Prune(stateDir string, task *journal.State) (freed int64, err error) {
 		return 0, err
 	}
 	for _, path := range doomed {
-		removeTree(path)
+		files.RemoveTree(path)
 		freed -= sizeOf(path)
 	}
 	return freed, nil
@@ -71,4 +75,22 @@ func sizeOf(root string) (size int64) {
 		return nil
 	})
 	return size
+}
+
+// heedPruning lets a finished task go on from the checkout alone, and refuses one whose work was thrown away.
+func (d *person) heedPruning() error {
+	if _, err := os.Stat(filepath.Join(d.StateDir, givenUpMark)); err == nil {
+		return agent.Cannot("This task was pruned before it had finished, so it cannot go on. Start a new one.")
+	}
+	mark := filepath.Join(d.StateDir, prunedMark)
+	if _, err := os.Stat(mark); errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	d.Journal.Note(journal.Note{Saves: []string{}})
+	if err := d.Journal.Commit(); err != nil {
+		return err
+	}
+	d.Note("The task had been pruned, so the change counts from the checkout as this leg found it.")
+	os.Remove(filepath.Join(d.StateDir, workspace.ShadowDir, "origin.json")) // in case pruning was cut short
+	return os.Remove(mark)
 }

@@ -1,4 +1,4 @@
-package leg
+package conversation
 
 import (
 	"cmp"
@@ -23,19 +23,19 @@ const (
 	maxRetainBytes = 32 << 10
 )
 
-// withRecalled adds to text what the memory servers hold on a request that the agent has not been given yet.
-func (l *Leg) withRecalled(ctx context.Context, s string) (string, error) {
-	if l.Journal.Stages.Briefed || len(l.config.MCPServers) == 0 {
+// WithRecalled adds to text what the memory servers hold on a request that the agent has not been given yet.
+func (r *Runner) WithRecalled(ctx context.Context, s string) (string, error) {
+	if r.Journal.Stages.Briefed || len(r.Config.MCPServers) == 0 {
 		return s, nil
 	}
-	for _, call := range l.HTTP.MemoryCalls(mcptool.Recall, text.OneLine(l.redact.Replace(l.Journal.Spec.Text), maxQueryRunes)) {
-		side := l.Journal.Side("memory", "")
+	for _, call := range r.HTTP.MemoryCalls(mcptool.Recall, text.OneLine(r.Redact.Replace(r.Journal.Spec.Text), maxQueryRunes)) {
+		side := r.Journal.Side("memory", "")
 		side.Note(journal.Note{Own: &call})
-		if err := l.sideGate(side, l.agent).Next(ctx, gate.Caller{}); err != nil {
+		if err := r.SideGate(side, r.Sandbox()).Next(ctx, gate.Caller{}); err != nil {
 			return "", err
 		}
 		if answer := side.Effects[0].Answer; answer.Failed {
-			l.note("Nothing was recalled with %s. %s", call.Name, text.OneLine(answer.Text, 300))
+			r.Note("Nothing was recalled with %s. %s", call.Name, text.OneLine(answer.Text, 300))
 		} else {
 			s += "\n\n" + answer.Text
 		}
@@ -44,24 +44,24 @@ func (l *Leg) withRecalled(ctx context.Context, s string) (string, error) {
 }
 
 // retain gives each memory server the answer's claims, whose citations have resolved, once.
-func (l *Leg) retain(ctx context.Context, g *gate.Gate) error {
-	j := l.Journal
-	if len(l.result.Claims) == 0 || l.veto() != nil {
+func (q question) retain(ctx context.Context, g *gate.Gate) error {
+	j := q.Journal
+	if len(q.Result.Claims) == 0 || q.Controls.Veto() != nil {
 		return nil
 	}
-	text, leftOut := l.retainable()
-	for _, call := range l.HTTP.MemoryCalls(mcptool.Retain, text) {
+	text, leftOut := q.retainable()
+	for _, call := range q.HTTP.MemoryCalls(mcptool.Retain, text) {
 		// An answer that had to be given anew, because its conversation was lost, has other words for the same claims.
 		inherited := slices.ContainsFunc(j.Inherited.Effects, func(e result.Effect) bool { return strings.HasPrefix(e.Action, call.Name+" ") })
 		if leftOut > 0 {
-			l.note("Only the first %d KiB of the claims go to a memory server. Left out: %d.", maxRetainBytes>>10, leftOut)
+			q.Note("Only the first %d KiB of the claims go to a memory server. Left out: %d.", maxRetainBytes>>10, leftOut)
 		}
 		if text == "" || inherited || slices.Contains(j.Stages.Retained, call.Name) {
 			continue
 		}
 		j.Advance(func(s *journal.Stages) { s.Retained = append(slices.Clone(s.Retained), call.Name) })
 		j.Note(journal.Note{Own: &call})
-		if err := l.settleOwn(ctx, g, call); err != nil {
+		if err := q.settleOwn(ctx, g, call); err != nil {
 			return err
 		}
 	}
@@ -69,15 +69,15 @@ func (l *Leg) retain(ctx context.Context, g *gate.Gate) error {
 }
 
 // retainable has a line for each claim, which names its source wherever it is recalled.
-func (l *Leg) retainable() (text string, leftOut int) {
+func (q question) retainable() (text string, leftOut int) {
 	commit := "with uncommitted changes"
-	if l.result.Commit != "" {
-		commit = "at commit " + l.result.Commit
+	if q.Result.Commit != "" {
+		commit = "at commit " + q.Result.Commit
 	}
-	for i, claim := range l.result.Claims {
-		line := fmt.Sprintf("%s [cites %s %s; Surehand task %s]\n", secrets.Redact(claim.Text), strings.Join(claim.Citations, ", "), commit, l.Journal.Task)
+	for i, claim := range q.Result.Claims {
+		line := fmt.Sprintf("%s [cites %s %s; Surehand task %s]\n", secrets.Redact(claim.Text), strings.Join(claim.Citations, ", "), commit, q.Journal.Task)
 		if len(text)+len(line) > maxRetainBytes {
-			return text, len(l.result.Claims) - i
+			return text, len(q.Result.Claims) - i
 		}
 		text += line
 	}
@@ -85,24 +85,24 @@ func (l *Leg) retainable() (text string, leftOut int) {
 }
 
 // resumeRetain settles what an earlier leg left open. If that stops this leg too, the report still has the answer.
-func (l *Leg) resumeRetain(ctx context.Context, g *gate.Gate) error {
-	if !l.Journal.OwnCall {
+func (q question) resumeRetain(ctx context.Context, g *gate.Gate) error {
+	if !q.Journal.OwnCall {
 		return nil
 	}
-	if err := l.settleOwn(ctx, g, l.Journal.Unanswered[0]); err != nil {
-		return cmp.Or(l.resolveClaims(ctx), err)
+	if err := q.settleOwn(ctx, g, q.Journal.Unanswered[0]); err != nil {
+		return cmp.Or(q.resolveClaims(ctx), err)
 	}
 	return nil
 }
 
-func (l *Leg) settleOwn(ctx context.Context, g *gate.Gate, call model.Call) error {
+func (q question) settleOwn(ctx context.Context, g *gate.Gate, call model.Call) error {
 	if err := g.Next(ctx, gate.Caller{}); errors.Is(err, gate.ErrWaiting) {
 		return agent.ErrWaiting
 	} else if err != nil {
 		return err
 	}
-	if answer := l.Journal.Effects[len(l.Journal.Effects)-1].Answer; answer.Failed {
-		l.note("The claims were not retained with %s. %s", call.Name, text.OneLine(answer.Text, 300))
+	if answer := q.Journal.Effects[len(q.Journal.Effects)-1].Answer; answer.Failed {
+		q.Note("The claims were not retained with %s. %s", call.Name, text.OneLine(answer.Text, 300))
 	}
 	return nil
 }

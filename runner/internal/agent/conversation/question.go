@@ -1,0 +1,90 @@
+package conversation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/internal/agent/cite"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+)
+
+// question is the conversation of a task that only asks.
+type question struct{ *Runner }
+
+// Answer is the whole leg for a question. It runs none of the repository's code: no setup, no check and no shell.
+func (r *Runner) Answer(ctx context.Context) error { return question{r}.answer(ctx) }
+
+func (q question) answer(ctx context.Context) (err error) {
+	j := q.Journal
+	system, offered := agent.AnswerPrompt, append(slices.Clone(tools.ReadOnly), tools.Split)
+	if j.Spec.Subagent != "" {
+		if system, err = q.Library.subagentPrompt(ctx, j.Spec.Subagent); err != nil {
+			return err
+		}
+		offered = tools.ReadOnly
+	}
+	if len(j.Messages) == 0 {
+		question, err := q.WithRecalled(ctx, j.Spec.Text)
+		if err != nil {
+			return err
+		}
+		j.Note(journal.Note{System: agent.WithInstructions(system, q.Sandbox().Beginning)})
+		j.Tell(question)
+	}
+	g := q.agentGate(offered...)
+	loop := q.loop(j, g, q.stay(q.WorkPool()), tools.Named(offered...))
+	loop.Delegate = q.split
+	loop.Relayed, loop.Objection = false, func(context.Context) (string, error) { return "", nil }
+	if err := q.resumeRetain(ctx, g); err != nil {
+		return err
+	}
+	if err := loop.Run(ctx); err != nil {
+		return err
+	}
+	if err := q.resolveClaims(ctx); err != nil {
+		return err
+	}
+	return q.retain(ctx, g)
+}
+
+// split answers each part in a fork of the conversation, one after another, so that each finds the prefix cached.
+func (q question) split(ctx context.Context, call tools.Invocation) (string, error) {
+	var answers []string
+	for i, part := range call.Questions {
+		q.Progress.Stage("Part %d of %d: %s", i+1, len(call.Questions), part)
+		side := q.Journal.Fork("subtask", "Others take the other parts. Answer only this one, with citations, and do not split it: "+part)
+		said, err := q.runSide(ctx, side, q.WorkPool(), tools.Named(append(slices.Clone(tools.ReadOnly), tools.Split)...), nil)
+		if said, err = sideAnswer(said, err); err != nil {
+			return "", err
+		}
+		answers = append(answers, fmt.Sprintf("Part %d: %s\n%s", i+1, part, said))
+	}
+	return strings.Join(answers, "\n\n"), nil
+}
+
+func (q question) resolveClaims(ctx context.Context) (err error) {
+	counted := map[string]int{}
+	lines := func(path string) int {
+		if _, known := counted[path]; !known {
+			n, failed := q.Sandbox().Lines(ctx, path)
+			counted[path], err = n, cmp.Or(err, failed)
+		}
+		return counted[path]
+	}
+	answer := q.Result
+	answer.Said = LastWords(q.Journal, q.Redact)
+	answer.Claims = cite.Claims(answer.Said, placeOf(q.Sandbox()).Dir, func(path string) bool { return lines(path) >= 0 })
+	if answer.ResolveClaims(lines); err != nil {
+		return err
+	}
+	q.Result = answer
+	if origin := cmp.Or(q.Workspace.Person(), q.Sandbox()).Beginning.Origin; origin.Base == origin.Head {
+		q.Result.Commit = origin.Head
+	}
+	return nil
+}

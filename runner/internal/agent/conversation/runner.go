@@ -1,0 +1,174 @@
+// Package conversation runs a leg's conversations with a model, each behind its gate: the agent's, a question's, and those at the side.
+package conversation
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/control"
+	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
+	"github.com/surehand-dev/surehand/runner/internal/agent/runtimes"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
+	"github.com/surehand-dev/surehand/runner/internal/gate"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg/state"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/model/recording"
+	"github.com/surehand-dev/surehand/runner/internal/verify"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// Options are what the leg's caller gives the conversations.
+type Options struct {
+	Pool *model.Pool
+	// Runtime is nil for the built-in runtime.
+	Runtime *runtimes.Program
+	// Warm names the deployment to stay on, if any.
+	Warm     model.Usage
+	Recorder *recording.Recorder
+	HTTP     *httptool.Set
+	// Threads are the review threads that the agent may answer.
+	Threads []string
+	// Registered are the Go controls that the config may name.
+	Registered map[string]control.Control
+	Memory     result.Memory
+	Keeper     *checkpoint.Keeper
+	Pause      <-chan string
+	Person     func(context.Context, result.Need) result.Answer
+	GateOff    bool
+}
+
+// Runner starts the conversations.
+type Runner struct {
+	*state.Shared
+	*Options
+	Checker  *verify.Checker
+	Controls *Controls
+	Library  Library
+	Budget   *agent.Budget
+	// Relayed means that another leg can follow on another machine.
+	Relayed bool
+}
+
+// CheckBudget spares setup and the baseline when the agent could not be asked anything. Open calls need no request.
+func (r *Runner) CheckBudget(context.Context) error {
+	if r.Journal.Finished() || len(r.Journal.Unanswered) > 0 {
+		return nil
+	}
+	return r.Budget.Check(r.Pool.Current())
+}
+
+// ConnectServers comes before anything is spent. A question has use for memory servers only.
+func (r *Runner) ConnectServers(ctx context.Context) error {
+	for _, server := range r.Config.MCPServers {
+		if r.Journal.Spec.Ask && !server.IsMemory() {
+			continue
+		}
+		r.Progress.Stage("Connecting to the MCP server %s.", server.Name)
+		if _, err := r.HTTP.Connect(ctx, server.Name); err != nil {
+			return agent.Cannot("Nothing was started, because %v. `surehand doctor` checks it.", err)
+		}
+	}
+	return nil
+}
+
+// Work lets the agent go on from wherever the journal stands. Once it has finished, objection can send it back.
+func (r *Runner) Work(ctx context.Context, objection func(context.Context) (string, error)) error {
+	g := r.agentGate()
+	subagents, delegate, err := r.offerSubagents(ctx)
+	if err != nil {
+		return err
+	}
+	builtin, pool := tools.Definitions(tools.Extras{Baton: r.Relayed, Reply: len(r.Threads) > 0}), r.stay(r.runtimePool(r.WorkPool()))
+	if pool != r.Pool && (r.Runtime == nil || r.WorkPool() != r.Pool) {
+		r.Progress.Stage("Working, with %s.", pool.Current().Label())
+	}
+	loop := r.loop(r.Journal, g, pool, slices.Concat(builtin, subagents, r.HTTP.Definitions()))
+	loop.Objection, loop.BeforeRequest, loop.Delegate = objection, r.Controls.beforeRequest, delegate
+	if r.Runtime != nil {
+		r.useRuntime(loop)
+	}
+	return loop.Run(ctx)
+}
+
+func (r *Runner) loop(j *journal.Journal, g *gate.Gate, pool *model.Pool, offered []model.Tool) *agent.Agent {
+	loop := &agent.Agent{Journal: j, Gate: g, Pool: pool, Budget: r.Budget, Tools: offered, Progress: r.Progress, Limits: r.Config.Budget,
+		Redact: r.Redact, Clock: &r.Clock, Relayed: r.Relayed, Pause: r.Pause, Moved: r.moved}
+	if r.Recorder != nil {
+		loop.Record = r.Recorder.Add
+	}
+	return loop
+}
+
+func (r *Runner) moved(why string) {
+	r.Progress.Stage("%s", why)
+	r.Note("%s", why)
+}
+
+// WorkPool has the models for a task of this difficulty.
+func (r *Runner) WorkPool() *model.Pool {
+	roles := r.Config.Stages().Models
+	return r.Pool.For(Rated(r.Journal.Stages, roles.Easy, roles.Mid, roles.Hard))
+}
+
+// Rated picks what the preset has for the task's difficulty.
+func Rated[T any](stages journal.Stages, easy, mid, hard T) T {
+	switch {
+	case stages.Intake == nil || stages.Intake.Difficulty == "mid":
+		return mid
+	case stages.Intake.Difficulty == "easy":
+		return easy
+	}
+	return hard
+}
+
+// stay moves a pool to the deployment whose cache is warm, once.
+func (r *Runner) stay(pool *model.Pool) *model.Pool {
+	pool.StayOn(r.Warm)
+	r.Warm = model.Usage{}
+	return pool
+}
+
+// Brief tells the agent what it does not know yet. firstAdvice is asked once for each request.
+func (r *Runner) Brief(firstAdvice func() string) {
+	j, place := r.Journal, placeOf(r.Sandbox())
+	setting := agent.Setting{Config: r.Config, Dir: place.Dir, Scratch: place.Scratch, Relayed: r.Relayed, Reviewed: len(r.Threads) > 0}
+	system := agent.SystemPrompt(setting, r.Sandbox().Beginning)
+	if system != j.System {
+		j.Note(journal.Note{System: system})
+		if len(j.Messages) > 0 {
+			// Reasoning is bound to the prompt before it, and is not sent again after a compaction.
+			compaction := j.Compaction
+			compaction.At = len(j.Messages)
+			j.Note(journal.Note{Compaction: &compaction})
+		}
+	}
+	advice := ""
+	if !j.Stages.Briefed {
+		advice = firstAdvice()
+		j.Advance(func(s *journal.Stages) { s.Briefed = true })
+	}
+	switch {
+	case len(j.Messages) == 0:
+		j.Tell(j.Spec.Text + advice + agent.Handover(j.Inherited) + r.Checker.BaselineAdvice())
+	case advice != "":
+		j.Tell(strings.TrimSpace(advice))
+	case j.Finished() && r.failedLastLeg():
+		j.Tell("The check failed on your work, and you are asked to go on. Its output ends:\n" + verify.Tail(j.Result.Check.Output))
+	}
+	if len(r.Sandbox().Lost) > 0 && !j.Finished() {
+		j.Tell("The work has moved to a new sandbox. The scratch folder is empty, and these paths were not kept, because git ignores them " +
+			"or they are too large: " + strings.Join(r.Sandbox().Lost, ", "))
+	}
+	if r.Checker.Setup.Failure != "" && !j.Finished() {
+		j.Tell(r.Checker.Setup.Failure)
+	}
+}
+
+func (r *Runner) failedLastLeg() bool {
+	j := r.Journal
+	return len(j.Legs) > 1 && j.Legs[len(j.Legs)-2].Ended != "" && j.Result.Outcome == result.Fail && j.Result.Check != nil
+}

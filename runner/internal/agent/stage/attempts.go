@@ -1,0 +1,97 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/surehand-dev/surehand/runner/internal/agent/conversation"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/verify"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// attemptsStage gives a hard task several attempts. Each is the task's own conversation in its own sandbox, so that it
+// survives a crash like any other work. They take turns, and the first to pass the check wins, so that none is paid for in vain.
+type attemptsStage struct{ *base }
+
+// ErrNextAttempt ends an attempt that has lost.
+var ErrNextAttempt = errors.New("the attempt failed the check")
+
+// begin applies to a task's first request alone: a later one builds on work that must not be thrown away.
+func (st attemptsStage) begin() {
+	hard := conversation.Rated(st.Journal.Stages, false, false, true)
+	switch {
+	case !hard || st.preset.Attempts < 2 || st.Config.Accept == "" || len(st.Journal.Messages) > 0:
+	case !st.Workspace.Traits().Isolated:
+		st.Note("This hard task got one attempt: without a sandbox, remote effects cannot be switched off for more.")
+	default:
+		st.Journal.Advance(func(s *journal.Stages) {
+			s.Attempts, s.Racing = &result.Attempts{Made: 1, Allowed: st.preset.Attempts}, true
+		})
+	}
+}
+
+func (st attemptsStage) advice() string {
+	st.begin()
+	if !st.Journal.Stages.Racing || len(st.Config.Network.Effect)+len(st.Config.Tools)+len(st.Config.MCPServers) == 0 {
+		return ""
+	}
+	return "\n\nThis is one of several attempts, so whatever acts on a server is switched off. If the task needs that, say what remains to do."
+}
+
+func (st attemptsStage) finished() bool { return st.Journal.Stages.Racing }
+
+// judge keeps one that changes something and passes, or else the last, which can then be repaired.
+func (st attemptsStage) judge(ctx context.Context) (bool, string, error) {
+	j := st.Journal
+	if !j.Stages.Racing {
+		return true, "", nil
+	}
+	check, err := st.checker.CheckChange(ctx)
+	if err != nil {
+		return false, "", err
+	}
+	attempts := *j.Stages.Attempts
+	if check.Passed() && len(st.checker.Change.Set.Entries) > 0 || attempts.Made >= attempts.Allowed {
+		j.Advance(func(s *journal.Stages) { s.Racing = false })
+		return true, "", nil
+	}
+	attempts.Made++
+	st.Progress.Stage("That attempt did not pass. Attempt %d of %d starts in a new sandbox.", attempts.Made, attempts.Allowed)
+	j.Note(journal.Note{Restart: true})
+	j.Advance(func(s *journal.Stages) { s.Attempts = &attempts })
+	hint := fmt.Sprintf("This is attempt %d, from the untouched repository. The one before changed nothing, or did not pass the check.", attempts.Made)
+	if check != nil && !check.Passed() {
+		hint += " Its output ended:\n" + verify.Tail(check.Output)
+	}
+	j.Tell(hint)
+	return false, "", errors.Join(ErrNextAttempt, j.Commit())
+}
+
+// repairStage sends the agent back from a check that fails.
+type repairStage struct{ *base }
+
+func (st repairStage) finished() bool { return st.preset.Repairs > 0 }
+
+func (st repairStage) judge(ctx context.Context) (bool, string, error) {
+	check, err := st.checker.CheckChange(ctx)
+	if err != nil || !st.checker.Change.Publishable() {
+		return false, "", err
+	}
+	if check != nil && !check.Passed() {
+		return false, st.sendBack("The check failed", "The check failed on your work. Its output ends:\n"+verify.Tail(check.Output)), nil
+	}
+	return true, "", nil
+}
+
+// sendBack returns "" once the repairs are used up.
+func (st *base) sendBack(why, message string) string {
+	j := st.Journal
+	if j.Stages.Repairs >= st.preset.Repairs {
+		return ""
+	}
+	j.Advance(func(s *journal.Stages) { s.Repairs++ })
+	st.Progress.Stage("%s, so the agent is sent back (repair %d of %d).", why, j.Stages.Repairs, st.preset.Repairs)
+	return message
+}

@@ -1,0 +1,73 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/internal/agent/conversation"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// intakeStage has a model decide whether the work should start, and rate it.
+type intakeStage struct{ *base }
+
+func (st intakeStage) open(ctx context.Context) error {
+	j := st.Journal
+	if !st.preset.Intake || j.Stages.Briefed {
+		return nil
+	}
+	if j.Stages.Intake == nil {
+		st.Progress.Stage("Intake, with %s.", st.runner.Pool.For(st.preset.Models.Intake).Current().Label())
+		var verdict *result.Intake
+		_, err := st.runner.Consult(ctx, "intake", st.preset.Models.Intake, IntakePrompt, j.Spec.Text+st.background, func(message string) (err error) {
+			verdict, err = ReadIntake(message)
+			return err
+		})
+		if err != nil {
+			return stageFailed(err)
+		}
+		j.Advance(func(s *journal.Stages) { s.Intake = verdict })
+	}
+	// A person who has seen the verdict, and resumes with the same request, has overruled it.
+	seen := slices.ContainsFunc(j.Legs, func(leg journal.Leg) bool {
+		return leg.Number == j.Stages.RaisedIn && (leg.Ended == result.Paused || leg.Ended == result.Other)
+	})
+	if j.Stages.Intake.Verdict == "go" || seen {
+		return nil
+	}
+	j.Advance(func(s *journal.Stages) { s.RaisedIn = st.Number })
+	return st.raise(j.Stages.Intake)
+}
+
+func (st intakeStage) raise(verdict *result.Intake) error {
+	var needs []result.Need
+	for _, question := range verdict.Questions {
+		needs = append(needs, result.Need{Kind: "question", Action: question})
+	}
+	switch verdict.Verdict {
+	case "decline":
+		return agent.Cannot("Intake, which is a model, declined the task: %s If you disagree, resume it.", verdict.Reason)
+	case "suggest":
+		needs = []result.Need{{Kind: "question", Action: "Shall it do this instead? " + verdict.Suggestion, Why: verdict.Reason}}
+	}
+	st.Journal.Raise(needs...)
+	return agent.ErrWaiting
+}
+
+func stageFailed(err error) error {
+	if errors.Is(err, conversation.ErrNoVerdict) {
+		return agent.Cannot("The work was not started, because %v. Try another model, or the preset default.", err)
+	}
+	return err
+}
+
+// recallStage adds what the memory servers know to the background.
+type recallStage struct{ *base }
+
+func (st recallStage) open(ctx context.Context) (err error) {
+	st.background, err = st.runner.WithRecalled(ctx, st.background)
+	return err
+}

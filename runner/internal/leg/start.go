@@ -1,0 +1,135 @@
+package leg
+
+import (
+	"context"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/internal/agent/conversation"
+	"github.com/surehand-dev/surehand/runner/internal/agent/stage"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/local/delivery"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/verify"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// assemble makes the leg's parts. It starts nothing.
+func (l *Leg) assemble() {
+	l.Config, l.Redact, l.Network = l.Journal.Spec.Config, Redactor(l.Secrets), netgate.New()
+	l.Clock = agent.Clock{Deadline: time.Now().Add(time.Duration(l.Config.Budget.Minutes * float64(time.Minute))), Wait: l.Wait}
+	l.Result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Model: l.Pool.Current().Name()}
+	l.Workspace = workspace.New(workspace.Spec{Task: l.Journal.Task, Leg: l.Number, Config: l.Config, Checkout: l.Checkout, Disposable: l.Disposable,
+		Folder: workspace.Folder(l.StateDir), Network: l.Network, Progress: func(line string) { l.Progress.Stage("%s", line) }})
+	shared := &l.Shared
+	l.setup = &verify.Setup{Shared: shared, Conflicted: l.Conflicted}
+	l.checker = &verify.Checker{Shared: shared, Setup: l.setup}
+	l.destination = delivery.To(l.checker, l.Disposable)
+	l.controls = &conversation.Controls{Shared: shared, Options: &l.Options, Checker: l.checker, Branch: l.destination.Branch()}
+	l.runner = &conversation.Runner{Shared: shared, Options: &l.Options, Checker: l.checker, Controls: l.controls, Relayed: l.Disposable,
+		Library: conversation.Library{Shared: shared}, Budget: &agent.Budget{Journal: l.Journal, Ceiling: l.Ceiling, Keeper: l.Keeper}}
+	l.stages = stage.New(l.runner)
+}
+
+func (l *Leg) close() {
+	l.Workspace.Close()
+	l.Network.Close()
+	l.HTTP.Close()
+	if l.Result.Ended == result.Clean {
+		files.RemoveTree(filepath.Join(l.StateDir, workspace.ScratchDir))
+	}
+	l.Progress.Idle()
+}
+
+// Redactor hides each of secrets.
+func Redactor(secrets []string) *strings.Replacer {
+	var pairs []string
+	for _, secret := range secrets {
+		pairs = append(pairs, secret, "[redacted]")
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// Assign records what the leg is to do. A new text goes into the conversation in the same entry, so neither lasts alone.
+func (l *Leg) Assign(spec journal.Spec) {
+	j := l.Journal
+	spec.Text = string([]rune(spec.Text)) // as the ledger gives it back, or a stray byte would make it new in each leg
+	if reflect.DeepEqual(j.Spec, spec) {
+		return
+	}
+	note := journal.Note{Spec: &spec}
+	if spec.Text != j.Spec.Text && len(j.Messages) > 0 {
+		note.Message = &model.Message{Role: model.User, Text: agent.FollowUp(spec.Text)}
+		if j.Finished() && j.Result != nil && j.Result.Outcome == result.Fail && j.Result.Check != nil {
+			note.Message.Text += "\n\nThe last check of your work failed. Its output ends:\n" + verify.Tail(j.Result.Check.Output)
+		}
+	}
+	j.Note(note)
+}
+
+// begin opens the leg in the journal.
+func (l *Leg) begin() {
+	j := l.Journal
+	j.Note(journal.Note{LegBegan: l.Number})
+	l.destination.Begin()
+	if j.SetupHosts == nil && l.SetupHosts != nil {
+		j.Note(journal.Note{SetupHosts: l.SetupHosts})
+	}
+	if len(j.Messages) == 0 && l.Number > 1 {
+		j.Inherit(l.Memory)
+	}
+	j.CatchUp(l.Memory.Used)
+	if j.Spec.Replay != "" {
+		l.Note("The model's replies were replayed from a recording, so nothing was spent. The commands and the check ran for real.")
+	}
+	if l.GateOff {
+		l.Note("The gate was off (SUREHAND_GATE=off), so a call may have run twice.")
+	}
+}
+
+// mayStart commits the leg's beginning, and stops a task that waits for an answer before its first step.
+func (l *Leg) mayStart(context.Context) error {
+	err := l.Journal.Commit()
+	if err == nil && len(l.Journal.Messages) == 0 && len(l.Journal.Needs()) > 0 {
+		return agent.ErrWaiting
+	}
+	return err
+}
+
+func (l *Leg) startSandbox(ctx context.Context) error {
+	if err := l.Workspace.Start(ctx); err != nil {
+		return agent.Cannot("The sandbox could not start: %v", err)
+	}
+	return nil
+}
+
+func (l *Leg) markBase(ctx context.Context) error {
+	_, err := l.Sandbox().Begin(ctx)
+	return err
+}
+
+// restore brings a new workspace to where the ledger stands.
+func (l *Leg) restore(ctx context.Context) error {
+	names := l.Journal.Saves
+	if len(names) == 0 {
+		return l.destination.CarryOver(ctx)
+	}
+	if err := l.Saves().Verify(names); err != nil {
+		return agent.Cannot("The saved workspace is damaged, so the task cannot go on: %v. Nothing was run. Put that file back, or start a new task.", err)
+	}
+	restored, err := l.Sandbox().Restore(ctx, l.Saves().Paths(names))
+	if err != nil {
+		return agent.Cannot("The saved workspace could not be restored, so nothing was run: %v", err)
+	}
+	l.Sandbox().Lost = slices.DeleteFunc(restored.Lost, func(path string) bool { return snapshot.IsCache(strings.TrimSuffix(path, "/")) })
+	l.destination.Restore(ctx)
+	return nil
+}

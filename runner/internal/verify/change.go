@@ -1,0 +1,66 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const refusalsToRelate = 20
+
+// Change is the agent's work, reviewed by the rules that publishing will apply.
+type Change struct {
+	*snapshot.Changes
+	Files []result.File
+}
+
+// Publishable reports whether no rule refuses it.
+func (c *Change) Publishable() bool { return c.Set != nil && len(c.Refused) == 0 }
+
+// ReadChange measures the agent's sandbox as it is now.
+func (c *Checker) ReadChange(ctx context.Context) (*Change, error) {
+	changes, err := c.Sandbox().Changes(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the agent's change: %w", err)
+	}
+	if changes.Set == nil {
+		return &Change{Changes: changes}, nil
+	}
+	files, refused := changeset.Review(changes.Set, changes.Before, c.Config.Protect)
+	changes.Refused = slices.Concat(changes.Refused, refused, c.ownSecretsIn(changes))
+	return &Change{Changes: changes, Files: files}, nil
+}
+
+// ownSecretsIn finds our keys whatever they look like, which the general patterns cannot.
+func (c *Checker) ownSecretsIn(changes *snapshot.Changes) (refused []result.Refusal) {
+	for _, entry := range changes.Set.Entries {
+		added := func(secret string) bool {
+			return bytes.Contains(entry.Data, []byte(secret)) && !slices.ContainsFunc(changes.Before, func(old changeset.Entry) bool {
+				return old.Path == entry.Path && bytes.Contains(old.Data, []byte(secret))
+			})
+		}
+		if slices.ContainsFunc(c.Secrets, added) {
+			refused = append(refused, result.Refusal{Path: entry.Path, Cause: "it holds a secret of this run", Remedy: "remove it, and replace that key"})
+		}
+	}
+	return refused
+}
+
+// BrokenRules tells the agent what would be refused, or is "".
+func (c *Checker) BrokenRules() string {
+	if len(c.Change.Refused) == 0 {
+		return ""
+	}
+	var list strings.Builder
+	for _, refusal := range c.Change.Refused[:min(refusalsToRelate, len(c.Change.Refused))] {
+		fmt.Fprintf(&list, "- %s: %s\n", refusal.Path, refusal.Cause)
+	}
+	return "As it stands, your whole change will be refused:\n" + list.String() + "Undo or fix that, then finish again. " +
+		"If the task cannot be done without it, leave it and say so: the change is then kept as a patch for a person to apply."
+}

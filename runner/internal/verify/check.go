@@ -1,0 +1,200 @@
+package verify
+
+import (
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg/state"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// Checker measures the agent's change, and checks it in fresh copies.
+type Checker struct {
+	*state.Shared
+	Setup *Setup
+	// Change is nil until it has been measured, and again once that is out of date.
+	Change *Change
+	// checked is the latest check, and checkedChange the digest of its change.
+	checked       *result.Check
+	checkedChange string
+	// CheckedEdits is what the latest check saw inside a person's submodules.
+	CheckedEdits SubmoduleEdits
+}
+
+// TakeBaseline checks the base, once for each command.
+func (c *Checker) TakeBaseline(ctx context.Context) error {
+	if taken := c.Journal.Baseline; c.Config.Accept == "" || c.Setup.Conflicted || taken != nil && taken.Command == c.Config.Accept {
+		return nil
+	}
+	c.Progress.Stage("Baseline: %s", c.Config.Accept)
+	baseline, err := c.check(ctx, &changeset.Set{Base: c.Sandbox().Beginning.Base}, c.borrowed())
+	switch {
+	case err != nil:
+		return err
+	case baseline.SetupFailed:
+		return agent.Cannot("Setup failed on a fresh copy of the base, so nothing could be checked. Set `setup` in %s. It printed:\n%s",
+			config.Path, Tail(baseline.Output))
+	case process.LacksProgram(baseline.ExitCode, baseline.Output):
+		return agent.Cannot("The check `%s` needs a program that is not installed %s, so the agent was not started. "+
+			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", c.Config.Accept, c.Workspace.Traits().Where, config.Path, Tail(baseline.Output))
+	}
+	c.Journal.Note(journal.Note{Baseline: baseline})
+	if len(c.Journal.Messages) > 0 {
+		return nil // the mark must not move past the agent's edits
+	}
+	return os.WriteFile(c.baselineMark(), nil, 0o600)
+}
+
+// BaselineAdvice tells the agent of a check that failed before it began.
+func (c *Checker) BaselineAdvice() string {
+	baseline := c.Journal.Baseline
+	if baseline == nil || baseline.Passed() {
+		return ""
+	}
+	return "\n\nBefore any change the check fails. Its output ends:\n" + Tail(baseline.Output)
+}
+
+// Verify settles the outcome.
+func (c *Checker) Verify(ctx context.Context) (err error) {
+	if c.Change.Set == nil || len(c.Change.Set.Entries) == 0 && c.Result.Ended != result.Clean && !c.Setup.Conflicted {
+		return nil
+	}
+	check, err := c.CheckChange(ctx)
+	if check == nil || err != nil {
+		return err
+	}
+	c.Judge(check)
+	if c.CheckedEdits.Size > 0 {
+		c.Note("The check also saw the uncommitted edits inside this checkout's submodules.")
+	}
+	return nil
+}
+
+// Judge makes check the verdict.
+func (c *Checker) Judge(check *result.Check) {
+	c.Result.Check, c.Result.Outcome = check, result.Fail
+	if check.Passed() {
+		c.Result.Outcome = result.Pass
+	}
+}
+
+// Withhold leaves a check in the result only if it has failed, since publishing works the outcome out again from it.
+func (c *Checker) Withhold() {
+	c.Result.Check, c.Result.Outcome = nil, result.NotChecked
+	if c.checked != nil && !c.checked.Passed() && c.Change != nil && c.checkedChange == c.Change.Digest() {
+		c.Judge(c.checked)
+	}
+}
+
+// CheckChange runs the check once for each change. It returns nil if there is no check, or if the change is refused,
+// since that may have rewritten what judges it.
+func (c *Checker) CheckChange(ctx context.Context) (*result.Check, error) {
+	if c.Config.Accept == "" || !c.Change.Publishable() {
+		return nil, nil
+	}
+	digest := c.Change.Digest()
+	if c.checkedChange == digest {
+		return c.checked, nil
+	}
+	c.Progress.Stage("Check: %s", c.Config.Accept)
+	lent := c.untouched(c.borrowed())
+	check, err := c.check(ctx, c.Change.Set, lent)
+	if err != nil {
+		return nil, err
+	}
+	c.checked, c.checkedChange = check, digest
+	if len(lent) > 0 {
+		c.Note("The check also saw what git ignores in this checkout, such as %s", strings.Join(lent[:min(3, len(lent))], ", "))
+	}
+	return check, nil
+}
+
+// Recheck checks another change than the agent's.
+func (c *Checker) Recheck(ctx context.Context, set *changeset.Set) (*result.Check, error) {
+	return c.check(ctx, set, c.untouched(c.borrowed()))
+}
+
+// CheckTime is what one check may take, with its setup.
+func (c *Checker) CheckTime() time.Duration {
+	return time.Duration(c.Config.Budget.CheckMinutes * float64(time.Minute))
+}
+
+// check runs setup and the acceptance command on the base plus change.
+func (c *Checker) check(ctx context.Context, change *changeset.Set, lent []string) (*result.Check, error) {
+	deadline := time.Now().Add(c.CheckTime())
+	edits, err := EditsIn(ctx, c.Workspace.Person())
+	if err != nil {
+		return nil, err
+	}
+	c.CheckedEdits = edits
+	box, check, err := c.freshCopy(ctx, change, lent, deadline)
+	if err != nil {
+		return nil, err
+	}
+	defer box.Close()
+	check.Command = c.Config.Accept
+	if check.SetupFailed {
+		return check, nil
+	}
+	began := time.Now()
+	ran, err := box.Exec(ctx, process.Command{Script: check.Command, Timeout: max(0, time.Until(deadline))})
+	check.ExitCode, check.TimedOut, check.Output, check.Seconds = ran.ExitCode, ran.TimedOut, c.Redact.Replace(ran.Output), time.Since(began).Seconds()
+	return check, err
+}
+
+// CopyOfChange is a fresh copy of the agent's change, set up as for the check.
+func (c *Checker) CopyOfChange(ctx context.Context, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
+	return c.freshCopy(ctx, c.Change.Set, c.untouched(c.borrowed()), deadline)
+}
+
+// freshCopy sets up the base plus change in a place that the agent never touched. setUp has its tree, and says how setup went.
+func (c *Checker) freshCopy(ctx context.Context, change *changeset.Set, lent []string, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
+	box, err := c.Workspace.Fresh(ctx)
+	if err != nil {
+		return nil, nil, agent.Cannot("The sandbox for the check could not start: %v", err)
+	}
+	defer func() {
+		if err != nil {
+			box.Close()
+		}
+	}()
+	tree, err := box.Checkout(ctx, change)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := copyEdits(ctx, c.Workspace.Person(), box); err != nil {
+		return nil, nil, err
+	}
+	if err := c.lendIgnored(box.Dir, lent); err != nil {
+		return nil, nil, err
+	}
+	c.Network.SetPolicy(c.Setup.WorkPolicy())
+	failed, ran, err := c.Setup.setUp(ctx, box, deadline)
+	if err == nil && failed == "" {
+		err = c.revertSetup(ctx, box)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return box, &result.Check{Tree: tree, SetupFailed: failed != "", ExitCode: ran.ExitCode, TimedOut: ran.TimedOut, Output: c.Redact.Replace(ran.Output)}, nil
+}
+
+// revertSetup keeps the verdict about the tree that is published, even where setup regenerates a tracked file.
+func (c *Checker) revertSetup(ctx context.Context, box *workspace.Sandbox) error {
+	if len(c.Config.Setup) == 0 {
+		return nil
+	}
+	paths, err := box.Revert(ctx)
+	if len(paths) > 0 {
+		c.Note("Setup changed tracked files, such as %s. They were put back before the check.", strings.Join(paths[:min(3, len(paths))], ", "))
+	}
+	return err
+}
