@@ -1,33 +1,34 @@
 package githubtest
 
 import (
-	"bufio"
 	"bytes"
+	"compress/gzip"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
-	"net/textproto"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 )
 
 func (s *Server) routeGit(mux *http.ServeMux) {
 	for _, base := range []string{"/" + fullName, "/" + fullName + ".git"} {
 		mux.HandleFunc("GET "+base+"/info/refs", func(w http.ResponseWriter, r *http.Request) {
-			s.serveGit(w, r, r.URL.Query().Get("service"), "/info/refs")
+			s.serveGit(w, r, r.URL.Query().Get("service"))
 		})
 		for _, service := range []string{"git-upload-pack", "git-receive-pack"} {
 			mux.HandleFunc("POST "+base+"/"+service, func(w http.ResponseWriter, r *http.Request) {
-				s.serveGit(w, r, service, "/"+service)
+				s.serveGit(w, r, service)
 			})
 		}
 	}
 }
 
-func (s *Server) serveGit(w http.ResponseWriter, r *http.Request, service, endpoint string) {
+func (s *Server) serveGit(w http.ResponseWriter, r *http.Request, service string) {
 	_, token, _ := r.BasicAuth()
 	s.mu.Lock()
 	granted, known := s.tokens[token]
@@ -43,63 +44,67 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request, service, endpo
 	case service == "git-receive-pack" && !granted.allow("contents=write"):
 		http.Error(w, "Write access to repository not granted.", http.StatusForbidden)
 	default:
-		if err := s.runBackend(w, r, endpoint, granted); err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-		}
+		s.runService(w, r, service, granted)
 	}
 }
 
-// runBackend speaks CGI to git by itself, because net/http/cgi refuses the
-// chunked bodies in which git sends large pushes.
-func (s *Server) runBackend(w http.ResponseWriter, r *http.Request, endpoint string, granted permissions) error {
-	// A push that has arrived whole lands, even if its sender has gone.
-	cmd := s.gitCommand(context.WithoutCancel(r.Context()),
-		"-c", "core.hooksPath="+filepath.Join(s.GitDir, tokenHooks),
-		"-c", "core.quotePath=false",
-		"-c", "http.receivePack=true",
-		"-c", "receive.fsckObjects=true",
-		"-c", "receive.autoGC=false",
-		"-c", "receive.hideRefs=refs/pull",
-		"-c", "uploadpack.allowReachableSHA1InWant=true",
-		"-c", "uploadpack.allowFilter=true",
-		"http-backend")
-	cmd.Env = append(cmd.Env,
-		"GIT_HTTP_EXPORT_ALL=1",
-		"GIT_PROJECT_ROOT="+filepath.Dir(s.GitDir),
-		"PATH_INFO=/"+filepath.Base(s.GitDir)+endpoint,
-		"REQUEST_METHOD="+r.Method,
-		"QUERY_STRING="+r.URL.RawQuery,
-		"CONTENT_TYPE="+r.Header.Get("Content-Type"),
-		"HTTP_CONTENT_ENCODING="+r.Header.Get("Content-Encoding"),
-		"GIT_PROTOCOL="+r.Header.Get("Git-Protocol"),
-		"WORKFLOWS_PERMISSION="+granted["workflows"],
-	)
-	var stderr bytes.Buffer
-	cmd.Stdin, cmd.Stderr = r.Body, &stderr
-	out, runErr := cmd.Output() // git also exits non-zero after a refusal that the client has to read
-	reply := bufio.NewReader(bytes.NewReader(out))
-	header, err := textproto.NewReader(reply).ReadMIMEHeader()
+// serviceSettings are those in which GitHub differs from git's defaults.
+var serviceSettings = []string{
+	"-c", "core.quotePath=false",
+	"-c", "receive.fsckObjects=true",
+	"-c", "receive.autoGC=false",
+	"-c", "receive.hideRefs=refs/pull",
+	"-c", "uploadpack.allowReachableSHA1InWant=true",
+	"-c", "uploadpack.allowFilter=true",
+}
+
+// runService starts git's service itself, since `git http-backend` would add two processes to each request.
+func (s *Server) runService(w http.ResponseWriter, r *http.Request, service string, granted permissions) {
+	args := slices.Concat(serviceSettings, []string{"-c", "core.hooksPath=" + filepath.Join(s.GitDir, tokenHooks),
+		strings.TrimPrefix(service, "git-"), "--stateless-rpc", "."})
+	protocol, kind := r.Header.Get("Git-Protocol"), "result"
+	var stdout, stderr bytes.Buffer
+	if r.Method != http.MethodPost {
+		args, kind = append(args, "--advertise-refs"), "advertisement"
+		if !strings.Contains(protocol, "version=2") {
+			greeting := "# service=" + service + "\n"
+			fmt.Fprintf(&stdout, "%04x%s0000", len(greeting)+4, greeting)
+		}
+	} else if r.Header.Get("Content-Type") != "application/x-"+service+"-request" {
+		http.Error(w, "Unsupported media type.", http.StatusUnsupportedMediaType)
+		return
+	}
+	body, err := decompressed(r)
 	if err != nil {
-		return fmt.Errorf("git http-backend gave no reply: %v: %s", runErr, &stderr)
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
 	}
-	status := http.StatusOK
-	if line := header.Get("Status"); line != "" {
-		if _, err := fmt.Sscan(line, &status); err != nil {
-			return err
-		}
+	// A push that has arrived whole lands, even if its sender has gone.
+	cmd := s.gitCommand(context.WithoutCancel(r.Context()), args...)
+	cmd.Env = append(cmd.Env, "GIT_PROTOCOL="+protocol, "WORKFLOWS_PERMISSION="+granted["workflows"])
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = body, &stdout, &stderr
+	// Git also exits non-zero after a refusal that the client has to read.
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
 	}
-	body, _ := io.ReadAll(reply) // from memory
-	if endpoint == "/git-receive-pack" {
+	reply := stdout.Bytes()
+	if service == "git-receive-pack" {
 		// The hook's words are in the reply if the client asked for a side band, else on stderr.
-		if refusal := workflowRefusal().Find(append(stderr.Bytes(), body...)); refusal != nil {
-			body = replaceReason(body, refusal)
+		if refusal := workflowRefusal().Find(append(stderr.Bytes(), reply...)); refusal != nil {
+			reply = replaceReason(reply, refusal)
 		}
 	}
-	w.Header().Set("Content-Type", header.Get("Content-Type"))
+	w.Header().Set("Content-Type", "application/x-"+service+"-"+kind)
 	w.Header().Set("Cache-Control", "no-cache")
-	w.WriteHeader(status)
-	_, _ = w.Write(body)
-	return nil
+	_, _ = w.Write(reply)
+}
+
+func decompressed(r *http.Request) (io.Reader, error) {
+	if r.Header.Get("Content-Encoding") == "gzip" {
+		return gzip.NewReader(r.Body)
+	}
+	return r.Body, nil
 }
 
 var workflowRefusal = sync.OnceValue(func() *regexp.Regexp {

@@ -38,7 +38,7 @@ refusals() {
 
 # A ruleset can require signatures on every branch.
 unsigned() {
-	[ "$(git config rules.signatures)" = true ] && [ "${1#refs/heads/}" != "$1" ] || return 0
+	[ "${1#refs/heads/}" != "$1" ] && [ "$(git config rules.signatures)" = true ] || return 0
 	for commit in $(git rev-list "$2" --not --branches); do
 		git cat-file commit "$commit" | grep -q '^gpgsig ' && continue
 		printf 'error: GH013: Repository rule violations found for %s.\n\n- Commits must have verified signatures.\n  Found 1 violation:\n\n  %s\n' "$1" "$commit"
