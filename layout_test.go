@@ -12,10 +12,10 @@ const module = "github.com/surehand-dev/surehand/"
 
 // mayImport lists, for each top-level folder, the prefixes of our other packages that its code may use.
 var mayImport = map[string][]string{
-	"action":    {"workflows", "runner", "ledger"},
-	"bot":       {"workflows", "runner/config", "runner/result", "runner/text", "runner/hosts"},
+	"action":    {"workflows", "runner", "ledger", "internal/githubtest", "internal/modeltest"},
+	"bot":       {"workflows", "runner/config", "runner/result", "runner/text", "runner/hosts", "internal/githubtest"},
 	"workflows": {"runner/config", "runner/result", "runner/changeset", "runner/gitcli", "runner/text", "runner/hosts", "ledger"},
-	"runner":    {"ledger"},
+	"runner":    {"ledger", "internal/modeltest"},
 	"ledger":    {},
 	"internal":  {},
 	"examples":  {},

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 func TestActTakesACommentAndThenAReview(t *testing.T) {

@@ -24,10 +24,10 @@ import (
 	"github.com/moby/moby/client"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
+	"github.com/surehand-dev/surehand/internal/openapitest"
 	"github.com/surehand-dev/surehand/internal/programtest"
-	"github.com/surehand-dev/surehand/runner/modeltest"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
-	"github.com/surehand-dev/surehand/workflows/openapitest"
 )
 
 const (

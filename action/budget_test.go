@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 func TestTasksOnGitHubShareTheDaysTokens(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 // listCommits ends each task. A runner's own commits are not pushed, so this is how they are counted there.

@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/internal/programtest"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
 // rewrite deletes, adds and replaces files, and turns one into a folder.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 // effect is something that a task must do exactly once. Its name is in its call, and in what it leaves behind.

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
 // playLocally runs the task in a checkout, and resumes it until it passes.

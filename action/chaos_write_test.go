@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/internal/programtest"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
 func TestChaosDuringAWriteLeavesNothingToCommit(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
-	"github.com/surehand-dev/surehand/runner/modeltest"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 // followed demands that the latest conversation was given just these playbooks.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 )
 
 func TestALostCheckpointIsNeverAFreshStart(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/workflows"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
 // asApp plays the run that the bot dispatches with this task input.

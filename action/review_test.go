@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
 func replying(thread int64, text string) modeltest.Turn {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
-	"github.com/surehand-dev/surehand/workflows/openapitest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/openapitest"
 )
 
 // doctor also demands that whatever is not fine comes with a fix.

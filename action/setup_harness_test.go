@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/internal/programtest"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
 // The stand-in takes goodKey alone. Every key of these tests has keyMark in it, which no output may show.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/internal/programtest"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
 func TestDemo(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/bot/internal/apptest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 	"github.com/surehand-dev/surehand/workflows"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
 type soakRepository struct {

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/internal/programtest"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
 func TestControlsOnRemoteCallsReachAScriptsConnections(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/runner/internal/model/providertest"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
 type providerScript = func(providertest.Request) providertest.Answer

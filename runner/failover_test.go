@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/runner/internal/model/providertest"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/internal/programtest"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
 func TestRealCodexObeysTheHooks(t *testing.T) {

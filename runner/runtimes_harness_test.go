@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 const realKey = "the-real-key-0123456789"

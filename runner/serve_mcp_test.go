@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/internal/programtest"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
 const stepsOfAKind = 50

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 // samples holds a benchmark's figures by unit.

@@ -13,14 +13,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/openapitest"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
 	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
-	"github.com/surehand-dev/surehand/workflows/openapitest"
 )
 
 const accept = "make test"

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 )
 
 func check(t *testing.T, err error) {

@@ -18,13 +18,13 @@ import (
 	"testing"
 
 	"github.com/surehand-dev/surehand/action/internal/artifact"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/openapitest"
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
-	"github.com/surehand-dev/surehand/workflows/openapitest"
 )
 
 // job is a run job that stores checkpoints, with readers in its own run and in another.

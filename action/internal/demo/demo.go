@@ -13,9 +13,9 @@ import (
 	"regexp"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/gitcli"
-	"github.com/surehand-dev/surehand/runner/modeltest"
 )
 
 var (

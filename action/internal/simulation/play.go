@@ -3,7 +3,7 @@ package simulation
 import (
 	"context"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 )
 
 // Jobs are those of one attempt of a run. Run and Publish are nil if the task was not admitted.

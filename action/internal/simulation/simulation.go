@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/surehand-dev/surehand/internal/githubtest"
 	"github.com/surehand-dev/surehand/workflows"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
 // Maintainer is the login that starts the runs, unless a run names another.

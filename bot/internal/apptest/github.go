@@ -15,9 +15,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/openapitest"
 	"github.com/surehand-dev/surehand/workflows"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
-	"github.com/surehand-dev/surehand/workflows/openapitest"
 )
 
 // The App's id, the login under which it acts, and its webhook's secret.

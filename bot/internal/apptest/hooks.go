@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/bot/internal/apptest"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 )
 
 // miss has GitHub fail to deliver an event.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/bot/internal/store"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/workflows"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
 // admit is the first job of a dispatch's run.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/surehand-dev/surehand/bot/internal/apptest"
 	"github.com/surehand-dev/surehand/bot/internal/store"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/workflows"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
 )
 
 func (w *world) tokens() string {

@@ -21,7 +21,7 @@ import (
 	"github.com/surehand-dev/surehand/bot/internal/settings"
 	"github.com/surehand-dev/surehand/bot/internal/store"
 	"github.com/surehand-dev/surehand/bot/internal/storetest"
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 var oneStep = Request{System: "rules", Tools: []Tool{bashTool}, CacheKey: "t1", Messages: []Message{

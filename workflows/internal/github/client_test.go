@@ -13,7 +13,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 )
 
 func (w *world) git(args ...string) string {

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 )
 
 func TestPostOnceSurvivesALostReply(t *testing.T) {

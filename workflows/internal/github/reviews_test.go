@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
 )
 
 func TestReviewTexts(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/openapitest"
 	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
-	"github.com/surehand-dev/surehand/workflows/openapitest"
 )
 
 func TestMain(m *testing.M) {

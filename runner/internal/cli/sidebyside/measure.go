@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 const (

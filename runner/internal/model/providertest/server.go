@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/modeltest"
+	"github.com/surehand-dev/surehand/internal/modeltest"
 )
 
 // Names lists the providers.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
-	"github.com/surehand-dev/surehand/workflows/openapitest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/openapitest"
 )
 
 // recorder keeps the failures that Check would give a test.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
-	"github.com/surehand-dev/surehand/workflows/openapitest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/openapitest"
 )
 
 func TestEvents(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-github/v66/github"
 
-	"github.com/surehand-dev/surehand/workflows/githubtest"
-	"github.com/surehand-dev/surehand/workflows/openapitest"
+	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/openapitest"
 )
 
 // caller makes plain HTTP requests, below one address and with one token.
