@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/surehand-dev/surehand/runner/commandline"
 )
 
 func textOf(t *testing.T, path string) string {
@@ -73,7 +75,7 @@ func anchorsOf(page string) (anchors []string) {
 }
 
 func TestCommandsInTheDocsHaveTheirFlags(t *testing.T) {
-	commands, checked := newParser(nil).Model.Leaves(true), 0
+	commands, checked := commandline.NewParser(version(), commandsFor("")).Model.Leaves(true), 0
 	for path, text := range manual(t) {
 		for _, line := range captures("(?m)(?:^|`)surehand ([a-z][^`#|\n]*)", text) {
 			for _, command := range commands {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/goccy/go-yaml"
+
+	"github.com/surehand-dev/surehand/runner/commandline"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/reference.md")
@@ -62,8 +64,8 @@ func writeRow(page *strings.Builder, name, meaning string) {
 }
 
 func writeCommands(page *strings.Builder) {
-	app, group := newParser(nil).Model, ""
-	groupCommands(app)
+	app, group := commandline.NewParser(version(), commandsFor("")).Model, ""
+	commandline.GroupCommands(app)
 	for _, command := range app.Leaves(true) {
 		if title := command.ClosestGroup().Title; title != group {
 			group = title

@@ -5,27 +5,16 @@ import (
 	"context"
 	"io"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/control"
-	"github.com/surehand-dev/surehand/runner/internal/cli"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
 	"github.com/surehand-dev/surehand/runner/result"
 )
-
-// Commands returns this package's part of the command line. A program that calls Run must include it,
-// because Run starts that same program again as the hidden command `worker`.
-func Commands() []kong.Option { return cli.Commands() }
-
-// Frequent returns the one of Commands with this name, if its start must be quick, and otherwise nil.
-// A parser that has only that command is quicker to build.
-func Frequent(name string) kong.Option { return cli.Frequent(name) }
 
 // Job is a leg of work on a machine that is thrown away afterwards.
 type Job struct {

@@ -7,16 +7,21 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/setup"
 )
 
-// Commands returns this package's part of the command line. It goes with the runner's: `init` takes its key step from
-// there, and `doctor`, `show` and `hook` what they need of GitHub from here.
-func Commands() []kong.Option {
-	return append([]kong.Option{
-		kong.DynamicCommand("init", "Write the workflow and a config for this repository, and take a model key.", "", &setup.InitCommand{}),
-		Bindings(),
-	}, laptop.Commands()...)
+// Commands returns this package's part of the command line. The version is the binary's, as --version prints it.
+func Commands(version string, takeKey setup.KeyStep) []kong.Option {
+	return append([]kong.Option{setup.Init(version, takeKey)}, laptop.Commands()...)
 }
 
-// Bindings is the part of Commands on which the runner's commands draw.
-func Bindings() kong.Option {
-	return kong.Bind(setup.ExamineGitHub, laptop.ShowRecord, laptop.TendLease)
-}
+type (
+	// KeyRequest is what `init` was told about model keys.
+	KeyRequest = setup.KeyRequest
+	// Moment says what a hook's event means for a leased task.
+	Moment = laptop.Moment
+)
+
+// What `doctor`, `show` and `hook` need of GitHub.
+var (
+	ExamineGitHub = setup.ExamineGitHub
+	ShowRecord    = laptop.ShowRecord
+	TendLease     = laptop.TendLease
+)

@@ -15,7 +15,7 @@ func (j *Job) Error(message string) { j.command("error", defuse(message)) }
 // Notice shows a message, which may be untrusted, on the run's page.
 func (j *Job) Notice(message string) { j.command("notice", defuse(message)) }
 
-// Log returns the writer for untrusted text. It holds nothing back, and changes
+// Log returns the writer for untrusted text. It buffers nothing, and changes
 // only what the runner would obey: "::" at a line's start becomes ": :", and
 // "##[" becomes "## [".
 func (j *Job) Log() io.Writer { return logWriter{j} }

@@ -24,7 +24,7 @@ const (
 	maxZipBytes  = 10 << 30
 	blockBytes   = 8 << 20
 
-	// An upload that was begun and never finished holds its name for the rest
+	// An upload that was begun and never finished keeps its name for the rest
 	// of the run, unlisted, and its storage address cannot be asked for again.
 	// So after a lost reply to CreateArtifact, the artifact is stored as
 	// NAME~2, NAME~3 and so on. List hides that; GitHub's REST API shows it.
@@ -84,7 +84,7 @@ func (u *upload) run(ctx context.Context) error {
 	return u.finalize(ctx, fmt.Sprintf("sha256:%x", hash.Sum(nil)))
 }
 
-// create makes sure that the upload holds a name and a storage address.
+// create makes sure that the upload has a name and a storage address.
 func (u *upload) create(ctx context.Context) error {
 	for spare := 2; spare <= maxSpareNames; spare++ {
 		var reply struct {
@@ -100,7 +100,7 @@ func (u *upload) create(ctx context.Context) error {
 			return err
 		}
 		if u.signedURL != "" {
-			return nil // an earlier try holds the name, and its address still serves
+			return nil // an earlier try has the name, and its address still serves
 		}
 		if finished, err := u.finished(ctx); err != nil {
 			return err

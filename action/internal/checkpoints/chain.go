@@ -76,7 +76,7 @@ func (c *chain) manifest(archive *zip.Reader, number int) (m manifest, err error
 	if err != nil {
 		return m, errors.New("it has no manifest")
 	}
-	// The zip's reader holds a member to the size that it declares.
+	// The zip's reader limits a member to the size that it declares.
 	if info, err := content.Stat(); err != nil || uint64(info.Size()) > maxManifestBytes {
 		return m, fmt.Errorf("its manifest is past the limit of %d MiB", maxManifestBytes>>20)
 	}
@@ -103,7 +103,8 @@ func (c *chain) manifest(archive *zip.Reader, number int) (m manifest, err error
 
 func (c *chain) readWork(archive *zip.Reader, m manifest) (err error) {
 	if m.Result != nil {
-		if c.work.Result, err = result.Decode(m.Result); err != nil {
+		c.work.Result, err = result.Decode(m.Result)
+		if err != nil {
 			return err
 		}
 	}
@@ -133,7 +134,8 @@ func (c *chain) readHistory(archive *zip.Reader, m manifest) error {
 				entries = append(entries, entry)
 			}
 		}
-		if c.entryBytes = maxEntriesBytes - limited.N; limited.N == 0 {
+		c.entryBytes = maxEntriesBytes - limited.N
+		if limited.N == 0 {
 			return fmt.Errorf("the ledger is past the limit of %d MiB", maxEntriesBytes>>20)
 		}
 		return nil

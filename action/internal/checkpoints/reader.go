@@ -95,7 +95,8 @@ func (r Reader) follow(ctx context.Context, c *chain) error {
 			return c.damaged(next.Number, fmt.Sprintf("takes the chain past the limit of %d GiB", maxBytes>>30))
 		}
 		zip := newSpool()
-		if err = r.download(ctx, c.at.RunID, stored, zip, maxBytes-c.downloaded); err == nil {
+		err = r.download(ctx, c.at.RunID, stored, zip, maxBytes-c.downloaded)
+		if err == nil {
 			next, err = c.add(zip, *next)
 		}
 		if zip.close(); err != nil {

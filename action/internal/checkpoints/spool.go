@@ -25,7 +25,8 @@ func newSpool() *spool { return &spool{sum: sha256.New()} }
 
 func (s *spool) Write(data []byte) (n int, err error) {
 	if s.file == nil && len(s.small)+len(data) > memoryBytes {
-		if s.file, err = os.CreateTemp("", "surehand-"); err != nil {
+		s.file, err = os.CreateTemp("", "surehand-")
+		if err != nil {
 			return 0, err
 		}
 		os.Remove(s.file.Name())

@@ -77,7 +77,8 @@ func (w *Writer) askToPause(reason string) {
 func (w *Writer) Finish(ctx context.Context, work *runner.Work, hurry bool) error {
 	report := work.Result
 	path := report.Patch
-	if report.Patch = ""; path != "" && !hurry {
+	report.Patch = ""
+	if path != "" && !hurry {
 		patch := fmt.Sprintf("surehand-%s-patch-%d", w.at.Task, w.at.Attempt)
 		if _, err := w.upload(ctx, patchRetention, patch, []member{{patchFile, copyOf(path)}}); err != nil {
 			report.Notes = append(report.Notes, "The patch could not be kept: "+err.Error())
@@ -116,7 +117,8 @@ func (w *Writer) store(ctx context.Context, m manifest, whole bool, members []me
 	if !whole && w.tip != nil && w.extendsStored() {
 		m.Previous, entries, saves = w.tip, entries[len(w.stored.Entries):], saves[len(w.stored.Saves):]
 	}
-	if m.SetupHosts = w.latest.SetupHosts; w.latest.Result != nil {
+	m.SetupHosts = w.latest.SetupHosts
+	if w.latest.Result != nil {
 		m.Result = w.latest.Result.JSON()
 	}
 	blob, err := blobOf(func(out io.Writer) error {

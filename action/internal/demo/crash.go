@@ -58,11 +58,13 @@ func (c crash) play(ctx context.Context, out io.Writer) error {
 	if exit, ended := errors.AsType[*exec.ExitError](err); !ended || exit.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
 		return fmt.Errorf("the git hook did not kill the task: set TMPDIR to a folder where programs may run. The task printed:\n%s", said)
 	}
-	if said, err = c.run(ctx, c.program, "resume"); err != nil {
+	said, err = c.run(ctx, c.program, "resume")
+	if err != nil {
 		return err
 	}
 	for line := range strings.Lines(said) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "interrupted") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "interrupted") {
 			finding, _, _ := strings.Cut(line, ":") // its proof follows, and git's log shows that below
 			fmt.Fprintf(out, "  resume: %s\n", finding)
 		}

@@ -25,7 +25,8 @@ func (s *Stage) PlayFailed(ctx context.Context, run githubtest.Run, inputs map[s
 		name string
 		job  **Job
 	}{{"admit", &jobs.Admit}, {"run", &jobs.Run}, {"publish", &jobs.Publish}} {
-		if again = again || !(*step.job).Green(); !again {
+		again = again || !(*step.job).Green()
+		if !again {
 			continue
 		}
 		if step.name != "admit" {

@@ -82,7 +82,8 @@ func shortened(r result.Result) []byte {
 	for range 24 {
 		r.Said, r.Changed, r.LeftOut, r.Refused = r.Said[:len(r.Said)/2], half(r.Changed), half(r.LeftOut), half(r.Refused)
 		r.Claims, r.OpenQuestions = half(r.Claims), half(r.OpenQuestions)
-		if encoded = r.JSON(); len(encoded) <= maxResultOutput {
+		encoded = r.JSON()
+		if len(encoded) <= maxResultOutput {
 			return encoded
 		}
 	}

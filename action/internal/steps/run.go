@@ -67,13 +67,15 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	}
 	var from *runner.Checkpoint
 	if order.From != nil {
-		if from, err = s.checkpoints.Restore(ctx, *order.From, filepath.Join(scratch, "saves")); err != nil {
+		from, err = s.checkpoints.Restore(ctx, *order.From, filepath.Join(scratch, "saves"))
+		if err != nil {
 			return nil, fmt.Errorf("the leg in workflow run %d cannot be resumed: %w", order.From.RunID, err)
 		}
 	}
 	var earlier *result.Result
 	if order.Checks != nil {
-		if earlier, err = order.EarlierReport(ctx, s.run); err != nil {
+		earlier, err = order.EarlierReport(ctx, s.run)
+		if err != nil {
 			return nil, err
 		}
 	}

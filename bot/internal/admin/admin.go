@@ -124,7 +124,7 @@ func (h *handler) retry(w http.ResponseWriter, r *http.Request) {
 		h.fail(w, err)
 	default:
 		h.logger.Info("retried from the admin page", "delivery", id)
-		// Only a query, so that it also holds behind a proxy that adds to the path.
+		// Only a query, so that it also works behind a proxy that adds to the path.
 		w.Header().Set("Location", "?repository="+template.URLQueryEscaper(repository(r)))
 		w.WriteHeader(http.StatusSeeOther)
 	}

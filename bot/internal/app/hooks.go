@@ -31,7 +31,8 @@ func (a *App) Attempts(ctx context.Context, since time.Time, limit int) (attempt
 			attempts = append(attempts, Attempt{ID: d.GetID(), GUID: d.GetGUID(), Event: d.GetEvent(), Action: d.GetAction(),
 				At: d.GetDeliveredAt().Time, Redelivery: d.GetRedelivery(), Taken: d.GetStatusCode()/100 == 2})
 		}
-		if options.Cursor = response.Cursor; options.Cursor == "" || len(page) == 0 {
+		options.Cursor = response.Cursor
+		if options.Cursor == "" || len(page) == 0 {
 			break
 		}
 	}

@@ -37,7 +37,8 @@ func (r *Repository) TaskOf(ctx context.Context, id int64) (place workflows.Task
 		return place, false, err
 	}
 	for _, artifact := range list.Artifacts {
-		if place, found = workflows.RecordOfArtifact(artifact.GetName()); found {
+		place, found = workflows.RecordOfArtifact(artifact.GetName())
+		if found {
 			break
 		}
 	}

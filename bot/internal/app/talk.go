@@ -78,7 +78,8 @@ func (r *Repository) Reply(ctx context.Context, to *workflows.Trigger, kind stri
 				return nil
 			}
 		}
-		if options.Page = response.NextPage; options.Page == 0 {
+		options.Page = response.NextPage
+		if options.Page == 0 {
 			break
 		}
 	}

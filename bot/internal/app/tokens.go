@@ -68,8 +68,8 @@ func (t *token) madeAt(ctx context.Context) (time.Time, error) {
 func (a *App) token(s scope, rejected *token) *token {
 	a.minting.Lock()
 	defer a.minting.Unlock()
-	if held, found := a.tokens.Get(s); found && held != rejected {
-		return held
+	if cached, found := a.tokens.Get(s); found && cached != rejected {
+		return cached
 	}
 	fresh := &token{Transport: ghinstallation.NewFromAppsTransport(a.signer(), s.installation)}
 	fresh.InstallationTokenOptions = &github.InstallationTokenOptions{Repositories: []string{s.name}, Permissions: s.purpose.permissions()}
@@ -105,7 +105,8 @@ func (b bearer) send(token *token, request *http.Request) (*http.Response, error
 	for pause := firstTokenPause; ; pause *= 2 {
 		attempt, young := request.Clone(request.Context()), time.Now().Before(known)
 		if request.GetBody != nil {
-			if attempt.Body, err = request.GetBody(); err != nil {
+			attempt.Body, err = request.GetBody()
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -74,7 +74,7 @@ type Repository struct {
 	disabled bool
 }
 
-// New serves until the test ends, and holds the App's traffic to GitHub's OpenAPI description.
+// New serves until the test ends, and checks the App's traffic against GitHub's OpenAPI description.
 func New(t testing.TB) *GitHub {
 	g := NewUnchecked(t)
 	openapitest.Check(t, g.front)

@@ -140,7 +140,8 @@ func (g *GitHub) createToken(w http.ResponseWriter, r *http.Request) {
 		if repository.Installation != token.Installation {
 			continue
 		}
-		if installed = true; len(token.Repositories) == 0 || slices.Contains(token.Repositories, path.Base(repository.Name)) {
+		installed = true
+		if len(token.Repositories) == 0 || slices.Contains(token.Repositories, path.Base(repository.Name)) {
 			token.inner[repository] = repository.TokenFor(Login, inWorkflowWords)
 		}
 	}

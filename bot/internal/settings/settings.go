@@ -125,12 +125,14 @@ func (e *environment) credentials() Credentials {
 	var c Credentials
 	var err error
 	if dir, noHome := Dir(e.getenv); noHome == nil && (id == "" || keyFile == "" || secret == "") {
-		if c, err = Stored(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		c, err = Stored(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			e.problems = append(e.problems, err)
 			return c
 		}
 	}
-	if c.WebhookSecret = cmp.Or(secret, c.WebhookSecret); strings.TrimSpace(c.WebhookSecret) == "" {
+	c.WebhookSecret = cmp.Or(secret, c.WebhookSecret)
+	if strings.TrimSpace(c.WebhookSecret) == "" {
 		e.refuse("SUREHAND_WEBHOOK_SECRET is empty, so anyone could forge a delivery: set it to the App's webhook secret, or run `surehand bot setup`")
 	}
 	if id != "" {
@@ -140,7 +142,8 @@ func (e *environment) credentials() Credentials {
 		e.refuse("SUREHAND_APP_ID must be the number that the App's settings page calls App ID: set it, or run `surehand bot setup`")
 	}
 	if keyFile != "" {
-		if c.PrivateKey, err = readKey(keyFile); err != nil {
+		c.PrivateKey, err = readKey(keyFile)
+		if err != nil {
 			e.refuse("SUREHAND_APP_KEY_FILE: %w", err)
 		}
 	} else if c.PrivateKey == "" {

@@ -38,7 +38,8 @@ func (bounded) RoundTrip(request *http.Request) (*http.Response, error) {
 // convert exchanges the code in GitHub's redirect for the App.
 func (o Options) convert(ctx context.Context, code string) (_ *app, err error) {
 	client := github.NewClient(&http.Client{Transport: bounded{}, Timeout: 30 * time.Second})
-	if client.BaseURL, err = url.Parse(o.APIURL + "/"); err != nil {
+	client.BaseURL, err = url.Parse(o.APIURL + "/")
+	if err != nil {
 		return nil, err
 	}
 	created, _, err := client.Apps.CompleteAppManifest(ctx, code)

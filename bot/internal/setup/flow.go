@@ -63,7 +63,7 @@ func create(ctx context.Context, options Options, keep func(app) error, out io.W
 	go func() { finish(server.Serve(listener)) }()
 	<-ctx.Done()
 
-	// The last page gets a moment to go out. A browser's spare connections would hold a full shutdown up.
+	// The last page gets a moment to go out. A browser's spare connections would delay a full shutdown.
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	_ = server.Shutdown(grace)
@@ -129,7 +129,8 @@ func (f *flow) receive(r *http.Request) (int, page) {
 // obtain does whichever of its two steps is still to do.
 func (f *flow) obtain(ctx context.Context, code string) (err error) {
 	if f.app == nil {
-		if f.app, err = f.options.convert(ctx, code); err != nil {
+		f.app, err = f.options.convert(ctx, code)
+		if err != nil {
 			return err
 		}
 	}

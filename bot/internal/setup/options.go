@@ -36,17 +36,20 @@ type Options struct {
 
 // Checked returns the options in their plain form, with defaults. It refuses what would give an App that cannot work.
 func (o Options) Checked() (_ Options, err error) {
-	if o.ServerURL, err = address("GITHUB_SERVER_URL", cmp.Or(strings.TrimSpace(o.ServerURL), publicServer)); err != nil {
+	o.ServerURL, err = address("GITHUB_SERVER_URL", cmp.Or(strings.TrimSpace(o.ServerURL), publicServer))
+	if err != nil {
 		return o, err
 	}
-	if o.APIURL, err = address("GITHUB_API_URL", cmp.Or(strings.TrimSpace(o.APIURL), publicAPI)); err != nil {
+	o.APIURL, err = address("GITHUB_API_URL", cmp.Or(strings.TrimSpace(o.APIURL), publicAPI))
+	if err != nil {
 		return o, err
 	}
 	// Else one GitHub would create the App, and another would be asked for its key.
 	if (o.ServerURL == publicServer) != (o.APIURL == publicAPI) {
 		return o, errors.New("only one of GITHUB_SERVER_URL and GITHUB_API_URL names your own GitHub; set both, as in https://example.ghe.com and https://api.example.ghe.com")
 	}
-	if o.URL, err = address("--url", o.URL); err != nil {
+	o.URL, err = address("--url", o.URL)
+	if err != nil {
 		return o, err
 	}
 	if o.ServerURL == publicServer && isLocal(o.URL) {

@@ -93,7 +93,8 @@ func (s *Store) writeBatch(ctx context.Context, batch []*arrival) error {
 		var jobs []river.InsertManyParams
 		var repeated []*arrival
 		for _, a := range batch {
-			if a.fresh = added[a.ID] == a.subject; a.fresh {
+			a.fresh = added[a.ID] == a.subject
+			if a.fresh {
 				delete(added, a.ID)
 				jobs = append(jobs, river.InsertManyParams{Args: a.job(), InsertOpts: &river.InsertOpts{Priority: s.shares.priority(a.Installation)}})
 			} else {

@@ -28,7 +28,7 @@ const (
 )
 
 // Claim gives a key of the delivery's repository to one delivery only, as often as that asks. With counts, the claim is
-// held to the caps and uses them up.
+// limited by the caps and uses them up.
 func (s *Store) Claim(ctx context.Context, d Delivery, key string, counts bool, caps Caps) (verdict Verdict, err error) {
 	defer s.takeTurn()()
 	repository, actor, key := strings.ToLower(d.Repository), strings.ToLower(d.Actor), storable(key)
@@ -41,13 +41,16 @@ func (s *Store) Claim(ctx context.Context, d Delivery, key string, counts bool, 
 		var holder string
 		err := tx.QueryRowContext(ctx, `SELECT delivery FROM surehand_claims WHERE repository = $1 AND key = $2`, repository, key).Scan(&holder)
 		if !errors.Is(err, sql.ErrNoRows) {
-			if verdict = Taken; holder == d.ID {
+			verdict = Taken
+			if holder == d.ID {
 				verdict = Granted
 			}
 			return err
 		}
-		if verdict = Granted; counts {
-			if verdict, err = caps.judge(ctx, tx, d.Installation, actor); verdict != Granted {
+		verdict = Granted
+		if counts {
+			verdict, err = caps.judge(ctx, tx, d.Installation, actor)
+			if verdict != Granted {
 				return err
 			}
 		}

@@ -19,7 +19,8 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	} {
 		for more := true; more; {
 			var err error
-			if more, err = changed(s.db.ExecContext(ctx, statement, before.UnixMilli())); err != nil {
+			more, err = changed(s.db.ExecContext(ctx, statement, before.UnixMilli()))
+			if err != nil {
 				return err
 			}
 		}

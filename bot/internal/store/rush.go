@@ -28,7 +28,8 @@ func (r *rush) note(arrivals int) {
 	if time.Since(r.since) > rushWindow {
 		r.since, r.arrivals = time.Now(), 0
 	}
-	if r.arrivals += arrivals; r.arrivals > rushArrivals {
+	r.arrivals += arrivals
+	if r.arrivals > rushArrivals {
 		r.ends.Store(new(time.Now().Add(2 * rushWindow)))
 	}
 }
@@ -38,7 +39,7 @@ func (r *rush) isOn() bool {
 	return ends != nil && time.Now().Before(*ends)
 }
 
-// giveWay is River middleware. It holds a job for at most rushPace for each other worker.
+// giveWay is River middleware. It delays a job for at most rushPace for each other worker.
 func (r *rush) giveWay(ctx context.Context, _ *rivertype.JobRow, work func(context.Context) error) error {
 	if r.isOn() {
 		r.turn <- struct{}{}

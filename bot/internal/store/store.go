@@ -81,7 +81,8 @@ func (s *Store) openSQLite(path string) (err error) {
 	s.file = path
 	source := url.URL{Scheme: "file", Path: path,
 		RawQuery: "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"}
-	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
+	s.db, err = sql.Open("sqlite", source.String())
+	if err != nil {
 		return err
 	}
 	// SQLite has one writer, and waiting for a connection is quicker than its sleeps when busy.
@@ -103,7 +104,8 @@ func (s *Store) openPostgres(ctx context.Context, address string) error {
 	s.db.SetMaxOpenConns(postgresConnections)
 	s.db.SetMaxIdleConns(postgresConnections)
 	config.MinConns, config.MaxConns = 0, 1
-	if s.listeners, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+	s.listeners, err = pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
 		return err
 	}
 	s.driver = riverdatabasesql.NewWithPgxListener(s.db, s.listeners)

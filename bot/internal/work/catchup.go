@@ -82,7 +82,8 @@ func (b *Bot) catchUp(ctx context.Context) error {
 		} else if _, limited := app.LimitEnd(err); limited {
 			return err
 		} else if err != nil {
-			if failures = append(failures, fmt.Errorf("delivery %s: %w", attempt.GUID, err)); len(failures) == maxFailedAsks {
+			failures = append(failures, fmt.Errorf("delivery %s: %w", attempt.GUID, err))
+			if len(failures) == maxFailedAsks {
 				break
 			}
 			continue
@@ -108,7 +109,8 @@ func missed(attempts []app.Attempt) (due []app.Attempt) {
 			h = &history{last: attempt.At}
 			histories[attempt.GUID] = h
 		}
-		if h.taken = h.taken || attempt.Taken; attempt.Redelivery {
+		h.taken = h.taken || attempt.Taken
+		if attempt.Redelivery {
 			h.redeliveries++
 		}
 	}

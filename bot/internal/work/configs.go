@@ -31,7 +31,8 @@ func (t *task) config(ctx context.Context) (found repositoryConfig, err error) {
 		return known, nil
 	}
 	stale := time.Now().Add(configLife)
-	if found.branch, err = t.github.DefaultBranch(ctx); err != nil {
+	found.branch, err = t.github.DefaultBranch(ctx)
+	if err != nil {
 		return found, err
 	}
 	data, err := t.github.File(ctx, "", config.Path)

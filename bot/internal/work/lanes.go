@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// laneWidth is how many of a replica's workers one installation can hold. GitHub allows 100 requests at once.
+	// laneWidth is how many of a replica's workers one installation can occupy. GitHub allows 100 requests at once.
 	laneWidth = 8
 	// Jobs that find their lane full come back laneSpacing apart, so that a backlog does not churn through the queue.
 	laneSpacing = 20 * time.Millisecond

@@ -1,10 +1,27 @@
 // Package cli holds the commands that work in a local checkout.
 package cli
 
-import "github.com/alecthomas/kong"
+import (
+	"context"
+	"io"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/local/laptop"
+)
+
+// Origin is what the commands need of the place where the repository is kept.
+type Origin struct {
+	// Examine takes the address of the remote, and a way to tell whether key variables serve a config's models.
+	Examine func(ctx context.Context, remote string, serve func(settings config.Config, variables []string) error) []Finding
+	// Show prints a task whose record is there.
+	Show      func(ctx context.Context, stdout io.Writer, prefix string) (found bool, err error)
+	TendLease laptop.Relay
+}
 
 // Commands lists them for the parser.
-func Commands() []kong.Option {
+func Commands(origin Origin) []kong.Option {
 	return []kong.Option{
 		runEntry,
 		kong.DynamicCommand("ask", "Answer a question about this checkout, with citations. Changes nothing.", "", &askCommand{}),
@@ -12,7 +29,7 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("resume", "Carry on with a task that paused, died or waited.", "", &resumeCommand{}),
 		kong.DynamicCommand("status", "List this checkout's tasks.", "", &statusCommand{}),
 		kong.DynamicCommand("blocked", "List what waits for you, in all checkouts.", "", &blockedCommand{}),
-		kong.DynamicCommand("show", "Show a task's legs, calls and report, or one call in full.", "", &showCommand{}),
+		kong.DynamicCommand("show", "Show a task's legs, calls and report, or one call in full.", "", &showCommand{origin: origin}),
 		kong.DynamicCommand("approve", "Allow a waiting call, once.", "", &approveCommand{}),
 		kong.DynamicCommand("deny", "Refuse a waiting call.", "", &denyCommand{}),
 		kong.DynamicCommand("resolve", "Say what became of a call whose outcome is unknown.", "", &resolveCommand{}),
@@ -24,7 +41,7 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("policy", "Check the config, and say in plain words what it allows.", "", &policyCommand{}),
 		kong.DynamicCommand("adapter", "Put Claude Code, Codex or Copilot under this checkout's controls.", "", &adapterCommand{}),
 		kong.DynamicCommand("instructions", "Print the standing instruction that an adapter adds.", "", &instructionsCommand{}),
-		hookEntry,
+		hookEntry(origin),
 		kong.DynamicCommand("replay", "Judge the calls that hooks recorded by the present controls. Runs nothing.", "", &replayCommand{}),
 		kong.DynamicCommand("serve", "Take tasks from programs, over HTTP and MCP.", "", &serveCommand{}),
 		kong.DynamicCommand("mcp", "Take tasks from an MCP client on standard input and output.", "", &mcpCommand{}),
@@ -33,22 +50,24 @@ func Commands() []kong.Option {
 		kong.DynamicCommand("plugins", "Audit a Claude Code plugin, without running any of it.", "", &pluginsCommand{}),
 		kong.DynamicCommand("lessons", "Keep the repository's if-then rules for plans.", "", &lessonsCommand{}),
 		kong.DynamicCommand("keys", "Show which model keys are set, and where to get the rest.", "", &keysCommand{}),
-		kong.DynamicCommand("doctor", "Check this machine and the repository on GitHub, and say what to fix.", "", &doctorCommand{}),
+		kong.DynamicCommand("doctor", "Check this machine and the repository on GitHub, and say what to fix.", "", &doctorCommand{origin: origin}),
 		kong.DynamicCommand("checks", "List the checks on batons and other stored prose.", "", &checksCommand{}),
 		workerEntry,
 		runtimeHookEntry,
-		kong.Bind(keyStep), // for `init`
 	}
 }
 
 var (
 	runEntry         = kong.DynamicCommand("run", "Work on a task in this checkout.", "", &runCommand{})
 	runtimeHookEntry = kong.DynamicCommand("guest-hook", "Pass another runtime's hook to the supervisor.", "", &runtimeHookCommand{}, `hidden:""`)
-	hookEntry        = kong.DynamicCommand("hook", "Apply the controls to another agent's event, read from standard input.", "", &hookCommand{})
 	workerEntry      = kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`)
 )
 
+func hookEntry(origin Origin) kong.Option {
+	return kong.DynamicCommand("hook", "Apply the controls to another agent's event, read from standard input.", "", &hookCommand{origin: origin})
+}
+
 // Frequent returns the command of this name, if it is one whose start must be quick. Otherwise it is nil.
-func Frequent(name string) kong.Option {
-	return map[string]kong.Option{"run": runEntry, "hook": hookEntry, "worker": workerEntry, "guest-hook": runtimeHookEntry}[name]
+func Frequent(name string, origin Origin) kong.Option {
+	return map[string]kong.Option{"run": runEntry, "hook": hookEntry(origin), "worker": workerEntry, "guest-hook": runtimeHookEntry}[name]
 }

@@ -16,14 +16,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
-// finding and gitHubDoctor are declared alike in the package workflows, which hands its half to the parser.
-// They are aliases so that neither package has to import the other, or export a name.
-type (
-	finding = struct{ Check, State, Text, Fix string }
-	// gitHubDoctor takes the address of the remote origin, and a way to tell whether key variables serve a list of models.
-	gitHubDoctor = func(ctx context.Context, origin string, serve func(settings config.Config, variables []string) error) []finding
-)
-
 // The states of a finding.
 const (
 	fine      = "ok"
@@ -32,9 +24,15 @@ const (
 	unchecked = "not checked"
 )
 
-type doctorCommand struct{ workspaceFlag }
+// Finding is a line of `doctor`.
+type Finding struct{ Check, State, Text, Fix string }
 
-func (c *doctorCommand) Run(ctx context.Context, stdout io.Writer, onGitHub gitHubDoctor) error {
+type doctorCommand struct {
+	workspaceFlag
+	origin Origin
+}
+
+func (c *doctorCommand) Run(ctx context.Context, stdout io.Writer) error {
 	file, keysErr := keys.Read()
 	checkout, gitFindings := examineGit(ctx, c.Workspace)
 	settings, configErr := settingsAnywhere(config.Config{}, checkout)
@@ -43,7 +41,7 @@ func (c *doctorCommand) Run(ctx context.Context, stdout io.Writer, onGitHub gitH
 	case keysErr != nil:
 		findings = append(findings, findingOf("keys", failed, keysErr))
 	case configErr != nil:
-		findings = append(findings, finding{"keys", unchecked, "The config says where each key may be sent.", "Correct the config first."})
+		findings = append(findings, Finding{"keys", unchecked, "The config says where each key may be sent.", "Correct the config first."})
 	default:
 		findings = append(findings, examineKeys(ctx, file, settings)...)
 	}
@@ -55,7 +53,7 @@ func (c *doctorCommand) Run(ctx context.Context, stdout io.Writer, onGitHub gitH
 	if checkout != "" {
 		origin, _ = askGit(ctx, checkout, "remote", "get-url", "origin") // without one, GitHub's half says so
 	}
-	findings = append(findings, onGitHub(ctx, origin, keysServe)...)
+	findings = append(findings, c.origin.Examine(ctx, origin, keysServe)...)
 
 	printFindings(stdout, findings, file.Redact)
 	count := map[string]int{}
@@ -81,17 +79,17 @@ func keysServe(settings config.Config, variables []string) error {
 }
 
 // findingOf splits an error of the form "cause; fix" or "cause: fix".
-func findingOf(check, state string, err error) finding {
+func findingOf(check, state string, err error) Finding {
 	text := err.Error()
 	for _, mark := range []string{"; ", ": "} {
 		if at := strings.LastIndex(text, mark); at > 0 && at+2 < len(text) {
-			return finding{check, state, text[:at] + ".", strings.ToUpper(text[at+2:at+3]) + text[at+3:]}
+			return Finding{check, state, text[:at] + ".", strings.ToUpper(text[at+2:at+3]) + text[at+3:]}
 		}
 	}
-	return finding{check, state, text, "Correct that, and run `surehand doctor` again."}
+	return Finding{check, state, text, "Correct that, and run `surehand doctor` again."}
 }
 
-func printFindings(stdout io.Writer, findings []finding, redact func(string) string) {
+func printFindings(stdout io.Writer, findings []Finding, redact func(string) string) {
 	for _, f := range findings {
 		fmt.Fprintf(stdout, "%-12s %-14s %s\n", f.State, f.Check, text.OneLine(redact(f.Text), 600))
 		if f.Fix != "" {

@@ -12,13 +12,13 @@ import (
 )
 
 // examineServers connects to each MCP server as a task would, and calls no tool.
-func examineServers(ctx context.Context, settings config.Config) (findings []finding) {
+func examineServers(ctx context.Context, settings config.Config) (findings []Finding) {
 	if len(settings.MCPServers) == 0 {
 		return nil
 	}
 	declared, err := httptool.Declared(settings, os.Getenv)
 	if err != nil {
-		return []finding{{"mcp", unchecked, "A secret that the config names is not usable.", "See to the config first."}}
+		return []Finding{{"mcp", unchecked, "A secret that the config names is not usable.", "See to the config first."}}
 	}
 	defer declared.Close()
 	for _, server := range settings.MCPServers {
@@ -31,9 +31,9 @@ func examineServers(ctx context.Context, settings config.Config) (findings []fin
 	return findings
 }
 
-func describeServer(name string, tools []mcptool.Tool) []finding {
+func describeServer(name string, tools []mcptool.Tool) []Finding {
 	if len(tools) == 0 {
-		return []finding{{"mcp", warning, "The server " + name + " answers, but gives the agent no tool.", "List some under `tools`, or remove the server."}}
+		return []Finding{{"mcp", warning, "The server " + name + " answers, but gives the agent no tool.", "List some under `tools`, or remove the server."}}
 	}
 	byRole := map[mcptool.Role][]string{}
 	var hinted []string
@@ -42,7 +42,7 @@ func describeServer(name string, tools []mcptool.Tool) []finding {
 			hinted = append(hinted, tool.Served) // read_only takes the server's spelling
 		}
 	}
-	findings := []finding{{"mcp", fine, "The server " + name + " answers.", ""}}
+	findings := []Finding{{"mcp", fine, "The server " + name + " answers.", ""}}
 	for role, title := range []string{mcptool.Effect: "Remote effects", mcptool.Read: "Reads", mcptool.Recall: "Recall", mcptool.Retain: "Retain"} {
 		findings = append(findings, listing(title, byRole[mcptool.Role(role)])...)
 	}
@@ -50,9 +50,9 @@ func describeServer(name string, tools []mcptool.Tool) []finding {
 }
 
 // listing goes on from the finding above it, in lines too short to be cut. They have no state, and so are not counted.
-func listing(title string, names []string) (lines []finding) {
+func listing(title string, names []string) (lines []Finding) {
 	for some := range slices.Chunk(names, 4) {
-		lines = append(lines, finding{Text: strings.Join(some, ", ") + ","})
+		lines = append(lines, Finding{Text: strings.Join(some, ", ") + ","})
 	}
 	if last := len(lines) - 1; last >= 0 {
 		lines[0].Text = title + ": " + lines[0].Text

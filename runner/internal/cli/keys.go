@@ -66,10 +66,10 @@ func (c *keysCommand) Run(ctx context.Context, stdout io.Writer) error {
 		}
 		findings := checkKeys(ctx, file, settings.Models)
 		if len(findings) == 0 {
-			findings = []finding{{"keys", failed, "No key is set.", addKeyAdvice}}
+			findings = []Finding{{"keys", failed, "No key is set.", addKeyAdvice}}
 		}
 		printFindings(stdout, findings, file.Redact)
-		if slices.ContainsFunc(findings, func(f finding) bool { return f.State != fine }) {
+		if slices.ContainsFunc(findings, func(f Finding) bool { return f.State != fine }) {
 			return errReported
 		}
 	default:
@@ -116,19 +116,19 @@ func keyOrigin(file keys.File, variable string) string {
 }
 
 // checkKeys gives one finding for each key that is set.
-func checkKeys(ctx context.Context, file keys.File, listed []config.Model) []finding {
+func checkKeys(ctx context.Context, file keys.File, listed []config.Model) []Finding {
 	env := file.Env()
 	credentials := env.Credentials()
-	findings := make([]finding, len(credentials))
+	findings := make([]Finding, len(credentials))
 	var checks sync.WaitGroup
 	for i, credential := range credentials {
 		checks.Go(func() {
 			name := credential.Variable
 			switch err := model.CheckKey(ctx, credential, listed, env); {
 			case err == nil:
-				findings[i] = finding{"keys", fine, name + " is accepted. That does not show that the account has credit.", ""}
+				findings[i] = Finding{"keys", fine, name + " is accepted. That does not show that the account has credit.", ""}
 			case errors.Is(err, model.ErrKeyUnchecked):
-				findings[i] = finding{"keys", unchecked, name + ": " + err.Error() + ".",
+				findings[i] = Finding{"keys", unchecked, name + ": " + err.Error() + ".",
 					"Check the network and the address, or send a real request with `surehand init --try`."}
 			default:
 				source, _ := model.KeySourceNamed(credential.Provider)
@@ -136,7 +136,7 @@ func checkKeys(ctx context.Context, file keys.File, listed []config.Model) []fin
 				if keys.InEnvironment(name) {
 					remedy = "export it as " + name
 				}
-				findings[i] = finding{"keys", failed, name + ": " + err.Error() + ".",
+				findings[i] = Finding{"keys", failed, name + ": " + err.Error() + ".",
 					fmt.Sprintf("Get a working key from %s, and %s.", cmp.Or(source.Page, "whoever runs the server"), remedy)}
 			}
 		})

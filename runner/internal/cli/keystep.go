@@ -22,14 +22,14 @@ const (
 	trialLimit  = 2 * time.Minute
 )
 
-// keyRequest is what `init` was told. The package workflows declares the same alias, and gets keyStep from the parser.
-type keyRequest = struct {
+// KeyRequest is what `init` was told.
+type KeyRequest struct {
 	Checkout, Key, Model string
 	Try                  bool
 }
 
-// keyStep takes a key, tries a model if it is told to, and keeps both. With no terminal and no flag, it does nothing.
-func keyStep(ctx context.Context, stdout io.Writer, request keyRequest) error {
+// TakeKey takes a key, tries a model if it is told to, and keeps both. With no terminal and no flag, it does nothing.
+func TakeKey(ctx context.Context, stdout io.Writer, request KeyRequest) error {
 	unasked := request.Key == "" && !request.Try
 	if unasked && !atTerminal() {
 		return nil
@@ -58,7 +58,7 @@ func keyStep(ctx context.Context, stdout io.Writer, request keyRequest) error {
 	return takeKey(ctx, stdout, request, file)
 }
 
-func takeKey(ctx context.Context, stdout io.Writer, request keyRequest, file keys.File) error {
+func takeKey(ctx context.Context, stdout io.Writer, request KeyRequest, file keys.File) error {
 	source, found := model.KeySourceNamed(request.Key)
 	if !found {
 		// What was typed is not repeated, since it may be the key itself.

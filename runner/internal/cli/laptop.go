@@ -56,13 +56,15 @@ func (instructionsCommand) Run(stdout io.Writer) error {
 type hookCommand struct {
 	Runtime string `arg:"" help:"claude-code, codex or copilot."`
 	Event   string `arg:"" help:"prompt, before-tool, after-tool or stop."`
+
+	origin Origin
 }
 
-func (c *hookCommand) Run(ctx context.Context, stdout io.Writer, relay laptop.Relay) error {
+func (c *hookCommand) Run(ctx context.Context, stdout io.Writer) error {
 	debug.SetGCPercent(400) // most hooks then end before their first collection
 	harness, err := laptop.Named(c.Runtime)
 	if err == nil {
-		err = harness.Hook(ctx, c.Event, hookedProject, relay, os.Stdin, stdout)
+		err = harness.Hook(ctx, c.Event, hookedProject, c.origin.TendLease, os.Stdin, stdout)
 	}
 	if err != nil {
 		return launch.BadSettings(err) // its exit code, 2, is the one at which a harness blocks

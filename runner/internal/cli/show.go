@@ -19,16 +19,15 @@ import (
 
 type showCommand struct {
 	ID string `arg:"" help:"The start of a task's id, or a call's id."`
+
+	origin Origin
 }
 
-// showRecord prints a task whose record is on origin. It is an alias of what workflows binds, which this may not import.
-type showRecord = func(ctx context.Context, stdout io.Writer, prefix string) (found bool, err error)
-
-func (c *showCommand) Run(ctx context.Context, stdout io.Writer, onOrigin showRecord) error {
+func (c *showCommand) Run(ctx context.Context, stdout io.Writer) error {
 	return withShelf(func(s *shelf) error {
 		t, effectID, err := s.find(c.ID)
 		if errors.Is(err, errNoTask) {
-			if found, unread := onOrigin(ctx, stdout, c.ID); found {
+			if found, unread := c.origin.Show(ctx, stdout, c.ID); found {
 				return unread
 			} else if unread != nil {
 				return fmt.Errorf("%w. The tasks on origin could not be read: %w", err, unread)

@@ -68,7 +68,8 @@ func Admit(ctx context.Context, run repo.Run, request Request) (*Order, error) {
 	}
 	a := &admission{repo: r, access: &access{Repo: r}, briefing: briefing{r}, budget: budget{r}, handoff: handoff{r}, wish: wish{request: request, runID: run.ID}}
 	if request.Task == "" && event.Takes(request.EventName) {
-		if a.event, err = event.Parse(request.EventName, request.Event); a.event == nil {
+		a.event, err = event.Parse(request.EventName, request.Event)
+		if a.event == nil {
 			return nil, cmp.Or[error](err, notForUs)
 		}
 		return a.admitEvent(ctx)
@@ -82,7 +83,8 @@ func Admit(ctx context.Context, run repo.Run, request Request) (*Order, error) {
 	} else if reference != nil {
 		return a.admitRelayed(ctx, *reference)
 	}
-	if text, a.ask.Preset, err = command.CutPreset(text); err != nil {
+	text, a.ask.Preset, err = command.CutPreset(text)
+	if err != nil {
 		return nil, err
 	} else if text == "" {
 		return nil, errOnlyPreset

@@ -42,7 +42,8 @@ func (a *admission) status(ctx context.Context, task *record.Record) error {
 	if running {
 		standing = "working"
 	} else if task.Leg().Ended == "" && !task.Stopped() {
-		if standing = "its run ended without a report"; task.Leg().Lease != nil {
+		standing = "its run ended without a report"
+		if task.Leg().Lease != nil {
 			standing = "its lease ran out"
 		}
 	}
@@ -65,7 +66,7 @@ func (a *admission) stop(ctx context.Context, task *record.Record) error {
 	}
 	leg := task.Leg()
 	if running && leg.Lease != nil {
-		return task.EndLease() // there is no run to cancel, and this says who holds the task
+		return task.EndLease() // there is no run to cancel, and this says who has the lease
 	}
 	pending := a.halt(task, running)
 	if err := task.Save(ctx, a.repo.Git, fmt.Sprintf("Stop leg %d", leg.Number)); err != nil {

@@ -117,7 +117,7 @@ func (r briefing) whyNoFailure(ctx context.Context, commit string) error {
 	}
 	advice := `If the pull request shows "Approve workflows to run", select that first. If what failed is a commit status, which has no log, say what to fix`
 	switch {
-	case ci.Held:
+	case ci.AwaitsApproval:
 		advice = `Its CI is held for approval: select "Approve workflows to run" on the pull request, and ask again once a check has failed`
 	case ci.UnderWay:
 		advice = "Its CI is still under way: ask again once a check has failed"

@@ -40,7 +40,7 @@ func (r budget) reserve(ctx context.Context, task *record.Record) (ceiling ledge
 	subject := fmt.Sprintf("Hold a share for leg %d of %s", task.Leg().Number, task.ID)
 	err = record.ChangeSpending(ctx, r.Git, subject, func(s *record.Spending) error {
 		err := r.countReruns(ctx, s, task)
-		ceiling = s.Hold(task)
+		ceiling = s.Reserve(task)
 		return err
 	})
 	return ceiling, err
@@ -53,13 +53,13 @@ func (r budget) ceiling(ctx context.Context, task *record.Record, rerun bool) (l
 		return ledger.Spend{}, err
 	}
 	if !rerun {
-		return spending.Hold(task), nil
+		return spending.Reserve(task), nil
 	}
 	if !spending.Knows(task) {
 		return ledger.Spend{}, fmt.Errorf("the run is too old to have a share of today's budget, and a re-run cannot take one; %s", task.HowToResume())
 	}
 	err = r.countReruns(ctx, spending, task)
-	return spending.Hold(task), err
+	return spending.Reserve(task), err
 }
 
 func (r budget) countReruns(ctx context.Context, spending *record.Spending, task *record.Record) error {

@@ -39,7 +39,8 @@ func (a *admission) admitEvent(ctx context.Context) (order *Order, err error) {
 		return nil, err
 	}
 	texts, err := a.requestsIn(ctx, settings.GitHub.Trigger)
-	if err = cmp.Or(broken, err); err == nil && a.edited() {
+	err = cmp.Or(broken, err)
+	if err == nil && a.edited() {
 		err = a.refuseEdit(ctx)
 	} else if err == nil && len(texts) == 0 {
 		return nil, notForUs
@@ -64,7 +65,8 @@ func (a *admission) requestsIn(ctx context.Context, trigger string) (texts []str
 		return []string{labelWords}, nil
 	}
 	if text, found := command.Find(e.Body, trigger); found {
-		if texts = []string{text}; e.Kind == event.LineComment {
+		texts = []string{text}
+		if e.Kind == event.LineComment {
 			a.ask.LineComments = []int64{e.ID}
 		}
 	}
@@ -75,7 +77,8 @@ func (a *admission) requestsIn(ctx context.Context, trigger string) (texts []str
 	for _, remark := range remarks {
 		own := remark.Path == "" && e.Kind == event.Review || remark.Path != "" && e.Kind == event.LineComment && remark.ID == e.ID
 		if text, found := command.Find(remark.Body, trigger); found && !own && !remark.Edited && remark.Author == e.Actor {
-			if texts = append(texts, text); remark.Path != "" {
+			texts = append(texts, text)
+			if remark.Path != "" {
 				a.ask.LineComments = append(a.ask.LineComments, remark.ID)
 			}
 		}
@@ -107,18 +110,21 @@ func (a *admission) admitWriter(ctx context.Context, role string, texts []string
 		return nil, errors.New("that command works on a pull request; give it there")
 	}
 	if e.Pull && a.ask.Verb != command.Help {
-		if a.pull, err = a.repo.API.Pull(ctx, e.Number); err != nil {
+		a.pull, err = a.repo.API.Pull(ctx, e.Number)
+		if err != nil {
 			return nil, err
 		}
 		if a.pull.Fork {
 			return nil, errors.New("this pull request comes from a fork. Surehand cannot push there, and does not run a fork's code beside " +
 				"this repository's keys. Push its commits to a branch of this repository, and open a pull request from that")
 		}
-		if a.ask.Commit = a.pull.HeadSHA; a.pull.Closed && a.wantsWork() {
+		a.ask.Commit = a.pull.HeadSHA
+		if a.pull.Closed && a.wantsWork() {
 			return nil, errors.New("this pull request is closed; reopen it, or ask on an issue")
 		}
 	}
-	if order, err = a.carryOut(ctx); order != nil && a.ask.Words == "" && len(strings.Fields(a.command.More)) > maxCourtesyWords {
+	order, err = a.carryOut(ctx)
+	if order != nil && a.ask.Words == "" && len(strings.Fields(a.command.More)) > maxCourtesyWords {
 		_ = a.reply(ctx, "answer", "Only the command was taken. If the rest is for the agent, write it as a comment of its own.") // the leg matters more
 	}
 	return order, err

@@ -27,7 +27,7 @@ func (a *admission) findTask(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// A question is a task of its own, so that it never waits for another, or holds one up.
+	// A question is a task of its own, so that it never waits for another, or delays one.
 	if id := a.repo.Run.TaskID("question " + a.ask.Key); a.ask.Verb == command.Ask || !refs.Get(record.Ref(id)).IsZero() {
 		return id, nil
 	}

@@ -16,14 +16,14 @@ import (
 // handoff passes a task from one leg to the next.
 type handoff struct{ *repo.Repo }
 
-// A holder that has folded its leg is given about four minutes to end.
+// A holder that has entered its leg in the record is given about four minutes to end.
 const (
 	holderPolls = 30
 	firstPoll   = 250 * time.Millisecond
 	lastPoll    = 10 * time.Second
 )
 
-// awaitEnd returns once GitHub says that the holder's run has ended. It waits only for one that has folded its leg,
+// awaitEnd returns once GitHub says that the holder's run has ended. It waits only for one whose leg has ended,
 // since publish dispatches the next run before its own is over.
 func (r handoff) awaitEnd(ctx context.Context, task *record.Record) (github.RunState, error) {
 	holder := task.Leg()

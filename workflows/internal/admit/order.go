@@ -47,29 +47,29 @@ type Order struct {
 }
 
 // LoadOrder reads a task's order from its record. It needs only a token that can read, and refuses a task that
-// another run holds. A re-run that skipped admit gets the next leg, if there is nothing to decide.
+// another run owns. A re-run that skipped admit gets the next leg, if there is nothing to decide.
 func LoadOrder(ctx context.Context, run repo.Run, task string) (*Order, error) {
 	r, err := repo.Connect(run)
 	if err != nil {
 		return nil, err
 	}
-	held, err := r.OwnTask(ctx, task)
-	rerun := err == nil && run.Attempt > held.Leg().Attempt
+	stored, err := r.OwnTask(ctx, task)
+	rerun := err == nil && run.Attempt > stored.Leg().Attempt
 	if rerun {
-		err = handoff{r}.rerun(ctx, held)
+		err = handoff{r}.rerun(ctx, stored)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if leg := held.Leg(); leg.Denied && leg.From == 0 {
+	if leg := stored.Leg(); leg.Denied && leg.From == 0 {
 		return nil, errDenied // without its checkpoint, the runner would make another plan
 	}
-	ceiling, err := budget{r}.ceiling(ctx, held, rerun)
+	ceiling, err := budget{r}.ceiling(ctx, stored, rerun)
 	if err != nil {
 		return nil, err
 	}
-	order := orderFor(held, ceiling)
-	fitToJob(ctx, r, held, order)
+	order := orderFor(stored, ceiling)
+	fitToJob(ctx, r, stored, order)
 	return order, nil
 }
 

@@ -76,7 +76,8 @@ func (a *admission) settle(ctx context.Context, task *record.Record, ended githu
 func (a *admission) brief(ctx context.Context, task *record.Record, next *record.Leg, due *record.Ask) (err error) {
 	switch m := task.Legs.Merging(); {
 	case due != nil && due.Verb != command.Resume:
-		if err = a.demandOpen(ctx, task, due); err == nil {
+		err = a.demandOpen(ctx, task, due)
+		if err == nil {
 			err = a.briefing.takeUp(ctx, task, next, *due)
 		}
 	case m != nil && !task.Leg().Delivered && next.Base != m.Draft:

@@ -42,8 +42,10 @@ func (w *wish) edited() bool {
 
 // refuseEdit says why nothing happens, unless the comment workflow has taken the words as they were.
 func (a *admission) refuseEdit(ctx context.Context) (err error) {
-	if a.ask.Key = a.event.Key(); a.event.Pull {
-		if a.pull, err = a.repo.API.Pull(ctx, a.event.Number); err != nil {
+	a.ask.Key = a.event.Key()
+	if a.event.Pull {
+		a.pull, err = a.repo.API.Pull(ctx, a.event.Number)
+		if err != nil {
 			return err
 		}
 	}

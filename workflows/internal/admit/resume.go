@@ -17,7 +17,7 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 		return nil
 	}
 	if task.Legs.Knows(run.ID) {
-		if err := task.HeldBy(run.ID); err != nil {
+		if err := task.OwnedBy(run.ID); err != nil {
 			return err
 		}
 		answer, a.answer = "", "" // the earlier attempt has stored it
@@ -28,7 +28,8 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 	ended := github.RunState{Attempt: run.Attempt - 1, Ended: true}
 	if !own {
 		var err error
-		if ended, err = a.handoff.awaitEnd(ctx, task); errors.Is(err, record.ErrBusy) && a.event != nil {
+		ended, err = a.handoff.awaitEnd(ctx, task)
+		if errors.Is(err, record.ErrBusy) && a.event != nil {
 			return a.whileBusy(ctx, task)
 		} else if a.deadRun != 0 && (ended.Cancelled || errors.Is(err, record.ErrBusy)) {
 			return notRevivable

@@ -94,7 +94,8 @@ func parseWords(words []string, inThread bool) (*Command, error) {
 	} else if !inThread {
 		return nil, misuse("it names no id")
 	}
-	switch flags = slices.Compact(flags); {
+	flags = slices.Compact(flags)
+	switch {
 	case verb == "resolve" && (len(flags) != 1 || flags[0] != "landed" && flags[0] != "retry"):
 		return nil, misuse("it must say either --landed or --retry")
 	case verb == "resolve":

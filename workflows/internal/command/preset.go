@@ -43,7 +43,8 @@ func CutPreset(text string) (rest, preset string, err error) {
 		// Two looks find a second choice, and bound the work.
 		for looks := 0; looks < 2 && !isCode && !strings.HasPrefix(start, ">"); looks++ {
 			var name string
-			if line, name, err = cutFromLine(line, kept.Len() == 0); err != nil {
+			line, name, err = cutFromLine(line, kept.Len() == 0)
+			if err != nil {
 				return "", "", err
 			} else if name == "" {
 				break

@@ -62,7 +62,8 @@ func (c *Actions) Download(ctx context.Context, id int64, w io.Writer, limit int
 			return err
 		}
 		n, err := io.Copy(w, io.LimitReader(source, limit+1-written))
-		if written += n; written > limit {
+		written += n
+		if written > limit {
 			return fmt.Errorf("the artifact is larger than the limit of %d bytes", limit)
 		}
 		return err

@@ -48,11 +48,13 @@ func (c *Actions) FailedJobs(ctx context.Context, sha string, own func(run int64
 		case own(run, check.GetName()):
 			continue
 		default:
-			if log, err = c.jobLog(ctx, check.GetID()); err != nil {
+			log, err = c.jobLog(ctx, check.GetID())
+			if err != nil {
 				return nil, fmt.Errorf("read the log of the job %q: %w", check.GetName(), err)
 			}
 		}
-		if failed = append(failed, FailedJob{check.GetName(), log}); len(failed) == MaxFailedJobs {
+		failed = append(failed, FailedJob{check.GetName(), log})
+		if len(failed) == MaxFailedJobs {
 			break
 		}
 	}

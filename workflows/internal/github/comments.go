@@ -73,11 +73,13 @@ func earliest(since time.Time) time.Time {
 // PostOnce returns our comment with this marker on an issue or a pull request, and posts body only if there is none.
 // It looks among the comments since then, or among all if since is zero.
 func (c *Client) PostOnce(ctx context.Context, number int, marker string, since time.Time, body string) (id int64, err error) {
-	if body, err = marked(marker, body); err != nil {
+	body, err = marked(marker, body)
+	if err != nil {
 		return 0, err
 	}
 	err = retry.Do(ctx, func() (err error) {
-		if id, err = c.findComment(ctx, number, marker, earliest(since)); id != 0 || err != nil {
+		id, err = c.findComment(ctx, number, marker, earliest(since))
+		if id != 0 || err != nil {
 			return err
 		}
 		posted, _, err := c.api.Issues.CreateComment(ctx, c.owner, c.name, number, &gh.IssueComment{Body: &body})
@@ -132,7 +134,7 @@ type Reply struct {
 }
 
 // ReplyOnce posts each reply that its thread does not have yet. A deleted thread is no error, and a reply that
-// GitHub refuses does not hold up the others.
+// GitHub refuses does not delay the others.
 func (c *Client) ReplyOnce(ctx context.Context, number int, replies []Reply, since time.Time) error {
 	var (
 		existing []*gh.PullRequestComment
@@ -147,7 +149,8 @@ func (c *Client) ReplyOnce(ctx context.Context, number int, replies []Reply, sin
 		}
 		err = retry.Do(ctx, func() (err error) {
 			if !listed {
-				if existing, err = c.lineComments(ctx, number, earliest(since)); err != nil {
+				existing, err = c.lineComments(ctx, number, earliest(since))
+				if err != nil {
 					return err
 				}
 			}
@@ -190,7 +193,8 @@ func (c *Client) reply(ctx context.Context, number int, reply Reply, body string
 		return nil, err
 	}
 	var posted *gh.PullRequestComment
-	if _, err = c.api.Do(ctx, request, &posted); notFound(err) {
+	_, err = c.api.Do(ctx, request, &posted)
+	if notFound(err) {
 		return nil, nil
 	}
 	return posted, classify(err)

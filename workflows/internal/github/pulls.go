@@ -76,7 +76,8 @@ func (c *Client) Pull(ctx context.Context, number int) (*PullRequest, error) {
 func (c *Client) OpenPullRequest(ctx context.Context, proposal Proposal) (*PullRequest, error) {
 	var pull *gh.PullRequest
 	err := retry.Do(ctx, func() (err error) {
-		if pull, err = c.findPullRequest(ctx, proposal.Head); pull != nil || err != nil {
+		pull, err = c.findPullRequest(ctx, proposal.Head)
+		if pull != nil || err != nil {
 			return err
 		}
 		pull, _, err = c.api.PullRequests.Create(ctx, c.owner, c.name, &gh.NewPullRequest{

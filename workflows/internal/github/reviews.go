@@ -88,7 +88,8 @@ func allNodes(what string, page connection, next func(after string) (connection,
 			return nil, fmt.Errorf("there are more than %d %s; open a new pull request for the branch", maxPages*pageSize, what)
 		}
 		var err error
-		if page, err = next(page.PageInfo.EndCursor); err != nil {
+		page, err = next(page.PageInfo.EndCursor)
+		if err != nil {
 			return nil, err
 		}
 		nodes = append(nodes, page.Nodes...)

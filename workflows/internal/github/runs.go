@@ -37,8 +37,8 @@ func (c *Actions) Run(ctx context.Context, id int64) (RunState, error) {
 
 // WaitingCI is what a commit's workflow runs have yet to do.
 type WaitingCI struct {
-	// Held means that a run waits for a person's approval, and UnderWay that one is queued or running.
-	Held, UnderWay bool
+	// AwaitsApproval means that a run waits for a person's approval, and UnderWay that one is queued or running.
+	AwaitsApproval, UnderWay bool
 }
 
 // WaitingCI looks at a commit's latest hundred runs, leaving out those of the workflow file own.
@@ -52,7 +52,7 @@ func (c *Actions) WaitingCI(ctx context.Context, sha, own string) (ci WaitingCI,
 			switch {
 			case path.Base(run.GetPath()) == own:
 			case run.GetConclusion() == "action_required", run.GetStatus() == "action_required":
-				ci.Held = true // GitHub lists such a run as completed, with no jobs
+				ci.AwaitsApproval = true // GitHub lists such a run as completed, with no jobs
 			case run.GetStatus() != "completed":
 				ci.UnderWay = true
 			}

@@ -22,12 +22,12 @@ const (
 		"Do not push its branch. Stop working on it, and tell the person, who can run `surehand show %[1]s`."
 )
 
-// moment says what a hook's event means for the held task. It is an alias, to match what the runner's `hook` asks for.
-type moment = struct{ Prompted, Works, Stops, Listens bool }
+// Moment says what a hook's event means for the leased task.
+type Moment struct{ Prompted, Works, Stops, Listens bool }
 
 // TendLease renews the lease of the checkout at root, and returns what its agent should hear. A failure is
-// only for the log, and must not hold the agent up. With no task held, it starts no process.
-func TendLease(root string, at moment) (notice string, failure error) {
+// only for the log, and must not delay the agent. With no task leased, it starts no process.
+func TendLease(root string, at Moment) (notice string, failure error) {
 	gitDir := gitcli.Dir(root)
 	if h, err := readNote(gitDir); h.Task == "" || h.Told {
 		return "", err
@@ -57,7 +57,8 @@ func TendLease(root string, at moment) (notice string, failure error) {
 func renewIfDue(dir, gitDir string) {
 	due := false
 	err := changeNote(gitDir, func(h *leaseNote) {
-		if due = h.Task != "" && !h.Lost && time.Since(h.Tried).Abs() >= h.Pause; due {
+		due = h.Task != "" && !h.Lost && time.Since(h.Tried).Abs() >= h.Pause
+		if due {
 			h.Tried = time.Now()
 		}
 	})

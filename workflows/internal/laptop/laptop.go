@@ -18,7 +18,7 @@ var (
 	errLeaseLost = errors.New("this checkout no longer holds the lease")
 )
 
-// laptop is a person's checkout, which holds at most one task.
+// laptop is a person's checkout, to which at most one task is leased.
 type laptop struct {
 	git    gitremote.Checkout
 	gitDir string
@@ -35,7 +35,7 @@ func openLaptop(ctx context.Context, git gitremote.Checkout) (*laptop, error) {
 	return l, err
 }
 
-// write changes the record of the held task and renews the lease. With commits, the same push moves the branch, so
+// write changes the record of the leased task and renews the lease. With commits, the same push moves the branch, so
 // that a holder who has lost the record cannot move that either.
 func (l *laptop) write(ctx context.Context, verb string, commits bool, change func(*record.Record) error) (*record.Record, error) {
 	if l.note.Task == "" {

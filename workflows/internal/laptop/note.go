@@ -42,7 +42,7 @@ func noteOn(task *record.Record) leaseNote {
 	return leaseNote{Schema: noteSchema, Task: task.ID, Holder: lease.Holder, Tried: time.Now(), Pause: min(lease.Length()/10, time.Minute)}
 }
 
-// readNote gives an empty hold if there is none.
+// readNote gives an empty note if there is none.
 func readNote(gitDir string) (h leaseNote, err error) {
 	path := filepath.Join(gitDir, noteName)
 	data, err := repo.ReadHead(os.Open, path)
@@ -57,7 +57,7 @@ func readNote(gitDir string) (h leaseNote, err error) {
 	return h, nil
 }
 
-// changeNote takes turns with hooks and their renewals, which run at any time. An empty hold removes the file.
+// changeNote takes turns with hooks and their renewals, which run at any time. An empty note removes the file.
 func changeNote(gitDir string, change func(*leaseNote)) error {
 	turn, err := os.Open(gitDir)
 	if err != nil {
@@ -72,7 +72,8 @@ func changeNote(gitDir string, change func(*leaseNote)) error {
 		return err
 	}
 	h, path := before, filepath.Join(gitDir, noteName)
-	if change(&h); h == before {
+	change(&h)
+	if h == before {
 		return nil
 	} else if h.Task == "" {
 		return os.Remove(path)
@@ -87,7 +88,7 @@ func changeNote(gitDir string, change func(*leaseNote)) error {
 	return os.Rename(path+".new", path)
 }
 
-// amend leaves alone a hold that has been given up or replaced since this process read it.
+// amend leaves alone a note that has been given up or replaced since this process read it.
 func (l *laptop) amend(change func(*leaseNote)) error {
 	return changeNote(l.gitDir, func(h *leaseNote) {
 		if h.Task != "" && h.Holder == l.note.Holder {

@@ -47,7 +47,8 @@ func (c *sessionEndCommand) Run(ctx context.Context, stdout io.Writer) error {
 	}
 	if unpushed := err; err != nil {
 		// Nobody is there to mend the branch, and the task should not wait for the lease to run out.
-		if task, err = l.write(ctx, "End", false, end); err == nil {
+		task, err = l.write(ctx, "End", false, end)
+		if err == nil {
 			return fmt.Errorf("the leg was closed without its latest commits, which stay in this checkout; the first try said: %w", unpushed)
 		}
 	}

@@ -25,7 +25,7 @@ type leaseFlags struct {
 	Lease time.Duration `default:"30m" help:"How long the task stays yours after each save, from 1s to 24h."`
 }
 
-// begin returns the checkout, unless it holds a task other than the one whose id begins with prefix.
+// begin returns the checkout, unless it has the lease of a task other than the one whose id begins with prefix.
 func (f leaseFlags) begin(ctx context.Context, prefix string) (*laptop, error) {
 	if f.Lease < time.Second || f.Lease > 24*time.Hour {
 		return nil, fmt.Errorf("--lease is %s; give a time from 1s to 24h", f.Lease)
@@ -34,9 +34,9 @@ func (f leaseFlags) begin(ctx context.Context, prefix string) (*laptop, error) {
 	if err != nil || l.note.Task == "" || prefix != "" && strings.HasPrefix(l.note.Task, prefix) {
 		return l, err
 	}
-	held, err := record.Load(ctx, l.git, l.note.Task)
-	if held != nil && held.LeasedTo(l.note.Holder) {
-		return nil, fmt.Errorf("this checkout holds task %s; run `surehand offer` or `surehand end` first", held.ID)
+	leased, err := record.Load(ctx, l.git, l.note.Task)
+	if leased != nil && leased.LeasedTo(l.note.Holder) {
+		return nil, fmt.Errorf("this checkout holds task %s; run `surehand offer` or `surehand end` first", leased.ID)
 	}
 	return l, err
 }
@@ -59,7 +59,8 @@ func (c *openCommand) Run(ctx context.Context, stdout io.Writer) error {
 		return errors.New("the task is empty; say what is to be done")
 	}
 	text, err := command.TaskText(strings.Join(c.Text, " "))
-	if err = cmp.Or(err, result.CheckSecrets("the task", text)); err != nil {
+	err = cmp.Or(err, result.CheckSecrets("the task", text))
+	if err != nil {
 		return err
 	}
 	l, err := c.begin(ctx, "")
@@ -77,7 +78,8 @@ func (c *openCommand) Run(ctx context.Context, stdout io.Writer) error {
 	} else if base.IsZero() {
 		return fmt.Errorf("origin has no branch %.300q; push it first", task.BaseBranch)
 	}
-	if task.Config, err = l.settingsAt(ctx, head); err != nil {
+	task.Config, err = l.settingsAt(ctx, head)
+	if err != nil {
 		return err
 	}
 	task.ConfigCommit, task.Base, task.Branch = head.String(), base.String(), task.Config.GitHub.BranchPrefix+task.ID
@@ -113,7 +115,7 @@ func (l *laptop) settingsAt(ctx context.Context, commit plumbing.Hash) (settings
 	return settings.WithDefaults(), cmp.Or(err, settings.Check())
 }
 
-// claim notes the hold first, so that a lost reply leaves no lease that nobody knows of.
+// claim notes the lease first, so that a lost reply leaves no lease that nobody knows of.
 func (l *laptop) claim(ctx context.Context, task *record.Record) error {
 	l.note = noteOn(task)
 	if err := changeNote(l.gitDir, func(h *leaseNote) { *h = l.note }); err != nil {
@@ -133,8 +135,11 @@ func (l *laptop) checkOut(ctx context.Context, branch, commit string) error {
 	_, err := l.git.Git(ctx, "rev-parse", "--verify", gitremote.BranchRef(branch))
 	if err != nil {
 		_, err = l.git.Git(ctx, "switch", "--quiet", "--create", branch, commit)
-	} else if _, err = l.git.Git(ctx, "switch", "--quiet", branch); err == nil {
-		_, err = l.git.Git(ctx, "merge", "--quiet", "--ff-only", commit)
+	} else {
+		_, err = l.git.Git(ctx, "switch", "--quiet", branch)
+		if err == nil {
+			_, err = l.git.Git(ctx, "merge", "--quiet", "--ff-only", commit)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("the task was not taken: %w; commit or stash your changes, merge origin's %s if yours has diverged, and try again", err, branch)

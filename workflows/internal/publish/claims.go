@@ -64,7 +64,8 @@ func (p *publication) resolveClaims(ctx context.Context) {
 func withinLimits(claims []result.Claim) []result.Claim {
 	citations := 0
 	for i, claim := range claims {
-		if citations += len(claim.Citations); citations > maxCitations || i == maxClaims {
+		citations += len(claim.Citations)
+		if citations > maxCitations || i == maxClaims {
 			return slices.Clone(claims[:i])
 		}
 	}

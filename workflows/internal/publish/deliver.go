@@ -30,7 +30,8 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 	if base := p.task.Legs.Author(p.task.Leg()).Base; p.report.Review != nil && base != p.task.Base {
 		p.note("The review covers only the work since %.10s. Earlier findings, if there were any, are not repeated here.", base)
 	}
-	if p.task.Leg().Rebased = p.task.Leg().Rebased || leg.rebased; p.task.Leg().Rebased {
+	p.task.Leg().Rebased = p.task.Leg().Rebased || leg.rebased
+	if p.task.Leg().Rebased {
 		p.report.Outcome = result.NotChecked
 		p.note("%s", whyUnchecked(p.task))
 		p.planCheck()

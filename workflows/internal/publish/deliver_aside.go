@@ -112,7 +112,8 @@ func (p *publication) pushAside(ctx context.Context, store *filesystem.Storage, 
 		}
 	}
 	wanted := shipment{branch: branch, tree: tree, onto: onto, objects: work.objects}
-	if commit, err = p.shipper().ship(ctx, wanted); gitremote.RefusedForWorkflows(err) {
+	commit, err = p.shipper().ship(ctx, wanted)
+	if gitremote.RefusedForWorkflows(err) {
 		return p.shipper().shipWithNewWorkflows(ctx, wanted, err)
 	}
 	return commit, tree, err

@@ -54,7 +54,8 @@ func (p shipper) shipWithNewWorkflows(ctx context.Context, refused shipment, ref
 		if err == nil && slices.Contains(moved.onto, tip) {
 			p.task.Leg().Onto = tip.String()
 		}
-		if pushedTree, refusal = moved.tree, err; !gitremote.RefusedForWorkflows(err) {
+		pushedTree, refusal = moved.tree, err
+		if !gitremote.RefusedForWorkflows(err) {
 			break
 		}
 	}
@@ -86,10 +87,12 @@ func (p shipper) bringUpTo(ctx context.Context, store *filesystem.Storage, s shi
 		return s, err
 	}
 	entries = slices.DeleteFunc(entries, func(e changeset.Entry) bool { return !strings.HasPrefix(e.Path, workflowFolder) })
-	if then, err = tree.Build(all, then, entries, s.objects); err != nil {
+	then, err = tree.Build(all, then, entries, s.objects)
+	if err != nil {
 		return s, err
 	}
-	if s.tree, err = tree.Build(all, s.tree, entries, s.objects); err != nil {
+	s.tree, err = tree.Build(all, s.tree, entries, s.objects)
+	if err != nil {
 		return s, err
 	}
 	s.onto[last], err = p.makeCommit(ctx, fmt.Sprintf("Take the workflow files of %.10s\n", tip), then, []plumbing.Hash{s.onto[last]}, s.objects)

@@ -25,7 +25,8 @@ func (p *publication) sayHowToGoOn() {
 func (p *publication) planNextLeg() {
 	if p.report.Ended == result.Paused && len(p.report.NeedsYou) == 0 && !p.task.Stopped() {
 		limit := p.task.Config.Budget.Legs
-		if p.report.Delivery.Continued = p.task.Legs.InARow() < limit; !p.report.Delivery.Continued {
+		p.report.Delivery.Continued = p.task.Legs.InARow() < limit
+		if !p.report.Delivery.Continued {
 			p.note("No further leg was started, because budget.legs allows %d in a row.", limit)
 		}
 	}
@@ -59,7 +60,8 @@ func (p *publication) planCheck() {
 	if p.report.Ended != result.Clean || task.Config.Accept == "" || len(task.Inbox.Queue) > 0 {
 		return // there is no check, or the leg that follows runs it anyway
 	}
-	if p.report.Delivery.Continued = !task.Stopped() && task.Legs.InARow() < task.Config.Budget.Legs; p.report.Delivery.Continued {
+	p.report.Delivery.Continued = !task.Stopped() && task.Legs.InARow() < task.Config.Budget.Legs
+	if p.report.Delivery.Continued {
 		p.note("The next leg only runs the check, and asks no model.")
 	} else {
 		p.note("To run the check, which asks no model: %s.", task.HowToResume())

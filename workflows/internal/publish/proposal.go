@@ -12,7 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 )
 
-// propose opens the pull request: ready for review after a clean PASS that no review holds up, and otherwise as a draft.
+// propose opens the pull request: ready for review after a clean PASS that no review blocks, and otherwise as a draft.
 // Of one that exists, only the report and the draft state are Surehand's to change.
 func (p *publication) propose(ctx context.Context) error {
 	report, delivery, options := p.report, p.report.Delivery, p.task.Config.GitHub

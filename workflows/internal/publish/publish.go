@@ -14,16 +14,17 @@ import (
 )
 
 // Publish verifies the work against the task's record, pushes it as one commit, opens or updates its pull request,
-// folds the leg into the record, and starts the next leg if this one only ran out of time. Calling it again with the
+// enters the leg in the record, and starts the next leg if this one only ran out of time. Calling it again with the
 // same work adds nothing.
 //
 // The result is never nil and always has a Delivery, whose Problem tells of any trouble, so that there is always a
-// report. There is an error as well only when the task's record cannot be read, or another run holds it.
+// report. There is an error as well only when the task's record cannot be read, or another run owns it.
 func Publish(ctx context.Context, run repo.Run, task string, work repo.Work) (*result.Result, error) {
 	report := unverified(work, task, run)
 	p := &publication{work: work, report: report}
 	var err error
-	if p.repo, err = repo.Connect(run); err == nil {
+	p.repo, err = repo.Connect(run)
+	if err == nil {
 		run.Token = cmp.Or(run.PushToken, run.Token)
 		p.pusher, err = repo.Connect(run)
 	}
@@ -93,7 +94,8 @@ func (p *publication) problem(format string, args ...any) {
 
 // findLeg makes the work's leg the record's latest. That of a re-run is stored first, since its commit depends on it.
 func (p *publication) findLeg(ctx context.Context, id string) (err error) {
-	if p.task, err = p.repo.OwnTask(ctx, id); err != nil {
+	p.task, err = p.repo.OwnTask(ctx, id)
+	if err != nil {
 		return err
 	}
 	if attempt := min(p.work.Attempt, p.repo.Run.Attempt); attempt > p.task.Leg().Attempt {
@@ -117,7 +119,7 @@ func (p *publication) findLeg(ctx context.Context, id string) (err error) {
 	return nil
 }
 
-// account folds the leg into the record in memory, and makes the report agree with what the record took.
+// account enters the leg in the record in memory, and makes the report agree with what the record took.
 func (p *publication) account(ctx context.Context) {
 	task, report := p.task, p.report
 	if remark := task.Leg().Remark; remark != "" {
@@ -194,7 +196,7 @@ func (p *publication) finish(ctx context.Context) {
 	}
 }
 
-// settleBudget leaves the whole share held if nobody knows what the leg spent.
+// settleBudget leaves the whole share reserved if nobody knows what the leg spent.
 func (p *publication) settleBudget(ctx context.Context) {
 	if !p.task.Leg().Accounted() && p.work.Err != nil {
 		return

@@ -96,7 +96,8 @@ func (p *publication) build(ctx context.Context, store *filesystem.Storage, chan
 	}
 
 	leg := &built{baseTree: base.TreeHash, objects: memory.NewStorage()}
-	if leg.tree, err = tree.Build(store, base.TreeHash, change.Entries, leg.objects); err == nil {
+	leg.tree, err = tree.Build(store, base.TreeHash, change.Entries, leg.objects)
+	if err == nil {
 		return leg, p.compareWithBranch(ctx, store, leg)
 	}
 	var misfit *tree.Misfit

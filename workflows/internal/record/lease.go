@@ -8,9 +8,9 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-// Lease is how a leg on a laptop holds the task. Such a leg has no run and no checkpoint, only branch and baton.
+// Lease is a laptop's claim on the task. Such a leg has no run and no checkpoint, only branch and baton.
 type Lease struct {
-	// Holder tells one checkout's hold from another's. It is no secret: who may write is up to the server.
+	// Holder tells one checkout's lease from another's. It is no secret: who may write is up to the server.
 	Holder  string    `json:"holder"`
 	Seconds int       `json:"seconds"`
 	Until   time.Time `json:"until"`
@@ -24,7 +24,7 @@ func (l *Lease) Length() time.Duration { return time.Duration(l.Seconds) * time.
 // Renew starts the lease's time again.
 func (l *Lease) Renew() { l.Until = time.Now().UTC().Add(l.Length()).Truncate(time.Millisecond) }
 
-// Leased reports whether a laptop holds the leg right now.
+// Leased reports whether the leg is leased to a laptop right now.
 func (l *Leg) Leased() bool {
 	return l.Lease != nil && l.Ended == "" && time.Now().Before(l.Lease.Until)
 }

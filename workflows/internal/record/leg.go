@@ -35,7 +35,7 @@ type Leg struct {
 	// Remark says what the leg could not take over from earlier ones.
 	Remark string `json:"remark,omitempty"`
 
-	// Ended is empty until the leg has been folded in.
+	// Ended is empty until the leg has been entered.
 	Ended result.Ending `json:"ended,omitempty"`
 	// Pin is the hash of the leg's last checkpoint. Idle means that the leg left nothing to carry on from, and did
 	// nothing that lasts. With neither, nobody knows what it did.

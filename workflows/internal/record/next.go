@@ -103,7 +103,8 @@ func (r *Record) Next(tip string, loss error) (Leg, error) {
 		}
 		return next, nil
 	}
-	if next.Remark = cause + ". This leg starts from the base and the baton."; tip != "" {
+	next.Remark = cause + ". This leg starts from the base and the baton."
+	if tip != "" {
 		next.Base, next.Remark = tip, cause+". This leg starts from the branch and the baton."
 	}
 	if source != nil && !source.Delivered {
@@ -125,7 +126,8 @@ func (r *Record) Admit(next Leg) {
 // Afresh starts a new request from the branch, which has all earlier work, and so needs no checkpoint.
 func (r *Record) Afresh(tip string) (Leg, error) {
 	next, err := r.Next(tip, nil)
-	if next.From, next.Remark = 0, ""; tip != "" {
+	next.From, next.Remark = 0, ""
+	if tip != "" {
 		next.Base = tip
 	}
 	return next, err

@@ -53,7 +53,7 @@ type Record struct {
 	// Rounds are intake's questions that have been answered, in order.
 	Rounds []Round `json:"rounds,omitempty"`
 
-	// Legs is never empty. The run of the last one holds the task.
+	// Legs is never empty. The run of the last one owns the task.
 	Legs Legs `json:"legs"`
 	// Closed means that the holder is being replaced, so that no re-run of its jobs may begin.
 	Closed      bool         `json:"closed,omitempty"`
@@ -80,8 +80,8 @@ type PullRequest struct {
 // Leg returns the latest leg.
 func (r *Record) Leg() *Leg { return r.Legs.last() }
 
-// HeldBy returns an error unless this workflow run holds the task.
-func (r *Record) HeldBy(runID int64) error {
+// OwnedBy returns an error unless this workflow run owns the task.
+func (r *Record) OwnedBy(runID int64) error {
 	switch holder := r.Leg().RunID; {
 	case holder == runID:
 		return nil
@@ -94,7 +94,7 @@ func (r *Record) HeldBy(runID int64) error {
 	}
 }
 
-// Knows reports whether this workflow run has ever held the task.
+// Knows reports whether this workflow run has ever owned the task.
 func (l Legs) Knows(runID int64) bool {
 	return slices.ContainsFunc(l, func(leg Leg) bool { return leg.RunID == runID })
 }

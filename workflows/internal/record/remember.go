@@ -86,7 +86,8 @@ func line(s string, limit int) string {
 // most keeps a result from giving back what was already spent.
 func most(a, b result.Used) result.Used {
 	total := a.Plus(b.Beyond(a))
-	if total.Seconds = max(a.Seconds, b.Seconds); a.CostUSD == nil || b.USD() > a.USD() {
+	total.Seconds = max(a.Seconds, b.Seconds)
+	if a.CostUSD == nil || b.USD() > a.USD() {
 		total.CostUSD = b.CostUSD
 	}
 	return total

@@ -46,7 +46,7 @@ type share struct {
 	Rerun *Rerun `json:"rerun,omitempty"`
 }
 
-// Rerun is what a later attempt of a run may spend. That can skip admit, and so hold nothing, so others count it in.
+// Rerun is what a later attempt of a run may spend. That can skip admit, and so reserve nothing, so others count it in.
 type Rerun struct {
 	RunID   int64        `json:"run_id"`
 	Attempt int          `json:"attempt"`
@@ -71,7 +71,8 @@ func ChangeSpending(ctx context.Context, remote *gitremote.Remote, subject strin
 		if err != nil || bytes.Equal(data, stored) {
 			return err
 		}
-		if _, err = spendFile.swap(ctx, remote, at, data, subject); !errors.Is(err, gitremote.ErrMoved) {
+		_, err = spendFile.swap(ctx, remote, at, data, subject)
+		if !errors.Is(err, gitremote.ErrMoved) {
 			return err
 		}
 		if err := retry.Sleep(ctx, rand.N(time.Second)); err != nil {
@@ -122,7 +123,7 @@ func (s *Spending) Left(task *Record) ledger.Spend {
 	return left
 }
 
-// CountReruns makes Left and Hold allow for the re-runs of other tasks. It asks which have begun only for as long as
+// CountReruns makes Left and Reserve allow for the re-runs of other tasks. It asks which have begun only for as long as
 // the answer could make the task's share larger.
 func (s *Spending) CountReruns(task *Record, begun func(Rerun) (bool, error)) error {
 	others := slices.DeleteFunc(slices.Clone(s.Shares), func(other share) bool { return other.Task == task.ID || other.Rerun == nil })
@@ -147,8 +148,8 @@ func (s *Spending) Knows(task *Record) bool {
 	return slices.ContainsFunc(s.Shares, func(own share) bool { return own.Task == task.ID })
 }
 
-// Hold gives the task's latest leg its share, once, and returns the total at which the task has used that up.
-func (s *Spending) Hold(task *Record) ledger.Spend {
+// Reserve gives the task's latest leg its share, once, and returns the total at which the task has used that up.
+func (s *Spending) Reserve(task *Record) ledger.Spend {
 	own := s.shareOf(task)
 	if own.Leg != task.Leg().Number {
 		own.UpTo = spentBy(task).Plus(unspentBy(task).Within(s.Left(task)))
@@ -193,7 +194,7 @@ func (s *Spending) shareOf(task *Record) *share {
 
 func dayOf(r *Record) string { return r.Leg().Started.UTC().Format(time.DateOnly) }
 
-// isLost reports whether nobody knows what an earlier leg spent, so that its whole share stays held.
+// isLost reports whether nobody knows what an earlier leg spent, so that its whole share stays reserved.
 func isLost(r *Record, leg int) bool {
 	return leg >= 1 && leg < len(r.Legs) && !r.Legs[leg-1].Accounted()
 }

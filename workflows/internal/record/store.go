@@ -61,7 +61,8 @@ func Update(ctx context.Context, remote Remote, id string, attempt func(*Record)
 		if err != nil {
 			return nil, err
 		}
-		if r, err = attempt(r); !errors.Is(err, gitremote.ErrMoved) {
+		r, err = attempt(r)
+		if !errors.Is(err, gitremote.ErrMoved) {
 			return r, err
 		}
 	}
@@ -72,7 +73,8 @@ func Update(ctx context.Context, remote Remote, id string, attempt func(*Record)
 // the one that was loaded.
 func (r *Record) Save(ctx context.Context, remote Remote, subject string) error {
 	data, err := json.MarshalIndent(r, "", "  ")
-	if data = append(data, '\n'); err != nil || bytes.Equal(data, r.stored) {
+	data = append(data, '\n')
+	if err != nil || bytes.Equal(data, r.stored) {
 		return err
 	}
 	if len(data) > maxBytes {

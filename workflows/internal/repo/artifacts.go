@@ -39,7 +39,8 @@ func Download(ctx context.Context, run Run, artifactID int64, w io.Writer, limit
 	if err != nil {
 		return err
 	}
-	if err = r.API.Actions().Download(ctx, artifactID, w, limit); errors.Is(err, github.ErrExpired) {
+	err = r.API.Actions().Download(ctx, artifactID, w, limit)
+	if errors.Is(err, github.ErrExpired) {
 		return record.ErrExpired
 	}
 	return err

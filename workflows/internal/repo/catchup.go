@@ -13,12 +13,12 @@ import (
 // RunJob is the job's name in the workflow that init writes.
 const RunJob = "run"
 
-// CatchUp folds what no publish job did, up to this attempt of the holder's run. All of those attempts have ended.
+// CatchUp enters what no publish job did, up to this attempt of the holder's run. All of those attempts have ended.
 func (r *Repo) CatchUp(ctx context.Context, task *record.Record, lastAttempt int) error {
 	if task.Leg().Lease != nil {
 		return nil
 	}
-	if err := r.foldUnpublished(ctx, task); err != nil {
+	if err := r.enterUnpublished(ctx, task); err != nil {
 		return err
 	}
 	runID := task.Leg().RunID
@@ -35,14 +35,14 @@ func (r *Repo) CatchUp(ctx context.Context, task *record.Record, lastAttempt int
 			}
 		}
 		task.Rerun(attempt, "")
-		if err := r.foldUnpublished(ctx, task); err != nil {
+		if err := r.enterUnpublished(ctx, task); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *Repo) foldUnpublished(ctx context.Context, task *record.Record) error {
+func (r *Repo) enterUnpublished(ctx context.Context, task *record.Record) error {
 	leg := task.Leg()
 	if !leg.Delivered && !leg.Idle {
 		if err := r.recognisePush(ctx, task); err != nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// MaxFileBytes is far more than a config, a workflow or a hold has, and all that config.Detect reads of a manifest.
+// MaxFileBytes is far more than a config, a workflow or a lease's note has, and all that config.Detect reads of a manifest.
 const MaxFileBytes = 1 << 20
 
 // ReadHead reads up to maxFileBytes of a file, which open gives. What is cut there fails the caller's own parsing.

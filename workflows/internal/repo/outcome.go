@@ -20,7 +20,8 @@ func Enter(task *record.Record, work Work) (notes []string) {
 	if work.Err != nil && leg.Ended != "" {
 		return nil
 	}
-	if leg.Ended = work.Ending(); work.Err != nil {
+	leg.Ended = work.Ending()
+	if work.Err != nil {
 		return nil
 	}
 	leg.Pin, leg.Idle = work.Pin, work.Idle
@@ -59,7 +60,8 @@ func withPlainGoal(task *record.Record, baton *result.Baton) *result.Baton {
 		return baton
 	}
 	plain := *baton
-	if plain.Goal = fmt.Sprintf("Resolve issue %d.", task.Issue); task.Adopted {
+	plain.Goal = fmt.Sprintf("Resolve issue %d.", task.Issue)
+	if task.Adopted {
 		plain.Goal = fmt.Sprintf("Do what is asked on pull request %d.", task.PullRequest.Number)
 	} else if task.Asked {
 		plain.Goal = "Answer the question."

@@ -53,7 +53,7 @@ func webURL(text string) (*url.URL, bool) {
 	return parsed, err == nil && parsed.Host != "" && (parsed.Scheme == "https" || parsed.Scheme == "http")
 }
 
-// OwnTask returns the record of a task that this run holds.
+// OwnTask returns the record of a task that this run owns.
 func (r *Repo) OwnTask(ctx context.Context, id string) (*record.Record, error) {
 	if !record.IsID(id) {
 		return nil, fmt.Errorf("%.40q is no task id; set the task-id input to the admit job's task-id output", id)
@@ -65,7 +65,7 @@ func (r *Repo) OwnTask(ctx context.Context, id string) (*record.Record, error) {
 	if task == nil {
 		return nil, fmt.Errorf("task %s has no record at %s; start a new run of the workflow", id, record.Ref(id))
 	}
-	if err := task.HeldBy(r.Run.ID); err != nil {
+	if err := task.OwnedBy(r.Run.ID); err != nil {
 		return nil, err
 	}
 	if task.Closed {

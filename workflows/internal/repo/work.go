@@ -77,7 +77,8 @@ func (w Work) setupHosts() (public []string, all bool) {
 		return nil, false
 	}
 	for _, host := range w.SetupHosts {
-		if host = strings.ToLower(host); hosts.IsPublicEntry(host) {
+		host = strings.ToLower(host)
+		if hosts.IsPublicEntry(host) {
 			public = append(public, host)
 		}
 	}

@@ -11,12 +11,11 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 )
 
-// finding and keysServe are declared alike by the runner's `doctor`, which gets examineGitHub from the parser.
-type (
-	finding = struct{ Check, State, Text, Fix string }
-	// keysServe says why a task would find no model if only these variables held keys.
-	keysServe = func(settings config.Config, variables []string) error
-)
+// Finding is a line of `doctor`.
+type Finding struct{ Check, State, Text, Fix string }
+
+// KeysServe says why a task would find no model if only these variables had keys.
+type KeysServe func(settings config.Config, variables []string) error
 
 // The states of a finding.
 const (
@@ -28,28 +27,28 @@ const (
 const doctorLimit = 30 * time.Second
 
 // ExamineGitHub checks the workflow, the secret and the pull request setting of the repository at origin. It only reads.
-func ExamineGitHub(ctx context.Context, origin string, serve keysServe) []finding {
+func ExamineGitHub(ctx context.Context, origin string, serve KeysServe) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, doctorLimit)
 	defer cancel()
 	const skipped = " The workflow, secret and pull request setting were not checked."
 	if err := repo.CheckServer("", os.Getenv("GITHUB_API_URL")); err != nil {
-		return []finding{{"GitHub", foundFault, err.Error() + ".", "Unset GITHUB_API_URL if it is meant for another program."}}
+		return []Finding{{"GitHub", foundFault, err.Error() + ".", "Unset GITHUB_API_URL if it is meant for another program."}}
 	}
 	client, name, obstacle := repo.OriginClient(origin)
 	if client == nil {
-		return []finding{{"GitHub", notChecked, obstacle.Text + skipped, obstacle.Fix}}
+		return []Finding{{"GitHub", notChecked, obstacle.Text + skipped, obstacle.Fix}}
 	}
 	repository, err := client.Repository(ctx)
 	switch {
 	case errors.Is(err, github.ErrBadToken):
-		return []finding{{"GitHub", foundFault, "GitHub refused the token." + skipped, "Set GH_TOKEN to one that has not expired."}}
+		return []Finding{{"GitHub", foundFault, "GitHub refused the token." + skipped, "Set GH_TOKEN to one that has not expired."}}
 	case errors.Is(err, github.ErrGone):
-		return []finding{{"GitHub", notChecked, name + " does not exist, or the token cannot see it." + skipped, "Use a token that has access to it."}}
+		return []Finding{{"GitHub", notChecked, name + " does not exist, or the token cannot see it." + skipped, "Use a token that has access to it."}}
 	case err != nil:
-		return []finding{{"GitHub", notChecked, err.Error() + "." + skipped, "Check the network and GITHUB_API_URL, and try again."}}
+		return []Finding{{"GitHub", notChecked, err.Error() + "." + skipped, "Check the network and GITHUB_API_URL, and try again."}}
 	}
 	e := examination{client: client, name: name, Repository: repository}
 	workflow := e.readWorkflow(ctx) // first, as the other two depend on what it holds
-	findings := []finding{workflow, e.secrets(ctx, serve), e.pullSetting(ctx)}
+	findings := []Finding{workflow, e.secrets(ctx, serve), e.pullSetting(ctx)}
 	return append(findings, e.runJob()...)
 }

@@ -48,11 +48,11 @@ type workflowFile struct {
 	}
 }
 
-func couldNotRead(check string, err error, permission string) finding {
-	return finding{check, notChecked, err.Error() + ".", fmt.Sprintf("Use a token with the permission %q, or look in the repository's settings.", permission)}
+func couldNotRead(check string, err error, permission string) Finding {
+	return Finding{check, notChecked, err.Error() + ".", fmt.Sprintf("Use a token with the permission %q, or look in the repository's settings.", permission)}
 }
 
-func (e *examination) readWorkflow(ctx context.Context) finding {
+func (e *examination) readWorkflow(ctx context.Context) Finding {
 	const check, rewrite = "workflow", "Run `surehand init --force`, which also overwrites the config, and push the workflow."
 	where := fmt.Sprintf("%s on %s of %s", repo.WorkflowPath, e.DefaultBranch, e.name)
 	data, err := e.client.File(ctx, e.DefaultBranch, repo.WorkflowPath)
@@ -60,20 +60,20 @@ func (e *examination) readWorkflow(ctx context.Context) finding {
 		return couldNotRead(check, err, "contents: read")
 	}
 	if data == nil {
-		return finding{check, foundFault, "There is no " + where + ".", "Run `surehand init`, then commit and push what it writes."}
+		return Finding{check, foundFault, "There is no " + where + ".", "Run `surehand init`, then commit and push what it writes."}
 	}
 	var file workflowFile
 	if yaml.Unmarshal([]byte(repo.PlainText(data)), &file) != nil {
-		return finding{check, foundFault, where + " cannot be read as a workflow.", rewrite}
+		return Finding{check, foundFault, where + " cannot be read as a workflow.", rewrite}
 	}
 	actions := e.note(file)
 	e.job = jobtime.Read(repo.PlainText(data))
 	for _, step := range []string{"admit", "run", "publish"} {
 		if actions[step] == "" {
-			return finding{check, foundFault, where + " lacks the step " + step + ".", rewrite}
+			return Finding{check, foundFault, where + " lacks the step " + step + ".", rewrite}
 		}
 		if actions[step] == defaultAction {
-			return finding{check, foundFault, "The workflow uses " + defaultAction + ", where nothing is published yet.",
+			return Finding{check, foundFault, "The workflow uses " + defaultAction + ", where nothing is published yet.",
 				"Push a copy of Surehand to a repository of yours, and run `surehand init --action OWNER/REPO@REF`."}
 		}
 	}
@@ -81,9 +81,9 @@ func (e *examination) readWorkflow(ctx context.Context) finding {
 	case err != nil:
 		return couldNotRead(check, fmt.Errorf("the file is there, but it may be disabled: %w", err), "actions: read")
 	case state != "active":
-		return finding{check, foundFault, "The workflow is " + state + ".", "Enable it under Actions > Surehand."}
+		return Finding{check, foundFault, "The workflow is " + state + ".", "Enable it under Actions > Surehand."}
 	}
-	return finding{check, foundFine, where + " is active.", ""}
+	return Finding{check, foundFine, where + " is active.", ""}
 }
 
 // note keeps what the other checks need, and returns the action that each of our steps uses.
@@ -112,10 +112,10 @@ func (e *examination) note(file workflowFile) map[string]string {
 }
 
 // secrets asks whether the secrets that exist, and that the workflow passes on, serve the default branch's config.
-func (e *examination) secrets(ctx context.Context, serve keysServe) finding {
+func (e *examination) secrets(ctx context.Context, serve KeysServe) Finding {
 	const check = "secret"
 	if e.passed == nil {
-		return finding{check, notChecked, "The workflow says which secrets count.", "See to the workflow first."}
+		return Finding{check, notChecked, "The workflow says which secrets count.", "See to the workflow first."}
 	}
 	data, err := e.client.File(ctx, e.DefaultBranch, config.Path)
 	if err != nil {
@@ -123,7 +123,7 @@ func (e *examination) secrets(ctx context.Context, serve keysServe) finding {
 	}
 	settings, err := config.ParseRepository(config.Path, data)
 	if err != nil {
-		return finding{check, foundFault, "The config on " + e.DefaultBranch + " is not valid: " + err.Error(), "Correct it, and push."}
+		return Finding{check, foundFault, "The config on " + e.DefaultBranch + " is not valid: " + err.Error(), "Correct it, and push."}
 	}
 	e.settings = new(settings.WithDefaults())
 	names, err := e.client.Actions().SecretNames(ctx, false)
@@ -140,16 +140,16 @@ func (e *examination) secrets(ctx context.Context, serve keysServe) finding {
 	lack := cmp.Or(serve(settings, filled), missingSecret(settings, filled))
 	switch {
 	case lack == nil && len(filled) == 0:
-		return finding{check, notChecked, "The run step gets no secret, and the config names a server that may need none.",
+		return Finding{check, notChecked, "The run step gets no secret, and the config names a server that may need none.",
 			"If it needs a key, add SUREHAND_API_KEY under " + secretsPage + "."}
 	case lack == nil:
-		return finding{check, foundFine, "The run step gets " + strings.Join(filled, ", ") + ". GitHub shows no values, so those were not tested.", ""}
+		return Finding{check, foundFine, "The run step gets " + strings.Join(filled, ", ") + ". GitHub shows no values, so those were not tested.", ""}
 	case sharedErr != nil:
 		return couldNotRead(check, fmt.Errorf("the repository lacks a secret, and the organization's cannot be listed: %w", sharedErr), "secrets: read")
 	case e.inEnvironment:
-		return finding{check, notChecked, "The run job names an environment, whose secrets were not read.", "Look for the key under Settings > Environments."}
+		return Finding{check, notChecked, "The run job names an environment, whose secrets were not read.", "Look for the key under Settings > Environments."}
 	}
-	return finding{check, foundFault, "On GitHub, " + lack.Error() + ".", "Add it under " + secretsPage + ", and see that the env of the workflow's run step passes it."}
+	return Finding{check, foundFault, "On GitHub, " + lack.Error() + ".", "Add it under " + secretsPage + ", and see that the env of the workflow's run step passes it."}
 }
 
 // missingSecret names a tool or an MCP server whose secret is not among the filled variables.
@@ -167,31 +167,31 @@ func missingSecret(settings config.Config, filled []string) error {
 	return nil
 }
 
-func (e *examination) pullSetting(ctx context.Context) finding {
+func (e *examination) pullSetting(ctx context.Context) Finding {
 	const check = "pull requests"
 	switch allowed, err := e.client.Actions().ActionsMayOpenPulls(ctx); {
 	case err != nil:
 		return couldNotRead(check, err, "administration: read")
 	case allowed:
-		return finding{check, foundFine, "Actions may create pull requests.", ""}
+		return Finding{check, foundFine, "Actions may create pull requests.", ""}
 	case e.pushToken:
-		return finding{check, notChecked, "Actions may not create pull requests, but the workflow has a push-token, which was not tested.",
+		return Finding{check, notChecked, "Actions may not create pull requests, but the workflow has a push-token, which was not tested.",
 			"See that its App may write contents and pull requests."}
 	}
-	return finding{check, foundFault, "Actions may not create pull requests.", "Turn on " + github.PullRequestSetting + "."}
+	return Finding{check, foundFault, "Actions may not create pull requests.", "Turn on " + github.PullRequestSetting + "."}
 }
 
 // runJob compares the config with the job that has to carry it out, if both could be read.
-func (e *examination) runJob() (findings []finding) {
+func (e *examination) runJob() (findings []Finding) {
 	if e.settings == nil {
 		return nil
 	}
 	if e.settings.Image == config.Host {
-		findings = append(findings, finding{"image", foundFault, "The config has `image: host`, which cannot work inside the action's container.",
+		findings = append(findings, Finding{"image", foundFault, "The config has `image: host`, which cannot work inside the action's container.",
 			"Name a container image there, or leave it out. On your own machine, use --image host."})
 	}
 	if short := e.job.Fit(*e.settings); short != nil {
-		return append(findings, finding{"timeout", foundFault, short.Cause, short.Fix})
+		return append(findings, Finding{"timeout", foundFault, short.Cause, short.Fix})
 	}
-	return append(findings, finding{"timeout", foundFine, fmt.Sprintf("The run job has time for a leg of %g minutes and its check.", e.settings.Budget.Minutes), ""})
+	return append(findings, Finding{"timeout", foundFine, fmt.Sprintf("The run job has time for a leg of %g minutes and its check.", e.settings.Budget.Minutes), ""})
 }

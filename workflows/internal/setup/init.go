@@ -29,17 +29,22 @@ const (
 	defaultAction = actionRepository + "@main"
 )
 
-// keyRequest and keyStep match what the runner binds. They are aliases, since this package may not import the models.
-type (
-	keyRequest = struct {
-		Checkout, Key, Model string
-		Try                  bool
-	}
-	keyStep = func(context.Context, io.Writer, keyRequest) error
-)
+// KeyRequest is what `init` was told about model keys.
+type KeyRequest struct {
+	Checkout, Key, Model string
+	Try                  bool
+}
 
-// InitCommand is `surehand init`, which sets up the repository around the working directory.
-type InitCommand struct {
+// KeyStep takes a model key. It is the caller's, since this package may not import the models.
+type KeyStep func(context.Context, io.Writer, KeyRequest) error
+
+// Init returns the command `init`.
+func Init(version string, takeKey KeyStep) kong.Option {
+	return kong.DynamicCommand("init", "Write the workflow and a config for this repository, and take a model key.", "", &initCommand{version: version, takeKey: takeKey})
+}
+
+// initCommand is `surehand init`, which sets up the repository around the working directory.
+type initCommand struct {
 	Action string `help:"Where the action lives (default: surehand-dev/surehand, at this release or else at main)." placeholder:"OWNER/REPO@REF"`
 	Bot    *bool  `negatable:"" help:"Leave comments to the GitHub App, so that its caps hold."`
 	Force  bool   `help:"Overwrite a workflow or config that differs."`
@@ -51,16 +56,11 @@ type InitCommand struct {
 
 	// version is the binary's, as --version prints it.
 	version string
-}
-
-// BeforeApply takes the binary's version from the command-line parser.
-func (c *InitCommand) BeforeApply(vars kong.Vars) error {
-	c.version = vars["version"]
-	return nil
+	takeKey KeyStep
 }
 
 // Validate refuses an Action that is not OWNER/REPO@REF. The command-line parser calls it, and so does Run.
-func (c *InitCommand) Validate() error {
+func (c *initCommand) Validate() error {
 	valid := regexp.MustCompile(`^[A-Za-z0-9][\w-]*(/[\w.-]+)+@\w([\w./+-]*[\w+-])?$`)
 	if action := c.action(); len(action) > 500 || !valid.MatchString(action) || strings.Contains(action, "..") {
 		return fmt.Errorf("--action must be OWNER/REPO@REF, as in %s, not %.100q", defaultAction, c.Action)
@@ -71,7 +71,7 @@ func (c *InitCommand) Validate() error {
 	return nil
 }
 
-func (c *InitCommand) action() string {
+func (c *initCommand) action() string {
 	fallback := defaultAction
 	// These are the tags that .ci/tag-release makes. A snapshot's or a commit's version names no ref.
 	if regexp.MustCompile(`^v\d+\.\d+\.\d+(-rc\.\d+)?$`).MatchString(c.version) {
@@ -81,7 +81,7 @@ func (c *InitCommand) action() string {
 }
 
 // Run writes the workflow and the config, prints what is left to do, and takes a key.
-func (c *InitCommand) Run(ctx context.Context, stdout io.Writer, takeKey keyStep) error {
+func (c *initCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if err := c.Validate(); err != nil {
 		return err
 	}
@@ -105,12 +105,12 @@ func (c *InitCommand) Run(ctx context.Context, stdout io.Writer, takeKey keyStep
 	if c.NoKey {
 		return nil
 	}
-	return takeKey(ctx, stdout, keyRequest{Checkout: root.Name(), Key: c.Key, Model: c.Model, Try: c.Try})
+	return c.takeKey(ctx, stdout, KeyRequest{Checkout: root.Name(), Key: c.Key, Model: c.Model, Try: c.Try})
 }
 
 // writeWorkflow fits the workflow to the config, and returns the action that it uses. An unedited workflow is updated,
 // and keeps the choices that no flag changes.
-func (c *InitCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action string, err error) {
+func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action string, err error) {
 	data, err := repo.ReadHead(root.Open, config.Path)
 	if err != nil {
 		return "", err

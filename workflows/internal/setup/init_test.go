@@ -54,12 +54,13 @@ func readFile(t *testing.T, path string) string {
 }
 
 // noKeyStep leaves keys to the tests of the whole program.
-func noKeyStep(context.Context, io.Writer, keyRequest) error { return nil }
+func noKeyStep(context.Context, io.Writer, KeyRequest) error { return nil }
 
-func execute(t *testing.T, command InitCommand) string {
+func execute(t *testing.T, command initCommand) string {
 	t.Helper()
 	var out strings.Builder
-	if err := command.Run(t.Context(), &out, noKeyStep); err != nil {
+	command.takeKey = noKeyStep
+	if err := command.Run(t.Context(), &out); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -69,7 +70,7 @@ func TestInitWritesWhatWasDetected(t *testing.T) {
 	for _, manifest := range []string{"go.mod", "package.json", "requirements.txt", "Cargo.toml", "pom.xml", "Gemfile", "unknown"} {
 		t.Run(manifest, func(t *testing.T) {
 			enterCheckout(t, map[string]string{manifest: ""})
-			contains(t, execute(t, InitCommand{}), "Nothing is published", "Pin it", "ANTHROPIC_API_KEY", "create and approve pull requests")
+			contains(t, execute(t, initCommand{}), "Nothing is published", "Pin it", "ANTHROPIC_API_KEY", "create and approve pull requests")
 			got, err := config.ParseRepository(config.Path, []byte(readFile(t, "../"+config.Path)))
 			want := config.Detect(func(name string) ([]byte, bool) { return nil, name == manifest })
 			if err != nil || got.Image != want.Image || got.Accept != want.Accept || !slices.Equal(got.Setup, want.Setup) {
@@ -82,24 +83,24 @@ func TestInitWritesWhatWasDetected(t *testing.T) {
 func TestInitKeepsWhatDiffers(t *testing.T) {
 	crlf := "\uFEFF" + strings.ReplaceAll(defaultWorkflow(defaultAction), "\n", "\r\n")
 	enterCheckout(t, map[string]string{config.Path: "accept: mine\n", repo.WorkflowPath: crlf})
-	contains(t, execute(t, InitCommand{}), "Kept "+config.Path, "--force", repo.WorkflowPath+" is up to date")
+	contains(t, execute(t, initCommand{}), "Kept "+config.Path, "--force", repo.WorkflowPath+" is up to date")
 	equal(t, readFile(t, "../"+config.Path), "accept: mine\n")
-	contains(t, execute(t, InitCommand{Force: true}), "Wrote "+config.Path)
-	equal(t, strings.Count(execute(t, InitCommand{}), "is up to date"), 2)
+	contains(t, execute(t, initCommand{Force: true}), "Wrote "+config.Path)
+	equal(t, strings.Count(execute(t, initCommand{}), "is up to date"), 2)
 }
 
 func TestInitRefusals(t *testing.T) {
 	enterCheckout(t, nil)
 	for _, action := range []string{"repo@v1", "a/b", "a/b@", "a/b@v1\nrun: x", "a/b@v1 # x", "a/b@${{x}}", "./a@v1", "a/../b@v1", "https://example.com/a/b@v1"} {
-		refused(t, (&InitCommand{Action: action}).Run(t.Context(), t.Output(), noKeyStep), "OWNER/REPO@REF")
+		refused(t, (&initCommand{Action: action}).Run(t.Context(), t.Output()), "OWNER/REPO@REF")
 	}
 	outside := t.TempDir()
 	if err := os.Symlink(outside, "../.github"); err != nil {
 		t.Fatal(err)
 	}
-	refused(t, new(InitCommand).Run(t.Context(), t.Output(), noKeyStep), ".github")
+	refused(t, new(initCommand).Run(t.Context(), t.Output()), ".github")
 	t.Chdir(outside)
-	refused(t, new(InitCommand).Run(t.Context(), t.Output(), noKeyStep), "not inside a git repository")
+	refused(t, new(initCommand).Run(t.Context(), t.Output()), "not inside a git repository")
 	if left, _ := os.ReadDir(outside); len(left) > 0 {
 		t.Errorf("wrote %v outside the repository", left)
 	}
@@ -133,7 +134,7 @@ func TestExampleWorkflowsFollowInit(t *testing.T) {
 	}
 
 	enterCheckout(t, nil)
-	if out := execute(t, InitCommand{Action: placeholderAction}); strings.Contains(out, "Pin it") || strings.Contains(out, "Nothing is published") {
+	if out := execute(t, initCommand{Action: placeholderAction}); strings.Contains(out, "Pin it") || strings.Contains(out, "Nothing is published") {
 		t.Errorf("needless advice:\n%s", out)
 	}
 	mark, rest, _ := strings.Cut(plain, "\n")
@@ -147,7 +148,7 @@ func TestInitFitsAnUneditedWorkflowToTheConfig(t *testing.T) {
 		repo.WorkflowPath: strings.ReplaceAll(defaultWorkflow(placeholderAction), "\n", "\r\n"),
 		config.Path:       `github: {trigger: "@Helper", label: "it's: #1 ')"}`,
 	})
-	contains(t, execute(t, InitCommand{}), "Wrote "+repo.WorkflowPath)
+	contains(t, execute(t, initCommand{}), "Wrote "+repo.WorkflowPath)
 	var workflow struct {
 		Jobs map[string]struct{ If string }
 	}
@@ -157,14 +158,14 @@ func TestInitFitsAnUneditedWorkflowToTheConfig(t *testing.T) {
 	contains(t, workflow.Jobs["admit"].If, "comment.body, '@helper')", "review.body, '@helper')", "label.name == 'it''s: #1 '')')")
 
 	writeFile(t, "../"+config.Path, "github: {trigger: two words}")
-	refused(t, new(InitCommand).Run(t.Context(), t.Output(), noKeyStep), "github.trigger")
+	refused(t, new(initCommand).Run(t.Context(), t.Output()), "github.trigger")
 	writeFile(t, "../"+config.Path, "")
-	execute(t, InitCommand{})
+	execute(t, initCommand{})
 	equal(t, readFile(t, path), defaultWorkflow(placeholderAction))
 
 	writeFile(t, path, defaultWorkflow(placeholderAction)+"# mine\n")
 	writeFile(t, "../"+config.Path, "github: {label: agent}")
-	contains(t, execute(t, InitCommand{}), "Kept "+repo.WorkflowPath)
+	contains(t, execute(t, initCommand{}), "Kept "+repo.WorkflowPath)
 }
 
 func TestExampleConfigsParse(t *testing.T) {
@@ -213,19 +214,19 @@ func TestTheWorkflowFitsTheActionAndKeepsKeysFromWriters(t *testing.T) {
 
 func TestInitMovesAnUneditedWorkflowToAnotherAction(t *testing.T) {
 	enterCheckout(t, map[string]string{repo.WorkflowPath: defaultWorkflow(defaultAction)})
-	contains(t, execute(t, InitCommand{Action: "example/surehand@v1"}), "Wrote "+repo.WorkflowPath)
+	contains(t, execute(t, initCommand{Action: "example/surehand@v1"}), "Wrote "+repo.WorkflowPath)
 	equal(t, readFile(t, "../"+repo.WorkflowPath), defaultWorkflow("example/surehand@v1"))
 }
 
 func TestInitLeavesCommentsToTheBotUntilToldOtherwise(t *testing.T) {
 	enterCheckout(t, nil)
 	for _, bot := range []*bool{new(true), nil} {
-		execute(t, InitCommand{Bot: bot})
+		execute(t, initCommand{Bot: bot})
 		triggers, _, _ := strings.Cut(readFile(t, "../"+repo.WorkflowPath), "\npermissions:")
 		contains(t, triggers, "workflow_dispatch:")
 		equal(t, strings.Contains(triggers, "types:"), false)
 	}
-	execute(t, InitCommand{Bot: new(false)})
+	execute(t, initCommand{Bot: new(false)})
 	equal(t, readFile(t, "../"+repo.WorkflowPath), defaultWorkflow(defaultAction))
 }
 
@@ -245,7 +246,7 @@ func TestInitNamesTheRelease(t *testing.T) {
 				files[repo.WorkflowPath] = defaultWorkflow(c.old)
 			}
 			enterCheckout(t, files)
-			out := execute(t, InitCommand{version: c.version})
+			out := execute(t, initCommand{version: c.version})
 			equal(t, readFile(t, "../"+repo.WorkflowPath), defaultWorkflow(c.want))
 			equal(t, strings.Contains(out, "Nothing is published"), c.want == defaultAction)
 		})
@@ -254,7 +255,7 @@ func TestInitNamesTheRelease(t *testing.T) {
 
 func TestInitUpdatesTheWorkflowOfTheFirstRelease(t *testing.T) {
 	enterCheckout(t, map[string]string{repo.WorkflowPath: readFile(t, "testdata/first-release.yml")})
-	contains(t, execute(t, InitCommand{}), "Wrote "+repo.WorkflowPath)
+	contains(t, execute(t, initCommand{}), "Wrote "+repo.WorkflowPath)
 	equal(t, readFile(t, "../"+repo.WorkflowPath), defaultWorkflow(placeholderAction))
 }
 
@@ -271,9 +272,9 @@ func TestInitReadsNoHugeFileWhole(t *testing.T) {
 	enterCheckout(t, nil)
 	writeHuge(t, "../go.mod")
 	writeHuge(t, "../"+repo.WorkflowPath)
-	contains(t, execute(t, InitCommand{}), "Wrote "+config.Path, "Kept "+repo.WorkflowPath)
+	contains(t, execute(t, initCommand{}), "Wrote "+config.Path, "Kept "+repo.WorkflowPath)
 	writeHuge(t, "../"+config.Path)
-	refused(t, new(InitCommand).Run(t.Context(), t.Output(), noKeyStep), "larger than")
+	refused(t, new(initCommand).Run(t.Context(), t.Output()), "larger than")
 }
 
 func equal[T comparable](t *testing.T, got, want T) {

@@ -24,7 +24,8 @@ func replaceFile(root *os.Root, name, text string) error {
 		return err
 	}
 	defer func() { _ = root.Remove(temp) }() // it is gone once renamed
-	if _, err = file.WriteString(text); statErr == nil {
+	_, err = file.WriteString(text)
+	if statErr == nil {
 		err = errors.Join(err, file.Chmod(old.Mode().Perm()))
 	}
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {

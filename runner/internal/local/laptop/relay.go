@@ -11,16 +11,15 @@ import (
 )
 
 // Relay looks after the task that is leased to the checkout at root, if any, and returns what the agent should hear of it.
-// It and moment are aliases of what workflows binds, which this may not import.
-type (
-	Relay  = func(root string, at moment) (notice string, failure error)
-	moment = struct{ Prompted, Works, Stops, Listens bool }
-)
+type Relay func(root string, at Moment) (notice string, failure error)
+
+// Moment says what a hook's event means for a leased task.
+type Moment struct{ Prompted, Works, Stops, Listens bool }
 
 // tend comes after the controls, whose verdict it never weakens.
 func (h Harness) tend(relay Relay, p Project, kind string, ev hookformat.Event, v verdict) verdict {
 	goesOn := v.halt+v.block == ""
-	at := moment{Prompted: isNewRequest(kind, ev), Works: v.writes, Stops: kind == atStop && goesOn}
+	at := Moment{Prompted: isNewRequest(kind, ev), Works: v.writes, Stops: kind == atStop && goesOn}
 	at.Listens = at.Stops || kind == afterTool || kind == atPrompt && goesOn && !h.flat
 	notice, failure := relay(p.Root, at)
 	if failure != nil {

@@ -195,7 +195,8 @@ func (p *page) closeTo(depth int) {
 		if e.name == "a" {
 			p.showAddress(e)
 		}
-		if p.open = p.open[:len(p.open)-1]; len(p.open) == p.codeDepth {
+		p.open = p.open[:len(p.open)-1]
+		if len(p.open) == p.codeDepth {
 			p.endCode(e.name == "pre")
 		}
 		if e.name == "li" {

@@ -65,7 +65,8 @@ func eachUnder(store *filesystem.Storage, hash plumbing.Hash, folder string, use
 		if seen[entry.Name] || strings.Contains(entry.Name, "/") || slices.Contains([]string{"", ".", "..", ".git"}, strings.ToLower(entry.Name)) {
 			return fmt.Errorf("git does not check out the path %q", folder+"/"+entry.Name)
 		}
-		if seen[entry.Name] = true; entry.Mode == filemode.Dir {
+		seen[entry.Name] = true
+		if entry.Mode == filemode.Dir {
 			err = eachUnder(store, entry.Hash, name, use)
 		} else {
 			err = use(name, entry)

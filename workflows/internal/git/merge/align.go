@@ -76,7 +76,8 @@ func (s *search) run(steps *int) bool {
 			if x >= len(s.a) && x-diagonal >= len(s.b) {
 				return true
 			}
-			if round[i] = int32(x); *steps > maxSteps {
+			round[i] = int32(x)
+			if *steps > maxSteps {
 				return false
 			}
 		}

@@ -80,7 +80,8 @@ func Trees(store storer.EncodedObjectStorer, ancestor, ours, theirs plumbing.Has
 	out *memory.Storage,
 ) (root plumbing.Hash, conflicts []Conflict, err error) {
 	m := &merger{store: store, out: out, names: [2]string{label(oursName, "ours"), label(theirsName, "theirs")}}
-	if root, err = m.merge(ancestor, ours, theirs); err != nil {
+	root, err = m.merge(ancestor, ours, theirs)
+	if err != nil {
 		return plumbing.ZeroHash, nil, fmt.Errorf("cannot merge %s into %s: %w", m.names[their], m.names[our], err)
 	}
 	slices.SortStableFunc(m.conflicts, func(a, b Conflict) int { return strings.Compare(a.Path, b.Path) })
@@ -122,7 +123,8 @@ func pick[T comparable](ancestor, ours, theirs T) (merged T, clean bool) {
 func (m *merger) settle(it *item) error {
 	ours, theirs := it.sides[our], it.sides[their]
 	var clean bool
-	switch it.merged, clean = pick(it.ancestor, ours, theirs); {
+	it.merged, clean = pick(it.ancestor, ours, theirs)
+	switch {
 	case clean:
 	case !ours.exists() || !theirs.exists():
 		kept := it.holder()
@@ -164,16 +166,19 @@ func (m *merger) settleFile(it *item) error {
 		ancestor = version{}
 	}
 	var clean bool
-	if it.merged.mode, clean = pick(ancestor.mode, ours.mode, theirs.mode); !clean {
+	it.merged.mode, clean = pick(ancestor.mode, ours.mode, theirs.mode)
+	if !clean {
 		m.conflict(it.path, "executable on only one side; the mode on %s was kept", m.names[our])
 	}
-	if it.merged.hash, clean = pick(ancestor.hash, ours.hash, theirs.hash); clean {
+	it.merged.hash, clean = pick(ancestor.hash, ours.hash, theirs.hash)
+	if clean {
 		return nil
 	}
 	var texts [3]string
 	for i, v := range []version{ancestor, ours, theirs} {
 		var err error
-		if texts[i], clean, err = m.text(v); err != nil {
+		texts[i], clean, err = m.text(v)
+		if err != nil {
 			return err
 		} else if !clean {
 			m.conflict(it.path, "changed on both sides, and binary or too large to merge; the one on %s was kept, "+

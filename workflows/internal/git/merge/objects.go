@@ -49,7 +49,8 @@ func (m *merger) collect(prefix string, folders [3]plumbing.Hash) error {
 			byName[name] = versions
 		}
 	}
-	if m.entries += len(byName); m.entries > maxEntries || strings.Count(prefix, "/") > maxDepth {
+	m.entries += len(byName)
+	if m.entries > maxEntries || strings.Count(prefix, "/") > maxDepth {
 		return fmt.Errorf("the folders that differ hold more than %d entries or %d levels; merge with git instead", maxEntries, maxDepth)
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
@@ -78,9 +79,13 @@ func (m *merger) write(prefix string, folder plumbing.Hash, items []*item) (plum
 	var leaves []*item
 	below := map[string][]*item{}
 	for _, it := range items {
-		if name, _, deeper := strings.Cut(it.path[len(prefix):], "/"); deeper {
+		name, _, deeper := strings.Cut(it.path[len(prefix):], "/")
+		if deeper {
 			below[name] = append(below[name], it)
-		} else if leaves = append(leaves, it); children[name].mode != filemode.Dir {
+			continue
+		}
+		leaves = append(leaves, it)
+		if children[name].mode != filemode.Dir {
 			delete(children, name)
 		}
 	}
@@ -89,7 +94,8 @@ func (m *merger) write(prefix string, folder plumbing.Hash, items []*item) (plum
 		if err != nil {
 			return plumbing.ZeroHash, err
 		}
-		if children[name] = (version{filemode.Dir, hash}); hash.IsZero() {
+		children[name] = (version{filemode.Dir, hash})
+		if hash.IsZero() {
 			delete(children, name)
 		}
 	}

@@ -110,7 +110,8 @@ func (r *renames) closest(file candidate, among []candidate) (*candidate, error)
 
 // likeness is the share of the larger file that the other has too, in percent.
 func (r *renames) likeness(a, b version) (int, error) {
-	if r.steps += stepsPerLookup; a.hash == b.hash {
+	r.steps += stepsPerLookup
+	if a.hash == b.hash {
 		return identical, nil
 	}
 	first, err := r.profile(a)

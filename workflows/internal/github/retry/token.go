@@ -35,8 +35,10 @@ func (w *TokenWait) RoundTrip(request *http.Request) (*http.Response, error) {
 		if err := Sleep(request.Context(), firstPause<<(newTokenPauses-1-left)); err != nil {
 			return nil, err
 		}
-		if request = request.Clone(request.Context()); request.GetBody != nil {
-			if request.Body, err = request.GetBody(); err != nil {
+		request = request.Clone(request.Context())
+		if request.GetBody != nil {
+			request.Body, err = request.GetBody()
+			if err != nil {
 				return nil, err
 			}
 		}

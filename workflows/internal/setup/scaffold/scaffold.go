@@ -39,7 +39,7 @@ type Workflow struct {
 	Action string
 	// Trigger and Label are those of a checked config.
 	Trigger, Label string
-	// Bot leaves comments, reviews and labels to the GitHub App, whose caps then hold.
+	// Bot leaves comments, reviews and labels to the GitHub App, whose caps then apply.
 	Bot bool
 }
 

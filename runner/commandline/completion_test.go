@@ -1,4 +1,4 @@
-package main
+package commandline
 
 import (
 	"strings"
@@ -25,7 +25,7 @@ func TestCompleteWord(t *testing.T) {
 		"completion zsh ":         "",
 		"nonsense ":               "",
 	} {
-		parser := newParser(nil)
+		parser := wholeParser()
 		parsed, err := parser.Parse(append([]string{"complete-word", "--"}, strings.Split(line, " ")...))
 		if err != nil {
 			t.Fatalf("%q: %v", line, err)

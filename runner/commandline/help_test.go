@@ -1,19 +1,29 @@
-package main
+package commandline
 
 import (
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/kong"
 	"mvdan.cc/sh/v3/shell"
+
+	"github.com/surehand-dev/surehand/action"
+	"github.com/surehand-dev/surehand/bot"
+	"github.com/surehand-dev/surehand/runner"
+	"github.com/surehand-dev/surehand/workflows"
 )
+
+func wholeParser() *kong.Kong {
+	return NewParser("v1.2.3", slices.Concat(runner.Commands(runner.Origin{}), workflows.Commands("", nil), action.Commands(), bot.Commands(), Completion()))
+}
 
 func TestEveryVisibleCommandIsInOneGroup(t *testing.T) {
 	var grouped, visible []string
 	for _, group := range commandGroups() {
 		grouped = append(grouped, group.commands...)
 	}
-	for _, command := range newParser(nil).Model.Children {
+	for _, command := range wholeParser().Model.Children {
 		if !command.Hidden {
 			visible = append(visible, command.Name)
 		}
@@ -32,7 +42,7 @@ func TestEveryExampleParsesAndIsShown(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", example, err)
 		}
-		if parsed, err := newParser(nil).Parse(words[1:]); err != nil {
+		if parsed, err := wholeParser().Parse(words[1:]); err != nil {
 			t.Errorf("%s: %v", example, err)
 		} else if !slices.Contains(examplesFor(parsed.Selected()), example) {
 			t.Errorf("%s is not in its command's help", example)
@@ -44,7 +54,7 @@ func TestEveryExampleParsesAndIsShown(t *testing.T) {
 func printed(args ...string) string {
 	var out strings.Builder
 	args = helpAsFlags(args)
-	parser := newParser(args)
+	parser := wholeParser()
 	parser.Stdout, parser.Exit = &out, func(int) {}
 	_, _ = parser.Parse(args) // with no exit, it goes on to miss the arguments
 	return out.String()

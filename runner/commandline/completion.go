@@ -1,4 +1,4 @@
-package main
+package commandline
 
 import (
 	"fmt"
@@ -9,7 +9,8 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-func completionCommands() []kong.Option {
+// Completion returns the commands that complete the others in a shell.
+func Completion() []kong.Option {
 	return []kong.Option{
 		kong.DynamicCommand("completion", "Print the script that completes commands and flags in a shell.", "", &completionCommand{}),
 		kong.DynamicCommand("complete-word", "List what the last word could become.", "", &completeWordCommand{}, `hidden:""`),

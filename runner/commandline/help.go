@@ -1,4 +1,4 @@
-package main
+package commandline
 
 import (
 	"fmt"
@@ -44,7 +44,7 @@ func helpAsFlags(args []string) []string {
 func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	selected := ctx.Selected()
 	if selected == nil {
-		groupCommands(ctx.Model)
+		GroupCommands(ctx.Model)
 	}
 	for _, flag := range ctx.Model.Flags {
 		if flag.Name == "version" {
@@ -62,8 +62,8 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	return err
 }
 
-// groupCommands sorts the commands too, because kong prints groups in the order in which it meets them.
-func groupCommands(app *kong.Application) {
+// GroupCommands sorts the commands too, because kong prints groups in the order in which it meets them.
+func GroupCommands(app *kong.Application) {
 	var order []string
 	for _, group := range commandGroups() {
 		order = append(order, group.commands...)

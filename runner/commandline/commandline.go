@@ -1,0 +1,69 @@
+// Package commandline is what all commands share: parsing, help, completion and the exit code.
+package commandline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+const exitUsage = 2
+
+// Run parses args with the commands that commandsFor gives for their first word, runs one, and returns the exit code.
+func Run(version string, args []string, commandsFor func(name string) []kong.Option) (exitCode int) {
+	args = helpAsFlags(args)
+	command, err := NewParser(version, commandsFor(args[0])).Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "surehand: %v\nSee surehand --help.\n", withoutKeys(err.Error()))
+		return exitUsage
+	}
+	if err := command.Run(); err != nil {
+		return report(err)
+	}
+	return 0
+}
+
+// rootFlags go before any command.
+type rootFlags struct {
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+// NewParser returns the parser of these commands.
+func NewParser(version string, commands []kong.Option) *kong.Kong {
+	return kong.Must(&rootFlags{}, append(commands,
+		kong.Name("surehand"),
+		kong.Description("A coding agent whose pull requests say truthfully what was checked."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Help(printHelp),
+		kong.Vars{"version": version},
+		kong.BindTo(context.Background(), (*context.Context)(nil)),
+		kong.BindTo(os.Stdout, (*io.Writer)(nil)),
+	)...)
+}
+
+// withoutKeys hides long words with a digit, since the parser repeats a stray argument, and that may be a key.
+func withoutKeys(message string) string {
+	return regexp.MustCompile(`[\w-]{20,}`).ReplaceAllStringFunc(message, func(word string) string {
+		if strings.ContainsAny(word, "0123456789") {
+			return "[hidden]"
+		}
+		return word
+	})
+}
+
+// report prints an error, unless its message is empty because the command has already said it all.
+func report(err error) (exitCode int) {
+	if err.Error() != "" {
+		fmt.Fprintln(os.Stderr, "surehand:", err)
+	}
+	if coded := new(kong.ExitCoder); errors.As(err, coded) {
+		return (*coded).ExitCode()
+	}
+	return 1
+}
