@@ -95,14 +95,16 @@ func (d *decoder) preset(v value, p Preset) Preset {
 	role := func(choice *string) func(value) {
 		return func(v value) {
 			provider, name, named := strings.Cut(d.text(v), "/")
-			if *choice = strings.ToLower(provider); named {
+			*choice = strings.ToLower(provider)
+			if named {
 				*choice += "/" + name
 			}
 		}
 	}
 	count := func(n *int) func(value) {
 		return func(v value) {
-			if *n = 0; d.text(v) != "0" {
+			*n = 0
+			if d.text(v) != "0" {
 				*n = d.whole(v)
 			}
 		}
@@ -146,7 +148,8 @@ func (p Preset) problem(prefix string) *problem {
 		return problemAt(prefix+key, "%g is out of range; use a number up to %d", n, limit)
 	}
 	role := func(key, choice string) *problem {
-		if key = prefix + "models." + key; strings.Contains(choice, "/") {
+		key = prefix + "models." + key
+		if strings.Contains(choice, "/") {
 			return checkModel(key, Model{Model: choice})
 		} else if choice != "" && !slices.Contains(sizes, choice) {
 			return problemAt(key, "%.60q is neither PROVIDER/NAME nor a size; %s", choice, suggest(choice, sizes))

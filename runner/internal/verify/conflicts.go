@@ -30,7 +30,8 @@ func (s *Setup) SurveyConflicts(ctx context.Context) error {
 	}
 	oneSided := &changeset.Set{Base: s.Sandbox().Beginning.Base}
 	for _, entry := range marked {
-		if s.marked = append(s.marked, entry.Path); entry.Data != nil {
+		s.marked = append(s.marked, entry.Path)
+		if entry.Data != nil {
 			entry.Data = firstSide(entry.Data)
 			oneSided.Entries = append(oneSided.Entries, entry)
 		}

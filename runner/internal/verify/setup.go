@@ -69,10 +69,12 @@ func (s *Setup) setUp(ctx context.Context, box *workspace.Sandbox, deadline time
 	var exports []process.Exports
 	for _, command := range s.Config.Setup {
 		s.Progress.Stage("Setup: %s", command)
-		if ran, err = box.SetUp(ctx, process.Command{Script: command, Timeout: max(0, time.Until(deadline))}); err != nil {
+		ran, err = box.SetUp(ctx, process.Command{Script: command, Timeout: max(0, time.Until(deadline))})
+		if err != nil {
 			return command, ran.Result, err
 		}
-		if exports = append(exports, ran.Exports); ran.ExitCode != 0 || ran.TimedOut {
+		exports = append(exports, ran.Exports)
+		if ran.ExitCode != 0 || ran.TimedOut {
 			failed = command
 			break
 		}
@@ -83,7 +85,8 @@ func (s *Setup) setUp(ctx context.Context, box *workspace.Sandbox, deadline time
 	if s.Config.User == config.Root {
 		return failed, ran.Result, nil
 	}
-	if err = box.LeaveRoot(ctx); err != nil && ctx.Err() == nil {
+	err = box.LeaveRoot(ctx)
+	if err != nil && ctx.Err() == nil {
 		err = agent.Cannot("The sandbox could not change to an ordinary user: %v. `user: root` in %s does without one.", err, config.Path)
 	}
 	return failed, ran.Result, err

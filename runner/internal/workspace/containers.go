@@ -22,7 +22,8 @@ func (c *containers) Traits() Traits { return Traits{Isolated: true, Where: "in 
 
 func (c *containers) Start(ctx context.Context) (err error) {
 	if !c.Disposable && c.person == nil {
-		if c.person, err = onHost(ctx, c.Task, string(c.Folder), c.checkoutPlace(), nil); err != nil {
+		c.person, err = onHost(ctx, c.Task, string(c.Folder), c.checkoutPlace(), nil)
+		if err != nil {
 			return err
 		}
 		if _, err := c.person.Begin(ctx); err != nil {

@@ -112,10 +112,12 @@ func startChild(mark process.Mark) (*child, error) {
 	c.cmd.Env, c.cmd.Stderr, c.cmd.WaitDelay = append(bareEnvironment(), mark.Variable()), &c.stderr, time.Second
 	// In a session of its own the worker does not get the terminal's Ctrl-C, and commands find no terminal.
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if c.WriteCloser, err = c.cmd.StdinPipe(); err != nil {
+	c.WriteCloser, err = c.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
-	if c.Reader, err = c.cmd.StdoutPipe(); err != nil {
+	c.Reader, err = c.cmd.StdoutPipe()
+	if err != nil {
 		return nil, err
 	}
 	return c, c.cmd.Start()

@@ -167,7 +167,7 @@ func (c *Controls) Veto() error {
 	return c.engine.Veto()
 }
 
-// ReleaseCheckout ends the holds on a person's files, which a crash alone leaves standing.
+// ReleaseCheckout ends the protection of a person's files, which a crash alone leaves standing.
 func (c *Controls) ReleaseCheckout(ctx context.Context) error {
 	if c.engine == nil || !c.Workspace.Traits().InPlace {
 		return nil

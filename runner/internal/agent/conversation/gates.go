@@ -72,7 +72,7 @@ func placeOf(box *workspace.Sandbox) shell.Place {
 }
 
 // Approved asks a person about something that is no tool call. Without an answer it returns agent.ErrWaiting, and the
-// next leg must ask again with the same key, for which one answer holds for good.
+// next leg must ask again with the same key, for which one answer stands for good.
 func (c *Controls) Approved(ctx context.Context, key, action, why string) (bool, error) {
 	j, digest := c.Journal, journal.Digest(model.Call{Name: "approval", Arguments: key})
 	answer := j.Decided(digest, c.Memory.Decisions)

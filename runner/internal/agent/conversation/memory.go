@@ -23,7 +23,7 @@ const (
 	maxRetainBytes = 32 << 10
 )
 
-// WithRecalled adds to text what the memory servers hold on a request that the agent has not been given yet.
+// WithRecalled adds to s what the memory servers know of a request that the agent has not been given yet.
 func (r *Runner) WithRecalled(ctx context.Context, s string) (string, error) {
 	if r.Journal.Stages.Briefed || len(r.Config.MCPServers) == 0 {
 		return s, nil

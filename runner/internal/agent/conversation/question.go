@@ -23,7 +23,8 @@ func (q question) answer(ctx context.Context) (err error) {
 	j := q.Journal
 	system, offered := agent.AnswerPrompt, append(slices.Clone(tools.ReadOnly), tools.Split)
 	if j.Spec.Subagent != "" {
-		if system, err = q.Library.subagentPrompt(ctx, j.Spec.Subagent); err != nil {
+		system, err = q.Library.subagentPrompt(ctx, j.Spec.Subagent)
+		if err != nil {
 			return err
 		}
 		offered = tools.ReadOnly
@@ -59,7 +60,8 @@ func (q question) split(ctx context.Context, call tools.Invocation) (string, err
 		q.Progress.Stage("Part %d of %d: %s", i+1, len(call.Questions), part)
 		side := q.Journal.Fork("subtask", "Others take the other parts. Answer only this one, with citations, and do not split it: "+part)
 		said, err := q.runSide(ctx, side, q.WorkPool(), tools.Named(append(slices.Clone(tools.ReadOnly), tools.Split)...), nil)
-		if said, err = sideAnswer(said, err); err != nil {
+		said, err = sideAnswer(said, err)
+		if err != nil {
 			return "", err
 		}
 		answers = append(answers, fmt.Sprintf("Part %d: %s\n%s", i+1, part, said))
@@ -79,7 +81,8 @@ func (q question) resolveClaims(ctx context.Context) (err error) {
 	answer := q.Result
 	answer.Said = LastWords(q.Journal, q.Redact)
 	answer.Claims = cite.Claims(answer.Said, placeOf(q.Sandbox()).Dir, func(path string) bool { return lines(path) >= 0 })
-	if answer.ResolveClaims(lines); err != nil {
+	answer.ResolveClaims(lines)
+	if err != nil {
 		return err
 	}
 	q.Result = answer

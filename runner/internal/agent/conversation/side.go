@@ -38,7 +38,8 @@ func (r *Runner) runSide(ctx context.Context, side *journal.Journal, pool *model
 	loop.Relayed = false
 	steps, rereads := 0, 0
 	loop.BeforeRequest = func(context.Context) error {
-		if steps++; steps == sideSteps {
+		steps++
+		if steps == sideSteps {
 			side.Tell("You have read enough. Give your final message now.")
 		} else if steps > sideSteps+5 {
 			return fmt.Errorf("the %s gave %w in %d steps", side.Role, ErrNoVerdict, sideSteps+5)
@@ -50,7 +51,8 @@ func (r *Runner) runSide(ctx context.Context, side *journal.Journal, pool *model
 			return "", nil
 		}
 		fault := read(LastWords(side, r.Redact))
-		if rereads++; fault == nil {
+		rereads++
+		if fault == nil {
 			return "", nil
 		} else if rereads > maxRereads {
 			return "", fmt.Errorf("the %s gave %w: %w", side.Role, ErrNoVerdict, fault)

@@ -48,7 +48,8 @@ func decode[T any](message, key string, into *T) error {
 }
 
 func oneOf(name string, word *string, choices ...string) error {
-	if *word = strings.ToLower(strings.TrimSpace(*word)); !slices.Contains(choices, *word) {
+	*word = strings.ToLower(strings.TrimSpace(*word))
+	if !slices.Contains(choices, *word) {
 		return fmt.Errorf("%s must be one of %s", name, strings.Join(choices, ", "))
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 )
 
 // takeCheckout keeps to one task at a time in a checkout, since each would take the other's files for its own.
-// A question changes nothing, and so neither waits nor holds anyone up.
+// A question changes nothing, and so neither waits nor makes anyone wait.
 func takeCheckout(o Options) (release func(), err error) {
 	if o.Spec.Ask {
 		return func() {}, nil

@@ -32,7 +32,7 @@ type Options struct {
 	Leg      int
 	Spec     journal.Spec
 	Checkout string
-	// Home holds the ledger, and a folder for each task.
+	// Home has the ledger, and a folder for each task.
 	Home    string
 	Env     model.Env
 	Secrets []string
@@ -120,10 +120,11 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	if err := os.MkdirAll(l.StateDir, 0o700); err != nil {
 		return nil, nil, err
 	}
-	var release func()
-	if l.Journal, release, err = Drive(o); err != nil {
+	driven, release, err := Drive(o)
+	if err != nil {
 		return nil, nil, err
 	}
+	l.Journal = driven
 	l.Number = cmp.Or(o.Leg, len(l.Journal.Legs)+1)
 	recallCosts(l.Pool, l.Journal)
 	l.Warm = warmDeployment(l.Journal, o.Spec)

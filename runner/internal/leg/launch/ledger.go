@@ -37,7 +37,8 @@ func Drive(o Options) (_ *journal.Journal, release func(), err error) {
 		book.Close()
 	}
 	var j *journal.Journal
-	if err = load(task, o); err == nil {
+	err = load(task, o)
+	if err == nil {
 		j, err = journal.Load(task)
 	}
 	if err != nil {

@@ -117,7 +117,8 @@ func (d *person) Shed(ctx context.Context) {
 		return
 	}
 	saves := d.Saves().Paths(j.Saves)
-	if j.Note(journal.Note{Saves: []string{}}); j.Commit() != nil {
+	j.Note(journal.Note{Saves: []string{}})
+	if j.Commit() != nil {
 		return
 	}
 	_ = box.Shed(context.WithoutCancel(ctx))

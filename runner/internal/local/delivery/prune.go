@@ -21,7 +21,7 @@ const (
 	givenUpMark = "given-up"
 )
 
-// Spare reports whether a task's folder holds no work that the checkout lacks.
+// Spare reports whether a task's folder has no work that the checkout lacks.
 func Spare(task *journal.State) bool {
 	if task.Spec.Harness != "" {
 		return false

@@ -104,7 +104,8 @@ func (a archive) addFile(name, file string) error {
 	if err := a.tar.WriteHeader(&header); err != nil {
 		return err
 	}
-	if _, err = io.CopyN(a.tar, f, info.Size()); errors.Is(err, io.EOF) {
+	_, err = io.CopyN(a.tar, f, info.Size())
+	if errors.Is(err, io.EOF) {
 		return fmt.Errorf("%q shrank while it was being read; try again", file)
 	}
 	return err

@@ -18,7 +18,7 @@ type Exec struct {
 
 // Beside starts one. It ends with its input.
 func (c *Container) Beside(ctx context.Context) (*Exec, error) {
-	// No keys would mean the engine's own, which binary data can hold.
+	// No keys would mean the engine's own, which binary data can contain.
 	const unlikelyKeys = "ctrl-^,ctrl-],ctrl-^,ctrl-\\,ctrl-_,ctrl-^,ctrl-],ctrl-_,ctrl-\\,ctrl-^"
 	created, err := c.engine.ExecCreate(ctx, c.id, client.ExecCreateOptions{Cmd: []string{WorkerPath, "worker"}, WorkingDir: "/",
 		AttachStdin: true, AttachStdout: true, AttachStderr: true, DetachKeys: unlikelyKeys})
@@ -40,7 +40,7 @@ func (c *Container) Beside(ctx context.Context) (*Exec, error) {
 
 func (e *Exec) Write(p []byte) (int, error) { return e.stream.Conn.Write(p) }
 
-// Stderr is as in Container.
+// Stderr is what the worker has printed there.
 func (e *Exec) Stderr() string { return e.stderr.String() }
 
 // Close hangs up, at which the worker stops its command.

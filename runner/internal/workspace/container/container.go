@@ -18,7 +18,7 @@ import (
 	"github.com/moby/moby/client"
 )
 
-// Workspace is where the container holds its copy of Spec.Source.
+// Workspace is where the container has its copy of Spec.Source.
 const Workspace = "/workspace"
 
 // WorkerPath is where the container has this program.
@@ -99,7 +99,8 @@ func (c *Container) launch(ctx context.Context, spec Spec, worker executable) er
 	if image.Config != nil {
 		c.Volumes = slices.Collect(maps.Keys(image.Config.Volumes))
 	}
-	if c.id, err = create(ctx, c.engine, image.ID); err != nil {
+	c.id, err = create(ctx, c.engine, image.ID)
+	if err != nil {
 		return fmt.Errorf("cannot create a container from %q: %w", spec.Image, err)
 	}
 	if worker.loader != "" {
@@ -140,7 +141,8 @@ func (c *Container) attach(ctx context.Context, worker executable) (err error) {
 	// ContainerAttach cannot send an empty detachKeys, without which Podman takes Ctrl-P, Ctrl-Q in the data for a
 	// request to hang up.
 	path := "/containers/" + c.id + "/attach?stream=1&stdin=1&stdout=1&stderr=1&detachKeys="
-	if c.stream, err = c.engine.DialHijack(ctx, path, "tcp", nil); err != nil {
+	c.stream, err = c.engine.DialHijack(ctx, path, "tcp", nil)
+	if err != nil {
 		return err
 	}
 	var stdout *io.PipeWriter

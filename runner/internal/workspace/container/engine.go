@@ -101,7 +101,7 @@ func loopbackSettings() map[string]string {
 	return map[string]string{"net.ipv6.conf.lo.disable_ipv6": "0"}
 }
 
-// blankProxyVariables stops Podman from passing on its own, which can hold passwords.
+// blankProxyVariables stops Podman from passing on its own, which can contain passwords.
 func blankProxyVariables() []string {
 	var env []string
 	for _, name := range []string{"http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "no_proxy"} {

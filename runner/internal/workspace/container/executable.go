@@ -25,7 +25,8 @@ func ownExecutable() (executable, error) {
 	}
 	e := executable{path: path, os: runtime.GOOS, arch: runtime.GOARCH}
 	if e.os == "linux" {
-		if e.loader, err = loaderOf(path); err != nil {
+		e.loader, err = loaderOf(path)
+		if err != nil {
 			return executable{}, fmt.Errorf("cannot read surehand's own binary: %w", err)
 		}
 	}

@@ -31,7 +31,7 @@ func findGitDir(checkout string) (gitDir, error) {
 	return gitDir{dir, gitcli.CommonDir(dir)}, nil
 }
 
-// addGitDir adds only what git needs. The rest (config, hooks, logs, FETCH_HEAD) can hold tokens.
+// addGitDir adds only what git needs. The rest (config, hooks, logs, FETCH_HEAD) can contain tokens.
 func (a archive) addGitDir(name string, dir gitDir) error {
 	if info, err := os.Stat(filepath.Join(dir.common, "objects/info/alternates")); err == nil && info.Size() > 0 {
 		return fmt.Errorf("%q borrows objects from another repository; use a clone made without --shared or --reference", dir.common)

@@ -52,7 +52,7 @@ func findLogin(ctx context.Context, engine *client.Client, image string) string 
 
 func loginIn(ctx context.Context, content []byte, image string) string {
 	var stored logins
-	_ = json.Unmarshal(content, &stored) // what cannot be read holds no login
+	_ = json.Unmarshal(content, &stored) // what cannot be read has no login
 	host, server := registryOf(image), registryOf(image)
 	if host == hub {
 		server = hubServer

@@ -121,13 +121,11 @@ func (c *Client) Changes(ctx context.Context) (*snapshot.Changes, error) {
 	if !reply.HasSet {
 		return changes, nil
 	}
-	return changes, c.exchange(ctx, pathSet, nil, callTime, func(body io.ReadCloser) (err error) {
-		changes.Set, err = changeset.Decode(body)
-		return err
-	})
+	changes.Set, err = c.setAt(ctx, pathSet)
+	return changes, err
 }
 
-// Marked returns the base's files that hold conflict markers. A large one has no Data.
+// Marked returns the base's files that have conflict markers. A large one has no Data.
 func (c *Client) Marked(ctx context.Context) ([]changeset.Entry, error) {
 	raw, err := callMarked.invoke(ctx, c, none{}, callTime, maxListReply)
 	return fromRaw(raw), err
@@ -135,15 +133,14 @@ func (c *Client) Marked(ctx context.Context) ([]changeset.Entry, error) {
 
 // Patch writes the latest Changes as a git patch.
 func (c *Client) Patch(ctx context.Context, out io.Writer) error {
-	return c.exchange(ctx, pathPatch, nil, callTime, func(body io.ReadCloser) error {
-		_, err := io.Copy(out, http.MaxBytesReader(nil, body, maxPatchBytes))
-		return err
-	})
+	_, err := c.patchAt(ctx, pathPatch, out)
+	return err
 }
 
-// Checkout makes the workspace hold exactly the base plus change, and returns the tree's hash.
+// Checkout makes the workspace exactly the base plus change, and returns the tree's hash.
 func (c *Client) Checkout(ctx context.Context, change *changeset.Set) (tree string, err error) {
-	if tree, err = upload[string](ctx, c, pathCheckout, change.Encode); err == nil && !isHash(tree) {
+	tree, err = upload[string](ctx, c, pathCheckout, change.Encode)
+	if err == nil && !isHash(tree) {
 		return "", errNonsense
 	}
 	return tree, err

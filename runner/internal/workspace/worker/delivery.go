@@ -52,49 +52,49 @@ func (s *server) deliveryRoutes(mux *http.ServeMux) {
 	mux.HandleFunc(pathApply, func(w http.ResponseWriter, r *http.Request) { respond(w, none{}, s.repo.Submodules.Apply(r.Body)) })
 }
 
-// Shed is as in snapshot.Repo.
+// Shed drops the worker's copies of a person's files.
 func (c *Client) Shed(ctx context.Context) error {
 	_, err := callShed.invoke(ctx, c, none{}, callTime, maxToolReply)
 	return err
 }
 
-// Delivered is as in snapshot.Repo. It is nil if the change is past the limits.
+// Delivered is the task's work as it now stands in a person's checkout. It is nil if that is past the limits.
 func (c *Client) Delivered(ctx context.Context) (*changeset.Set, error) {
 	hasSet, err := callDelivered.invoke(ctx, c, none{}, callTime, maxToolReply)
 	if err != nil || !hasSet {
 		return nil, err
 	}
-	return c.found(ctx)
+	return c.setAt(ctx, pathFound)
 }
 
 // Present compares the workspace with the base plus change.
 func (c *Client) Present(ctx context.Context, change *changeset.Set) (Present, error) {
 	present, err := upload[Present](ctx, c, pathPresent, change.Encode)
 	if err == nil && present.HasSet {
-		present.Set, err = c.found(ctx)
+		present.Set, err = c.setAt(ctx, pathFound)
 	}
 	return present, err
 }
 
-func (c *Client) found(ctx context.Context) (set *changeset.Set, err error) {
-	err = c.exchange(ctx, pathFound, nil, callTime, func(body io.ReadCloser) (err error) {
+func (c *Client) setAt(ctx context.Context, path string) (set *changeset.Set, err error) {
+	err = c.exchange(ctx, path, nil, callTime, func(body io.ReadCloser) (err error) {
 		set, err = changeset.Decode(body)
 		return err
 	})
 	return set, err
 }
 
-// SubmodulePatch is as in snapshot.Repo, and returns the number of bytes written.
+// SubmodulePatch writes the work done inside submodules as a patch, and returns its size.
 func (c *Client) SubmodulePatch(ctx context.Context, out io.Writer) (int64, error) {
 	return c.patchAt(ctx, pathSubmodulePatch, out)
 }
 
-// SubmoduleEdits is as in snapshot.Repo, and returns the number of bytes written.
+// SubmoduleEdits writes what is uncommitted inside submodules as a patch, and returns its size.
 func (c *Client) SubmoduleEdits(ctx context.Context, out io.Writer) (int64, error) {
 	return c.patchAt(ctx, pathSubmoduleEdits, out)
 }
 
-// Apply is as in snapshot.Repo.
+// Apply applies a patch from either of those.
 func (c *Client) Apply(ctx context.Context, patch func(io.Writer) error) error {
 	_, err := upload[none](ctx, c, pathApply, patch)
 	return err

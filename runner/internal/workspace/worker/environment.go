@@ -10,7 +10,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 )
 
-// environment holds the variables of commands. A check gets only what reaching the network takes,
+// environment has the variables of commands. A check gets only what reaching the network takes,
 // because any other variable changes what some test sees.
 type environment struct {
 	variables process.Variables

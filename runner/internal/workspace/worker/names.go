@@ -70,7 +70,8 @@ func answer(tunnel *yamux.Session, query dnsmessage.Message) *dnsmessage.Message
 
 // askGate fails unless the gate says yes. rest is what it sends after that.
 func askGate(tunnel *yamux.Session, request string) (stream net.Conn, rest io.Reader, err error) {
-	if stream, err = tunnel.Open(); err != nil {
+	stream, err = tunnel.Open()
+	if err != nil {
 		return nil, nil, err
 	}
 	fmt.Fprintf(stream, "%s HTTP/1.1\r\nHost: gate\r\n\r\n", request)

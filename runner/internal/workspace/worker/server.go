@@ -91,7 +91,7 @@ func (s *server) routes() http.Handler {
 	handleSet(mux, pathCheckout, func(set *changeset.Set) (string, error) { return s.repo.Checkout(set) })
 	handleSet(mux, pathDeliver, func(set *changeset.Set) (string, error) { return "", s.repo.Delivery.Deliver(set) })
 	s.storedRoutes(mux)
-	s.holdRoutes(mux)
+	s.protectRoutes(mux)
 	s.setupRoutes(mux)
 	s.deliveryRoutes(mux)
 	sessionRoutes(mux)
@@ -113,7 +113,8 @@ func (s *server) open(_ context.Context, opening Opening) (_ none, err error) {
 	}
 	proxyPort := 0
 	if opening.Proxy {
-		if proxyPort, err = startProxy(s.tunnel); err != nil {
+		proxyPort, err = startProxy(s.tunnel)
+		if err != nil {
 			return none{}, err
 		}
 	}
@@ -152,8 +153,8 @@ func (s *server) exec(ctx context.Context, command process.Command) (process.Res
 }
 
 func (s *server) measure(context.Context, none) (_ changesReply, err error) {
-	s.changes = nil
-	if s.changes, err = s.repo.Changes(); err != nil {
+	s.changes, err = s.repo.Changes()
+	if err != nil {
 		return changesReply{}, err
 	}
 	return changesReply{HasSet: s.changes.Set != nil, Before: toRaw(s.changes.Before), LeftOut: s.changes.LeftOut, Refused: s.changes.Refused}, nil

@@ -41,11 +41,11 @@ func (c *Client) OpenSession(ctx context.Context, folder session.Folder, stored 
 			return err
 		}
 	}
-	_, err := c.CaptureSession(ctx) // so that the next one holds only what is new
+	_, err := c.CaptureSession(ctx) // so that the next one has only what is new
 	return err
 }
 
-// CaptureSession is as in session.Folder.
+// CaptureSession returns what has changed in the folder since the last capture.
 func (c *Client) CaptureSession(ctx context.Context) (session.Delta, error) {
 	return callSessionCapture.invoke(ctx, c, none{}, callTime, 2*session.MaxBytes)
 }

@@ -25,13 +25,13 @@ func (s *server) storedRoutes(mux *http.ServeMux) {
 	callLines.handle(mux, func(_ context.Context, path string) (int, error) { return s.repo.Lines(path), nil })
 }
 
-// Stored is as in snapshot.Repo.
+// Stored reads the files under paths as they were when the task began: with uncommitted work, unless committed is set.
 func (c *Client) Stored(ctx context.Context, committed bool, paths ...string) ([]changeset.Entry, error) {
 	raw, err := callStored.invoke(ctx, c, storedArgs{paths, committed}, callTime, maxListReply)
 	return fromRaw(raw), err
 }
 
-// Lines is as in snapshot.Repo.
+// Lines counts the lines of a file in the base. It is -1 if there is no such file.
 func (c *Client) Lines(ctx context.Context, path string) (int, error) {
 	return callLines.invoke(ctx, c, path, callTime, maxToolReply)
 }

@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	callHold    call[[]snapshot.Globs, [][]string] = "/hold"
+	callProtect call[[]snapshot.Globs, [][]string] = "/protect"
 	callResolve call[string, string]               = "/resolve"
 )
 
-func (s *server) holdRoutes(mux *http.ServeMux) {
-	callHold.handle(mux, func(_ context.Context, holds []snapshot.Globs) ([][]string, error) {
-		putBack, err := s.repo.Protection.Keep(holds)
+func (s *server) protectRoutes(mux *http.ServeMux) {
+	callProtect.handle(mux, func(_ context.Context, protected []snapshot.Globs) ([][]string, error) {
+		putBack, err := s.repo.Protection.Keep(protected)
 		for i := range putBack {
 			putBack[i] = printablePaths(putBack[i])
 		}
@@ -28,9 +28,9 @@ func (s *server) holdRoutes(mux *http.ServeMux) {
 }
 
 // Protect puts back what has changed under each list of globs, and names at most snapshot.MaxLost paths for each.
-func (c *Client) Protect(ctx context.Context, holds []snapshot.Globs) ([][]string, error) {
-	putBack, err := callHold.invoke(ctx, c, holds, callTime, maxListReply)
-	if err == nil && len(putBack) != len(holds) {
+func (c *Client) Protect(ctx context.Context, protected []snapshot.Globs) ([][]string, error) {
+	putBack, err := callProtect.invoke(ctx, c, protected, callTime, maxListReply)
+	if err == nil && len(putBack) != len(protected) {
 		return nil, errNonsense
 	}
 	for i := range putBack {
