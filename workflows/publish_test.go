@@ -110,18 +110,18 @@ func TestHostileWorkIsNotPushed(t *testing.T) {
 func TestTheOutcomeIsDerived(t *testing.T) {
 	for name, c := range map[string]struct {
 		accept  string
-		claim   func(*result.Result)
+		claim   func(*result.Claimed)
 		outcome result.Outcome
 		draft   bool
 	}{
-		"passed":          {accept, func(r *result.Result) { r.Outcome = result.Fail }, result.Pass, false},
-		"failed":          {accept, func(r *result.Result) { r.Check.ExitCode = 1 }, result.Fail, true},
-		"timed out":       {accept, func(r *result.Result) { r.Check.TimedOut = true }, result.Fail, true},
-		"no check":        {accept, func(r *result.Result) { r.Check = nil }, result.NotChecked, true},
-		"another command": {accept, func(r *result.Result) { r.Check.Command = "true" }, result.NotChecked, true},
-		"none asked for":  {"", func(r *result.Result) { r.Check.Command = "" }, result.NotChecked, true},
-		"at a limit":      {accept, func(r *result.Result) { r.Ended = result.Limit }, result.Pass, true},
-		"waiting":         {accept, func(r *result.Result) { r.NeedsYou = []result.Need{{ID: "1", Kind: "question"}} }, result.Pass, true},
+		"passed":          {accept, func(r *result.Claimed) { r.Outcome = result.Fail }, result.Pass, false},
+		"failed":          {accept, func(r *result.Claimed) { r.Check.ExitCode = 1 }, result.Fail, true},
+		"timed out":       {accept, func(r *result.Claimed) { r.Check.TimedOut = true }, result.Fail, true},
+		"no check":        {accept, func(r *result.Claimed) { r.Check = nil }, result.NotChecked, true},
+		"another command": {accept, func(r *result.Claimed) { r.Check.Command = "true" }, result.NotChecked, true},
+		"none asked for":  {"", func(r *result.Claimed) { r.Check.Command = "" }, result.NotChecked, true},
+		"at a limit":      {accept, func(r *result.Claimed) { r.Ended = result.Limit }, result.Pass, true},
+		"waiting":         {accept, func(r *result.Claimed) { r.NeedsYou = []result.Need{{ID: "1", Kind: "question"}} }, result.Pass, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, "")
@@ -205,7 +205,7 @@ func TestPublishTakes5000FilesAnd100MB(t *testing.T) {
 		}
 	}
 	tree := w.sh("find d* -type f | git update-index --add --info-only --stdin; git write-tree --missing-ok")
-	report := w.publish(Work{Change: change, Result: &result.Result{Ended: result.Clean, Check: &result.Check{Command: accept, Tree: tree}}})
+	report := w.publish(Work{Change: change, Result: &result.Claimed{Ended: result.Clean, Check: &result.Check{Command: accept, Tree: tree}}})
 	w.delivered(report, tree)
 	equal(t, len(report.Changed), 5000)
 }

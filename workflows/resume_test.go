@@ -224,10 +224,10 @@ func TestLaterLegsKeepOnePullRequestTrue(t *testing.T) {
 
 	// A leg with no change set leaves the branch alone, while one that undoes everything is pushed.
 	w.next("writer", "resume ID")
-	equal(t, w.publish(w.store(Work{Result: &result.Result{Ended: result.Crash}})).Delivery.PullRequest, 1)
+	equal(t, w.publish(w.store(Work{Result: &result.Claimed{Ended: result.Crash}})).Delivery.PullRequest, 1)
 	equal(t, w.origin("rev-parse", w.branch()), second.Delivery.Commit)
 	w.next("writer", "resume ID")
-	w.publish(w.store(Work{Change: &changeset.Set{Base: order.Base}, Result: &result.Result{Ended: result.Clean}}))
+	w.publish(w.store(Work{Change: &changeset.Set{Base: order.Base}, Result: &result.Claimed{Ended: result.Clean}}))
 	equal(t, w.origin("diff", order.Base, w.branch()), "")
 
 	w.origin("branch", "-D", w.branch())

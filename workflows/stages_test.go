@@ -48,16 +48,16 @@ func TestATasksClaimsAreResolvedWithinLimits(t *testing.T) {
 
 func TestCriteriaCountOnlyOnTheDeliveredTree(t *testing.T) {
 	for name, c := range map[string]struct {
-		change      func(*result.Result)
+		change      func(*result.Claimed)
 		kept, draft bool
 		outcome     result.Outcome
 	}{
-		"unmet":        {func(r *result.Result) { r.Plan.Criteria[0].Met = new(false) }, true, false, result.Pass},
-		"no check":     {func(r *result.Result) { r.Check = nil }, true, true, result.NotChecked},
-		"another tree": {func(r *result.Result) { r.Plan.Tree = strings.Repeat("a", 40) }, false, false, result.Pass},
-		"minor":        {func(r *result.Result) { r.Review = &result.Review{Open: []result.Finding{{Text: "Hm."}}} }, true, false, result.Pass},
-		"no review":    {func(r *result.Result) { r.Review = &result.Review{Skipped: "no usable reply."} }, true, true, result.Pass},
-		"blocking":     {func(r *result.Result) { r.Review = &result.Review{Open: []result.Finding{{Blocking: true}}} }, true, true, result.Pass},
+		"unmet":        {func(r *result.Claimed) { r.Plan.Criteria[0].Met = new(false) }, true, false, result.Pass},
+		"no check":     {func(r *result.Claimed) { r.Check = nil }, true, true, result.NotChecked},
+		"another tree": {func(r *result.Claimed) { r.Plan.Tree = strings.Repeat("a", 40) }, false, false, result.Pass},
+		"minor":        {func(r *result.Claimed) { r.Review = &result.Review{Open: []result.Finding{{Text: "Hm."}}} }, true, false, result.Pass},
+		"no review":    {func(r *result.Claimed) { r.Review = &result.Review{Skipped: "no usable reply."} }, true, true, result.Pass},
+		"blocking":     {func(r *result.Claimed) { r.Review = &result.Review{Open: []result.Finding{{Blocking: true}}} }, true, true, result.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, "")
@@ -75,7 +75,7 @@ func TestCriteriaCountOnlyOnTheDeliveredTree(t *testing.T) {
 func TestNothingIsPushedAfterADenial(t *testing.T) {
 	w := newWorld(t, "")
 	id := w.admit().Task
-	waiting := Work{Attempt: 1, Pin: "pin", Result: &result.Result{Ended: result.Paused,
+	waiting := Work{Attempt: 1, Pin: "pin", Result: &result.Claimed{Ended: result.Paused,
 		NeedsYou: []result.Need{{ID: id + "-1", Kind: "approval", Action: "Follow the plan: Fix it."}}}}
 	w.stored[Place{RunID: w.runID, Attempt: 1}] = waiting
 	w.publish(waiting)

@@ -152,7 +152,7 @@ func (w *world) work(script string) Work {
 		}
 		change.Entries = append(change.Entries, entry)
 	}
-	return Work{Change: change, Result: &result.Result{
+	return Work{Change: change, Result: &result.Claimed{
 		Schema: result.Schema, Outcome: result.Pass, Ended: result.Clean, Said: "Done.",
 		Check: &result.Check{Command: accept, Tree: tree},
 	}}

@@ -59,7 +59,7 @@ func (c Claim) unresolved(lines func(string) int) (why string) {
 	return ""
 }
 
-func (r *Result) answerSection() section {
+func answerSection(r *Result) section {
 	s := section{title: "ANSWER"}
 	if r.Ended != Clean {
 		s.title = "NO ANSWER · ended early"
@@ -78,7 +78,7 @@ func (r *Result) answerSection() section {
 	return s
 }
 
-func (r *Result) claimsSection() section {
+func claimsSection(r *Result) section {
 	s := section{title: "Cited"}
 	if len(r.Claims) == 0 {
 		return s
@@ -112,7 +112,7 @@ func (r *Result) cited(text string) line {
 	return line{own("→ "), code(c.path), own(" "), link(lines, r.Delivery.SourceURL+(&url.URL{Path: "/" + c.path}).EscapedPath()+"?plain=1#"+lines)}
 }
 
-func (r *Result) openQuestionsSection() section {
+func openQuestionsSection(r *Result) section {
 	s := section{title: "Open questions"}
 	list(&s, r.OpenQuestions, func(question string) line { return line{prose(question)} })
 	return s

@@ -8,12 +8,12 @@ import (
 
 // ControlEvent is something that a control did for the standing request.
 type ControlEvent struct {
-	Control string `json:"control"`
+	Control string `json:"control" class:"claimed"`
 	// Did is blocked, asked, put_back, objected, sent_back, passed, told, gave_up, failed or broke.
-	Did   string `json:"did"`
-	Times int    `json:"times"`
+	Did   string `json:"did" class:"claimed"`
+	Times int    `json:"times" class:"claimed"`
 	// Detail is about the latest time.
-	Detail string `json:"detail,omitempty"`
+	Detail string `json:"detail,omitempty" class:"claimed"`
 }
 
 const maxControlDetailBytes = 400
@@ -22,7 +22,7 @@ var controlDeeds = map[string]string{"blocked": "blocked a call", "asked": "aske
 	"objected": "objected", "sent_back": "sent the agent back", "passed": "passed", "told": "gave the agent its context",
 	"gave_up": "gave up", "failed": "failed the task", "broke": "broke"}
 
-func (r *Result) controlsSection() section {
+func controlsSection(r *Result) section {
 	s := section{title: "Controls"}
 	list(&s, r.Controls, ControlEvent.line)
 	return s

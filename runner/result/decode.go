@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -20,7 +21,7 @@ const (
 const maxStageItems = 1000
 
 // Decode reads a result of up to 32 MiB from a source that need not be trusted. It checks the form, not the truth:
-// the caller must hold a Pass against the tree that it has, and set Delivery itself.
+// a caller that does not trust the source converts it to a Claimed.
 func Decode(data []byte) (*Result, error) {
 	if len(data) > maxJSONBytes || tooManyTokens(data) {
 		return nil, fmt.Errorf("the result is past the limits of %d MiB and %d JSON tokens; split the task", maxJSONBytes>>20, maxJSONTokens)
@@ -80,27 +81,12 @@ func (r *Result) validate() error {
 	for _, host := range r.RefusedHosts {
 		err = cmp.Or(err, notNegative("refused_hosts", host.Count))
 	}
-	return cmp.Or(err, r.validateMemory(), r.validateReplies(), r.validateStages())
-}
-
-func (r *Result) validateStages() error {
-	err := cmp.Or(oneOf("preset", r.Preset, "", "cheap", "default", "thorough", "strict"), checkHash("commit", r.Commit),
-		notTooMany("controls", len(r.Controls)))
-	if i := r.Intake; i != nil {
-		err = cmp.Or(err, oneOf("verdict", i.Verdict, "go", "questions", "suggest", "decline"),
-			oneOf("difficulty", i.Difficulty, "easy", "mid", "hard"), notTooMany("intake", len(i.Questions)))
-	}
-	if p := r.Plan; p != nil {
-		err = cmp.Or(err, oneOf("risk", p.Risk, "low", "medium", "high"), notNegative("the plan", p.Steps), checkHash("the plan's tree", p.Tree),
-			notTooMany("the plan", len(p.NonGoals), len(p.Constraints), len(p.Criteria), len(p.Lessons)))
-	}
-	if a := r.Attempts; a != nil && (a.Made < 1 || a.Made > a.Allowed) {
-		err = cmp.Or(err, fmt.Errorf("there is no attempt %d of %d", a.Made, a.Allowed))
-	}
-	if v := r.Review; v != nil {
-		err = cmp.Or(err, notNegative("the review", v.Reviewers, v.Rounds), notTooMany("the review", len(v.Open), len(v.Decisions)))
-		for _, decision := range v.Decisions {
-			err = cmp.Or(err, notTooMany("the review", len(decision.Findings)))
+	err = cmp.Or(err, r.validateMemory(), r.validateReplies(), oneOf("preset", r.Preset, "", "cheap", "default", "thorough", "strict"),
+		checkHash("commit", r.Commit), notTooMany("controls", len(r.Controls)))
+	// A part of the result that has rules of its own keeps them beside its type.
+	for _, field := range reflect.ValueOf(*r).Fields() {
+		if part, ok := reflect.TypeAssert[interface{ validate() error }](field); ok && !field.IsZero() {
+			err = cmp.Or(err, part.validate())
 		}
 	}
 	return err

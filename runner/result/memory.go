@@ -2,22 +2,22 @@ package result
 
 // Baton is the agent's note from which anyone can carry on without the transcript. Nothing in it was verified.
 type Baton struct {
-	Goal     string `json:"goal,omitempty"`
-	Done     string `json:"done,omitempty"`
-	Next     string `json:"next,omitempty"`
-	DeadEnds string `json:"dead_ends,omitempty"`
+	Goal     string `json:"goal,omitempty" class:"claimed,exact"`
+	Done     string `json:"done,omitempty" class:"claimed,exact"`
+	Next     string `json:"next,omitempty" class:"claimed,exact"`
+	DeadEnds string `json:"dead_ends,omitempty" class:"claimed,exact"`
 }
 
 // Effect is a tool call that may have changed something off the machine, which no rollback undoes.
 type Effect struct {
-	ID     string `json:"id"`
-	Action string `json:"action"`
+	ID     string `json:"id" class:"claimed,exact"`
+	Action string `json:"action" class:"claimed"`
 	// Digest is the SHA-256, in hex, of the tool's name and arguments.
-	Digest string `json:"digest"`
+	Digest string `json:"digest" class:"claimed"`
 	// Unknown means that it was started, and nobody has said whether it happened.
-	Unknown bool `json:"unknown,omitempty"`
+	Unknown bool `json:"unknown,omitempty" class:"claimed"`
 	// Resolved counts the answers of Landed or Retry that it has used up.
-	Resolved int `json:"resolved,omitempty"`
+	Resolved int `json:"resolved,omitempty" class:"claimed"`
 }
 
 // Answer is what a person says to a Need.

@@ -25,13 +25,13 @@ func (r *Result) command(verb, id, flag string) span {
 
 func (r *Result) trigger() string { return text.Squeeze(clean(r.delivery().Trigger)) }
 
-func (r *Result) needsSection() section {
+func needsSection(r *Result) section {
 	s := section{title: "Needs you"}
 	if len(r.NeedsYou) == 0 {
 		return s
 	}
 	if !slices.ContainsFunc(r.NeedsYou, func(need Need) bool { return need.Kind != "question" }) {
-		return r.questionsSection()
+		return questionsSection(r)
 	}
 	if r.trigger() != "" {
 		s.say(own("To answer, copy the command into a comment."))
@@ -60,7 +60,7 @@ func (r *Result) needsSection() section {
 	return s
 }
 
-func (r *Result) questionsSection() section {
+func questionsSection(r *Result) section {
 	s := section{title: "Needs you"}
 	list(&s, r.NeedsYou, r.needLine)
 	how := line{own("To answer, run "), r.command("resume", r.Task, `--answer "YOUR ANSWER"`)}

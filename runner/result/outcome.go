@@ -35,7 +35,7 @@ func (r *Result) verdict() string {
 	return label
 }
 
-func (r *Result) outcomeSection() section {
+func outcomeSection(r *Result) section {
 	s := section{title: r.verdict()}
 	s.say(append(r.checkLine(), r.baselineLine()...)...)
 	if r.Ended != Clean {

@@ -29,62 +29,63 @@ const (
 	Other  Ending = "other"
 )
 
-// Result describes a whole task as of the end of its latest leg.
+// Result describes a whole task as of the end of its latest leg. Every field, at any depth, has a tag `class`, which
+// says how far publish believes the run job about it. Add `exact` only to text that redaction would break.
 type Result struct {
-	Schema  string  `json:"schema"`
-	Task    string  `json:"task"`
-	Outcome Outcome `json:"outcome"`
-	Ended   Ending  `json:"ended"`
+	Schema  string  `json:"schema" class:"own,exact"`
+	Task    string  `json:"task" class:"own,exact"`
+	Outcome Outcome `json:"outcome" class:"own"`
+	Ended   Ending  `json:"ended" class:"checked"`
 	// Reason says why a leg did not end clean, and what to do about it.
-	Reason string `json:"reason,omitempty"`
+	Reason string `json:"reason,omitempty" class:"claimed"`
 	// PolicyStop means that a provider's policy has stopped the task, so that it cannot be resumed.
-	PolicyStop bool `json:"policy_stop,omitempty"`
+	PolicyStop bool `json:"policy_stop,omitempty" class:"claimed"`
 	// ResumeAt is when to try again, if a provider's limit ended the leg and time alone will lift it.
-	ResumeAt time.Time `json:"resume_at,omitzero"`
+	ResumeAt time.Time `json:"resume_at,omitzero" class:"claimed"`
 
-	Model string `json:"model,omitempty"`
+	Model string `json:"model,omitempty" class:"claimed"`
 	// Image is the sandbox's image, or "host" when nothing was sandboxed.
-	Image    string `json:"image,omitempty"`
-	Baseline *Check `json:"baseline,omitempty"`
-	Check    *Check `json:"check,omitempty"`
+	Image    string `json:"image,omitempty" class:"claimed"`
+	Baseline *Check `json:"baseline,omitempty" class:"checked"`
+	Check    *Check `json:"check,omitempty" class:"checked"`
 
-	Changed []File    `json:"changed"`
-	LeftOut []LeftOut `json:"left_out,omitempty"`
+	Changed []File    `json:"changed" class:"own"`
+	LeftOut []LeftOut `json:"left_out,omitempty" class:"claimed"`
 	// Refused lists why the change set cannot be published. One entry refuses all of it.
-	Refused []Refusal `json:"refused,omitempty"`
+	Refused []Refusal `json:"refused,omitempty" class:"claimed"`
 	// Patch says where the change is kept: a file, or an artifact's name.
-	Patch string `json:"patch,omitempty"`
+	Patch string `json:"patch,omitempty" class:"claimed,exact"`
 
 	// Said is the agent's last message. Nothing in it was verified.
-	Said         string        `json:"agent_said,omitempty"`
-	Used         Used          `json:"used"`
-	Actions      Actions       `json:"actions"`
-	RefusedHosts []RefusedHost `json:"refused_hosts,omitempty"`
-	NeedsYou     []Need        `json:"needs_you"`
+	Said         string        `json:"agent_said,omitempty" class:"claimed"`
+	Used         Used          `json:"used" class:"checked"`
+	Actions      Actions       `json:"actions" class:"claimed"`
+	RefusedHosts []RefusedHost `json:"refused_hosts,omitempty" class:"claimed"`
+	NeedsYou     []Need        `json:"needs_you" class:"claimed"`
 	// Effects lists the remote effects of all legs, and LastEffect is the highest number in any effect's id.
-	Effects    []Effect `json:"remote_effects,omitempty"`
-	LastEffect int      `json:"last_effect,omitempty"`
-	Replies    []Reply  `json:"replies,omitempty"`
-	Baton      *Baton   `json:"baton,omitempty"`
+	Effects    []Effect `json:"remote_effects,omitempty" class:"claimed"`
+	LastEffect int      `json:"last_effect,omitempty" class:"claimed"`
+	Replies    []Reply  `json:"replies,omitempty" class:"claimed"`
+	Baton      *Baton   `json:"baton,omitempty" class:"claimed"`
 	// Notes are Surehand's own remarks, such as that the base branch has moved.
-	Notes []string `json:"notes,omitempty"`
+	Notes []string `json:"notes,omitempty" class:"claimed"`
 
 	// These are set as far as the preset has such stages.
-	Preset   string         `json:"preset,omitempty"`
-	Intake   *Intake        `json:"intake,omitempty"`
-	Plan     *Plan          `json:"plan,omitempty"`
-	Attempts *Attempts      `json:"attempts,omitempty"`
-	Review   *Review        `json:"review,omitempty"`
-	Controls []ControlEvent `json:"controls,omitempty"`
+	Preset   string         `json:"preset,omitempty" class:"own"`
+	Intake   *Intake        `json:"intake,omitempty" class:"claimed"`
+	Plan     *Plan          `json:"plan,omitempty" class:"claimed"`
+	Attempts *Attempts      `json:"attempts,omitempty" class:"claimed"`
+	Review   *Review        `json:"review,omitempty" class:"claimed"`
+	Controls []ControlEvent `json:"controls,omitempty" class:"claimed"`
 
 	// Asked means that the task was a question, and Said its answer. The citations of its Claims resolve at Commit,
 	// or in a checkout with uncommitted changes if that is empty.
-	Asked         bool     `json:"asked,omitempty"`
-	Commit        string   `json:"commit,omitempty"`
-	Claims        []Claim  `json:"claims"`
-	OpenQuestions []string `json:"open_questions"`
+	Asked         bool     `json:"asked,omitempty" class:"own"`
+	Commit        string   `json:"commit,omitempty" class:"own"`
+	Claims        []Claim  `json:"claims" class:"checked"`
+	OpenQuestions []string `json:"open_questions" class:"claimed"`
 
-	Delivery *Delivery `json:"delivery,omitempty"`
+	Delivery *Delivery `json:"delivery,omitempty" class:"own"`
 }
 
 // OK reports whether nothing failed and nothing waits. A pause waits for nobody once the next leg has been started.
@@ -102,16 +103,16 @@ func (r *Result) delivery() Delivery {
 
 // Check is one run of the acceptance command.
 type Check struct {
-	Command string `json:"command"`
+	Command string `json:"command" class:"checked,exact"`
 	// Tree is the hash of the git tree that was checked.
-	Tree     string `json:"tree"`
-	ExitCode int    `json:"exit_code"`
-	TimedOut bool   `json:"timed_out,omitempty"`
+	Tree     string `json:"tree" class:"checked"`
+	ExitCode int    `json:"exit_code" class:"checked"`
+	TimedOut bool   `json:"timed_out,omitempty" class:"checked"`
 	// SetupFailed means that a setup command failed, so Command never ran.
-	SetupFailed bool    `json:"setup_failed,omitempty"`
-	Seconds     float64 `json:"seconds"`
+	SetupFailed bool    `json:"setup_failed,omitempty" class:"checked"`
+	Seconds     float64 `json:"seconds" class:"checked"`
 	// Output is both ends of what the command printed.
-	Output string `json:"output,omitempty"`
+	Output string `json:"output,omitempty" class:"checked"`
 }
 
 // Passed reports whether the command ran to its end and succeeded.
@@ -121,76 +122,76 @@ func (c *Check) Passed() bool {
 
 // File is one changed path.
 type File struct {
-	Path string `json:"path"`
+	Path string `json:"path" class:"own,exact"`
 	// Status is "added", "modified" or "deleted".
-	Status  string `json:"status"`
-	Added   int    `json:"added"`
-	Removed int    `json:"removed"`
+	Status  string `json:"status" class:"own"`
+	Added   int    `json:"added" class:"own"`
+	Removed int    `json:"removed" class:"own"`
 	// Flags draw a reviewer's eye: "test", "manifest", "instructions", "binary", "symlink", "submodule", "executable".
-	Flags []string `json:"flags,omitempty"`
+	Flags []string `json:"flags,omitempty" class:"own"`
 }
 
 // LeftOut is something in the workspace that is not part of the change.
 type LeftOut struct {
-	Path string `json:"path"`
-	Why  string `json:"why"`
+	Path string `json:"path" class:"claimed,exact"`
+	Why  string `json:"why" class:"claimed"`
 }
 
 // Refusal is one broken publishing rule. It never quotes a secret.
 type Refusal struct {
-	Path   string `json:"path,omitempty"`
-	Cause  string `json:"cause"`
-	Remedy string `json:"remedy"`
+	Path   string `json:"path,omitempty" class:"claimed,exact"`
+	Cause  string `json:"cause" class:"claimed,exact"`
+	Remedy string `json:"remedy" class:"claimed,exact"`
 }
 
 // Used sums up the model requests of all legs.
 type Used struct {
-	Requests     int `json:"requests"`
-	Tokens       int `json:"tokens"`
-	CachedTokens int `json:"cached_tokens"`
+	Requests     int `json:"requests" class:"checked"`
+	Tokens       int `json:"tokens" class:"checked"`
+	CachedTokens int `json:"cached_tokens" class:"checked"`
 	// CostUSD covers the PricedRequests and PricedFailures only, and is nil when there are none: unknown is never $0.
-	CostUSD        *float64 `json:"cost_usd"`
-	PricedRequests int      `json:"priced_requests"`
+	CostUSD        *float64 `json:"cost_usd" class:"checked"`
+	PricedRequests int      `json:"priced_requests" class:"checked"`
 	// Of the PricedRequests, these were priced from a list, estimated or free. The provider reported the cost of the rest.
-	EstimatedRequests int `json:"estimated_requests,omitempty"`
-	ListedRequests    int `json:"list_priced_requests,omitempty"`
-	FreeRequests      int `json:"free_requests,omitempty"`
+	EstimatedRequests int `json:"estimated_requests,omitempty" class:"checked"`
+	ListedRequests    int `json:"list_priced_requests,omitempty" class:"checked"`
+	FreeRequests      int `json:"free_requests,omitempty" class:"checked"`
 	// PricedFailures gave no reply, and so are not among the Requests, but are in CostUSD. Some of those are estimates.
-	PricedFailures    int `json:"priced_failures,omitempty"`
-	EstimatedFailures int `json:"estimated_failures,omitempty"`
+	PricedFailures    int `json:"priced_failures,omitempty" class:"checked"`
+	EstimatedFailures int `json:"estimated_failures,omitempty" class:"checked"`
 	// UnpricedTokens count against the token caps: those of requests that were free, or of unknown cost.
-	UnpricedTokens int     `json:"unpriced_tokens,omitempty"`
-	Seconds        float64 `json:"seconds"`
+	UnpricedTokens int     `json:"unpriced_tokens,omitempty" class:"checked"`
+	Seconds        float64 `json:"seconds" class:"checked"`
 }
 
 // Actions counts the tool calls in the ledger.
 type Actions struct {
-	Total  int `json:"total"`
-	Reads  int `json:"reads"`
-	Local  int `json:"local"`
-	Remote int `json:"remote"`
+	Total  int `json:"total" class:"claimed"`
+	Reads  int `json:"reads" class:"claimed"`
+	Local  int `json:"local" class:"claimed"`
+	Remote int `json:"remote" class:"claimed"`
 	// NotRun counts calls that were malformed, cut off or denied, or that still wait.
-	NotRun int `json:"not_run"`
+	NotRun int `json:"not_run" class:"claimed"`
 }
 
 // RefusedHost is a destination that the network gate turned away.
 type RefusedHost struct {
-	Host  string `json:"host"`
-	Count int    `json:"count"`
+	Host  string `json:"host" class:"claimed"`
+	Count int    `json:"count" class:"claimed"`
 	// Allow is the config line that would let it through.
-	Allow string `json:"allow"`
+	Allow string `json:"allow" class:"claimed"`
 }
 
 // Need is something that only a person can settle.
 type Need struct {
-	ID string `json:"id"`
+	ID string `json:"id" class:"claimed,exact"`
 	// Kind is "approval", "unknown" or "question".
-	Kind string `json:"kind"`
+	Kind string `json:"kind" class:"claimed"`
 	// Action is the tool call in question, and Why the reason for asking.
-	Action string `json:"action,omitempty"`
-	Why    string `json:"why,omitempty"`
+	Action string `json:"action,omitempty" class:"claimed"`
+	Why    string `json:"why,omitempty" class:"claimed"`
 	// Digest ties an answer to the call's exact arguments.
-	Digest string `json:"digest,omitempty"`
+	Digest string `json:"digest,omitempty" class:"claimed"`
 }
 
 // MaxReplies is the most replies that a result holds.
@@ -198,34 +199,34 @@ const MaxReplies = 100
 
 // Reply is the agent's answer to a review thread. Nothing in it was verified.
 type Reply struct {
-	Thread string `json:"thread"`
-	Text   string `json:"text"`
+	Thread string `json:"thread" class:"claimed,exact"`
+	Text   string `json:"text" class:"claimed,exact"`
 }
 
 // Claim is a statement by the model, with the places that it cites.
 type Claim struct {
-	Text      string   `json:"text"`
-	Citations []string `json:"citations"`
+	Text      string   `json:"text" class:"checked"`
+	Citations []string `json:"citations" class:"checked"`
 }
 
 // Delivery is what publishing did on GitHub.
 type Delivery struct {
-	Branch         string `json:"branch,omitempty"`
-	Commit         string `json:"commit,omitempty"`
-	PullRequest    int    `json:"pull_request,omitempty"`
-	PullRequestURL string `json:"pull_request_url,omitempty"`
-	Draft          bool   `json:"draft,omitempty"`
-	RunURL         string `json:"run_url,omitempty"`
+	Branch         string `json:"branch,omitempty" class:"own,exact"`
+	Commit         string `json:"commit,omitempty" class:"own"`
+	PullRequest    int    `json:"pull_request,omitempty" class:"own"`
+	PullRequestURL string `json:"pull_request_url,omitempty" class:"own,exact"`
+	Draft          bool   `json:"draft,omitempty" class:"own"`
+	RunURL         string `json:"run_url,omitempty" class:"own,exact"`
 	// SourceURL goes before a cited path, to make its link.
-	SourceURL string `json:"source_url,omitempty"`
+	SourceURL string `json:"source_url,omitempty" class:"own,exact"`
 	// Trigger is set where commands can be given as comments, and goes before each.
-	Trigger string `json:"trigger,omitempty"`
+	Trigger string `json:"trigger,omitempty" class:"own,exact"`
 	// Problem says why the work, or its pull request, could not be delivered, and how to fix that.
-	Problem string `json:"problem,omitempty"`
+	Problem string `json:"problem,omitempty" class:"own"`
 	// CompareURL opens the pull request by hand when only the branch could be pushed.
-	CompareURL string `json:"compare_url,omitempty"`
+	CompareURL string `json:"compare_url,omitempty" class:"own,exact"`
 	// CIMayWait means that the workflow's own token pushed, so that GitHub holds the pull request's CI for approval.
-	CIMayWait bool `json:"ci_may_wait,omitempty"`
+	CIMayWait bool `json:"ci_may_wait,omitempty" class:"own"`
 	// Continued means that publishing has started the task's next leg.
-	Continued bool `json:"continued,omitempty"`
+	Continued bool `json:"continued,omitempty" class:"own"`
 }

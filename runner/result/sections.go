@@ -11,18 +11,18 @@ import (
 // sections puts what asks for a decision first, and leaves out what is empty.
 func (r *Result) sections() []section {
 	all := []section{
-		r.outcomeSection(), r.refusedSection(), r.deliverySection(), r.needsSection(), r.planSection(), r.reviewSection(), r.changedSection(),
-		r.controlsSection(), r.effectsSection(), r.saidSection(), r.claimsSection(), r.openQuestionsSection(), r.batonSection(),
-		r.usedSection(), r.actionsSection(), r.hostsSection(), r.notesSection(),
+		outcomeSection(r), refusedSection(r), deliverySection(r), needsSection(r), planSection(r), reviewSection(r), changedSection(r),
+		controlsSection(r), effectsSection(r), saidSection(r), claimsSection(r), openQuestionsSection(r), batonSection(r),
+		usedSection(r), actionsSection(r), hostsSection(r), notesSection(r),
 	}
 	if r.Asked {
-		all = []section{r.answerSection(), r.deliverySection(), r.needsSection(), r.claimsSection(), r.openQuestionsSection(),
-			r.controlsSection(), r.effectsSection(), r.usedSection(), r.actionsSection(), r.notesSection()}
+		all = []section{answerSection(r), deliverySection(r), needsSection(r), claimsSection(r), openQuestionsSection(r),
+			controlsSection(r), effectsSection(r), usedSection(r), actionsSection(r), notesSection(r)}
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.blocks) == 0 })
 }
 
-func (r *Result) refusedSection() section {
+func refusedSection(r *Result) section {
 	s := section{title: "Refused"}
 	if len(r.Refused) == 0 {
 		return s
@@ -44,7 +44,7 @@ func (r *Result) patchLine() line {
 	return line{own(" The patch is kept in "), code(r.Patch), own(".")}
 }
 
-func (r *Result) deliverySection() section {
+func deliverySection(r *Result) section {
 	s, d := section{title: "Not delivered"}, r.delivery()
 	if d.Problem == "" {
 		return s
@@ -58,7 +58,7 @@ func (r *Result) deliverySection() section {
 	return s
 }
 
-func (r *Result) changedSection() section {
+func changedSection(r *Result) section {
 	s := section{title: "Changed"}
 	var flagged, others []File
 	added, removed := 0, 0
@@ -99,13 +99,13 @@ func (f File) line() line {
 	return l
 }
 
-func (r *Result) saidSection() section {
+func saidSection(r *Result) section {
 	s := section{title: "Agent said (unverified)"}
 	s.quote(r.Said, false)
 	return s
 }
 
-func (r *Result) effectsSection() section {
+func effectsSection(r *Result) section {
 	const most = 10
 	s := section{title: "Remote effects"}
 	var unknown, known []Effect
@@ -131,7 +131,7 @@ func (r *Result) effectsSection() section {
 }
 
 // batonSection is for whoever carries on, so finished work has none.
-func (r *Result) batonSection() section {
+func batonSection(r *Result) section {
 	if r.Ended == Clean && r.Outcome == Pass {
 		return section{}
 	}
@@ -152,7 +152,7 @@ func (b *Baton) section() section {
 	return s
 }
 
-func (r *Result) hostsSection() section {
+func hostsSection(r *Result) section {
 	s := section{title: "Refused hosts"}
 	list(&s, r.RefusedHosts, func(h RefusedHost) line {
 		l := line{code(h.Host), own(", " + count(h.Count, "time") + ".")}
@@ -164,7 +164,7 @@ func (r *Result) hostsSection() section {
 	return s
 }
 
-func (r *Result) notesSection() section {
+func notesSection(r *Result) section {
 	s := section{title: "Notes"}
 	list(&s, r.Notes, func(note string) line { return line{prose(note)} })
 	return s

@@ -1,66 +1,96 @@
 package result
 
+import (
+	"cmp"
+	"fmt"
+)
+
 // Intake is a model's first look at a request.
 type Intake struct {
 	// Verdict is "go", "questions", "suggest" or "decline", and Difficulty "easy", "mid" or "hard".
-	Verdict    string   `json:"verdict"`
-	Difficulty string   `json:"difficulty"`
-	Reason     string   `json:"reason,omitempty"`
-	Questions  []string `json:"questions,omitempty"`
-	Suggestion string   `json:"suggestion,omitempty"`
+	Verdict    string   `json:"verdict" class:"claimed"`
+	Difficulty string   `json:"difficulty" class:"claimed"`
+	Reason     string   `json:"reason,omitempty" class:"claimed"`
+	Questions  []string `json:"questions,omitempty" class:"claimed"`
+	Suggestion string   `json:"suggestion,omitempty" class:"claimed"`
+}
+
+func (i *Intake) validate() error {
+	return cmp.Or(oneOf("verdict", i.Verdict, "go", "questions", "suggest", "decline"),
+		oneOf("difficulty", i.Difficulty, "easy", "mid", "hard"), notTooMany("intake", len(i.Questions)))
 }
 
 // Plan is proposed by a model. Its criteria have no bearing on the outcome.
 type Plan struct {
-	Goal        string      `json:"goal"`
-	NonGoals    []string    `json:"non_goals,omitempty"`
-	Constraints []string    `json:"constraints,omitempty"`
-	Criteria    []Criterion `json:"criteria"`
+	Goal        string      `json:"goal" class:"claimed"`
+	NonGoals    []string    `json:"non_goals,omitempty" class:"claimed"`
+	Constraints []string    `json:"constraints,omitempty" class:"claimed"`
+	Criteria    []Criterion `json:"criteria" class:"claimed"`
 	// Risk is "low", "medium" or "high", and Steps the model's guess at the number of requests.
-	Risk  string `json:"risk"`
-	Steps int    `json:"steps,omitempty"`
+	Risk  string `json:"risk" class:"claimed"`
+	Steps int    `json:"steps,omitempty" class:"claimed"`
 	// Tree is the git tree on which the criteria ran, if they have.
-	Tree string `json:"tree,omitempty"`
+	Tree string `json:"tree,omitempty" class:"checked"`
 	// Lessons are the ids of those that the planner was given.
-	Lessons []string `json:"lessons,omitempty"`
+	Lessons []string `json:"lessons,omitempty" class:"claimed"`
+}
+
+func (p *Plan) validate() error {
+	return cmp.Or(oneOf("risk", p.Risk, "low", "medium", "high"), notNegative("the plan", p.Steps), checkHash("the plan's tree", p.Tree),
+		notTooMany("the plan", len(p.NonGoals), len(p.Constraints), len(p.Criteria), len(p.Lessons)))
 }
 
 // Criterion is a yes-or-no statement, and a command that succeeds if it holds.
 type Criterion struct {
-	Text    string `json:"text"`
-	Command string `json:"command"`
+	Text    string `json:"text" class:"claimed"`
+	Command string `json:"command" class:"claimed"`
 	// Met is nil unless Surehand ran the command. Output is the end of what it printed, or why it did not run.
-	Met    *bool  `json:"met"`
-	Output string `json:"output,omitempty"`
+	Met    *bool  `json:"met" class:"checked"`
+	Output string `json:"output,omitempty" class:"checked"`
 }
 
 // Review is the opinion of read-only agents that did not write the change.
 type Review struct {
-	Reviewers int `json:"reviewers"`
-	Rounds    int `json:"rounds"`
+	Reviewers int `json:"reviewers" class:"claimed"`
+	Rounds    int `json:"rounds" class:"claimed"`
 	// Open lists the findings of the latest round.
-	Open      []Finding        `json:"open,omitempty"`
-	Decisions []ReviewDecision `json:"decisions,omitempty"`
+	Open      []Finding        `json:"open,omitempty" class:"claimed"`
+	Decisions []ReviewDecision `json:"decisions,omitempty" class:"claimed"`
 	// Skipped says why the change, as it now is, was not reviewed, or not by all.
-	Skipped string `json:"skipped,omitempty"`
+	Skipped string `json:"skipped,omitempty" class:"claimed"`
+}
+
+func (v *Review) validate() error {
+	err := cmp.Or(notNegative("the review", v.Reviewers, v.Rounds), notTooMany("the review", len(v.Open), len(v.Decisions)))
+	for _, decision := range v.Decisions {
+		err = cmp.Or(err, notTooMany("the review", len(decision.Findings)))
+	}
+	return err
 }
 
 // Finding is a reviewer's objection. Only a blocking one sends the agent back.
 type Finding struct {
-	Text     string `json:"text"`
-	Where    string `json:"where,omitempty"`
-	Blocking bool   `json:"blocking"`
+	Text     string `json:"text" class:"claimed"`
+	Where    string `json:"where,omitempty" class:"claimed"`
+	Blocking bool   `json:"blocking" class:"claimed"`
 }
 
 // ReviewDecision is what the agent did about a round's findings.
 type ReviewDecision struct {
-	Findings []Finding `json:"findings"`
-	Changed  bool      `json:"changed"`
-	Said     string    `json:"agent_said"`
+	Findings []Finding `json:"findings" class:"claimed"`
+	Changed  bool      `json:"changed" class:"claimed"`
+	Said     string    `json:"agent_said" class:"claimed"`
 }
 
 // Attempts says which of a hard task's attempts this is. All before it changed nothing, or did not pass the check.
 type Attempts struct {
-	Made    int `json:"made"`
-	Allowed int `json:"allowed"`
+	Made    int `json:"made" class:"claimed"`
+	Allowed int `json:"allowed" class:"claimed"`
+}
+
+func (a *Attempts) validate() error {
+	if a.Made < 1 || a.Made > a.Allowed {
+		return fmt.Errorf("there is no attempt %d of %d", a.Made, a.Allowed)
+	}
+	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-func (r *Result) planSection() section {
+func planSection(r *Result) section {
 	s, p := section{title: "Plan (proposed by the model)"}, r.Plan
 	if p == nil {
 		return s
@@ -45,7 +45,7 @@ func (c Criterion) verdict() line {
 	return line{strong("no")}
 }
 
-func (r *Result) reviewSection() section {
+func reviewSection(r *Result) section {
 	s, v := section{title: "Review (a model's opinion)"}, r.Review
 	if v == nil {
 		return s

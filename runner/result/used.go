@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func (r *Result) usedSection() section {
+func usedSection(r *Result) section {
 	s, u := section{title: "Used"}, r.Used
 	tokens := count(u.Tokens, "token")
 	if u.CachedTokens > 0 {
@@ -128,7 +128,7 @@ func (u Used) bases() string {
 
 func (u Used) cost() string { return "Cost " + u.Cost() }
 
-func (r *Result) actionsSection() section {
+func actionsSection(r *Result) section {
 	s, a := section{title: "Actions"}, r.Actions
 	if a == (Actions{}) {
 		return s

@@ -103,10 +103,11 @@ func (c *chain) manifest(archive *zip.Reader, number int) (m manifest, err error
 
 func (c *chain) readWork(archive *zip.Reader, m manifest) (err error) {
 	if m.Result != nil {
-		c.work.Result, err = result.Decode(m.Result)
+		decoded, err := result.Decode(m.Result)
 		if err != nil {
 			return err
 		}
+		c.work.Result = (*result.Claimed)(decoded)
 	}
 	if m.Change == "" {
 		return nil

@@ -47,7 +47,7 @@ func (s *step) withQuotaNote(ctx context.Context, task string, work workflows.Wo
 	if err != nil || !service.QuotaFull(ctx, fmt.Sprintf("surehand-%s-quota-%d", task, s.run.Attempt)) {
 		return work
 	}
-	work.Result = cmp.Or(work.Result, &result.Result{})
+	work.Result = cmp.Or(work.Result, &result.Claimed{})
 	work.Result.Notes = append(work.Result.Notes, "The run job cannot store its work, because "+artifact.ErrQuota.Error()+".")
 	return work
 }

@@ -17,7 +17,7 @@ func (o *Order) EarlierReport(ctx context.Context, run repo.Run) (*result.Result
 	case work.Err != nil && !record.IsLoss(work.Err):
 		return nil, fmt.Errorf("the report of workflow run %d could not be read: %w", o.Checks.RunID, work.Err)
 	case work.Err == nil && work.Result != nil:
-		return work.Result, nil
+		return (*result.Result)(work.Result), nil // it goes to publish again, as this run job's claim
 	}
 	const gone = "the checkpoint that held it is gone."
 	lost := &result.Result{Baton: o.Memory.Baton, Effects: o.Memory.Effects, Notes: []string{"The agent's own report is not repeated here: " + gone}}

@@ -50,7 +50,7 @@ func (p *publication) resolveClaims(ctx context.Context) {
 			return err
 		}
 		files := &citedFiles{root: root, counted: map[string]int{}, room: maxCitedBytes}
-		report.Claims = kept
+		report.Claims = result.Accept(kept)
 		if report.ResolveClaims(files.lines); files.unread {
 			p.note("Some cited files count as missing, because they could not be read within the limit of %d MB for all.", maxCitedBytes>>20)
 		}

@@ -9,23 +9,10 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
-// untested returns a copy of the plan without the results of its criteria.
-func untested(plan *result.Plan) *result.Plan {
-	if plan == nil {
-		return nil
-	}
-	bare := *plan
-	bare.Tree, bare.Criteria = "", make([]result.Criterion, len(plan.Criteria))
-	for i, c := range plan.Criteria {
-		bare.Criteria[i] = result.Criterion{Text: c.Text, Command: c.Command}
-	}
-	return &bare
-}
-
-// keepCriteria puts their results back if they ran on the tree that was delivered.
+// keepCriteria adds their results if they ran on the tree that was delivered.
 func (p *publication) keepCriteria(delivered plumbing.Hash) {
 	if plan := p.work.Result.Plan; plan != nil && plan.Tree == delivered.String() {
-		p.report.Plan = plan
+		p.report.Plan = result.Accept(plan)
 	}
 }
 

@@ -121,7 +121,7 @@ func (p *publication) judge(leg *built) {
 		return check != nil && accept != "" && check.Command == accept && !on.IsZero() && check.Tree == on.String()
 	}
 	if counts(claimed.Baseline, leg.baseTree) {
-		p.report.Baseline = claimed.Baseline
+		p.report.Baseline = result.Accept(claimed.Baseline)
 	}
 	// The report is of the whole change, so the check that it is compared with is the one on the first base.
 	switch task := p.task; {
@@ -136,9 +136,9 @@ func (p *publication) judge(leg *built) {
 	}
 	switch {
 	case counts(claimed.Check, leg.tree) && claimed.Check.Passed():
-		p.report.Check, p.report.Outcome = claimed.Check, result.Pass
+		p.report.Check, p.report.Outcome = result.Accept(claimed.Check), result.Pass
 	case counts(claimed.Check, leg.tree):
-		p.report.Check, p.report.Outcome = claimed.Check, result.Fail
+		p.report.Check, p.report.Outcome = result.Accept(claimed.Check), result.Fail
 	case claimed.Check != nil && (accept == "" || claimed.Check.Command != accept):
 		p.note("The run job reported a check that is not the task's acceptance command, so it does not count.")
 	}

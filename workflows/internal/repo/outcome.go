@@ -28,11 +28,11 @@ func Enter(task *record.Record, work Work) (notes []string) {
 	if work.Result == nil || work.Idle {
 		return nil
 	}
-	claimed := *work.Result
-	claimed.Used = Plausible(claimed.Used)
+	claimed := work.Result.Unverified()
+	claimed.Used = work.Used()
 	claimed.Baton = withPlainGoal(task, claimed.Baton)
-	notes = task.Remember(&claimed)
-	leg.Used, leg.Declined = task.Memory.Used, !task.Asked && declined(&claimed)
+	notes = task.Remember(claimed)
+	leg.Used, leg.Declined = task.Memory.Used, !task.Asked && declined(work.Result)
 	leg.PolicyStop = claimed.PolicyStop
 	if len(task.Questions()) > 0 && leg.Questioned.IsZero() {
 		leg.Questioned = time.Now().UTC().Truncate(time.Second)
@@ -70,7 +70,7 @@ func withPlainGoal(task *record.Record, baton *result.Baton) *result.Baton {
 }
 
 // declined reports whether the leg ended on intake's refusal. The verdict stays in the results of legs that overrule it.
-func declined(r *result.Result) bool {
+func declined(r *result.Claimed) bool {
 	return r.Ended == result.Other && r.Intake != nil && r.Intake.Verdict == "decline" && len(r.Changed) == 0
 }
 

@@ -17,7 +17,7 @@ const maxSetupHosts = 200
 // Work is what the run job left behind. That job ran an agent, so Publish trusts none of it.
 type Work struct {
 	// Result is nil when the run job left nothing readable.
-	Result *result.Result
+	Result *result.Claimed
 	// Change is nil when there is none, or it was too large.
 	Change *changeset.Set
 	// SetupHosts are the hosts that setup used, as HOST or HOST:PORT.
@@ -55,8 +55,11 @@ func (w Work) Ending() result.Ending {
 	return result.Other
 }
 
-// Plausible drops figures that would give budget back, or that JSON cannot hold.
-func Plausible(used result.Used) result.Used {
+// Used is what the run job says that it used, without figures that would give budget back, or that JSON cannot take.
+func (w Work) Used() (used result.Used) {
+	if w.Result != nil {
+		used = result.Accept(w.Result.Used)
+	}
 	amount := func(x float64) bool { return x >= 0 && !math.IsInf(x, 0) }
 	for _, count := range []*int{&used.Requests, &used.Tokens, &used.CachedTokens, &used.PricedRequests, &used.ListedRequests, &used.EstimatedRequests, &used.FreeRequests,
 		&used.PricedFailures, &used.EstimatedFailures, &used.UnpricedTokens} {
