@@ -43,13 +43,13 @@ func (a Ask) problem(declared []Tool, servers []MCPServer) *problem {
 func checkFirstWords(key, words string) *problem {
 	switch {
 	case strings.TrimSpace(words) == "":
-		return problemAt(key, `the command is empty; remove it, or write "*" for every command`)
+		return problemAt(key, `the command is empty`).withFix(`remove it, or write "*" for every command`)
 	case len(words) > maxNameBytes:
-		return problemAt(key, "the command is longer than %d bytes; give only its first words", maxNameBytes)
+		return problemAt(key, "the command is longer than %d bytes", maxNameBytes).withFix("give only its first words")
 	case strings.ContainsAny(words, "|&;<>()$`'\"\\“”‘’") || strings.Contains(words, ", ") ||
 		strings.ContainsFunc(words, func(r rune) bool { return r != '\t' && !unicode.IsPrint(r) }):
-		return problemAt(key, "%.80q is not the first words of one command; list each command apart, "+
-			"without quotes or shell syntax, as in [npm publish, git push]", words)
+		return problemAt(key, "%.80q is not the first words of one command", words).withFix("list each command apart, " +
+			"without quotes or shell syntax, as in [npm publish, git push]")
 	}
 	return nil
 }

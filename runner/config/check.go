@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -14,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/surehand-dev/surehand/runner/config/providers"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -42,25 +44,31 @@ var (
 )
 
 // problem is a bad value: its key, and the cause with the fix.
-type problem struct{ key, message string }
+type problem struct{ key, cause, fix string }
 
 func problemAt(key, format string, args ...any) *problem {
-	return &problem{key, fmt.Sprintf(format, args...)}
+	return &problem{key: key, cause: fmt.Sprintf(format, args...)}
 }
 
-func (p *problem) Error() string {
-	if p.key == "" {
-		return p.message
+func (p *problem) withFix(format string, args ...any) *problem {
+	p.fix = fmt.Sprintf(format, args...)
+	return p
+}
+
+// err is nil for no problem.
+func (p *problem) err() error {
+	switch {
+	case p == nil:
+		return nil
+	case p.key == "":
+		return text.WithFix(errors.New(p.cause), p.fix)
 	}
-	return p.key + ": " + p.message
+	return text.WithFix(errors.New(p.key+": "+p.cause), p.fix)
 }
 
 // Check makes Parse's checks of values on settings that did not come from one file.
 func (c Config) Check() error {
-	if p := c.problem(); p != nil {
-		return p
-	}
-	return nil
+	return c.problem().err()
 }
 
 // CheckResumed is Check for settings that were laid over a task's stored ones. Text that the task has been using may stay.
@@ -68,10 +76,7 @@ func (c Config) CheckResumed(stored Config) error {
 	if stored.unevaluated() == nil {
 		return c.Check()
 	}
-	if p := c.badValue(); p != nil {
-		return p
-	}
-	return nil
+	return c.badValue().err()
 }
 
 func (c Config) problem() *problem {
@@ -103,14 +108,14 @@ func (c Config) badValue() *problem {
 
 func checkVersion(version int) *problem {
 	if version < 0 || version > 1 {
-		return problemAt("version", "this Surehand reads version 1, not %d; upgrade Surehand, or write version: 1", version)
+		return problemAt("version", "this Surehand reads version 1, not %d", version).withFix("upgrade Surehand, or write version: 1")
 	}
 	return nil
 }
 
 func checkList[T any](key string, items []T, limit int, check func(string, T) *problem) *problem {
 	if len(items) > limit {
-		return problemAt(key, "%d entries are more than the limit of %d; remove some", len(items), limit)
+		return problemAt(key, "%d entries are more than the limit of %d", len(items), limit).withFix("remove some")
 	}
 	for i, it := range items {
 		if p := check(item(key, i), it); p != nil {
@@ -125,7 +130,7 @@ func oneOf(noun string, choices []string) func(key, typed string) *problem {
 		if slices.Contains(choices, typed) {
 			return nil
 		}
-		return problemAt(key, "unknown %s %.60q; %s", noun, typed, suggest(typed, choices))
+		return problemAt(key, "unknown %s %.60q", noun, typed).withFix("%s", suggest(typed, choices))
 	}
 }
 
@@ -143,12 +148,12 @@ func checkModel(key string, m Model) *problem {
 	case m.Model == "" && m.BaseURL != "":
 		// An address alone waits for the model that another layer names.
 	case name == "" || len(name) > maxModelBytes || strings.ContainsFunc(name, isBlank):
-		return problemAt(key, "%.80q is not a model; write PROVIDER/NAME, where PROVIDER is one of %s", m.Model, strings.Join(providers.Names(), ", "))
+		return problemAt(key, "%.80q is not a model", m.Model).withFix("write PROVIDER/NAME, where PROVIDER is one of %s", strings.Join(providers.Names(), ", "))
 	case !slices.Contains(providers.Names(), provider):
-		return problemAt(key, "unknown provider %.40q; %s", provider, suggest(provider, providers.Names()))
+		return problemAt(key, "unknown provider %.40q", provider).withFix("%s", suggest(provider, providers.Names()))
 	}
 	if m.Context != 0 && (m.Context < minContext || m.Context > maxContext) {
-		return problemAt(key+".context", "%d is out of range; give the window in tokens, from %d to %d", m.Context, minContext, maxContext)
+		return problemAt(key+".context", "%d is out of range", m.Context).withFix("give the window in tokens, from %d to %d", minContext, maxContext)
 	}
 	if p := checkPrice(key, m); p != nil {
 		return p
@@ -159,10 +164,10 @@ func checkModel(key string, m Model) *problem {
 	// The address is never quoted, because it may hold a key.
 	u := httpAddress(m.BaseURL)
 	if u == nil {
-		return problemAt(key+".base_url", "this is not an HTTP address; write it like https://llm.example.com/v1")
+		return problemAt(key+".base_url", "this is not an HTTP address").withFix("write it like https://llm.example.com/v1")
 	}
 	if u.User != nil {
-		return problemAt(key+".base_url", "the address holds credentials; remove them, and put the key in SUREHAND_API_KEY")
+		return problemAt(key+".base_url", "the address holds credentials").withFix("remove them, and put the key in SUREHAND_API_KEY")
 	}
 	return nil
 }
@@ -180,14 +185,14 @@ func isBlank(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }
 
 func checkImage(image string) *problem {
 	if image != "" && (len(image) > maxNameBytes || !imageName().MatchString(image)) {
-		return problemAt("image", "%.80q is not an image; write a lower-case NAME:TAG such as golang:1.26, or host", image)
+		return problemAt("image", "%.80q is not an image", image).withFix("write a lower-case NAME:TAG such as golang:1.26, or host")
 	}
 	return nil
 }
 
 func checkSetup(key, command string) *problem {
 	if strings.TrimSpace(command) == "" {
-		return problemAt(key, "the command is empty; remove it, or write setup: [] for no setup")
+		return problemAt(key, "the command is empty").withFix("remove it, or write setup: [] for no setup")
 	}
 	return checkText(key, command)
 }
@@ -195,10 +200,10 @@ func checkSetup(key, command string) *problem {
 // checkText refuses what cannot be handed to a process.
 func checkText(key, text string) *problem {
 	if len(text) > maxCommandBytes {
-		return problemAt(key, "the value is longer than %d KiB; move it into a file", maxCommandBytes>>10)
+		return problemAt(key, "the value is longer than %d KiB", maxCommandBytes>>10).withFix("move it into a file")
 	}
 	if strings.Contains(text, "\x00") {
-		return problemAt(key, "the value holds a NUL character; remove it")
+		return problemAt(key, "the value holds a NUL character").withFix("remove it")
 	}
 	return nil
 }
@@ -207,7 +212,7 @@ func checkText(key, text string) *problem {
 func inRange(n float64, limit int) bool { return n >= 0 && n <= float64(limit) }
 
 func outOfRange(key string, n float64, limit int) *problem {
-	return problemAt(key, "%g is out of range; use a number above 0 and up to %d", n, limit)
+	return problemAt(key, "%g is out of range", n).withFix("use a number above 0 and up to %d", limit)
 }
 
 func (b Budget) problem() *problem {
@@ -222,10 +227,10 @@ func (b Budget) problem() *problem {
 		within("check_minutes", b.CheckMinutes, maxMinutes), within("legs", float64(b.Legs), maxLegs),
 		within("task_tokens", float64(b.TaskTokens), maxTokenCap), within("daily_tokens", float64(b.DailyTokens), maxTokenCap))
 	if p == nil && b.DailyTokens > 0 && b.DailyTokens < b.TaskTokens {
-		return problemAt("budget.daily_tokens", "%d is below task_tokens (%d); raise it, or lower task_tokens", b.DailyTokens, b.TaskTokens)
+		return problemAt("budget.daily_tokens", "%d is below task_tokens (%d)", b.DailyTokens, b.TaskTokens).withFix("raise it, or lower task_tokens")
 	}
 	if p == nil && b.DailyUSD > 0 && b.DailyUSD < b.TaskUSD {
-		return problemAt("budget.daily_usd", "%g is below task_usd (%g); raise it, or lower task_usd", b.DailyUSD, b.TaskUSD)
+		return problemAt("budget.daily_usd", "%g is below task_usd (%g)", b.DailyUSD, b.TaskUSD).withFix("raise it, or lower task_usd")
 	}
 	return p
 }
@@ -233,24 +238,24 @@ func (b Budget) problem() *problem {
 func checkGlob(key, glob string) *problem {
 	switch {
 	case strings.Trim(glob, "./ ") == "":
-		return problemAt(key, `the pattern names nothing; remove it, or write "**" for every file`)
+		return problemAt(key, `the pattern names nothing`).withFix(`remove it, or write "**" for every file`)
 	case len(glob) > maxNameBytes || strings.Count(glob, "{") > 4 || strings.Count(glob, "**") > 4:
-		return problemAt(key, "the pattern has more than %d bytes, four {} groups or four **; split it", maxNameBytes)
+		return problemAt(key, "the pattern has more than %d bytes, four {} groups or four **", maxNameBytes).withFix("split it")
 	case strings.HasPrefix(glob, "!"):
-		return problemAt(key, "%.80q: a pattern cannot be negated; list what to protect", glob)
+		return problemAt(key, "%.80q: a pattern cannot be negated", glob).withFix("list what to protect")
 	case slices.Contains(strings.Split(glob, "/"), ".."):
-		return problemAt(key, "%.80q leaves the repository; write the path from its root", glob)
+		return problemAt(key, "%.80q leaves the repository", glob).withFix("write the path from its root")
 	case strings.Contains(glob, `\`):
-		return problemAt(key, "%.80q has a backslash; separate folders with /, and write [*] for a literal *", glob)
+		return problemAt(key, "%.80q has a backslash", glob).withFix("separate folders with /, and write [*] for a literal *")
 	case !doublestar.ValidatePattern(glob):
-		return problemAt(key, "%.80q is not a valid pattern; close every [ and {", glob)
+		return problemAt(key, "%.80q is not a valid pattern", glob).withFix("close every [ and {")
 	}
 	return nil
 }
 
 func checkEnv(env map[string]string) *problem {
 	if len(env) > maxListItems {
-		return problemAt("env", "%d variables are more than the limit of %d; remove some", len(env), maxListItems)
+		return problemAt("env", "%d variables are more than the limit of %d", len(env), maxListItems).withFix("remove some")
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if !variableName().MatchString(name) {
@@ -264,5 +269,5 @@ func checkEnv(env map[string]string) *problem {
 }
 
 func notAVariable(key string) *problem {
-	return problemAt(key, "this is not a variable's name; use up to 100 letters, digits and _, with no digit first")
+	return problemAt(key, "this is not a variable's name").withFix("use up to 100 letters, digits and _, with no digit first")
 }

@@ -68,7 +68,7 @@ func (d *decoder) controls(list value) (controls []Control) {
 	for _, v := range d.list(list) {
 		c := d.control(v)
 		if c.Name != "" && slices.ContainsFunc(controls, func(other Control) bool { return other.Name == c.Name }) {
-			d.fail(v, fmt.Sprintf("another control is named %.60q; rename one of the two", c.Name))
+			d.fail(v, fmt.Sprintf("another control is named %.60q", c.Name), "rename one of the two")
 		}
 		controls = append(controls, c)
 	}

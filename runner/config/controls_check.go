@@ -34,26 +34,26 @@ func (c Control) kindProblem(key string) *problem {
 	all := slices.Sorted(maps.Keys(kinds))
 	given := slices.DeleteFunc(slices.Clone(all), func(kind string) bool { return !kinds[kind] })
 	if len(given) == 0 {
-		return problemAt(key, "the control does nothing; give it one of %s", strings.Join(all, ", "))
+		return problemAt(key, "the control does nothing").withFix("give it one of %s", strings.Join(all, ", "))
 	}
 	timed := c.isCustom() || c.AfterEdit != "" || kinds["coverage"] || c.Require != "" && c.Require != "accept"
 	switch kind := given[0]; {
 	case len(given) > 1:
-		return problemAt(key+"."+given[1], "the control already has %s; make two controls of it", kind)
+		return problemAt(key+"."+given[1], "the control already has %s", kind).withFix("make two controls of it")
 	case c.Name == "":
-		return problemAt(key, "the control has no name; add one, such as name: no-secrets")
+		return problemAt(key, "the control has no name").withFix("add one, such as name: no-secrets")
 	case c.Name == "protect":
-		return problemAt(key+".name", "the top-level protect list goes by this name; choose another")
+		return problemAt(key+".name", "the top-level protect list goes by this name").withFix("choose another")
 	case c.isCustom() && len(c.Hooks) == 0:
-		return problemAt(key+"."+kind, "the control would never run; add hooks, from %s", strings.Join(hooks, ", "))
+		return problemAt(key+"."+kind, "the control would never run").withFix("add hooks, from %s", strings.Join(hooks, ", "))
 	case !c.isCustom() && len(c.Hooks) > 0:
-		return problemAt(key+".hooks", "%s has its own hook, and cannot act on another; remove hooks, or use run", kind)
+		return problemAt(key+".hooks", "%s has its own hook, and cannot act on another", kind).withFix("remove hooks, or use run")
 	case c.Verdict != "" && !strings.HasPrefix(kind, "block_"):
-		return problemAt(key+".verdict", "only the block_ controls take a verdict; remove it, or write limit: {times: 1, then: ask}")
+		return problemAt(key+".verdict", "only the block_ controls take a verdict").withFix("remove it, or write limit: {times: 1, then: ask}")
 	case c.Seconds != 0 && !timed:
-		return problemAt(key+".seconds", "this control runs no command of its own; remove seconds")
+		return problemAt(key+".seconds", "this control runs no command of its own").withFix("remove seconds")
 	case c.Context != "" && (c.Limit != ControlLimit{} || c.Reason != ""):
-		return problemAt(key+".context", "context never objects, so it takes no limit and no reason; remove them")
+		return problemAt(key+".context", "context never objects, so it takes no limit and no reason").withFix("remove them")
 	}
 	return nil
 }
@@ -89,7 +89,7 @@ func (c Control) valueProblem(key string) *problem {
 		return p
 	}
 	if c.Coverage.Run == "" {
-		return cmp.Or(p, problemAt(key+".coverage", "there is no command; add run, with one that prints a percentage"))
+		return cmp.Or(p, problemAt(key+".coverage", "there is no command").withFix("add run, with one that prints a percentage"))
 	}
 	return cmp.Or(p, within("coverage.floor", c.Coverage.Floor, 100))
 }
@@ -101,7 +101,7 @@ func (c Control) flagProblem(key string, all []Control) *problem {
 			return other.isCustom() || slices.Contains(other.Sets, flag) && !slices.Contains(other.When.Flags, flag)
 		}
 		if !slices.ContainsFunc(all, sets) {
-			return problemAt(key, "no other control sets the flag %.60q; add it to the sets of one", flag)
+			return problemAt(key, "no other control sets the flag %.60q", flag).withFix("add it to the sets of one")
 		}
 		return checkControlName(key, flag)
 	})
@@ -109,7 +109,7 @@ func (c Control) flagProblem(key string, all []Control) *problem {
 
 func checkControlName(key, name string) *problem {
 	if name == "" || len(name) > maxControlName || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
-		return problemAt(key, "%.60q is not a name; use up to %d letters, digits, - and _", name, maxControlName)
+		return problemAt(key, "%.60q is not a name", name).withFix("use up to %d letters, digits, - and _", maxControlName)
 	}
 	return nil
 }

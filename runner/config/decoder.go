@@ -39,11 +39,11 @@ type fields map[string]func(value)
 
 func item(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i) }
 
-func (d *decoder) fail(v value, message string) { d.failAt(d.places[v.key], v.key, message) }
+func (d *decoder) fail(v value, cause, fix string) { d.failAt(d.places[v.key], v.key, cause, fix) }
 
-func (d *decoder) failAt(at *token.Position, key, message string) {
+func (d *decoder) failAt(at *token.Position, key, cause, fix string) {
 	if d.err == nil {
-		d.err = d.errorAt(at, (&problem{key, message}).Error())
+		d.err = d.placed(at, &problem{key, cause, fix})
 	}
 }
 
@@ -70,10 +70,10 @@ func (d *decoder) resolve(key string, node ast.Node) value {
 	case *ast.AliasNode:
 		var known bool
 		if v.node, known = d.anchors[n.Value.GetToken().Value]; !known {
-			d.fail(v, "YAML reads a leading * as an alias; put the value in quotes")
+			d.fail(v, "YAML reads a leading * as an alias", "put the value in quotes")
 		}
 	case *ast.TagNode:
-		d.fail(v, "YAML reads a leading ! as a tag; put the value in quotes")
+		d.fail(v, "YAML reads a leading ! as a tag", "put the value in quotes")
 	default:
 		v.node = node
 	}
@@ -86,14 +86,14 @@ func (d *decoder) mapping(v value) (entries []entry) {
 	}
 	pairs, ok := v.node.(ast.MapNode)
 	if !ok {
-		d.fail(v, `expected keys with values; write one "key: value" a line, with a space after the colon`)
+		d.fail(v, "expected keys with values", `write one "key: value" a line, with a space after the colon`)
 		return nil
 	}
 	seen := map[string]int{}
 	for pair := pairs.MapRange(); pair.Next(); {
 		name, at := pair.Key().GetToken().Value, pair.Key().GetToken().Position
 		if line, twice := seen[name]; twice {
-			d.failAt(at, v.key, fmt.Sprintf("the key %.60q is already set on line %d; keep one of the two", name, line))
+			d.failAt(at, v.key, fmt.Sprintf("the key %.60q is already set on line %d", name, line), "keep one of the two")
 		}
 		seen[name] = at.Line
 		entries = append(entries, entry{name, at, d.resolve(child(v.key, name), pair.Value())})
@@ -110,7 +110,7 @@ func (d *decoder) assign(entries []entry, known fields) {
 	for _, e := range entries {
 		store, ok := known[e.name]
 		if !ok {
-			d.failAt(e.at, e.value.key, "unknown key; "+suggest(e.name, slices.Sorted(maps.Keys(known))))
+			d.failAt(e.at, e.value.key, "unknown key", suggest(e.name, slices.Sorted(maps.Keys(known))))
 		} else if e.value.node != nil {
 			store(e.value)
 		}
@@ -138,13 +138,13 @@ func (d *decoder) scalar(v value) (text string) {
 	case ast.ScalarNode:
 		text = n.GetToken().Value
 	case *ast.SequenceNode:
-		d.fail(v, "expected one value, found a list; join commands with &&, and quote a value that starts with [")
+		d.fail(v, "expected one value, found a list", "join commands with &&, and quote a value that starts with [")
 	default:
 		// Inside {}, the library splits at any colon, as in {read: [example.com:8443]}.
-		d.fail(v, `expected one value, found keys; quote a value that holds a colon, as in "example.com:8443", or starts with {`)
+		d.fail(v, "expected one value, found keys", `quote a value that holds a colon, as in "example.com:8443", or starts with {`)
 	}
 	if d.expanded += len(text); d.expanded > 2*maxFileBytes {
-		d.fail(v, fmt.Sprintf("aliases expand the file past %d KiB; use fewer of them", 2*maxFileBytes>>10))
+		d.fail(v, fmt.Sprintf("aliases expand the file past %d KiB", 2*maxFileBytes>>10), "use fewer of them")
 	}
 	return text
 }
@@ -181,7 +181,7 @@ func (d *decoder) boolean(v value) bool {
 	text := d.lowerText(v)
 	yes := slices.Contains([]string{"true", "yes", "on"}, text)
 	if !yes && !slices.Contains([]string{"false", "no", "off"}, text) {
-		d.fail(v, fmt.Sprintf("%.60q is not an answer; write true or false", text))
+		d.fail(v, fmt.Sprintf("%.60q is not an answer", text), "write true or false")
 	}
 	return yes
 }
@@ -191,9 +191,9 @@ func (d *decoder) number(v value) float64 {
 	n, err := strconv.ParseFloat(text, 64)
 	switch {
 	case err != nil || math.IsNaN(n) || math.IsInf(n, 0):
-		d.fail(v, fmt.Sprintf("%.60q is not a number; write digits without a unit, such as 5 or 2.5", text))
+		d.fail(v, fmt.Sprintf("%.60q is not a number", text), "write digits without a unit, such as 5 or 2.5")
 	case n <= 0:
-		d.fail(v, fmt.Sprintf("%g is not above zero; raise it, or remove the key to get the default", n))
+		d.fail(v, fmt.Sprintf("%g is not above zero", n), "raise it, or remove the key to get the default")
 	}
 	return n
 }
@@ -201,7 +201,7 @@ func (d *decoder) number(v value) float64 {
 func (d *decoder) whole(v value) int {
 	n := d.number(v)
 	if n != math.Trunc(n) || n > math.MaxInt32 {
-		d.fail(v, fmt.Sprintf("expected a whole number up to %d, found %g", math.MaxInt32, n))
+		d.fail(v, fmt.Sprintf("expected a whole number up to %d, found %g", math.MaxInt32, n), "")
 		return 0
 	}
 	return int(n)

@@ -42,7 +42,7 @@ func (c Config) unevaluated() *problem {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
 		if substitution().MatchString(c.Env[name]) {
-			found = append(found, problemAt(child("env", name), `env runs no command; put export %.100s="$(...)" in setup, or write \$ for a plain $`, name))
+			found = append(found, problemAt(child("env", name), `env runs no command`).withFix(`put export %.100s="$(...)" in setup, or write \$ for a plain $`, name))
 		}
 	}
 	return cmp.Or(found...)
@@ -52,7 +52,7 @@ func noExpression(key, text string) *problem {
 	if !expression().MatchString(text) {
 		return nil
 	}
-	return problemAt(key, "GitHub fills in ${{ ... }} only in a workflow, so here it would stay as typed; write the value itself, or $NAME for a "+
+	return problemAt(key, "GitHub fills in ${{ ... }} only in a workflow, so here it would stay as typed").withFix("write the value itself, or $NAME for a " +
 		"variable in env or a command. The sandbox gets no secret: name one as the secret of an HTTP tool or an MCP server")
 }
 

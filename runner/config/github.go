@@ -71,8 +71,8 @@ func (g GitHub) problem() *problem {
 
 func checkTrigger(key, trigger string) *problem {
 	if !triggerWord().MatchString(trigger) {
-		return problemAt(key, "%.80q is not a trigger; write one word of up to 64 letters, digits, _ and -, "+
-			"which may follow /, @ or !, as in /surehand", trigger)
+		return problemAt(key, "%.80q is not a trigger", trigger).withFix("write one word of up to 64 letters, digits, _ and -, " +
+			"which may follow /, @ or !, as in /surehand")
 	}
 	return nil
 }
@@ -80,11 +80,11 @@ func checkTrigger(key, trigger string) *problem {
 func checkLabel(key, label string) *problem {
 	switch {
 	case label == "":
-		return problemAt(key, "the label is empty; remove it")
+		return problemAt(key, "the label is empty").withFix("remove it")
 	case utf8.RuneCountInString(label) > maxLabelLength || strings.ContainsFunc(label, breaksLine):
-		return problemAt(key, "%.80q is not a label; write its name on one line, in up to %d characters", label, maxLabelLength)
+		return problemAt(key, "%.80q is not a label", label).withFix("write its name on one line, in up to %d characters", maxLabelLength)
 	case strings.Contains(label, "{{") || strings.Contains(label, "}}"):
-		return problemAt(key, "%q has double braces, which a workflow reads as an expression; use another label", label)
+		return problemAt(key, "%q has double braces, which a workflow reads as an expression", label).withFix("use another label")
 	}
 	return nil
 }
@@ -93,7 +93,7 @@ func breaksLine(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unic
 
 func checkReviewer(key, name string) *problem {
 	if !reviewer().MatchString(name) {
-		return problemAt(key, "%.80q is not a reviewer; list each apart, as a login or as ORG/TEAM", name)
+		return problemAt(key, "%.80q is not a reviewer", name).withFix("list each apart, as a login or as ORG/TEAM")
 	}
 	return nil
 }
@@ -102,10 +102,10 @@ func checkBranchPrefix(key, prefix string) *problem {
 	first, _, _ := strings.Cut(strings.ToLower(prefix), "/")
 	switch {
 	case len(prefix) > maxPrefixBytes || !branchStart().MatchString(prefix) || strings.Contains(prefix, "..") || strings.Contains(prefix, ".lock/"):
-		return problemAt(key, "%.80q cannot start a branch's name; use up to %d letters, digits, _, - and single dots, "+
-			"with / between the parts, as in surehand/", prefix, maxPrefixBytes)
+		return problemAt(key, "%.80q cannot start a branch's name", prefix).withFix("use up to %d letters, digits, _, - and single dots, "+
+			"with / between the parts, as in surehand/", maxPrefixBytes)
 	case slices.Contains([]string{"refs", "heads"}, first) && strings.Contains(prefix, "/"):
-		return problemAt(key, "%q starts like a ref; give only the branch's own prefix, as in surehand/", prefix)
+		return problemAt(key, "%q starts like a ref", prefix).withFix("give only the branch's own prefix, as in surehand/")
 	}
 	return nil
 }

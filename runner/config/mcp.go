@@ -60,7 +60,7 @@ func (d *decoder) memoryTool(v value) (t MemoryTool) {
 		"with":     func(v value) { t.With = d.textsByName(v) },
 	})
 	if t.Tool == "" {
-		d.fail(v, "no tool is named; write {tool: NAME, argument: NAME}")
+		d.fail(v, "no tool is named", "write {tool: NAME, argument: NAME}")
 	}
 	return t
 }

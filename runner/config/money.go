@@ -45,13 +45,13 @@ func checkPrice(key string, m Model) *problem {
 	case p == Price{}:
 		return nil
 	case m.Free:
-		return problemAt(key+".price", "the model is also marked free; keep one of the two")
+		return problemAt(key+".price", "the model is also marked free").withFix("keep one of the two")
 	case !(p.Input > 0 && p.Output > 0 && p.CacheRead >= 0 && p.CacheWrite >= 0):
 		return problemAt(key+".price", "a price needs both input and output, in dollars for a million tokens, as in {input: 3, output: 15}")
 	case max(p.Input, p.Output, p.CacheRead, p.CacheWrite) > maxUSD:
-		return problemAt(key+".price", "a price is over %d; give it in dollars for a million tokens", maxUSD)
+		return problemAt(key+".price", "a price is over %d", maxUSD).withFix("give it in dollars for a million tokens")
 	case p.Input < 0.0005:
-		return problemAt(key+".price", "%g looks like the price of one token; give it for a million, or write free: true", p.Input)
+		return problemAt(key+".price", "%g looks like the price of one token", p.Input).withFix("give it for a million, or write free: true")
 	}
 	return nil
 }

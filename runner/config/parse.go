@@ -35,7 +35,7 @@ func ParseRepository(name string, data []byte) (Config, error) {
 		for i, m := range c.Models {
 			if m.BaseURL != "" && !strings.HasPrefix(m.Model, "compat/") {
 				return problemAt(item("models", i)+".base_url", "a repository's config cannot send a named provider's key "+
-					"to another address; use compat/NAME, or set SUREHAND_BASE_URL")
+					"to another address").withFix("use compat/NAME, or set SUREHAND_BASE_URL")
 			}
 		}
 		return refuseCommands(c.MCPServers)
@@ -45,7 +45,7 @@ func ParseRepository(name string, data []byte) (Config, error) {
 func parse(name string, data []byte, check func(Config) *problem) (Config, error) {
 	d := &decoder{name: name, places: map[string]*token.Position{}, anchors: map[string]ast.Node{}}
 	if len(data) > maxFileBytes {
-		return Config{}, d.errorAt(nil, fmt.Sprintf("the file is larger than %d KiB; move long commands into a script", maxFileBytes>>10))
+		return Config{}, d.errorAt(nil, fmt.Sprintf("the file is larger than %d KiB", maxFileBytes>>10), "move long commands into a script")
 	}
 	root, err := d.document(toText(data))
 	if err != nil {
@@ -56,7 +56,7 @@ func parse(name string, data []byte, check func(Config) *problem) (Config, error
 		return Config{}, d.err
 	}
 	if p := check(c); p != nil {
-		return Config{}, d.errorAt(d.placeOf(p.key), p.Error())
+		return Config{}, d.placed(d.placeOf(p.key), p)
 	}
 	return c, nil
 }
@@ -71,15 +71,15 @@ func toText(data []byte) string {
 func (d *decoder) document(text string) (ast.Node, error) {
 	if i := strings.IndexAny(text, "\x00\ufffd"); i >= 0 {
 		at := &token.Position{Line: 1 + strings.Count(text[:i], "\n"), Column: i - strings.LastIndex(text[:i], "\n")}
-		return nil, d.errorAt(at, "this is not UTF-8 text; save the file as UTF-8")
+		return nil, d.errorAt(at, "this is not UTF-8 text", "save the file as UTF-8")
 	}
 	tokens := lexer.Tokenize(text)
 	if len(tokens) > maxTokens {
-		return nil, d.errorAt(tokens[maxTokens].Position, fmt.Sprintf("the file has more than %d YAML tokens; shorten its lists", maxTokens))
+		return nil, d.errorAt(tokens[maxTokens].Position, fmt.Sprintf("the file has more than %d YAML tokens", maxTokens), "shorten its lists")
 	}
 	content, second := firstDocument(tokens)
 	if second != nil {
-		return nil, d.errorAt(second.Position, "a second YAML document starts here; remove the --- above it")
+		return nil, d.errorAt(second.Position, "a second YAML document starts here", "remove the --- above it")
 	}
 	file, err := parser.Parse(content, 0, parser.AllowDuplicateMapKey())
 	if err != nil {
@@ -117,14 +117,18 @@ func (d *decoder) syntaxError(err error) error {
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		at, cause = syntax.GetToken().Position, syntax.GetMessage()
 	}
-	return d.errorAt(at, fmt.Sprintf(`not valid YAML: %.200q; indent with spaces, and quote a value that holds a colon or starts with a symbol`, cause))
+	return d.errorAt(at, fmt.Sprintf(`not valid YAML: %.200q`, cause), `indent with spaces, and quote a value that holds a colon or starts with a symbol`)
 }
 
-func (d *decoder) errorAt(at *token.Position, message string) error {
+func (d *decoder) errorAt(at *token.Position, cause, fix string) error {
+	return d.placed(at, &problem{cause: cause, fix: fix})
+}
+
+func (d *decoder) placed(at *token.Position, p *problem) error {
 	if at == nil {
 		at = &token.Position{Line: 1, Column: 1}
 	}
-	return fmt.Errorf("%s:%d:%d: %s", d.name, at.Line, at.Column, message)
+	return fmt.Errorf("%s:%d:%d: %w", d.name, at.Line, at.Column, p.err())
 }
 
 func (d *decoder) config(root ast.Node) (c Config) {
@@ -134,7 +138,7 @@ func (d *decoder) config(root ast.Node) (c Config) {
 		if e.name == "version" && e.value.node != nil {
 			c.Version = d.whole(e.value)
 			if p := checkVersion(c.Version); p != nil {
-				d.fail(e.value, p.message)
+				d.fail(e.value, p.cause, p.fix)
 			}
 		}
 	}
@@ -182,7 +186,7 @@ func (d *decoder) models(list value) (models []Model) {
 			m.Model = d.text(v)
 		}
 		if m.Model == "" {
-			d.fail(v, "the model has no name; add model: PROVIDER/NAME")
+			d.fail(v, "the model has no name", "add model: PROVIDER/NAME")
 		}
 		if provider, name, ok := strings.Cut(m.Model, "/"); ok {
 			m.Model = strings.ToLower(provider) + "/" + name

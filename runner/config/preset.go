@@ -145,14 +145,14 @@ func (p Preset) problem(prefix string) *problem {
 		if inRange(n, limit) {
 			return nil
 		}
-		return problemAt(prefix+key, "%g is out of range; use a number up to %d", n, limit)
+		return problemAt(prefix+key, "%g is out of range", n).withFix("use a number up to %d", limit)
 	}
 	role := func(key, choice string) *problem {
 		key = prefix + "models." + key
 		if strings.Contains(choice, "/") {
 			return checkModel(key, Model{Model: choice})
 		} else if choice != "" && !slices.Contains(sizes, choice) {
-			return problemAt(key, "%.60q is neither PROVIDER/NAME nor a size; %s", choice, suggest(choice, sizes))
+			return problemAt(key, "%.60q is neither PROVIDER/NAME nor a size", choice).withFix("%s", suggest(choice, sizes))
 		}
 		return nil
 	}
@@ -166,7 +166,7 @@ func (p Preset) problem(prefix string) *problem {
 		found = cmp.Or(found, oneOf("risk", risks)(prefix+"approve_above_risk", p.ApproveAboveRisk))
 	}
 	if !p.Plan && (p.ApproveAboveRisk != "" || p.ApproveAboveUSD > 0) {
-		found = cmp.Or(found, problemAt(prefix+"plan", "the preset asks for approval of a plan, and makes none; write plan: true"))
+		found = cmp.Or(found, problemAt(prefix+"plan", "the preset asks for approval of a plan, and makes none").withFix("write plan: true"))
 	}
 	return found
 }

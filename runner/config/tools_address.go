@@ -22,7 +22,7 @@ func (t Tool) addressProblem(key string) *problem {
 		return p
 	}
 	if t.Secret != "" && address.Scheme != "https" && !hosts.IsLoopback(address.Hostname()) {
-		return problemAt(key+".url", "the secret would travel in the clear; use https")
+		return problemAt(key+".url", "the secret would travel in the clear").withFix("use https")
 	}
 	if t.Probe == "" {
 		return nil
@@ -32,9 +32,9 @@ func (t Tool) addressProblem(key string) *problem {
 	case p != nil:
 		return p
 	case probe.Scheme != address.Scheme || !strings.EqualFold(probe.Host, address.Host):
-		return problemAt(key+".probe", "the probe is on another server than the url; start it with %s://%s", address.Scheme, address.Host)
+		return problemAt(key+".probe", "the probe is on another server than the url").withFix("start it with %s://%s", address.Scheme, address.Host)
 	case !strings.Contains(t.Probe, "{"+effectID+"}"):
-		return problemAt(key+".probe", "the probe does not say which request it asks about; put {%s} in its path or query", effectID)
+		return problemAt(key+".probe", "the probe does not say which request it asks about").withFix("put {%s} in its path or query", effectID)
 	}
 	return nil
 }
@@ -44,25 +44,26 @@ func (t Tool) parseAddress(key, address string) (*url.URL, *problem) {
 	u := httpAddress(address)
 	switch {
 	case u == nil:
-		return nil, problemAt(key, "this is not an HTTP address of up to %d bytes with a fixed host; write it like https://api.example.com/items/{name}", maxNameBytes)
+		return nil, problemAt(key, "this is not an HTTP address of up to %d bytes with a fixed host", maxNameBytes).
+			withFix("write it like https://api.example.com/items/{name}")
 	case strings.ContainsFunc(address, needsEscape):
 		// net/url would encode the whole path anew, and so undo the escapes in an argument.
-		return nil, problemAt(key, "the address has a space, a # or another character that a URL cannot hold; percent-encode it")
+		return nil, problemAt(key, "the address has a space, a # or another character that a URL cannot hold").withFix("percent-encode it")
 	case u.User != nil || secrets.FindInProse(address) != nil:
-		return nil, problemAt(key, "the address holds credentials; remove them, and use secret")
+		return nil, problemAt(key, "the address holds credentials").withFix("remove them, and use secret")
 	case strings.ContainsAny(placeInAddress().ReplaceAllString(address, ""), "{}"):
-		return nil, problemAt(key, "the address has a stray { or }; write a parameter as {name}")
+		return nil, problemAt(key, "the address has a stray { or }").withFix("write a parameter as {name}")
 	}
 	names := []string{effectID}
 	for _, p := range t.Parameters {
 		if p.Optional && strings.Contains(address, "{"+p.Name+"}") {
-			return nil, problemAt(key, "{%s} is optional, so the address could have a gap; make it required, or take it out of the address", p.Name)
+			return nil, problemAt(key, "{%s} is optional, so the address could have a gap", p.Name).withFix("make it required, or take it out of the address")
 		}
 		names = append(names, p.Name)
 	}
 	for _, place := range placeInAddress().FindAllStringSubmatch(address, -1) {
 		if !slices.Contains(names, place[1]) {
-			return nil, problemAt(key, "%.60q is not in parameters; add it there, or %s", place[1], suggest(place[1], names))
+			return nil, problemAt(key, "%.60q is not in parameters", place[1]).withFix("add it there, or %s", suggest(place[1], names))
 		}
 	}
 	return u, nil

@@ -33,7 +33,7 @@ func checkTools(tools []Tool) *problem {
 	var names []string
 	return checkList("tools", tools, maxTools, func(key string, t Tool) *problem {
 		if slices.Contains(names, t.Name) {
-			return problemAt(key+".name", "two tools are named %q; rename one", t.Name)
+			return problemAt(key+".name", "two tools are named %q", t.Name).withFix("rename one")
 		}
 		names = append(names, t.Name)
 		return t.problem(key)
@@ -45,13 +45,13 @@ func (t Tool) problem(key string) *problem {
 	case !plainName().MatchString(t.Name):
 		return notAName(key+".name", t.Name)
 	case t.Name == "baton" || t.Name == "reply" || slices.Contains(builtinTools, t.Name):
-		return problemAt(key+".name", "%q is a built-in tool; choose another name", t.Name)
+		return problemAt(key+".name", "%q is a built-in tool", t.Name).withFix("choose another name")
 	case t.Description == "":
-		return problemAt(key+".description", "the tool has no description; say what it does, so that the model knows when to call it")
+		return problemAt(key+".description", "the tool has no description").withFix("say what it does, so that the model knows when to call it")
 	case !inRange(t.Seconds, maxToolSeconds):
 		return outOfRange(key+".seconds", t.Seconds, maxToolSeconds)
 	case len(t.Parameters) > maxToolParts || len(t.Headers) > maxToolParts:
-		return problemAt(key, "the tool has more than %d parameters or headers; remove some", maxToolParts)
+		return problemAt(key, "the tool has more than %d parameters or headers", maxToolParts).withFix("remove some")
 	}
 	p := cmp.Or(checkDescription(key, t.Description), oneOf("method", methods)(key+".method", cmp.Or(t.Method, "POST")), t.secretProblem(key))
 	for _, parameter := range t.Parameters {
@@ -68,12 +68,12 @@ func (t Tool) headersProblem(key string) (p *problem) {
 }
 
 func notAName(key, name string) *problem {
-	return problemAt(key, "%.80q is not a name; use a letter, then up to 63 letters, digits, _ and -", name)
+	return problemAt(key, "%.80q is not a name", name).withFix("use a letter, then up to 63 letters, digits, _ and -")
 }
 
 func checkDescription(key, description string) *problem {
 	if len(description) > maxDescriptionBytes {
-		return problemAt(key+".description", "the description is longer than %d bytes; shorten it", maxDescriptionBytes)
+		return problemAt(key+".description", "the description is longer than %d bytes", maxDescriptionBytes).withFix("shorten it")
 	}
 	return nil
 }
@@ -83,9 +83,9 @@ func (p Parameter) problem(key string) *problem {
 	case !plainName().MatchString(p.Name):
 		return notAName(key, p.Name)
 	case p.Name == effectID:
-		return problemAt(key, "Surehand fills in %s itself; remove the parameter, or rename it", effectID)
+		return problemAt(key, "Surehand fills in %s itself", effectID).withFix("remove the parameter, or rename it")
 	case len(p.Choices) > 0 && p.Type != "string":
-		return problemAt(key+".choices", "only a string can have choices; remove them, or the type")
+		return problemAt(key+".choices", "only a string can have choices").withFix("remove them, or the type")
 	}
 	return cmp.Or(oneOf("type", parameterTypes)(key+".type", p.Type), checkDescription(key, p.Description),
 		checkList(key+".choices", p.Choices, maxListItems, checkText))
@@ -95,9 +95,10 @@ func (p Parameter) problem(key string) *problem {
 func (t Tool) secretProblem(key string) *problem {
 	switch {
 	case t.Secret == "" && t.SecretHeader != "":
-		return problemAt(key+".secret_header", "there is no secret to send; add secret: %sNAME", secretPrefix)
+		return problemAt(key+".secret_header", "there is no secret to send").withFix("add secret: %sNAME", secretPrefix)
 	case t.Secret != "" && (!strings.HasPrefix(t.Secret, secretPrefix) || t.Secret == secretPrefix || !variableName().MatchString(t.Secret)):
-		return problemAt(key+".secret", "this is not the name of a variable that a tool may read; write %sNAME, and put the secret in that variable", secretPrefix)
+		return problemAt(key+".secret", "this is not the name of a variable that a tool may read").
+			withFix("write %sNAME, and put the secret in that variable", secretPrefix)
 	case t.SecretHeader != "":
 		return checkHeaderName(key+".secret_header", t.SecretHeader)
 	}
@@ -109,7 +110,7 @@ func checkHeaderName(key, name string) *problem {
 		return notAName(key, name)
 	}
 	if slices.Contains(ownHeaders, strings.ToLower(name)) {
-		return problemAt(key, "Surehand sets the header %s itself; remove it", name)
+		return problemAt(key, "Surehand sets the header %s itself", name).withFix("remove it")
 	}
 	return nil
 }
@@ -118,9 +119,9 @@ func (t Tool) headerProblem(key, name string) *problem {
 	value := t.Headers[name]
 	switch {
 	case strings.EqualFold(name, "Authorization") || strings.EqualFold(name, t.SecretHeader) || secrets.FindInProse(name+": "+value) != nil:
-		return problemAt(key, "the agent can read this file, so it is no place for a credential; use secret, and secret_header if it is no bearer token")
+		return problemAt(key, "the agent can read this file, so it is no place for a credential").withFix("use secret, and secret_header if it is no bearer token")
 	case len(value) > maxNameBytes || strings.ContainsFunc(value, unicode.IsControl):
-		return problemAt(key, "this is not a header's value; write one line of up to %d bytes", maxNameBytes)
+		return problemAt(key, "this is not a header's value").withFix("write one line of up to %d bytes", maxNameBytes)
 	}
 	return checkHeaderName(key, name)
 }

@@ -78,15 +78,12 @@ func keysServe(settings config.Config, variables []string) error {
 	return err
 }
 
-// findingOf splits an error of the form "cause; fix" or "cause: fix".
 func findingOf(check, state string, err error) Finding {
-	text := err.Error()
-	for _, mark := range []string{"; ", ": "} {
-		if at := strings.LastIndex(text, mark); at > 0 && at+2 < len(text) {
-			return Finding{check, state, text[:at] + ".", strings.ToUpper(text[at+2:at+3]) + text[at+3:]}
-		}
+	cause, fix := text.CauseAndFix(err)
+	if fix == "" {
+		return Finding{check, state, cause, "Correct that, and run `surehand doctor` again."}
 	}
-	return Finding{check, state, text, "Correct that, and run `surehand doctor` again."}
+	return Finding{check, state, cause + ".", strings.ToUpper(fix[:1]) + fix[1:]}
 }
 
 func printFindings(stdout io.Writer, findings []Finding, redact func(string) string) {

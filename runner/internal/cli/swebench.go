@@ -18,6 +18,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 type swebenchCommand struct {
@@ -52,7 +53,7 @@ func (c *swebenchCommand) Run(ctx context.Context, stdout io.Writer) error {
 		return launch.BadSettings(err)
 	}
 	if err := container.Ready(ctx); err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "; ") // the advice that follows offers --image host
+		cause, _ := text.CauseAndFix(err) // the fix offers --image host
 		return fmt.Errorf("%s; instances need Docker or Podman at DOCKER_HOST, and a static Linux build of surehand", cause)
 	}
 	ctx, keyboard := listen(ctx)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent/mcptool"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -35,18 +36,20 @@ func (t serverTransport) RoundTrip(request *http.Request) (*http.Response, error
 	return t.next.RoundTrip(request)
 }
 
-// Connect adds the tools of the MCP server with this name to the set, and returns them. Its error has the form "cause; fix".
+// Connect adds the tools of the MCP server with this name to the set, and returns them.
 func (s *Set) Connect(ctx context.Context, name string) ([]mcptool.Tool, error) {
 	client := s.servers[slices.IndexFunc(s.servers, func(c *mcptool.Client) bool { return c.Server.Name == name })]
 	tools, err := client.Tools(ctx)
 	if errors.As(err, new(mcptool.Unreachable)) {
-		return nil, fmt.Errorf("the MCP server %s cannot be reached (%s); start it, or correct its url, command or secret in the config", name, s.brief(err.Error(), 400))
+		return nil, text.WithFix(fmt.Errorf("the MCP server %s cannot be reached (%s)", name, s.brief(err.Error(), 400)),
+			"start it, or correct its url, command or secret in the config")
 	} else if err != nil {
-		return nil, fmt.Errorf("the MCP server %s %s", name, s.brief(err.Error(), 1000))
+		cause, fix := text.CauseAndFix(err)
+		return nil, text.WithFix(fmt.Errorf("the MCP server %s %s", name, s.brief(cause, 1000)), s.brief(fix, 1000))
 	}
 	if len(s.served)+len(tools) > maxServed {
-		return nil, fmt.Errorf("the MCP server %s brings the servers' tools to %d, past the limit of %d; list those that the agent needs under `tools`",
-			name, len(s.served)+len(tools), maxServed)
+		return nil, text.WithFix(fmt.Errorf("the MCP server %s brings the servers' tools to %d, past the limit of %d", name, len(s.served)+len(tools), maxServed),
+			"list those that the agent needs under `tools`")
 	}
 	var names []string
 	for _, tool := range tools {
@@ -59,7 +62,8 @@ func (s *Set) Connect(ctx context.Context, name string) ([]mcptool.Tool, error) 
 	// Nobody would notice a rule that never asks.
 	for _, asked := range s.asked {
 		if strings.HasPrefix(asked, name+"__") && !slices.Contains(names, asked) {
-			return nil, fmt.Errorf("the MCP server %s offers no %s, which ask.tools lists; use one of [%s]", name, asked, strings.Join(names, ", "))
+			return nil, text.WithFix(fmt.Errorf("the MCP server %s offers no %s, which ask.tools lists", name, asked),
+				fmt.Sprintf("use one of [%s]", strings.Join(names, ", ")))
 		}
 	}
 	return tools, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -65,7 +66,7 @@ func (c *Client) Tools(ctx context.Context) (tools []Tool, err error) {
 			return nil, err
 		}
 		if i := slices.IndexFunc(tools, func(t Tool) bool { return t.Name == tool.Name }); i >= 0 {
-			return nil, fmt.Errorf("has the tools %.80q and %.80q, which would share a name; list only one under `tools`", tools[i].Served, tool.Served)
+			return nil, text.WithFix(fmt.Errorf("has the tools %.80q and %.80q, which would share a name", tools[i].Served, tool.Served), "list only one under `tools`")
 		}
 		tools = append(tools, tool)
 	}
@@ -99,7 +100,8 @@ func rolesOf(server config.MCPServer, listed []*mcp.Tool) (map[*mcp.Tool]Role, e
 	for _, tool := range listed {
 		present = append(present, tool.Name)
 	}
-	return nil, fmt.Errorf("has no tool %s; remove that from the config, or use one of [%s]", strings.Join(missing, ", "), strings.Join(present, ", "))
+	return nil, text.WithFix(fmt.Errorf("has no tool %s", strings.Join(missing, ", ")),
+		fmt.Sprintf("remove that from the config, or use one of [%s]", strings.Join(present, ", ")))
 }
 
 func describe(server config.MCPServer, served *mcp.Tool, role Role) (Tool, error) {
@@ -114,7 +116,8 @@ func describe(server config.MCPServer, served *mcp.Tool, role Role) (Tool, error
 	}
 	var given map[string]json.RawMessage
 	if json.Unmarshal(data, &given) != nil || len(data) > maxSchemaBytes {
-		return tool, fmt.Errorf("gives its tool %.80q a schema that is no object of up to %d KiB; list the other tools under `tools`", served.Name, maxSchemaBytes>>10)
+		return tool, text.WithFix(fmt.Errorf("gives its tool %.80q a schema that is no object of up to %d KiB", served.Name, maxSchemaBytes>>10),
+			"list the other tools under `tools`")
 	}
 	// Providers want an object with properties, and some refuse these keys at the top. The server still checks them.
 	schema := map[string]json.RawMessage{"properties": json.RawMessage(`{}`)}

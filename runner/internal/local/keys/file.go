@@ -13,6 +13,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -51,7 +52,7 @@ func Read() (File, error) {
 		err = f.decode(files.Text(content))
 	}
 	if err != nil {
-		return f, fmt.Errorf("%s cannot be used: %w; correct it, or delete it and run `surehand init --key PROVIDER`", f.Path, err)
+		return f, text.WithFix(fmt.Errorf("%s cannot be used: %w", f.Path, err), "correct it, or delete it and run `surehand init --key PROVIDER`")
 	}
 	return f, nil
 }

@@ -3,6 +3,8 @@ package container
 import (
 	"context"
 	"errors"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // Ready says why a sandbox could not start on this machine, short of pulling an image. It creates nothing.
@@ -17,9 +19,9 @@ func Ready(ctx context.Context) error {
 	case err != nil:
 		return err
 	case own.os != "linux":
-		return errors.New("the engine answers, but only a Linux build of surehand can start in a container; use --image host")
+		return text.WithFix(errors.New("the engine answers, but only a Linux build of surehand can start in a container"), "use --image host")
 	case own.loader != "":
-		return errors.New("the engine answers, but this surehand binary is dynamically linked; build it with CGO_ENABLED=0")
+		return text.WithFix(errors.New("the engine answers, but this surehand binary is dynamically linked"), "build it with CGO_ENABLED=0")
 	}
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/client"
 	"golang.org/x/sys/unix"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -29,13 +31,13 @@ func connect(ctx context.Context) (*client.Client, error) {
 	const advice = "start Docker or Podman, or point DOCKER_HOST at its socket"
 	engine, err := client.New(client.FromEnv)
 	if err != nil {
-		return nil, Unusable{fmt.Errorf("the container engine's settings are unusable (%w); %s", err, advice)}
+		return nil, Unusable{text.WithFix(fmt.Errorf("the container engine's settings are unusable (%w)", err), advice)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
 	if _, err := engine.Ping(ctx, client.PingOptions{NegotiateAPIVersion: true}); err != nil {
 		engine.Close()
-		return nil, Unusable{fmt.Errorf("no container engine answers (%w); %s", err, advice)}
+		return nil, Unusable{text.WithFix(fmt.Errorf("no container engine answers (%w)", err), advice)}
 	}
 	return engine, nil
 }
