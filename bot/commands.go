@@ -12,8 +12,3 @@ type botCommand struct {
 	Serve serveCommand `cmd:"" default:"withargs" help:"Run the optional GitHub App; bot --listen ADDR does the same."`
 	Setup setupCommand `cmd:"" help:"Create the App on GitHub, and store its key and secret."`
 }
-
-// settingsError is a mistake in a flag or a variable.
-type settingsError struct{ error }
-
-func (settingsError) ExitCode() int { return 2 }

@@ -19,6 +19,7 @@ import (
 	"github.com/surehand-dev/surehand/bot/internal/settings"
 	"github.com/surehand-dev/surehand/bot/internal/store"
 	"github.com/surehand-dev/surehand/bot/internal/work"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/workflows"
 )
 
@@ -36,15 +37,15 @@ type serveCommand struct {
 func (c *serveCommand) Run(ctx context.Context) error {
 	options, err := settings.Load(os.Getenv)
 	if err := errors.Join(workflows.CheckServer("", options.APIURL), err); err != nil {
-		return settingsError{err}
+		return fault.Usage(err)
 	}
 	github, err := app.New(options.APIURL, options.AppID, []byte(options.PrivateKey))
 	if err != nil {
-		return settingsError{err}
+		return fault.Usage(err)
 	}
 	listener, err := c.listen()
 	if err != nil {
-		return settingsError{fmt.Errorf("%w; give --listen a free address, such as 127.0.0.1:8080", err)}
+		return fault.Usage(fmt.Errorf("%w; give --listen a free address, such as 127.0.0.1:8080", err))
 	}
 	defer listener.Close()
 	database, err := store.Open(ctx, options.DatabaseURL)

@@ -3,7 +3,6 @@ package commandline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
-)
 
-const exitUsage = 2
+	"github.com/surehand-dev/surehand/runner/fault"
+)
 
 // Run parses args with the commands that commandsFor gives for their first word, runs one, and returns the exit code.
 func Run(version string, args []string, commandsFor func(name string) []kong.Option) (exitCode int) {
@@ -21,7 +20,7 @@ func Run(version string, args []string, commandsFor func(name string) []kong.Opt
 	command, err := NewParser(version, commandsFor(args[0])).Parse(args)
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "surehand: %v\nSee surehand --help.\n", withoutKeys(err.Error()))
-		return exitUsage
+		return fault.UsageCode
 	}
 	if err := command.Run(); err != nil {
 		return report(err)
@@ -62,8 +61,5 @@ func report(err error) (exitCode int) {
 	if err.Error() != "" {
 		fmt.Fprintln(os.Stderr, "surehand:", err)
 	}
-	if coded := new(kong.ExitCoder); errors.As(err, coded) {
-		return (*coded).ExitCode()
-	}
-	return 1
+	return fault.Code(err)
 }

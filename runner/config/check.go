@@ -15,7 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/surehand-dev/surehand/runner/config/providers"
-	"github.com/surehand-dev/surehand/runner/text"
+	"github.com/surehand-dev/surehand/runner/fault"
 )
 
 const (
@@ -61,9 +61,9 @@ func (p *problem) err() error {
 	case p == nil:
 		return nil
 	case p.key == "":
-		return text.WithFix(errors.New(p.cause), p.fix)
+		return fault.WithFix(errors.New(p.cause), p.fix)
 	}
-	return text.WithFix(errors.New(p.key+": "+p.cause), p.fix)
+	return fault.WithFix(errors.New(p.key+": "+p.cause), p.fix)
 }
 
 // Check makes Parse's checks of values on settings that did not come from one file.

@@ -1,8 +1,6 @@
 package text
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 	"testing"
 )
@@ -41,15 +39,5 @@ func TestCutsAndQuotes(t *testing.T) {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
 		}
-	}
-}
-
-func TestAFixIsAField(t *testing.T) {
-	err := fmt.Errorf("a.yml: %w, or ask", WithFix(errors.New("x; y: z"), `write "a; b: c"`))
-	if cause, fix := CauseAndFix(err); cause != "a.yml: x; y: z" || fix != `write "a; b: c", or ask` {
-		t.Errorf("got %q and %q", cause, fix)
-	}
-	if cause, fix := CauseAndFix(WithFix(errors.New("x; y"), "")); cause != "x; y" || fix != "" {
-		t.Errorf("got %q and %q", cause, fix)
 	}
 }

@@ -15,21 +15,17 @@ import (
 	"github.com/surehand-dev/surehand/action/internal/actions"
 	"github.com/surehand-dev/surehand/action/internal/artifact"
 	"github.com/surehand-dev/surehand/action/internal/checkpoints"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/workflows"
 )
 
 // maxSummaryBytes stays under the 1 MiB past which GitHub drops a summary whole.
 const maxSummaryBytes = 1_000_000
 
-// exit ends the program with a code. Its cause is in the log already, where it cannot pass for a workflow command.
-type exit int
-
-func (exit) Error() string   { return "" }
-func (e exit) ExitCode() int { return int(e) }
-
-const (
-	exitFailed exit = 1
-	exitUsage  exit = 2
+// These end the program silently. The cause is in the log already, where it cannot pass for a workflow command.
+var (
+	exitFailed = fault.Exit{Code: 1}
+	exitUsage  = fault.Exit{Code: fault.UsageCode}
 )
 
 type step struct {
@@ -53,7 +49,7 @@ func Run(ctx context.Context, name string, getenv func(string) string, stdout io
 		return exitUsage
 	}
 	err := checkpoints.ExplainFullDisk(play(ctx))
-	if err != nil && !errors.As(err, new(exit)) {
+	if err != nil && !errors.Is(err, exitFailed) && !errors.Is(err, exitUsage) {
 		s.Error(err.Error())
 		return exitFailed
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
@@ -37,7 +38,7 @@ type resolveCommand struct {
 
 func (c *resolveCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if c.Landed == c.Retry {
-		return launch.BadSettings(errors.New("say what became of the call, with --landed or --retry"))
+		return fault.Usage(errors.New("say what became of the call, with --landed or --retry"))
 	}
 	if c.Landed {
 		return answer(ctx, stdout, c.ID, result.Landed, "%s took effect, and will not run again:")

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/fault"
 )
 
 // askCommand takes the flags of run, with a question as its task.
@@ -15,7 +15,7 @@ func (c *askCommand) Run(ctx context.Context, stdout io.Writer) error { return c
 func (c *runCommand) ask(ctx context.Context, stdout io.Writer, subagent string) error {
 	options, err := c.options()
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	options.Spec.Ask, options.Spec.Subagent = true, subagent
 	return drive(ctx, stdout, options, c.JSON)

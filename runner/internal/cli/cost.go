@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/costs"
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -26,7 +26,7 @@ type costCommand struct {
 
 func (c *costCommand) Run(stdout io.Writer) error {
 	if c.Days < 1 || c.Days > maxDays {
-		return launch.BadSettings(fmt.Errorf("--days must be from 1 to %d", maxDays))
+		return fault.Usage(fmt.Errorf("--days must be from 1 to %d", maxDays))
 	}
 	return withShelf(func(s *shelf) (err error) {
 		var report costs.Report

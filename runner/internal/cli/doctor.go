@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
@@ -79,7 +80,7 @@ func keysServe(settings config.Config, variables []string) error {
 }
 
 func findingOf(check, state string, err error) Finding {
-	cause, fix := text.CauseAndFix(err)
+	cause, fix := fault.CauseAndFix(err)
 	if fix == "" {
 		return Finding{check, state, cause, "Correct that, and run `surehand doctor` again."}
 	}

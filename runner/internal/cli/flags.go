@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 )
 
@@ -80,11 +81,11 @@ type configFlags struct {
 func (f configFlags) load() (config.Config, error) {
 	checkout, err := findCheckout(f.Workspace)
 	if err != nil && f.Workspace != "." {
-		return config.Config{}, launch.BadSettings(err)
+		return config.Config{}, fault.Usage(err)
 	}
 	settings, err := loadSettings(config.Config{}, checkout, f.Config)
 	if err != nil {
-		return settings, launch.BadSettings(err)
+		return settings, fault.Usage(err)
 	}
 	return settings, nil
 }

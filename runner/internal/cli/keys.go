@@ -12,7 +12,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/text"
@@ -30,11 +30,11 @@ type keysCommand struct {
 func (c *keysCommand) Run(ctx context.Context, stdout io.Writer) error {
 	file, err := keys.Read()
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	checkout, err := findCheckout(c.Workspace)
 	if err != nil && (c.InstallHook || c.Staged) {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	exposures := file.Exposures()
 	if checkout != "" {
@@ -62,7 +62,7 @@ func (c *keysCommand) Run(ctx context.Context, stdout io.Writer) error {
 	case c.Check:
 		settings, err := settingsAnywhere(config.Config{}, checkout)
 		if err != nil {
-			return launch.BadSettings(errors.New(file.Redact(err.Error())))
+			return fault.Usage(errors.New(file.Redact(err.Error())))
 		}
 		findings := checkKeys(ctx, file, settings.Models)
 		if len(findings) == 0 {

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
@@ -36,7 +36,7 @@ func TakeKey(ctx context.Context, stdout io.Writer, request KeyRequest) error {
 	}
 	file, err := keys.Read()
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	warnOf(file.Exposures())
 	if unasked {
@@ -62,15 +62,15 @@ func takeKey(ctx context.Context, stdout io.Writer, request KeyRequest, file key
 	source, found := model.KeySourceNamed(request.Key)
 	if !found {
 		// What was typed is not repeated, since it may be the key itself.
-		return launch.BadSettings(fmt.Errorf("name a provider (%s) or a variable such as OPENAI_API_KEY_2; "+
+		return fault.Usage(fmt.Errorf("name a provider (%s) or a variable such as OPENAI_API_KEY_2; "+
 			"the key itself is asked for next, or read from standard input", providerNames()))
 	}
 	if err := file.CanStore(request.Checkout); err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	key, err := readKey(source)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	if !request.Try && atTerminal() && source.DefaultModel != "" {
 		answer, _ := ask(fmt.Sprintf("Send %s one short request to try it? It may be billed. [y/N] ", source.Provider), false) // no answer is a no
@@ -108,11 +108,11 @@ var errKeyRefused = errors.New("the key was refused")
 func tryModels(ctx context.Context, stdout io.Writer, named, provider string, env model.Env) (config.Model, error) {
 	listed, err := trialModels(strings.TrimSpace(named), provider)
 	if err != nil {
-		return config.Model{}, launch.BadSettings(err)
+		return config.Model{}, fault.Usage(err)
 	}
 	pool, err := model.NewPool(listed, provider, env)
 	if err != nil {
-		return config.Model{}, launch.BadSettings(err)
+		return config.Model{}, fault.Usage(err)
 	}
 	refusals := 0
 	for _, d := range pool.Deployments {

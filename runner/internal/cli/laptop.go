@@ -8,7 +8,7 @@ import (
 	"runtime/debug"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/local/laptop"
 )
 
@@ -25,14 +25,14 @@ type adapterInstallCommand struct {
 func (c *adapterInstallCommand) Run(stdout io.Writer) error {
 	harness, err := laptop.Named(c.Runtime)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	project, err := hookedProject(c.Project)
 	if err == nil {
 		err = harness.Install(project, c.Print, stdout)
 	}
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	return nil
 }
@@ -67,7 +67,7 @@ func (c *hookCommand) Run(ctx context.Context, stdout io.Writer) error {
 		err = harness.Hook(ctx, c.Event, hookedProject, c.origin.TendLease, os.Stdin, stdout)
 	}
 	if err != nil {
-		return launch.BadSettings(err) // its exit code, 2, is the one at which a harness blocks
+		return fault.Usage(err) // its exit code, 2, is the one at which a harness blocks
 	}
 	return nil
 }

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 )
 
 const maxStaleDays = 36_500
@@ -32,16 +32,16 @@ type lessonsCommand struct {
 func (f workspaceFlag) withLessons(stdout io.Writer, use func(*lessons.Book, io.Writer) error) error {
 	checkout, err := findCheckout(f.Workspace)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	book, err := lessons.Open(checkout)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	printFaults(os.Stderr, book.Faults)
 	var said bytes.Buffer
 	if err := use(book, &said); err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	if err := book.Save(checkout); err != nil {
 		return err
@@ -78,7 +78,7 @@ type injectLessonsCommand struct {
 func (c *injectLessonsCommand) Run(ctx context.Context, stdout io.Writer) error {
 	checkout, err := findCheckout(c.Workspace)
 	if err = cmp.Or(err, checkTaskText(strings.TrimSpace(c.Task))); err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	committed, err := committedLessons(ctx, checkout)
 	if err != nil {
@@ -86,7 +86,7 @@ func (c *injectLessonsCommand) Run(ctx context.Context, stdout io.Writer) error 
 	}
 	book, err := lessons.Read(committed)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	printFaults(os.Stderr, book.Faults)
 	advice, _ := lessons.Advice(book.Relevant(c.Task))

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 )
@@ -22,7 +22,7 @@ import (
 func workingMarkdown(ctx context.Context, workspace, dir string) (entries []changeset.Entry, unseen []string, err error) {
 	checkout, err := findCheckout(workspace)
 	if err != nil {
-		return nil, nil, launch.BadSettings(err)
+		return nil, nil, fault.Usage(err)
 	}
 	if _, err := os.Lstat(filepath.Join(checkout, dir)); err != nil {
 		return nil, nil, nil

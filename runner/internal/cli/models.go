@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -27,7 +28,7 @@ func (c *modelsCommand) Run(stdout io.Writer) error {
 	}
 	pool, err := openPool(settings, c.Source)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	fmt.Fprintf(stdout, "%s, in the order of use:\n", poolSize(pool))
 	for i, d := range pool.Deployments {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/gitcli"
 )
 
@@ -14,7 +15,7 @@ func findCheckout(dir string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("the workspace cannot be opened: %w", err)
 	} else if !found {
-		return "", fmt.Errorf("%s is not in a git repository: run `git init` there, or name one with --workspace", root)
+		return "", fault.Fixable{Cause: fmt.Errorf("%s is not in a git repository", root), Mark: ": ", Fix: "run `git init` there, or name one with --workspace"}
 	}
 	return root, nil
 }

@@ -2,14 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -20,14 +19,14 @@ type playbooksCommand struct {
 
 func (c *playbooksCommand) Run(ctx context.Context, stdout io.Writer) error {
 	entries, faults, err := workingMarkdown(ctx, c.Workspace, library.PlaybooksDir)
-	if _, outside := errors.AsType[launch.SettingsError](err); err != nil && (!outside || c.Workspace != ".") {
+	if outside := fault.Code(err) == fault.UsageCode; err != nil && (!outside || c.Workspace != ".") {
 		return err // those that come with Surehand can be read anywhere
 	}
 	all := library.ReadPlaybooks(entries)
 	if c.Name != "" {
 		playbook, err := all.Find(c.Name)
 		if err != nil {
-			return launch.BadSettings(err)
+			return fault.Usage(err)
 		}
 		for line := range strings.SplitSeq(playbook.Text, "\n") {
 			fmt.Fprintln(stdout, text.EscapeInvisible(strings.ReplaceAll(line, "\t", "    ")))

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
 	"github.com/surehand-dev/surehand/runner/internal/agent/plugin"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -17,7 +17,7 @@ type pluginsCommand struct {
 func (c *pluginsCommand) Run(stdout io.Writer) error {
 	parts, err := plugin.Audit(c.Dir)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	admitted := 0
 	for _, part := range parts {

@@ -1,17 +1,17 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // errReported makes the exit code 1 when the output has already said why.
-var errReported = errors.New("")
+var errReported = fault.Exit{Code: 1}
 
 func printResult(stdout io.Writer, outcome *result.Result, asJSON bool) error {
 	s := "\n" + outcome.Text()

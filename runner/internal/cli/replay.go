@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/local/laptop"
 )
 
@@ -23,11 +23,11 @@ func (c *replayCommand) Run(ctx context.Context, stdout io.Writer) error {
 		}
 		harness, err := laptop.Named(t.Spec.Harness)
 		if err != nil {
-			return launch.BadSettings(fmt.Errorf("task %s was not recorded by hooks; to replay Surehand's own agent, use `surehand run` with --record, and then --replay", t.ID))
+			return fault.Usage(fmt.Errorf("task %s was not recorded by hooks; to replay Surehand's own agent, use `surehand run` with --record, and then --replay", t.ID))
 		}
 		project := laptop.Project{Root: t.Scope}
 		if project.Config, err = loadSettings(config.Config{}, t.Scope, c.Config); err != nil {
-			return launch.BadSettings(err)
+			return fault.Usage(err)
 		}
 		entries, err := s.book.Entries(t.ID)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
@@ -33,14 +34,14 @@ func (c *resumeCommand) Run(ctx context.Context, stdout io.Writer) error {
 		return err
 	}
 	if chosen.Spec.Harness != "" {
-		return launch.BadSettings(fmt.Errorf("task %s is a session of %s: carry on there, or name another task", chosen.ID, chosen.Spec.Harness))
+		return fault.Usage(fmt.Errorf("task %s is a session of %s: carry on there, or name another task", chosen.ID, chosen.Spec.Harness))
 	}
 	if chosen.diedEmpty() {
 		return fmt.Errorf("task %s died before it had stored anything, and did nothing: start it again with `surehand run`", chosen.ID)
 	}
 	options, err := c.options(chosen)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	if chosen.hasDone(options.Spec) {
 		fmt.Fprintf(os.Stderr, "Task %s is done already. This is its report.\n", chosen.ID)
@@ -95,7 +96,7 @@ func (c *resumeCommand) choose(s *shelf) (task, error) {
 			return t, err
 		}
 	}
-	return task{}, launch.BadSettings(errors.New("this checkout has no task to resume: start one with `surehand run`, or name one by its id"))
+	return task{}, fault.Usage(errors.New("this checkout has no task to resume: start one with `surehand run`, or name one by its id"))
 }
 
 // overStored keeps the settings that the task began with, since the agent may have changed the repository's config.

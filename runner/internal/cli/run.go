@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
@@ -31,7 +32,7 @@ type runCommand struct {
 func (c *runCommand) Run(ctx context.Context, stdout io.Writer) error {
 	options, err := c.options()
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	return drive(ctx, stdout, options, c.JSON)
 }
@@ -42,7 +43,7 @@ func drive(ctx context.Context, stdout io.Writer, options launch.Options, asJSON
 		return err
 	}
 	if err := addKeys(&options); err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	ctx, keyboard := listen(ctx)
 	defer keyboard.stop()

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/local/service"
 )
 
@@ -15,7 +15,7 @@ type schemaCommand struct {
 func (c *schemaCommand) Run(stdout io.Writer) error {
 	schema, err := service.Schema(c.Name)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	encoder := json.NewEncoder(stdout)
 	encoder.SetIndent("", "  ")

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/local/service"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
@@ -34,11 +34,11 @@ type serviceFlags struct {
 // open also keeps this process's keys from the agents that it starts.
 func (f serviceFlags) open(roots service.Roots, secrets ...string) (*service.Service, error) {
 	if f.Jobs < 1 || f.Jobs > maxJobs {
-		return nil, launch.BadSettings(fmt.Errorf("--jobs must be from 1 to %d", maxJobs))
+		return nil, fault.Usage(fmt.Errorf("--jobs must be from 1 to %d", maxJobs))
 	}
 	dir, err := home()
 	if err != nil {
-		return nil, launch.BadSettings(err)
+		return nil, fault.Usage(err)
 	}
 	// A reader of our output that goes away must not kill the legs before they have recorded their end.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -57,7 +57,7 @@ type mcpCommand struct{ serviceFlags }
 func (c *mcpCommand) Run(ctx context.Context) error {
 	roots, err := service.NewRoots(c.Root)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	server, err := c.open(roots)
 	if err != nil {
@@ -77,11 +77,11 @@ type serveCommand struct {
 func (c *serveCommand) Run(ctx context.Context, stdout io.Writer) error {
 	roots, err := service.NewRoots(c.Root)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	key, made, err := c.key(roots)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	server, err := c.open(roots, key)
 	if err != nil {
@@ -95,7 +95,7 @@ func (c *serveCommand) Run(ctx context.Context, stdout io.Writer) error {
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return launch.BadSettings(fmt.Errorf("%w: give --listen a free HOST:PORT, such as 127.0.0.1:7434", err))
+		return fault.Usage(fmt.Errorf("%w: give --listen a free HOST:PORT, such as 127.0.0.1:7434", err))
 	}
 	if made {
 		fmt.Fprintf(stdout, "%s=%s\n", serveKeyVariable, key) // not on standard error, which is the log

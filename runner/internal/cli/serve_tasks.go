@@ -11,6 +11,7 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/service"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -59,7 +60,7 @@ func (s servedTasks) read(id string) (found task, err error) {
 func (s servedTasks) Prepare(r service.Request) (launch.Options, error) {
 	o, err := s.prepare(r)
 	if err != nil {
-		err = launch.BadSettings(err)
+		err = fault.Usage(err)
 	}
 	return o, err
 }

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -41,7 +41,7 @@ func (c *showCommand) Run(ctx context.Context, stdout io.Writer) error {
 		}
 		i := slices.IndexFunc(t.Effects, func(e journal.Effect) bool { return e.ID == effectID })
 		if i < 0 {
-			return launch.BadSettings(fmt.Errorf("task %s has no call %.40q: see `surehand show %s`", t.ID, effectID, t.ID))
+			return fault.Usage(fmt.Errorf("task %s has no call %.40q: see `surehand show %s`", t.ID, effectID, t.ID))
 		}
 		effect := t.Effects[i]
 		fmt.Fprintf(stdout, "Call %s: %s\n%s", effect.ID, t.fate(effect), verbatim(tools.Spell(effect.Call)))

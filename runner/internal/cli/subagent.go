@@ -8,8 +8,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 )
 
 type subagentCommand struct {
@@ -31,10 +31,10 @@ func (c *subagentCommand) Run(ctx context.Context, stdout io.Writer) error {
 	}
 	subagent, err := all.Find(c.Name)
 	if err != nil {
-		return launch.BadSettings(errors.New(strings.Join(append([]string{err.Error()}, faults...), "\n")))
+		return fault.Usage(errors.New(strings.Join(append([]string{err.Error()}, faults...), "\n")))
 	}
 	if strings.TrimSpace(c.Task) == "" {
-		return launch.BadSettings(fmt.Errorf(`the task is missing: give it as in surehand subagent %s "What should change?"`, subagent.Name))
+		return fault.Usage(fmt.Errorf(`the task is missing: give it as in surehand subagent %s "What should change?"`, subagent.Name))
 	}
 	run := runCommand{Task: c.Task, legFlags: c.legFlags, Image: c.Image, workspaceFlag: c.workspaceFlag}
 	return run.ask(ctx, stdout, subagent.Name)

@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/swebench"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/result"
-	"github.com/surehand-dev/surehand/runner/text"
 )
 
 type swebenchCommand struct {
@@ -42,18 +42,18 @@ func (c *swebenchCommand) Run(ctx context.Context, stdout io.Writer) error {
 		return err
 	}
 	if err := c.check(); err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	instances, err := c.chosen()
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	batch, err := c.batch()
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	if err := container.Ready(ctx); err != nil {
-		cause, _ := text.CauseAndFix(err) // the fix offers --image host
+		cause, _ := fault.CauseAndFix(err) // the fix offers --image host
 		return fmt.Errorf("%s; instances need Docker or Podman at DOCKER_HOST, and a static Linux build of surehand", cause)
 	}
 	ctx, keyboard := listen(ctx)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -32,7 +33,7 @@ var errNoTask = errors.New("no task's id starts with")
 func withShelf(use func(*shelf) error) (err error) {
 	s := &shelf{}
 	if s.home, err = home(); err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	if s.book, err = launch.OpenLedger(s.home); err != nil {
 		return err
@@ -57,7 +58,7 @@ func (s *shelf) read(summary ledger.Summary) (task, error) {
 func (s *shelf) here(dir string) ([]ledger.Summary, error) {
 	checkout, err := findCheckout(dir)
 	if err != nil {
-		return nil, launch.BadSettings(err)
+		return nil, fault.Usage(err)
 	}
 	return slices.DeleteFunc(slices.Clone(s.tasks), func(t ledger.Summary) bool { return t.Scope != checkout }), nil
 }
@@ -68,9 +69,9 @@ func (s *shelf) find(id string) (found task, effect string, err error) {
 	matches := slices.DeleteFunc(slices.Clone(s.tasks), func(t ledger.Summary) bool { return prefix == "" || !strings.HasPrefix(t.ID, prefix) })
 	switch {
 	case len(matches) == 0:
-		return found, "", launch.BadSettings(fmt.Errorf("%w %.40q: see `surehand status`", errNoTask, prefix))
+		return found, "", fault.Usage(fmt.Errorf("%w %.40q: see `surehand status`", errNoTask, prefix))
 	case len(matches) > 1:
-		return found, "", launch.BadSettings(fmt.Errorf("%d tasks' ids start with %q, such as %s and %s: type more of it",
+		return found, "", fault.Usage(fmt.Errorf("%d tasks' ids start with %q, such as %s and %s: type more of it",
 			len(matches), prefix, matches[0].ID, matches[1].ID))
 	case isEffect:
 		effect = matches[0].ID + "-" + number

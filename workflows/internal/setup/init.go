@@ -17,6 +17,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
@@ -87,7 +88,7 @@ func (c *initCommand) Run(ctx context.Context, stdout io.Writer) error {
 	}
 	root, err := openCheckout()
 	if err != nil {
-		return usageError{err}
+		return fault.Usage(err)
 	}
 	defer root.Close()
 	project := config.Detect(func(name string) ([]byte, bool) {
@@ -117,7 +118,7 @@ func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action str
 	}
 	settings, err := config.ParseRepository(config.Path, data)
 	if err != nil {
-		return "", usageError{err}
+		return "", fault.Usage(err)
 	}
 	github := settings.WithDefaults().GitHub
 	workflow := scaffold.Workflow{Action: c.action(), Trigger: github.Trigger, Label: github.Label}
@@ -129,11 +130,6 @@ func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action str
 	workflow.Bot = *cmp.Or(c.Bot, new(unedited && old.Bot))
 	return workflow.Action, write(stdout, root, repo.WorkflowPath, workflow.Text(), c.Force || unedited)
 }
-
-// usageError gives the exit code of wrong usage.
-type usageError struct{ error }
-
-func (usageError) ExitCode() int { return 2 }
 
 // openCheckout opens the top of the enclosing repository. As a root, it lets no link lead a write out of it.
 func openCheckout() (*os.Root, error) {

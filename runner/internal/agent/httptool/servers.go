@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/mcptool"
-	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -41,14 +41,14 @@ func (s *Set) Connect(ctx context.Context, name string) ([]mcptool.Tool, error) 
 	client := s.servers[slices.IndexFunc(s.servers, func(c *mcptool.Client) bool { return c.Server.Name == name })]
 	tools, err := client.Tools(ctx)
 	if errors.As(err, new(mcptool.Unreachable)) {
-		return nil, text.WithFix(fmt.Errorf("the MCP server %s cannot be reached (%s)", name, s.brief(err.Error(), 400)),
+		return nil, fault.WithFix(fmt.Errorf("the MCP server %s cannot be reached (%s)", name, s.brief(err.Error(), 400)),
 			"start it, or correct its url, command or secret in the config")
 	} else if err != nil {
-		cause, fix := text.CauseAndFix(err)
-		return nil, text.WithFix(fmt.Errorf("the MCP server %s %s", name, s.brief(cause, 1000)), s.brief(fix, 1000))
+		cause, fix := fault.CauseAndFix(err)
+		return nil, fault.WithFix(fmt.Errorf("the MCP server %s %s", name, s.brief(cause, 1000)), s.brief(fix, 1000))
 	}
 	if len(s.served)+len(tools) > maxServed {
-		return nil, text.WithFix(fmt.Errorf("the MCP server %s brings the servers' tools to %d, past the limit of %d", name, len(s.served)+len(tools), maxServed),
+		return nil, fault.WithFix(fmt.Errorf("the MCP server %s brings the servers' tools to %d, past the limit of %d", name, len(s.served)+len(tools), maxServed),
 			"list those that the agent needs under `tools`")
 	}
 	var names []string
@@ -62,7 +62,7 @@ func (s *Set) Connect(ctx context.Context, name string) ([]mcptool.Tool, error) 
 	// Nobody would notice a rule that never asks.
 	for _, asked := range s.asked {
 		if strings.HasPrefix(asked, name+"__") && !slices.Contains(names, asked) {
-			return nil, text.WithFix(fmt.Errorf("the MCP server %s offers no %s, which ask.tools lists", name, asked),
+			return nil, fault.WithFix(fmt.Errorf("the MCP server %s offers no %s, which ask.tools lists", name, asked),
 				fmt.Sprintf("use one of [%s]", strings.Join(names, ", ")))
 		}
 	}

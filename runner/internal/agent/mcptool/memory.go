@@ -11,7 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/text"
+	"github.com/surehand-dev/surehand/runner/fault"
 )
 
 // forMemory checks the config's arguments against the server's schema, and leaves the caller only the one for the text.
@@ -24,20 +24,20 @@ func (t Tool) forMemory(memory config.MemoryTool, served json.RawMessage) (Tool,
 	given := append(slices.Sorted(maps.Keys(memory.With)), memory.Argument)
 	for _, name := range given {
 		if _, known := schema.Properties[name]; !known && len(schema.Properties) > 0 {
-			return t, text.WithFix(fmt.Errorf("has no argument %s in its tool %s", name, t.Served),
+			return t, fault.WithFix(fmt.Errorf("has no argument %s in its tool %s", name, t.Served),
 				fmt.Sprintf("use one of [%s]", strings.Join(slices.Sorted(maps.Keys(schema.Properties)), ", ")))
 		}
 	}
 	for _, name := range schema.Required {
 		if !slices.Contains(given, name) {
-			return t, text.WithFix(fmt.Errorf("needs the argument %.80q for its tool %s", name, t.Served), "give its value under `with`")
+			return t, fault.WithFix(fmt.Errorf("needs the argument %.80q for its tool %s", name, t.Served), "give its value under `with`")
 		}
 	}
 	t.fixed = map[string]json.RawMessage{}
 	for _, name := range slices.Sorted(maps.Keys(memory.With)) {
 		value, err := typed(memory.With[name], schema.Properties[name])
 		if err != nil {
-			return t, text.WithFix(fmt.Errorf("does not take %.80q as the argument %s of its tool %s (%.200s)", memory.With[name], name, t.Served, err),
+			return t, fault.WithFix(fmt.Errorf("does not take %.80q as the argument %s of its tool %s (%.200s)", memory.With[name], name, t.Served, err),
 				"correct it under `with`")
 		}
 		t.fixed[name] = value

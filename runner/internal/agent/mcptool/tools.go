@@ -12,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/text"
+	"github.com/surehand-dev/surehand/runner/fault"
 )
 
 const (
@@ -66,7 +66,7 @@ func (c *Client) Tools(ctx context.Context) (tools []Tool, err error) {
 			return nil, err
 		}
 		if i := slices.IndexFunc(tools, func(t Tool) bool { return t.Name == tool.Name }); i >= 0 {
-			return nil, text.WithFix(fmt.Errorf("has the tools %.80q and %.80q, which would share a name", tools[i].Served, tool.Served), "list only one under `tools`")
+			return nil, fault.WithFix(fmt.Errorf("has the tools %.80q and %.80q, which would share a name", tools[i].Served, tool.Served), "list only one under `tools`")
 		}
 		tools = append(tools, tool)
 	}
@@ -100,7 +100,7 @@ func rolesOf(server config.MCPServer, listed []*mcp.Tool) (map[*mcp.Tool]Role, e
 	for _, tool := range listed {
 		present = append(present, tool.Name)
 	}
-	return nil, text.WithFix(fmt.Errorf("has no tool %s", strings.Join(missing, ", ")),
+	return nil, fault.WithFix(fmt.Errorf("has no tool %s", strings.Join(missing, ", ")),
 		fmt.Sprintf("remove that from the config, or use one of [%s]", strings.Join(present, ", ")))
 }
 
@@ -116,7 +116,7 @@ func describe(server config.MCPServer, served *mcp.Tool, role Role) (Tool, error
 	}
 	var given map[string]json.RawMessage
 	if json.Unmarshal(data, &given) != nil || len(data) > maxSchemaBytes {
-		return tool, text.WithFix(fmt.Errorf("gives its tool %.80q a schema that is no object of up to %d KiB", served.Name, maxSchemaBytes>>10),
+		return tool, fault.WithFix(fmt.Errorf("gives its tool %.80q a schema that is no object of up to %d KiB", served.Name, maxSchemaBytes>>10),
 			"list the other tools under `tools`")
 	}
 	// Providers want an object with properties, and some refuse these keys at the top. The server still checks them.

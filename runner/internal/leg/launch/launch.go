@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/control"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/conversation"
 	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
@@ -56,17 +57,6 @@ type Options struct {
 	Keep       func(context.Context, checkpoint.Checkpoint) error
 }
 
-// SettingsError is a fault in what the user asked for, found before anything was done.
-type SettingsError struct{ error }
-
-// BadSettings marks err as the user's to fix.
-func BadSettings(err error) error { return SettingsError{err} }
-
-func (e SettingsError) Unwrap() error { return e.error }
-
-// ExitCode is that of wrong usage.
-func (SettingsError) ExitCode() int { return 2 }
-
 // Local prepares a leg in a person's own checkout.
 func Local(o Options) (l *leg.Leg, release func(), err error) {
 	if o.Spec.Config.Image == "" {
@@ -97,25 +87,25 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	o.Env.Subscription = maySubscribe(o.Spec)
 	declared, err := httptool.Declared(o.Spec.Config, o.Env.Get)
 	if err != nil {
-		return nil, nil, BadSettings(err)
+		return nil, nil, fault.Usage(err)
 	}
 	if len(o.Threads) > 0 && declared.Has(tools.Reply) {
-		return nil, nil, BadSettings(fmt.Errorf("%q is the built-in tool that answers a review; rename the tool in %s", tools.Reply, config.Path))
+		return nil, nil, fault.Usage(fmt.Errorf("%q is the built-in tool that answers a review; rename the tool in %s", tools.Reply, config.Path))
 	}
 	if err := controls.Check(o.Spec, o.Controls); err != nil {
-		return nil, nil, BadSettings(err)
+		return nil, nil, fault.Usage(err)
 	}
 	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Disposable: disposable, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, SetupHosts: o.SetupHosts,
 		Shared: state.Shared{Checkout: o.Checkout, StateDir: StateDir(o.Home, o.Task), Secrets: append(secretsOf(o), declared.Secrets()...)},
 		Options: conversation.Options{HTTP: declared, Memory: o.Memory, Threads: o.Threads, Registered: o.Controls,
 			Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}}
 	if err := openModels(o, l); err != nil {
-		return nil, nil, BadSettings(err)
+		return nil, nil, fault.Usage(err)
 	}
 	l.Runtime = runtimeOf(o.Spec)
 	working, err := modelsFor(l.Runtime, l.Pool)
 	if err != nil {
-		return nil, nil, BadSettings(err)
+		return nil, nil, fault.Usage(err)
 	}
 	if err := os.MkdirAll(l.StateDir, 0o700); err != nil {
 		return nil, nil, err

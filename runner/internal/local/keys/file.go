@@ -11,9 +11,9 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
-	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -52,7 +52,7 @@ func Read() (File, error) {
 		err = f.decode(files.Text(content))
 	}
 	if err != nil {
-		return f, text.WithFix(fmt.Errorf("%s cannot be used: %w", f.Path, err), "correct it, or delete it and run `surehand init --key PROVIDER`")
+		return f, fault.WithFix(fmt.Errorf("%s cannot be used: %w", f.Path, err), "correct it, or delete it and run `surehand init --key PROVIDER`")
 	}
 	return f, nil
 }

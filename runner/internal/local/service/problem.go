@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
 )
 
@@ -34,7 +34,7 @@ func problemOf(err error) *problem {
 		return known
 	}
 	status := http.StatusInternalServerError
-	if errors.As(err, new(launch.SettingsError)) {
+	if fault.Code(err) == fault.UsageCode {
 		status = http.StatusBadRequest
 	} else if errors.As(err, new(*ledger.HeldError)) || errors.Is(err, checkout.ErrBusy) {
 		status = http.StatusConflict

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
@@ -48,7 +49,7 @@ func (b *Batch) Run(ctx context.Context, instances []Instance, stdout io.Writer)
 	defer lock.Close()
 	all, err := openPredictions(b.Output)
 	if err != nil {
-		return launch.BadSettings(err)
+		return fault.Usage(err)
 	}
 	going, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

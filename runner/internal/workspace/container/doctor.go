@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/surehand-dev/surehand/runner/text"
+	"github.com/surehand-dev/surehand/runner/fault"
 )
 
 // Ready says why a sandbox could not start on this machine, short of pulling an image. It creates nothing.
@@ -19,9 +19,9 @@ func Ready(ctx context.Context) error {
 	case err != nil:
 		return err
 	case own.os != "linux":
-		return text.WithFix(errors.New("the engine answers, but only a Linux build of surehand can start in a container"), "use --image host")
+		return fault.WithFix(errors.New("the engine answers, but only a Linux build of surehand can start in a container"), "use --image host")
 	case own.loader != "":
-		return text.WithFix(errors.New("the engine answers, but this surehand binary is dynamically linked"), "build it with CGO_ENABLED=0")
+		return fault.WithFix(errors.New("the engine answers, but this surehand binary is dynamically linked"), "build it with CGO_ENABLED=0")
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/moby/moby/client"
 	"golang.org/x/sys/unix"
 
-	"github.com/surehand-dev/surehand/runner/text"
+	"github.com/surehand-dev/surehand/runner/fault"
 )
 
 const (
@@ -31,13 +31,13 @@ func connect(ctx context.Context) (*client.Client, error) {
 	const advice = "start Docker or Podman, or point DOCKER_HOST at its socket"
 	engine, err := client.New(client.FromEnv)
 	if err != nil {
-		return nil, Unusable{text.WithFix(fmt.Errorf("the container engine's settings are unusable (%w)", err), advice)}
+		return nil, Unusable{fault.WithFix(fmt.Errorf("the container engine's settings are unusable (%w)", err), advice)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
 	if _, err := engine.Ping(ctx, client.PingOptions{NegotiateAPIVersion: true}); err != nil {
 		engine.Close()
-		return nil, Unusable{text.WithFix(fmt.Errorf("no container engine answers (%w)", err), advice)}
+		return nil, Unusable{fault.WithFix(fmt.Errorf("no container engine answers (%w)", err), advice)}
 	}
 	return engine, nil
 }

@@ -1,4 +1,4 @@
-package text
+package fault
 
 import (
 	"errors"
