@@ -73,15 +73,16 @@ func advance(effects []effect, entry Entry) ([]effect, error) {
 	return effects, nil
 }
 
-// rehearse reports whether advance would take all of entries, and leaves effects as they were.
+// checkEntries reports whether advance would take all of entries, and leaves effects as they were.
 // It touches only the effects that entries name, so its cost does not grow with the task.
-func rehearse(effects []effect, entries []Entry) (err error) {
+func checkEntries(effects []effect, entries []Entry) (err error) {
 	known := effects
 	for _, entry := range entries {
 		if i := entry.Effect - 1; i >= 0 && i < len(known) {
 			defer func(before effect) { known[i] = before }(known[i])
 		}
-		if effects, err = advance(effects, entry); err != nil {
+		effects, err = advance(effects, entry)
+		if err != nil {
 			return err
 		}
 	}

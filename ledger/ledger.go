@@ -68,7 +68,8 @@ func Open(path string) (*Ledger, error) {
 
 	source := url.URL{Scheme: "file", Path: path,
 		RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"}
-	if l.db, err = sql.Open("sqlite", source.String()); err != nil {
+	l.db, err = sql.Open("sqlite", source.String())
+	if err != nil {
 		return nil, l.fault(err)
 	}
 	l.db.SetMaxOpenConns(1)

@@ -88,7 +88,8 @@ func (n *named) intend() (effect, error) {
 	t := n.task
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if n.number = t.names.find(t.effects, n.name); n.number == 0 {
+	n.number = t.names.find(t.effects, n.name)
+	if n.number == 0 {
 		n.number = len(t.effects) + 1
 		data, _ := json.Marshal(intent{n.name}) // a string always encodes
 		if err := t.append(Entry{Kind: Intended, Effect: n.number, Data: data}); err != nil {

@@ -24,9 +24,9 @@ func (s Spend) Within(limit Spend) Spend {
 // Covers reports whether s is enough for need.
 func (s Spend) Covers(need Spend) bool { return s.USD >= need.USD && s.Tokens >= need.Tokens }
 
-// Hold sets the task's share of a day's limit, which all tasks in the ledger have in common, and returns it. The share
+// Reserve sets the task's share of a day's limit, which all tasks in the ledger have in common, and returns it. The share
 // is what the task has spent that day, and as much of more as the other tasks' shares leave. It outlasts a crash.
-func (t *Task) Hold(day string, spent, more, limit Spend) (share Spend, err error) {
+func (t *Task) Reserve(day string, spent, more, limit Spend) (share Spend, err error) {
 	err = t.ledger.transact(func(tx *sql.Tx) error {
 		if err := t.stillDrives(tx); err != nil {
 			return err
@@ -43,7 +43,7 @@ func (t *Task) Hold(day string, spent, more, limit Spend) (share Spend, err erro
 	return share, t.ledger.fault(err)
 }
 
-// Shares adds up what all tasks have spent or hold of a day.
+// Shares adds up what all tasks have spent or reserved of a day.
 func (l *Ledger) Shares(day string) (total Spend, err error) {
 	err = l.db.QueryRow("SELECT total(usd), coalesce(sum(tokens), 0) FROM spend WHERE day = ?", day).Scan(&total.USD, &total.Tokens)
 	return total, l.fault(err)

@@ -71,7 +71,7 @@ func (l *Ledger) Acquire(id string, claim Claim) (*Task, error) {
 	}
 	if err != nil {
 		t.Release()
-		if held := new(*HeldError); errors.As(err, held) {
+		if driven := new(*HeldError); errors.As(err, driven) {
 			return nil, err
 		}
 		return nil, l.fault(err)
@@ -92,7 +92,8 @@ func (t *Task) claim(tx *sql.Tx, claim Claim) error {
 	}
 	os.Remove(previous)
 	t.epoch++
-	if t.alive, err = lock(t.ledger.lockPath(t.id, t.epoch)); err != nil {
+	t.alive, err = lock(t.ledger.lockPath(t.id, t.epoch))
+	if err != nil {
 		return err
 	}
 	_, err = tx.Exec(`INSERT INTO tasks VALUES (?, ?, ?, ?, ?)
@@ -126,7 +127,8 @@ func (t *Task) loadLast(last int) error {
 func (t *Task) remember(entries []Entry) (err error) {
 	t.entries = append(t.entries, entries...)
 	for _, entry := range entries {
-		if t.effects, err = advance(t.effects, entry); err != nil {
+		t.effects, err = advance(t.effects, entry)
+		if err != nil {
 			return fmt.Errorf("task %s is damaged: %w", t.id, err)
 		}
 	}
@@ -159,7 +161,7 @@ func (t *Task) Append(entries ...Entry) error {
 }
 
 func (t *Task) append(entries ...Entry) error {
-	if err := rehearse(t.effects, entries); err != nil {
+	if err := checkEntries(t.effects, entries); err != nil {
 		return err
 	}
 	entries = slices.Clone(entries)

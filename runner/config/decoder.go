@@ -69,7 +69,8 @@ func (d *decoder) resolve(key string, node ast.Node) value {
 		d.anchors[n.Name.GetToken().Value] = v.node
 	case *ast.AliasNode:
 		var known bool
-		if v.node, known = d.anchors[n.Value.GetToken().Value]; !known {
+		v.node, known = d.anchors[n.Value.GetToken().Value]
+		if !known {
 			d.fail(v, "YAML reads a leading * as an alias", "put the value in quotes")
 		}
 	case *ast.TagNode:
@@ -143,7 +144,8 @@ func (d *decoder) scalar(v value) (text string) {
 		// Inside {}, the library splits at any colon, as in {read: [example.com:8443]}.
 		d.fail(v, "expected one value, found keys", `quote a value that holds a colon, as in "example.com:8443", or starts with {`)
 	}
-	if d.expanded += len(text); d.expanded > 2*maxFileBytes {
+	d.expanded += len(text)
+	if d.expanded > 2*maxFileBytes {
 		d.fail(v, fmt.Sprintf("aliases expand the file past %d KiB", 2*maxFileBytes>>10), "use fewer of them")
 	}
 	return text

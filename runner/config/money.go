@@ -5,7 +5,7 @@ import "cmp"
 const (
 	defaultTaskUSD    = 5
 	defaultTaskTokens = 10_000_000
-	// tasksADay is also how many tasks can run at once on GitHub, where each holds its whole budget.
+	// tasksADay is also how many tasks can run at once on GitHub, where each reserves its whole budget.
 	tasksADay   = 10
 	maxTokenCap = 2_000_000_000
 )

@@ -53,7 +53,8 @@ func MapExceptSpelling(mapping func(rune) rune, text string) string {
 		} else if mapped := mapping(r); mapped >= 0 {
 			out.WriteRune(mapped)
 		}
-		if before = r; !kept && isInvisible(r) {
+		before = r
+		if !kept && isInvisible(r) {
 			before = ' '
 		}
 	}

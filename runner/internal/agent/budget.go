@@ -83,7 +83,7 @@ func (b *Budget) reserve(least, most ledger.Spend) (ledger.Spend, error) {
 
 func (b *Budget) takeShare(day string, more, daily ledger.Spend) (err error) {
 	b.day = day
-	b.share, err = b.Journal.Hold(day, more, daily)
+	b.share, err = b.Journal.Reserve(day, more, daily)
 	return err
 }
 

@@ -117,7 +117,7 @@ func (c *serveCommand) key(roots service.Roots) (key string, made bool, err erro
 		return rand.Text(), true, nil
 	}
 	if c.KeyFile != "" {
-		if source, err = filepath.Abs(c.KeyFile); err != nil || roots.Hold(source) {
+		if source, err = filepath.Abs(c.KeyFile); err != nil || roots.Contain(source) {
 			return "", false, errors.New("the key file is under a root, where agents work: move it elsewhere")
 		}
 		content, _, err := files.Head(source, 4*maxServeKeyBytes)

@@ -45,7 +45,7 @@ func (s servedTasks) Find(id string) (service.Status, error) {
 // read leaves out other agents' sessions, which Surehand does not drive.
 func (s servedTasks) read(id string) (found task, err error) {
 	err = withShelf(func(shelf *shelf) (err error) {
-		i := slices.IndexFunc(shelf.tasks, func(t ledger.Summary) bool { return t.ID == id && s.roots.Hold(t.Scope) })
+		i := slices.IndexFunc(shelf.tasks, func(t ledger.Summary) bool { return t.ID == id && s.roots.Contain(t.Scope) })
 		if i < 0 {
 			return service.NoTask(id)
 		}

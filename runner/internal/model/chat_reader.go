@@ -269,7 +269,8 @@ func (r *chatReader) reply() (reply Reply, err error) {
 		signed = signed || call.extra != nil
 	}
 	if len(r.details) > 0 {
-		if own.Details, err = marshal(r.details); err != nil {
+		own.Details, err = marshal(r.details)
+		if err != nil {
 			return Reply{}, err
 		}
 	}

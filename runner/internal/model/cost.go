@@ -92,7 +92,8 @@ func (d *Deployment) Recall(usage Usage) {
 	if usage.Model != d.Name() || usage.Failed && usage.Basis != Reported {
 		return
 	}
-	if d.last.reported = usage.Basis == Reported; d.last.reported {
+	d.last.reported = usage.Basis == Reported
+	if d.last.reported {
 		d.last.cost = usage.Spend().USD
 	}
 	// A price that was set since would have covered a reply whose tokens were counted.

@@ -83,7 +83,7 @@ func keyRefusal(provider string, status int, body []byte) error {
 	return fmt.Errorf("%s answered HTTP %d, so %w", provider, status, ErrKeyUnchecked)
 }
 
-// get reads a path beside the client's endpoint. Like post, it follows no redirect.
+// get reads a path beside the client's endpoint. It follows no redirect.
 func (c *client) get(ctx context.Context, path, key string) (status int, body []byte, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.endpoint, nil)
 	if err != nil {

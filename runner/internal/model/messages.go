@@ -149,7 +149,7 @@ func (r *messagesReader) event(data []byte) (bool, error) {
 	return event.Type == "message_stop", nil
 }
 
-// start takes a call that starts again in the same place for the same call. What has come of it holds unless more does.
+// start takes a call that starts again in the same place for the same call. What has come of it stands unless more does.
 func (r *messagesReader) start(index int, b replyBlock) {
 	if index < 0 || index >= len(r.Content) || b.ID == "" || r.Content[index].ID != b.ID {
 		r.Content = append(r.Content, b)

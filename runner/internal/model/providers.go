@@ -34,14 +34,16 @@ func newClient(entry config.Model, variable string, getenv func(string) string) 
 	if err != nil {
 		return nil, err
 	}
-	if name = cmp.Or(name, p.DefaultModel); name == "" {
+	name = cmp.Or(name, p.DefaultModel)
+	if name == "" {
 		return nil, fmt.Errorf("%s has no default model: name one, as in %[1]s/NAME", p.Name)
 	}
 	if len(name) > 200 || strings.ContainsFunc(name, unicode.IsControl) {
 		return nil, fmt.Errorf("the model name %.60q is not valid: use one line of at most 200 bytes", name)
 	}
 	var key string
-	if variable = cmp.Or(variable, p.KeyVariable); variable != "" {
+	variable = cmp.Or(variable, p.KeyVariable)
+	if variable != "" {
 		key = trim(getenv(variable))
 	}
 	if key == "" && !p.KeyOptional {

@@ -69,7 +69,7 @@ func hosted(tools []offeredTool) (kind string) {
 	return kind
 }
 
-// encode holds the request to the model and the longest reply that the budget was checked for.
+// encode limits the request to the model and the longest reply that the budget was checked for.
 func (r *Raw) encode(p *provider, model string, maxOutput int) (_ []byte, err error) {
 	if r.fields["model"], err = marshal(model); err != nil {
 		return nil, err

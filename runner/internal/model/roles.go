@@ -28,7 +28,8 @@ func (p *Pool) For(choice string) *Pool {
 		if slices.Equal(role.Deployments, p.Deployments) {
 			return p
 		}
-		if role.current = role.Deployments[0]; p.roles == nil {
+		role.current = role.Deployments[0]
+		if p.roles == nil {
 			p.roles = map[string]*Pool{}
 		}
 		p.roles[choice] = role

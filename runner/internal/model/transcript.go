@@ -81,7 +81,7 @@ type Request struct {
 	MaxOutput int
 	// Hurried cuts the retries short, since another model can be asked.
 	Hurried bool
-	// Meter, if set, holds each try to a budget.
+	// Meter, if set, keeps each try within a budget.
 	Meter Meter
 	// OnPause, if set, hears of each wait before a retry.
 	OnPause func(*Error, time.Duration)

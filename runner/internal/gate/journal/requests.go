@@ -58,9 +58,9 @@ func (s *State) count(at time.Time, usage model.Usage) {
 	s.SpentOn[day] = s.SpentOn[day].Plus(usage.Spend())
 }
 
-// Hold claims more of a day's limit, beyond what the task has spent on it, and returns the task's whole share.
-func (j *Journal) Hold(day string, more, limit ledger.Spend) (ledger.Spend, error) {
-	return j.task.Hold(day, j.SpentOn[day], more, limit)
+// Reserve claims more of a day's limit, beyond what the task has spent on it, and returns the task's whole share.
+func (j *Journal) Reserve(day string, more, limit ledger.Spend) (ledger.Spend, error) {
+	return j.task.Reserve(day, j.SpentOn[day], more, limit)
 }
 
 // LastOwn is the latest answered request that was no side conversation's, or zero.

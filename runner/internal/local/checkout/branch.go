@@ -23,7 +23,8 @@ func On(dir string) Branch {
 	content, whole, _ := files.Head(filepath.Join(gitcli.Dir(dir), "HEAD"), gitcli.MaxPointerBytes) // what is unreadable matches no branch
 	head := strings.TrimPrefix(strings.TrimSpace(string(content)), "ref: ")
 	if head == "refs/heads/.invalid" { // the refs are in a reftable
-		if head = git(dir, "symbolic-ref", "-q", "HEAD"); head == "" {
+		head = git(dir, "symbolic-ref", "-q", "HEAD")
+		if head == "" {
 			head = git(dir, "rev-parse", "HEAD")
 		}
 	}

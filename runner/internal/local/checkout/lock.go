@@ -12,22 +12,22 @@ import (
 	"github.com/surehand-dev/surehand/runner/gitcli"
 )
 
-// ErrBusy means that another task holds the checkout.
+// ErrBusy means that another task has locked the checkout.
 var ErrBusy = errors.New("another task is running in this checkout")
 
 // Lock keeps other tasks out of dir until unlock, or this process's end. It is the kernel's lock on .git itself,
-// so it leaves no file, and holds whichever state folder each task uses.
+// so it leaves no file, and works whichever state folder each task uses.
 func Lock(dir string) (unlock func(), err error) {
-	var held []*os.File
+	var locked []*os.File
 	unlock = func() {
-		for _, file := range held {
+		for _, file := range locked {
 			_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) // a child that is just starting has the file open too
 			file.Close()
 		}
 	}
 	for how := syscall.LOCK_EX; ; dir = filepath.Dir(dir) {
 		if file, err := os.OpenFile(filepath.Join(dir, ".git"), os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
-			held = append(held, file)
+			locked = append(locked, file)
 			// Other errors come from disks that have no such locks.
 			if syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB) == syscall.EWOULDBLOCK {
 				unlock()
@@ -37,7 +37,8 @@ func Lock(dir string) (unlock func(), err error) {
 				break // a linked worktree is no part of a checkout that it lies in, as a submodule is
 			}
 		}
-		if how = syscall.LOCK_SH; dir == filepath.Dir(dir) {
+		how = syscall.LOCK_SH
+		if dir == filepath.Dir(dir) {
 			break
 		}
 	}

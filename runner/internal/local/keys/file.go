@@ -36,7 +36,8 @@ func Read() (File, error) {
 	f := File{Keys: map[string]string{}}
 	dir := os.Getenv("XDG_CONFIG_HOME")
 	if !filepath.IsAbs(dir) {
-		if dir = filepath.Join(os.Getenv("HOME"), ".config"); !filepath.IsAbs(dir) {
+		dir = filepath.Join(os.Getenv("HOME"), ".config")
+		if !filepath.IsAbs(dir) {
 			return f, nil
 		}
 	}
@@ -107,7 +108,8 @@ func (f File) Store(variable, key string) error {
 	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX); err != nil {
 		return err
 	}
-	if f, err = Read(); err != nil {
+	f, err = Read()
+	if err != nil {
 		return err
 	}
 	f.Version, f.Keys[variable] = version, key

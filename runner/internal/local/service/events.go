@@ -30,7 +30,7 @@ func (s stream) event(name, id string, data any) {
 
 // getEvents sends the state if the task runs, then its progress, then the state in which it ended.
 func (s *Service) getEvents(w http.ResponseWriter, r *http.Request) error {
-	status, err := s.tasks.Find(folded(r.PathValue("id")))
+	status, err := s.tasks.Find(lowerTrimmed(r.PathValue("id")))
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,8 @@ func (s *Service) getEvents(w http.ResponseWriter, r *http.Request) error {
 	if status.State == Running {
 		out.event("state", "", status)
 	}
-	if status, err = s.follow(r.Context(), status.Task, listener); err != nil {
+	status, err = s.follow(r.Context(), status.Task, listener)
+	if err != nil {
 		out.event("problem", "", problemOf(err))
 	} else if status.State != Running {
 		out.event("state", endID(status), status)

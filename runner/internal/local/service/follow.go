@@ -50,7 +50,8 @@ func (r *run) over() bool {
 func (r *run) Write(line []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.lines = append(r.lines, strings.TrimSpace(string(line))); len(r.lines) > keptLines {
+	r.lines = append(r.lines, strings.TrimSpace(string(line)))
+	if len(r.lines) > keptLines {
 		r.lines, r.dropped = r.lines[1:], r.dropped+1
 	}
 	close(r.grown)

@@ -19,7 +19,7 @@ const (
 	maxHeaderBytes = 16 << 10
 	// readTime bounds the sending of a request's headers, and again of its body.
 	readTime = 30 * time.Second
-	// drainTime lets the last answers go out. An MCP client's open stream would hold the server up for ever.
+	// drainTime lets the last answers go out. An MCP client's open stream would keep the server waiting for ever.
 	drainTime = time.Second
 )
 
@@ -143,7 +143,7 @@ func readRequest(w http.ResponseWriter, r *http.Request) (Request, error) {
 }
 
 func (s *Service) getRun(w http.ResponseWriter, r *http.Request) error {
-	status, err := s.awaitAsPreferred(w, r, folded(r.PathValue("id")))
+	status, err := s.awaitAsPreferred(w, r, lowerTrimmed(r.PathValue("id")))
 	if err == nil {
 		send(w, http.StatusOK, "application/json", status)
 	}
@@ -151,7 +151,7 @@ func (s *Service) getRun(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Service) postStop(w http.ResponseWriter, r *http.Request) error {
-	task := folded(r.PathValue("id"))
+	task := lowerTrimmed(r.PathValue("id"))
 	s.stop(task)
 	status, err := s.tasks.Find(task)
 	if err != nil {
@@ -178,7 +178,7 @@ func (s *Service) awaitAsPreferred(w http.ResponseWriter, r *http.Request, task 
 func preferredWait(header http.Header) (seconds int, asked bool) {
 	for preference := range strings.SplitSeq(strings.Join(header.Values("Prefer"), ","), ",") {
 		preference, _, _ = strings.Cut(preference, ";")
-		if name, value, _ := strings.Cut(preference, "="); folded(name) == "wait" {
+		if name, value, _ := strings.Cut(preference, "="); lowerTrimmed(name) == "wait" {
 			number, err := strconv.ParseUint(strings.Trim(value, " \t\""), 10, 64)
 			return int(min(number, maxWaitSeconds)), err == nil || errors.Is(err, strconv.ErrRange)
 		}

@@ -66,19 +66,21 @@ func parseRequest(data []byte) (r Request, err error) {
 	}
 	decoder := json.NewDecoder(strings.NewReader(files.Text(data)))
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&r); err == nil {
+	err = decoder.Decode(&r)
+	if err == nil {
 		if _, end := decoder.Token(); end != io.EOF {
 			err = errors.New("more follows the first JSON value")
 		}
 	}
 	// A newer version has other fields, so it explains such an error.
-	if r.Schema = folded(r.Schema); r.Schema != requestVersion && (err == nil || r.Schema != "") {
+	r.Schema = lowerTrimmed(r.Schema)
+	if r.Schema != requestVersion && (err == nil || r.Schema != "") {
 		return r, refuse(http.StatusBadRequest, "schema is %.40q, and this Surehand reads %q: send that", r.Schema, requestVersion)
 	}
 	if err != nil {
 		return r, refuse(http.StatusBadRequest, "the request cannot be read (%.200s): `surehand schema request` lists its fields", jsonFault(err))
 	}
-	r.Resume, r.Workspace, r.Image = folded(r.Resume), strings.TrimSpace(r.Workspace), strings.TrimSpace(r.Image)
+	r.Resume, r.Workspace, r.Image = lowerTrimmed(r.Resume), strings.TrimSpace(r.Workspace), strings.TrimSpace(r.Image)
 	r.IdempotencyKey = strings.TrimSpace(r.IdempotencyKey)
 	if fault := r.fault(); fault != "" {
 		return r, refuse(http.StatusBadRequest, "%s", fault)
@@ -86,7 +88,7 @@ func parseRequest(data []byte) (r Request, err error) {
 	return r, nil
 }
 
-func folded(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+func lowerTrimmed(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
 func jsonFault(err error) string {
 	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)

@@ -29,7 +29,7 @@ func NewRoots(dirs []string) (roots Roots, err error) {
 }
 
 // Hold reports whether path leads to a root or below one.
-func (r Roots) Hold(path string) bool {
+func (r Roots) Contain(path string) bool {
 	real := files.Resolve(path)
 	return filepath.IsAbs(real) && slices.ContainsFunc(r, func(root string) bool { return within(root, real) })
 }
@@ -48,7 +48,7 @@ func (r Roots) Admit(what, path string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(r[0], path)
 	}
-	if real := files.Resolve(path); r.Hold(real) {
+	if real := files.Resolve(path); r.Contain(real) {
 		return real, nil
 	}
 	return "", refuse(http.StatusForbidden, "%s leads outside this server's roots (%s): keep it under one, or start the server with another --root",

@@ -12,7 +12,7 @@ import (
 
 // Schema returns the JSON Schema of "request" or "result". Each is made from its Go type, so that it lacks no field.
 func Schema(name string) (*jsonschema.Schema, error) {
-	switch strings.TrimSuffix(folded(name), "/v1") {
+	switch strings.TrimSuffix(lowerTrimmed(name), "/v1") {
 	case "request":
 		return requestSchema(), nil
 	case "result":

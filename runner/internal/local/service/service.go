@@ -66,7 +66,7 @@ type Service struct {
 	endLife context.CancelFunc
 	closed  chan struct{}
 
-	// admitting is held while a request is let in.
+	// admitting is locked while a request is let in.
 	admitting sync.Mutex
 	mu        sync.Mutex
 	// runs has the oldest first.
@@ -101,7 +101,8 @@ func (s *Service) start(request Request) (task string, err error) {
 		return "", err
 	}
 	defer unlock()
-	if task, err = s.receipts.find(request); task != "" || err != nil {
+	task, err = s.receipts.find(request)
+	if task != "" || err != nil {
 		return task, err
 	}
 	options, err := s.tasks.Prepare(request)
@@ -119,7 +120,8 @@ func (s *Service) start(request Request) (task string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if err = l.Journal.Commit(); err == nil {
+	err = l.Journal.Commit()
+	if err == nil {
 		err = s.receipts.keep(request, options.Task)
 	}
 	if err != nil {

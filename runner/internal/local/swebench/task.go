@@ -57,7 +57,8 @@ func (b *Batch) attempt(ctx, going context.Context, i Instance) (p prediction, e
 		return p, nil
 	}
 	if !finished(outcome) {
-		if outcome, err = runLeg(ctx, going, o); err != nil {
+		outcome, err = runLeg(ctx, going, o)
+		if err != nil {
 			return p, err
 		}
 	}
@@ -68,7 +69,8 @@ func (b *Batch) attempt(ctx, going context.Context, i Instance) (p prediction, e
 // conclude takes the task's outcome and patch. A patch that cannot be used is this instance's fault alone.
 func (p *prediction) conclude(ctx context.Context, outcome *result.Result, checkout string) (err error) {
 	p.Used, p.Finished, p.Reason = outcome.Used, finished(outcome), outcome.Reason
-	if p.Patch, err = readPatch(ctx, outcome.Patch, checkout); err != nil {
+	p.Patch, err = readPatch(ctx, outcome.Patch, checkout)
+	if err != nil {
 		p.Finished, p.Reason = false, err.Error()
 	}
 	if outcome.Ended == result.Limit && !finished(outcome) {

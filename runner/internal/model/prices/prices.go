@@ -20,7 +20,7 @@ const longSuffix = "#long"
 // Entry is what the table knows of a model. Any part may be zero.
 type Entry struct {
 	Price config.Price
-	// Context is the longest prompt, in tokens, for which Price holds. Long is the price of a longer one.
+	// Context is the longest prompt, in tokens, for which Price applies. Long is the price of a longer one.
 	Context int
 	Long    config.Price
 }

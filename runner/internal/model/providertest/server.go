@@ -140,7 +140,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		if !known {
 			s.t.Errorf("%s has no failure %q", s.provider, answer.Failure)
 		}
-		if out.failure = failure.body; failure.status != http.StatusOK {
+		out.failure = failure.body
+		if failure.status != http.StatusOK {
 			failure.write(w)
 			return
 		}

@@ -106,7 +106,8 @@ func (p *phase) await(ctx context.Context, t hosts.Target) error {
 func (g *Gate) permittedAddrs(ctx context.Context, p *phase, t hosts.Target) (permitted []netip.Addr, partly bool, err error) {
 	addrs := []netip.Addr{t.Addr}
 	if !t.Addr.IsValid() {
-		if addrs, err = g.resolve(ctx, "ip", t.Host); err != nil || len(addrs) == 0 {
+		addrs, err = g.resolve(ctx, "ip", t.Host)
+		if err != nil || len(addrs) == 0 {
 			return nil, false, fmt.Errorf("%w of %s", errNoAddress, t.Host)
 		}
 	}
@@ -127,7 +128,8 @@ func (g *Gate) dialFirst(ctx context.Context, addrs []netip.Addr, port uint16) (
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if conn, err = g.dial(ctx, "tcp", netip.AddrPortFrom(addr, port).String()); err == nil {
+		conn, err = g.dial(ctx, "tcp", netip.AddrPortFrom(addr, port).String())
+		if err == nil {
 			break
 		}
 	}
