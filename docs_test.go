@@ -130,7 +130,7 @@ func TestEveryFormatVersionIsInTheTable(t *testing.T) {
 
 func goSources(t *testing.T) map[string]string {
 	sources := map[string]string{}
-	for _, pattern := range []string{"*.go", "*/*.go", "*/*/*.go", "*/*/*/*.go"} {
+	for _, pattern := range []string{"*.go", "*/*.go", "*/*/*.go", "*/*/*/*.go", "*/*/*/*/*.go"} {
 		maps.Copy(sources, textsOf(t, pattern))
 	}
 	return sources

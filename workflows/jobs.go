@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"github.com/surehand-dev/surehand/workflows/internal/admit"
+	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 )
@@ -9,7 +10,7 @@ import (
 // What the action's jobs need to fetch a base, and to keep and find checkpoints.
 type (
 	Place    = repo.Place
-	Artifact = repo.Artifact
+	Artifact = github.Artifact
 )
 
 // The ways in which a checkpoint is lost for good. Any other failure to read one is taken to pass.

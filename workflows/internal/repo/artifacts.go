@@ -11,26 +11,13 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
-// Artifact is a finished upload of a workflow run.
-type Artifact struct {
-	ID      int64
-	Name    string
-	Size    int64
-	Expired bool
-}
-
 // Artifacts lists the artifacts of any run in the repository.
-func Artifacts(ctx context.Context, run Run, runID int64) ([]Artifact, error) {
+func Artifacts(ctx context.Context, run Run, runID int64) ([]github.Artifact, error) {
 	r, err := Connect(run)
 	if err != nil {
 		return nil, err
 	}
-	found, err := r.API.Actions().Artifacts(ctx, runID)
-	artifacts := make([]Artifact, len(found))
-	for i, artifact := range found {
-		artifacts[i] = Artifact(artifact)
-	}
-	return artifacts, err
+	return r.API.Actions().Artifacts(ctx, runID)
 }
 
 // Download writes an artifact's zip to w, and refuses one of more than limit bytes. It may return ErrExpired.
