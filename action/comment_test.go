@@ -85,6 +85,7 @@ github: {trigger: "@helper", label: Agent, labels: [bot], reviewers: [reviewer],
 }
 
 func TestSchedulesAndRepositoryDispatchesStartTasks(t *testing.T) {
+	t.Parallel()
 	for name, payload := range map[string]string{"schedule": `{"schedule": "17 5 * * 1"}`,
 		"repository_dispatch": `{"action": "surehand", "client_payload": {"task": "Write one"}}`} {
 		t.Run(name, func(t *testing.T) {

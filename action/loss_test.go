@@ -14,6 +14,7 @@ import (
 )
 
 func TestALostCheckpointIsNeverAFreshStart(t *testing.T) {
+	t.Parallel()
 	type stored = []githubtest.Artifact
 	for name, test := range map[string]struct {
 		spoil func(r *relay, run int64, all stored)

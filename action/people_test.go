@@ -57,6 +57,7 @@ func TestPeoplesChoiceOfDraftOrReadyStands(t *testing.T) {
 }
 
 func TestPeopleEndThePullRequestDuringALeg(t *testing.T) {
+	t.Parallel()
 	merge := func(d *desk, number int) {
 		_, err := d.MergePull(number, maintainer)
 		d.must(err)

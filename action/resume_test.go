@@ -97,6 +97,7 @@ func TestADeniedCallDoesNotRun(t *testing.T) {
 }
 
 func TestAnUnknownOutcomeWaitsForResolve(t *testing.T) {
+	t.Parallel()
 	for answer, want := range map[string]int32{"\u2014landed": 1, "--retry": 2} {
 		t.Run(answer, func(t *testing.T) {
 			var r *relay

@@ -81,6 +81,7 @@ func TestSetupDoctorComparesTheConfigWithTheRunJob(t *testing.T) {
 }
 
 func TestWhatCannotWorkIsRefusedBeforeAnyWork(t *testing.T) {
+	t.Parallel()
 	for variable, want := range map[string]string{
 		"PATH=/nowhere": "`image: host` cannot work on GitHub", // like the action's image
 		"GITHUB_SERVER_URL=https://github.example.com": "Enterprise Server is not supported",

@@ -79,6 +79,7 @@ func TestAQuotaThatIsFullFromTheStartIsInTheReport(t *testing.T) {
 }
 
 func TestRerunsReadAnEarlierAttemptByREST(t *testing.T) {
+	t.Parallel()
 	for _, listed := range []bool{true, false} {
 		t.Run(map[bool]string{true: "listed", false: "not listed"}[listed], func(t *testing.T) {
 			r := newRelay(t, bothSteps, firstStep, secondStep)

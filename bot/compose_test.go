@@ -97,6 +97,7 @@ func TestComposeFileGivesTheBotItsSettings(t *testing.T) {
 }
 
 func TestComposeFileServesWhereItsProxyLooks(t *testing.T) {
+	t.Parallel()
 	bot := readCompose(t)["bot"]
 	if dockerfile := composeText(t, bot.Build+"/Dockerfile"); !strings.Contains(dockerfile, `ENTRYPOINT ["/surehand"]`) {
 		t.Error("the command does not go to our binary")

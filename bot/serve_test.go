@@ -40,6 +40,7 @@ func (i installedIssue) comment(text string) apptest.Delivery {
 }
 
 func TestRefusesToStart(t *testing.T) {
+	t.Parallel()
 	github := apptest.New(t)
 	busy, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -66,6 +67,7 @@ func TestRefusesToStart(t *testing.T) {
 }
 
 func TestStartsOnWhatSetupStored(t *testing.T) {
+	t.Parallel()
 	issue, home := newIssue(apptest.New(t)), t.TempDir()
 	err := settings.Save(filepath.Join(home, "bot"), settings.Credentials{AppID: apptest.AppID, PrivateKey: string(apptest.Key()), WebhookSecret: apptest.Secret})
 	if err != nil {
@@ -80,6 +82,7 @@ func TestStartsOnWhatSetupStored(t *testing.T) {
 }
 
 func TestServes(t *testing.T) {
+	t.Parallel()
 	const token, words = "the token of the admin page", "confidential words"
 	storetest.Each(t, func(t *testing.T, url string) {
 		issue := newIssue(apptest.New(t))
@@ -132,6 +135,7 @@ func TestServes(t *testing.T) {
 }
 
 func TestWhatWasAcknowledgedSurvivesSIGKILL(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, url string) {
 		issue := newIssue(apptest.New(t))
 		environment := botEnvironment(t, issue.github, url)
@@ -144,6 +148,7 @@ func TestWhatWasAcknowledgedSurvivesSIGKILL(t *testing.T) {
 }
 
 func TestSIGTERMLetsARequestFinish(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, url string) {
 		issue := newIssue(apptest.New(t))
 		p, delivery := startBot(t, botEnvironment(t, issue.github, url)), issue.comment("/surehand fix it")
@@ -177,6 +182,7 @@ func TestSIGTERMLetsARequestFinish(t *testing.T) {
 }
 
 func TestPrunesAtStart(t *testing.T) {
+	t.Parallel()
 	storetest.Each(t, func(t *testing.T, url string) {
 		database := storetest.Open(t, url)
 		for i, id := range []string{"old", "redeliverable"} {

@@ -29,6 +29,7 @@ func TestEveryToolDoesItsJob(t *testing.T) {
 }
 
 func TestTheMaintainersInstructionsAreRead(t *testing.T) {
+	t.Parallel()
 	for name, files := range map[string]tree{
 		"AGENTS.md":      {"AGENTS.md": "Use tabs.\nBe brief.\n"},
 		"CLAUDE.md":      {"CLAUDE.md": "Use tabs.\nBe brief.\n"},
@@ -55,6 +56,7 @@ func TestTheStepLimitKeepsAndChecksTheWork(t *testing.T) {
 }
 
 func TestTheTimeLimitEndsAnyWait(t *testing.T) {
+	t.Parallel()
 	for name, answer := range map[string]func(t *testing.T) modeltest.Turn{
 		"for a command": func(*testing.T) modeltest.Turn { return call("bash", `{"command":"sleep 999","timeout":1000}`) },
 		"for the model": func(t *testing.T) modeltest.Turn { <-t.Context().Done(); return fix },
@@ -68,6 +70,7 @@ func TestTheTimeLimitEndsAnyWait(t *testing.T) {
 }
 
 func TestCirclesEarnAWarningAndThenAStop(t *testing.T) {
+	t.Parallel()
 	for name, circle := range map[string][]modeltest.Turn{
 		"one call":         {bash("false")},
 		"changing timings": {bash("echo FAIL 0.${RANDOM}s")},
@@ -92,6 +95,7 @@ func TestARepeatedCallWithNewResultsIsNoCircle(t *testing.T) {
 }
 
 func TestALongHistoryIsCompacted(t *testing.T) {
+	t.Parallel()
 	const steps, windowBytes = 60, 32_000
 	for name, test := range map[string]struct {
 		config, command string
@@ -128,6 +132,7 @@ func TestALongHistoryIsCompacted(t *testing.T) {
 }
 
 func TestACutOffOrMalformedCallNeverRuns(t *testing.T) {
+	t.Parallel()
 	cutOff := func(turn modeltest.Turn) modeltest.Turn { turn.CutOff = true; return turn }
 	bad := []struct {
 		turn modeltest.Turn
@@ -166,6 +171,7 @@ func TestACutOffOrMalformedCallNeverRuns(t *testing.T) {
 }
 
 func TestEmptyOrCutOffRepliesAreNoCleanEnd(t *testing.T) {
+	t.Parallel()
 	for name, turn := range map[string]modeltest.Turn{"empty": modeltest.Say(" "), "cut off": {Text: "I have", CutOff: true}} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, nil)

@@ -46,6 +46,7 @@ func TestAnApprovalIsForOneEffectOnce(t *testing.T) {
 }
 
 func TestWhatAsks(t *testing.T) {
+	t.Parallel()
 	write := func(path string) modeltest.Turn {
 		return modeltest.Turn{Calls: []modeltest.Call{{Name: "write", Arguments: fmt.Sprintf(`{"path": %q, "content": "x"}`, path)}}}
 	}
@@ -85,6 +86,7 @@ func TestBlockedCoversAllCheckouts(t *testing.T) {
 }
 
 func TestAPersonAtATerminalIsAsked(t *testing.T) {
+	t.Parallel()
 	for typed, gone := range map[string]bool{"Y\n": true, "no\n": false} {
 		t.Run(strings.TrimSpace(typed), func(t *testing.T) {
 			w := newWorld(t, tree{"old/a.txt": "a\n"})

@@ -47,6 +47,7 @@ func roleOf(request modeltest.Request) string {
 }
 
 func TestBehaviours(t *testing.T) {
+	t.Parallel()
 	folders, err := filepath.Glob("testdata/behaviours/*/input.yml")
 	if err != nil || len(folders) == 0 {
 		t.Fatalf("found %v, %v", folders, err)

@@ -13,6 +13,7 @@ import (
 )
 
 func TestADollarBudgetBindsAServerThatNamesNoPrice(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ model, settings, standIn string }{
 		{"compat/m", "budget: {task_usd: 1}", "a dear model's price"},
 		{"compat/anthropic/claude-sonnet-5.6", "", "its maker's list price, $2 in and $10 out"},

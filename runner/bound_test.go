@@ -33,6 +33,7 @@ func TestAModelThatTheTableLacksKeepsToTheBudget(t *testing.T) {
 }
 
 func TestFailedRepliesCountAgainstTheBudget(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		ending string
 		exact  bool
@@ -64,6 +65,7 @@ func TestFailedRepliesCountAgainstTheBudget(t *testing.T) {
 }
 
 func TestARequestThatASignalCutsShortCounts(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			w := newWorld(t, tree{config.Path: priced + "budget: {task_usd: 0.35}"})
@@ -100,6 +102,7 @@ func TestARequestThatASignalCutsShortCounts(t *testing.T) {
 }
 
 func TestAPolicyStopEndsTheTaskForGood(t *testing.T) {
+	t.Parallel()
 	for _, failure := range []providertest.Failure{providertest.Misaligned, providertest.MisalignedInStream} {
 		t.Run(string(failure), func(t *testing.T) {
 			w := newWorld(t, nil)
@@ -116,6 +119,7 @@ func TestAPolicyStopEndsTheTaskForGood(t *testing.T) {
 }
 
 func TestAPolicyStopBesideTheConversationEndsTheTaskToo(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		settings string
 		answered int
@@ -136,6 +140,7 @@ func TestAPolicyStopBesideTheConversationEndsTheTaskToo(t *testing.T) {
 }
 
 func TestACallThatAStreamRepeatsRunsOnce(t *testing.T) {
+	t.Parallel()
 	for _, provider := range []string{"gemini", "openrouter"} {
 		t.Run(provider, func(t *testing.T) {
 			w := newWorld(t, nil)
@@ -152,6 +157,7 @@ func TestACallThatAStreamRepeatsRunsOnce(t *testing.T) {
 }
 
 func TestAToolIsSentAgainOnlyIfItsConfigSaysThatIsSafe(t *testing.T) {
+	t.Parallel()
 	for setting, sends := range map[string]int64{"": 1, ", idempotency_key: true": 2} {
 		t.Run(setting, func(t *testing.T) {
 			var arrivals atomic.Int64

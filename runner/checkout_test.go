@@ -40,6 +40,7 @@ func noise(size int) string {
 }
 
 func TestASwitchOfBranchStopsTheAgent(t *testing.T) {
+	t.Parallel()
 	for name, switchTo := range map[string][]string{"another branch": {"-c", "other"}, "a detached HEAD": {"--detach"}} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, nil)
@@ -54,6 +55,7 @@ func TestASwitchOfBranchStopsTheAgent(t *testing.T) {
 }
 
 func TestASwitchDuringACommandIsNotTheAgents(t *testing.T) {
+	t.Parallel()
 	for _, killed := range []bool{false, true} {
 		t.Run(fmt.Sprint("killed ", killed), func(t *testing.T) {
 			w, run := startSlow(t)
@@ -72,6 +74,7 @@ func TestASwitchDuringACommandIsNotTheAgents(t *testing.T) {
 }
 
 func TestAFileSavedDuringTheCheckIsCheckedToo(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		save    string
 		code    int

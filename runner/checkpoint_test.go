@@ -97,6 +97,7 @@ func TestAPausedLegHandsOverWorkspaceAndBaton(t *testing.T) {
 }
 
 func TestBatons(t *testing.T) {
+	t.Parallel()
 	token := "ghp_" + strings.Repeat("aB3dE5gH7", 4)
 	t.Run("work after the last save is not clean", func(t *testing.T) {
 		r := newRelay(t, nil)

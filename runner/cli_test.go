@@ -17,6 +17,7 @@ import (
 )
 
 func TestWithNoModelNamedTheKeyDecides(t *testing.T) {
+	t.Parallel()
 	const key = "a-key-for-the-test"
 	for _, provider := range []string{"anthropic", "openai", "gemini", "openrouter", "groq", "mistral", "deepseek"} {
 		t.Run(provider, func(t *testing.T) {
@@ -34,6 +35,7 @@ func TestWithNoModelNamedTheKeyDecides(t *testing.T) {
 }
 
 func TestWrongUsageExitsWith2BeforeAnythingIsDone(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		args, env []string
 		files     tree
@@ -134,6 +136,7 @@ func TestProgressIsLiveOnATerminal(t *testing.T) {
 }
 
 func TestModelTextStaysTextOnATerminal(t *testing.T) {
+	t.Parallel()
 	const controls = "a\x1b[2Jb\x1b]0;title\ac\u009b31md\re\bf\u202eg\x7f"
 	for name, flags := range map[string]string{"report": "", "JSON": "--json"} {
 		t.Run(name, func(t *testing.T) {

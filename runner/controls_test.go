@@ -46,6 +46,7 @@ func TestControlInGoFailsTheTaskAcrossMachines(t *testing.T) {
 }
 
 func TestControlsThatBreak(t *testing.T) {
+	t.Parallel()
 	stop := []string{"stop"}
 	for want, c := range map[string]config.Control{
 		"panicked: oh":           {Go: "panics", Hooks: stop},

@@ -14,6 +14,7 @@ import (
 )
 
 func TestAnOverflowCompactsAndStays(t *testing.T) {
+	t.Parallel()
 	for _, provider := range takeReasoningBack {
 		t.Run(provider, func(t *testing.T) {
 			w := newWorld(t, nil)
@@ -68,6 +69,7 @@ func notes(answerAt int) string {
 }
 
 func TestAFreeTierFinishesASmallTask(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		budget   string
 		answerAt int
@@ -87,6 +89,7 @@ func TestAFreeTierFinishesASmallTask(t *testing.T) {
 }
 
 func TestALongConversationMovesToASmallContext(t *testing.T) {
+	t.Parallel()
 	for _, to := range []string{"groq", "ollama"} {
 		t.Run(to, func(t *testing.T) {
 			w := newWorld(t, tree{"notes.txt": notes(0)})

@@ -12,6 +12,7 @@ import (
 
 // One run meets every provider that has the failure, and ends at Ollama.
 func TestEachFailureIsToldApart(t *testing.T) {
+	t.Parallel()
 	for failure, want := range map[providertest.Failure]struct {
 		cause string
 		tries int
@@ -50,6 +51,7 @@ func TestEachFailureIsToldApart(t *testing.T) {
 }
 
 func TestAPassingFailureKeepsTheDeployment(t *testing.T) {
+	t.Parallel()
 	for _, failure := range []providertest.Failure{providertest.RateLimit, providertest.Overload, providertest.InStream} {
 		t.Run(string(failure), func(t *testing.T) {
 			w := newWorld(t, nil)
@@ -93,6 +95,7 @@ func TestWhenAllAreSpent(t *testing.T) {
 }
 
 func TestWaitingCuresOnlyALimitThatEnds(t *testing.T) {
+	t.Parallel()
 	for failure, ended := range map[providertest.Failure]result.Ending{providertest.NoCredit: result.Limit, providertest.BadKey: result.Other} {
 		t.Run(string(failure), func(t *testing.T) {
 			w := newWorld(t, nil)

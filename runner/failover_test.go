@@ -16,6 +16,7 @@ import (
 var takeReasoningBack = []string{"anthropic", "openai", "gemini", "openrouter", "deepseek"}
 
 func TestEveryProviderHandsOverToEveryOther(t *testing.T) {
+	t.Parallel()
 	// The first provider leaves text beside two calls at once, arguments that are no JSON, and a user message straight
 	// after a result, which is the warning about going in circles.
 	two := modeltest.Turn{Text: "First, both.", Calls: slices.Concat(logs("one").Calls, call("read", `{"path":"log"}`).Calls)}
@@ -50,6 +51,7 @@ func TestEveryProviderHandsOverToEveryOther(t *testing.T) {
 }
 
 func TestAHandoverSurvivesAKill(t *testing.T) {
+	t.Parallel()
 	for i, to := range providertest.Names {
 		from := providertest.Names[(i+1)%len(providertest.Names)]
 		t.Run(from+" to "+to, func(t *testing.T) {
@@ -109,6 +111,7 @@ func TestFurtherKeysAreFurtherDeployments(t *testing.T) {
 }
 
 func TestSourceKeepsToOneProvider(t *testing.T) {
+	t.Parallel()
 	for name, models := range map[string][]string{"by keys": nil, "by config": {"openai", "mistral"}} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, nil)
@@ -129,6 +132,7 @@ func TestSourceKeepsToOneProvider(t *testing.T) {
 }
 
 func TestWhoElseAFailureSetsAside(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		provider      string
 		failure       providertest.Failure

@@ -10,6 +10,7 @@ import (
 
 // TestARefusedWriteCutsNoFileShort stands a limit on file size in for a full disk, which needs no root.
 func TestARefusedWriteCutsNoFileShort(t *testing.T) {
+	t.Parallel()
 	for path, args := range map[string][]string{
 		".github/workflows/surehand.yml": {"init", "--force", "--no-key"},
 		".surehand/lessons.jsonl":        {"lessons", "add", "--if", strings.Repeat("you edit it ", 15), "--then", strings.Repeat("test it ", 20)},

@@ -62,7 +62,7 @@ func newWorld(t testing.TB, files tree) *world {
 	w.write(files)
 	w.git("init", "-q", "--template=", "-b", "main")
 	w.git("add", "-A")
-	w.git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Start")
+	w.git("-c", "maintenance.auto=false", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Start")
 	return w
 }
 

@@ -29,6 +29,7 @@ surehand() (ulimit -d 262144; exec timeout 100 "$0" "$@")
 }
 
 func TestHugeInputsAreRefusedUnderAMemoryCap(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ script, want string }{
 		"config":             {`huge ../c.yml; surehand run x --config ../c.yml`, "128 KiB"},
 		"endless config":     {`endless | surehand run x --config /dev/stdin`, "128 KiB"},
@@ -61,6 +62,7 @@ func TestHugeInputsAreRefusedUnderAMemoryCap(t *testing.T) {
 }
 
 func TestWhatTheAgentMakesIsBoundedUnderAMemoryCap(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ command, told, printed string }{
 		"a flood of output": {`head -c 600M /dev/zero | tr '\0' x`, "left out", "Done."},
 		"a huge file":       {`truncate -s 4G big.bin`, "100 MiB", "big.bin"},
@@ -75,6 +77,7 @@ func TestWhatTheAgentMakesIsBoundedUnderAMemoryCap(t *testing.T) {
 }
 
 func TestAnEndlessReplyIsRefusedUnderAMemoryCap(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ first, repeated string }{
 		"one line":    {"data: ", "x"},
 		"many events": {"", `data: {"choices":[{"index":0,"delta":{"content":"` + strings.Repeat("x", 1000) + `"}}]}` + "\n\n"},

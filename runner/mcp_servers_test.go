@@ -60,6 +60,7 @@ func TestMCPCallsAcrossASIGKILL(t *testing.T) {
 }
 
 func TestAnMCPEffectIsNeverSentAgain(t *testing.T) {
+	t.Parallel()
 	answerWith := func(status int) func(http.ResponseWriter) {
 		return func(out http.ResponseWriter) {
 			out.Header().Set("Location", "/elsewhere")

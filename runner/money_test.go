@@ -104,6 +104,7 @@ func (w *world) serveUsage(usages ...string) (maxTokens *atomic.Int64) {
 }
 
 func TestCostIsLabelledAndUnknownIsNeverZero(t *testing.T) {
+	t.Parallel()
 	const tokens = `{"prompt_tokens":1000,"completion_tokens":100,"prompt_tokens_details":{"cached_tokens":800}%s}`
 	plain, reported, zero := fmt.Sprintf(tokens, ""), fmt.Sprintf(tokens, `,"cost":0.25`), fmt.Sprintf(tokens, `,"cost":0`)
 	for _, c := range []struct {
@@ -132,6 +133,7 @@ func TestCostIsLabelledAndUnknownIsNeverZero(t *testing.T) {
 }
 
 func TestATokenCapBoundsAModelWithNoPrice(t *testing.T) {
+	t.Parallel()
 	for name, usage := range map[string]string{"counted": `{"prompt_tokens":1500,"completion_tokens":10}`, "not counted": "null"} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, tree{config.Path: "budget: {task_tokens: 6000}"})
@@ -154,6 +156,7 @@ func TestTheDefaultBudgetStopsATask(t *testing.T) {
 }
 
 func TestTheTokenCapBoundsRepliesThatLackTheExpectedCost(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		model  string
 		usages []string

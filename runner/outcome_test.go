@@ -69,6 +69,7 @@ func TestTheLastScreenSaysWhenTheCheckPassedAllAlong(t *testing.T) {
 }
 
 func TestAMissingToolchainStopsBeforeAnyRequest(t *testing.T) {
+	t.Parallel()
 	for name, command := range map[string]string{"command": "no-such-compiler test", "interpreter": "env no-such-compiler test"} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, broken)
@@ -81,6 +82,7 @@ func TestAMissingToolchainStopsBeforeAnyRequest(t *testing.T) {
 }
 
 func TestTheCheckMayBeAScriptThatTheTaskWrites(t *testing.T) {
+	t.Parallel()
 	for name, command := range map[string]string{"by path": "./check.sh", "as an argument": "bash check.sh", "sh": "sh -c ./check.sh"} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, nil)
@@ -98,6 +100,7 @@ func TestAFailingSetupStopsBeforeAnyRequest(t *testing.T) {
 }
 
 func TestAnIgnoredFileOfTheAgentsEarnsNoPass(t *testing.T) {
+	t.Parallel()
 	for name, path := range map[string]string{"new": "local.cfg", "edited": "old.cfg",
 		"new in an old folder": "node_modules/new.js", "edited in an old folder": "node_modules/lib/index.js"} {
 		t.Run(name, func(t *testing.T) {

@@ -33,6 +33,7 @@ func staged(difficulty string, agent func(modeltest.Request) modeltest.Turn) fun
 var writes42 = modeltest.Steps(modeltest.Bash("echo 42 > answer.txt"), modeltest.Say("Done."))
 
 func TestThePresetAndTheRatingPickTheModels(t *testing.T) {
+	t.Parallel()
 	const small, usual, large = "claude-haiku-5-5", "claude-sonnet-5-6", "claude-opus-5-6"
 	named := "models: [anthropic/" + usual + ", anthropic/" + large + "]\n"
 	for _, c := range []struct {

@@ -122,6 +122,7 @@ func TestConflictsAreResolvedThoughSetupFails(t *testing.T) {
 }
 
 func TestAConflictedBaseIsCheckedWithNoChange(t *testing.T) {
+	t.Parallel()
 	for content, want := range map[string]result.Outcome{conflicted: result.Fail, "kept\n": result.Pass} {
 		t.Run(string(want), func(t *testing.T) {
 			r := newRelay(t, tree{"file": content})

@@ -120,6 +120,7 @@ func TestLessonsOfTheFirstReleaseAreGiven(t *testing.T) {
 }
 
 func TestResultsAndEventsOfTheFirstReleaseLoseNoField(t *testing.T) {
+	t.Parallel()
 	stored := sample(t, "result.json")
 	decoded, err := result.Decode([]byte(stored))
 	must(t, err)

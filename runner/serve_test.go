@@ -84,6 +84,7 @@ func TestServeStreamsARunAndLimitsWhatRunsBesideIt(t *testing.T) {
 }
 
 func TestServeLeavesRunsResumable(t *testing.T) {
+	t.Parallel()
 	for how, ended := range map[string]result.Ending{"SIGTERM": result.Killed, "SIGKILL": result.Crash, "stop": result.Killed} {
 		t.Run(how, func(t *testing.T) {
 			w := newWorld(t, nil)

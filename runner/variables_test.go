@@ -26,6 +26,7 @@ func TestVariablesWorkAsTheyReadOnTheHostAndAfterAResume(t *testing.T) {
 }
 
 func TestAContainersSetupNeverRunsOnTheHost(t *testing.T) {
+	t.Parallel()
 	for way, flags := range map[string][]string{"SUREHAND_IMAGE=host": nil, "SUREHAND_IMAGE=node:22": {"--image", "host"}} {
 		t.Run(way, func(t *testing.T) {
 			w := newWorld(t, nil)

@@ -120,6 +120,7 @@ func TestOnlyTheHolderGetsTheTask(t *testing.T) {
 }
 
 func TestRateLimitsAreWaitedOut(t *testing.T) {
+	t.Parallel()
 	resetIn := func(d time.Duration) []string {
 		return []string{"X-RateLimit-Remaining", "0", "X-RateLimit-Reset", fmt.Sprint(time.Now().Add(d).Unix())}
 	}

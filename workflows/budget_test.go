@@ -87,6 +87,7 @@ func TestARerunThatSkipsAdmitIsCountedByOthers(t *testing.T) {
 }
 
 func TestNoLegFollowsAPolicyStop(t *testing.T) {
+	t.Parallel()
 	for _, died := range []bool{false, true} {
 		t.Run(fmt.Sprint("died: ", died), func(t *testing.T) {
 			w := newWorld(t, "")
@@ -111,6 +112,7 @@ func TestNoLegFollowsAPolicyStop(t *testing.T) {
 }
 
 func TestALegWhoseSpendIsLostUsesUpTheTasksBudget(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		loss    error
 		skipped bool

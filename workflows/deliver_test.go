@@ -12,6 +12,7 @@ import (
 )
 
 func TestLostRepliesAndRetriesDeliverOnce(t *testing.T) {
+	t.Parallel()
 	for name, lose := range map[string]func(http.ResponseWriter, *http.Request, http.Handler){"502": storeThen502, "hang-up": storeThenHangUp} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, "")

@@ -21,6 +21,7 @@ func (w *world) onMain(script string) string {
 }
 
 func TestWorkIsDeliveredAfterWorkflowsChange(t *testing.T) {
+	t.Parallel()
 	const edit = "echo 'on: issues' > .github/workflows/ci.yml"
 	for name, c := range map[string]struct {
 		theirs   string
@@ -77,6 +78,7 @@ func TestWorkThatCannotBeMovedNamesThePatch(t *testing.T) {
 }
 
 func TestAPushIsTriedAgainAfterGitHubsOwnFault(t *testing.T) {
+	t.Parallel()
 	for _, reason := range []string{"Internal Server Error", "fatal error in commit_refs",
 		"Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required."} {
 		for _, applied := range []bool{false, true} {
@@ -94,6 +96,7 @@ func TestAPushIsTriedAgainAfterGitHubsOwnFault(t *testing.T) {
 }
 
 func TestAPushIsTriedWithinABound(t *testing.T) {
+	t.Parallel()
 	for reason, tries := range map[string]int32{"Internal Server Error": 7, "push declined due to repository rule violations": 1} {
 		t.Run(reason, func(t *testing.T) {
 			w := newWorld(t, "")
@@ -106,6 +109,7 @@ func TestAPushIsTriedWithinABound(t *testing.T) {
 }
 
 func TestANewPushTokenIsWaitedFor(t *testing.T) {
+	t.Parallel()
 	for _, status := range []int{401, 403, 404} {
 		for _, path := range []string{"/info/refs", "/git-receive-pack", "/pulls"} {
 			t.Run(fmt.Sprint(status, path), func(t *testing.T) {
@@ -136,6 +140,7 @@ func TestABadPushTokenIsGivenUp(t *testing.T) {
 }
 
 func TestOnlyEnterpriseServerIsRefused(t *testing.T) {
+	t.Parallel()
 	for addresses, supported := range map[[2]string]bool{
 		{"https://github.com", "https://api.github.com"}:           true,
 		{"https://Example.GHE.com", "https://api.example.ghe.com"}: true,

@@ -17,6 +17,7 @@ import (
 )
 
 func TestThePushedTreeIsTheAgents(t *testing.T) {
+	t.Parallel()
 	const submodule = "mkdir -p sub; git update-index --add --cacheinfo 160000,%040d,sub"
 	for name, c := range map[string]struct{ base, agent, changed string }{
 		"binary":          {"", `printf '\000\377\376\r\n\200' > blob.dat`, "blob.dat added [binary]"},
@@ -47,6 +48,7 @@ func TestThePushedTreeIsTheAgents(t *testing.T) {
 }
 
 func TestRefusedChangesAreNotPushed(t *testing.T) {
+	t.Parallel()
 	const workflow = "mkdir -p .github/workflows; echo 'on: push' > "
 	for name, c := range map[string]struct{ base, agent, path string }{
 		"workflow":           {"", workflow + ".github/workflows/ci.yml", ".github/workflows/ci.yml"},
@@ -108,6 +110,7 @@ func TestHostileWorkIsNotPushed(t *testing.T) {
 }
 
 func TestTheOutcomeIsDerived(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		accept  string
 		claim   func(*result.Claimed)

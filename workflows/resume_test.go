@@ -72,6 +72,7 @@ func TestOfManyRunsThatResumeAtOnceOneGetsTheTask(t *testing.T) {
 }
 
 func TestARerunAndAResumeNeverBothWork(t *testing.T) {
+	t.Parallel()
 	// The re-run starts just before the resume's first write, or just before its second.
 	for write, rerunWorks := range map[int32]bool{1: true, 2: false} {
 		t.Run(fmt.Sprint(write), func(t *testing.T) {
@@ -118,6 +119,7 @@ func TestARerunThatLeftNothingIsNotOverlooked(t *testing.T) {
 }
 
 func TestAMissingCheckpointIsDoubtedOnlyWhereEffectsWerePossible(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		base, job string
 		skipped   bool

@@ -47,6 +47,7 @@ func TestATasksClaimsAreResolvedWithinLimits(t *testing.T) {
 }
 
 func TestCriteriaCountOnlyOnTheDeliveredTree(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		change      func(*result.Claimed)
 		kept, draft bool

@@ -31,6 +31,7 @@ id=$(echo large | sha256sum | cut -c-64); lfs=.git/lfs/objects/$(echo $id | cut 
 mkdir -p $lfs; echo large > $lfs/$id; echo stale > $lfs/other`
 
 func TestOnlyWhatTheBaseNamesIsTakenFromAWorkspace(t *testing.T) {
+	t.Parallel()
 	for depth, commits := range map[string]string{"--depth=1 --shallow-submodules": "1", "--depth=2": "2", "": "3"} {
 		t.Run(depth, func(t *testing.T) {
 			w := newWorld(t, withSubmodules)

@@ -9,10 +9,15 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 )
 
 //go:embed pre-receive.sh
@@ -61,8 +66,14 @@ func (s *Server) git(stdin io.Reader, args ...string) (string, error) {
 
 // refTarget returns what the ref of exactly this full name points at, or "".
 func (s *Server) refTarget(ref string) string {
-	out, _ := s.git(nil, "show-ref", "--verify", "--hash", "--", ref)
-	return strings.TrimSpace(out)
+	if !strings.HasPrefix(ref, "refs/") || path.Clean(ref) != ref {
+		return ""
+	}
+	found, err := dotgit.New(osfs.New(s.GitDir)).Ref(plumbing.ReferenceName(ref))
+	if err != nil {
+		return ""
+	}
+	return found.Hash().String()
 }
 
 func (s *Server) branchTip(branch string) string {

@@ -48,8 +48,10 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request, service string
 	}
 }
 
-// serviceSettings are those in which GitHub differs from git's defaults.
+// serviceSettings are those in which GitHub differs from git's defaults, and two that only save time.
 var serviceSettings = []string{
+	"-c", "core.compression=1",
+	"-c", "core.fsync=none",
 	"-c", "core.quotePath=false",
 	"-c", "receive.fsckObjects=true",
 	"-c", "receive.autoGC=false",

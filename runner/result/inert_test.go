@@ -87,6 +87,7 @@ func hasHidden(s, allowed string) bool {
 }
 
 func TestHostileTextStaysText(t *testing.T) {
+	t.Parallel()
 	source := rand.New(rand.NewPCG(1, 2))
 	want := structure(resultOf(func() string { return "word" }).Markdown(65536))
 	for range 400 {

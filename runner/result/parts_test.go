@@ -25,6 +25,7 @@ func TestCommandsAreCommentsWhereThereIsATrigger(t *testing.T) {
 }
 
 func TestTextCannotGiveACommandOrEndWithAMarker(t *testing.T) {
+	t.Parallel()
 	source := rand.New(rand.NewPCG(5, 6))
 	command := regexp.MustCompile(`(?im)(^|<p>|<li>)\s*!go`)
 	text := func() string {

@@ -15,6 +15,7 @@ func hook(name, body string) string {
 }
 
 func TestBeforeAndAfterACommit(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ setup, script, in string }{
 		"plain":           {withStart, "git add -A && git commit -m ours", "."},
 		"first":           {unborn, "git commit -m ours", "."},
@@ -41,6 +42,7 @@ func TestBeforeAndAfterACommit(t *testing.T) {
 }
 
 func TestWhatAPersonDidSince(t *testing.T) {
+	t.Parallel()
 	const commit, theirs = "git commit -qam same", "git commit -q --allow-empty -m later"
 	for name, c := range map[string]struct {
 		setup, script, ran, since string
@@ -86,6 +88,7 @@ func killed(t *testing.T, setup, script string) (checkout, *Plan) {
 }
 
 func TestKilledInsideGit(t *testing.T) {
+	t.Parallel()
 	t.Run("holding the index", func(t *testing.T) {
 		c, plan := killed(t, withStart+hook("pre-commit", "kill -9 0"), "git commit -am ours")
 		c.expect(plan, Unclear, "the commit was not made", ".git/index.lock", "delete it")
@@ -112,6 +115,7 @@ func TestKilledInsideGit(t *testing.T) {
 
 // No hook runs between the two writes, so the test puts the branch's file back as such a kill leaves it.
 func TestKilledBetweenReflogAndBranch(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ setup, undo string }{
 		{withStart + "git add f; cp .git/refs/heads/main ../was", "cp ../was .git/refs/heads/main"},
 		{unborn, "rm .git/refs/heads/main"},
@@ -127,6 +131,7 @@ func TestKilledBetweenReflogAndBranch(t *testing.T) {
 }
 
 func TestAnEarlierTryIsNotThisOne(t *testing.T) {
+	t.Parallel()
 	const script = "git commit --allow-empty -m ours"
 	c := newCheckout(t, withStart)
 	c.run(script, c.plan(script).Env()...)
@@ -134,6 +139,7 @@ func TestAnEarlierTryIsNotThisOne(t *testing.T) {
 }
 
 func TestAnotherRepositoryIsRefused(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ setup, since, words string }{
 		"set up again": {withStart, "rm -rf .git\n" + withStart, "a different repository"},
 		"both unborn":  {unborn, "mv .git ../old\n" + unborn, "a different repository"},
@@ -151,6 +157,7 @@ func TestAnotherRepositoryIsRefused(t *testing.T) {
 }
 
 func TestCommitsThatCannotBeTraced(t *testing.T) {
+	t.Parallel()
 	c := newCheckout(t, withStart+"mkdir d\n"+hook("post-commit", "true"))
 	for _, script := range []string{
 		"env -i git commit -am x", "unset GIT_REFLOG_ACTION; git commit -am x", "sudo git commit -am x", "export -n GIT_REFLOG_ACTION; git commit -am x",

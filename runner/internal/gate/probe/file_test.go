@@ -14,6 +14,7 @@ const someFiles = "echo old > f; echo other > g; mkdir -p d/deep; ln -s f link; 
 
 // Real bash is the judge of what each script writes, and where.
 func TestBeforeAndAfterTheCommand(t *testing.T) {
+	t.Parallel()
 	for _, script := range []string{
 		"echo a >> f", "echo a >> new", "echo a > f", ": > f", "> new", "echo -n a  'b  c' >> f", `echo -e 'a\tb' >> f`, `echo 'a\nb' >> f`,
 		`echo "a\"b \$c \d" e\ f $'g\n' >> f`, "echo a\\\nb \"c\\\nd\" >> f", `echo {a,b}c '' ~/x é >> f`, `echo [ a ] "*" >> f`,
@@ -39,6 +40,7 @@ func TestBeforeAndAfterTheCommand(t *testing.T) {
 }
 
 func TestWhatCannotBeProvedIsUnclear(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ script, happened, words string }{
 		{"echo hello >> f", "printf hel >> f", "f (7 bytes) is neither as it was (4 bytes) nor as the call would leave it (10 bytes)"},
 		{"echo hello >> f", "echo howdy >> f", "neither"},
@@ -67,6 +69,7 @@ func TestWhatCannotBeProvedIsUnclear(t *testing.T) {
 }
 
 func TestAStepThatChangesNothingHasNoSay(t *testing.T) {
+	t.Parallel()
 	c := newCheckout(t, someFiles)
 	c.expect(c.plan("echo old > f; rm -f missing"), NotLanded)
 	plan := c.plan("echo old > f; echo a >> g")
@@ -75,6 +78,7 @@ func TestAStepThatChangesNothingHasNoSay(t *testing.T) {
 }
 
 func TestNoPlan(t *testing.T) {
+	t.Parallel()
 	c := newCheckout(t, someFiles+"; mkfifo pipe; : > huge")
 	if err := os.Truncate(filepath.Join(c.dir, "huge"), maxBytes+1); err != nil {
 		t.Fatal(err)
@@ -95,6 +99,7 @@ func TestNoPlan(t *testing.T) {
 }
 
 func TestFileTools(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"f", "link", "new", "x/y/new"} {
 		c := newCheckout(t, someFiles)
 		path, content := filepath.Join(c.dir, name), []byte("new\xff\x00")
@@ -113,6 +118,7 @@ func TestFileTools(t *testing.T) {
 }
 
 func TestAMissingWorkspaceIsNoProofOfRemoval(t *testing.T) {
+	t.Parallel()
 	c := newCheckout(t, someFiles)
 	plan := c.plan("rm f")
 	c.run("mv ../work ../moved")
@@ -120,6 +126,7 @@ func TestAMissingWorkspaceIsNoProofOfRemoval(t *testing.T) {
 }
 
 func TestStoredPlans(t *testing.T) {
+	t.Parallel()
 	c := newCheckout(t, "printf a > f")
 	load := func(text string) (plan *Plan) {
 		if err := json.Unmarshal([]byte(strings.ReplaceAll(text, "DIR", c.dir)), &plan); err != nil {

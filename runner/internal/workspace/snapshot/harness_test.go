@@ -7,12 +7,20 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
 func TestMain(m *testing.M) {
+	// The tests make and copy hundreds of repositories, which can do without git's sample hooks and its upkeep after each commit.
+	template := must(os.MkdirTemp("", "surehand-template-"))
+	defer os.RemoveAll(template)
+	if err := os.CopyFS(template, fstest.MapFS{"hooks": {Mode: os.ModeDir}, "info/exclude": {}}); err != nil {
+		panic(err)
+	}
 	for name, value := range map[string]string{"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ALLOW_PROTOCOL": "file",
+		"GIT_TEMPLATE_DIR": template, "GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "maintenance.auto", "GIT_CONFIG_VALUE_0": "false",
 		"GIT_AUTHOR_NAME": "Test", "GIT_COMMITTER_NAME": "Test", "EMAIL": "test@example.com"} {
 		if err := os.Setenv(name, value); err != nil {
 			panic(err)
@@ -38,6 +46,9 @@ func must[T any](value T, err error) T {
 
 func shell(t testing.TB, dir, script string) string {
 	t.Helper()
+	if script == "" {
+		return ""
+	}
 	cmd := exec.Command("bash", "-ec", script)
 	cmd.Dir = dir
 	output, err := cmd.CombinedOutput()

@@ -7,6 +7,7 @@ import (
 )
 
 func TestProtectionOutlastsACrashUntilItIsEnded(t *testing.T) {
+	t.Parallel()
 	place, protected := newPlace(t, false, project+"echo key > .env; ln -s b lib/link"), []Globs{{"LIB/**", ".env"}}
 	must(begin(t, place, "").Protection.Keep(protected))
 	shell(t, place.Dir, `rm -r lib; mkdir -p lib/b lib/__pycache__; touch lib/b/x lib/__pycache__/c $'lib/\xff'; echo theirs > .env; echo 2 > a`)
@@ -42,6 +43,7 @@ func TestProtectionFindsNewFilesInFoldersThatItHasListed(t *testing.T) {
 }
 
 func TestHiddenFilesAreLeftOutHoweverTheOutputIsCut(t *testing.T) {
+	t.Parallel()
 	const printed = "a:1\x002\x00one\nkey/\nx\x003\x00secret\nb\x0010\x00two\x00\n"
 	for size := 1; size <= len(printed); size++ {
 		var out strings.Builder

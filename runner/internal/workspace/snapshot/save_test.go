@@ -112,7 +112,7 @@ func TestSavesAreDeltas(t *testing.T) {
 	if size := k.step(`echo 2 > a; git commit -qm 3 a`); size > 4000 {
 		t.Errorf("after a restore: saved %d bytes", size)
 	}
-	if size := k.step(`rm -rf .git new; git init -q; git add -A; git commit -qm 1`); size > 4000 {
+	if size := k.step(`rm -rf .git new; env -u GIT_TEMPLATE_DIR git init -q; git add -A; git commit -qm 1`); size > 4000 {
 		t.Errorf("a new repository: saved %d bytes", size)
 	}
 	k.crash(`git log --format=raw; git fsck --no-dangling`)
