@@ -21,7 +21,7 @@ const (
 	MaxFileBytes = 100 << 20
 )
 
-// Entry is the state of one path. Paths are bytes, as in git: they need not be UTF-8.
+// Entry is the state of one path. Paths are bytes, as git has them: they need not be UTF-8.
 type Entry struct {
 	Path string
 	Mode Mode

@@ -14,7 +14,7 @@ import (
 
 const (
 	format = "changeset/v1"
-	// maxHeaderBytes holds maxFiles paths of the greatest length.
+	// maxHeaderBytes has room for maxFiles paths of the greatest length.
 	maxHeaderBytes = 64 << 20
 )
 
@@ -72,7 +72,8 @@ func Decode(r io.Reader) (*Set, error) {
 		entry := Entry{Path: string(e.Path), Mode: e.Mode}
 		if e.Size > 0 {
 			// Memory grows with what arrives, not with what the header claims.
-			if entry.Data, err = io.ReadAll(io.LimitReader(in, e.Size)); err != nil {
+			entry.Data, err = io.ReadAll(io.LimitReader(in, e.Size))
+			if err != nil {
 				return nil, fmt.Errorf("read the change set: %w", err)
 			}
 		}

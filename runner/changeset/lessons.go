@@ -12,7 +12,7 @@ const LessonsPath = ".surehand/lessons.jsonl"
 // checkLessons lets lines move and conflict markers go, as both happen in a merge and neither changes what the file means.
 func checkLessons(old, e Entry) *rule {
 	parts := components(e.Path)
-	if len(parts) != 2 || fold(parts[0])+"/"+fold(parts[1]) != LessonsPath {
+	if len(parts) != 2 || plainName(parts[0])+"/"+plainName(parts[1]) != LessonsPath {
 		return nil
 	}
 	if e.Path != LessonsPath && e.Mode != Deleted {

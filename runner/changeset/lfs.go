@@ -36,7 +36,7 @@ func checkLFS(entries []Entry, base, final tree) (refused []result.Refusal) {
 	return refused
 }
 
-// filters holds, by folder, the lines of .gitattributes that set or unset the filter.
+// filters has, by folder, the lines of .gitattributes that set or unset the filter.
 type filters map[string][]filterRule
 
 type filterRule struct {
@@ -67,7 +67,8 @@ func readFilters(t tree) (f filters, count int) {
 			if !set || strings.HasPrefix(pattern, "[attr]") {
 				continue
 			}
-			if count++; count <= maxFilterRules {
+			count++
+			if count <= maxFilterRules {
 				glob := toGlob.Replace(strings.TrimPrefix(pattern, "/"))
 				f[folder] = append(f[folder], filterRule{glob, !strings.Contains(pattern, "/"), lfs})
 			}

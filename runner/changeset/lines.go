@@ -59,7 +59,8 @@ func (c *lineCounter) common(before, after []byte) int {
 	}
 	kept := 0
 	for _, id := range shared {
-		if inAfter[id]--; inAfter[id] >= 0 {
+		inAfter[id]--
+		if inAfter[id] >= 0 {
 			kept++
 		}
 	}

@@ -2,7 +2,7 @@ package changeset
 
 import "bytes"
 
-// Unresolved returns those of the marked paths, which hold conflict markers in the base, that still do after change.
+// Unresolved returns those of the marked paths, which have conflict markers in the base, that still have them after change.
 func Unresolved(marked []string, change []Entry) (paths []string) {
 	changed := make(map[string][]byte, len(change))
 	for _, entry := range change {

@@ -16,8 +16,8 @@ const (
 	maxDepth     = 100
 )
 
-// fold returns the name that a file system of Windows or macOS would take a path component for.
-func fold(name string) string {
+// plainName returns the name that a file system of Windows or macOS would take a path component for.
+func plainName(name string) string {
 	name, _, _ = strings.Cut(name, ":") // an NTFS stream
 	name = strings.Map(func(r rune) rune {
 		ignoredByHFS := (r >= 0x200c && r <= 0x200f) || (r >= 0x202a && r <= 0x202e) || (r >= 0x206a && r <= 0x206f) || r == 0xfeff
@@ -30,12 +30,12 @@ func fold(name string) string {
 }
 
 func isGitFolder(name string) bool {
-	name = fold(name)
+	name = plainName(name)
 	return name == ".git" || name == "git~1"
 }
 
 func isGitModules(name string) bool {
-	name = fold(name)
+	name = plainName(name)
 	return name == ".gitmodules" || strings.HasPrefix(name, "gitmod~") || strings.HasPrefix(name, "gi7eba~")
 }
 
@@ -112,12 +112,12 @@ func checkPlace(e Entry, protect []string) *rule {
 	const byHand = "undo this part of the change; a person can apply it from the patch"
 	parts := components(e.Path)
 	for i := range parts {
-		parts[i] = fold(parts[i])
+		parts[i] = plainName(parts[i])
 	}
 	if parts[0] == ".github" || parts[0] == "github~1" {
 		return &rule{".github holds the workflows and Surehand's own rules", byHand}
 	}
-	if folded := strings.Join(parts, "/"); folded == "codeowners" || folded == "docs/codeowners" {
+	if plain := strings.Join(parts, "/"); plain == "codeowners" || plain == "docs/codeowners" {
 		return &rule{"CODEOWNERS decides who reviews changes", byHand}
 	}
 	for _, glob := range protect {

@@ -45,8 +45,8 @@ func Oversize(files int, total, largest int64, largestPath string) (refused []re
 }
 
 // Review describes each changed file, in path order, and lists the publishing rules that the change breaks.
-// before holds the base's entries for the changed paths, and all those for which Context is true.
-// protect holds globs, from the repository's root, of paths that must not change.
+// before has the base's entries for the changed paths, and all those for which Context is true.
+// protect has globs, from the repository's root, of paths that must not change.
 func Review(change *Set, before []Entry, protect []string) (files []result.File, refused []result.Refusal) {
 	refused = change.header().oversize()
 	oversize := len(refused) > 0

@@ -17,7 +17,7 @@ const (
 	maxJSONTokens = 1_000_000
 )
 
-// maxStageItems is above what any list of a stage can hold.
+// maxStageItems is above what any list of a stage can have.
 const maxStageItems = 1000
 
 // Decode reads a result of up to 32 MiB from a source that need not be trusted. It checks the form, not the truth:

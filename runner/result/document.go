@@ -68,7 +68,8 @@ func link(label, url string) span {
 func (s *section) say(spans ...span) { s.blocks = append(s.blocks, block{paragraph: spans}) }
 
 func (s *section) quote(words string, isTail bool) {
-	if words = strings.TrimRight(strings.TrimLeft(clean(words), "\n"), " \t\n"); words == "" {
+	words = strings.TrimRight(strings.TrimLeft(clean(words), "\n"), " \t\n")
+	if words == "" {
 		return
 	}
 	if isTail {

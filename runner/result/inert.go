@@ -47,7 +47,7 @@ var patterns = sync.OnceValue(func() expressions {
 	}
 })
 
-// clean leaves valid UTF-8 that shows all that it holds, with plain line endings and no secrets.
+// clean leaves valid UTF-8 that shows all that it has, with plain line endings and no secrets.
 func clean(s string) string {
 	s = patterns().escape.ReplaceAllString(strings.TrimPrefix(s, "\ufeff"), "")
 	s = strings.ReplaceAll(s, "\r\n", "\n")

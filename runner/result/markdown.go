@@ -88,7 +88,8 @@ func (m *markdown) table(rows [][]line) string {
 			}
 			text += " " + strings.ReplaceAll(inner, "|", `\|`) + " |"
 		}
-		if lines = append(lines, text); i == 0 {
+		lines = append(lines, text)
+		if i == 0 {
 			lines = append(lines, "|"+strings.Repeat("---|", len(row)))
 		}
 	}

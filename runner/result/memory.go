@@ -48,7 +48,7 @@ type Memory struct {
 	Used       Used     `json:"used,omitzero"`
 	// Decisions are all that were ever taken, in order.
 	Decisions []Decision `json:"decisions,omitempty"`
-	// Pushed are the paths that earlier legs have changed on the branch, which a later leg's base may already hold.
+	// Pushed are the paths that earlier legs have changed on the branch, which a later leg's base may already have.
 	Pushed []string `json:"pushed,omitempty"`
 }
 

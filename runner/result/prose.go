@@ -17,7 +17,7 @@ import (
 // maxProseChars bounds each field of a baton, and a reply.
 const maxProseChars = 2000
 
-// ProseCheck is one thing that stored prose must not hold.
+// ProseCheck is one thing that stored prose must not contain.
 type ProseCheck struct{ Name, Description string }
 
 // ProseChecks lists what a baton and a reply are checked for.
@@ -43,7 +43,8 @@ func checkProse(field, text string) error {
 	}
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) || strings.ContainsFunc(line, isHidden) {
+		number++
+		if !utf8.ValidString(line) || strings.ContainsFunc(line, isHidden) {
 			return refusal(field, number, "control", "remove the control or invisible character, and write plain UTF-8")
 		}
 	}
@@ -67,7 +68,7 @@ func refusal(field string, line int, check, fix string) error {
 
 func lineAt(text string, at int) int { return 1 + strings.Count(text[:at], "\n") }
 
-// Check holds each field to 2,000 characters and to ProseChecks. A nil baton passes.
+// Check limits each field to 2,000 characters, and applies ProseChecks. A nil baton passes.
 func (b *Baton) Check() error {
 	if b == nil {
 		return nil
@@ -75,7 +76,7 @@ func (b *Baton) Check() error {
 	return cmp.Or(checkField("goal", b.Goal), checkField("done", b.Done), checkField("next", b.Next), checkField("dead_ends", b.DeadEnds))
 }
 
-// Check holds the text to 2,000 characters and to ProseChecks, and refuses a blank one.
+// Check limits the text to 2,000 characters, applies ProseChecks, and refuses a blank one.
 func (r Reply) Check() error {
 	if strings.TrimSpace(withoutHarmless(r.Text)) == "" {
 		return errors.New("text is empty: say what was done about the thread")

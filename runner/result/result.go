@@ -194,7 +194,7 @@ type Need struct {
 	Digest string `json:"digest,omitempty" class:"claimed"`
 }
 
-// MaxReplies is the most replies that a result holds.
+// MaxReplies is the most replies that a result has.
 const MaxReplies = 100
 
 // Reply is the agent's answer to a review thread. Nothing in it was verified.
@@ -225,7 +225,7 @@ type Delivery struct {
 	Problem string `json:"problem,omitempty" class:"own"`
 	// CompareURL opens the pull request by hand when only the branch could be pushed.
 	CompareURL string `json:"compare_url,omitempty" class:"own,exact"`
-	// CIMayWait means that the workflow's own token pushed, so that GitHub holds the pull request's CI for approval.
+	// CIMayWait means that the workflow's own token pushed, so that the pull request's CI waits for approval.
 	CIMayWait bool `json:"ci_may_wait,omitempty" class:"own"`
 	// Continued means that publishing has started the task's next leg.
 	Continued bool `json:"continued,omitempty" class:"own"`

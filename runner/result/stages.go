@@ -40,7 +40,7 @@ func (p *Plan) validate() error {
 		notTooMany("the plan", len(p.NonGoals), len(p.Constraints), len(p.Criteria), len(p.Lessons)))
 }
 
-// Criterion is a yes-or-no statement, and a command that succeeds if it holds.
+// Criterion is a yes-or-no statement, and a command that succeeds if it is true.
 type Criterion struct {
 	Text    string `json:"text" class:"claimed"`
 	Command string `json:"command" class:"claimed"`

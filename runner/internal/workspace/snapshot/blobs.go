@@ -33,13 +33,7 @@ func (v *view) fromBase(wanted func(item) bool) ([]changeset.Entry, error) {
 }
 
 func (g git) sizes(items []item) ([]int64, error) {
-	var request strings.Builder
-	for _, entry := range items {
-		if entry.isBlob() {
-			fmt.Fprintln(&request, entry.object)
-		}
-	}
-	output, err := g.feed(request.String(), "cat-file", "--batch-check=%(objectsize)")
+	output, err := g.feed(blobNames(items), "cat-file", "--batch-check=%(objectsize)")
 	sizes, answers := make([]int64, len(items)), strings.NewReader(output)
 	for i, entry := range items {
 		if err == nil && entry.isBlob() {

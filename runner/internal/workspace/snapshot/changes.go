@@ -20,7 +20,7 @@ const (
 
 // Changes is the difference between the base and the workspace.
 type Changes struct {
-	// Commit holds the changed tree, in the shadow.
+	// Commit has the changed tree, in the shadow.
 	Commit string
 	// Set is nil when it is past the limits, which Refused then says.
 	Set *changeset.Set
@@ -43,7 +43,8 @@ func (r *Repo) Changes() (*Changes, error) {
 			changes.LeftOut = append(changes.LeftOut, entry)
 		}
 	}
-	if changes.Commit, err = r.withoutSetup(now); err != nil {
+	changes.Commit, err = r.withoutSetup(now)
+	if err != nil {
 		return nil, err
 	}
 	r.latest = changes.Commit
@@ -124,10 +125,11 @@ func (r *Repo) load(changes *Changes) error {
 		changes.Refused = append(changes.Refused, refused...)
 		return nil
 	}
-	changes.Set = &changeset.Set{Base: r.origin.Base}
-	if changes.Set.Entries, err = r.shadow.entries(changed, sizes); err != nil {
+	entries, err := r.shadow.entries(changed, sizes)
+	if err != nil {
 		return err
 	}
+	changes.Set = &changeset.Set{Base: r.origin.Base, Entries: entries}
 	changes.Before, err = r.before(changed)
 	return err
 }

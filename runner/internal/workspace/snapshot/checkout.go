@@ -12,7 +12,7 @@ import (
 
 const importRef = "refs/surehand/imported"
 
-// Checkout makes a disposable workspace hold the base plus change and nothing else, and returns that tree's hash.
+// Checkout makes a disposable workspace contain the base plus change and nothing else, and returns that tree's hash.
 func (r *Repo) Checkout(change *changeset.Set) (string, error) {
 	commit, err := importChange(r.own, r.origin.Base, change)
 	if err != nil {

@@ -41,7 +41,8 @@ func (r *Repo) Stored(paths []string, committed bool) (entries []changeset.Entry
 		if err != nil {
 			continue // a partial clone has not fetched it
 		}
-		if total += size; total > maxHandedBytes || len(entries) == MaxHandedFiles {
+		total += size
+		if total > maxHandedBytes || len(entries) == MaxHandedFiles {
 			return nil, fmt.Errorf("%s holds over %d files or %d MiB: remove some", strings.Join(paths, " with "), MaxHandedFiles, maxHandedBytes>>20)
 		}
 		var content bytes.Buffer

@@ -58,15 +58,7 @@ func (d *Delivery) deliver(change *changeset.Set) error {
 	if err != nil {
 		return err
 	}
-	record := func() error {
-		_, err := d.shadow.run("update-ref", deliveredRef, commit)
-		return err
-	}
-	if len(moves) == 0 {
-		err = record()
-	} else if _, err = d.shadow.run("update-ref", begunRefs+commit, commit); err == nil {
-		err = d.land(commit, moves, record)
-	}
+	err = d.land(commit, moves)
 	if err == nil {
 		d.repo.latest = commit
 		os.RemoveAll(d.inShadow(begunRefs))
@@ -91,7 +83,7 @@ func (d *Delivery) lastDelivered() string {
 func (d *Delivery) Delivered() (*Changes, error) { return d.repo.changesTo(d.lastDelivered()) }
 
 // movesTo works out what takes the files to commit. A file may be replaced only if it is as an earlier delivery left it,
-// or as in the base, to which the person may have put it back.
+// or as the base has it, to which the person may have put it back.
 func (d *Delivery) movesTo(commit string, earlier []string) ([]move, error) {
 	open, due := map[string]move{}, map[string]bool{}
 	versions := slices.Compact(append(slices.Clone(earlier), d.origin.Base))
@@ -138,7 +130,8 @@ func (d *Delivery) movesTo(commit string, earlier []string) ([]move, error) {
 		}
 		for _, old := range olds {
 			m := open[old.path]
-			switch m.from = old; {
+			m.from = old
+			switch {
 			case m.to.mode == gitlinkMode || d.work.isRepository(old.path):
 				continue
 			case old.mode == gitlinkMode && m.seen == nil:

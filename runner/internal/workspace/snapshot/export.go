@@ -37,7 +37,7 @@ func exportCommit(from git, commit, gitDir string) error {
 	if err != nil {
 		return err
 	}
-	if err := exportObjects(from, objects, gitDir, commit); err != nil {
+	if err := exportObjects(from, objects+"\n", gitDir, commit); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(gitDir, "shallow"), []byte(commit+"\n"), 0o644)
@@ -45,6 +45,9 @@ func exportCommit(from git, commit, gitDir string) error {
 
 // exportObjects copies objects, named one on a line, into a new pack of gitDir's.
 func exportObjects(from git, objects, gitDir, packName string, options ...string) error {
+	if objects == "" {
+		return nil
+	}
 	// Asked to name the files itself, git would write them at home and move them, which fails across disks.
 	pack, err := os.Create(filepath.Join(gitDir, "objects", "pack", "pack-"+packName+".pack"))
 	if err != nil {
@@ -52,7 +55,7 @@ func exportObjects(from git, objects, gitDir, packName string, options ...string
 	}
 	defer pack.Close()
 	args := append([]string{"pack-objects", "-q", "--window=0", "--stdout"}, options...)
-	if _, err := from.stream(strings.NewReader(objects+"\n"), pack, args...); err != nil {
+	if _, err := from.stream(strings.NewReader(objects), pack, args...); err != nil {
 		return err
 	}
 	_, err = from.run("index-pack", pack.Name())

@@ -113,6 +113,26 @@ func deletion(path string) item { return item{mode: noMode, object: noObject, pa
 
 func (i item) indexInfo() string { return i.mode + " " + i.object + "\t" + i.path }
 
+// indexInfo lists items as `git update-index -z --index-info` reads them.
+func indexInfo(items []item) string {
+	var records strings.Builder
+	for _, entry := range items {
+		records.WriteString(entry.indexInfo() + "\x00")
+	}
+	return records.String()
+}
+
+// blobNames lists the items' blobs, one on a line.
+func blobNames(items []item) string {
+	var names strings.Builder
+	for _, entry := range items {
+		if entry.isBlob() {
+			names.WriteString(entry.object + "\n")
+		}
+	}
+	return names.String()
+}
+
 func (i item) fileMode() changeset.Mode {
 	mode, _ := strconv.ParseUint(i.mode, 8, 32) // git wrote it
 	return changeset.Mode(mode)
@@ -149,11 +169,7 @@ func (g git) put(items []item) error {
 	if len(items) == 0 {
 		return nil
 	}
-	var records []string
-	for _, entry := range items {
-		records = append(records, entry.indexInfo())
-	}
-	_, err := g.feed(joinNUL(records), "update-index", "-z", "--index-info")
+	_, err := g.feed(indexInfo(items), "update-index", "-z", "--index-info")
 	return err
 }
 

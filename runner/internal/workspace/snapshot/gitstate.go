@@ -56,9 +56,11 @@ func (sv *Saves) lookAtGit(now *point) error {
 		c.opened = files
 		return nil
 	}
-	if now.git = maps.Clone(files); untouched {
-		// No earlier save holds a beginning to append to.
-		if now.git, _, err = sv.work.lookAtGitFiles(nil); err != nil {
+	now.git = maps.Clone(files)
+	if untouched {
+		// No earlier save has a beginning to append to.
+		now.git, _, err = sv.work.lookAtGitFiles(nil)
+		if err != nil {
 			return err
 		}
 	}
@@ -73,7 +75,8 @@ func (d workdir) lookAtGitFiles(previous overlay) (files overlay, unkept map[str
 	maps.Copy(unkept, setOf(tooLarge))
 	files = make(overlay, len(paths))
 	for _, path := range paths {
-		if files[path], err = d.look(path, previous[path]); err != nil {
+		files[path], err = d.look(path, previous[path])
+		if err != nil {
 			return nil, nil, err
 		}
 	}

@@ -27,7 +27,8 @@ func (h *hider) Write(p []byte) (int, error) {
 		}
 		rest = rest[len(piece):]
 		if h.fields < 2 {
-			if h.head = append(h.head, piece...); !ended || h.fields == 0 {
+			h.head = append(h.head, piece...)
+			if !ended || h.fields == 0 {
 				piece = nil
 			} else {
 				h.dropsThisMatch = h.hidden.Match(string(h.head[:bytes.IndexByte(h.head, 0)]))

@@ -24,7 +24,7 @@ type indexReading struct {
 	stamp indexStamp
 	files overlay
 	sound bool
-	// entries holds the paths that differ from the base, each with lines of `tag mode object stage`.
+	// entries has the paths that differ from the base, each with lines of `tag mode object stage`.
 	entries   overlay
 	staged    []item
 	condition string
@@ -65,15 +65,16 @@ func (sv *Saves) readIndex(files overlay) error {
 	if err != nil && !gitRefused(err) {
 		return err
 	}
-	var hasBase bool
-	if now.staged, hasBase = sv.staged(); !hasBase {
+	staged, hasBase := sv.staged()
+	if !hasBase {
 		_, err := sv.own.run("cat-file", "-e", cmp.Or(sv.origin.Head, emptyTree))
 		hasBase = err == nil
 	}
 	// A repository that was made again may have longer object names.
 	head, _, _ := strings.Cut(listing, "\t")
 	present := err == nil && now.stamp != indexStamp{} && (head == "" || len(head) == len("H 100644 "+noObject+" 0"))
-	switch now.sound = err == nil; {
+	now.staged, now.sound = staged, err == nil
+	switch {
 	case !present && !hasBase:
 		now.condition = gitBoth
 	case !present:
@@ -114,8 +115,10 @@ func indexDifference(base, now string) overlay {
 			entries[stagedPrefix+basePath], base = textLayer(kindStaged, ""), baseRest
 			continue
 		}
-		if now = rest; basePath == path {
-			if base = baseRest; baseHead == head {
+		now = rest
+		if basePath == path {
+			base = baseRest
+			if baseHead == head {
 				continue
 			}
 		}

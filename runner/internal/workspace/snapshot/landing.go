@@ -29,8 +29,15 @@ type landing struct {
 	undo    []func() error
 }
 
-// land writes every new file in full before it touches an old one. If a step or record fails, all are taken back.
-func (d *Delivery) land(commit string, moves []move, record func() error) error {
+// land writes every new file in full before it touches an old one. If a step fails, or the record of it, all are taken back.
+func (d *Delivery) land(commit string, moves []move) error {
+	record := []string{"update-ref", deliveredRef, commit}
+	if len(moves) == 0 {
+		return d.shadow.each(record)
+	}
+	if _, err := d.shadow.run("update-ref", begunRefs+commit, commit); err != nil {
+		return err
+	}
 	l := &landing{view: d.view, staging: d.work.at(Staging)}
 	defer os.RemoveAll(l.staging)
 	err := l.stage(commit, moves)
@@ -42,7 +49,7 @@ func (d *Delivery) land(commit string, moves []move, record func() error) error 
 	}
 	if err == nil {
 		l.sync(moves)
-		err = record()
+		err = d.shadow.each(record)
 	}
 	if err != nil {
 		for _, undo := range slices.Backward(l.undo) {
@@ -172,7 +179,7 @@ func (l *landing) apply(m move, aside string) error {
 			l.undo = append(l.undo, func() error { return os.Rename(aside, path) })
 		}
 		return err
-	case l.work.isFolder(m.to.path): // it holds no file any more
+	case l.work.isFolder(m.to.path): // it has no file any more
 		if err := l.rename(path, aside); err != nil {
 			return err
 		}

@@ -35,11 +35,13 @@ func (l *layDown) all(layers overlay) error {
 		case kindSubmodule:
 			err = l.makeFolder(path)
 		case kindLink:
-			if err = l.makeRoom(path); err == nil {
+			err = l.makeRoom(path)
+			if err == nil {
 				err = l.root.Symlink(entry.text, path)
 			}
 		case kindFile:
-			if err = l.makeRoom(path); err == nil {
+			err = l.makeRoom(path)
+			if err == nil {
 				layers[path], err = l.write(path, entry)
 			}
 		}

@@ -22,7 +22,7 @@ const (
 type losses struct {
 	// unkept is lost unless setup makes it again. stale is lost even if a fresh copy has something of that name.
 	unkept, stale map[string]bool
-	// known stands for both in a fresh copy. It holds what setup made and the restored save listed, which is no news.
+	// known stands for both in a fresh copy. It has what setup made and the restored save listed, which is no news.
 	known map[string]bool
 }
 
@@ -84,7 +84,8 @@ func (d workdir) withinBudget(paths []string, budget int64) (kept, tooLarge []st
 	}
 	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), strings.Compare(a, b)) })
 	for i, path := range paths {
-		if budget -= sizes[path] + fileCost; budget < 0 || sizes[path] > changeset.MaxFileBytes {
+		budget -= sizes[path] + fileCost
+		if budget < 0 || sizes[path] > changeset.MaxFileBytes {
 			return paths[:i], paths[i:]
 		}
 	}

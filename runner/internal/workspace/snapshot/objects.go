@@ -70,7 +70,8 @@ func (sv *Saves) writeObjects(w *saveWriter, now *point) error {
 			maps.Copy(named, setOf(entry.objects))
 		}
 	}
-	if maps.DeleteFunc(named, func(name string, _ bool) bool { return last.objects[name] }); len(named) == 0 {
+	maps.DeleteFunc(named, func(name string, _ bool) bool { return last.objects[name] })
+	if len(named) == 0 {
 		return nil
 	}
 	asked := slices.Concat(slices.Sorted(maps.Keys(named)), slices.Collect(maps.Keys(last.objects)))
@@ -101,7 +102,8 @@ func (sv *Saves) writeObjects(w *saveWriter, now *point) error {
 				objects[name] = true
 			}
 		}
-		if err = sv.writePack(w, both, request.String(), limit); err == nil {
+		err = sv.writePack(w, both, request.String(), limit)
+		if err == nil {
 			now.objects = objects
 		}
 		if err != errPackTooLarge {
@@ -121,7 +123,8 @@ type packFile struct {
 }
 
 func (p *packFile) Write(data []byte) (n int, _ error) {
-	if p.size += int64(len(data)); p.size > maxPackBytes {
+	p.size += int64(len(data))
+	if p.size > maxPackBytes {
 		p.err = errPackTooLarge
 	} else {
 		n, p.err = p.file.Write(data)

@@ -25,7 +25,7 @@ type layer struct {
 	state
 	// stamp, unless it is zero, tells without reading the file that it is unchanged.
 	stamp stamp
-	// appendAt is how much of the file the previous overlay held already.
+	// appendAt is how much of the file the previous overlay had already.
 	appendAt int64
 	// objects lists the git objects that a file in .git or an entry of the index names.
 	objects []string

@@ -120,7 +120,8 @@ func (p *Protection) open(globs Globs, dir string) (*keptSet, error) {
 func (d workdir) tooMuchToKeep(paths []string) bool {
 	var total int64
 	for _, path := range paths {
-		if total += d.sizeOf(path); total > maxProtectedBytes {
+		total += d.sizeOf(path)
+		if total > maxProtectedBytes {
 			return true
 		}
 	}

@@ -9,14 +9,14 @@ import (
 	"strings"
 )
 
-// maxTextBytes bounds the records that are held in memory. The longest is a list of maxLeftOut paths.
+// maxTextBytes bounds the records that are kept in memory. The longest is a list of maxLeftOut paths.
 const maxTextBytes = 1 << 20
 
 // replay adds saves up to their last overlay, without touching the workspace.
 type replay struct {
 	point
 	base string
-	// spool holds the bytes of files and packs, and pieces says where each file's are.
+	// spool has the bytes of files and packs, and pieces says where each file's are.
 	spool         *os.File
 	spooled       int64
 	pieces        map[string][]io.Reader

@@ -112,7 +112,8 @@ func (r *Repo) Begin() (Origin, error) {
 		if err := r.rememberStaged(); err != nil {
 			return Origin{}, err
 		}
-		if start, _, err = scan.commit(r.shadow, start); err != nil {
+		start, _, err = scan.commit(r.shadow, start)
+		if err != nil {
 			return Origin{}, err
 		}
 	}
@@ -188,7 +189,8 @@ func (r *Repo) copySettings() error {
 			if r.Disposable {
 				continue
 			}
-			if section = "filter " + quote(filter); name != "required" && value != "" {
+			section = "filter " + quote(filter)
+			if name != "required" && value != "" {
 				// A filter finds its keys and objects through the person's own repository.
 				value = `cd "$SUREHAND_CHECKOUT"; unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; ` + value
 			}

@@ -107,7 +107,8 @@ func (sv *Saves) restoreGit(p *replay, out *layDown) (whole bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if whole = sv.whole(); whole {
+	whole = sv.whole()
+	if whole {
 		p.objects = setOf(sv.tips(p.git))
 	}
 	if strings.Contains(gitDir.text, gitWithoutBase) {

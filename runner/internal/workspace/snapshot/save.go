@@ -20,7 +20,7 @@ type Saves struct {
 
 // chain is where a workspace stands in its series of saves.
 type chain struct {
-	// last is the save that the supervisor holds. offered is one that it may or may not have received.
+	// last is the save that the supervisor has. offered is one that it may or may not have received.
 	last, offered *point
 	// opened is .git's files before setup. Until they change, saves leave .git to the fresh copy.
 	opened overlay
@@ -49,7 +49,8 @@ func (sv *Saves) startChain() (err error) {
 		return err
 	}
 	c := &chain{gitElsewhere: !info.IsDir(), last: &point{}}
-	if c.opened, _, err = sv.work.lookAtGitFiles(nil); err != nil {
+	c.opened, _, err = sv.work.lookAtGitFiles(nil)
+	if err != nil {
 		return err
 	}
 	c.index = indexReading{stamp: sv.work.indexStamp(), sound: true}
@@ -83,7 +84,8 @@ func (sv *Saves) Save(after Seal) (save io.ReadCloser, err error) {
 	if c.offered != nil && c.offered.seal == after {
 		c.last = c.offered
 	}
-	if c.offered = nil; c.last.seal != after {
+	c.offered = nil
+	if c.last.seal != after {
 		return nil, errors.New("the workspace does not stem from the last save")
 	}
 	now, err := sv.lookAtAll()
@@ -131,7 +133,8 @@ func (sv *Saves) writeSave(file io.WriterAt, now *point) (err error) {
 			return err
 		}
 	}
-	if now.seal, err = w.close(); err != nil {
+	now.seal, err = w.close()
+	if err != nil {
 		return err
 	}
 	return buffered.Flush()
@@ -156,13 +159,16 @@ func (sv *Saves) lookAtFiles(now *point, s *scan) error {
 	kept, tooLarge := sv.work.withinBudget(slices.Collect(maps.Keys(paths)), maxKeptBytes)
 	maps.Copy(now.losses.stale, setOf(tooLarge))
 	for _, path := range kept {
-		var err error
 		if sv.work.isFolder(path) && !slices.Contains(s.set, deletion(path)) {
 			commit, _ := repoAt(sv.work.at(path)).run("rev-parse", "-q", "--verify", "HEAD") // none if it is empty
 			now.files[path] = textLayer(kindSubmodule, commit)
-		} else if now.files[path], err = sv.work.look(path, sv.chain.last.files[path]); err != nil {
+			continue
+		}
+		file, err := sv.work.look(path, sv.chain.last.files[path])
+		if err != nil {
 			return err
 		}
+		now.files[path] = file
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ const (
 	saveVersion = "v1"
 	// MaxSaveBytes bounds one save, both packed and unpacked. Save stays under it by leaving things out.
 	MaxSaveBytes = 2*maxKeptBytes + maxPackBytes
-	// maxRecordLine holds the longest path with every byte escaped.
+	// maxRecordLine has room for the longest path with every byte escaped.
 	maxRecordLine = 32 << 10
 )
 
@@ -34,14 +34,14 @@ type kind byte
 const (
 	kindFile      kind = 'f'
 	kindAppend    kind = 'a'
-	kindLink      kind = 'l' // holds the target
+	kindLink      kind = 'l' // has the target
 	kindGone      kind = 'd'
-	kindSubmodule kind = 's' // holds the commit that is checked out, if any
-	kindStaged    kind = 'i' // holds a path's lines in the index; none if it was removed
-	kindGitDir    kind = 'g' // says that all of .git's files are in the chain, and holds its condition
+	kindSubmodule kind = 's' // has the commit that is checked out, if any
+	kindStaged    kind = 'i' // has a path's lines in the index; none if it was removed
+	kindGitDir    kind = 'g' // says that all of .git's files are in the chain, and has its condition
 	kindForget    kind = 'u' // the path is again as a fresh copy has it
 	kindPack      kind = 'p'
-	kindBase      kind = 'b' // holds the commit that the chain began from
+	kindBase      kind = 'b' // has the commit that the chain began from
 	kindUnkept    kind = 'n' // lists what is lost unless setup makes it again
 	kindStale     kind = 'o' // lists what is lost although something of that name may be there
 )
@@ -66,7 +66,8 @@ type saveWriter struct {
 func newSaveWriter(out io.Writer, parent Seal) *saveWriter {
 	w := &saveWriter{out: out, digest: sha256.New()}
 	sealed := io.MultiWriter(out, w.digest)
-	if _, w.err = fmt.Fprintf(sealed, "%s%s\n%x\n", savePrefix, saveVersion, parent); w.err == nil {
+	_, w.err = fmt.Fprintf(sealed, "%s%s\n%x\n", savePrefix, saveVersion, parent)
+	if w.err == nil {
 		w.body, w.err = flate.NewWriter(sealed, flate.BestSpeed)
 	}
 	return w
@@ -77,7 +78,8 @@ func (w *saveWriter) add(r record, content io.Reader) {
 		_, w.err = fmt.Fprintf(w.body, "%c %o %d %q\n", r.kind, uint32(r.mode), r.size, r.path)
 	}
 	if w.err == nil && r.size > 0 {
-		if _, w.err = io.CopyN(w.body, content, r.size); w.err == io.EOF {
+		_, w.err = io.CopyN(w.body, content, r.size)
+		if w.err == io.EOF {
 			w.err = fmt.Errorf("%q shrank while it was being saved", r.path)
 		}
 	}
@@ -160,7 +162,8 @@ func (s *saveReader) readRecords(parent Seal, take func(record, io.Reader) error
 	} else if named := fmt.Sprint("v", version); named != saveVersion {
 		return fmt.Errorf("it has the format save/%s, and this release reads save/%s: %w", named, saveVersion, errNewer)
 	}
-	if line, _ = s.packed.ReadSlice('\n'); string(line) != fmt.Sprintf("%x\n", parent) {
+	line, _ = s.packed.ReadSlice('\n')
+	if string(line) != fmt.Sprintf("%x\n", parent) {
 		return errors.New("it does not follow the one before it: a save is missing, repeated or out of order")
 	}
 	if err := s.inflater.(flate.Resetter).Reset(s.packed, nil); err != nil {

@@ -78,7 +78,8 @@ func (sc *scanner) scanWithin(g git, paths []string) (*scan, error) {
 			continue // unchanged, but new to a HEAD that has nothing
 		}
 		path := fields[len(fields)-1]
-		switch s.reported = append(s.reported, path); {
+		s.reported = append(s.reported, path)
+		switch {
 		case kind == '!':
 			s.leave(path, whyIgnored)
 		case kind == '?' && junk(path) != "":

@@ -55,7 +55,7 @@ func (s *Search) Grep(pattern, within string, hidden ...string) (string, error) 
 	return output.String(), err
 }
 
-// Marked returns the base's files that hold conflict markers. A large one has no Data.
+// Marked returns the base's files that have conflict markers. A large one has no Data.
 func (r *Repo) Marked() ([]changeset.Entry, error) {
 	output, err := r.shadow.run("grep", "--no-color", "-lzE", "-e", "^<{7} ", r.origin.Base, "--")
 	if gitcli.FoundNothing(err) {
@@ -100,7 +100,8 @@ func (s *Search) Glob(pattern string, hidden ...string) (string, error) {
 	}
 	size := 0
 	for i, path := range paths {
-		if size += len(path); i == maxListed || size > maxListedBytes {
+		size += len(path)
+		if i == maxListed || size > maxListedBytes {
 			paths = append(paths[:i], fmt.Sprintf("[and %d more; narrow the pattern]", len(paths)-i))
 			break
 		}

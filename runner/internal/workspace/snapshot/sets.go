@@ -1,7 +1,5 @@
 package snapshot
 
-import "strings"
-
 func setOf(members []string) map[string]bool {
 	set := make(map[string]bool, len(members))
 	for _, member := range members {
@@ -10,13 +8,12 @@ func setOf(members []string) map[string]bool {
 	return set
 }
 
-// covers reports whether set holds path, or one of its folders with a closing slash.
+// covers reports whether set has path, or one of its folders with a closing slash.
 func covers(set map[string]bool, path string) bool {
-	prefix := ""
-	for part := range strings.SplitAfterSeq(path, "/") {
-		if prefix += part; set[prefix] {
+	for at := range len(path) {
+		if path[at] == '/' && set[path[:at+1]] {
 			return true
 		}
 	}
-	return false
+	return set[path]
 }

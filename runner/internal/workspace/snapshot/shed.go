@@ -27,19 +27,11 @@ func (r *Repo) Shed() error {
 	if err != nil {
 		return err
 	}
-	var records, blobs []string
-	for _, old := range replaced {
-		if records = append(records, old.indexInfo()); old.isBlob() {
-			blobs = append(blobs, old.object)
-		}
-	}
 	pack := rand.Text()
-	if len(blobs) > 0 {
-		if err := exportObjects(r.shadow, strings.Join(blobs, "\n"), r.Shadow, pack, "--local"); err != nil {
-			return err
-		}
+	if err := exportObjects(r.shadow, blobNames(replaced), r.Shadow, pack, "--local"); err != nil {
+		return err
 	}
-	if err := files.Write(r.inShadow(shedRecord), []byte(joinNUL(records))); err != nil {
+	if err := files.Write(r.inShadow(shedRecord), []byte(indexInfo(replaced))); err != nil {
 		return err
 	}
 	removeNamed(r.inShadow("objects/pack"), func(path string) bool { return !strings.Contains(path, pack) })

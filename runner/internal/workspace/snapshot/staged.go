@@ -11,7 +11,7 @@ import (
 )
 
 // staged lists how the workspace's own index differs from the first HEAD. A broken index has no wishes,
-// and neither has a repository that no longer holds that commit.
+// and neither has a repository that no longer has that commit.
 func (v *view) staged() (items []item, readable bool) {
 	items, err := v.own.diff("diff-index", "--cached", cmp.Or(v.origin.Head, emptyTree))
 	return items, err == nil
@@ -19,27 +19,14 @@ func (v *view) staged() (items []item, readable bool) {
 
 // copyStagedBlobs gives the shadow what setup added or committed, which the copied index names and the first HEAD lacks.
 func (r *Repo) copyStagedBlobs() error {
-	var blobs []string
 	staged, _ := r.staged()
-	for _, entry := range staged {
-		if entry.isBlob() {
-			blobs = append(blobs, entry.object)
-		}
-	}
-	if len(blobs) == 0 {
-		return nil
-	}
-	return exportObjects(r.own, strings.Join(blobs, "\n"), r.Shadow, "staged")
+	return exportObjects(r.own, blobNames(staged), r.Shadow, "staged")
 }
 
 // rememberStaged lets addStaged tell what a person had staged from what the agent did.
 func (r *Repo) rememberStaged() error {
-	var records []string
 	staged, _ := r.staged()
-	for _, entry := range staged {
-		records = append(records, entry.indexInfo())
-	}
-	return os.WriteFile(r.inShadow("staged"), []byte(joinNUL(records)), 0o600)
+	return os.WriteFile(r.inShadow("staged"), []byte(indexInfo(staged)), 0o600)
 }
 
 // addStaged takes from the workspace's own index the wishes that files cannot show: an ignored file added by force,
@@ -48,7 +35,7 @@ func (sc *scanner) addStaged(s *scan, staged []item) {
 	records, _ := os.ReadFile(sc.inShadow("staged"))
 	earlier := setOf(splitNUL(string(records)))
 	staged = slices.DeleteFunc(slices.Clone(staged), func(entry item) bool { return earlier[entry.indexInfo()] })
-	// unseen holds the files and folders that the scan did not look at.
+	// unseen has the files and folders that the scan did not look at.
 	unseen, taken := map[string]bool{}, map[string]bool{}
 	for _, entry := range s.leftOut {
 		unseen[entry.Path] = entry.Why == whyIgnored || entry.Why == whyWasIgnored

@@ -69,7 +69,8 @@ func (m *Submodules) eachInner(withCommits bool, visit func(inner) error) error 
 		if err != nil {
 			continue // it is not checked out
 		}
-		if sub.from = head; withCommits {
+		sub.from = head
+		if withCommits {
 			shown, _ := m.own.run("status", "--porcelain", "--", ":(literal)"+path) // the agent may have broken this repository
 			sub.quiet = shown == ""
 			recorded, err := m.shadow.run("rev-parse", m.origin.Base+":"+path)

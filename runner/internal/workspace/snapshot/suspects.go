@@ -53,9 +53,12 @@ func (sv *Saves) quickScan() (*scan, error) {
 			return s, nil
 		}
 		c.stopWatching()
-	} else if c.unwatched--; c.unwatched < 0 {
+	} else if c.unwatched > 0 {
+		c.unwatched--
+	} else {
 		// The watch comes first, so that nothing falls between it and the scan.
-		if c.suspects = (&suspects{paths: map[string]bool{}}); c.suspects.begin(sv.scanner) != nil {
+		c.suspects = &suspects{paths: map[string]bool{}}
+		if c.suspects.begin(sv.scanner) != nil {
 			c.stopWatching()
 		}
 	}
@@ -82,7 +85,8 @@ func (s *suspects) begin(sc *scanner) (err error) {
 	if !sc.nothingHidden {
 		return errSparse
 	}
-	if s.root, err = os.Stat(sc.Dir); err != nil {
+	s.root, err = os.Stat(sc.Dir)
+	if err != nil {
 		return err
 	}
 	if err := errors.Join(s.readIndex(sc.inShadow("index")), linkHeadless(sc.inShadow(suspectsGitDir))); err != nil {
@@ -99,7 +103,8 @@ func (s *suspects) begin(sc *scanner) (err error) {
 			isFolder[folder] = true
 		}
 	}
-	if s.watch, err = newWatch(len(isFolder)); err != nil {
+	s.watch, err = newWatch(len(isFolder))
+	if err != nil {
 		return err
 	}
 	for path, folder := range isFolder {
