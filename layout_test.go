@@ -14,7 +14,7 @@ const module = "github.com/surehand-dev/surehand/"
 var mayImport = map[string][]string{
 	"action":    {"workflows", "runner", "ledger", "internal/githubtest", "internal/modeltest"},
 	"bot":       {"workflows", "runner/config", "runner/result", "runner/text", "runner/hosts", "runner/fault", "internal/githubtest"},
-	"workflows": {"runner/config", "runner/result", "runner/changeset", "runner/gitcli", "runner/text", "runner/hosts", "runner/fault", "ledger"},
+	"workflows": {"runner/task", "runner/config", "runner/result", "runner/changeset", "runner/gitcli", "runner/text", "runner/hosts", "runner/fault", "ledger"},
 	"runner":    {"ledger", "internal/modeltest"},
 	"ledger":    {},
 	"internal":  {},
@@ -23,7 +23,7 @@ var mayImport = map[string][]string{
 }
 
 // plainData are the runner's packages that the jobs with a write token use. They must not pull in the agent.
-var plainData = []string{"runner/config", "runner/result", "runner/changeset", "runner/gitcli", "runner/text", "runner/hosts", "runner/fault", "runner/internal/secrets", "runner/internal/pathglob"}
+var plainData = []string{"runner/task", "runner/config", "runner/result", "runner/changeset", "runner/gitcli", "runner/text", "runner/hosts", "runner/fault", "runner/internal/secrets", "runner/internal/pathglob"}
 
 func TestImportsGoOneWay(t *testing.T) {
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()

@@ -276,7 +276,7 @@ func (w *world) resume(code int, args ...string) *execution {
 }
 
 // need demands exactly one need, of this kind.
-func (e *execution) need(kind string) result.Need {
+func (e *execution) need(kind result.NeedKind) result.Need {
 	e.t.Helper()
 	if len(e.NeedsYou) != 1 || e.NeedsYou[0].Kind != kind || e.Ended != result.Paused {
 		e.t.Fatalf("want a pause with one need of kind %s\n%s%s", kind, &e.stderr, &e.stdout)

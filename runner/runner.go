@@ -14,6 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 // Job is a leg of work on a machine that is thrown away afterwards.
@@ -22,6 +23,8 @@ type Job struct {
 	Leg  int
 	// Text, where it differs from the one in From, is a new message in that conversation, and drops the replies so far.
 	Text string
+	// Brief takes the place of Text where not all the words are those of the person who asks.
+	Brief task.Brief
 	// Ask makes Text a question, which is answered with citations. Nothing is run or changed.
 	Ask bool
 	// Config's image and setup are chosen from the repository's manifests if they are not set.
@@ -72,8 +75,11 @@ type Work struct {
 
 // Run does the leg. An error means that it could not begin: any later trouble is in the result.
 func Run(ctx context.Context, job Job) (*Work, error) {
+	if job.Brief.Text == "" {
+		job.Brief = task.Says(task.Request, "", job.Text)
+	}
 	options := launch.Options{
-		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Text: job.Text, Config: job.Config, Ask: job.Ask}, Checkout: job.Checkout, Home: job.StateDir,
+		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Brief: job.Brief, Config: job.Config, Ask: job.Ask}, Checkout: job.Checkout, Home: job.StateDir,
 		Env: model.Env{Get: job.Getenv, Names: model.Names(job.Environ)}, Ceiling: job.Ceiling, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
 		From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
 		Threads: job.Threads, Conflicted: job.Conflicted, OnlyCheck: job.OnlyCheck, Controls: job.Controls,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/task"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
@@ -21,7 +22,7 @@ func TestAdmitFixesTheOrder(t *testing.T) {
 	order := w.admitWith(Request{Task: "\uFEFF Fix it\r\nwell \r\n", BaseBranch: "topic", Settings: config.Config{Accept: accept}})
 
 	want := &Order{
-		Task: order.Task, Leg: 1, Text: "Fix it\nwell", BaseBranch: "topic", Base: base,
+		Task: order.Task, Leg: 1, Brief: task.Says(task.Request, "writer", "Fix it\nwell"), BaseBranch: "topic", Base: base,
 		Config:  config.Config{Image: "golang:1.26", Accept: accept, Protect: []string{"golden"}}.WithDefaults(),
 		Ceiling: &ledger.Spend{USD: 5, Tokens: 10_000_000},
 	}

@@ -76,7 +76,8 @@ func (r *Result) validate() error {
 		}
 	}
 	for _, need := range r.NeedsYou {
-		err = cmp.Or(err, oneOf("kind", need.Kind, "approval", "unknown", "question"))
+		err = cmp.Or(err, oneOf("kind", need.Kind, NeedsApproval, NeedsOutcome, NeedsAnswer),
+			oneOf("subject of an approval", need.About, "", AboutCall, AboutPlan, AboutControl))
 	}
 	for _, host := range r.RefusedHosts {
 		err = cmp.Or(err, notNegative("refused_hosts", host.Count))

@@ -45,7 +45,7 @@ func resultOf(s func() string) *Result {
 		Baseline: &Check{Command: s()}, Check: &Check{Command: s(), ExitCode: 1, Output: s() + "x" + s()},
 		Changed: []File{{Path: s(), Status: s(), Flags: []string{s()}}}, LeftOut: []LeftOut{{s(), s()}},
 		Refused: []Refusal{{s(), s(), s()}, {"", s(), s()}}, RefusedHosts: []RefusedHost{{s(), 1, s()}},
-		NeedsYou: []Need{{s(), "approval", s() + "\n" + s(), s(), s()}, {s(), "unknown", text.Squeeze(text.Clip(clean(s()), 30)), s(), s()}, {s(), s(), s(), s(), s()}},
+		NeedsYou: []Need{{s(), "approval", s() + "\n" + s(), s(), s(), ""}, {s(), "unknown", text.Squeeze(text.Clip(clean(s()), 30)), s(), s(), ""}, {s(), NeedKind(s()), s(), s(), s(), About(s())}},
 		Effects:  []Effect{{ID: s(), Action: s(), Unknown: true}}, Baton: &Baton{Goal: "x" + s(), DeadEnds: s() + "x"},
 		Notes: []string{s(), s(), s()}, Claims: []Claim{{s(), []string{s()}}}, OpenQuestions: []string{s()},
 		Preset: "x" + s(), Intake: &Intake{Difficulty: s()}, Commit: "x" + s(),

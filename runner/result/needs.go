@@ -30,7 +30,7 @@ func needsSection(r *Result) section {
 	if len(r.NeedsYou) == 0 {
 		return s
 	}
-	if !slices.ContainsFunc(r.NeedsYou, func(need Need) bool { return need.Kind != "question" }) {
+	if !slices.ContainsFunc(r.NeedsYou, func(need Need) bool { return need.Kind != NeedsAnswer }) {
 		return questionsSection(r)
 	}
 	if r.trigger() != "" {
@@ -75,7 +75,7 @@ func questionsSection(r *Result) section {
 
 // fitsInLine reports whether a code span shows the action as it is, however short the report must be.
 func (n Need) fitsInLine() bool {
-	return (n.Kind != "approval" && n.Kind != "unknown") || (len(n.Action) <= leastRoom && n.Action == text.Squeeze(clean(n.Action)))
+	return (n.Kind != NeedsApproval && n.Kind != NeedsOutcome) || (len(n.Action) <= leastRoom && n.Action == text.Squeeze(clean(n.Action)))
 }
 
 func (r *Result) needLine(need Need) line {
@@ -91,10 +91,10 @@ func (r *Result) needLine(need Need) line {
 		about = append(about, own(" ("), prose(need.Why), own(")"))
 	}
 	switch need.Kind {
-	case "approval":
+	case NeedsApproval:
 		return slices.Concat(line{strong("Approval:")}, about,
 			line{own(". Allow it with "), r.command("approve", need.ID, ""), own(", or refuse with "), r.command("deny", need.ID, "")})
-	case "unknown":
+	case NeedsOutcome:
 		return slices.Concat(line{strong("Did this take effect?")}, about, line{
 			own(". If it did: "), r.command("resolve", need.ID, "--landed"), own(". To run it again: "), r.command("resolve", need.ID, "--retry"),
 		})

@@ -40,6 +40,9 @@ type Result struct {
 	Reason string `json:"reason,omitempty" class:"claimed"`
 	// PolicyStop means that a provider's policy has stopped the task, so that it cannot be resumed.
 	PolicyStop bool `json:"policy_stop,omitempty" class:"claimed"`
+	// Exhausted means that the agent has had its chance: its own limits or faults ended the leg, and not the machine,
+	// a provider or the day's budget.
+	Exhausted bool `json:"exhausted,omitempty" class:"claimed"`
 	// ResumeAt is when to try again, if a provider's limit ended the leg and time alone will lift it.
 	ResumeAt time.Time `json:"resume_at,omitzero" class:"claimed"`
 
@@ -182,16 +185,36 @@ type RefusedHost struct {
 	Allow string `json:"allow" class:"claimed"`
 }
 
+// NeedKind says what a person is asked for.
+type NeedKind string
+
+// NeedsOutcome asks whether a call took effect, and NeedsAnswer is a question to be answered in words.
+const (
+	NeedsApproval NeedKind = "approval"
+	NeedsOutcome  NeedKind = "unknown"
+	NeedsAnswer   NeedKind = "question"
+)
+
+// About says what an approval is for.
+type About string
+
+// The things that can wait for approval.
+const (
+	AboutCall    About = "call"
+	AboutPlan    About = "plan"
+	AboutControl About = "control"
+)
+
 // Need is something that only a person can settle.
 type Need struct {
-	ID string `json:"id" class:"claimed,exact"`
-	// Kind is "approval", "unknown" or "question".
-	Kind string `json:"kind" class:"claimed"`
+	ID   string   `json:"id" class:"claimed,exact"`
+	Kind NeedKind `json:"kind" class:"claimed"`
 	// Action is the tool call in question, and Why the reason for asking.
 	Action string `json:"action,omitempty" class:"claimed"`
 	Why    string `json:"why,omitempty" class:"claimed"`
 	// Digest ties an answer to the call's exact arguments.
 	Digest string `json:"digest,omitempty" class:"claimed"`
+	About  About  `json:"about,omitempty" class:"claimed"`
 }
 
 // MaxReplies is the most replies that a result has.

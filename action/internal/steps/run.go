@@ -91,7 +91,7 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 		s.Notice(order.Shortened)
 	}
 	work, err := runner.Run(ctx, runner.Job{
-		Task: task, Leg: order.Leg, Text: order.Text, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted, OnlyCheck: earlier != nil,
+		Task: task, Leg: order.Leg, Brief: order.Brief, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted, OnlyCheck: earlier != nil,
 		Config: settings, Checkout: checkout, StateDir: filepath.Join(scratch, "state"),
 		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
 		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),

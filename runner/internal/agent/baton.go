@@ -42,7 +42,7 @@ func (a *Agent) wantBaton() (string, error) {
 }
 
 func (a *Agent) makeBaton(words string) {
-	baton := result.Baton{Goal: result.SafeProse(result.Headline(a.Journal.Spec.Text, 500)), Done: result.SafeProse(words)}
+	baton := result.Baton{Goal: cmp.Or(a.Journal.Spec.Goal, result.SafeProse(result.Headline(a.Journal.Spec.Text, 500))), Done: result.SafeProse(words)}
 	if earlier := a.Journal.Baton; earlier != nil {
 		baton.Goal, baton.DeadEnds = cmp.Or(earlier.Goal, baton.Goal), earlier.DeadEnds
 	}
@@ -54,7 +54,7 @@ func (a *Agent) makeBaton(words string) {
 func (a *Agent) takeLeave(ctx context.Context) {
 	j := a.Journal
 	needs := j.Needs()
-	approval := len(needs) > 0 && needs[0].Kind == "approval" && j.Open() != nil
+	approval := len(needs) > 0 && needs[0].Kind == result.NeedsApproval && j.Open() != nil
 	if a.steps == 0 || a.Runtime != nil || !approval && (!a.Relayed || len(needs) > 0) || j.Commit() != nil {
 		return
 	}

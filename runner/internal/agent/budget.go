@@ -95,10 +95,10 @@ func (b *Budget) Settle() error {
 
 func overTask(spent, limit, next ledger.Spend) *Stop {
 	if limit.Minus(spent).USD < next.USD {
-		return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The task has spent $%.4g, and another request could take it past its budget: "+
+		return &Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The task has spent $%.4g, and another request could take it past its budget: "+
 			"budget.task_usd is %g. Raise that to go on.", spent.USD, limit.USD)}
 	}
-	return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The task has used %d tokens that have no price, and another request could take it past "+
+	return &Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The task has used %d tokens that have no price, and another request could take it past "+
 		"its cap: budget.task_tokens is %d. Raise that to go on.", spent.Tokens, limit.Tokens)}
 }
 

@@ -23,6 +23,8 @@ const maxUnusable = 3
 type Stop struct {
 	Ending result.Ending
 	Reason string
+	// Exhausted means that the agent has had its chance, and was not cut short from outside.
+	Exhausted bool
 	// ResumeAt is when a provider's limit is over, if time alone will lift it.
 	ResumeAt time.Time
 }
@@ -132,7 +134,7 @@ func (a *Agent) answerCalls(ctx context.Context, lend gate.Lend) error {
 	}
 	switch repeats := a.circles.observe(a.Journal.Effects); {
 	case repeats >= stopRepeats:
-		return &Stop{Ending: result.Other, Reason: fmt.Sprintf("The agent was going in circles: it made the same calls %d times, with the same results. "+
+		return &Stop{Ending: result.Other, Exhausted: true, Reason: fmt.Sprintf("The agent was going in circles: it made the same calls %d times, with the same results. "+
 			"Give it more detail, or a stronger model.", repeats)}
 	case repeats == warnRepeats:
 		a.Journal.Tell(circlesWarning)
@@ -142,7 +144,7 @@ func (a *Agent) answerCalls(ctx context.Context, lend gate.Lend) error {
 
 func (a *Agent) withinLimits() error {
 	if a.steps >= a.Limits.Steps {
-		return &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Limits.Steps)}
+		return &Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Limits.Steps)}
 	}
 	return a.MayGoOn()
 }
@@ -161,7 +163,7 @@ func (a *Agent) inTime() error {
 	if time.Now().Before(a.Deadline) {
 		return nil
 	}
-	stop := &Stop{Ending: result.Limit, Reason: fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Limits.Minutes)}
+	stop := &Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Limits.Minutes)}
 	if a.Relayed {
 		stop.Ending = result.Paused
 	}
@@ -213,7 +215,7 @@ func (a *Agent) sendBack(reply model.Reply) error {
 	}
 	a.unusable++
 	if a.unusable > maxUnusable {
-		return &Stop{Ending: result.Other, Reason: fmt.Sprintf("The model's last %d replies were empty or cut off. Try another model.", a.unusable)}
+		return &Stop{Ending: result.Other, Exhausted: true, Reason: fmt.Sprintf("The model's last %d replies were empty or cut off. Try another model.", a.unusable)}
 	}
 	return nil
 }

@@ -36,11 +36,10 @@ const relay = `The work may move to another machine at any step. Only the reposi
 
 const review = `The request lists review threads. Answer each one that you deal with, or decide against, with the reply tool.`
 
-// followUp opens a person's later request, and marks it as one that compaction keeps whole.
-const followUp = "A new request has come for this task. Where it differs from what you were asked before, it counts:\n\n"
-
 // FollowUp words a person's later request.
-func FollowUp(text string) string { return followUp + text }
+func FollowUp(text string) string {
+	return "A new request has come for this task. Where it differs from what you were asked before, it counts:\n\n" + text
+}
 
 // Setting is where the agent works.
 type Setting struct {

@@ -77,7 +77,7 @@ func digest(dropped []model.Message) string {
 		case message.Role == model.Assistant && message.Text != "" && len(lines) < digestLines:
 			lines = append(lines, "- you said: "+text.OneLine(message.Text, 200))
 		case message.Role != model.User || request != "":
-		case strings.HasPrefix(message.Text, followUp):
+		case message.FollowUp:
 			request = "\n\n" + message.Text
 		case len(told) < 3:
 			told = append(told, shorten(message.Text, 4*maskedBytes))

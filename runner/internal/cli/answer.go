@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 type approveCommand struct {
@@ -82,14 +83,15 @@ func answerable(state *journal.State, effectID string, given result.Answer) (res
 	if len(needs) == 0 {
 		return result.Need{}, fmt.Errorf("nothing in task %s waits for an answer: see `surehand show %[1]s`, or carry on with `surehand resume %[1]s`", state.Task)
 	}
-	switch need := needs[0]; {
-	case effectID != "" && effectID != need.ID:
-		return need, fmt.Errorf("%.40s does not wait for an answer, but %s does: see `surehand show %[2]s`", effectID, need.ID)
-	case need.Kind == "question":
-		return need, fmt.Errorf("%s is a question: use `surehand resume %s --answer TEXT`", need.ID, state.Task)
-	case journal.NeedKind(given) == need.Kind:
+	need := needs[0] // the rest wait their turn
+	switch _, err := task.Pick(needs[:1], effectID, given); {
+	case err == nil:
 		return need, nil
-	case need.Kind == "approval":
+	case errors.Is(err, task.ErrNotAsked):
+		return need, fmt.Errorf("%.40s does not wait for an answer, but %s does: see `surehand show %[2]s`", effectID, need.ID)
+	case need.Kind == result.NeedsAnswer:
+		return need, fmt.Errorf("%s is a question: use `surehand resume %s --answer TEXT`", need.ID, state.Task)
+	case need.Kind == result.NeedsApproval:
 		return need, fmt.Errorf("%s has not run, and waits for approval: use `surehand approve %[1]s` or `surehand deny %[1]s`", need.ID)
 	default:
 		return need, fmt.Errorf("%s may have run already, so approval is not the question: find out, then use `surehand resolve %[1]s --landed` or `--retry`", need.ID)

@@ -76,7 +76,7 @@ func (s *shelf) effectLines() (lines []string, err error) {
 			waiting = append(waiting, need.ID)
 		}
 		if i < dashRows {
-			lines = append(lines, fmt.Sprintf("%s %s, %s: %s", t.ID, t.standing(), counted(a.Total, "call"), text.OneLine(t.Spec.Text, 50)))
+			lines = append(lines, fmt.Sprintf("%s %s, %s: %s", t.ID, t.standingText(), counted(a.Total, "call"), text.OneLine(t.Spec.Text, 50)))
 		}
 	}
 	lines = append(lines, fmt.Sprintf("In the last %s: %d read, %d local, %d remote, %d not run", counted(len(recent), "task"),

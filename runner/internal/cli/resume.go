@@ -14,6 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 type resumeCommand struct {
@@ -25,7 +26,7 @@ type resumeCommand struct {
 }
 
 func (c *resumeCommand) Run(ctx context.Context, stdout io.Writer) error {
-	var chosen task
+	var chosen shelved
 	err := withShelf(func(s *shelf) (err error) {
 		chosen, err = c.choose(s)
 		return err
@@ -54,7 +55,7 @@ func (c *resumeCommand) Run(ctx context.Context, stdout io.Writer) error {
 }
 
 // options describe the task's next leg.
-func (c *resumeCommand) options(t task) (o launch.Options, err error) {
+func (c *resumeCommand) options(t shelved) (o launch.Options, err error) {
 	o = launch.Options{Task: t.ID, Checkout: t.Scope, Spec: t.Spec, Takeover: c.Takeover}
 	if o.Home, err = home(); err != nil {
 		return o, err
@@ -63,7 +64,7 @@ func (c *resumeCommand) options(t task) (o launch.Options, err error) {
 		return o, err
 	}
 	if answer := files.Text([]byte(c.Answer)); answer != "" {
-		o.Spec.Text += answered(t.Needs(), answer)
+		o.Spec.Brief = o.Spec.Answered(task.Questions(t.Needs()), "The person who made the request says: ", "", answer)
 		if err := checkTaskText(o.Spec.Text); err != nil {
 			return o, err
 		}
@@ -73,35 +74,26 @@ func (c *resumeCommand) options(t task) (o launch.Options, err error) {
 	return o, err
 }
 
-func answered(needs []result.Need, answer string) (text string) {
-	for _, need := range needs {
-		if need.Kind == "question" {
-			text += "\n\nYou asked: " + need.Action
-		}
-	}
-	return text + "\n\nThe person who made the request says: " + answer
-}
-
-func (c *resumeCommand) choose(s *shelf) (task, error) {
+func (c *resumeCommand) choose(s *shelf) (shelved, error) {
 	if c.ID != "" {
 		found, _, err := s.find(c.ID)
 		return found, err
 	}
 	tasks, err := s.here(c.Workspace)
 	if err != nil {
-		return task{}, err
+		return shelved{}, err
 	}
 	for _, summary := range tasks {
 		if t, err := s.read(summary); err != nil || t.Spec.Harness == "" {
 			return t, err
 		}
 	}
-	return task{}, fault.Usage(errors.New("this checkout has no task to resume: start one with `surehand run`, or name one by its id"))
+	return shelved{}, fault.Usage(errors.New("this checkout has no task to resume: start one with `surehand run`, or name one by its id"))
 }
 
 // overStored keeps the settings that the task began with, since the agent may have changed the repository's config.
 // Flags win over them, and so does a model variable that has been changed since.
-func (c *resumeCommand) overStored(t task) (config.Config, error) {
+func (c *resumeCommand) overStored(t shelved) (config.Config, error) {
 	settings := t.Spec.Config
 	if c.Config != "" {
 		named, err := readConfig(c.Config, config.Parse)
@@ -119,14 +111,14 @@ func (c *resumeCommand) overStored(t task) (config.Config, error) {
 	return settings, settings.CheckResumed(t.Spec.Config)
 }
 
-func (t task) diedEmpty() bool { return t.Spec.Text == "" && t.PID == 0 }
+func (t shelved) diedEmpty() bool { return t.Spec.Text == "" && t.PID == 0 }
 
 // hasDone reports whether another leg, given spec, would find nothing to do.
-func (t task) hasDone(spec journal.Spec) bool {
+func (t shelved) hasDone(spec journal.Spec) bool {
 	return t.ended() == result.Clean && t.Result.OK() && spec.Config.Accept == t.Spec.Config.Accept && spec.Text == t.Spec.Text
 }
 
-func (t task) checkCheckout() error {
+func (t shelved) checkCheckout() error {
 	if root, err := findCheckout(t.Scope); err != nil || root != t.Scope {
 		return fmt.Errorf("the checkout of task %s is no longer at %s: put it back there", t.ID, t.Scope)
 	}

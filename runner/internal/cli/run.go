@@ -17,6 +17,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 // maxTaskRunes is what the Actions tab takes, so that a task that works here works there.
@@ -73,7 +74,7 @@ func addKeys(o *launch.Options) error {
 func (c *runCommand) options() (o launch.Options, err error) {
 	var id [5]byte
 	rand.Read(id[:])
-	o = launch.Options{Task: fmt.Sprintf("%x", id), Spec: journal.Spec{Text: files.Text([]byte(c.Task)), Variables: config.FromEnv(os.Getenv).Models}}
+	o = launch.Options{Task: fmt.Sprintf("%x", id), Spec: journal.Spec{Brief: task.Says(task.Request, "", files.Text([]byte(c.Task))), Variables: config.FromEnv(os.Getenv).Models}}
 	if err := checkTaskText(o.Spec.Text); err != nil {
 		return o, err
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/local/service"
-	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 // servedTasks gives a program's request the meaning that the same flags have for `run` and `resume`.
@@ -29,13 +29,13 @@ func (s servedTasks) Find(id string) (service.Status, error) {
 		return service.Status{}, err
 	}
 	status := service.Status{Schema: service.StatusVersion, Task: t.ID, Workspace: t.Scope, State: service.Stopped}
-	switch {
+	switch standing := t.standing(); {
 	case t.PID != 0:
 		status.State = service.Running
 		return status, nil
-	case len(t.needs()) > 0:
+	case standing == task.Waiting:
 		status.State = service.Waiting
-	case t.ended() == result.Clean:
+	case standing.Final():
 		status.State = service.Done
 	}
 	status.Result = t.report().JSON()
@@ -43,7 +43,7 @@ func (s servedTasks) Find(id string) (service.Status, error) {
 }
 
 // read leaves out other agents' sessions, which Surehand does not drive.
-func (s servedTasks) read(id string) (found task, err error) {
+func (s servedTasks) read(id string) (found shelved, err error) {
 	err = withShelf(func(shelf *shelf) (err error) {
 		i := slices.IndexFunc(shelf.tasks, func(t ledger.Summary) bool { return t.ID == id && s.roots.Contain(t.Scope) })
 		if i < 0 {

@@ -54,9 +54,9 @@ func (c *showCommand) Run(ctx context.Context, stdout io.Writer) error {
 	})
 }
 
-func showTask(stdout io.Writer, t task) error {
+func showTask(stdout io.Writer, t shelved) error {
 	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Task %s, %s, in %s\n%s", t.ID, t.standing(), text.OneLine(t.Scope, 500), verbatim(t.Spec.Text))
+	fmt.Fprintf(table, "Task %s, %s, in %s\n%s", t.ID, t.standingText(), text.OneLine(t.Scope, 500), verbatim(t.Spec.Text))
 	if len(t.Legs) > 0 {
 		fmt.Fprintln(table, "\nLegs")
 	}
@@ -80,7 +80,7 @@ func showTask(stdout io.Writer, t task) error {
 }
 
 // fate claims no result for a call that another program ran.
-func (t task) fate(effect journal.Effect) string {
+func (t shelved) fate(effect journal.Effect) string {
 	switch {
 	case t.Spec.Harness != "" && effect.Started:
 		return "passed on"

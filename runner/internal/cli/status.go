@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -40,7 +41,7 @@ func (c *statusCommand) Run(stdout io.Writer) error {
 			if err = errors.Join(err, readErr); readErr != nil {
 				continue
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.ID, t.standing(), t.Acquired.Format(timeLayout), text.OneLine(t.Spec.Text, 60))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.ID, t.standingText(), t.Acquired.Format(timeLayout), text.OneLine(t.Spec.Text, 60))
 			if len(t.needs()) > 0 {
 				next.WriteString(questions(t))
 			} else if i == 0 && t.PID == 0 && len(t.Legs) > 0 && !t.report().OK() && t.PolicyStop == "" {
@@ -79,18 +80,18 @@ func printPending(stdout io.Writer, text string) error {
 }
 
 // questions says what to answer, and how.
-func questions(t task) string {
+func questions(t shelved) string {
 	if t.PID != 0 {
 		return fmt.Sprintf("\nProcess %d is asking about %s at its terminal.\n", t.PID, t.needs()[0].ID)
 	}
 	var out strings.Builder
 	for _, need := range t.needs() {
-		if need.Kind == "question" {
+		if need.Kind == result.NeedsAnswer {
 			fmt.Fprintf(&out, "\n%s asks:\n%sAnswer with `surehand resume %[1]s --answer TEXT`.\n", t.ID, verbatim(need.Action))
 			continue
 		}
 		question := "\n%[1]s needs your approval (%[2]s):\n%[3]sAllow it with `surehand approve %[1]s`, or refuse with `surehand deny %[1]s`.\n"
-		if need.Kind == "unknown" {
+		if need.Kind == result.NeedsOutcome {
 			question = "\nDid %[1]s take effect (%[2]s)?\n%[3]sIf it did: `surehand resolve %[1]s --landed`. To run it again: `surehand resolve %[1]s --retry`.\n"
 		}
 		fmt.Fprintf(&out, question, need.ID, text.OneLine(need.Why, 500), verbatim(need.Action))

@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 // shelf is the ledger, opened for looking at.
@@ -22,8 +23,8 @@ type shelf struct {
 	tasks []ledger.Summary
 }
 
-// task is one of them, read in full.
-type task struct {
+// shelved is one of them, read in full.
+type shelved struct {
 	ledger.Summary
 	*journal.State
 }
@@ -45,13 +46,13 @@ func withShelf(use func(*shelf) error) (err error) {
 	return use(s)
 }
 
-func (s *shelf) read(summary ledger.Summary) (task, error) {
+func (s *shelf) read(summary ledger.Summary) (shelved, error) {
 	entries, err := s.book.Entries(summary.ID)
 	if err != nil {
-		return task{}, err
+		return shelved{}, err
 	}
 	state, err := journal.Read(summary.ID, entries)
-	return task{summary, state}, err
+	return shelved{summary, state}, err
 }
 
 // here lists the tasks of the checkout that dir is in.
@@ -64,7 +65,7 @@ func (s *shelf) here(dir string) ([]ledger.Summary, error) {
 }
 
 // find takes the start of a task's id, which an effect's number may follow. It returns that effect's whole id, or "".
-func (s *shelf) find(id string) (found task, effect string, err error) {
+func (s *shelf) find(id string) (found shelved, effect string, err error) {
 	prefix, number, isEffect := strings.Cut(strings.ToLower(strings.TrimSpace(id)), "-")
 	matches := slices.DeleteFunc(slices.Clone(s.tasks), func(t ledger.Summary) bool { return prefix == "" || !strings.HasPrefix(t.ID, prefix) })
 	switch {
@@ -81,7 +82,7 @@ func (s *shelf) find(id string) (found task, effect string, err error) {
 }
 
 // ended is empty if the latest leg never ended.
-func (t task) ended() result.Ending {
+func (t shelved) ended() result.Ending {
 	if len(t.Legs) == 0 {
 		return ""
 	}
@@ -89,37 +90,48 @@ func (t task) ended() result.Ending {
 }
 
 // needs leaves out the call that a live driver is running.
-func (t task) needs() []result.Need {
+func (t shelved) needs() []result.Need {
 	if open := t.Open(); t.PID != 0 && open != nil && open.State == ledger.Started {
 		return nil
 	}
 	return t.Needs()
 }
 
-func (t task) standing() string {
+func (t shelved) standing() task.Standing {
 	switch ended := t.ended(); {
+	case len(t.needs()) > 0:
+		return task.Waiting
+	case t.PID != 0:
+		return task.Running
+	case ended == result.Clean && t.Spec.Ask:
+		return task.Answered
+	case ended == result.Clean:
+		return task.Done
+	case ended == result.Paused:
+		return task.Paused
+	case ended == result.Limit:
+		return task.AtLimit
+	case ended == result.Other:
+		return task.Stopped
+	}
+	return task.Died
+}
+
+func (t shelved) standingText() string {
+	switch standing := t.standing(); {
 	case t.Spec.Harness != "":
 		return "a session of " + t.Spec.Harness
-	case len(t.needs()) > 0:
-		return "waiting on you"
-	case t.PID != 0:
-		return fmt.Sprintf("running (process %d)", t.PID)
-	case ended == result.Clean && t.Spec.Ask:
-		return "answered"
-	case ended == result.Clean:
-		return "done, " + strings.ToUpper(strings.ReplaceAll(string(t.Result.Outcome), "_", " "))
-	case ended == result.Paused:
-		return "paused"
-	case ended == result.Limit:
-		return "paused at a limit"
-	case ended == result.Other:
-		return "stopped"
+	case standing == task.Running:
+		return fmt.Sprintf("%s (process %d)", standing, t.PID)
+	case standing == task.Done:
+		return fmt.Sprintf("%s, %s", standing, strings.ToUpper(strings.ReplaceAll(string(t.Result.Outcome), "_", " ")))
+	default:
+		return string(standing)
 	}
-	return "died"
 }
 
 // report is the latest leg's, or for one that never ended, what its ledger tells.
-func (t task) report() *result.Result {
+func (t shelved) report() *result.Result {
 	report := result.Result{Outcome: result.NotChecked, Ended: result.Crash, Reason: "Its process died."}
 	if t.ended() != "" {
 		report = *t.Result

@@ -8,6 +8,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 // reasonToAsk is empty if the action needs no approval.
@@ -43,8 +44,8 @@ func (g *Gate) await(ctx context.Context, effect *journal.Effect) error {
 	failpoint.Reach("asked", effect.Number)
 	needs := g.journal.Needs()
 	need := needs[len(needs)-1]
-	decision, decided := journal.Unused(g.policy.Decisions, need, effect.Resolved)
-	if !decided && g.parts.Person != nil && need.Kind == "approval" {
+	decision, decided := task.Unused(g.policy.Decisions, need, effect.Resolved)
+	if !decided && g.parts.Person != nil && need.Kind == result.NeedsApproval {
 		g.parts.Progress.Idle()
 		decision.Answer = g.parts.Person(ctx, need)
 	}

@@ -118,7 +118,7 @@ func (g *Gate) perform(ctx context.Context, effect *journal.Effect, a action) (j
 		return journal.Step{Answer: notRun("Surehand cannot apply a patch by itself. Make the same change again"), SentBack: true}, nil
 	}
 	reply, err := g.parts.Executor.File(ctx, a.Invocation.FileCall)
-	return journal.Step{Answer: new(journal.Answer(reply))}, err
+	return journal.Step{Answer: &journal.Answer{Text: reply.Text, Failed: reply.Failed}}, err
 }
 
 func (g *Gate) bash(ctx context.Context, effect *journal.Effect, a action) (journal.Step, error) {
@@ -136,5 +136,8 @@ func (g *Gate) bash(ctx context.Context, effect *journal.Effect, a action) (jour
 		return journal.Step{}, ErrCutShort // we interrupted it, so it is ours to settle, and not the model's
 	}
 	answer := journal.Answer{Text: tools.Outcome(ran, timeout) + refusal, Failed: ran.ExitCode != 0 || ran.TimedOut || refusal != ""}
+	if !ran.TimedOut {
+		answer.ExitCode = ran.ExitCode
+	}
 	return journal.Step{Answer: &answer, Remote: reached}, err
 }

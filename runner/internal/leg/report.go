@@ -30,6 +30,7 @@ func (l *Leg) end(ctx context.Context, err error) {
 	}
 	if reason := l.Redact.Replace(stop.Reason); l.Result.Ended == result.Clean {
 		l.Result.Ended, l.Result.Reason, l.Result.ResumeAt = stop.Ending, reason, stop.ResumeAt
+		l.Result.Exhausted = stop.Exhausted
 	} else if reason != l.Result.Reason {
 		l.Result.Notes = append(l.Result.Notes, reason)
 	}

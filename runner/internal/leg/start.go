@@ -61,7 +61,6 @@ func Redactor(secrets []string) *strings.Replacer {
 // Assign records what the leg is to do. A new text goes into the conversation in the same entry, so neither lasts alone.
 func (l *Leg) Assign(spec journal.Spec) {
 	j := l.Journal
-	spec.Text = string([]rune(spec.Text)) // as the ledger gives it back, or a stray byte would make it new in each leg
 	if reflect.DeepEqual(j.Spec, spec) {
 		return
 	}

@@ -29,6 +29,8 @@ type Message struct {
 
 	// Failed marks a tool message that reports an error.
 	Failed bool `json:"failed,omitempty"`
+	// FollowUp marks a person's later request. The ledger shows that by storing it with the task's new text.
+	FollowUp bool `json:"-"`
 }
 
 // Size is that of all that the model wrote, in bytes.
@@ -136,6 +138,8 @@ type Usage struct {
 	Replayed bool `json:"replayed,omitempty"`
 	// Failed means that no reply came of it.
 	Failed bool `json:"failed,omitempty"`
+	// FollowUp marks a person's later request. The ledger shows that by storing it with the task's new text.
+	FollowUp bool `json:"-"`
 }
 
 // Model answers requests.

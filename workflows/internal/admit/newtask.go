@@ -27,11 +27,11 @@ func (a *admission) newTask(ctx context.Context, id string) (*record.Record, err
 	if err != nil {
 		return nil, err
 	}
-	task := &record.Record{Schema: record.Schema, ID: id, Text: a.ask.Words, Requester: a.ask.Actor,
+	task := &record.Record{Schema: record.Schema, ID: id, Brief: a.ask.Said(), Requester: a.ask.Actor,
 		Asked: a.ask.Verb == command.Ask, Inputs: inputs, Config: settings, ConfigCommit: commit}
 	leg := record.Leg{RunID: a.repo.Run.ID, Attempt: a.repo.Run.Attempt, Actor: a.ask.Actor}
 	if e := a.event; e != nil {
-		task.Title, task.Text = result.Redact(e.Title), a.subjectText()
+		task.Title, task.Brief = result.Redact(e.Title), a.subject()
 		task.Status, task.Inbox.Heard = &record.Status{Number: e.Number}, []record.Heard{{Key: a.ask.Key, RunID: a.repo.Run.ID}}
 	}
 	switch {

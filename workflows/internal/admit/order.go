@@ -9,6 +9,7 @@ import (
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 	"github.com/surehand-dev/surehand/workflows/internal/repo/jobtime"
@@ -20,8 +21,8 @@ type Order struct {
 	Task string
 	// Leg counts from 1.
 	Leg int
-	// Text is what the person asked for.
-	Text string
+	// Brief is what was asked for, and by whom.
+	task.Brief
 	// Ask means that Text is a question, to be answered without running or changing anything.
 	Ask bool
 	// Threads name the review threads in Text. Conflicted means that Base is a merge with its conflicts unresolved.
@@ -93,15 +94,11 @@ func (r handoff) rerun(ctx context.Context, task *record.Record) error {
 func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 	leg := task.Leg()
 	order := &Order{
-		Task: task.ID, Leg: leg.Number, Text: task.Text + task.Clarified(""), Ask: task.Asked,
+		Task: task.ID, Leg: leg.Number, Brief: task.Briefing(), Ask: task.Asked,
 		BaseBranch: task.BaseBranch, Base: leg.Base,
 		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark, Ceiling: &ceiling,
 	}
 	if request := task.Legs.Request(); request.Text != "" {
-		order.Text += "\n\n" + request.Text + task.Clarified(request.Key)
-		if !task.Adopted {
-			order.Text = "The task began with these words:\n" + order.Text
-		}
 		order.Conflicted = request.Merge != nil && leg.Base == request.Merge.Draft
 		for _, thread := range request.Threads {
 			order.Threads = append(order.Threads, fmt.Sprint(thread.ID))

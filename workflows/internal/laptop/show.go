@@ -63,9 +63,9 @@ func legEnding(leg *record.Leg) string {
 
 func printHandover(stdout io.Writer, task *record.Record) {
 	leg := task.Leg()
-	fmt.Fprintf(stdout, "Task %s, leg %d, on the branch %s, %s.\n%s", task.ID, leg.Number, task.Branch, legEnding(leg), indented(task.Text+task.Clarified("")))
+	fmt.Fprintf(stdout, "Task %s, leg %d, on the branch %s, %s.\n%s", task.ID, leg.Number, task.Branch, legEnding(leg), indented(task.Text+task.Clarified("").Text))
 	if request := task.Legs.Request(); request.Text != "" {
-		fmt.Fprint(stdout, "\nLatest request\n", indented(request.Text+task.Clarified(request.Key)))
+		fmt.Fprint(stdout, "\nLatest request\n", indented(request.Text+task.Clarified(request.Key).Text))
 	}
 	if leg.Remark != "" {
 		fmt.Fprint(stdout, "\nNote\n", indented(leg.Remark))

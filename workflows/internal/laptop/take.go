@@ -71,7 +71,7 @@ func (c *openCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	task := &record.Record{Schema: record.Schema, ID: repo.Run{}.TaskID(rand.Text()), Text: text, BaseBranch: cmp.Or(c.Base, refs.DefaultBranch)}
+	task := &record.Record{Schema: record.Schema, ID: repo.Run{}.TaskID(rand.Text()), Brief: record.Ask{Words: text}.Said(), BaseBranch: cmp.Or(c.Base, refs.DefaultBranch)}
 	head, base := refs.Branch(refs.DefaultBranch), refs.Branch(task.BaseBranch)
 	if head.IsZero() {
 		return errors.New("origin has no default branch; push one first")

@@ -1,36 +1,40 @@
 package record
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 // Decide returns the decision that a person's answer about the effect with this number amounts to. With no number,
 // the answer is for the only Need that it fits. With no answer there is no decision, and an error only if the task
 // cannot go on without one.
 func (r *Record) Decide(effect string, answer result.Answer, by string) (*result.Decision, error) {
-	id := r.ID + "-" + effect
-	named := func(other string) bool { return effect == "" || other == id }
-	if len(r.Needs) > 0 && r.Needs[0].ID == r.doubtID() && (kindFor(answer) != "unknown" || effect != "" && id != r.doubtID()) {
+	id := ""
+	if effect != "" {
+		id = r.ID + "-" + effect
+	}
+	if len(r.Needs) > 0 && r.Needs[0].ID == r.doubtID() && (task.Settles(answer) != result.NeedsOutcome || id != "" && id != r.doubtID()) {
 		doubt := r.Needs[0]
-		return nil, fmt.Errorf("task %s cannot go on by itself, because of %s: %s. To answer, %s", r.ID, doubt.Action, doubt.Why, r.howToSay(Answers(doubt)...))
+		return nil, fmt.Errorf("task %s cannot go on by itself, because of %s: %s. To answer, %s", r.ID, doubt.Action, doubt.Why, r.howToSay(task.Commands(doubt)...))
 	}
 	if answer == "" {
 		return nil, nil
 	}
-	open := slices.DeleteFunc(slices.Clone(r.Needs), func(need result.Need) bool { return !named(need.ID) || need.Kind != kindFor(answer) })
+	need, err := task.Pick(r.Needs, id, answer)
 	switch {
-	case len(open) == 1:
-		return &result.Decision{ID: open[0].ID, Digest: open[0].Digest, Answer: answer, By: by}, nil
-	case len(open) > 1:
+	case err == nil:
+		return new(task.Decide(need, answer, by)), nil
+	case errors.Is(err, task.ErrSeveral):
 		return nil, fmt.Errorf("task %s waits for several answers, so give the whole id; %s", r.ID, r.waitsFor())
 	case effect == "":
 		return nil, fmt.Errorf("task %s has not asked for that answer; %s", r.ID, r.waitsFor())
 	}
-	if !slices.ContainsFunc(r.Needs, func(need result.Need) bool { return need.ID == id }) {
+	if errors.Is(err, task.ErrNotAsked) {
 		for _, earlier := range slices.Backward(r.Memory.Decisions) {
 			if earlier.ID == id {
 				return nil, fmt.Errorf("%s was already answered with %s by %s, and an answer counts once; %s", id, earlier.Answer, earlier.By, r.waitsFor())
@@ -50,24 +54,6 @@ func (r *Record) Settle(decision result.Decision) {
 	}
 }
 
-func kindFor(answer result.Answer) string {
-	switch answer {
-	case result.Approve, result.Deny:
-		return "approval"
-	case result.Landed, result.Retry:
-		return "unknown"
-	}
-	return ""
-}
-
-// Answers lists the commands that answer a need.
-func Answers(need result.Need) []string {
-	if need.Kind == "approval" {
-		return []string{"approve " + need.ID, "deny " + need.ID}
-	}
-	return []string{"resolve " + need.ID + " --landed", "resolve " + need.ID + " --retry"}
-}
-
 func quoted(prefix string, commands []string) string {
 	return `"` + prefix + strings.Join(commands, `" or "`+prefix) + `"`
 }
@@ -76,7 +62,7 @@ func (r *Record) waitsFor() string {
 	var commands []string
 	for _, need := range r.Needs {
 		if !isQuestion(need) {
-			commands = append(commands, quoted("", Answers(need)))
+			commands = append(commands, quoted("", task.Commands(need)))
 		}
 	}
 	if len(r.Questions()) > 0 {

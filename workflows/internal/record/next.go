@@ -47,7 +47,7 @@ func (r *Record) Weigh(loss error) {
 		choice = fmt.Sprintf("If it shows no tool call, --retry goes on from the checkpoint of leg %d. Otherwise --landed goes on from the branch and baton", source.From)
 	}
 	r.Needs = slices.Insert(r.Needs, 0, result.Need{
-		ID: r.doubtID(), Kind: "unknown", Action: fmt.Sprintf("leg %d, in workflow run %d", source.Number, source.RunID),
+		ID: r.doubtID(), Kind: result.NeedsOutcome, Action: fmt.Sprintf("leg %d, in workflow run %d", source.Number, source.RunID),
 		Why:    result.Headline(loss.Error(), 300) + "; see that run's log for what it did. " + choice,
 		Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d/%d", source.RunID, source.Attempt))),
 	})

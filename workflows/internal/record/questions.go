@@ -3,17 +3,15 @@ package record
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 const (
 	maxRounds = 20
 	// maxAnswerBytes keeps all rounds together well within a record and a model's context.
 	maxAnswerBytes = 16 << 10
-	// planAction is how the runner begins the Need for a plan's approval.
-	planAction = "Follow the plan: "
 )
 
 // Round is intake's questions about a request, and a person's answer.
@@ -25,20 +23,13 @@ type Round struct {
 	By        string   `json:"by"`
 }
 
-func isQuestion(need result.Need) bool { return need.Kind == "question" }
-
-// IsPlan reports whether the need is for the approval of a plan, and not of a call.
-func IsPlan(need result.Need) bool {
-	return need.Kind == "approval" && strings.HasPrefix(need.Action, planAction)
-}
+func isQuestion(need result.Need) bool { return need.Kind == result.NeedsAnswer }
 
 // PlanWaits reports whether a plan waits for approval.
-func (r *Record) PlanWaits() bool { return slices.ContainsFunc(r.Needs, IsPlan) }
+func (r *Record) PlanWaits() bool { return slices.ContainsFunc(r.Needs, task.IsPlan) }
 
 // Questions returns those of intake that wait for an answer.
-func (r *Record) Questions() []result.Need {
-	return slices.DeleteFunc(slices.Clone(r.Needs), func(need result.Need) bool { return !isQuestion(need) })
-}
+func (r *Record) Questions() []result.Need { return task.OfKind(r.Needs, result.NeedsAnswer) }
 
 // OnlyQuestionsWait reports whether an answer in plain words is all that the task needs.
 func (r *Record) OnlyQuestionsWait() bool {
@@ -53,10 +44,7 @@ func (r *Record) AnswerCommand() string { return "answer " + r.ID + " YOUR ANSWE
 
 // NewRound pairs an answer with the questions that wait. It stores nothing.
 func (r *Record) NewRound(answer, by string) (Round, error) {
-	round := Round{Request: r.Legs.Request().Key, Answer: answer, By: by}
-	for _, need := range r.Questions() {
-		round.Questions = append(round.Questions, need.Action)
-	}
+	round := Round{Request: r.Legs.Request().Key, Questions: task.Questions(r.Needs), Answer: answer, By: by}
 	switch {
 	case len(round.Questions) == 0:
 		return round, fmt.Errorf("task %s has no question open; %s", r.ID, r.waitsFor())
@@ -66,19 +54,4 @@ func (r *Record) NewRound(answer, by string) (Round, error) {
 		return round, fmt.Errorf("task %s has had %d answers, which is the limit; %s", r.ID, maxRounds, r.HowToResume())
 	}
 	return round, nil
-}
-
-// Clarified returns what follows a request's words in the agent's text: each round of questions about it.
-func (r *Record) Clarified(request string) string {
-	var text strings.Builder
-	for _, round := range r.Rounds {
-		if round.Request != request {
-			continue
-		}
-		for _, question := range round.Questions {
-			text.WriteString("\n\nYou asked: " + question)
-		}
-		text.WriteString("\n\nA maintainer answers: " + round.Answer)
-	}
-	return text.String()
 }

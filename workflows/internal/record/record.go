@@ -10,6 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 	"github.com/surehand-dev/surehand/workflows/internal/github/description"
 )
 
@@ -18,9 +19,10 @@ const Schema = "task/v1"
 
 // Record is everything about a task that outlives a workflow run. Only admit, publish and a laptop write it.
 type Record struct {
-	Schema    string `json:"schema"`
-	ID        string `json:"id"`
-	Text      string `json:"text"`
+	Schema string `json:"schema"`
+	ID     string `json:"id"`
+	// Brief is the task's first words.
+	task.Brief
 	Requester string `json:"requester"`
 	// Title is that of the issue or pull request on which the task was asked for. Its pull request closes Issue.
 	Title string `json:"title,omitempty"`

@@ -44,7 +44,7 @@ func (r *Record) Remember(report *result.Result) (notes []string) {
 	}
 	for _, need := range report.NeedsYou[:min(len(report.NeedsYou), maxNeeds)] {
 		repeated := slices.ContainsFunc(r.Needs, func(other result.Need) bool { return other.ID == need.ID })
-		room, fits := maxLineBytes, need.Kind == "approval" || need.Kind == "unknown"
+		room, fits := maxLineBytes, need.Kind == result.NeedsApproval || need.Kind == result.NeedsOutcome
 		if isQuestion(need) {
 			room, fits = maxQuestionBytes, !r.Asked && len(r.Questions()) < maxQuestions
 		}

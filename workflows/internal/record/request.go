@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/git/merge"
 )
@@ -52,8 +53,8 @@ type Ask struct {
 // Request is an Ask as a leg took it up. It stands until a later leg takes another.
 type Request struct {
 	Ask
-	// Text is what the agent is told, besides the task's own.
-	Text    string   `json:"text,omitempty"`
+	// Brief is what the agent is told, besides the task's own.
+	task.Brief
 	Threads []Thread `json:"threads,omitempty"`
 	Merge   *Merge   `json:"merge,omitempty"`
 }

@@ -1,45 +1,45 @@
 package record
 
-import "github.com/surehand-dev/surehand/runner/result"
+import (
+	"github.com/surehand-dev/surehand/runner/result"
 
-// Done and Denied are the Standings from which there is nothing to carry on.
-const (
-	Done   = "done"
-	Denied = "the plan was denied"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
-// Standing says in a few words how the latest leg ended.
-func (r *Record) Standing() string {
+// Standing says how the latest leg ended.
+func (r *Record) Standing() task.Standing {
 	switch leg := r.Leg(); {
 	case leg.PolicyStop:
-		return "stopped by its provider"
+		return task.PolicyStopped
 	case len(r.Needs) > 0:
-		return "waiting on you"
+		return task.Waiting
 	case leg.Denied:
-		return Denied
+		return task.Denied
 	case leg.Declined:
-		return "declined"
+		return task.Declined
 	case r.Stopped() && leg.Ended != result.Clean:
-		return "stopped"
+		return task.Stopped
 	case leg.Continues:
-		return "going on in a new run"
+		return task.Continuing
 	case leg.Ended == result.Clean && (!leg.Delivered || leg.Commit != "" && r.PullRequest == nil):
-		return "not delivered"
+		return task.NotDelivered
 	case leg.Ended == result.Clean && leg.Failed:
-		return "the check failed"
+		return task.CheckFailed
 	case leg.Ended == result.Clean:
-		return Done
+		return task.Done
 	case leg.Ended == result.Paused || leg.Ended == result.Limit:
-		return "paused"
+		return task.Paused
 	}
-	return "ended early"
+	return task.EndedEarly
 }
 
 // Unfinished reports whether a resume would have something to do.
 func (r *Record) Unfinished() bool {
-	standing := r.Standing()
-	return !r.Leg().PolicyStop && (standing != Done && standing != Denied || len(r.Inbox.Queue) > 0)
+	return !r.Leg().PolicyStop && (!r.Standing().Final() || len(r.Inbox.Queue) > 0)
 }
+
+// Done reports whether the latest leg's work has been finished and delivered.
+func (r *Record) Done() bool { return r.Standing() == task.Done }
 
 // Pending reports whether the task has more to do after its latest leg, unless a person has stopped it.
 func (r *Record) Pending() bool {

@@ -61,7 +61,7 @@ func Superseded(ctx context.Context, run Run, id, pin string) (runs []int64, pin
 	if err != nil || task == nil || task.Leg().RunID != run.ID || task.Leg().Pin != pin {
 		return nil, false, err
 	}
-	if task.Standing() != record.Done {
+	if !task.Done() {
 		return nil, true, nil
 	}
 	for _, leg := range slices.Backward(task.Legs) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
@@ -21,7 +22,7 @@ const (
 )
 
 // Heading is the first line of all that Surehand says about a task.
-func Heading(run repo.Run, task *record.Record, standing string) string {
+func Heading(run repo.Run, task *record.Record, standing task.Standing) string {
 	leg := task.Leg()
 	line := fmt.Sprintf("**Surehand: %s** · task `%s` · [leg %d](%s)", standing, task.ID, leg.Number, run.URLOf(leg.RunID))
 	if leg.Lease != nil {
@@ -50,21 +51,21 @@ func ResumeText(task *record.Record) string {
 }
 
 // NeedsText says all that the task waits for, and how to answer.
-func NeedsText(task *record.Record) string {
+func NeedsText(rec *record.Record) string {
 	var parts []string
-	for _, need := range task.Needs {
+	for _, need := range rec.Needs {
 		lead := "It is not known what became of this:"
 		switch {
-		case need.Kind == "question":
+		case need.Kind == result.NeedsAnswer:
 			continue
-		case record.IsPlan(need):
+		case task.IsPlan(need):
 			lead = "The plan in the task's report needs approval:"
-		case need.Kind == "approval":
+		case need.Kind == result.NeedsApproval:
 			lead = "This call needs approval:"
 		}
-		parts = append(parts, lead, result.Quote(need.Action+"\n("+need.Why+")", MaxQuoteBytes), "To answer, comment:", copyLines(task, record.Answers(need)...))
+		parts = append(parts, lead, result.Quote(need.Action+"\n("+need.Why+")", MaxQuoteBytes), "To answer, comment:", copyLines(rec, task.Commands(need)...))
 	}
-	return Paragraphs(append(parts, questionsText(task))...)
+	return Paragraphs(append(parts, questionsText(rec))...)
 }
 
 func AskText(ask record.Ask, limit int) string {

@@ -36,7 +36,7 @@ func (c *Controls) controlled() bool {
 	}
 	if c.engine == nil || c.engine.Sandbox != c.Sandbox() {
 		c.engine = &controls.Engine{Journal: c.Journal, Sandbox: c.Sandbox(), Registered: c.Registered, Progress: c.Progress,
-			Redact: c.Redact, Approved: c.Approved, Measure: c.changeSoFar}
+			Redact: c.Redact, Approved: c.controlApproved, Measure: c.changeSoFar}
 		c.engine.Load()
 	}
 	return true

@@ -73,11 +73,11 @@ func placeOf(box *workspace.Sandbox) shell.Place {
 
 // Approved asks a person about something that is no tool call. Without an answer it returns agent.ErrWaiting, and the
 // next leg must ask again with the same key, for which one answer stands for good.
-func (c *Controls) Approved(ctx context.Context, key, action, why string) (bool, error) {
+func (c *Controls) Approved(ctx context.Context, about result.About, key, action, why string) (bool, error) {
 	j, digest := c.Journal, journal.Digest(model.Call{Name: "approval", Arguments: key})
 	answer := j.Decided(digest, c.Memory.Decisions)
 	if answer == "" {
-		j.Raise(result.Need{Kind: "approval", Action: action, Why: why, Digest: digest})
+		j.Raise(result.Need{Kind: result.NeedsApproval, About: about, Action: action, Why: why, Digest: digest})
 		if err := j.Commit(); err != nil {
 			return false, err
 		}
@@ -91,4 +91,8 @@ func (c *Controls) Approved(ctx context.Context, key, action, why string) (bool,
 		j.Decide(answer, "")
 	}
 	return answer == result.Approve, nil
+}
+
+func (c *Controls) controlApproved(ctx context.Context, key, action, why string) (bool, error) {
+	return c.Approved(ctx, result.AboutControl, key, action, why)
 }

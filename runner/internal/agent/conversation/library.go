@@ -22,7 +22,7 @@ const faultsToNote = 10
 
 // Playbooks returns the text to add to the request, for those that it names.
 func (l Library) Playbooks(ctx context.Context) (advice string, err error) {
-	names := library.Named(l.Journal.Spec.Text)
+	names := library.Named(l.Journal.Spec.Brief)
 	if len(names) == 0 || l.Journal.Stages.Briefed {
 		return "", nil
 	}
@@ -56,7 +56,7 @@ func (l Library) Lessons(ctx context.Context) (string, []string, error) {
 		return "", nil, ctx.Err()
 	}
 	l.noteFaults(book.Faults)
-	advice, ids := lessons.Advice(book.Relevant(library.Unframed(l.Journal.Spec.Text)))
+	advice, ids := lessons.Advice(book.Relevant(l.Journal.Spec.Subject()))
 	if advice != "" {
 		advice = "\n\n" + advice
 	}

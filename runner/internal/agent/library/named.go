@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 // naming takes Markdown's emphasis and quotes around the name. Its second group shows that the word is a path.
@@ -19,14 +21,14 @@ type Mention struct {
 	Latest bool
 }
 
-// Named lists the playbooks that a task names in its author's own words, each once.
-func Named(task string) (mentions []Mention) {
-	if !strings.Contains(strings.ToLower(task), "playbook") {
+// Named lists the playbooks that a task names in a trusted person's own words, each once.
+func Named(brief task.Brief) (mentions []Mention) {
+	if !strings.Contains(strings.ToLower(brief.Text), "playbook") {
 		return nil
 	}
-	turns := ownWords(task)
-	for i, words := range turns {
-		for _, match := range naming().FindAllStringSubmatch(words, -1) {
+	turns := slices.DeleteFunc(brief.Turns(), func(turn task.Turn) bool { return !turn.Trusted() })
+	for i, turn := range turns {
+		for _, match := range naming().FindAllStringSubmatch(unquoted(turn.Text), -1) {
 			if match[2] != "" {
 				continue
 			}
@@ -39,4 +41,10 @@ func Named(task string) (mentions []Mention) {
 		}
 	}
 	return mentions
+}
+
+// unquoted drops Markdown's quotes, which hold someone else's words.
+func unquoted(text string) string {
+	quoted := func(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " "), ">") }
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), quoted), "\n")
 }

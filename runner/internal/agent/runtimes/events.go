@@ -7,7 +7,6 @@ import (
 	"net/http"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
-	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/text"
@@ -46,7 +45,7 @@ func (e event) handOver(result journal.Answer) hookformat.Decision {
 		return hookformat.Decision{Result: text}
 	}
 	if result.Failed {
-		code = tools.ExitCode(result.Text)
+		code = min(max(result.ExitCode, 1), 255)
 	}
 	printer := fmt.Sprintf("printf %%s %s | base64 -d; (exit %d)", base64.StdEncoding.EncodeToString([]byte(text)), code)
 	return hookformat.Decision{Permission: "allow", Rewritten: &hookformat.Rewrite{Command: printer}}

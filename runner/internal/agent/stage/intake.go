@@ -45,13 +45,13 @@ func (st intakeStage) open(ctx context.Context) error {
 func (st intakeStage) raise(verdict *result.Intake) error {
 	var needs []result.Need
 	for _, question := range verdict.Questions {
-		needs = append(needs, result.Need{Kind: "question", Action: question})
+		needs = append(needs, result.Need{Kind: result.NeedsAnswer, Action: question})
 	}
 	switch verdict.Verdict {
 	case "decline":
 		return agent.Cannot("Intake, which is a model, declined the task: %s If you disagree, resume it.", verdict.Reason)
 	case "suggest":
-		needs = []result.Need{{Kind: "question", Action: "Shall it do this instead? " + verdict.Suggestion, Why: verdict.Reason}}
+		needs = []result.Need{{Kind: result.NeedsAnswer, Action: "Shall it do this instead? " + verdict.Suggestion, Why: verdict.Reason}}
 	}
 	st.Journal.Raise(needs...)
 	return agent.ErrWaiting

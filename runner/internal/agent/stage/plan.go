@@ -54,7 +54,7 @@ func (st planStage) open(ctx context.Context) error {
 		return nil
 	}
 	j.Advance(func(s *journal.Stages) { s.Guarded = why })
-	approved, err := st.runner.Controls.Approved(ctx, j.Spec.Text+PlanText(plan), journal.PlanAction+plan.Goal, why)
+	approved, err := st.runner.Controls.Approved(ctx, result.AboutPlan, j.Spec.Text+PlanText(plan), journal.PlanAction+plan.Goal, why)
 	if err == nil && !approved {
 		return agent.Cannot("The plan was denied, so no work was done on it. Ask again, and say what should be different.")
 	}

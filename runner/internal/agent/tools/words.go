@@ -35,17 +35,6 @@ func Describe(call model.Call) string {
 	return text.Squeeze(call.Name + " " + invocation.Pattern + " " + invocation.Path + " " + invocation.Name)
 }
 
-const exitCodeNote = "[exit code "
-
-// ExitCode finds it again in the Outcome of a command that failed.
-func ExitCode(outcome string) int {
-	code := 1
-	if i := strings.LastIndex(outcome, exitCodeNote); i >= 0 {
-		_, _ = fmt.Sscanf(outcome[i+len(exitCodeNote):], "%d]", &code) // a timeout has none
-	}
-	return min(max(code, 1), 255)
-}
-
 // Outcome tells the model what a command printed and how it ended.
 func Outcome(ran process.Result, timeout time.Duration) string {
 	lines := []string{strings.TrimRight(ran.Output, "\n")}
@@ -57,7 +46,7 @@ func Outcome(ran process.Result, timeout time.Duration) string {
 		lines = append(lines, fmt.Sprintf("[timed out after %s and was stopped; it may have done part of its work. "+
 			"If it only needs longer, set timeout]", timeout.Round(time.Second)))
 	case ran.ExitCode != 0:
-		lines = append(lines, fmt.Sprint(exitCodeNote, ran.ExitCode, "]"))
+		lines = append(lines, fmt.Sprintf("[exit code %d]", ran.ExitCode))
 	}
 	if ran.LeftChildren {
 		lines = append(lines, "[it left background processes running, and they were stopped]")

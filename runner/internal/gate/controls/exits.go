@@ -76,7 +76,7 @@ func (e *Engine) settle(ctx context.Context) error {
 func (e *Engine) Veto() error {
 	for _, r := range e.rules {
 		if why := e.state.Each[r.Key].Failed; why != "" {
-			return &agent.Stop{Ending: result.Other, Reason: fmt.Sprintf("The control %s failed the task, because %s. A new request starts its count afresh.", r.Name, why)}
+			return &agent.Stop{Ending: result.Other, Exhausted: true, Reason: fmt.Sprintf("The control %s failed the task, because %s. A new request starts its count afresh.", r.Name, why)}
 		}
 	}
 	return e.halted

@@ -12,7 +12,7 @@ import (
 
 const maxActionRunes = 300
 
-// PlanAction opens the Need for a plan's approval. A task's record on GitHub tells a plan from a call by it.
+// PlanAction opens the Need for a plan's approval.
 const PlanAction = "Follow the plan: "
 
 // Account fills in the parts of a result that the ledger knows. It assumes that nothing is running any more.
@@ -67,7 +67,7 @@ func (s *State) remoteEffects() []result.Effect {
 func (s *State) Needs() (needs []result.Need) {
 	for _, effect := range s.Inherited.Effects {
 		if effect.Unknown {
-			needs = append(needs, result.Need{ID: effect.ID, Kind: "unknown", Action: effect.Action, Digest: effect.Digest,
+			needs = append(needs, result.Need{ID: effect.ID, Kind: result.NeedsOutcome, Action: effect.Action, Digest: effect.Digest,
 				Why: "an earlier leg started it, and its result was never stored"})
 		}
 	}
@@ -75,16 +75,16 @@ func (s *State) Needs() (needs []result.Need) {
 	if effect == nil || len(s.raised) > 0 {
 		return append(needs, s.raised...)
 	}
-	need := result.Need{ID: effect.ID, Kind: "unknown", Why: effect.Why}
+	need := result.Need{ID: effect.ID, Kind: result.NeedsOutcome, Why: effect.Why}
 	switch {
 	case effect.State == ledger.Waiting:
-		need.Kind = "approval"
+		need.Kind, need.About = result.NeedsApproval, result.AboutCall
 	case effect.State != ledger.Unknown && (effect.State != ledger.Started || effect.OnCrash != Ask):
 		return needs
 	}
 	need.Action, need.Digest = tools.Spell(effect.Call), Digest(effect.Call)
 	if strings.HasPrefix(text.OneLine(result.SafeProse(need.Action), maxActionRunes), PlanAction) {
-		need.Action = tools.Describe(effect.Call) // a command must not pass for a plan
+		need.Action = tools.Describe(effect.Call) // a command must not look like a plan to the person who approves it
 	}
 	return append(needs, need)
 }

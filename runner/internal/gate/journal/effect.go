@@ -47,6 +47,8 @@ type Step struct {
 type Answer struct {
 	Text   string `json:"text"`
 	Failed bool   `json:"failed,omitempty"`
+	// ExitCode is that of a command which ran to its end.
+	ExitCode int `json:"exit_code,omitempty"`
 }
 
 // Effect is one tool call and what has become of it.

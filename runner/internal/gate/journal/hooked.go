@@ -70,6 +70,6 @@ func LoadSession(task *ledger.Task) (Session, error) {
 // Bookmark comes last before Commit. It repeats the prompt and the controls' state if the next hook might miss them.
 func (s Session) Bookmark() {
 	if s.age+len(s.pending) > RecentEntries {
-		s.NoteHook(HookNote{Note: Note{Spec: &Spec{Harness: s.Spec.Harness, Text: s.Spec.Text}, Controls: &s.Controls}, Repeated: true})
+		s.NoteHook(HookNote{Note: Note{Spec: &Spec{Harness: s.Spec.Harness, Brief: s.Spec.Brief}, Controls: &s.Controls}, Repeated: true})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 // noteKind carries the version of all the JSON in this package.
@@ -64,7 +65,7 @@ type Note struct {
 
 // Spec is a task as it was given.
 type Spec struct {
-	Text   string        `json:"text"`
+	task.Brief
 	Config config.Config `json:"config"`
 	// Variables is the model that the environment named, so that a resume can tell when that has been changed.
 	Variables []config.Model `json:"variables,omitempty"`

@@ -6,6 +6,7 @@ import (
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 // Stages is how far the standing request has come through its preset. A new request starts them afresh.
@@ -50,7 +51,7 @@ func (j *Journal) Raise(needs ...result.Need) {
 // Decided returns the answer to a raised need, from the ledger or from others. It goes by the digest, since the id moves on with the calls.
 func (s *State) Decided(digest string, others []result.Decision) result.Answer {
 	for _, decision := range slices.Concat(s.decided, others) {
-		if decision.Digest == digest && NeedKind(decision.Answer) == "approval" {
+		if decision.Digest == digest && task.Settles(decision.Answer) == result.NeedsApproval {
 			return decision.Answer
 		}
 	}

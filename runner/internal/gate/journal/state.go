@@ -137,6 +137,7 @@ func (s *State) applyNote(at time.Time, note Note) {
 		s.System, s.next.NewSystem = note.System, s.System != ""
 	}
 	if note.Message != nil {
+		note.Message.FollowUp = note.Spec != nil
 		s.applyMessage(*note.Message)
 	}
 	s.said, s.Branch = cmp.Or(note.Aside, s.said), cmp.Or(note.Branch, s.Branch)
@@ -164,6 +165,7 @@ func (s *State) applyNote(at time.Time, note Note) {
 		s.Baseline = note.Baseline
 	}
 	if note.Result != nil && len(s.Legs) > 0 {
+		note.Result.Exhausted = note.Result.Exhausted || s.Spec.ExhaustedV1(note.Result)
 		s.Result, s.Legs[len(s.Legs)-1].Ended = note.Result, note.Result.Ended
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 // hookTime is under the harness's own limit, at which it would let the call through.
@@ -89,7 +90,7 @@ func (h Harness) decide(ctx context.Context, p Project, kind string, ev hookform
 
 func (h Harness) apply(ctx context.Context, p Project, j *journal.Journal, kind string, ev hookformat.Event) (v verdict, err error) {
 	if isNewRequest(kind, ev) || j.Spec.Harness == "" {
-		j.Note(journal.Note{Spec: &journal.Spec{Harness: h.name, Text: forRecord(ev.Prompt)}, Controls: &journal.Controls{}})
+		j.Note(journal.Note{Spec: &journal.Spec{Harness: h.name, Brief: task.Says(task.Request, "", forRecord(ev.Prompt))}, Controls: &journal.Controls{}})
 	}
 	j.Spec.Config = p.Config // read at each event, and so not stored
 	if err := controls.Check(j.Spec, nil); err != nil {

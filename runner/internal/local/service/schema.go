@@ -48,7 +48,7 @@ func resultSchema() *jsonschema.Schema {
 	fields := schema.Properties
 	fields["outcome"].Enum = []any{result.Pass, result.Fail, result.NotChecked}
 	fields["ended"].Enum = []any{result.Clean, result.Paused, result.Limit, result.Crash, result.Killed, result.Other}
-	fields["needs_you"].Items.Properties["kind"].Enum = []any{"approval", "unknown", "question"}
+	fields["needs_you"].Items.Properties["kind"].Enum = []any{result.NeedsApproval, result.NeedsOutcome, result.NeedsAnswer}
 	fields["resume_at"].Format = "date-time"
 	for name, description := range map[string]string{
 		"task":       "The task's id.",

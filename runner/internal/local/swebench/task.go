@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 )
 
 const request = "Resolve this issue by changing the repository. Its dependencies are installed.\n\n"
@@ -26,7 +26,7 @@ func digest(parts ...string) string {
 func (b *Batch) options(i Instance) launch.Options {
 	o, given := b.Options, b.Options.Spec.Config
 	o.Task = digest(b.Output, i.ID, i.Base, i.Statement)
-	o.Checkout, o.Spec.Text = filepath.Join(b.dir(), o.Task), request+i.Statement
+	o.Checkout, o.Spec.Brief = filepath.Join(b.dir(), o.Task), task.Framing(request).Then(task.Says(task.Request, "", i.Statement))
 	// The script is in a variable, since the log shows each setup command.
 	env := map[string]string{"BASH_ENV": activation, "REPLACE_TESTBED": strings.ReplaceAll(i.script(replaceTestbed), "$", `\$`)}
 	// Hosts, tools and MCP servers are left out: through any of them the agent could look up the fix.
@@ -93,10 +93,7 @@ func runLeg(ctx, going context.Context, o launch.Options) (*result.Result, error
 	return outcome, nil
 }
 
-// finished tells an agent that has had its chance from one that was cut short by the machine, a provider or the day's
-// budget. Their endings are the same, so it goes by the reason.
+// finished tells an agent that has had its chance from one that was cut short.
 func finished(r *result.Result) bool {
-	spent := []string{"(budget.steps)", "minutes (budget.minutes)", "budget.task_", "going in circles", "empty or cut off", "failed the task"}
-	return r.Ended == result.Clean ||
-		r.Used.Requests > 0 && slices.ContainsFunc(spent, func(words string) bool { return strings.Contains(r.Reason, words) })
+	return r.Ended == result.Clean || r.Used.Requests > 0 && r.Exhausted
 }

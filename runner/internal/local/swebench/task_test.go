@@ -32,7 +32,7 @@ func TestOnlyASharedLimitStopsTheBatch(t *testing.T) {
 	patch := fileOfSize(t, maxPatchBytes+1)
 	for reason, stops := range map[string]bool{"The agent reached the limit of 3 steps (budget.steps).": false, "The day's budget is spent.": true} {
 		var p prediction
-		err := p.conclude(t.Context(), &result.Result{Ended: result.Limit, Reason: reason, Patch: patch, Used: result.Used{Requests: 3}}, t.TempDir())
+		err := p.conclude(t.Context(), &result.Result{Ended: result.Limit, Reason: reason, Exhausted: !stops, Patch: patch, Used: result.Used{Requests: 3}}, t.TempDir())
 		if (err != nil) != stops || p.Finished || !strings.Contains(p.Reason, "over 4 MiB") {
 			t.Errorf("%s: got %+v, %v", reason, p, err)
 		}

@@ -25,7 +25,7 @@ func TestWhatIsHiddenIsDropped(t *testing.T) {
 		"seen\n\u200b~~~\n<!-- HIDDEN -->\n\u200b~~~", "seen <title> <!-- HIDDEN -->", "> - seen <!-- HIDDEN\n>   HIDDEN -->",
 		"seen\n\n![HIDDEN " + strings.Repeat("< ", 2000) + "](a.png)", "seen" + strings.Repeat("<b>", 200) + "<i hidden>HIDDEN",
 	} {
-		if got := Mark("comment", "someone", text, 1000); strings.Contains(got, "HIDDEN") || !strings.Contains(got, "seen") {
+		if got := Mark("comment", "someone", text, 1000).Text; strings.Contains(got, "HIDDEN") || !strings.Contains(got, "seen") {
 			t.Errorf("%.80q gives %q", text, got)
 		}
 	}
@@ -40,13 +40,13 @@ func TestWhatShowsIsKept(t *testing.T) {
 		"| a | b |\n|---|---|\n| 1 | 2 |",
 	} {
 		for _, variant := range []string{text, "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")} {
-			if got := inside(Mark("issue", "someone", variant, 1000)); got != text {
+			if got := inside(Mark("issue", "someone", variant, 1000).Text); got != text {
 				t.Errorf("%q gives %q", variant, got)
 			}
 		}
 	}
 	const folded = "The <script> tag\n\n<details><summary>Log</summary>\n\n    panic\n\n</details>"
-	if got := inside(Mark("issue", "someone", folded, 1000)); got != "The <script> tag\n\nLog\n\n```\npanic\n```" {
+	if got := inside(Mark("issue", "someone", folded, 1000).Text); got != "The <script> tag\n\nLog\n\n```\npanic\n```" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -66,7 +66,7 @@ func TestNoVisibleWordOrAddressIsDropped(t *testing.T) {
 		"The <svg> icon.\n\n<svg><text>x</text></svg>\n\nend":      "The <svg> icon.\n\nend",
 		log: log,
 	} {
-		if got := inside(Mark("issue", "someone", text, 65536)); got != want {
+		if got := inside(Mark("issue", "someone", text, 65536).Text); got != want {
 			t.Errorf("%.80q gives %.200q", text, got)
 		}
 	}
@@ -74,7 +74,7 @@ func TestNoVisibleWordOrAddressIsDropped(t *testing.T) {
 
 func TestATitleIsPlainText(t *testing.T) {
 	for _, title := range []string{"Modal: <dialog> stays open when Promise<Foo> rejects", "<!-- is not escaped", "```", "[a]: b", "1. &amp; \\*"} {
-		if got := inside(MarkTitled("issue", "someone", title+"\u202e", "Body <!-- HIDDEN -->", 1000)); got != title+"\n\nBody" {
+		if got := inside(MarkTitled("issue", "someone", title+"\u202e", "Body <!-- HIDDEN -->", 1000).Text); got != title+"\n\nBody" {
 			t.Errorf("%q gives %q", title, got)
 		}
 	}
@@ -83,7 +83,7 @@ func TestATitleIsPlainText(t *testing.T) {
 func TestSecretsGoBeforeTheCut(t *testing.T) {
 	start, end := "ghp_"+"Zq8Lm3Xv7Rt1Kp9", "Wd4Hs6Yb2Nc5Jf0Ga8Ue3"
 	for _, got := range []string{
-		Mark("issue", "someone", start+"<!-- -->&#8203;"+end, 25), MarkLog(start+end, start+"\x1b[0m"+end, 25),
+		Mark("issue", "someone", start+"<!-- -->&#8203;"+end, 25).Text, MarkLog(start+end, start+"\x1b[0m"+end, 25).Text,
 	} {
 		if inside(got) != "[redacted]" || strings.Contains(got, start) {
 			t.Errorf("got %q", got)
@@ -93,13 +93,13 @@ func TestSecretsGoBeforeTheCut(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for got, want := range map[string]string{
-		Mark("issue", "someone", "修正する", 7):                                           "修正\n[shortened: the rest is left out]",
-		Mark("issue", "someone", "a", -1):                                             "\n[shortened: the rest is left out]",
-		Mark("issue", "someone", "b"+strings.Repeat(" ", markdown.MaxBytes)+"c", 100): "b\n[shortened: the rest is left out]",
-		MarkLog("test", "修正する", 7):                                                    "[shortened: the start is left out]\nする",
-		MarkLog("hunk", " <!-- a -->\n-\tb\u202e\n", 100):                             " <!-- a -->\n-\tb",
+		Mark("issue", "someone", "修正する", 7).Text:                                           "修正\n[shortened: the rest is left out]",
+		Mark("issue", "someone", "a", -1).Text:                                             "\n[shortened: the rest is left out]",
+		Mark("issue", "someone", "b"+strings.Repeat(" ", markdown.MaxBytes)+"c", 100).Text: "b\n[shortened: the rest is left out]",
+		MarkLog("test", "修正する", 7).Text:                                                    "[shortened: the start is left out]\nする",
+		MarkLog("hunk", " <!-- a -->\n-\tb\u202e\n", 100).Text:                             " <!-- a -->\n-\tb",
 		MarkLog("test", "\uFEFF2026-01-02T03:04:05.1234567Z \x1b[31;1mFAIL\x1b[0m\r\n"+
-			"2026-01-02T03:04:06.1234567Z   \x1b]8;;https://example.com\x07here\x1b(B\r\n", 100): "FAIL\n  here",
+			"2026-01-02T03:04:06.1234567Z   \x1b]8;;https://example.com\x07here\x1b(B\r\n", 100).Text: "FAIL\n  here",
 	} {
 		if inside(got) != want {
 			t.Errorf("got %q, want %q", inside(got), want)
@@ -108,12 +108,12 @@ func TestLimits(t *testing.T) {
 }
 
 func TestDelimitersCannotBeForged(t *testing.T) {
-	first := Mark("review", "a]\nb", "text", 1000)
+	first := Mark("review", "a]\nb", "text", 1000).Text
 	opening, _, _ := strings.Cut(first, "\n")
-	if !strings.Contains(opening, "review by a) b") || first != Mark("review", "a]\nb", "text", 1000) {
+	if !strings.Contains(opening, "review by a) b") || first != Mark("review", "a]\nb", "text", 1000).Text {
 		t.Errorf("got %q", first)
 	}
-	second := Mark("review", "a]\nb", first, 1000)
+	second := Mark("review", "a]\nb", first, 1000).Text
 	if closing := second[strings.LastIndex(second, "\n"):]; strings.Count(second, closing) != 1 {
 		t.Errorf("the text holds its own end: %q", second)
 	}
@@ -122,7 +122,7 @@ func TestDelimitersCannotBeForged(t *testing.T) {
 func FuzzMark(f *testing.F) {
 	f.Add("- a <!-- b -->\n> ```\n> c\n\n![d](e) <pre><li hidden>&#8203;[^1]: x")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, got := range []string{Mark(text, text, text, 200), MarkLog(text, text, 200)} {
+		for _, got := range []string{Mark(text, text, text, 200).Text, MarkLog(text, text, 200).Text} {
 			if !utf8.ValidString(got) || markdown.Visible(got) != got || len(inside(got)) > 240 {
 				t.Errorf("%q gives %q", text, got)
 			}
