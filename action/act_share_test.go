@@ -16,7 +16,9 @@ import (
 // With -v this also prints our share of the run's time, which it does not judge. Setup and the check do next to nothing.
 // The engine has no network, so nothing can be pulled, and the files of an image that was built would show as new.
 func TestActInstallsNothingForTheBuiltInRuntime(t *testing.T) {
-	listNewFiles := fmt.Sprintf(`find / -regex '/\(proc\|sys\|dev\|workspace\|.surehand/shadow\)' -prune -o ! -type d -newerct @%d -printf 'found %%p\n'`,
+	// The user is given some of the image's files, which changes their status but not their content.
+	listNewFiles := fmt.Sprintf(`find / -regex '/\(proc\|sys\|dev\|workspace\|.surehand/shadow\)' -prune -o `+
+		`! -type d \( -newermt @%d -o -path '/.surehand/*' \) -printf 'found %%p\n'`,
 		time.Now().Unix())
 	p := newActProject(t, brokenGoProject(), "setup: [touch /tmp/by-setup]", doing(listNewFiles, fixSum))
 
@@ -30,7 +32,8 @@ func TestActInstallsNothingForTheBuiltInRuntime(t *testing.T) {
 		return slices.Contains(byEngine, strings.TrimPrefix(line, "found "))
 	})
 	slices.Sort(added)
-	if want := []string{"found /.surehand/surehand", "found /tmp/by-setup"}; !slices.Equal(added, want) {
+	want := []string{"found /.surehand/prepared", "found /.surehand/surehand", "found /etc/gitconfig", "found /etc/group", "found /etc/passwd", "found /tmp/by-setup"}
+	if !slices.Equal(added, want) {
 		t.Errorf("beyond its image the sandbox has %q, want only %q", added, want)
 	}
 
