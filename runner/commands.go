@@ -7,6 +7,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/surehand-dev/surehand/runner/internal/cli"
+	"github.com/surehand-dev/surehand/runner/internal/local/doctor"
 	"github.com/surehand-dev/surehand/runner/internal/local/laptop"
 )
 
@@ -14,7 +15,7 @@ type (
 	// Origin is what `doctor`, `show` and `hook` need of the place where the repository is kept.
 	Origin = cli.Origin
 	// Finding is a line of `doctor`.
-	Finding = cli.Finding
+	Finding = doctor.Finding
 	// Moment says what a hook's event means for a leased task.
 	Moment = laptop.Moment
 	// KeyRequest is what `init` was told about model keys.

@@ -13,7 +13,7 @@ type askCommand struct{ runCommand }
 func (c *askCommand) Run(ctx context.Context, stdout io.Writer) error { return c.ask(ctx, stdout, "") }
 
 func (c *runCommand) ask(ctx context.Context, stdout io.Writer, subagent string) error {
-	options, err := c.options()
+	options, err := c.choices().Start(c.Task, c.Workspace, c.Image)
 	if err != nil {
 		return fault.Usage(err)
 	}

@@ -7,14 +7,13 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/local/doctor"
 	"github.com/surehand-dev/surehand/runner/internal/local/laptop"
 )
 
 // Origin is what the commands need of the place where the repository is kept.
 type Origin struct {
-	// Examine takes the address of the remote, and a way to tell whether key variables serve a config's models.
-	Examine func(ctx context.Context, remote string, serve func(settings config.Config, variables []string) error) []Finding
+	Examine doctor.OnOrigin
 	// Show prints a task whose record is there.
 	Show      func(ctx context.Context, stdout io.Writer, prefix string) (found bool, err error)
 	TendLease laptop.Relay

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"text/tabwriter"
 	"time"
 
-	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/local/costs"
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -28,12 +27,12 @@ func (c *costCommand) Run(stdout io.Writer) error {
 	if c.Days < 1 || c.Days > maxDays {
 		return fault.Usage(fmt.Errorf("--days must be from 1 to %d", maxDays))
 	}
-	return withShelf(func(s *shelf) (err error) {
+	return local.WithStore(func(s *local.Store) (err error) {
 		var report costs.Report
 		period := fmt.Sprintf("in the last %d days", c.Days)
 		if c.ID == "" {
-			report, err = s.costs(c.Days)
-		} else if found, _, err := s.find(c.ID); err != nil {
+			report, err = s.Costs(c.Days)
+		} else if found, _, err := s.Find(c.ID); err != nil {
 			return err
 		} else {
 			report, period = costs.Of([]*journal.State{found.State}, time.Time{}), "by task "+found.ID
@@ -45,20 +44,6 @@ func (c *costCommand) Run(stdout io.Writer) error {
 		fmt.Fprintln(stdout, text.EscapeInvisible(string(data)))
 		return errors.Join(err, unwritable)
 	})
-}
-
-// costs covers the tasks that can be read, and names the others in its error.
-func (s *shelf) costs(days int) (report costs.Report, err error) {
-	since := time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-days)
-	var tasks []*journal.State
-	// A leg lasts for at most a week.
-	for _, summary := range slices.DeleteFunc(slices.Clone(s.tasks), func(t ledger.Summary) bool { return t.Acquired.Before(since.AddDate(0, 0, -10)) }) {
-		t, unread := s.read(summary)
-		if err = errors.Join(err, unread); unread == nil {
-			tasks = append(tasks, &journal.State{Task: t.ID, Spec: t.Spec, Requests: t.Requests}) // lets the conversation go
-		}
-	}
-	return costs.Of(tasks, since), err
 }
 
 func printCosts(stdout io.Writer, report costs.Report, period string) error {

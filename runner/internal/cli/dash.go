@@ -10,6 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/cli/policy"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -27,9 +28,9 @@ func (c *dashCommand) Run(stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return withShelf(func(s *shelf) error {
-		effects, unread := s.effectLines()
-		spend, err := s.spendLines(settings.Caps())
+	return local.WithStore(func(s *local.Store) error {
+		effects, unread := effectLines(s)
+		spend, err := spendLines(s, settings.Caps())
 		for _, topic := range []policy.Topic{{Title: "Pool", Lines: poolLines(settings)}, {Title: "Effects", Lines: effects},
 			{Title: "Spend", Lines: spend}, {Title: "Policy", Lines: policy.Summary(settings)}} {
 			fmt.Fprintln(stdout, topic.Title)
@@ -56,27 +57,28 @@ func poolLines(settings config.Config) []string {
 	return lines
 }
 
-func (s *shelf) effectLines() (lines []string, err error) {
-	if len(s.tasks) == 0 {
+func effectLines(s *local.Store) (lines []string, err error) {
+	if len(s.Tasks) == 0 {
 		return []string{"No task has run on this machine."}, nil
 	}
 	var total result.Actions
 	var waiting []string
-	recent := s.tasks[:min(recentTasks, len(s.tasks))]
+	recent := s.Tasks[:min(recentTasks, len(s.Tasks))]
 	for i, summary := range recent {
-		t, unread := s.read(summary)
-		if err = errors.Join(err, unread); unread != nil {
+		t, unread := s.Read(summary)
+		err = errors.Join(err, unread)
+		if unread != nil {
 			continue
 		}
 		var report result.Result
 		t.Account(&report)
 		a := report.Actions
 		total = result.Actions{Reads: total.Reads + a.Reads, Local: total.Local + a.Local, Remote: total.Remote + a.Remote, NotRun: total.NotRun + a.NotRun}
-		for _, need := range t.needs() {
+		for _, need := range t.Waiting() {
 			waiting = append(waiting, need.ID)
 		}
 		if i < dashRows {
-			lines = append(lines, fmt.Sprintf("%s %s, %s: %s", t.ID, t.standingText(), counted(a.Total, "call"), text.OneLine(t.Spec.Text, 50)))
+			lines = append(lines, fmt.Sprintf("%s %s, %s: %s", t.ID, standingText(t), counted(a.Total, "call"), text.OneLine(t.Spec.Text, 50)))
 		}
 	}
 	lines = append(lines, fmt.Sprintf("In the last %s: %d read, %d local, %d remote, %d not run", counted(len(recent), "task"),
@@ -87,10 +89,10 @@ func (s *shelf) effectLines() (lines []string, err error) {
 	return lines, err
 }
 
-func (s *shelf) spendLines(budget config.Budget) ([]string, error) {
-	month, unread := s.costs(30)
+func spendLines(s *local.Store, budget config.Budget) ([]string, error) {
+	month, unread := s.Costs(30)
 	now := time.Now().UTC().Format(time.DateOnly)
-	shares, err := s.book.Shares(now)
+	shares, err := s.Ledger.Shares(now)
 	today, lately := "no request", "no request"
 	if n := len(month.ByDay); n > 0 {
 		lately = fmt.Sprintf("%s; %.0f%% cache hits", month.Total.Used.Cost(), 100*month.Total.HitRate())

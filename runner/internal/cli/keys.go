@@ -8,17 +8,16 @@ import (
 	"io"
 	"os"
 	"slices"
-	"sync"
 	"text/tabwriter"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/internal/local"
+	"github.com/surehand-dev/surehand/runner/internal/local/doctor"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/text"
 )
-
-const addKeyAdvice = "Run `surehand init --key PROVIDER`, or export the key. `surehand keys` says where to get one."
 
 type keysCommand struct {
 	Check       bool `xor:"job" help:"Ask each provider whether its key is good. This spends no tokens."`
@@ -32,7 +31,7 @@ func (c *keysCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if err != nil {
 		return fault.Usage(err)
 	}
-	checkout, err := findCheckout(c.Workspace)
+	checkout, err := local.FindCheckout(c.Workspace)
 	if err != nil && (c.InstallHook || c.Staged) {
 		return fault.Usage(err)
 	}
@@ -42,7 +41,8 @@ func (c *keysCommand) Run(ctx context.Context, stdout io.Writer) error {
 		if c.Staged && err != nil {
 			return err
 		}
-		if exposures = append(exposures, inIndex...); c.Staged && len(inIndex) > 0 {
+		exposures = append(exposures, inIndex...)
+		if c.Staged && len(inIndex) > 0 {
 			warnOf(exposures)
 			return errors.New("the commit is refused, because it holds a model key")
 		}
@@ -60,16 +60,13 @@ func (c *keysCommand) Run(ctx context.Context, stdout io.Writer) error {
 		}
 		fmt.Fprintf(stdout, "Wrote %s. Git now refuses a commit that holds one of your keys.\n", path)
 	case c.Check:
-		settings, err := settingsAnywhere(config.Config{}, checkout)
+		settings, err := local.SettingsAnywhere(config.Config{}, checkout)
 		if err != nil {
 			return fault.Usage(errors.New(file.Redact(err.Error())))
 		}
-		findings := checkKeys(ctx, file, settings.Models)
-		if len(findings) == 0 {
-			findings = []Finding{{"keys", failed, "No key is set.", addKeyAdvice}}
-		}
+		findings := doctor.Keys(ctx, file, settings.Models)
 		printFindings(stdout, findings, file.Redact)
-		if slices.ContainsFunc(findings, func(f Finding) bool { return f.State != fine }) {
+		if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.State != doctor.Fine }) {
 			return errReported
 		}
 	default:
@@ -113,34 +110,4 @@ func keyOrigin(file keys.File, variable string) string {
 		return "in the environment, which wins over the stored key"
 	}
 	return "in the environment"
-}
-
-// checkKeys gives one finding for each key that is set.
-func checkKeys(ctx context.Context, file keys.File, listed []config.Model) []Finding {
-	env := file.Env()
-	credentials := env.Credentials()
-	findings := make([]Finding, len(credentials))
-	var checks sync.WaitGroup
-	for i, credential := range credentials {
-		checks.Go(func() {
-			name := credential.Variable
-			switch err := model.CheckKey(ctx, credential, listed, env); {
-			case err == nil:
-				findings[i] = Finding{"keys", fine, name + " is accepted. That does not show that the account has credit.", ""}
-			case errors.Is(err, model.ErrKeyUnchecked):
-				findings[i] = Finding{"keys", unchecked, name + ": " + err.Error() + ".",
-					"Check the network and the address, or send a real request with `surehand init --try`."}
-			default:
-				source, _ := model.KeySourceNamed(credential.Provider)
-				remedy := "run `surehand init --key " + name + "`"
-				if keys.InEnvironment(name) {
-					remedy = "export it as " + name
-				}
-				findings[i] = Finding{"keys", failed, name + ": " + err.Error() + ".",
-					fmt.Sprintf("Get a working key from %s, and %s.", cmp.Or(source.Page, "whoever runs the server"), remedy)}
-			}
-		})
-	}
-	checks.Wait()
-	return findings
 }

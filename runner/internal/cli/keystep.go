@@ -13,6 +13,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
@@ -44,7 +45,8 @@ func TakeKey(ctx context.Context, stdout io.Writer, request KeyRequest) error {
 			fmt.Fprintln(stdout, "\nThis machine has a model key. `surehand keys` lists what is set.")
 			return nil
 		}
-		if request.Key, err = askProvider(); err != nil || request.Key == "" {
+		request.Key, err = askProvider()
+		if err != nil || request.Key == "" {
 			return err
 		}
 	}
@@ -53,7 +55,7 @@ func TakeKey(ctx context.Context, stdout io.Writer, request KeyRequest) error {
 		if err != nil {
 			return err
 		}
-		return recordModel(stdout, answered)
+		return local.RecordModel(stdout, answered)
 	}
 	return takeKey(ctx, stdout, request, file)
 }
@@ -99,7 +101,7 @@ func takeKey(ctx context.Context, stdout io.Writer, request KeyRequest, file key
 	if trialErr != nil {
 		return trialErr
 	}
-	return recordModel(stdout, answered)
+	return local.RecordModel(stdout, answered)
 }
 
 var errKeyRefused = errors.New("the key was refused")
@@ -146,7 +148,7 @@ func trialModels(named, provider string) ([]config.Model, error) {
 	if prefix, name, _ := strings.Cut(named, "/"); named != "" {
 		flags.Models = []config.Model{{Model: strings.ToLower(prefix) + "/" + name}}
 	}
-	settings, err := settingsAnywhere(flags, "")
+	settings, err := local.SettingsAnywhere(flags, "")
 	if named == "" && provider != "" {
 		settings.Models = slices.DeleteFunc(settings.Models, func(m config.Model) bool {
 			return m.Model != "" && !strings.HasPrefix(m.Model, provider+"/")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/local/laptop"
 )
 
@@ -38,11 +39,12 @@ func (c *adapterInstallCommand) Run(stdout io.Writer) error {
 }
 
 func hookedProject(dir string) (project laptop.Project, err error) {
-	if project.Root, err = findCheckout(dir); err != nil {
+	project.Root, err = local.FindCheckout(dir)
+	if err != nil {
 		return project, fmt.Errorf("%s is not a folder in a git repository: run `git init` there, or name another project", dir)
 	}
-	project.Home, _ = home() // without one, the hook goes on as for any ledger that cannot be opened
-	project.Config, err = loadSettings(config.Config{}, project.Root, "")
+	project.Home, _ = local.Home() // without one, the hook goes on as for any ledger that cannot be opened
+	project.Config, err = local.LoadSettings(config.Config{}, project.Root, "")
 	return project, err
 }
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/fault"
-	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 )
 
 const maxStaleDays = 36_500
@@ -30,7 +30,7 @@ type lessonsCommand struct {
 
 // withLessons prints what use wrote only once the records that it added are in the working file.
 func (f workspaceFlag) withLessons(stdout io.Writer, use func(*lessons.Book, io.Writer) error) error {
-	checkout, err := findCheckout(f.Workspace)
+	checkout, err := local.FindCheckout(f.Workspace)
 	if err != nil {
 		return fault.Usage(err)
 	}
@@ -76,11 +76,12 @@ type injectLessonsCommand struct {
 }
 
 func (c *injectLessonsCommand) Run(ctx context.Context, stdout io.Writer) error {
-	checkout, err := findCheckout(c.Workspace)
-	if err = cmp.Or(err, checkTaskText(strings.TrimSpace(c.Task))); err != nil {
+	checkout, err := local.FindCheckout(c.Workspace)
+	err = cmp.Or(err, local.CheckTaskText(strings.TrimSpace(c.Task)))
+	if err != nil {
 		return fault.Usage(err)
 	}
-	committed, err := committedLessons(ctx, checkout)
+	committed, err := local.CommittedLessons(ctx, checkout)
 	if err != nil {
 		return fmt.Errorf("git could not read %s: %w", changeset.LessonsPath, err)
 	}
@@ -96,21 +97,6 @@ func (c *injectLessonsCommand) Run(ctx context.Context, stdout io.Writer) error 
 	}
 	_, err = fmt.Fprintln(stdout, advice)
 	return err
-}
-
-// committedLessons stops a little past the limit, so that lessons.Read is the one to refuse.
-func committedLessons(ctx context.Context, checkout string) ([]byte, error) {
-	const enough = lessons.MaxBytes + 1024
-	output, printed := io.Pipe()
-	defer output.Close() // ends a git that has more to write
-	go func() {
-		// In a batch, a missing file or commit is a header with nothing after it, and not a failure.
-		_, err := gitcli.Git{Dir: checkout}.Stream(ctx, strings.NewReader("HEAD:"+changeset.LessonsPath+"\n"), printed, "cat-file", "--batch")
-		printed.CloseWithError(err)
-	}()
-	object, err := io.ReadAll(io.LimitReader(output, enough))
-	_, content, _ := bytes.Cut(object, []byte("\n"))
-	return bytes.TrimSuffix(content, []byte("\n")), err
 }
 
 type staleFlag struct {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
@@ -65,13 +66,13 @@ func (c *voteLessonsCommand) fromFiles() (outcomes []*result.Result, err error) 
 
 // fromLedger takes the tasks whose plans had lessons, oldest first. A replay shows nothing new about them.
 func (c *voteLessonsCommand) fromLedger() (outcomes []*result.Result, err error) {
-	err = withShelf(func(s *shelf) error {
-		tasks, err := s.here(c.Workspace)
+	err = local.WithStore(func(s *local.Store) error {
+		tasks, err := s.Here(c.Workspace)
 		for _, summary := range slices.Backward(tasks) {
-			t, err := s.read(summary)
+			t, err := s.Read(summary)
 			if err != nil {
 				fmt.Fprintf(os.Stderr, "Task %s does not vote: %v.\n", summary.ID, err)
-			} else if report := t.report(); report.Plan != nil && len(report.Plan.Lessons) > 0 && t.Spec.Replay == "" {
+			} else if report := t.Report(); report.Plan != nil && len(report.Plan.Lessons) > 0 && t.Spec.Replay == "" {
 				outcomes = append(outcomes, report)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -18,7 +19,7 @@ type playbooksCommand struct {
 }
 
 func (c *playbooksCommand) Run(ctx context.Context, stdout io.Writer) error {
-	entries, faults, err := workingMarkdown(ctx, c.Workspace, library.PlaybooksDir)
+	entries, faults, err := local.WorkingMarkdown(ctx, c.Workspace, library.PlaybooksDir)
 	if outside := fault.Code(err) == fault.UsageCode; err != nil && (!outside || c.Workspace != ".") {
 		return err // those that come with Surehand can be read anywhere
 	}

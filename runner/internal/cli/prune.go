@@ -6,22 +6,19 @@ import (
 	"io"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
-	"github.com/surehand-dev/surehand/runner/internal/local/delivery"
 )
 
 type pruneCommand struct {
 	ID string `arg:"" optional:"" help:"Prune only this task, even if it is unfinished. Work that has not reached the checkout is then lost."`
 }
 
-var errUnfinished = errors.New("the task is unfinished")
-
 func (c *pruneCommand) Run(stdout io.Writer) error {
-	return withShelf(func(s *shelf) (failures error) {
-		chosen := s.tasks
+	return local.WithStore(func(s *local.Store) (failures error) {
+		chosen := s.Tasks
 		if c.ID != "" {
-			t, _, err := s.find(c.ID)
+			t, _, err := s.Find(c.ID)
 			if err != nil {
 				return err
 			}
@@ -30,8 +27,8 @@ func (c *pruneCommand) Run(stdout io.Writer) error {
 		var total int64
 		var pruned, unfinished, busy int
 		for _, summary := range chosen {
-			switch freed, err := c.prune(s, summary); {
-			case errors.Is(err, errUnfinished):
+			switch freed, err := s.Prune(summary, c.ID != ""); {
+			case errors.Is(err, local.ErrUnfinished):
 				unfinished++
 			case errors.Is(err, checkout.ErrBusy) && c.ID == "":
 				busy++
@@ -50,24 +47,4 @@ func (c *pruneCommand) Run(stdout io.Writer) error {
 		}
 		return failures
 	})
-}
-
-// prune holds the checkout, so that the task cannot be resumed meanwhile.
-func (c *pruneCommand) prune(s *shelf, summary ledger.Summary) (freed int64, err error) {
-	if summary.PID != 0 {
-		return 0, checkout.ErrBusy
-	}
-	unlock, err := checkout.Lock(summary.Scope)
-	if err != nil {
-		return 0, err
-	}
-	defer unlock()
-	t, err := s.read(summary)
-	switch {
-	case err != nil:
-		return 0, err
-	case c.ID == "" && !delivery.Spare(t.State):
-		return 0, errUnfinished
-	}
-	return delivery.Prune(launch.StateDir(s.home, t.ID), t.State)
 }

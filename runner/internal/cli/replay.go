@@ -7,6 +7,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/local/laptop"
 )
 
@@ -16,8 +17,8 @@ type replayCommand struct {
 }
 
 func (c *replayCommand) Run(ctx context.Context, stdout io.Writer) error {
-	return withShelf(func(s *shelf) error {
-		t, _, err := s.find(c.ID)
+	return local.WithStore(func(s *local.Store) error {
+		t, _, err := s.Find(c.ID)
 		if err != nil {
 			return err
 		}
@@ -26,10 +27,11 @@ func (c *replayCommand) Run(ctx context.Context, stdout io.Writer) error {
 			return fault.Usage(fmt.Errorf("task %s was not recorded by hooks; to replay Surehand's own agent, use `surehand run` with --record, and then --replay", t.ID))
 		}
 		project := laptop.Project{Root: t.Scope}
-		if project.Config, err = loadSettings(config.Config{}, t.Scope, c.Config); err != nil {
+		project.Config, err = local.LoadSettings(config.Config{}, t.Scope, c.Config)
+		if err != nil {
 			return fault.Usage(err)
 		}
-		entries, err := s.book.Entries(t.ID)
+		entries, err := s.Ledger.Entries(t.ID)
 		if err != nil {
 			return err
 		}

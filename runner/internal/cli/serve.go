@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/local/service"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
@@ -36,13 +37,13 @@ func (f serviceFlags) open(roots service.Roots, secrets ...string) (*service.Ser
 	if f.Jobs < 1 || f.Jobs > maxJobs {
 		return nil, fault.Usage(fmt.Errorf("--jobs must be from 1 to %d", maxJobs))
 	}
-	dir, err := home()
+	dir, err := local.Home()
 	if err != nil {
 		return nil, fault.Usage(err)
 	}
 	// A reader of our output that goes away must not kill the legs before they have recorded their end.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return service.New(servedTasks{roots: roots, secrets: secrets}, dir, roots, f.Jobs, os.Stderr), process.Conceal()
+	return service.New(local.Served{Roots: roots, Secrets: secrets}, dir, roots, f.Jobs, os.Stderr), process.Conceal()
 }
 
 // untilSignal ends at the first signal, and lets a second one kill the process.
@@ -117,7 +118,8 @@ func (c *serveCommand) key(roots service.Roots) (key string, made bool, err erro
 		return rand.Text(), true, nil
 	}
 	if c.KeyFile != "" {
-		if source, err = filepath.Abs(c.KeyFile); err != nil || roots.Contain(source) {
+		source, err = filepath.Abs(c.KeyFile)
+		if err != nil || roots.Contain(source) {
 			return "", false, errors.New("the key file is under a root, where agents work: move it elsewhere")
 		}
 		content, _, err := files.Head(source, 4*maxServeKeyBytes)

@@ -14,6 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -24,9 +25,9 @@ type showCommand struct {
 }
 
 func (c *showCommand) Run(ctx context.Context, stdout io.Writer) error {
-	return withShelf(func(s *shelf) error {
-		t, effectID, err := s.find(c.ID)
-		if errors.Is(err, errNoTask) {
+	return local.WithStore(func(s *local.Store) error {
+		t, effectID, err := s.Find(c.ID)
+		if errors.Is(err, local.ErrNoTask) {
 			if found, unread := c.origin.Show(ctx, stdout, c.ID); found {
 				return unread
 			} else if unread != nil {
@@ -44,19 +45,19 @@ func (c *showCommand) Run(ctx context.Context, stdout io.Writer) error {
 			return fault.Usage(fmt.Errorf("task %s has no call %.40q: see `surehand show %s`", t.ID, effectID, t.ID))
 		}
 		effect := t.Effects[i]
-		fmt.Fprintf(stdout, "Call %s: %s\n%s", effect.ID, t.fate(effect), verbatim(tools.Spell(effect.Call)))
+		fmt.Fprintf(stdout, "Call %s: %s\n%s", effect.ID, fate(t, effect), verbatim(tools.Spell(effect.Call)))
 		if effect.Answer != nil {
 			fmt.Fprintf(stdout, "The agent was told:\n%s", verbatim(effect.Answer.Text))
-		} else if len(t.needs()) > 0 {
+		} else if len(t.Waiting()) > 0 {
 			fmt.Fprint(stdout, questions(t))
 		}
 		return nil
 	})
 }
 
-func showTask(stdout io.Writer, t shelved) error {
+func showTask(stdout io.Writer, t local.Task) error {
 	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Task %s, %s, in %s\n%s", t.ID, t.standingText(), text.OneLine(t.Scope, 500), verbatim(t.Spec.Text))
+	fmt.Fprintf(table, "Task %s, %s, in %s\n%s", t.ID, standingText(t), text.OneLine(t.Scope, 500), verbatim(t.Spec.Text))
 	if len(t.Legs) > 0 {
 		fmt.Fprintln(table, "\nLegs")
 	}
@@ -71,16 +72,16 @@ func showTask(stdout io.Writer, t shelved) error {
 		fmt.Fprintln(table, "\nCalls")
 	}
 	for _, effect := range t.Effects {
-		fmt.Fprintf(table, "  %s\t%s\t%s\n", effect.ID, t.fate(effect), text.OneLine(tools.Describe(effect.Call), 100))
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", effect.ID, fate(t, effect), text.OneLine(tools.Describe(effect.Call), 100))
 	}
 	if t.PID == 0 && t.Spec.Harness == "" {
-		fmt.Fprint(table, "\n", t.report().Text())
+		fmt.Fprint(table, "\n", t.Report().Text())
 	}
 	return table.Flush()
 }
 
 // fate claims no result for a call that another program ran.
-func (t shelved) fate(effect journal.Effect) string {
+func fate(t local.Task, effect journal.Effect) string {
 	switch {
 	case t.Spec.Harness != "" && effect.Started:
 		return "passed on"

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -22,8 +24,8 @@ type statusCommand struct {
 }
 
 func (c *statusCommand) Run(stdout io.Writer) error {
-	return withShelf(func(s *shelf) error {
-		tasks, err := s.here(c.Workspace)
+	return local.WithStore(func(s *local.Store) error {
+		tasks, err := s.Here(c.Workspace)
 		if err != nil {
 			return err
 		}
@@ -37,14 +39,15 @@ func (c *statusCommand) Run(stdout io.Writer) error {
 		table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 		var next strings.Builder
 		for i, summary := range tasks {
-			t, readErr := s.read(summary)
-			if err = errors.Join(err, readErr); readErr != nil {
+			t, readErr := s.Read(summary)
+			err = errors.Join(err, readErr)
+			if readErr != nil {
 				continue
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.ID, t.standingText(), t.Acquired.Format(timeLayout), text.OneLine(t.Spec.Text, 60))
-			if len(t.needs()) > 0 {
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", t.ID, standingText(t), t.Acquired.Format(timeLayout), text.OneLine(t.Spec.Text, 60))
+			if len(t.Waiting()) > 0 {
 				next.WriteString(questions(t))
-			} else if i == 0 && t.PID == 0 && len(t.Legs) > 0 && !t.report().OK() && t.PolicyStop == "" {
+			} else if i == 0 && t.PID == 0 && len(t.Legs) > 0 && !t.Report().OK() && t.PolicyStop == "" {
 				fmt.Fprintf(&next, "\nTo carry on: surehand resume %s\n", t.ID)
 			}
 		}
@@ -55,11 +58,12 @@ func (c *statusCommand) Run(stdout io.Writer) error {
 type blockedCommand struct{}
 
 func (blockedCommand) Run(stdout io.Writer) error {
-	return withShelf(func(s *shelf) (err error) {
+	return local.WithStore(func(s *local.Store) (err error) {
 		var list strings.Builder
-		for _, summary := range s.tasks {
-			t, readErr := s.read(summary)
-			if err = errors.Join(err, readErr); readErr == nil && len(t.needs()) > 0 {
+		for _, summary := range s.Tasks {
+			t, readErr := s.Read(summary)
+			err = errors.Join(err, readErr)
+			if readErr == nil && len(t.Waiting()) > 0 {
 				fmt.Fprintf(&list, "\nIn %s: %s%s", text.OneLine(t.Scope, 500), text.OneLine(t.Spec.Text, 60), questions(t))
 			}
 		}
@@ -80,12 +84,12 @@ func printPending(stdout io.Writer, text string) error {
 }
 
 // questions says what to answer, and how.
-func questions(t shelved) string {
+func questions(t local.Task) string {
 	if t.PID != 0 {
-		return fmt.Sprintf("\nProcess %d is asking about %s at its terminal.\n", t.PID, t.needs()[0].ID)
+		return fmt.Sprintf("\nProcess %d is asking about %s at its terminal.\n", t.PID, t.Waiting()[0].ID)
 	}
 	var out strings.Builder
-	for _, need := range t.needs() {
+	for _, need := range t.Waiting() {
 		if need.Kind == result.NeedsAnswer {
 			fmt.Fprintf(&out, "\n%s asks:\n%sAnswer with `surehand resume %[1]s --answer TEXT`.\n", t.ID, verbatim(need.Action))
 			continue
@@ -97,4 +101,17 @@ func questions(t shelved) string {
 		fmt.Fprintf(&out, question, need.ID, text.OneLine(need.Why, 500), verbatim(need.Action))
 	}
 	return out.String()
+}
+
+func standingText(t local.Task) string {
+	switch standing := t.Standing(); {
+	case t.Spec.Harness != "":
+		return "a session of " + t.Spec.Harness
+	case standing == task.Running:
+		return fmt.Sprintf("%s (process %d)", standing, t.PID)
+	case standing == task.Done:
+		return fmt.Sprintf("%s, %s", standing, strings.ToUpper(strings.ReplaceAll(string(t.Result.Outcome), "_", " ")))
+	default:
+		return string(standing)
+	}
 }

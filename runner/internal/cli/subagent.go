@@ -10,6 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 )
 
 type subagentCommand struct {
@@ -21,12 +22,13 @@ type subagentCommand struct {
 }
 
 func (c *subagentCommand) Run(ctx context.Context, stdout io.Writer) error {
-	entries, unseen, err := workingMarkdown(ctx, c.Workspace, library.SubagentsDir)
+	entries, unseen, err := local.WorkingMarkdown(ctx, c.Workspace, library.SubagentsDir)
 	if err != nil {
 		return err
 	}
 	all, faults := library.ReadSubagents(entries)
-	if faults = append(faults, unseen...); c.Name == "" {
+	faults = append(faults, unseen...)
+	if c.Name == "" {
 		return listSubagents(stdout, all, faults)
 	}
 	subagent, err := all.Find(c.Name)

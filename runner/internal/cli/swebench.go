@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,11 +13,11 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/local/swebench"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
-	"github.com/surehand-dev/surehand/runner/result"
 )
 
 type swebenchCommand struct {
@@ -88,23 +87,13 @@ func (c *swebenchCommand) chosen() ([]swebench.Instance, error) {
 }
 
 func (c *swebenchCommand) batch() (_ *swebench.Batch, err error) {
-	o := launch.Options{Log: os.Stderr}
+	o, err := local.Choices{Model: c.Model, BaseURL: c.BaseURL, Runtime: c.Runtime, Preset: c.Preset, Budget: c.Budget, Wait: c.Wait, Config: c.Config}.ForBatch()
+	if err != nil {
+		return nil, err
+	}
+	o.Log = os.Stderr
 	if c.Jobs > 1 {
 		o.Log = struct{ io.Writer }{os.Stderr} // no terminal, whose last line each leg would take for its own
-	}
-	if o.Home, err = home(); err != nil {
-		return nil, err
-	}
-	flags := legFlags{Model: c.Model, BaseURL: c.BaseURL, Runtime: c.Runtime, Preset: c.Preset, Budget: c.Budget, Wait: c.Wait}
-	if err := flags.apply(&o); err != nil {
-		return nil, err
-	}
-	// No repository has a say in a batch.
-	if o.Spec.Config, err = loadSettings(flags.settings(), "", cmp.Or(c.Config, os.DevNull)); err != nil {
-		return nil, err
-	}
-	if err := addKeys(&o); err != nil {
-		return nil, err
 	}
 	pool, err := launch.Models(o.Spec.Config, "", o.Env)
 	if err != nil {
@@ -112,19 +101,5 @@ func (c *swebenchCommand) batch() (_ *swebench.Batch, err error) {
 	}
 	output, err := filepath.Abs(c.Output)
 	return &swebench.Batch{Output: files.Resolve(output), Options: o, Model: pool.Current().Name(), Image: strings.TrimSpace(c.Image),
-		Jobs: c.Jobs, Recorded: recordedResult}, err
-}
-
-func recordedResult(id string) (report *result.Result, err error) {
-	err = withShelf(func(s *shelf) error {
-		found, _, err := s.find(id)
-		if err == nil {
-			report = found.report()
-		}
-		return err
-	})
-	if errors.Is(err, errNoTask) {
-		err = nil
-	}
-	return cmp.Or(report, &result.Result{}), err
+		Jobs: c.Jobs, Recorded: local.RecordedResult}, err
 }

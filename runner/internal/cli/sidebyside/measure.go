@@ -75,7 +75,8 @@ func (c contender) measure(dir string) (figures, error) {
 	if written := strings.Count(string(notes), "\n"); t.requests != steps+1 || written != steps/3 {
 		err = errors.Join(err, fmt.Errorf("it made %d requests and %d notes, not %d and %d", t.requests, written, steps+1, steps/3))
 	}
-	if err = errors.Join(err, t.fault); err != nil {
+	err = errors.Join(err, t.fault)
+	if err != nil {
 		return figures{}, fmt.Errorf("%w\n%s", err, &output)
 	}
 	return t.figures, nil

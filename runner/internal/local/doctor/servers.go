@@ -1,4 +1,4 @@
-package cli
+package doctor
 
 import (
 	"context"
@@ -18,12 +18,12 @@ func examineServers(ctx context.Context, settings config.Config) (findings []Fin
 	}
 	declared, err := httptool.Declared(settings, os.Getenv)
 	if err != nil {
-		return []Finding{{"mcp", unchecked, "A secret that the config names is not usable.", "See to the config first."}}
+		return []Finding{{"mcp", Unchecked, "A secret that the config names is not usable.", "See to the config first."}}
 	}
 	defer declared.Close()
 	for _, server := range settings.MCPServers {
 		if tools, err := declared.Connect(ctx, server.Name); err != nil {
-			findings = append(findings, findingOf("mcp", failed, err))
+			findings = append(findings, findingOf("mcp", Failed, err))
 		} else {
 			findings = append(findings, describeServer(server.Name, tools)...)
 		}
@@ -33,16 +33,17 @@ func examineServers(ctx context.Context, settings config.Config) (findings []Fin
 
 func describeServer(name string, tools []mcptool.Tool) []Finding {
 	if len(tools) == 0 {
-		return []Finding{{"mcp", warning, "The server " + name + " answers, but gives the agent no tool.", "List some under `tools`, or remove the server."}}
+		return []Finding{{"mcp", Warning, "The server " + name + " answers, but gives the agent no tool.", "List some under `tools`, or remove the server."}}
 	}
 	byRole := map[mcptool.Role][]string{}
 	var hinted []string
 	for _, tool := range tools {
-		if byRole[tool.Role] = append(byRole[tool.Role], tool.Name); tool.Hinted && tool.Role == mcptool.Effect {
+		byRole[tool.Role] = append(byRole[tool.Role], tool.Name)
+		if tool.Hinted && tool.Role == mcptool.Effect {
 			hinted = append(hinted, tool.Served) // read_only takes the server's spelling
 		}
 	}
-	findings := []Finding{{"mcp", fine, "The server " + name + " answers.", ""}}
+	findings := []Finding{{"mcp", Fine, "The server " + name + " answers.", ""}}
 	for role, title := range []string{mcptool.Effect: "Remote effects", mcptool.Read: "Reads", mcptool.Recall: "Recall", mcptool.Retain: "Retain"} {
 		findings = append(findings, listing(title, byRole[mcptool.Role(role)])...)
 	}

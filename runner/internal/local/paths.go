@@ -1,16 +1,17 @@
-package cli
+package local
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/gitcli"
 )
 
-// findCheckout returns the root of the repository that dir is in.
-func findCheckout(dir string) (string, error) {
+// FindCheckout returns the root of the repository that dir is in.
+func FindCheckout(dir string) (string, error) {
 	root, found, err := gitcli.Root(dir)
 	if err != nil {
 		return "", fmt.Errorf("the workspace cannot be opened: %w", err)
@@ -20,8 +21,8 @@ func findCheckout(dir string) (string, error) {
 	return root, nil
 }
 
-// home is the folder for local state.
-func home() (string, error) {
+// Home is the folder for local state.
+var Home = sync.OnceValues(func() (string, error) {
 	if dir := os.Getenv("SUREHAND_HOME"); dir != "" {
 		return filepath.Abs(dir)
 	}
@@ -30,7 +31,7 @@ func home() (string, error) {
 		return "", fmt.Errorf("%w: set SUREHAND_HOME to a folder for Surehand's state", err)
 	}
 	return dir, nil
-}
+})
 
 func userConfigPath() (string, error) {
 	dir, err := userDir("XDG_CONFIG_HOME", ".config")

@@ -1,4 +1,4 @@
-package cli
+package local
 
 import (
 	"errors"
@@ -13,11 +13,12 @@ import (
 // maxConfigRead is past the config's own limit, so that its parser is the one to refuse.
 const maxConfigRead = 4 << 20
 
-// loadSettings lays flags over variables over the repository's config, or named, over the user's.
-func loadSettings(flags config.Config, checkout, named string) (config.Config, error) {
+// LoadSettings lays flags over variables over the repository's config, or named, over the user's.
+func LoadSettings(flags config.Config, checkout, named string) (config.Config, error) {
 	var user config.Config
 	if path, err := userConfigPath(); err == nil {
-		if user, err = readConfig(path, config.Parse); err != nil && !errors.Is(err, os.ErrNotExist) {
+		user, err = readConfig(path, config.Parse)
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return user, err
 		}
 	}
@@ -33,12 +34,12 @@ func loadSettings(flags config.Config, checkout, named string) (config.Config, e
 	return settings, settings.Check()
 }
 
-// settingsAnywhere reads no repository's config when checkout is empty.
-func settingsAnywhere(flags config.Config, checkout string) (config.Config, error) {
+// SettingsAnywhere reads no repository's config when checkout is empty.
+func SettingsAnywhere(flags config.Config, checkout string) (config.Config, error) {
 	if checkout == "" {
-		return loadSettings(flags, "", os.DevNull)
+		return LoadSettings(flags, "", os.DevNull)
 	}
-	return loadSettings(flags, checkout, "")
+	return LoadSettings(flags, checkout, "")
 }
 
 // overVariables keeps SUREHAND_BASE_URL when --model names another model, unless that address was meant for another

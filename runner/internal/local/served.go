@@ -1,4 +1,4 @@
-package cli
+package local
 
 import (
 	"cmp"
@@ -17,19 +17,20 @@ import (
 	"github.com/surehand-dev/surehand/runner/task"
 )
 
-// servedTasks gives a program's request the meaning that the same flags have for `run` and `resume`.
-type servedTasks struct {
-	roots   service.Roots
-	secrets []string
+// Served gives a program's request the meaning that the same flags have for `run` and `resume`.
+type Served struct {
+	Roots   service.Roots
+	Secrets []string
 }
 
-func (s servedTasks) Find(id string) (service.Status, error) {
+// Find takes a whole id.
+func (s Served) Find(id string) (service.Status, error) {
 	t, err := s.read(id)
 	if err != nil {
 		return service.Status{}, err
 	}
 	status := service.Status{Schema: service.StatusVersion, Task: t.ID, Workspace: t.Scope, State: service.Stopped}
-	switch standing := t.standing(); {
+	switch standing := t.Standing(); {
 	case t.PID != 0:
 		status.State = service.Running
 		return status, nil
@@ -38,18 +39,19 @@ func (s servedTasks) Find(id string) (service.Status, error) {
 	case standing.Final():
 		status.State = service.Done
 	}
-	status.Result = t.report().JSON()
+	status.Result = t.Report().JSON()
 	return status, nil
 }
 
 // read leaves out other agents' sessions, which Surehand does not drive.
-func (s servedTasks) read(id string) (found shelved, err error) {
-	err = withShelf(func(shelf *shelf) (err error) {
-		i := slices.IndexFunc(shelf.tasks, func(t ledger.Summary) bool { return t.ID == id && s.roots.Contain(t.Scope) })
+func (s Served) read(id string) (found Task, err error) {
+	err = WithStore(func(store *Store) (err error) {
+		i := slices.IndexFunc(store.Tasks, func(t ledger.Summary) bool { return t.ID == id && s.Roots.Contain(t.Scope) })
 		if i < 0 {
 			return service.NoTask(id)
 		}
-		if found, err = shelf.read(shelf.tasks[i]); err == nil && found.Spec.Harness != "" {
+		found, err = store.Read(store.Tasks[i])
+		if err == nil && found.Spec.Harness != "" {
 			return service.NoTask(id)
 		}
 		return err
@@ -57,7 +59,8 @@ func (s servedTasks) read(id string) (found shelved, err error) {
 	return found, err
 }
 
-func (s servedTasks) Prepare(r service.Request) (launch.Options, error) {
+// Prepare turns a request into a leg's options, and changes nothing.
+func (s Served) Prepare(r service.Request) (launch.Options, error) {
 	o, err := s.prepare(r)
 	if err != nil {
 		err = fault.Usage(err)
@@ -65,15 +68,15 @@ func (s servedTasks) Prepare(r service.Request) (launch.Options, error) {
 	return o, err
 }
 
-func (s servedTasks) prepare(r service.Request) (o launch.Options, err error) {
+func (s Served) prepare(r service.Request) (o launch.Options, err error) {
 	if err := checkChosenModel(r.Model); err != nil {
 		return o, err
 	}
-	flags := legFlags{Accept: r.Accept, Model: r.Model, Runtime: r.Runtime, Preset: r.Preset}
+	choices := Choices{Accept: r.Accept, Model: r.Model, Runtime: r.Runtime, Preset: r.Preset}
 	if r.Resume != "" {
-		o, err = s.resumed(r, flags)
+		o, err = s.resumed(r, choices)
 	} else {
-		o, err = s.fresh(r, flags)
+		o, err = s.fresh(r, choices)
 	}
 	if err != nil {
 		return o, err
@@ -81,8 +84,8 @@ func (s servedTasks) prepare(r service.Request) (o launch.Options, err error) {
 	b := r.Budget
 	asked := config.Budget{TaskUSD: orZero(b.TaskUSD), TaskTokens: int(orZero(b.TaskTokens)), Minutes: orZero(b.Minutes), Steps: int(orZero(b.Steps))}
 	o.Spec.Config = config.Config{Budget: asked}.Over(o.Spec.Config)
-	o.Secrets = slices.Clone(s.secrets)
-	err = addKeys(&o)
+	o.Secrets = slices.Clone(s.Secrets)
+	err = AddKeys(&o)
 	return o, cmp.Or(err, o.Spec.Config.Check())
 }
 
@@ -97,13 +100,13 @@ func checkChosenModel(name string) error {
 	return nil
 }
 
-func (s servedTasks) fresh(r service.Request, flags legFlags) (o launch.Options, err error) {
+func (s Served) fresh(r service.Request, choices Choices) (o launch.Options, err error) {
 	checkout, err := s.checkout(r.Workspace)
 	if err != nil {
 		return o, err
 	}
-	command := runCommand{Task: r.Task, legFlags: flags, workspaceFlag: workspaceFlag{Workspace: checkout}}
-	if o, err = command.options(); err != nil {
+	o, err = choices.Start(r.Task, checkout, "")
+	if err != nil {
 		return o, err
 	}
 	if set := o.Spec.Config.Image; r.Image == config.Host && set != "" && set != config.Host {
@@ -113,40 +116,40 @@ func (s servedTasks) fresh(r service.Request, flags legFlags) (o launch.Options,
 	return o, nil
 }
 
-// checkout holds the folder, its repository and that repository's config to the roots.
-func (s servedTasks) checkout(workspace string) (string, error) {
-	dir, err := s.roots.Admit("the workspace", workspace)
+// checkout requires the folder, its repository and that repository's config to lie under the roots.
+func (s Served) checkout(workspace string) (string, error) {
+	dir, err := s.Roots.Admit("the workspace", workspace)
 	if err != nil {
 		return "", err
 	}
-	checkout, err := findCheckout(dir)
+	checkout, err := FindCheckout(dir)
 	if err != nil {
 		return "", fmt.Errorf("%.300q is no folder in a git repository: give one as workspace", workspace)
 	}
-	if _, err := s.roots.Admit("the workspace's repository", checkout); err != nil {
+	if _, err := s.Roots.Admit("the workspace's repository", checkout); err != nil {
 		return "", err
 	}
-	settings, err := s.roots.Admit(config.Path, filepath.Join(checkout, config.Path))
+	settings, err := s.Roots.Admit(config.Path, filepath.Join(checkout, config.Path))
 	if info, statErr := os.Stat(settings); err == nil && statErr == nil && !info.Mode().IsRegular() {
-		err = fmt.Errorf("%s is no plain file: replace or delete it", config.Path) // a pipe would hold up every request
+		err = fmt.Errorf("%s is no plain file: replace or delete it", config.Path) // a pipe would block every request
 	}
 	return checkout, err
 }
 
-func (s servedTasks) resumed(r service.Request, flags legFlags) (o launch.Options, err error) {
+func (s Served) resumed(r service.Request, choices Choices) (o launch.Options, err error) {
 	t, err := s.read(r.Resume)
 	if err != nil {
 		return o, err
 	}
-	if t.diedEmpty() {
+	if t.DiedEmpty() {
 		return o, fmt.Errorf("task %s died before it had stored anything, and did nothing: start it again", t.ID)
 	}
-	command := resumeCommand{Answer: r.Answer, legFlags: flags}
-	if o, err = command.options(t); err != nil {
+	o, err = choices.Resume(t, r.Answer)
+	if err != nil {
 		return o, err
 	}
-	if t.PID == 0 && t.hasDone(o.Spec) {
+	if t.PID == 0 && t.HasDone(o.Spec) {
 		return o, service.ErrDone
 	}
-	return o, t.checkCheckout()
+	return o, t.CheckCheckout()
 }

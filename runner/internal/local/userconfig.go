@@ -1,4 +1,4 @@
-package cli
+package local
 
 import (
 	"errors"
@@ -18,8 +18,8 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
-// recordModel adds a model that answered to the user's config.
-func recordModel(stdout io.Writer, answered config.Model) error {
+// RecordModel adds a model that answered to the user's config.
+func RecordModel(stdout io.Writer, answered config.Model) error {
 	path, err := userConfigPath()
 	if err != nil {
 		return err

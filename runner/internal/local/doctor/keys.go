@@ -1,0 +1,84 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local/keys"
+	"github.com/surehand-dev/surehand/runner/internal/model"
+)
+
+const addKeyAdvice = "Run `surehand init --key PROVIDER`, or export the key. `surehand keys` says where to get one."
+
+// Keys gives one finding for each key that is set, or a failure if there is none.
+func Keys(ctx context.Context, file keys.File, listed []config.Model) []Finding {
+	if findings := checkKeys(ctx, file, listed); len(findings) > 0 {
+		return findings
+	}
+	return []Finding{{"keys", Failed, "No key is set.", addKeyAdvice}}
+}
+
+// checkKeys gives one finding for each key that is set.
+func checkKeys(ctx context.Context, file keys.File, listed []config.Model) []Finding {
+	env := file.Env()
+	credentials := env.Credentials()
+	findings := make([]Finding, len(credentials))
+	var checks sync.WaitGroup
+	for i, credential := range credentials {
+		checks.Go(func() {
+			name := credential.Variable
+			switch err := model.CheckKey(ctx, credential, listed, env); {
+			case err == nil:
+				findings[i] = Finding{"keys", Fine, name + " is accepted. That does not show that the account has credit.", ""}
+			case errors.Is(err, model.ErrKeyUnchecked):
+				findings[i] = Finding{"keys", Unchecked, name + ": " + err.Error() + ".",
+					"Check the network and the address, or send a real request with `surehand init --try`."}
+			default:
+				source, _ := model.KeySourceNamed(credential.Provider)
+				remedy := "run `surehand init --key " + name + "`"
+				if keys.InEnvironment(name) {
+					remedy = "export it as " + name
+				}
+				findings[i] = Finding{"keys", Failed, name + ": " + err.Error() + ".",
+					fmt.Sprintf("Get a working key from %s, and %s.", cmp.Or(source.Page, "whoever runs the server"), remedy)}
+			}
+		})
+	}
+	checks.Wait()
+	return findings
+}
+
+func examineKeys(ctx context.Context, file keys.File, settings config.Config) []Finding {
+	findings := checkKeys(ctx, file, settings.Models)
+	pool, err := launch.Models(settings, "", file.Env())
+	if err != nil {
+		return append(findings, Finding{"keys", Failed, err.Error() + ".", addKeyAdvice})
+	}
+	if pool.Subscribed() {
+		findings = append(findings, Finding{"keys", Unchecked, model.SubscriptionVariable + " is set, and only Claude Code may use it.", "Run a task to try it."})
+	}
+	if len(findings) == 0 {
+		return []Finding{{"keys", Unchecked, "No key is set, and the config names a server that may need none.", "Send it a request with `surehand init --try --model PROVIDER/NAME`."}}
+	}
+	return findings
+}
+
+func examineExposures(ctx context.Context, file keys.File, checkout string) (findings []Finding) {
+	exposures := file.Exposures()
+	if checkout != "" {
+		inIndex, err := file.InIndex(ctx, checkout)
+		if err != nil {
+			findings = append(findings, Finding{"keys", Unchecked, err.Error(), "See to git first."})
+		}
+		exposures = append(exposures, inIndex...)
+	}
+	for _, exposure := range exposures {
+		findings = append(findings, Finding{"keys", Failed, exposure.What, exposure.Fix})
+	}
+	return findings
+}

@@ -1,0 +1,131 @@
+// Package local keeps the tasks on this machine: it finds them, starts and resumes them, and takes answers for them.
+package local
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local/costs"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// Store is the ledger, opened for looking at.
+type Store struct {
+	home   string
+	Ledger *ledger.Ledger
+	// Tasks has the most recently driven first.
+	Tasks []ledger.Summary
+}
+
+// ErrNoTask means that no task on this machine has the id.
+var ErrNoTask = errors.New("no task's id starts with")
+
+// WithStore opens the store for as long as use runs.
+func WithStore(use func(*Store) error) error {
+	home, err := Home()
+	if err != nil {
+		return fault.Usage(err)
+	}
+	book, err := launch.OpenLedger(home)
+	if err != nil {
+		return err
+	}
+	defer book.Close()
+	tasks, err := book.Tasks()
+	if err != nil {
+		return err
+	}
+	return use(&Store{home, book, tasks})
+}
+
+// Read reads a task in full.
+func (s *Store) Read(summary ledger.Summary) (Task, error) {
+	entries, err := s.Ledger.Entries(summary.ID)
+	if err != nil {
+		return Task{}, err
+	}
+	state, err := journal.Read(summary.ID, entries)
+	return Task{summary, state}, err
+}
+
+// Here lists the tasks of the checkout that dir is in.
+func (s *Store) Here(dir string) ([]ledger.Summary, error) {
+	checkout, err := FindCheckout(dir)
+	if err != nil {
+		return nil, fault.Usage(err)
+	}
+	return slices.DeleteFunc(slices.Clone(s.Tasks), func(t ledger.Summary) bool { return t.Scope != checkout }), nil
+}
+
+// Find takes the start of a task's id, which an effect's number may follow. It returns that effect's whole id, or "".
+func (s *Store) Find(id string) (found Task, effect string, err error) {
+	prefix, number, isEffect := strings.Cut(strings.ToLower(strings.TrimSpace(id)), "-")
+	matches := slices.DeleteFunc(slices.Clone(s.Tasks), func(t ledger.Summary) bool { return prefix == "" || !strings.HasPrefix(t.ID, prefix) })
+	switch {
+	case len(matches) == 0:
+		return found, "", fault.Usage(fmt.Errorf("%w %.40q: see `surehand status`", ErrNoTask, prefix))
+	case len(matches) > 1:
+		return found, "", fault.Usage(fmt.Errorf("%d tasks' ids start with %q, such as %s and %s: type more of it",
+			len(matches), prefix, matches[0].ID, matches[1].ID))
+	case isEffect:
+		effect = matches[0].ID + "-" + number
+	}
+	found, err = s.Read(matches[0])
+	return found, effect, err
+}
+
+// ToResume finds the task with this id, or with none, the latest that Surehand ran in the checkout that dir is in.
+func (s *Store) ToResume(id, dir string) (Task, error) {
+	if id != "" {
+		found, _, err := s.Find(id)
+		return found, err
+	}
+	tasks, err := s.Here(dir)
+	if err != nil {
+		return Task{}, err
+	}
+	for _, summary := range tasks {
+		if t, err := s.Read(summary); err != nil || t.Spec.Harness == "" {
+			return t, err
+		}
+	}
+	return Task{}, fault.Usage(errors.New("this checkout has no task to resume: start one with `surehand run`, or name one by its id"))
+}
+
+// Costs covers the tasks that can be read, and names the others in its error.
+func (s *Store) Costs(days int) (report costs.Report, err error) {
+	since := time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-days)
+	var tasks []*journal.State
+	// A leg lasts for at most a week.
+	for _, summary := range slices.DeleteFunc(slices.Clone(s.Tasks), func(t ledger.Summary) bool { return t.Acquired.Before(since.AddDate(0, 0, -10)) }) {
+		t, unread := s.Read(summary)
+		err = errors.Join(err, unread)
+		if unread == nil {
+			tasks = append(tasks, &journal.State{Task: t.ID, Spec: t.Spec, Requests: t.Requests}) // lets the conversation go
+		}
+	}
+	return costs.Of(tasks, since), err
+}
+
+// RecordedResult is empty for a task that this machine does not know.
+func RecordedResult(id string) (report *result.Result, err error) {
+	err = WithStore(func(s *Store) error {
+		found, _, err := s.Find(id)
+		if err == nil {
+			report = found.Report()
+		}
+		return err
+	})
+	if errors.Is(err, ErrNoTask) {
+		err = nil
+	}
+	return cmp.Or(report, &result.Result{}), err
+}

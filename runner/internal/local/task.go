@@ -1,0 +1,86 @@
+package local
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
+)
+
+// Task is a task on this machine, read in full.
+type Task struct {
+	ledger.Summary
+	*journal.State
+}
+
+// ended is empty if the latest leg never ended.
+func (t Task) ended() result.Ending {
+	if len(t.Legs) == 0 {
+		return ""
+	}
+	return t.Legs[len(t.Legs)-1].Ended
+}
+
+// Waiting lists what the task needs of a person. It leaves out the call that a live driver is running.
+func (t Task) Waiting() []result.Need {
+	if open := t.Open(); t.PID != 0 && open != nil && open.State == ledger.Started {
+		return nil
+	}
+	return t.Needs()
+}
+
+// Standing says who has the next move.
+func (t Task) Standing() task.Standing {
+	switch ended := t.ended(); {
+	case len(t.Waiting()) > 0:
+		return task.Waiting
+	case t.PID != 0:
+		return task.Running
+	case ended == result.Clean && t.Spec.Ask:
+		return task.Answered
+	case ended == result.Clean:
+		return task.Done
+	case ended == result.Paused:
+		return task.Paused
+	case ended == result.Limit:
+		return task.AtLimit
+	case ended == result.Other:
+		return task.Stopped
+	}
+	return task.Died
+}
+
+// Report is the latest leg's, or for one that never ended, what its ledger tells.
+func (t Task) Report() *result.Result {
+	report := result.Result{Outcome: result.NotChecked, Ended: result.Crash, Reason: "Its process died."}
+	if t.ended() != "" {
+		report = *t.Result
+	} else {
+		t.Account(&report)
+		report.Plan, report.Review = nil, nil // they may have seen an earlier change
+	}
+	report.NeedsYou = t.Waiting()
+	if len(report.NeedsYou) == 0 && len(cmp.Or(t.Result, &result.Result{}).NeedsYou) > 0 && t.ended() == result.Paused {
+		report.Reason = "You have answered its question."
+	}
+	return &report
+}
+
+// DiedEmpty reports whether the task died before it had stored its request.
+func (t Task) DiedEmpty() bool { return t.Spec.Text == "" && t.PID == 0 }
+
+// HasDone reports whether another leg, given spec, would find nothing to do.
+func (t Task) HasDone(spec journal.Spec) bool {
+	return t.ended() == result.Clean && t.Result.OK() && spec.Config.Accept == t.Spec.Config.Accept && spec.Text == t.Spec.Text
+}
+
+// CheckCheckout fails if the task's checkout has moved.
+func (t Task) CheckCheckout() error {
+	if root, err := FindCheckout(t.Scope); err != nil || root != t.Scope {
+		return fmt.Errorf("the checkout of task %s is no longer at %s: put it back there", t.ID, t.Scope)
+	}
+	return nil
+}
