@@ -123,8 +123,8 @@ func (c *evictLessonsCommand) Run(stdout io.Writer) error {
 			err = errors.Join(err, book.Evict(id, "by hand", now))
 		}
 		for _, lesson := range before {
-			if why := lesson.Unfit(now, c.StaleDays); why != "" && len(c.IDs) == 0 {
-				err = errors.Join(err, book.Evict(lesson.ID, why, now))
+			if state, why := lesson.Unfit(now, c.StaleDays); state != "" && len(c.IDs) == 0 {
+				err = errors.Join(err, book.Evict(lesson.ID, state+": "+why, now))
 			}
 		}
 		closing := "Nothing to evict."
@@ -154,7 +154,8 @@ func (c *lessonStatsCommand) Run(stdout io.Writer) error {
 		table, states := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), map[string]int{}
 		fmt.Fprintln(table, "Id\tHelpful\tHarmful\tState\tLesson")
 		for _, lesson := range all {
-			state, _, _ := strings.Cut(cmp.Or(lesson.Unfit(time.Now(), c.StaleDays), "active"), ":")
+			unfit, _ := lesson.Unfit(time.Now(), c.StaleDays)
+			state := cmp.Or(unfit, "active")
 			if lesson.Evicted != "" {
 				state = "evicted"
 			}

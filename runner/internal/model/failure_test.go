@@ -94,6 +94,7 @@ func TestFailuresInsideA200(t *testing.T) {
 		{"compat/m", sse(delta(`"content":"`+strings.Repeat("x", maxMessageBytes+1)+`"`), finish("stop")), oversized},
 		{"compat/m", sse(delta(`"reasoning_content":"`+strings.Repeat("x", maxMessageBytes+1)+`"`), finish("stop")), oversized},
 		{"compat/m", strings.Repeat(":"+strings.Repeat("x", 1023)+"\n", maxStreamBytes/1024), oversized},
+		{"compat/m", "data: " + strings.Repeat("x", maxStreamBytes+1), oversized},
 		{"anthropic/m", sse(blockStart(messagesBash), `{"type":"error","error":{"type":"overloaded_error"}}`), overloaded},
 		{"anthropic/m", `{"type":"error","error":{"type":"billing_error"}}`, noCredit},
 		{"anthropic/m", sse(blockStart(messagesBash)), brokenOff},

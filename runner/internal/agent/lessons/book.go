@@ -29,16 +29,16 @@ type Lesson struct {
 
 func (l Lesson) String() string { return fmt.Sprintf("If %s, then %s", l.If, l.Then) }
 
-// Unfit says why the lesson is due to be evicted, or nothing.
-func (l Lesson) Unfit(now time.Time, staleDays int) string {
+// Unfit says whether the lesson is due to be evicted, as harmful or stale, and why. Otherwise both are empty.
+func (l Lesson) Unfit(now time.Time, staleDays int) (state, why string) {
 	switch {
 	case l.Evicted != "":
 	case l.Harmful >= minHarmful && l.Harmful > l.Helpful:
-		return fmt.Sprintf("harmful: %d tasks failed with it, and %d passed", l.Harmful, l.Helpful)
+		return "harmful", fmt.Sprintf("%d tasks failed with it, and %d passed", l.Harmful, l.Helpful)
 	case l.Fresh < day(now.AddDate(0, 0, -staleDays)):
-		return fmt.Sprintf("stale: no task has passed with it in %d days", staleDays)
+		return "stale", fmt.Sprintf("no task has passed with it in %d days", staleDays)
 	}
-	return ""
+	return "", ""
 }
 
 func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }

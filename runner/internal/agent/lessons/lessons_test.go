@@ -100,7 +100,7 @@ func TestOnlyAVerifiedOutcomeVotesAndOnlyOnce(t *testing.T) {
 func TestUnfit(t *testing.T) {
 	for lesson, want := range map[Lesson]string{{Harmful: 2, Fresh: "2026-03-03"}: "", {Fresh: "2026-03-02"}: "stale", {Evicted: "x"}: "",
 		{Harmful: 3, Helpful: 3, Fresh: "2026-06-01"}: "", {Harmful: 3, Helpful: 2, Fresh: "2026-06-01"}: "harmful"} {
-		if got, _, _ := strings.Cut(lesson.Unfit(today, 90), ":"); got != want {
+		if got, _ := lesson.Unfit(today, 90); got != want {
 			t.Errorf("%#v: got %q", lesson, got)
 		}
 	}

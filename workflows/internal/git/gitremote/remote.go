@@ -138,7 +138,7 @@ func brief(s string) string {
 	const limit = 1000
 	s = text.Squeeze(s)
 	if len(s) > limit {
-		s = s[:limit] + "..."
+		s = text.Head(s, limit) + "..."
 	}
 	return strings.ToValidUTF8(s, "")
 }
