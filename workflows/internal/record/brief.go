@@ -3,8 +3,11 @@ package record
 import (
 	"fmt"
 
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/task"
 )
+
+const maxGoalBytes = 500
 
 // Said is the person's own words.
 func (a Ask) Said() task.Brief { return task.Says(task.Request, a.Actor, a.Words) }
@@ -34,8 +37,10 @@ func (r *Record) Briefing() task.Brief {
 		brief.Goal = fmt.Sprintf("Do what is asked on pull request %d.", r.PullRequest.Number)
 	case r.Asked:
 		brief.Goal = "Answer the question."
-	default:
+	case r.Issue != 0:
 		brief.Goal = fmt.Sprintf("Resolve issue %d.", r.Issue)
+	default: // it was typed, and a comment has come since
+		brief.Goal = result.SafeProse(result.Headline(r.Text, maxGoalBytes))
 	}
 	return brief
 }
