@@ -2,7 +2,6 @@ package delivery
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,7 +20,7 @@ func (d *inPlace) Clear(ctx context.Context) error { return d.clearAway(ctx, d.c
 
 func (d *inPlace) Take(ctx context.Context) (err error) {
 	if len(d.checker.Change.Refused) > 0 {
-		err = d.keepPatch(ctx, func(io.Writer) error { return nil })
+		err = d.patchOnly.Take(ctx)
 	}
 	d.arrived = err == nil
 	return err
