@@ -43,8 +43,23 @@ func Named(brief task.Brief) (mentions []Mention) {
 	return mentions
 }
 
-// unquoted drops Markdown's quotes, which hold someone else's words.
-func unquoted(text string) string {
-	quoted := func(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " "), ">") }
-	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), quoted), "\n")
+// unquoted drops what a person has quoted of someone else's words: in Markdown, or pasted with its marks as data.
+func unquoted(words string) string {
+	var own strings.Builder
+	end := ""
+	for line := range strings.Lines(words) {
+		rest, marked := strings.CutPrefix(line, "[begin data ")
+		switch {
+		case end != "":
+			if strings.HasPrefix(line, end) {
+				end = ""
+			}
+		case marked:
+			tag, _, _ := strings.Cut(rest, ":")
+			end = "[end data " + tag + "]"
+		case !strings.HasPrefix(strings.TrimLeft(line, " "), ">"):
+			own.WriteString(line)
+		}
+	}
+	return own.String()
 }
