@@ -96,7 +96,7 @@ func (a *admission) admitWriter(ctx context.Context, role string, texts []string
 	case err != nil:
 		return nil, err
 	case text == "" && e.ReviewID != 0:
-		text = reviewWords
+		text, a.wordless = reviewWords, true
 	case text == "" && preset != "":
 		return nil, errOnlyPreset
 	}

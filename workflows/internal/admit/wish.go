@@ -20,6 +20,8 @@ type wish struct {
 	// ask has no Verb for a task in the person's own words. A command's other parts are in command.
 	ask     record.Ask
 	command command.Command
+	// wordless means that the request is a review with only the trigger, so that the words in ask are ours.
+	wordless bool
 	// event is nil unless the request was made on an issue or a pull request, and pull is set for the latter.
 	event *event.Event
 	pull  *github.PullRequest
@@ -53,7 +55,7 @@ func (w *wish) answerTo(task *record.Record) string {
 		return w.ask.Words
 	}
 	e := w.event
-	inOwnWords := e != nil && w.ask.Verb == "" && e.Kind != event.Label && w.ask.Words != reviewWords
+	inOwnWords := e != nil && w.ask.Verb == "" && e.Kind != event.Label && !w.wordless
 	if !inOwnWords || task == nil || !task.OnlyQuestionsWait() || task.Inbox.Taker(w.ask.Key) != 0 || e.At.Before(task.Leg().Questioned) {
 		return ""
 	}
