@@ -13,7 +13,7 @@ const module = "github.com/surehand-dev/surehand/"
 // mayImport lists, for each top-level folder, the prefixes of our other packages that its code may use.
 var mayImport = map[string][]string{
 	"action":    {"workflows", "runner", "ledger", "internal/githubtest", "internal/modeltest"},
-	"bot":       {"workflows", "runner/config", "runner/result", "runner/text", "runner/hosts", "runner/fault", "internal/githubtest"},
+	"bot":       {"workflows", "runner/config", "runner/result", "runner/text", "runner/hosts", "runner/fault", "internal/githubtest", "internal/openapitest"},
 	"workflows": {"runner/task", "runner/config", "runner/result", "runner/changeset", "runner/gitcli", "runner/text", "runner/hosts", "runner/fault", "ledger"},
 	"runner":    {"ledger", "internal/modeltest"},
 	"ledger":    {},
