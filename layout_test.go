@@ -1,8 +1,13 @@
 package main
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -10,77 +15,131 @@ import (
 
 const module = "github.com/surehand-dev/surehand/"
 
-// mayImport lists, for each top-level folder, the prefixes of our other packages that its code may use.
+var (
+	// plainData are the runner's packages that the jobs with a write token use. They must not pull in the agent.
+	plainData = under("runner", "changeset config fault gitcli hosts result task text")
+	leaves    = slices.Concat(plainData, under("runner/internal", "failpoint pathglob progress secrets"), []string{"ledger", "runner/control"})
+)
+
+// mayImport gives the top-level folders, and what else of ours their code may use.
 var mayImport = map[string][]string{
-	"action":    {"workflows", "runner", "ledger", "internal/githubtest", "internal/modeltest"},
-	"bot":       {"workflows", "runner/config", "runner/result", "runner/text", "runner/hosts", "runner/fault", "internal/githubtest", "internal/openapitest"},
-	"workflows": {"runner/task", "runner/config", "runner/result", "runner/changeset", "runner/gitcli", "runner/text", "runner/hosts", "runner/fault", "ledger"},
-	"runner":    {"ledger", "internal/modeltest"},
+	"action":    {"workflows", "runner", "ledger", "internal"},
+	"bot":       slices.Concat(plainData, []string{"workflows", "internal"}),
+	"workflows": slices.Concat(plainData, []string{"ledger"}),
+	"runner":    {"ledger", "internal"},
 	"ledger":    {},
 	"internal":  {},
 	"examples":  {},
 	"docs":      {},
 }
 
-// plainData are the runner's packages that the jobs with a write token use. They must not pull in the agent.
-var plainData = []string{"runner/task", "runner/config", "runner/result", "runner/changeset", "runner/gitcli", "runner/text", "runner/hosts", "runner/fault", "runner/internal/secrets", "runner/internal/pathglob"}
+// runnerParts gives the folders of runner/internal, and which others each may use besides the leaves.
+var runnerParts = map[string]string{
+	"workspace": "",
+	"model":     "workspace/files",
+	"gate":      "workspace model agent/tools agent/httptool",
+	"verify":    "workspace gate/journal leg/state",
+	"agent":     "workspace model gate verify leg/state",
+	"leg":       "workspace model gate verify agent local/checkout local/delivery",
+	"local":     "workspace model gate verify agent leg",
+	"cli":       "workspace model gate/journal agent leg/launch local",
+}
+
+// belowTheJobs are the folders of workflows/internal that others there may use. Only the front uses the rest.
+var belowTheJobs = under("workflows/internal", "command git github record repo status")
+
+func under(folder, names string) (paths []string) {
+	for name := range strings.FieldsSeq(names) {
+		paths = append(paths, folder+"/"+name)
+	}
+	return paths
+}
+
+func within(pkg string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") })
+}
+
+// allowedFor lists the folders from which a package may import.
+func allowedFor(pkg string) []string {
+	parts := strings.Split(pkg, "/")
+	part := path.Join(parts[:min(3, len(parts))]...)
+	switch {
+	case within(pkg, plainData):
+		return slices.Concat(plainData, under("runner/internal", "pathglob secrets"))
+	case within(pkg, []string{"runner/internal"}):
+		return slices.Concat(leaves, under("runner/internal", runnerParts[parts[2]]), []string{part, "internal"})
+	case within(pkg, []string{"workflows/internal"}):
+		return slices.Concat(mayImport["workflows"], belowTheJobs, []string{part})
+	}
+	return append([]string{parts[0]}, mayImport[parts[0]]...)
+}
 
 func TestImportsGoOneWay(t *testing.T) {
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
+	goSources(t) // so that the test cache knows what the listing depends on
 	for line := range strings.Lines(string(listing)) {
 		fields := strings.Fields(line)
 		importer, inFolder := strings.CutPrefix(fields[0], module)
-		if !inFolder {
-			continue
-		}
-		folder, _, _ := strings.Cut(importer, "/")
-		allowed := append([]string{folder}, mayImport[folder]...)
-		if slices.Contains(plainData, importer) {
-			allowed = plainData
-		}
-		for _, path := range fields[1:] {
-			imported, ours := strings.CutPrefix(path, module)
-			if ours && !slices.ContainsFunc(allowed, func(prefix string) bool { return strings.HasPrefix(imported+"/", prefix+"/") }) {
+		for _, field := range fields[1:] {
+			if imported, ours := strings.CutPrefix(field, module); inFolder && ours && !within(imported, allowedFor(importer)) {
 				t.Errorf("%s imports %s", importer, imported)
 			}
 		}
 	}
 }
 
-func TestTopLevelFolders(t *testing.T) {
-	entries, err := os.ReadDir(".")
+func foldersIn(t *testing.T, dir string) (names []string) {
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, entry := range entries {
-		if _, known := mayImport[entry.Name()]; entry.IsDir() && !known && !strings.HasPrefix(entry.Name(), ".") {
-			t.Errorf("%s is not one of the top-level folders", entry.Name())
+		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+func TestTopLevelFolders(t *testing.T) {
+	for _, name := range foldersIn(t, ".") {
+		if _, known := mayImport[name]; !known {
+			t.Errorf("%s is not one of the top-level folders", name)
 		}
 	}
 }
 
-// jobs are the parts of workflows that only its front may use.
-var jobs = []string{"admit", "publish", "relay", "setup", "laptop"}
+func TestANewcomerSeesFewNames(t *testing.T) {
+	for _, dir := range []string{"runner/internal", "workflows/internal"} {
+		if names := foldersIn(t, dir); len(names) > 12 {
+			t.Errorf("%s has %v; put a new package under the folder that owns it", dir, names)
+		}
+	}
+}
 
-func TestTheJobsOfWorkflowsDoNotImportEachOther(t *testing.T) {
-	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./workflows/internal/...").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	partOf := func(path string) string {
-		inner, _ := strings.CutPrefix(path, module+"workflows/internal/")
-		part, _, _ := strings.Cut(inner, "/")
-		return part
-	}
-	for line := range strings.Lines(string(listing)) {
-		fields := strings.Fields(line)
-		for _, path := range fields[1:] {
-			if part := partOf(path); slices.Contains(jobs, part) && part != partOf(fields[0]) {
-				t.Errorf("%s imports %s", fields[0], path)
+func TestNoTypeGrowsLarge(t *testing.T) {
+	const most, syntaxWalker = 45, "runner/internal/gate/shell.walker"
+	methods := map[string]int{}
+	for name, source := range goSources(t) {
+		if strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, declaration := range file.Decls {
+			if f, ok := declaration.(*ast.FuncDecl); ok && f.Recv != nil {
+				methods[path.Dir(name)+"."+strings.TrimPrefix(types.ExprString(f.Recv.List[0].Type), "*")]++
 			}
+		}
+	}
+	for name, count := range methods {
+		if count > most && name != syntaxWalker {
+			t.Errorf("%s has %d methods; split it by its jobs", name, count)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (a *Agent) wantBaton() (string, error) {
 	case !j.KeepsBaton:
 		a.makeBaton(j.Messages[len(j.Messages)-1].Text)
 	case j.WorkedSinceBaton && a.askedForBaton:
-		return "", &Stop{Ending: result.Other, Reason: "The agent worked after it last saved its baton, and did not save it again when asked. The baton is out of date."}
+		return "", &result.Stop{Ending: result.Other, Reason: "The agent worked after it last saved its baton, and did not save it again when asked. The baton is out of date."}
 	case j.WorkedSinceBaton:
 		a.askedForBaton = true
 		return batonNotice, nil

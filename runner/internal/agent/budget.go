@@ -45,7 +45,7 @@ func (b *Budget) bind(d *model.Deployment) {
 
 // withPriceAdvice explains a stop that may come early, because the model's own price is unknown.
 func withPriceAdvice(err error, d *model.Deployment) error {
-	if stop, stopped := errors.AsType[*Stop](err); stopped && d.Basis == model.Estimated {
+	if stop, stopped := errors.AsType[*result.Stop](err); stopped && d.Basis == model.Estimated {
 		stop.Reason += fmt.Sprintf(" The price table lacks %s, so it counts at %s, $%g in and $%g out for a million tokens, unless its cost "+
 			"is reported. Set models[].price to count its own, or models[].free if it has none. On your machine, resume reads that only "+
 			"from --config FILE.", d.Name(), d.StandIn, d.Price.Input, d.Price.Output)
@@ -93,20 +93,20 @@ func (b *Budget) Settle() error {
 	return b.takeShare(time.Now().UTC().Format(time.DateOnly), ledger.Spend{}, ledger.Spend{})
 }
 
-func overTask(spent, limit, next ledger.Spend) *Stop {
+func overTask(spent, limit, next ledger.Spend) *result.Stop {
 	if limit.Minus(spent).USD < next.USD {
-		return &Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The task has spent $%.4g, and another request could take it past its budget: "+
+		return &result.Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The task has spent $%.4g, and another request could take it past its budget: "+
 			"budget.task_usd is %g. Raise that to go on.", spent.USD, limit.USD)}
 	}
-	return &Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The task has used %d tokens that have no price, and another request could take it past "+
+	return &result.Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The task has used %d tokens that have no price, and another request could take it past "+
 		"its cap: budget.task_tokens is %d. Raise that to go on.", spent.Tokens, limit.Tokens)}
 }
 
-func overDay(money bool, limit ledger.Spend, now time.Time) *Stop {
+func overDay(money bool, limit ledger.Spend, now time.Time) *result.Stop {
 	setting := fmt.Sprintf("budget.daily_tokens is %d", limit.Tokens)
 	if money {
 		setting = fmt.Sprintf("budget.daily_usd is %g", limit.USD)
 	}
-	return &Stop{Ending: result.Limit, ResumeAt: now.Truncate(24 * time.Hour).Add(24 * time.Hour), Reason: "The day's budget is spent, or held by " +
+	return &result.Stop{Ending: result.Limit, ResumeAt: now.Truncate(24 * time.Hour).Add(24 * time.Hour), Reason: "The day's budget is spent, or held by " +
 		"tasks that are running: " + setting + ". Raise that, or go on when they have ended or after 00:00 UTC."}
 }

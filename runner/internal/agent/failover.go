@@ -36,14 +36,14 @@ func (a *Agent) failOver(ctx context.Context, failure *model.Error) error {
 		return a.MayGoOn()
 	case reason := <-a.Pause:
 		a.steps = 0 // no model can take its leave
-		return &Stop{Ending: result.Paused, Reason: reason}
+		return &result.Stop{Ending: result.Paused, Reason: reason}
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (a *Agent) stopFor(spent *model.Spent) *Stop {
-	stop := &Stop{Ending: result.Other, Reason: spent.Error()}
+func (a *Agent) stopFor(spent *model.Spent) *result.Stop {
+	stop := &result.Stop{Ending: result.Other, Reason: spent.Error()}
 	if spent.Limited {
 		stop.Ending = result.Limit
 	}

@@ -19,20 +19,8 @@ import (
 
 const maxUnusable = 3
 
-// Stop says why the agent did not finish.
-type Stop struct {
-	Ending result.Ending
-	Reason string
-	// Exhausted means that the agent has had its chance, and was not cut short from outside.
-	Exhausted bool
-	// ResumeAt is when a provider's limit is over, if time alone will lift it.
-	ResumeAt time.Time
-}
-
-func (s *Stop) Error() string { return s.Reason }
-
 // ErrWaiting stops a leg that needs a person.
-var ErrWaiting = &Stop{Ending: result.Paused, Reason: "It waits for your answer."}
+var ErrWaiting = &result.Stop{Ending: result.Paused, Reason: "It waits for your answer."}
 
 // Clock is the time that all of a leg's conversations share.
 type Clock struct {
@@ -92,7 +80,7 @@ func (a *Agent) Run(ctx context.Context) error {
 		} else if errors.Is(err, gate.ErrCutShort) {
 			err = cmp.Or(a.inTime(), err)
 		}
-		if stop, stopped := errors.AsType[*Stop](err); stopped && stop.Ending == result.Paused {
+		if stop, stopped := errors.AsType[*result.Stop](err); stopped && stop.Ending == result.Paused {
 			a.takeLeave(ctx)
 			err = cmp.Or(a.policyStop(), err)
 		}
@@ -134,7 +122,7 @@ func (a *Agent) answerCalls(ctx context.Context, lend gate.Lend) error {
 	}
 	switch repeats := a.circles.observe(a.Journal.Effects); {
 	case repeats >= stopRepeats:
-		return &Stop{Ending: result.Other, Exhausted: true, Reason: fmt.Sprintf("The agent was going in circles: it made the same calls %d times, with the same results. "+
+		return &result.Stop{Ending: result.Other, Exhausted: true, Reason: fmt.Sprintf("The agent was going in circles: it made the same calls %d times, with the same results. "+
 			"Give it more detail, or a stronger model.", repeats)}
 	case repeats == warnRepeats:
 		a.Journal.Tell(circlesWarning)
@@ -144,7 +132,7 @@ func (a *Agent) answerCalls(ctx context.Context, lend gate.Lend) error {
 
 func (a *Agent) withinLimits() error {
 	if a.steps >= a.Limits.Steps {
-		return &Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Limits.Steps)}
+		return &result.Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Limits.Steps)}
 	}
 	return a.MayGoOn()
 }
@@ -153,7 +141,7 @@ func (a *Agent) withinLimits() error {
 func (a *Agent) MayGoOn() error {
 	select {
 	case reason := <-a.Pause:
-		return &Stop{Ending: result.Paused, Reason: reason}
+		return &result.Stop{Ending: result.Paused, Reason: reason}
 	default:
 		return a.inTime()
 	}
@@ -163,7 +151,7 @@ func (a *Agent) inTime() error {
 	if time.Now().Before(a.Deadline) {
 		return nil
 	}
-	stop := &Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Limits.Minutes)}
+	stop := &result.Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The agent reached the time limit of %g minutes (budget.minutes).", a.Limits.Minutes)}
 	if a.Relayed {
 		stop.Ending = result.Paused
 	}
@@ -215,7 +203,7 @@ func (a *Agent) sendBack(reply model.Reply) error {
 	}
 	a.unusable++
 	if a.unusable > maxUnusable {
-		return &Stop{Ending: result.Other, Exhausted: true, Reason: fmt.Sprintf("The model's last %d replies were empty or cut off. Try another model.", a.unusable)}
+		return &result.Stop{Ending: result.Other, Exhausted: true, Reason: fmt.Sprintf("The model's last %d replies were empty or cut off. Try another model.", a.unusable)}
 	}
 	return nil
 }

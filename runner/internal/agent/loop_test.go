@@ -122,7 +122,7 @@ func (b *bench) Refuse(text string) {
 // expect runs the agent. requests are those of each model.
 func (b *bench) expect(t *testing.T, ending result.Ending, reason string, requests ...int) {
 	t.Helper()
-	stop := &Stop{Ending: result.Clean}
+	stop := &result.Stop{Ending: result.Clean}
 	if err := b.Run(t.Context()); err != nil && !errors.As(err, &stop) {
 		t.Fatal(err)
 	}

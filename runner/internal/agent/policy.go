@@ -19,7 +19,7 @@ func (a *Agent) stopForGood(failure *model.Error) error {
 // policyStop is nil unless a provider's policy has stopped any of the task's conversations, in any leg.
 func (a *Agent) policyStop() error {
 	if why := a.Journal.Main().PolicyStop; why != "" {
-		return &Stop{Ending: result.Other, Reason: why}
+		return &result.Stop{Ending: result.Other, Reason: why}
 	}
 	return nil
 }

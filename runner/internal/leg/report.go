@@ -8,7 +8,6 @@ import (
 	"syscall"
 
 	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -19,10 +18,10 @@ func (l *Leg) end(ctx context.Context, err error) {
 	if err == nil {
 		return
 	}
-	stop := &agent.Stop{Ending: result.Crash, Reason: err.Error()}
+	stop := &result.Stop{Ending: result.Crash, Reason: err.Error()}
 	switch {
 	case ctx.Err() != nil:
-		stop = &agent.Stop{Ending: result.Killed, Reason: "Surehand was told to stop."}
+		stop = &result.Stop{Ending: result.Killed, Reason: "Surehand was told to stop."}
 	case errors.Is(err, syscall.ENOSPC):
 		stop.Reason = fmt.Sprintf("The disk is full (%v). Free some space, and resume the task.", err)
 	default:

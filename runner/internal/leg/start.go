@@ -105,7 +105,7 @@ func (l *Leg) mayStart(context.Context) error {
 
 func (l *Leg) startSandbox(ctx context.Context) error {
 	if err := l.Workspace.Start(ctx); err != nil {
-		return agent.Cannot("The sandbox could not start: %v", err)
+		return result.Cannot("The sandbox could not start: %v", err)
 	}
 	return nil
 }
@@ -122,11 +122,11 @@ func (l *Leg) restore(ctx context.Context) error {
 		return l.destination.CarryOver(ctx)
 	}
 	if err := l.Saves().Verify(names); err != nil {
-		return agent.Cannot("The saved workspace is damaged, so the task cannot go on: %v. Nothing was run. Put that file back, or start a new task.", err)
+		return result.Cannot("The saved workspace is damaged, so the task cannot go on: %v. Nothing was run. Put that file back, or start a new task.", err)
 	}
 	restored, err := l.Sandbox().Restore(ctx, l.Saves().Paths(names))
 	if err != nil {
-		return agent.Cannot("The saved workspace could not be restored, so nothing was run: %v", err)
+		return result.Cannot("The saved workspace could not be restored, so nothing was run: %v", err)
 	}
 	l.Sandbox().Lost = slices.DeleteFunc(restored.Lost, func(path string) bool { return snapshot.IsCache(strings.TrimSuffix(path, "/")) })
 	l.destination.Restore(ctx)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 const (
@@ -57,7 +57,7 @@ func (l *Leg) replaceSandbox(ctx context.Context) error {
 	l.Workspace.Discard()
 	l.objections = nil
 	if err := l.Workspace.Start(ctx); err != nil {
-		return agent.Cannot("The sandbox for the next attempt could not start: %v", err)
+		return result.Cannot("The sandbox for the next attempt could not start: %v", err)
 	}
 	err := inOrder(ctx, l.runner.InstallRuntime, l.setup.SetUpAgent, l.markBase)
 	if err != nil {

@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // borrowed lists what a check on a person's machine needs from their checkout, such as node_modules. With a setup
@@ -106,7 +106,7 @@ func copyEdits(ctx context.Context, checkout, box *workspace.Sandbox) error {
 		return err
 	})
 	if err != nil && ctx.Err() == nil {
-		return agent.Cannot("The edits inside your submodules could not be copied for the check: %v. Commit or stash them, and resume.", err)
+		return result.Cannot("The edits inside your submodules could not be copied for the check: %v. Commit or stash them, and resume.", err)
 	}
 	return err
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/state"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
@@ -40,10 +39,10 @@ func (c *Checker) TakeBaseline(ctx context.Context) error {
 	case err != nil:
 		return err
 	case baseline.SetupFailed:
-		return agent.Cannot("Setup failed on a fresh copy of the base, so nothing could be checked. Set `setup` in %s. It printed:\n%s",
+		return result.Cannot("Setup failed on a fresh copy of the base, so nothing could be checked. Set `setup` in %s. It printed:\n%s",
 			config.Path, Tail(baseline.Output))
 	case process.LacksProgram(baseline.ExitCode, baseline.Output):
-		return agent.Cannot("The check `%s` needs a program that is not installed %s, so the agent was not started. "+
+		return result.Cannot("The check `%s` needs a program that is not installed %s, so the agent was not started. "+
 			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", c.Config.Accept, c.Workspace.Traits().Where, config.Path, Tail(baseline.Output))
 	}
 	c.Journal.Note(journal.Note{Baseline: baseline})
@@ -159,7 +158,7 @@ func (c *Checker) CopyOfChange(ctx context.Context, deadline time.Time) (_ *work
 func (c *Checker) freshCopy(ctx context.Context, change *changeset.Set, lent []string, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
 	box, err := c.Workspace.Fresh(ctx)
 	if err != nil {
-		return nil, nil, agent.Cannot("The sandbox for the check could not start: %v", err)
+		return nil, nil, result.Cannot("The sandbox for the check could not start: %v", err)
 	}
 	defer func() {
 		if err != nil {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // setupAdvice lists the failed command and those after it, which never ran.
@@ -48,7 +48,7 @@ func (s *Setup) learnSetupHosts(ctx context.Context, oneSided *changeset.Set) er
 	s.Progress.Stage("Setup failed on the conflicts, so it is tried on one side of them, to learn which hosts it needs.")
 	box, err := s.Workspace.Fresh(ctx)
 	if err != nil {
-		return agent.Cannot("The sandbox could not start: %v", err)
+		return result.Cannot("The sandbox could not start: %v", err)
 	}
 	defer box.Close()
 	if _, err := box.Checkout(ctx, oneSided); err != nil {

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/state"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
@@ -20,6 +19,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -51,7 +51,7 @@ func (s *Setup) SetUpAgent(ctx context.Context) error {
 		return nil
 	}
 	if command != "" {
-		return agent.Cannot("The setup command `%s` %s. Set `setup` or `image` in %s. It printed:\n%s", command, Ending(ran), config.Path, Tail(ran.Output))
+		return result.Cannot("The setup command `%s` %s. Set `setup` or `image` in %s. It printed:\n%s", command, Ending(ran), config.Path, Tail(ran.Output))
 	}
 	if first {
 		s.keepSetupHosts()
@@ -87,7 +87,7 @@ func (s *Setup) setUp(ctx context.Context, box *workspace.Sandbox, deadline time
 	}
 	err = box.LeaveRoot(ctx)
 	if err != nil && ctx.Err() == nil {
-		err = agent.Cannot("The sandbox could not change to an ordinary user: %v. `user: root` in %s does without one.", err, config.Path)
+		err = result.Cannot("The sandbox could not change to an ordinary user: %v. `user: root` in %s does without one.", err, config.Path)
 	}
 	return failed, ran.Result, err
 }
@@ -143,7 +143,7 @@ func restoreExports(ctx context.Context, stateDir string, box *workspace.Sandbox
 		return fmt.Errorf("cannot read what setup exported: %w", err)
 	}
 	if stored.Version != exportsVersion {
-		return agent.Cannot("%s has the version %.40q, and this Surehand reads %s. Upgrade Surehand.", exportsFile(stateDir), stored.Version, exportsVersion)
+		return result.Cannot("%s has the version %.40q, and this Surehand reads %s. Upgrade Surehand.", exportsFile(stateDir), stored.Version, exportsVersion)
 	}
 	for _, exports := range stored.Commands {
 		if err := box.Adopt(ctx, exports); err != nil {

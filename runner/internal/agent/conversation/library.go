@@ -13,6 +13,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
 	"github.com/surehand-dev/surehand/runner/internal/leg/state"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // Library reads the repository's playbooks, lessons and subagents.
@@ -28,11 +29,11 @@ func (l Library) Playbooks(ctx context.Context) (advice string, err error) {
 	}
 	own, err := l.atStart(ctx, library.PlaybooksDir)
 	if err != nil {
-		return "", agent.Cannot("The work was not started, because the playbooks could not be read: %v.", err)
+		return "", result.Cannot("The work was not started, because the playbooks could not be read: %v.", err)
 	}
 	selected, passedOver, err := library.ReadPlaybooks(own).Select(names)
 	if err != nil {
-		return "", agent.Cannot("The work was not started, because %v. Put that right, and ask again. `surehand playbooks` lists them all.", err)
+		return "", result.Cannot("The work was not started, because %v. Put that right, and ask again. `surehand playbooks` lists them all.", err)
 	}
 	l.noteFaults(passedOver[:min(len(passedOver), faultsToNote)])
 	for _, playbook := range selected {
@@ -67,7 +68,7 @@ func (l Library) Lessons(ctx context.Context) (string, []string, error) {
 func (l Library) subagentPrompt(ctx context.Context, name string) (string, error) {
 	subagent, err := l.subagents(ctx).Find(name)
 	if err != nil {
-		return "", agent.Cannot("Nothing was asked, because %v. See `surehand subagent`.", err)
+		return "", result.Cannot("Nothing was asked, because %v. See `surehand subagent`.", err)
 	}
 	return promptOf(subagent), nil
 }

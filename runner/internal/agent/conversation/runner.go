@@ -69,7 +69,7 @@ func (r *Runner) ConnectServers(ctx context.Context) error {
 		}
 		r.Progress.Stage("Connecting to the MCP server %s.", server.Name)
 		if _, err := r.HTTP.Connect(ctx, server.Name); err != nil {
-			return agent.Cannot("Nothing was started, because %v. `surehand doctor` checks it.", err)
+			return result.Cannot("Nothing was started, because %v. `surehand doctor` checks it.", err)
 		}
 	}
 	return nil

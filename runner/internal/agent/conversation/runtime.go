@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/verify"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // InstallRuntime comes before setup, while no code of the repository's has run, so the network can be open for it.
@@ -24,14 +25,14 @@ func (r *Runner) InstallRuntime(ctx context.Context) error {
 		return err
 	}
 	if !r.Workspace.Traits().Isolated {
-		return agent.Cannot("%s is not on PATH. Install it with `npm install --global %s`, or set `image`, and Surehand installs it there.", r.Runtime.Title, r.Runtime.Package())
+		return result.Cannot("%s is not on PATH. Install it with `npm install --global %s`, or set `image`, and Surehand installs it there.", r.Runtime.Title, r.Runtime.Package())
 	}
 	r.Progress.Stage("Installing %s.", r.Runtime.Package())
 	r.Network.SetPolicy(netgate.Policy{Open: true, Read: r.Config.Network.Read})
 	defer r.Network.ForgetUsed() // the agent gains no host by this
 	ran, err := r.Sandbox().Exec(ctx, process.Command{Script: r.Runtime.Install(), Timeout: max(0, time.Until(r.Clock.Deadline))})
 	if err == nil && (ran.ExitCode != 0 || ran.TimedOut) {
-		return agent.Cannot("The installation of %s %s. Use an `image` that has it, or that has npm. It printed:\n%s", r.Runtime.Title, verify.Ending(ran), verify.Tail(ran.Output))
+		return result.Cannot("The installation of %s %s. Use an `image` that has it, or that has npm. It printed:\n%s", r.Runtime.Title, verify.Ending(ran), verify.Tail(ran.Output))
 	}
 	return err
 }

@@ -60,7 +60,7 @@ func (r *Runner) runSide(ctx context.Context, side *journal.Journal, pool *model
 		return fmt.Sprintf("Your message cannot be used: %v. Send it again, ending with the JSON object.", fault), nil
 	}
 	err := loop.Run(ctx)
-	if stop, stopped := errors.AsType[*agent.Stop](err); stopped && r.Relayed && r.Journal.PolicyStop == "" && !time.Now().Before(r.Clock.Deadline) {
+	if stop, stopped := errors.AsType[*result.Stop](err); stopped && r.Relayed && r.Journal.PolicyStop == "" && !time.Now().Before(r.Clock.Deadline) {
 		stop.Ending = result.Paused // as for the agent itself, the next leg goes on
 	}
 	return LastWords(side, r.Redact), err

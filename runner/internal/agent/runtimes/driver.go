@@ -234,5 +234,5 @@ func (t *turn) end(ctx context.Context) error {
 }
 
 func (t *turn) stop(what string) error {
-	return &agent.Stop{Ending: result.Other, Reason: t.Program.Title + " " + what}
+	return &result.Stop{Ending: result.Other, Reason: t.Program.Title + " " + what}
 }

@@ -49,7 +49,7 @@ func (st intakeStage) raise(verdict *result.Intake) error {
 	}
 	switch verdict.Verdict {
 	case "decline":
-		return agent.Cannot("Intake, which is a model, declined the task: %s If you disagree, resume it.", verdict.Reason)
+		return result.Cannot("Intake, which is a model, declined the task: %s If you disagree, resume it.", verdict.Reason)
 	case "suggest":
 		needs = []result.Need{{Kind: result.NeedsAnswer, Action: "Shall it do this instead? " + verdict.Suggestion, Why: verdict.Reason}}
 	}
@@ -59,7 +59,7 @@ func (st intakeStage) raise(verdict *result.Intake) error {
 
 func stageFailed(err error) error {
 	if errors.Is(err, conversation.ErrNoVerdict) {
-		return agent.Cannot("The work was not started, because %v. Try another model, or the preset default.", err)
+		return result.Cannot("The work was not started, because %v. Try another model, or the preset default.", err)
 	}
 	return err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -56,7 +55,7 @@ func (st planStage) open(ctx context.Context) error {
 	j.Advance(func(s *journal.Stages) { s.Guarded = why })
 	approved, err := st.runner.Controls.Approved(ctx, result.AboutPlan, j.Spec.Text+PlanText(plan), journal.PlanAction+plan.Goal, why)
 	if err == nil && !approved {
-		return agent.Cannot("The plan was denied, so no work was done on it. Ask again, and say what should be different.")
+		return result.Cannot("The plan was denied, so no work was done on it. Ask again, and say what should be different.")
 	}
 	return err
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
@@ -76,14 +75,14 @@ func (e *Engine) settle(ctx context.Context) error {
 func (e *Engine) Veto() error {
 	for _, r := range e.rules {
 		if why := e.state.Each[r.Key].Failed; why != "" {
-			return &agent.Stop{Ending: result.Other, Exhausted: true, Reason: fmt.Sprintf("The control %s failed the task, because %s. A new request starts its count afresh.", r.Name, why)}
+			return &result.Stop{Ending: result.Other, Exhausted: true, Reason: fmt.Sprintf("The control %s failed the task, because %s. A new request starts its count afresh.", r.Name, why)}
 		}
 	}
 	return e.halted
 }
 
 func (e *Engine) halt(reason string) error {
-	e.halted = &agent.Stop{Ending: result.Other, Reason: reason}
+	e.halted = &result.Stop{Ending: result.Other, Reason: reason}
 	return e.halted
 }
 

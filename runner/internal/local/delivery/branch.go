@@ -1,10 +1,10 @@
 package delivery
 
 import (
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // ownBranch keeps a task's work off a branch that the person has switched to.
@@ -34,7 +34,7 @@ func (b ownBranch) Need() error {
 	if own == now {
 		return nil
 	}
-	return agent.Cannot("The task was working on %s, and the checkout is now on %s. Switch back with `%s`, and resume.", own.Phrase(), now.Phrase(), own.Switch())
+	return result.Cannot("The task was working on %s, and the checkout is now on %s. Switch back with `%s`, and resume.", own.Phrase(), now.Phrase(), own.Switch())
 }
 
 // startedCall is the call that has been started and has no result. It is empty if there is none.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/verify"
@@ -36,7 +35,7 @@ func (d *copied) Take(ctx context.Context) error {
 	}
 	err = d.deliver(ctx, inSubmodules)
 	if err != nil && d.Result.Patch != "" {
-		return agent.Cannot("The change was not applied to your checkout, so it is only in %s. %v", d.Result.Patch, err)
+		return result.Cannot("The change was not applied to your checkout, so it is only in %s. %v", d.Result.Patch, err)
 	}
 	return err
 }
@@ -44,16 +43,16 @@ func (d *copied) Take(ctx context.Context) error {
 func (d *copied) deliver(ctx context.Context, inSubmodules bool) error {
 	switch {
 	case d.Journal.Stages.Racing && d.Result.Ended != result.Clean:
-		return agent.Cannot("It is an attempt that has not been chosen.")
+		return result.Cannot("It is an attempt that has not been chosen.")
 	case inSubmodules:
-		return agent.Cannot("It has work inside a submodule, and Surehand leaves your submodules alone. Apply it with `git apply`, and resume to have it checked.")
+		return result.Cannot("It has work inside a submodule, and Surehand leaves your submodules alone. Apply it with `git apply`, and resume to have it checked.")
 	}
 	if err := d.ownBranch().Need(); err != nil {
 		return err
 	}
 	failpoint.Reach("delivering", 0)
 	if err := d.Workspace.Person().Deliver(ctx, d.checker.Change.Set); err != nil {
-		return agent.Cannot("Delivery stopped, because %v.", err)
+		return result.Cannot("Delivery stopped, because %v.", err)
 	}
 	failpoint.Reach("delivered", 0)
 	d.arrived = d.Journal.Finished()
@@ -70,12 +69,12 @@ func (d *copied) CarryOver(ctx context.Context) error {
 	case err != nil:
 		return err
 	case delivered == nil:
-		return agent.Cannot("The files that this task changed have grown past the limits of a change. Start a new task.")
+		return result.Cannot("The files that this task changed have grown past the limits of a change. Start a new task.")
 	case len(delivered.Entries) == 0:
 		return nil
 	}
 	if err := d.Sandbox().Deliver(ctx, delivered); err != nil {
-		return agent.Cannot("The work so far could not be brought into the sandbox, because %v.", err)
+		return result.Cannot("The work so far could not be brought into the sandbox, because %v.", err)
 	}
 	save, err := d.Saves().Add(func(out io.Writer) (bool, error) { return d.Sandbox().Save(ctx, out) })
 	if save != "" {

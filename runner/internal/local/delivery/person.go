@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/verify"
@@ -40,7 +39,7 @@ func (d *person) clearAway(ctx context.Context, afterStop func()) error {
 	if d.Number > 1 {
 		stopped, err := workspace.StopLeftovers(ctx, d.Journal.Task, d.StateDir)
 		if err != nil {
-			return agent.Cannot("%v", err)
+			return result.Cannot("%v", err)
 		}
 		if stopped > 0 {
 			d.Progress.Stage("Stopped what an earlier leg had left running.")
@@ -87,7 +86,7 @@ func (d *person) checkCheckout(ctx context.Context) error {
 		}
 		paths := strings.Join(present.Differ, ", ")
 		if present.Set == nil || round > maxRechecks {
-			return agent.Cannot("Your checkout is not the tree that was checked: it has changed meanwhile, as in %s. Resume to check it again.", paths)
+			return result.Cannot("Your checkout is not the tree that was checked: it has changed meanwhile, as in %s. Resume to check it again.", paths)
 		}
 		if round == 0 {
 			d.Progress.Stage("Your checkout has changed meanwhile, so it is checked as it is now.")

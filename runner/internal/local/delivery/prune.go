@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
@@ -80,7 +79,7 @@ func sizeOf(root string) (size int64) {
 // heedPruning lets a finished task go on from the checkout alone, and refuses one whose work was thrown away.
 func (d *person) heedPruning() error {
 	if _, err := os.Stat(filepath.Join(d.StateDir, givenUpMark)); err == nil {
-		return agent.Cannot("This task was pruned before it had finished, so it cannot go on. Start a new one.")
+		return result.Cannot("This task was pruned before it had finished, so it cannot go on. Start a new one.")
 	}
 	mark := filepath.Join(d.StateDir, prunedMark)
 	if _, err := os.Stat(mark); errors.Is(err, os.ErrNotExist) {

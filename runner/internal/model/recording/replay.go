@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
@@ -53,7 +52,7 @@ func (p *Player) Complete(_ context.Context, request model.Request) (model.Reply
 			return p.reply(e), nil
 		}
 	}
-	return model.Reply{}, &agent.Stop{Ending: result.Other,
+	return model.Reply{}, &result.Stop{Ending: result.Other,
 		Reason: fmt.Sprintf("The replay diverged at turn %d: %s. Start from the same files, task and config, or record it again.", asked.Turn, why)}
 }
 
