@@ -25,7 +25,7 @@ func commandsFor(name string) []kong.Option {
 	if only := runner.Frequent(name, origin); only != nil {
 		return []kong.Option{only}
 	}
-	return slices.Concat(runner.Commands(origin), workflows.Commands(version(), takeKey), action.Commands(), bot.Commands(), commandline.Completion())
+	return slices.Concat(runner.CommandsWith(origin), workflows.Commands(version(), takeKey), action.Commands(), bot.Commands(), commandline.Completion())
 }
 
 func examineGitHub(ctx context.Context, remote string, serve func(config.Config, []string) error) (findings []runner.Finding) {

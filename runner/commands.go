@@ -24,7 +24,10 @@ type (
 
 // Commands returns this package's part of the command line. A program that calls Run must include it,
 // because Run starts that same program again as the hidden command `worker`.
-func Commands(origin Origin) []kong.Option { return cli.Commands(origin) }
+func Commands() []kong.Option { return CommandsWith(Origin{}) }
+
+// CommandsWith also lets the commands reach the place where the repository is kept.
+func CommandsWith(origin Origin) []kong.Option { return cli.Commands(origin) }
 
 // Frequent returns the one of Commands with this name, if its start must be quick, and otherwise nil.
 // A parser that has only that command is quicker to build.

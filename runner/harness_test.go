@@ -28,7 +28,7 @@ const patience = 2 * time.Minute
 func TestMain(m *testing.M) {
 	// runner.Run starts the calling program as its worker.
 	if len(os.Args) > 1 && os.Args[1] == "worker" {
-		command := kong.Parse(&struct{}{}, runner.Commands(runner.Origin{})...)
+		command := kong.Parse(&struct{}{}, runner.Commands()...)
 		command.FatalIfErrorf(command.Run())
 		return
 	}

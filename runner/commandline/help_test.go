@@ -15,7 +15,7 @@ import (
 )
 
 func wholeParser() *kong.Kong {
-	return NewParser("v1.2.3", slices.Concat(runner.Commands(runner.Origin{}), workflows.Commands("", nil), action.Commands(), bot.Commands(), Completion()))
+	return NewParser("v1.2.3", slices.Concat(runner.Commands(), workflows.Commands("", nil), action.Commands(), bot.Commands(), Completion()))
 }
 
 func TestEveryVisibleCommandIsInOneGroup(t *testing.T) {
