@@ -6,7 +6,8 @@ type MCPServer struct {
 	// Exactly one is set: URL for streamable HTTP, or Command, a program and its arguments, for stdio.
 	URL     string   `json:"url,omitempty"`
 	Command []string `json:"command,omitempty"`
-	// Headers, Secret and SecretHeader are as in Tool. A Command gets the secret in the variable SecretEnv, or else in Secret.
+	// Headers go with each request to URL. Secret names the variable whose value goes in SecretHeader, or else as a bearer token.
+	// A Command gets the secret in the variable SecretEnv, or else in Secret.
 	Headers      map[string]string `json:"headers,omitempty"`
 	Secret       string            `json:"secret,omitempty"`
 	SecretHeader string            `json:"secret_header,omitempty"`

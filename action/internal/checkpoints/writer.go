@@ -143,7 +143,8 @@ func (w *Writer) store(ctx context.Context, m manifest, whole bool, members []me
 	if err != nil {
 		return err
 	}
-	if w.deltas++; m.Previous == nil {
+	w.deltas++
+	if m.Previous == nil {
 		w.deltas = 0
 	}
 	w.stored, w.tip = w.latest, &link{m.Number, hash}

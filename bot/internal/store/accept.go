@@ -31,7 +31,7 @@ type arrival struct {
 // is known, or if another delivery has brought the same comment, review, label or run.
 func (s *Store) Accept(ctx context.Context, d Delivery) (fresh bool, err error) {
 	if d.ID == "" || d.ID != storable(d.ID) || (d.Trigger == nil) == (d.Run == nil) {
-		return false, errors.New("a delivery needs an id, and either a summons or a run")
+		return false, errors.New("a delivery needs an id, and either a trigger or a run")
 	}
 	a := &arrival{Delivery: d, subject: subjectOf(d), done: make(chan error, 1)}
 	select {

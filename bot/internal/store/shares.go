@@ -22,7 +22,8 @@ func (s *shares) priority(installation int64) int {
 	if time.Since(s.since) > shareWindow {
 		s.since, s.used = time.Now(), map[int64]int{}
 	}
-	if s.used[installation]++; s.used[installation] > fairShare {
+	s.used[installation]++
+	if s.used[installation] > fairShare {
 		return laterPriority
 	}
 	return firstPriority

@@ -50,7 +50,8 @@ func (l *lanes) leave(installation int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	own := l.open[installation]
-	if own.inside--; own.inside == 0 {
+	own.inside--
+	if own.inside == 0 {
 		delete(l.open, installation)
 	}
 }

@@ -45,7 +45,8 @@ func FollowUp(text string) string {
 type Setting struct {
 	config.Config
 	Dir, Scratch string
-	Relayed      bool
+	// Isolated means that commands run in a sandbox, and Relayed that the work may move to another machine.
+	Isolated, Relayed bool
 	// Reviewed means that there are review threads to answer.
 	Reviewed bool
 }
@@ -53,7 +54,7 @@ type Setting struct {
 // SystemPrompt stays the same throughout a task, so that the provider's cache stays valid, unless the setting changes.
 func SystemPrompt(settings Setting, beginning worker.Beginning) string {
 	parts := []string{method}
-	if settings.Image == config.Host {
+	if !settings.Isolated {
 		parts = append(parts, fmt.Sprintf("The repository is at %s, on a real machine with no sandbox. The scratch folder is %s ($TMPDIR). "+
 			"A write anywhere else, or a destructive command, halts the task until a person approves it.", settings.Dir, settings.Scratch))
 	} else {

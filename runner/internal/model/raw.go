@@ -71,7 +71,8 @@ func hosted(tools []offeredTool) (kind string) {
 
 // encode limits the request to the model and the longest reply that the budget was checked for.
 func (r *Raw) encode(p *provider, model string, maxOutput int) (_ []byte, err error) {
-	if r.fields["model"], err = marshal(model); err != nil {
+	r.fields["model"], err = marshal(model)
+	if err != nil {
 		return nil, err
 	}
 	name := "max_tokens"

@@ -138,8 +138,6 @@ type Usage struct {
 	Replayed bool `json:"replayed,omitempty"`
 	// Failed means that no reply came of it.
 	Failed bool `json:"failed,omitempty"`
-	// FollowUp marks a person's later request. The ledger shows that by storing it with the task's new text.
-	FollowUp bool `json:"-"`
 }
 
 // Model answers requests.

@@ -37,7 +37,8 @@ func Claims(answer, root string, isFile func(path string) bool) (claims []result
 		if len(claim.Citations) == 0 {
 			continue
 		}
-		if total += len(claim.Citations); total > maxCitations {
+		total += len(claim.Citations)
+		if total > maxCitations {
 			claim.Citations = nil
 		}
 		claims = append(claims, claim)

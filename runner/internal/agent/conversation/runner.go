@@ -135,7 +135,8 @@ func (r *Runner) stay(pool *model.Pool) *model.Pool {
 // Brief tells the agent what it does not know yet. firstAdvice is asked once for each request.
 func (r *Runner) Brief(firstAdvice func() string) {
 	j, place := r.Journal, placeOf(r.Sandbox())
-	setting := agent.Setting{Config: r.Config, Dir: place.Dir, Scratch: place.Scratch, Relayed: r.Relayed, Reviewed: len(r.Threads) > 0}
+	setting := agent.Setting{Config: r.Config, Dir: place.Dir, Scratch: place.Scratch, Isolated: r.Workspace.Traits().Isolated,
+		Relayed: r.Relayed, Reviewed: len(r.Threads) > 0}
 	system := agent.SystemPrompt(setting, r.Sandbox().Beginning)
 	if system != j.System {
 		j.Note(journal.Note{System: system})

@@ -78,7 +78,8 @@ func (s *Set) Parse(call model.Call) (*Request, error) {
 }
 
 func (t tool) arguments(text string) (given map[string]json.RawMessage, err error) {
-	if given, err = decodeArguments(text); err != nil {
+	given, err = decodeArguments(text)
+	if err != nil {
 		return nil, err
 	}
 	var names []string

@@ -54,7 +54,8 @@ func (s *Set) Connect(ctx context.Context, name string) ([]mcptool.Tool, error) 
 	var names []string
 	for _, tool := range tools {
 		tool.Description = fmt.Sprintf("From the MCP server %s, in its words: %s", name, s.brief(tool.Description, maxDescriptionRunes))
-		if tool.Schema = json.RawMessage(s.withoutSecrets(string(tool.Schema))); !json.Valid(tool.Schema) {
+		tool.Schema = json.RawMessage(s.withoutSecrets(string(tool.Schema)))
+		if !json.Valid(tool.Schema) {
 			tool.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
 		}
 		s.served, names = append(s.served, served{tool, client}), append(names, tool.Name)

@@ -65,12 +65,17 @@ func Read(data []byte) (*Book, error) {
 	blank := bytes.Count(data[:len(data)-len(bytes.TrimLeft(data, "\ufeff \t\r\n"))], []byte("\n"))
 	broken := 0
 	for i, line := range strings.Split(files.Text(data), "\n") {
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" {
+		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+		if line == "" {
 			continue
 		}
-		if r, err := readRecord(line); err == nil {
+		r, err := readRecord(line)
+		if err == nil {
 			b.take(r)
-		} else if broken++; broken <= maxFaults {
+			continue
+		}
+		broken++
+		if broken <= maxFaults {
 			b.Faults = append(b.Faults, fmt.Sprintf("%s:%d is not used: %v.", changeset.LessonsPath, blank+i+1, err))
 		}
 	}

@@ -76,7 +76,8 @@ func (r *record) settle() error {
 			return errors.New("a vote needs a task, and the outcome pass or fail")
 		}
 	case opEvict:
-		if r.Why = cmp.Or(text.OneLine(r.Why, maxPartRunes), "no reason given"); r.ID == "" {
+		r.Why = cmp.Or(text.OneLine(r.Why, maxPartRunes), "no reason given")
+		if r.ID == "" {
 			return errors.New("an eviction needs an id")
 		}
 	default:

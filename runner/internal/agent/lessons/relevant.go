@@ -63,7 +63,8 @@ func keywords(text string) (words []string) {
 		if unspaced(r) && unspaced(previous) {
 			words = append(words, string([]rune{previous, r}))
 		}
-		if previous = r; unspaced(r) || !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) {
+		previous = r
+		if unspaced(r) || !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) {
 			r = ' '
 		}
 		spaced.WriteRune(r)

@@ -25,7 +25,7 @@ var shipped embed.FS
 // Playbook is a recipe. Path is empty for one that comes with Surehand.
 type Playbook struct {
 	Name, Description, Text, Path string
-	// Ignored is as in Subagent.
+	// Ignored lists the keys of its front matter that have no effect here.
 	Ignored []string
 	// Fault says why it cannot be used. It keeps its name, so that a task never gets another recipe in its place.
 	Fault error
@@ -100,7 +100,8 @@ func (all Playbooks) Select(mentions []Mention) (selected []Playbook, passedOver
 		if err != nil {
 			return nil, nil, err
 		}
-		if selected = append(selected, p); len(selected) > maxNamed {
+		selected = append(selected, p)
+		if len(selected) > maxNamed {
 			return nil, nil, fmt.Errorf("it names over %d playbooks", maxNamed)
 		}
 	}

@@ -49,7 +49,8 @@ func (c *Client) list(ctx context.Context) (listed []*mcp.Tool, err error) {
 	if c.session == nil {
 		// With multiple round trips the SDK would send a call again. The server gets no roots, and no use of the model.
 		options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}, MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}}
-		if c.session, err = mcp.NewClient(&mcp.Implementation{Name: "surehand", Version: "1"}, options).Connect(ctx, c.transport(), nil); err != nil {
+		c.session, err = mcp.NewClient(&mcp.Implementation{Name: "surehand", Version: "1"}, options).Connect(ctx, c.transport(), nil)
+		if err != nil {
 			return nil, c.drop(ctx, err)
 		}
 	}
@@ -57,7 +58,8 @@ func (c *Client) list(ctx context.Context) (listed []*mcp.Tool, err error) {
 		if err != nil {
 			return nil, c.drop(ctx, err)
 		}
-		if listed = append(listed, tool); len(listed) > maxListed {
+		listed = append(listed, tool)
+		if len(listed) > maxListed {
 			return nil, c.drop(ctx, fmt.Errorf("it lists more than %d tools", maxListed))
 		}
 	}

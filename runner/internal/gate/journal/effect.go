@@ -91,14 +91,16 @@ func (s *State) applyStep(entry ledger.Entry, step Step) error {
 	if effect == nil || entry.Effect != len(s.Effects) || len(s.Unanswered) == 0 || (entry.Kind == ledger.Done) != (step.Answer != nil) {
 		return errors.New("an effect belongs to no tool call")
 	}
-	switch effect.State = entry.Kind; entry.Kind {
+	effect.State = entry.Kind
+	switch entry.Kind {
 	case ledger.Started:
 		effect.Started, effect.OnCrash, effect.Probe, effect.Why = true, step.OnCrash, step.Probe, step.Why
 		effect.Remote = effect.Remote || step.Remote
 	case ledger.Waiting, ledger.Unknown:
 		effect.Why = step.Why
 	case ledger.Approved:
-		if effect.Approved = true; s.Unspent == Digest(effect.Call) {
+		effect.Approved = true
+		if s.Unspent == Digest(effect.Call) {
 			s.Unspent = ""
 		}
 	case ledger.Landed, ledger.Retry:
@@ -111,7 +113,8 @@ func (s *State) applyStep(entry ledger.Entry, step Step) error {
 
 func (s *State) finish(effect *Effect, step Step) {
 	effect.Answer, effect.Remote, effect.Probe = step.Answer, step.Remote, nil
-	if effect.Started = effect.Started && !step.SentBack; step.SentBack && effect.Approved {
+	effect.Started = effect.Started && !step.SentBack
+	if step.SentBack && effect.Approved {
 		s.Unspent = Digest(effect.Call)
 	}
 	s.WorkedSinceBaton = s.WorkedSinceBaton || effect.Started && !effect.ReadOnly
@@ -122,7 +125,8 @@ func (s *State) finish(effect *Effect, step Step) {
 		s.Messages = append(s.Messages, model.Message{Role: model.ToolRole, Text: step.Answer.Text, Failed: step.Answer.Failed})
 	}
 	s.OwnCall = false
-	if s.Unanswered = s.Unanswered[1:]; len(s.Unanswered) == 0 {
+	s.Unanswered = s.Unanswered[1:]
+	if len(s.Unanswered) == 0 {
 		s.Messages, s.postponed = append(s.Messages, s.postponed...), nil
 	}
 }

@@ -34,7 +34,8 @@ func HookNotes(entries []ledger.Entry) ([]HookNote, error) {
 			continue
 		}
 		var err error
-		if notes[i], err = readNote[HookNote](entry); err != nil {
+		notes[i], err = readNote[HookNote](entry)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -57,7 +58,8 @@ func LoadSession(task *ledger.Task) (Session, error) {
 	}
 	notes, err := HookNotes(task.Entries())
 	for _, note := range notes {
-		if s.age++; note.Spec != nil {
+		s.age++
+		if note.Spec != nil {
 			s.Spec, s.age = *note.Spec, 1
 		}
 		if note.Controls != nil {

@@ -72,7 +72,8 @@ func (j *Journal) Commit() error {
 		return errors.Join(j.err, j.main.Commit())
 	}
 	if j.err == nil && len(j.pending) > 0 {
-		if j.err = j.task.Append(j.pending...); j.err == nil && j.OnCommit != nil {
+		j.err = j.task.Append(j.pending...)
+		if j.err == nil && j.OnCommit != nil {
 			j.OnCommit(j.task.Entries())
 		}
 	}

@@ -29,7 +29,8 @@ func (r Request) Used() result.Used {
 		}
 		return used
 	}
-	if used.Requests = 1; r.CostUSD != nil {
+	used.Requests = 1
+	if r.CostUSD != nil {
 		used.PricedRequests = 1
 	}
 	switch r.Basis {

@@ -64,7 +64,7 @@ type State struct {
 	// Advanced is the latest Advance, and advancedAt its time.
 	Advanced   Advance
 	advancedAt time.Time
-	// PolicyStop is as in Note.
+	// PolicyStop says why a provider's policy has ended the task for good.
 	PolicyStop string
 
 	// Unanswered lists the calls of the latest assistant message that have no result yet.

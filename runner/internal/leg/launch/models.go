@@ -36,7 +36,8 @@ func openModels(o Options, l *leg.Leg) error {
 		return err
 	}
 	var err error
-	if l.Pool, err = model.NewPool(o.Spec.Config.Models, o.Spec.Source, o.Env); err != nil || o.Spec.Record == "" {
+	l.Pool, err = model.NewPool(o.Spec.Config.Models, o.Spec.Source, o.Env)
+	if err != nil || o.Spec.Record == "" {
 		return err
 	}
 	l.Recorder, err = recording.Record(o.Spec.Record, place, redact)

@@ -68,7 +68,8 @@ func readLine(reader *bufio.Reader) (string, error) {
 		line += " [rest of the line left out]"
 	}
 	for more && err == nil {
-		if _, more, err = reader.ReadLine(); errors.Is(err, io.EOF) {
+		_, more, err = reader.ReadLine()
+		if errors.Is(err, io.EOF) {
 			return line, nil
 		}
 	}

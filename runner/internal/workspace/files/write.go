@@ -44,7 +44,8 @@ func WriteFrom(path string, write func(io.Writer) error) error {
 		return err
 	}
 	defer os.Remove(temp.Name())
-	if err = write(temp); statErr == nil {
+	err = write(temp)
+	if statErr == nil {
 		err = errors.Join(err, Inherit(temp, old, old.Mode()))
 	}
 	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {

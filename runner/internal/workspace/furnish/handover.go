@@ -66,12 +66,14 @@ func (h Handover) Do() (id int, err error) {
 	home := cmp.Or(h.Variables["HOME"], rootHome)
 	var mark unix.Stat_t
 	mounts, err := os.ReadFile("/proc/self/mountinfo")
-	if err = errors.Join(err, os.MkdirAll(home, 0o755), unix.Lstat(setupMark, &mark)); err != nil {
+	err = errors.Join(err, os.MkdirAll(home, 0o755), unix.Lstat(setupMark, &mark))
+	if err != nil {
 		return 0, err
 	}
 	s := survey{zones: h.zones(), foreign: foreignMounts(string(mounts), h.Volumes), since: mark.Ctim.Nano(), afterSetup: h.AfterSetup}
 	s.folder("/", tools)
-	if id, err = addAccount(home); err != nil {
+	id, err = addAccount(home)
+	if err != nil {
 		return 0, err
 	}
 	return id, give(s.given, id)

@@ -38,14 +38,16 @@ func (m Mark) StopAll(ctx context.Context) (stopped int, err error) {
 		case err != nil:
 			return len(asked), err
 		case len(found) == 0 && !held:
-			if emptyLooks++; emptyLooks == 2 {
+			emptyLooks++
+			if emptyLooks == 2 {
 				return len(asked), nil
 			}
 			continue
 		case ctx.Err() != nil:
 			return len(asked), m.stillRunning(found)
 		}
-		if emptyLooks = 0; len(asked) == 0 {
+		emptyLooks = 0
+		if len(asked) == 0 {
 			began = time.Now()
 		}
 		// Parents go first: a shell that saw its child die would go on to the next command.

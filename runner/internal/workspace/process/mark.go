@@ -66,7 +66,8 @@ func (m Mark) lockHeld() (bool, error) {
 		return false, err
 	}
 	defer file.Close()
-	if err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == unix.EWOULDBLOCK {
+	err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	if err == unix.EWOULDBLOCK {
 		return true, nil
 	}
 	return false, err

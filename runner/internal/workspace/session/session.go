@@ -66,7 +66,8 @@ func (f *Folder) Capture() (Delta, error) {
 		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		if total += info.Size(); total > MaxBytes {
+		total += info.Size()
+		if total > MaxBytes {
 			return Delta{}, fmt.Errorf("its files are over %d MiB", MaxBytes>>20)
 		}
 		content, err := fs.ReadFile(home, path)
@@ -92,7 +93,8 @@ func changes(content []byte, before [][sha256.Size]byte) (parts []Part, now [][s
 		if changed && !joined {
 			parts = append(parts, Part{Offset: int64(i) * blockSize})
 		}
-		if joined = changed; changed {
+		joined = changed
+		if changed {
 			parts[len(parts)-1].Data = append(parts[len(parts)-1].Data, block...)
 		}
 	}
@@ -112,7 +114,8 @@ func (f *Folder) Apply(delta Delta) error {
 	kept, total := map[string][][sha256.Size]byte{}, int64(0)
 	for _, file := range delta.Files {
 		matches, _ := doublestar.Match(f.Pattern, file.Path)
-		if total += file.Size; !matches || file.Size < 0 || file.Size > MaxBytes || total > MaxBytes {
+		total += file.Size
+		if !matches || file.Size < 0 || file.Size > MaxBytes || total > MaxBytes {
 			return fmt.Errorf("%.100q is no session file, or is too large", file.Path)
 		}
 		if err := file.write(home); err != nil {

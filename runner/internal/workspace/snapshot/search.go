@@ -113,7 +113,8 @@ func (s *Search) Glob(pattern string, hidden ...string) (string, error) {
 func tooManyChoices(pattern string) bool {
 	choices := 1
 	for _, group := range strings.Split(pattern, "{")[1:] {
-		if choices *= 1 + strings.Count(group, ","); choices > maxGlobChoices {
+		choices *= 1 + strings.Count(group, ",")
+		if choices > maxGlobChoices {
 			return true
 		}
 	}
