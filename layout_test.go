@@ -25,7 +25,7 @@ var (
 var mayImport = map[string][]string{
 	"action":    {"workflows", "runner", "ledger", "internal"},
 	"bot":       slices.Concat(plainData, []string{"workflows", "internal"}),
-	"workflows": slices.Concat(plainData, []string{"ledger"}),
+	"workflows": slices.Concat(plainData, []string{"ledger", "internal/disk", "internal/remote"}),
 	"runner":    {"ledger", "internal"},
 	"ledger":    {},
 	"internal":  {},

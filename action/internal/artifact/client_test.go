@@ -55,7 +55,7 @@ func noise(size int) string {
 }
 
 func put(t *testing.T, c *Client, name, data string) error {
-	return c.Upload(t.Context(), name, strings.NewReader(data), int64(len(data)))
+	return c.Upload(t.Context(), Retention, name, strings.NewReader(data), int64(len(data)))
 }
 
 func only(t *testing.T, c *Client, name string) Artifact {
@@ -242,7 +242,7 @@ func TestBadInput(t *testing.T) {
 		wantError(t, put(t, c, name, "data"), "a name has")
 	}
 	wantError(t, put(t, c, "empty", ""), "the zip has 0 bytes")
-	wantError(t, c.Upload(t.Context(), "short", strings.NewReader("a"), 2), "read the zip")
+	wantError(t, c.Upload(t.Context(), Retention, "short", strings.NewReader("a"), 2), "read the zip")
 	for _, test := range []struct{ url, token, want string }{
 		{"", c.token, "must be set"},
 		{s.URL, "", "must be set"},

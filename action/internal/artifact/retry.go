@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/surehand-dev/surehand/internal/remote"
 )
 
 const (
@@ -95,10 +97,8 @@ func (c *Client) retry(ctx context.Context, try func() error) error {
 		if tries == maxTries {
 			return fmt.Errorf("%w (tried %d times)", err, tries)
 		}
-		select {
-		case <-ctx.Done():
+		if remote.Sleep(ctx, min(max(wait, f.retryAfter), maxWait)) != nil {
 			return fmt.Errorf("%w, after %v", ctx.Err(), err)
-		case <-time.After(min(max(wait, f.retryAfter), maxWait)):
 		}
 		wait *= 3
 	}

@@ -43,14 +43,9 @@ type upload struct {
 	signedURL  string
 }
 
-// Upload stores the zip as an artifact of this run, for Retention. A job can use a name once.
-// Passing faults are retried, and a lost reply leaves no second artifact.
-func (c *Client) Upload(ctx context.Context, name string, zip io.ReaderAt, size int64) error {
-	return c.UploadFor(ctx, Retention, name, zip, size)
-}
-
-// UploadFor is Upload with another retention, which the repository's own still bounds.
-func (c *Client) UploadFor(ctx context.Context, retention time.Duration, name string, zip io.ReaderAt, size int64) error {
+// Upload stores the zip as an artifact of this run, for a retention that the repository's own still bounds.
+// A job can use a name once. Passing faults are retried, and a lost reply leaves no second artifact.
+func (c *Client) Upload(ctx context.Context, retention time.Duration, name string, zip io.ReaderAt, size int64) error {
 	retention = min(retention, cmp.Or(c.MaxRetention, retention))
 	u := &upload{Client: c, name: name, zip: zip, size: size, storedName: name, expires: time.Now().Add(retention).UTC().Truncate(time.Second)}
 	if err := u.run(ctx); err != nil {

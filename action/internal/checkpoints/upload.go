@@ -59,5 +59,5 @@ func (w *Writer) upload(ctx context.Context, retention time.Duration, name strin
 	if err := archive.Close(); err != nil {
 		return "", ExplainFullDisk(err)
 	}
-	return out.hash(), w.service.UploadFor(ctx, retention, name, out.content(), out.size)
+	return out.hash(), w.service.Upload(ctx, retention, name, out.content(), out.size)
 }

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"html"
-	"io"
 	"os"
 	"strconv"
 	"strings"
 
 	"github.com/surehand-dev/surehand/action/internal/checkpoints"
+	"github.com/surehand-dev/surehand/internal/disk"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows"
@@ -72,12 +72,7 @@ func (s *step) event() ([]byte, error) {
 	if path == "" || s.Input("task") != "" {
 		return nil, nil
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxEventBytes))
+	return disk.Head(os.Open, path, maxEventBytes)
 }
 
 func (s *step) mark(ctx context.Context, task string) error {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	"github.com/google/go-github/v66/github"
+
+	"github.com/surehand-dev/surehand/internal/remote"
 )
 
 const (
@@ -119,10 +121,8 @@ func (b bearer) send(token *token, request *http.Request) (*http.Response, error
 			return response, nil
 		}
 		response.Body.Close()
-		select {
-		case <-request.Context().Done():
-			return nil, request.Context().Err()
-		case <-time.After(min(pause, time.Until(known))):
+		if err := remote.Sleep(request.Context(), min(pause, time.Until(known))); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -6,10 +6,11 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/surehand-dev/surehand/internal/disk"
 )
 
 const (
@@ -33,6 +34,7 @@ type credentialsFile struct {
 }
 
 // Save stores the credentials whole or not at all, for their owner's eyes only. It replaces earlier ones.
+// GitHub shows the key only once, so the file has to outlast a power cut too.
 func Save(dir string, c Credentials) error {
 	data, err := json.MarshalIndent(credentialsFile{credentialsSchema, c}, "", "  ")
 	if err != nil {
@@ -41,24 +43,7 @@ func Save(dir string, c Credentials) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(dir, CredentialsFile+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(append(data, '\n'))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), filepath.Join(dir, CredentialsFile)); err != nil {
-		return err
-	}
-	// GitHub shows the key only once, so the new name has to outlast a power cut too.
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return disk.WritePrivate(filepath.Join(dir, CredentialsFile), CredentialsFile+".", append(data, '\n'))
 }
 
 // Stored returns what Save stored, or an error that is fs.ErrNotExist.
@@ -94,12 +79,7 @@ func readKey(path string) (string, error) {
 }
 
 func readSmall(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
+	data, err := disk.Head(os.Open, path, maxFile+1)
 	if len(data) > maxFile {
 		return nil, fmt.Errorf("%s is larger than %d KiB, so it is not the right file", path, maxFile>>10)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-github/v66/github"
 
 	"github.com/surehand-dev/surehand/bot/internal/settings"
+	"github.com/surehand-dev/surehand/internal/remote"
 )
 
 // app is what GitHub created. GitHub tells its key and secret only once.
@@ -21,23 +22,12 @@ type app struct {
 	InstallURL string
 }
 
-// maxReplyBytes is far more than an App with its key.
+// maxReplyBytes is far more than an App with its key. go-github reads each reply whole.
 const maxReplyBytes = 1 << 20
-
-// bounded ends a reply at maxReplyBytes, since go-github reads each one whole.
-type bounded struct{}
-
-func (bounded) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
-	}
-	return response, err
-}
 
 // convert exchanges the code in GitHub's redirect for the App.
 func (o Options) convert(ctx context.Context, code string) (_ *app, err error) {
-	client := github.NewClient(&http.Client{Transport: bounded{}, Timeout: 30 * time.Second})
+	client := github.NewClient(&http.Client{Transport: remote.Bounded(maxReplyBytes), Timeout: 30 * time.Second})
 	client.BaseURL, err = url.Parse(o.APIURL + "/")
 	if err != nil {
 		return nil, err

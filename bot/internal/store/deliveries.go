@@ -39,10 +39,10 @@ type Delivery struct {
 	Run                   *DeadRun
 
 	// The store sets the rest. Failures counts the calls of NoteFailure since the last Retry.
-	Outcome           Outcome
-	Detail            string
-	Failures          int
-	Received, Updated time.Time
+	Outcome  Outcome
+	Detail   string
+	Failures int
+	Received time.Time
 }
 
 // DeadRun is a run of Surehand's workflow that failed or timed out.
@@ -67,12 +67,12 @@ func (d *Delivery) split() (request, []byte) {
 }
 
 // deliveryColumns and then the body, or NULL, are what scanDelivery reads.
-const deliveryColumns = `id, event, repository, installation, actor, request, outcome, detail, failures, received_at, updated_at`
+const deliveryColumns = `id, event, repository, installation, actor, request, outcome, detail, failures, received_at`
 
 func scanDelivery(scan func(...any) error) (d Delivery, err error) {
 	var encoded, body []byte
-	var received, updated int64
-	err = scan(&d.ID, &d.Event, &d.Repository, &d.Installation, &d.Actor, &encoded, &d.Outcome, &d.Detail, &d.Failures, &received, &updated, &body)
+	var received int64
+	err = scan(&d.ID, &d.Event, &d.Repository, &d.Installation, &d.Actor, &encoded, &d.Outcome, &d.Detail, &d.Failures, &received, &body)
 	if errors.Is(err, sql.ErrNoRows) {
 		return d, ErrNotFound
 	} else if err != nil {
@@ -82,7 +82,7 @@ func scanDelivery(scan func(...any) error) (d Delivery, err error) {
 	if err := json.Unmarshal(encoded, &stored); err != nil {
 		return d, err
 	}
-	d.Trigger, d.Run, d.Received, d.Updated = stored.Trigger, stored.Run, time.UnixMilli(received), time.UnixMilli(updated)
+	d.Trigger, d.Run, d.Received = stored.Trigger, stored.Run, time.UnixMilli(received)
 	if d.Trigger != nil {
 		d.Trigger.Body = string(body)
 	}

@@ -127,7 +127,7 @@ func (b bench) life(t *testing.T) {
 		got, err := b.Get(ctx, "a")
 		succeeds(t, err)
 		want := commentDelivery("a", 1)
-		want.Outcome, want.Detail, want.Failures, want.Trigger.Body, want.Received, want.Updated = outcome, detail, failures, body, got.Received, got.Updated
+		want.Outcome, want.Detail, want.Failures, want.Trigger.Body, want.Received = outcome, detail, failures, body, got.Received
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v %+v\nwant %+v %+v", got, got.Trigger, want, want.Trigger)
 		}

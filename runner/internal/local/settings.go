@@ -2,11 +2,11 @@ package local
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/surehand-dev/surehand/internal/disk"
 	"github.com/surehand-dev/surehand/runner/config"
 )
 
@@ -56,19 +56,9 @@ func overVariables(flags config.Config) config.Config {
 }
 
 func readConfig(path string, parse func(string, []byte) (config.Config, error)) (config.Config, error) {
-	content, err := configBytes(path)
+	content, err := disk.Head(os.Open, path, maxConfigRead) // --config may name a pipe
 	if err != nil {
 		return config.Config{}, err
 	}
 	return parse(path, content)
-}
-
-// configBytes also reads a pipe, which --config may name.
-func configBytes(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxConfigRead))
 }

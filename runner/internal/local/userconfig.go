@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"reflect"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 
+	"github.com/surehand-dev/surehand/internal/disk"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
@@ -24,7 +26,7 @@ func RecordModel(stdout io.Writer, answered config.Model) error {
 	if err != nil {
 		return err
 	}
-	content, err := configBytes(path)
+	content, err := disk.Head(os.Open, path, maxConfigRead)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -157,12 +157,3 @@ func (c *client) forget(messages []Message) (found bool) {
 	}
 	return found
 }
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pause):
-		return nil
-	}
-}

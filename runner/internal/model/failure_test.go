@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/surehand-dev/surehand/internal/remote"
 )
 
 func TestErrorBodies(t *testing.T) {
@@ -191,7 +193,7 @@ func TestCancellingEndsARequestAndAPause(t *testing.T) {
 	if _, err := s.Complete(ctx, Request{}); !errors.Is(err, context.Canceled) || len(s.pauses) > 0 {
 		t.Errorf("got %v after the pauses %v", err, s.pauses)
 	}
-	if err := sleep(ctx, time.Hour); !errors.Is(err, context.Canceled) {
+	if err := remote.Sleep(ctx, time.Hour); !errors.Is(err, context.Canceled) {
 		t.Errorf("the pause ended with %v", err)
 	}
 }

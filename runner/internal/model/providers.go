@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/surehand-dev/surehand/internal/remote"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/config/providers"
 	"github.com/surehand-dev/surehand/runner/internal/model/prices"
@@ -62,7 +63,7 @@ func newClient(entry config.Model, variable string, getenv func(string) string) 
 	return &client{
 		provider: p, model: name, key: key, keyVariable: variable, endpoint: endpoint,
 		window: cmp.Or(entry.Context, prices.Lookup(p.Name+"/"+name).Context, p.defaultWindow(getenv)),
-		stall:  stallLimit, sleep: sleep, refused: map[[sha256.Size]byte]bool{},
+		stall:  stallLimit, sleep: remote.Sleep, refused: map[[sha256.Size]byte]bool{},
 	}, nil
 }
 

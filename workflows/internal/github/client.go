@@ -12,11 +12,12 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
+	"github.com/surehand-dev/surehand/internal/remote"
 	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
 const (
-	// maxReplyBytes holds a page of a hundred comments of the greatest length.
+	// maxReplyBytes holds a page of a hundred comments of the greatest length. go-github reads each reply whole.
 	maxReplyBytes = 64 << 20
 	pageSize      = 100
 	// maxListPages holds the artifacts of all 51 attempts that a run can have.
@@ -34,7 +35,7 @@ type Client struct {
 
 // New returns a client for the repository owner/name.
 func New(apiURL *url.URL, owner, name, token string) *Client {
-	wait := &retry.TokenWait{Next: bounded{}}
+	wait := &retry.TokenWait{Next: remote.Bounded(maxReplyBytes)}
 	api := gh.NewClient(&http.Client{Transport: wait, Timeout: 30 * time.Second, CheckRedirect: sameOrigin}).WithAuthToken(token)
 	base := *apiURL
 	base.Path = strings.TrimSuffix(base.Path, "/") + "/"
@@ -51,17 +52,6 @@ func (c *Client) Actions() *Actions { return (*Actions)(c) }
 
 // ExpectNewToken makes the first refusals of the token count as passing.
 func (c *Client) ExpectNewToken() { c.wait.Expect() }
-
-// bounded ends a reply at maxReplyBytes, since go-github reads each one whole.
-type bounded struct{}
-
-func (bounded) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxReplyBytes)
-	}
-	return response, err
-}
 
 // sameOrigin stops redirects to other servers, to which go-github would send the token too.
 func sameOrigin(next *http.Request, via []*http.Request) error {

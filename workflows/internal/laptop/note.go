@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
+	"github.com/surehand-dev/surehand/internal/disk"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 )
@@ -45,7 +45,7 @@ func noteOn(task *record.Record) leaseNote {
 // readNote gives an empty note if there is none.
 func readNote(gitDir string) (h leaseNote, err error) {
 	path := filepath.Join(gitDir, noteName)
-	data, err := repo.ReadHead(os.Open, path)
+	data, err := disk.Head(os.Open, path, repo.MaxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return h, nil
 	} else if err != nil {
@@ -59,14 +59,11 @@ func readNote(gitDir string) (h leaseNote, err error) {
 
 // changeNote takes turns with hooks and their renewals, which run at any time. An empty note removes the file.
 func changeNote(gitDir string, change func(*leaseNote)) error {
-	turn, err := os.Open(gitDir)
+	turn, err := disk.LockFolder(gitDir)
 	if err != nil {
 		return err
 	}
 	defer turn.Close()
-	if err := syscall.Flock(int(turn.Fd()), syscall.LOCK_EX); err != nil {
-		return err
-	}
 	before, err := readNote(gitDir)
 	if err != nil {
 		return err

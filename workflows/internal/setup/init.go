@@ -16,6 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/surehand-dev/surehand/internal/disk"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/gitcli"
@@ -92,7 +93,7 @@ func (c *initCommand) Run(ctx context.Context, stdout io.Writer) error {
 	}
 	defer root.Close()
 	project := config.Detect(func(name string) ([]byte, bool) {
-		data, err := repo.ReadHead(root.Open, name)
+		data, err := disk.Head(root.Open, name, repo.MaxFileBytes)
 		return data, err == nil
 	})
 	if err := write(stdout, root, config.Path, scaffold.Config(project), c.Force); err != nil {
@@ -112,7 +113,7 @@ func (c *initCommand) Run(ctx context.Context, stdout io.Writer) error {
 // writeWorkflow fits the workflow to the config, and returns the action that it uses. An unedited workflow is updated,
 // and keeps the choices that no flag changes.
 func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action string, err error) {
-	data, err := repo.ReadHead(root.Open, config.Path)
+	data, err := disk.Head(root.Open, config.Path, repo.MaxFileBytes)
 	if err != nil {
 		return "", err
 	}
@@ -122,7 +123,7 @@ func (c *initCommand) writeWorkflow(stdout io.Writer, root *os.Root) (action str
 	}
 	github := settings.WithDefaults().GitHub
 	workflow := scaffold.Workflow{Action: c.action(), Trigger: github.Trigger, Label: github.Label}
-	data, _ = repo.ReadHead(root.Open, repo.WorkflowPath) // write reports a file that cannot be read
+	data, _ = disk.Head(root.Open, repo.WorkflowPath, repo.MaxFileBytes) // write reports a file that cannot be read
 	old, unedited := scaffold.ReadWorkflow(repo.PlainText(data))
 	if unedited && c.Action == "" && old.Action != defaultAction {
 		workflow.Action = old.Action
@@ -143,7 +144,7 @@ func openCheckout() (*os.Root, error) {
 }
 
 func write(stdout io.Writer, root *os.Root, name, text string, overwrite bool) error {
-	old, err := repo.ReadHead(root.Open, name)
+	old, err := disk.Head(root.Open, name, repo.MaxFileBytes)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/surehand-dev/surehand/internal/remote"
 )
 
 // tries bounds the rounds of probing or resending.
@@ -44,7 +46,7 @@ func (r *Request) settle(ctx context.Context, effectID, cause string, pause time
 	doubt := "the tool has no probe, and the config does not say that its server honours Idempotency-Key"
 	if r.probe != "" || r.tool.HonoursKey {
 		doubt = "Surehand was stopped before it could find out"
-		for try := 0; try < tries && wait(ctx, pause); try++ {
+		for try := 0; try < tries && remote.Sleep(ctx, pause) == nil; try++ {
 			outcome := r.tryAgain(ctx, effectID)
 			if !outcome.Unknown {
 				return outcome
@@ -81,12 +83,4 @@ func (r *Request) tryAgain(ctx context.Context, effectID string) Outcome {
 
 func (r *Request) send(ctx context.Context, effectID string) reply {
 	return r.exchange(ctx, r.tool.Method, r.address, r.body, effectID)
-}
-
-func wait(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(pause):
-	}
-	return ctx.Err() == nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/surehand-dev/surehand/internal/disk"
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
@@ -100,29 +101,17 @@ func (f File) Store(variable, key string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	dir, err := os.Open(filepath.Dir(path))
+	lock, err := disk.LockFolder(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	defer dir.Close()
-	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX); err != nil {
-		return err
-	}
+	defer lock.Close()
 	f, err = Read()
 	if err != nil {
 		return err
 	}
 	f.Version, f.Keys[variable] = version, key
+	content, _ := json.MarshalIndent(f, "", "  ") // strings always encode
 	// files.Write would not do: its new file is readable by others for a moment.
-	temp, err := os.CreateTemp(dir.Name(), files.TempPrefix)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	encoder := json.NewEncoder(temp)
-	encoder.SetIndent("", "  ")
-	if err := errors.Join(encoder.Encode(f), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return errors.Join(os.Rename(temp.Name(), path), dir.Sync())
+	return disk.WritePrivate(path, files.TempPrefix, append(content, '\n'))
 }

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
-	"syscall"
 
+	"github.com/surehand-dev/surehand/internal/disk"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
@@ -30,19 +31,11 @@ type receipt struct {
 }
 
 // lock lets one request in at a time, among all servers that share the ledger.
-func (dir receipts) lock() (unlock func(), err error) {
+func (dir receipts) lock() (io.Closer, error) {
 	if err := os.MkdirAll(string(dir), 0o700); err != nil {
 		return nil, err
 	}
-	folder, err := os.Open(string(dir))
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
-		folder.Close()
-		return nil, err
-	}
-	return func() { folder.Close() }, nil
+	return disk.LockFolder(string(dir))
 }
 
 // find returns the task that an earlier copy of r went to, or "".
@@ -72,12 +65,7 @@ func (dir receipts) keep(r Request, task string) error {
 		return nil
 	}
 	content, _ := json.Marshal(receipt{Version: receiptVersion, Request: digest(r), Task: task}) // strings always encode
-	folder, err := os.Open(string(dir))
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	return errors.Join(files.Write(dir.path(r), content), folder.Sync())
+	return errors.Join(files.Write(dir.path(r), content), disk.SyncFolder(string(dir)))
 }
 
 func (dir receipts) path(r Request) string {

@@ -96,11 +96,11 @@ func (s *Service) close() {
 func (s *Service) start(request Request) (task string, err error) {
 	s.admitting.Lock()
 	defer s.admitting.Unlock()
-	unlock, err := s.receipts.lock()
+	lock, err := s.receipts.lock()
 	if err != nil {
 		return "", err
 	}
-	defer unlock()
+	defer lock.Close()
 	task, err = s.receipts.find(request)
 	if task != "" || err != nil {
 		return task, err

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/surehand-dev/surehand/internal/disk"
 )
 
 // Saves is a folder of workspace saves, each named by its hash. The ledger lists the ones that count.
@@ -36,12 +38,7 @@ func (s Saves) Add(write func(io.Writer) (changed bool, err error)) (string, err
 	if err := errors.Join(file.Sync(), os.Rename(file.Name(), filepath.Join(string(s), name))); err != nil {
 		return "", err
 	}
-	dir, err := os.Open(string(s))
-	if err != nil {
-		return "", err
-	}
-	defer dir.Close()
-	return name, dir.Sync()
+	return name, disk.SyncFolder(string(s))
 }
 
 // Import takes in the saves of a checkpoint.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/containerd/errdefs"
 	"github.com/moby/moby/client"
+
+	"github.com/surehand-dev/surehand/internal/remote"
 )
 
 var (
@@ -83,9 +85,7 @@ func pull(ctx context.Context, engine *client.Client, spec Spec) error {
 			return fmt.Errorf("cannot pull the image %q (%w); %s", spec.Image, err, fault.advice)
 		}
 		spec.tell(fmt.Sprintf("The pull failed, and is tried again in %s.", pullWaits[tries]))
-		select {
-		case <-time.After(pullWaits[tries]):
-		case <-ctx.Done():
+		if remote.Sleep(ctx, pullWaits[tries]) != nil {
 			return context.Cause(ctx)
 		}
 	}

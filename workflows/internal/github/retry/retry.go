@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/surehand-dev/surehand/internal/remote"
 )
 
 const (
@@ -20,14 +22,7 @@ const (
 )
 
 // Sleep waits between attempts. Tests replace it.
-var Sleep = func(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}
+var Sleep = remote.Sleep
 
 type temporary struct {
 	error
