@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -97,12 +98,7 @@ func (p problem) fault(status int, hasRetryAfter bool) fault {
 	}
 	text := strings.ToLower(string(p.Code+" "+p.Type+" "+p.Status+" "+message+" "+p.Metadata.Raw) + " " + string(p.Details))
 	says := func(signs ...string) bool {
-		for _, sign := range signs {
-			if strings.Contains(text, sign) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 	}
 	switch {
 	case p.policy() != "":

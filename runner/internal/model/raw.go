@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -91,9 +92,7 @@ func (r *Raw) encode(p *provider, model string, maxOutput int) (_ []byte, err er
 
 // addHeaders keeps the program's own, which say what it is and which features it speaks.
 func (r *Raw) addHeaders(header http.Header, key string, subscription bool) {
-	for name, values := range r.header {
-		header[name] = values
-	}
+	maps.Copy(header, r.header)
 	if subscription {
 		header.Del("X-Api-Key")
 		header.Set("Authorization", "Bearer "+key)

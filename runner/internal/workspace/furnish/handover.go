@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,9 +91,7 @@ func (h Handover) zones() map[string]zone {
 			}
 		}
 	}
-	for path, standard := range standardZones {
-		zones[path] = standard
-	}
+	maps.Copy(zones, standardZones)
 	zones[h.Workspace] = whole
 	return zones
 }

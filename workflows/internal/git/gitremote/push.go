@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -107,10 +108,7 @@ func (r *Remote) pushOnce(ctx context.Context, swap Swap) error {
 }
 
 func pack(objects *memory.Storage) io.ReadCloser {
-	hashes := make([]plumbing.Hash, 0, len(objects.Objects))
-	for hash := range objects.Objects {
-		hashes = append(hashes, hash)
-	}
+	hashes := slices.Collect(maps.Keys(objects.Objects))
 	reader, writer := io.Pipe()
 	go func() {
 		// A window of 0 skips the search for deltas, which costs more time than it saves here.
