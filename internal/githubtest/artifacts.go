@@ -29,13 +29,27 @@ type artifact struct {
 
 func (a *artifact) digest() string { return fmt.Sprintf("sha256:%x", sha256.Sum256(a.Zip)) }
 
+// artifactServer offers the runs' artifacts, over REST and as the service that jobs upload to.
+type artifactServer struct {
+	*site
+	runs                         *runServer
+	blobs                        *blobServer
+	quotaFull, attemptsForgotten bool
+}
+
+func (s *artifactServer) route(r router) {
+	r.rest("GET", "/actions/runs/{id}/artifacts", "actions=read", s.runs.onRun(s.listRunArtifacts))
+	r.rest("GET", "/actions/artifacts/{id}/zip", "actions=read", s.downloadArtifact)
+	r.rest("DELETE", "/actions/artifacts/{id}", "actions=write", s.deleteArtifact)
+	s.routeResults(r.ServeMux)
+}
+
 // Artifacts returns the run's finished artifacts that have not expired, oldest
 // first. After a Rerun, a name may be there once for each attempt.
-func (s *Server) Artifacts(runID int64) []Artifact {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *artifactServer) Artifacts(runID int64) []Artifact {
+	defer s.lock()()
 	var list []Artifact
-	for _, a := range s.finished(s.mustRun(runID)) {
+	for _, a := range s.blobs.finished(s.runs.mustRun(runID)) {
 		if !a.expired {
 			list = append(list, Artifact{a.ID, a.Name, bytes.Clone(a.Zip), a.Expires})
 		}
@@ -44,57 +58,40 @@ func (s *Server) Artifacts(runID int64) []Artifact {
 }
 
 // PutArtifact adds an artifact to the run, in place of any of that name.
-func (s *Server) PutArtifact(runID int64, name string, zip []byte) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	run := s.mustRun(runID)
-	s.artifacts = slices.DeleteFunc(s.artifacts, func(a *artifact) bool { return a.attempt.run == run && a.Name == name })
-	s.artifacts = append(s.artifacts, &artifact{
+func (s *artifactServer) PutArtifact(runID int64, name string, zip []byte) {
+	defer s.lock()()
+	run := s.runs.mustRun(runID)
+	s.blobs.remove(func(a *artifact) bool { return a.attempt.run == run && a.Name == name })
+	s.blobs.artifacts = append(s.blobs.artifacts, &artifact{
 		Artifact: Artifact{s.newID(), name, bytes.Clone(zip), time.Now().Add(maxRetention)},
 		attempt:  run.latest(), created: time.Now(), uploaded: true, finalized: true,
 	})
 }
 
 // DeleteArtifacts removes the run's artifacts whose names begin with prefix. Nothing shows that they were there.
-func (s *Server) DeleteArtifacts(runID int64, prefix string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	run := s.mustRun(runID)
-	s.artifacts = slices.DeleteFunc(s.artifacts, func(a *artifact) bool { return a.attempt.run == run && strings.HasPrefix(a.Name, prefix) })
+func (s *artifactServer) DeleteArtifacts(runID int64, prefix string) {
+	defer s.lock()()
+	run := s.runs.mustRun(runID)
+	s.blobs.remove(func(a *artifact) bool { return a.attempt.run == run && strings.HasPrefix(a.Name, prefix) })
 }
 
 // ExpireArtifacts ends the retention of the run's artifacts. REST still lists
 // them, as expired, and answers a download with 410.
-func (s *Server) ExpireArtifacts(runID int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, a := range s.finished(s.mustRun(runID)) {
+func (s *artifactServer) ExpireArtifacts(runID int64) {
+	defer s.lock()()
+	for _, a := range s.blobs.finished(s.runs.mustRun(runID)) {
 		a.expired = true
 	}
 }
 
-func (s *Server) finished(run *workflowRun) []*artifact {
-	var found []*artifact
-	for _, a := range s.artifacts {
-		if a.attempt.run == run && a.finalized {
-			found = append(found, a)
-		}
-	}
-	return found
-}
-
-func (s *Server) listRunArtifacts(c call) reply {
-	run := s.runs[c.number("id")]
-	if run == nil {
-		return notFound()
-	}
+func (s *artifactServer) listRunArtifacts(c call, run *workflowRun) reply {
 	name := c.URL.Query().Get("name")
-	found := slices.DeleteFunc(s.finished(run), func(a *artifact) bool { return name != "" && a.Name != name })
+	found := slices.DeleteFunc(s.blobs.finished(run), func(a *artifact) bool { return name != "" && a.Name != name })
 	slices.Reverse(found)
-	return reply{http.StatusOK, object{"total_count": len(found), "artifacts": page(s, c, found, s.artifactObject)}}
+	return reply{http.StatusOK, object{"total_count": len(found), "artifacts": page(c, found, s.artifactObject)}}
 }
 
-func (s *Server) artifactObject(a *artifact) object {
+func (s *artifactServer) artifactObject(a *artifact) object {
 	api := fmt.Sprintf("%s/actions/artifacts/%d", s.repoAPI(), a.ID)
 	return object{
 		"id": a.ID, "node_id": fmt.Sprintf("A_%d", a.ID), "name": a.Name, "size_in_bytes": len(a.Zip), "digest": a.digest(),
@@ -104,23 +101,23 @@ func (s *Server) artifactObject(a *artifact) object {
 	}
 }
 
-func (s *Server) downloadArtifact(c call) reply {
-	index := slices.IndexFunc(s.artifacts, func(a *artifact) bool { return a.finalized && a.ID == c.number("id") })
+func (s *artifactServer) downloadArtifact(c call) reply {
+	index := slices.IndexFunc(s.blobs.artifacts, func(a *artifact) bool { return a.finalized && a.ID == c.number("id") })
 	if index < 0 {
 		return notFound()
 	}
-	if s.artifacts[index].expired {
+	if s.blobs.artifacts[index].expired {
 		return failure(http.StatusGone, "Artifact has expired")
 	}
-	c.header.Set("Location", s.sign(s.artifacts[index], http.MethodGet, time.Minute))
+	c.header.Set("Location", s.blobs.sign(s.blobs.artifacts[index], http.MethodGet, time.Minute))
 	return reply{status: http.StatusFound}
 }
 
-func (s *Server) deleteArtifact(c call) reply {
-	index := slices.IndexFunc(s.artifacts, func(a *artifact) bool { return a.finalized && a.ID == c.number("id") })
+func (s *artifactServer) deleteArtifact(c call) reply {
+	index := slices.IndexFunc(s.blobs.artifacts, func(a *artifact) bool { return a.finalized && a.ID == c.number("id") })
 	if index < 0 {
 		return notFound()
 	}
-	s.artifacts = slices.Delete(s.artifacts, index, index+1)
+	s.blobs.artifacts = slices.Delete(s.blobs.artifacts, index, index+1)
 	return reply{status: http.StatusNoContent}
 }

@@ -26,13 +26,20 @@ type blobError struct {
 	code   string
 }
 
-func (s *Server) sign(a *artifact, method string, life time.Duration) string {
+// blobServer stores artifacts, and serves their bytes at signed URLs.
+type blobServer struct {
+	*site
+	artifacts []*artifact
+	signed    map[string]signedURL
+}
+
+func (s *blobServer) sign(a *artifact, method string, life time.Duration) string {
 	signature := rand.Text()
 	s.signed[signature] = signedURL{a, method, time.Now().Add(life)}
 	return fmt.Sprintf("%s/blobs/%d.zip?sig=%s", s.URL, a.ID, signature)
 }
 
-func (s *Server) routeBlobs(mux *http.ServeMux) {
+func (s *blobServer) route(mux router) {
 	mux.HandleFunc("/blobs/{name}", func(w http.ResponseWriter, r *http.Request) {
 		zip, refusal := s.useBlob(r)
 		switch {
@@ -51,13 +58,12 @@ func (s *Server) routeBlobs(mux *http.ServeMux) {
 	})
 }
 
-func (s *Server) useBlob(r *http.Request) ([]byte, blobError) {
+func (s *blobServer) useBlob(r *http.Request) ([]byte, blobError) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return nil, blobError{http.StatusBadRequest, "InvalidInput"}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	defer s.lock()()
 	grant := s.signed[r.URL.Query().Get("sig")]
 	switch {
 	case r.Header.Get("Authorization") != "":
@@ -118,4 +124,18 @@ func (a *artifact) joinBlocks(body []byte) blobError {
 	}
 	a.Zip, a.uploaded = zip, true
 	return blobError{}
+}
+
+func (s *blobServer) finished(run *workflowRun) []*artifact {
+	var found []*artifact
+	for _, a := range s.artifacts {
+		if a.attempt.run == run && a.finalized {
+			found = append(found, a)
+		}
+	}
+	return found
+}
+
+func (s *blobServer) remove(matches func(*artifact) bool) {
+	s.artifacts = slices.DeleteFunc(s.artifacts, matches)
 }

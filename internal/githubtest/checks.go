@@ -35,21 +35,33 @@ type checkRun struct {
 	signature string
 }
 
-// AddCheck adds a check. One with the commit, name, run and app of an earlier one is its next attempt.
-func (s *Server) AddCheck(check Check) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	check.Conclusion, check.RunID = cmp.Or(check.Conclusion, "failure"), cmp.Or(check.RunID, ciRun)
-	s.checks = append(s.checks, &checkRun{check, s.newID(), rand.Text()})
+// checkServer keeps the checks of commits, and their logs.
+type checkServer struct {
+	*site
+	repo *gitServer
+	all  []*checkRun
 }
 
-func (s *Server) listChecks(c call) reply {
-	sha, err := s.git(nil, "rev-parse", "--verify", "--end-of-options", c.PathValue("ref")+"^{commit}")
+func (s *checkServer) route(r router) {
+	r.rest("GET", "/commits/{ref}/check-runs", "checks=read", s.listChecks)
+	r.rest("GET", "/actions/jobs/{id}/logs", "actions=read", s.downloadLog)
+	r.HandleFunc("GET /logs/{signature}", s.serveLog)
+}
+
+// AddCheck adds a check. One with the commit, name, run and app of an earlier one is its next attempt.
+func (s *checkServer) AddCheck(check Check) {
+	defer s.lock()()
+	check.Conclusion, check.RunID = cmp.Or(check.Conclusion, "failure"), cmp.Or(check.RunID, ciRun)
+	s.all = append(s.all, &checkRun{check, s.newID(), rand.Text()})
+}
+
+func (s *checkServer) listChecks(c call) reply {
+	sha, err := s.repo.git(nil, "rev-parse", "--verify", "--end-of-options", c.PathValue("ref")+"^{commit}")
 	if err != nil {
 		return failure(http.StatusUnprocessableEntity, "No commit found for SHA: "+c.PathValue("ref"))
 	}
 	var found []*checkRun
-	for _, check := range slices.Backward(s.checks) {
+	for _, check := range slices.Backward(s.all) {
 		repeated := slices.ContainsFunc(found, func(later *checkRun) bool {
 			return later.Name == check.Name && later.RunID == check.RunID && later.App == check.App
 		})
@@ -57,10 +69,10 @@ func (s *Server) listChecks(c call) reply {
 			found = append(found, check)
 		}
 	}
-	return reply{http.StatusOK, object{"total_count": len(found), "check_runs": page(s, c, found, s.checkObject)}}
+	return reply{http.StatusOK, object{"total_count": len(found), "check_runs": page(c, found, s.checkObject)}}
 }
 
-func (s *Server) checkObject(check *checkRun) object {
+func (s *checkServer) checkObject(check *checkRun) object {
 	api, html := fmt.Sprint(s.repoAPI(), "/check-runs/", check.id), fmt.Sprint(s.repoPage(), "/runs/", check.id)
 	if check.App == "" {
 		html = fmt.Sprintf("%s/actions/runs/%d/job/%d", s.repoPage(), check.RunID, check.id)
@@ -80,8 +92,8 @@ func (s *Server) checkObject(check *checkRun) object {
 	}.fill(timestamp(s.started), "started_at completed_at")
 }
 
-func (s *Server) downloadLog(c call) reply {
-	job := first(s.checks, func(check *checkRun) bool { return check.id == c.number("id") && check.App == "" })
+func (s *checkServer) downloadLog(c call) reply {
+	job := first(s.all, func(check *checkRun) bool { return check.id == c.number("id") && check.App == "" })
 	switch {
 	case job == nil:
 		return notFound()
@@ -93,9 +105,9 @@ func (s *Server) downloadLog(c call) reply {
 }
 
 // serveLog is the storage, which refuses GitHub's token. A job with no Log has none there, as when its runner was lost.
-func (s *Server) serveLog(w http.ResponseWriter, r *http.Request) {
+func (s *checkServer) serveLog(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
-	job := first(s.checks, func(check *checkRun) bool { return check.signature == r.PathValue("signature") })
+	job := first(s.all, func(check *checkRun) bool { return check.signature == r.PathValue("signature") })
 	s.mu.Unlock()
 	switch {
 	case r.Header.Get("Authorization") != "":

@@ -7,13 +7,12 @@ import (
 )
 
 // SetDraft plays a person who makes a pull request a draft, or ready for review.
-func (s *Server) SetDraft(number int, actor string, draft bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *pullServer) SetDraft(number int, actor string, draft bool) {
+	defer s.lock()()
 	s.chooseDraft(s.mustPull(number), actor, draft)
 }
 
-func (s *Server) chooseDraft(pull *topic, actor string, draft bool) {
+func (s *pullServer) chooseDraft(pull *topic, actor string, draft bool) {
 	if pull.Draft == draft {
 		return
 	}
@@ -25,9 +24,8 @@ func (s *Server) chooseDraft(pull *topic, actor string, draft bool) {
 }
 
 // Reopen plays a person who reopens a pull request.
-func (s *Server) Reopen(number int) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *pullServer) Reopen(number int) error {
+	defer s.lock()()
 	pull := s.mustPull(number)
 	if problems := s.branchProblems(pull); problems != nil || pull.mergeSHA != "" {
 		return fmt.Errorf("GitHub would not reopen pull request %d: %+v", number, problems)
@@ -37,31 +35,24 @@ func (s *Server) Reopen(number int) error {
 }
 
 // Retarget plays a person who gives a pull request another base.
-func (s *Server) Retarget(number int, base string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *pullServer) Retarget(number int, base string) {
+	defer s.lock()()
 	s.mustPull(number).Base = base
-}
-
-// RequireSignatures adds a ruleset that lets no token push an unsigned commit to a branch.
-func (s *Server) RequireSignatures() error {
-	_, err := s.git(nil, "config", "rules.signatures", "true")
-	return err
 }
 
 // follow brings an open pull request up to date with its branches. It closes when its own is deleted, and then keeps
 // its commits.
-func (s *Server) follow(pull *topic) {
+func (s *pullServer) follow(pull *topic) {
 	if pull.State == "open" {
-		pull.baseSHA = cmp.Or(s.branchTip(pull.Base), pull.baseSHA)
+		pull.baseSHA = cmp.Or(s.repo.branchTip(pull.Base), pull.baseSHA)
 	}
 	if pull.fork {
 		return
 	}
-	switch tip := s.branchTip(pull.Head); {
+	switch tip := s.repo.branchTip(pull.Head); {
 	case tip == "":
 		pull.State = "closed"
-		_, _ = s.git(nil, "update-ref", fmt.Sprintf("refs/pull/%d/head", pull.Number), pull.headSHA) // a fetch tells if this failed
+		_, _ = s.repo.git(nil, "update-ref", fmt.Sprintf("refs/pull/%d/head", pull.Number), pull.headSHA) // a fetch tells if this failed
 	case pull.State == "open":
 		pull.headSHA = tip
 	}

@@ -35,10 +35,24 @@ func (c *comment) nodeID() string {
 	return fmt.Sprint("IC_", c.ID)
 }
 
+// commentServer keeps the comments of conversations and of review threads.
+type commentServer struct {
+	*site
+	access    *accessServer
+	reactions *reactionServer
+	all       []*comment
+}
+
+func (s *commentServer) route(r router) {
+	// What these need depends on whether they are about an issue or a pull request.
+	r.rest("GET", "/issues/comments/{id}", "metadata=read", s.onComment("read", s.getComment))
+	r.rest("PATCH", "/issues/comments/{id}", "metadata=read", s.onComment("write", s.updateComment))
+	r.rest("POST", "/issues/comments/{id}/reactions", "metadata=read", s.onComment("write", s.reactToComment))
+}
+
 // Comments returns the conversation of the issue or pull request with this number, oldest first.
-func (s *Server) Comments(number int) []Comment {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *commentServer) Comments(number int) []Comment {
+	defer s.lock()()
 	return exported(s.commentsOn(number))
 }
 
@@ -49,43 +63,31 @@ func exported(comments []*comment) (list []Comment) {
 	return list
 }
 
-// AddOldComments adds comments that were written a day ago, and sends no events.
-func (s *Server) AddOldComments(number int, author string, count int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for i := range count {
-		c := s.addComment(s.mustTopic(number), author, fmt.Sprint("Comment ", i+1))
-		c.created = c.created.AddDate(0, 0, -1)
-		c.updated = c.created
-	}
-}
-
 // DeleteComment removes a comment of either kind. A thread is gone with its last comment.
-func (s *Server) DeleteComment(id int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *commentServer) DeleteComment(id int64) {
+	defer s.lock()()
 	target := s.mustComment(id)
-	s.comments = slices.DeleteFunc(s.comments, func(c *comment) bool { return c == target })
+	s.all = slices.DeleteFunc(s.all, func(c *comment) bool { return c == target })
 }
 
-func (s *Server) addComment(t *topic, author, body string) *comment {
+func (s *commentServer) addComment(t *topic, author, body string) *comment {
 	now := time.Now()
 	c := &comment{Comment: Comment{s.newID(), author, body}, topic: t, created: now, updated: now}
-	s.comments = append(s.comments, c)
+	s.all = append(s.all, c)
 	return c
 }
 
-func (s *Server) comment(id int64) *comment {
-	return first(s.comments, func(c *comment) bool { return c.ID == id })
+func (s *commentServer) comment(id int64) *comment {
+	return first(s.all, func(c *comment) bool { return c.ID == id })
 }
 
-func (s *Server) mustComment(id int64) *comment { return must(s.comment(id), "comment", id) }
+func (s *commentServer) mustComment(id int64) *comment { return must(s.comment(id), "comment", id) }
 
-func (s *Server) commentsOn(number int) []*comment {
-	return where(s.comments, func(c *comment) bool { return c.topic.Number == number && c.thread == nil })
+func (s *commentServer) commentsOn(number int) []*comment {
+	return where(s.all, func(c *comment) bool { return c.topic.Number == number && c.thread == nil })
 }
 
-func (s *Server) onComment(level string, handle func(call, *comment) reply) func(call) reply {
+func (s *commentServer) onComment(level string, handle func(call, *comment) reply) func(call) reply {
 	return func(c call) reply {
 		target := s.comment(c.number("id"))
 		if target == nil || target.thread != nil {
@@ -95,16 +97,16 @@ func (s *Server) onComment(level string, handle func(call, *comment) reply) func
 	}
 }
 
-func (s *Server) getComment(_ call, target *comment) reply {
+func (s *commentServer) getComment(_ call, target *comment) reply {
 	return reply{http.StatusOK, s.commentObject(target)}
 }
 
-func (s *Server) listComments(c call, t *topic) reply {
+func (s *commentServer) listComments(c call, t *topic) reply {
 	return s.pageSince(c, s.commentsOn(t.Number), s.commentObject)
 }
 
 // pageSince lists the comments that were last changed at or after the call's "since".
-func (s *Server) pageSince(c call, comments []*comment, render func(*comment) object) reply {
+func (s *commentServer) pageSince(c call, comments []*comment, render func(*comment) object) reply {
 	if text := c.URL.Query().Get("since"); text != "" {
 		since, err := time.Parse(time.RFC3339, text)
 		if err != nil {
@@ -112,10 +114,10 @@ func (s *Server) pageSince(c call, comments []*comment, render func(*comment) ob
 		}
 		comments = where(comments, func(c *comment) bool { return !c.updated.Truncate(time.Second).Before(since) })
 	}
-	return reply{http.StatusOK, page(s, c, comments, render)}
+	return reply{http.StatusOK, page(c, comments, render)}
 }
 
-func (s *Server) createComment(c call, t *topic) reply {
+func (s *commentServer) createComment(c call, t *topic) reply {
 	if len(s.commentsOn(t.Number)) >= maxComments {
 		return failure(http.StatusForbidden, "Commenting is disabled on issues with more than 2500 comments")
 	}
@@ -124,7 +126,7 @@ func (s *Server) createComment(c call, t *topic) reply {
 	})
 }
 
-func (s *Server) updateComment(c call, target *comment) reply {
+func (s *commentServer) updateComment(c call, target *comment) reply {
 	return c.withBody("IssueComment", func(body string) reply {
 		target.edit(body)
 		return reply{http.StatusOK, s.commentObject(target)}
@@ -151,16 +153,42 @@ func (c call) withBody(resource string, accept func(body string) reply) reply {
 }
 
 // commonObject has what both kinds of comment have.
-func (s *Server) commonObject(c *comment, api, anchor string) object {
+func (s *commentServer) commonObject(c *comment, api, anchor string) object {
 	api = fmt.Sprint(s.repoAPI(), api, c.ID)
-	return s.authored(c.Author).with(object{
+	return s.access.authored(c.Author).with(object{
 		"id": c.ID, "node_id": c.nodeID(), "body": c.Body, "url": api, "html_url": fmt.Sprint(c.topic.URL, anchor, c.ID),
-		"created_at": timestamp(c.created), "updated_at": timestamp(c.updated), "reactions": s.reactionCounts(api, c.ID),
+		"created_at": timestamp(c.created), "updated_at": timestamp(c.updated), "reactions": s.reactions.reactionCounts(api, c.ID),
 	})
 }
 
-func (s *Server) commentObject(c *comment) object {
+func (s *commentServer) commentObject(c *comment) object {
 	return s.commonObject(c, "/issues/comments/", "#issuecomment-").with(object{
 		"issue_url": fmt.Sprintf("%s/issues/%d", s.repoAPI(), c.topic.Number), "performed_via_github_app": nil,
 	})
+}
+
+func (s *commentServer) commentsOf(r *review) []*comment {
+	return where(s.all, func(c *comment) bool { return c.review == r })
+}
+
+func (s *commentServer) commentsIn(t *thread) []*comment {
+	return where(s.all, func(c *comment) bool { return c.thread == t })
+}
+
+func (s *commentServer) lineCommentsOn(pull *topic) []*comment {
+	return where(s.all, func(c *comment) bool { return c.topic == pull && c.thread != nil && !c.review.pending() })
+}
+
+// threadsOn includes those of the viewer's own pending review.
+func (s *commentServer) threadsOn(pull *topic, viewer string) (threads []*thread) {
+	for _, c := range s.all {
+		if c.topic == pull && c.thread != nil && c.review.visibleTo(viewer) && !slices.Contains(threads, c.thread) {
+			threads = append(threads, c.thread)
+		}
+	}
+	return threads
+}
+
+func (s *commentServer) reactToComment(c call, target *comment) reply {
+	return s.reactions.createReaction(c, target.ID)
 }

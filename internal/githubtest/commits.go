@@ -30,7 +30,7 @@ type newCommit struct {
 }
 
 // writeCommit stores a commit that no ref leads to. Its signature has the form of one, and no key behind it.
-func (s *Server) writeCommit(commit newCommit, author, committer *identity, signed bool) (string, error) {
+func (s *gitServer) writeCommit(commit newCommit, author, committer *identity, signed bool) (string, error) {
 	text := "tree " + commit.Tree + "\n"
 	for _, parent := range commit.Parents {
 		text += "parent " + parent + "\n"
@@ -51,12 +51,12 @@ func (s *Server) writeCommit(commit newCommit, author, committer *identity, sign
 }
 
 // holds reports whether sha is the full hash of an object of this kind.
-func (s *Server) holds(kind, sha string) bool {
+func (s *gitServer) holds(kind, sha string) bool {
 	found, _ := s.git(strings.NewReader(sha+"\n"), "cat-file", "--batch-check=%(objectname) %(objecttype)")
 	return found == sha+" "+kind+"\n"
 }
 
-func (s *Server) createCommit(c call) reply {
+func (s *gitServer) createCommit(c call) reply {
 	var request newCommit
 	switch {
 	case json.Unmarshal(c.body, &request) != nil:

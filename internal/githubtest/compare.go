@@ -6,7 +6,7 @@ import (
 )
 
 // compare gives the merge base and the counts. It lists no commits or files.
-func (s *Server) compare(c call) reply {
+func (s *gitServer) compare(c call) reply {
 	base, head, _ := strings.Cut(c.PathValue("basehead"), "...")
 	var shas []string
 	for _, name := range []string{base, head} {
@@ -33,7 +33,7 @@ func (s *Server) compare(c call) reply {
 	}.links(api, "html permalink diff patch")}
 }
 
-func (s *Server) commitObject(sha string) object {
+func (s *gitServer) commitObject(sha string) object {
 	api := s.repoAPI() + "/commits/" + sha
 	shown, _ := s.git(nil, "log", "-1", "--format=%T %B", sha) // the caller has found the commit
 	tree, message, _ := strings.Cut(shown, " ")

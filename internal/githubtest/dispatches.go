@@ -29,9 +29,8 @@ type Dispatch struct {
 // Dispatches returns the accepted workflow dispatches, oldest first. One is
 // accepted if the workflow's file is on the default branch, and if at the
 // given ref it has the workflow_dispatch trigger and declares the inputs.
-func (s *Server) Dispatches() []Dispatch {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *runServer) Dispatches() []Dispatch {
+	defer s.lock()()
 	dispatches := slices.Clone(s.dispatches)
 	for i := range dispatches {
 		dispatches[i].Inputs = maps.Clone(dispatches[i].Inputs)
@@ -39,7 +38,7 @@ func (s *Server) Dispatches() []Dispatch {
 	return dispatches
 }
 
-func (s *Server) dispatchWorkflow(c call) reply {
+func (s *runServer) dispatchWorkflow(c call) reply {
 	var request struct {
 		Ref    string
 		Inputs map[string]any // strings, numbers or booleans
@@ -51,10 +50,10 @@ func (s *Server) dispatchWorkflow(c call) reply {
 		return notSupplied("ref")
 	}
 	path := ".github/workflows/" + c.PathValue("workflow")
-	if len(s.listTree(defaultBranch, path)) == 0 {
+	if len(s.repo.listTree(defaultBranch, path)) == 0 {
 		return notFound()
 	}
-	commit := cmp.Or(s.branchTip(request.Ref), s.refTarget("refs/tags/"+request.Ref), s.refTarget(request.Ref))
+	commit := cmp.Or(s.repo.branchTip(request.Ref), s.repo.refTarget("refs/tags/"+request.Ref), s.repo.refTarget(request.Ref))
 	if commit == "" {
 		return failure(http.StatusUnprocessableEntity, "No ref found for: "+request.Ref)
 	}
@@ -62,7 +61,7 @@ func (s *Server) dispatchWorkflow(c call) reply {
 	for name, value := range request.Inputs {
 		inputs[name] = fmt.Sprint(value)
 	}
-	workflow, _ := s.git(nil, "cat-file", "blob", commit+":"+path) // a missing file has no trigger
+	workflow, _ := s.repo.git(nil, "cat-file", "blob", commit+":"+path) // a missing file has no trigger
 	if refusal := refuseInputs(workflow, inputs); refusal != "" {
 		return failure(http.StatusUnprocessableEntity, refusal)
 	}
@@ -125,4 +124,17 @@ func refuseInputs(workflow string, inputs map[string]string) string {
 		}
 	}
 	return ""
+}
+
+func (s *runServer) getWorkflow(c call) reply {
+	name := c.PathValue("workflow")
+	path := ".github/workflows/" + name
+	if len(s.repo.listTree(defaultBranch, path)) == 0 {
+		return notFound()
+	}
+	return reply{http.StatusOK, object{
+		"id": 1, "node_id": "W_1", "name": name, "path": path, "state": "active",
+		"url": s.repoAPI() + "/actions/workflows/1", "html_url": s.repoPage() + "/blob/" + defaultBranch + "/" + escapePath(path),
+		"badge_url": s.repoPage() + "/" + escapePath("workflows/"+name) + "/badge.svg",
+	}.fill(timestamp(s.started), "created_at updated_at")}
 }

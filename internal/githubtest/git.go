@@ -26,7 +26,7 @@ var preReceiveHook string
 // tokenHooks is a folder in GitDir whose hooks run only for pushes over HTTP.
 const tokenHooks = "token-hooks"
 
-func (s *Server) initRepository() error {
+func (s *gitServer) initRepository() error {
 	hooks := filepath.Join(s.GitDir, tokenHooks)
 	if err := os.MkdirAll(hooks, 0o755); err != nil {
 		return err
@@ -40,7 +40,7 @@ func (s *Server) initRepository() error {
 
 // gitCommand starts from an empty environment, so that the user's git
 // configuration has no say.
-func (s *Server) gitCommand(ctx context.Context, args ...string) *exec.Cmd {
+func (s *gitServer) gitCommand(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = s.GitDir
 	cmd.Env = []string{
@@ -53,7 +53,7 @@ func (s *Server) gitCommand(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (s *Server) git(stdin io.Reader, args ...string) (string, error) {
+func (s *gitServer) git(stdin io.Reader, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := s.gitCommand(context.Background(), args...)
 	cmd.Stdin, cmd.Stderr = stdin, &stderr
@@ -65,7 +65,7 @@ func (s *Server) git(stdin io.Reader, args ...string) (string, error) {
 }
 
 // refTarget returns what the ref of exactly this full name points at, or "".
-func (s *Server) refTarget(ref string) string {
+func (s *gitServer) refTarget(ref string) string {
 	if !strings.HasPrefix(ref, "refs/") || path.Clean(ref) != ref {
 		return ""
 	}
@@ -76,15 +76,14 @@ func (s *Server) refTarget(ref string) string {
 	return found.Hash().String()
 }
 
-func (s *Server) branchTip(branch string) string {
+func (s *gitServer) branchTip(branch string) string {
 	return s.refTarget("refs/heads/" + branch)
 }
 
 // Commit adds a person's commit that writes files, given by path, on top of
 // the branch, and returns its SHA. A new branch is made from main.
-func (s *Server) Commit(branch string, files map[string]string) (sha string, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *gitServer) Commit(branch string, files map[string]string) (sha string, err error) {
+	defer s.lock()()
 	if _, err := s.git(nil, "check-ref-format", "refs/heads/"+branch); err != nil {
 		return "", fmt.Errorf("%q is no valid branch name", branch)
 	}
@@ -95,7 +94,7 @@ func (s *Server) Commit(branch string, files map[string]string) (sha string, err
 	return s.commitFiles("refs/heads/"+branch, parent, "Update "+branch+"\n", files)
 }
 
-func (s *Server) commitFiles(ref, parent, message string, files map[string]string) (sha string, err error) {
+func (s *gitServer) commitFiles(ref, parent, message string, files map[string]string) (sha string, err error) {
 	var stream bytes.Buffer
 	fmt.Fprintf(&stream, "commit %s\nmark :1\n", ref)
 	fmt.Fprintf(&stream, "committer Developer <developer@example.com> %d +0000\n", time.Now().Unix())
@@ -110,4 +109,10 @@ func (s *Server) commitFiles(ref, parent, message string, files map[string]strin
 	stream.WriteString("\nget-mark :1\n")
 	out, err := s.git(&stream, "fast-import", "--quiet")
 	return strings.TrimSpace(out), err
+}
+
+// RequireSignatures adds a ruleset that lets no token push an unsigned commit to a branch.
+func (s *gitServer) RequireSignatures() error {
+	_, err := s.git(nil, "config", "rules.signatures", "true")
+	return err
 }

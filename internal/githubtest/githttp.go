@@ -15,7 +15,7 @@ import (
 	"sync"
 )
 
-func (s *Server) routeGit(mux *http.ServeMux) {
+func (s *gitServer) routeGit(mux *http.ServeMux) {
 	for _, base := range []string{"/" + fullName, "/" + fullName + ".git"} {
 		mux.HandleFunc("GET "+base+"/info/refs", func(w http.ResponseWriter, r *http.Request) {
 			s.serveGit(w, r, r.URL.Query().Get("service"))
@@ -28,10 +28,10 @@ func (s *Server) routeGit(mux *http.ServeMux) {
 	}
 }
 
-func (s *Server) serveGit(w http.ResponseWriter, r *http.Request, service string) {
+func (s *gitServer) serveGit(w http.ResponseWriter, r *http.Request, service string) {
 	_, token, _ := r.BasicAuth()
 	s.mu.Lock()
-	granted, known := s.tokens[token]
+	granted, known := s.access.tokens[token]
 	s.mu.Unlock()
 	switch {
 	case !known:
@@ -61,7 +61,7 @@ var serviceSettings = []string{
 }
 
 // runService starts git's service itself, since `git http-backend` would add two processes to each request.
-func (s *Server) runService(w http.ResponseWriter, r *http.Request, service string, granted permissions) {
+func (s *gitServer) runService(w http.ResponseWriter, r *http.Request, service string, granted permissions) {
 	args := slices.Concat(serviceSettings, []string{"-c", "core.hooksPath=" + filepath.Join(s.GitDir, tokenHooks),
 		strings.TrimPrefix(service, "git-"), "--stateless-rpc", "."})
 	protocol, kind := r.Header.Get("Git-Protocol"), "result"

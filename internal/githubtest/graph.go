@@ -8,8 +8,12 @@ import (
 
 // graph is the repository as one GraphQL request sees it.
 type graph struct {
-	*Server
-	caller call
+	issues    *issueServer
+	pulls     *pullServer
+	reviews   *reviewServer
+	comments  *commentServer
+	reactions *reactionServer
+	caller    call
 }
 
 func (g graph) root() object {
@@ -37,22 +41,22 @@ func (g graph) withNode(id, level string, use func(node object, subject int64) a
 		}
 		return use(node, subject)
 	}
-	for _, t := range g.topics {
+	for _, t := range g.issues.topics {
 		if t.nodeID() == id {
 			return guarded(t, g.topicNode(t), t.id())
 		}
 	}
-	for _, r := range g.reviews {
+	for _, r := range g.reviews.all {
 		if r.nodeID() == id && r.visibleTo(g.caller.login) {
 			return guarded(r.pull, g.reviewNode(r), r.id)
 		}
 	}
-	for _, c := range g.visible(g.comments) {
+	for _, c := range g.visible(g.comments.all) {
 		switch {
 		case c.nodeID() == id:
 			return guarded(c.topic, g.commentNode(c), c.ID)
 		case c.thread != nil && c.thread.nodeID() == id:
-			g.follow(c.topic)
+			g.pulls.follow(c.topic)
 			return guarded(c.topic, g.threadNode(c.thread), 0)
 		}
 	}
@@ -65,7 +69,7 @@ func (g graph) addReaction(arguments object) any {
 		if subject == 0 {
 			return refusal{"NOT_FOUND", unresolved(input.text("subjectId"))}
 		}
-		g.react(subject, g.caller.login, strings.ToLower(input.text("content")))
+		g.reactions.react(subject, g.caller.login, strings.ToLower(input.text("content")))
 		return object{}
 	})
 }
@@ -73,16 +77,16 @@ func (g graph) addReaction(arguments object) any {
 func (g graph) setDraft(draft bool) resolver {
 	return func(arguments object) any {
 		id := arguments.input().text("pullRequestId")
-		pull := first(g.pulls(), func(pull *topic) bool { return pull.nodeID() == id })
+		pull := first(g.pulls.all(), func(pull *topic) bool { return pull.nodeID() == id })
 		switch {
 		case pull == nil:
 			return refusal{"NOT_FOUND", unresolved(id)}
 		case !g.caller.granted.allow("pull-requests=write") || !g.caller.granted.allow("contents=write"):
 			return refusal{"FORBIDDEN", notAccessible}
-		case draft && g.draftsRefused:
+		case draft && g.pulls.draftsRefused:
 			return refusal{"UNPROCESSABLE", noDrafts}
 		}
-		g.chooseDraft(pull, g.caller.login, draft)
+		g.pulls.chooseDraft(pull, g.caller.login, draft)
 		return object{"pullRequest": g.topicNode(pull)}
 	}
 }
@@ -92,7 +96,7 @@ func (g graph) repository(arguments object) any {
 		return refusal{"NOT_FOUND", "Could not resolve to a Repository with the name '" + name + "'."}
 	}
 	return object{"__typename": "Repository", "pullRequest": func(arguments object) any {
-		pull := g.pull(int64(arguments.number("number")))
+		pull := g.pulls.pull(int64(arguments.number("number")))
 		if pull == nil {
 			return refusal{"NOT_FOUND", fmt.Sprintf("Could not resolve to a PullRequest with the number of %d.", arguments.number("number"))}
 		}
@@ -102,8 +106,8 @@ func (g graph) repository(arguments object) any {
 
 func (g graph) topicNode(t *topic) object {
 	threads := func() []*thread {
-		g.follow(t)
-		return g.threadsOn(t, g.caller.login)
+		g.pulls.follow(t)
+		return g.comments.threadsOn(t, g.caller.login)
 	}
 	return object{
 		"__typename": t.either("Issue", "PullRequest"), "id": t.nodeID(), "number": t.Number, "isDraft": t.Draft,
@@ -114,14 +118,14 @@ func (g graph) topicNode(t *topic) object {
 func (g graph) threadNode(t *thread) object {
 	return g.placeNode(t).with(object{
 		"__typename": "PullRequestReviewThread", "id": t.nodeID(), "isResolved": t.resolved,
-		"comments": connection("PullRequestReviewComment", func() []*comment { return g.visible(g.commentsIn(t)) }, g.commentNode),
+		"comments": connection("PullRequestReviewComment", func() []*comment { return g.visible(g.comments.commentsIn(t)) }, g.commentNode),
 	})
 }
 
 func (g graph) reviewNode(r *review) object {
 	comments := func() []*comment {
-		g.follow(r.pull)
-		return g.commentsOf(r)
+		g.pulls.follow(r.pull)
+		return g.comments.commentsOf(r)
 	}
 	return textNode(Comment{r.id, r.Author, r.Body}, r.edited).with(object{
 		"__typename": "PullRequestReview", "id": r.nodeID(), "comments": connection("PullRequestReviewComment", comments, g.commentNode),
@@ -145,7 +149,7 @@ func (g graph) visible(comments []*comment) []*comment {
 }
 
 func (g graph) placeNode(t *thread) object {
-	line, outdated := g.currentLine(t)
+	line, outdated := g.reviews.currentLine(t)
 	return object{"path": t.path, "line": orNull(line), "originalLine": orNull(t.line), "isOutdated": outdated}
 }
 

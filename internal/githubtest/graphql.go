@@ -28,9 +28,10 @@ type refusal struct {
 	Message string `json:"message"`
 }
 
-// graphQL checks a query against the schema, and answers with the fields that it asks for and no others.
+// answer checks a query against the schema, and answers with the fields that it asks for and no others.
 // As on GitHub, a refusal has the status 200.
-func (s *Server) graphQL(c call) reply {
+func (g graph) answer(c call) reply {
+	g.caller = c
 	var request struct {
 		Query     string
 		Variables object
@@ -53,7 +54,7 @@ func (s *Server) graphQL(c call) reply {
 		return refuse(err.Error())
 	}
 	e := execution{variables: variables}
-	answer := object{"data": e.selected(graph{s, c}.root(), query.Operations[0].SelectionSet)}
+	answer := object{"data": e.selected(g.root(), query.Operations[0].SelectionSet)}
 	if e.refusals != nil {
 		answer["errors"] = e.refusals
 	}

@@ -12,7 +12,7 @@ type hunk struct {
 }
 
 // hunks returns one file's diff over a range of commit hashes, such as A...B.
-func (s *Server) hunks(commits, path string, context int) []hunk {
+func (s *gitServer) hunks(commits, path string, context int) []hunk {
 	key := fmt.Sprint(context, " ", commits, " ", path)
 	if found, known := s.diffs[key]; known {
 		return found
@@ -33,39 +33,4 @@ func (s *Server) hunks(commits, path string, context int) []hunk {
 	}
 	s.diffs[key] = hunks
 	return hunks
-}
-
-// hunkUpTo is what GitHub shows above a comment on this line of the new file, or on the whole file if line is 0.
-func (s *Server) hunkUpTo(pull *topic, path string, line int) (string, error) {
-	for _, h := range s.hunks(pull.baseSHA+"..."+pull.headSHA, path, 3) {
-		if line == 0 {
-			return "", nil
-		}
-		at := h.newStart - 1
-		for i, text := range h.lines {
-			if strings.HasPrefix(text, "+") || strings.HasPrefix(text, " ") {
-				if at++; at == line {
-					return strings.Join(h.lines[:i+1], "\n"), nil
-				}
-			}
-		}
-	}
-	return "", fmt.Errorf("%s:%d is not part of the diff of pull request %d", path, line, pull.Number)
-}
-
-// currentLine follows a thread's line through the commits since. It is outdated once that line has changed.
-func (s *Server) currentLine(t *thread) (line int, outdated bool) {
-	if t.commit == t.pull.headSHA || t.line == 0 {
-		return t.line, false
-	}
-	line = t.line
-	for _, h := range s.hunks(t.commit+".."+t.pull.headSHA, t.path, 0) {
-		switch {
-		case h.oldStart <= t.line && t.line < h.oldStart+h.oldCount:
-			return 0, true
-		case h.oldStart < t.line:
-			line += h.newCount - h.oldCount
-		}
-	}
-	return line, false
 }

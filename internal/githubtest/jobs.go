@@ -16,20 +16,15 @@ type job struct {
 
 // AddJob lists a job in the run's latest attempt, as one that got a runner or as one that was skipped. A Rerun of
 // the failed jobs lists the jobs that are not added again with their old times, as GitHub does.
-func (s *Server) AddJob(runID int64, name string, skipped bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *runServer) AddJob(runID int64, name string, skipped bool) {
+	defer s.lock()()
 	a := s.mustRun(runID).latest()
 	a.jobs = slices.DeleteFunc(a.jobs, func(other job) bool { return other.name == name })
 	// Times are given in whole seconds, and no real attempt is over within one.
 	a.jobs = append(a.jobs, job{s.newID(), name, skipped, a.run.attempts[0].started.Add(time.Duration(a.number) * time.Second)})
 }
 
-func (s *Server) listJobs(c call) reply {
-	run := s.runs[c.number("id")]
-	if run == nil {
-		return notFound()
-	}
+func (s *runServer) listJobs(c call, run *workflowRun) reply {
 	attempts := run.attempts
 	if c.URL.Query().Get("filter") != "all" {
 		attempts = attempts[len(attempts)-1:]
@@ -40,10 +35,10 @@ func (s *Server) listJobs(c call) reply {
 			jobs = append(jobs, s.jobObject(a, j))
 		}
 	}
-	return reply{http.StatusOK, object{"total_count": len(jobs), "jobs": page(s, c, jobs, func(o object) object { return o })}}
+	return reply{http.StatusOK, object{"total_count": len(jobs), "jobs": page(c, jobs, func(o object) object { return o })}}
 }
 
-func (s *Server) jobObject(a *attempt, j job) object {
+func (s *runServer) jobObject(a *attempt, j job) object {
 	api := fmt.Sprintf("%s/actions/jobs/%d", s.repoAPI(), j.id)
 	// There are no steps, as with a job whose runner was lost or whose logs have expired.
 	body := object{

@@ -14,24 +14,9 @@ import (
 const maxLabelChars = 50
 
 // Labels returns those of an issue or a pull request.
-func (s *Server) Labels(number int) []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *issueServer) Labels(number int) []string {
+	defer s.lock()()
 	return slices.Clone(s.mustTopic(number).labels)
-}
-
-// Reviewers returns who was asked to review a pull request: logins, and teams as ORG/TEAM.
-func (s *Server) Reviewers(number int) []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.mustPull(number).reviewers)
-}
-
-// AddTeam gives a team access to the repository. Only a token with {"members": "read"} can ask it for a review.
-func (s *Server) AddTeam(slug string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.teams = append(s.teams, slug)
 }
 
 // including adds the names that are not there yet in any letter case.
@@ -51,15 +36,15 @@ type historyStep struct {
 	at                  time.Time
 }
 
-func (s *Server) label(t *topic, actor string, names ...string) {
+func (s *issueServer) label(t *topic, actor string, names ...string) {
 	t.labels, t.updated = including(t.labels, names...), time.Now()
 	for _, name := range names {
 		t.history = append(t.history, historyStep{s.newID(), "labeled", actor, name, t.updated})
 	}
 }
 
-func (s *Server) listLabelings(c call, t *topic) reply {
-	return reply{http.StatusOK, page(s, c, t.history, func(step historyStep) object {
+func (s *issueServer) listLabelings(c call, t *topic) reply {
+	return reply{http.StatusOK, page(c, t.history, func(step historyStep) object {
 		body := object{
 			"id": step.id, "node_id": fmt.Sprint("LE_", step.id), "url": fmt.Sprint(s.repoAPI(), "/issues/events/", step.id), "event": step.event,
 			"actor": s.userObject(step.actor), "created_at": timestamp(step.at),
@@ -71,7 +56,7 @@ func (s *Server) listLabelings(c call, t *topic) reply {
 	})}
 }
 
-func (s *Server) addLabels(c call, t *topic) reply {
+func (s *issueServer) addLabels(c call, t *topic) reply {
 	var request struct{ Labels []string }
 	if json.Unmarshal(c.body, &request) != nil {
 		return unparsable()
@@ -88,7 +73,7 @@ func (s *Server) addLabels(c call, t *topic) reply {
 	return reply{http.StatusOK, s.labelObjects(t)}
 }
 
-func (s *Server) labelObjects(t *topic) []object {
+func (s *issueServer) labelObjects(t *topic) []object {
 	labels := []object{}
 	for _, name := range t.labels {
 		labels = append(labels, s.labelObject(name))
@@ -96,45 +81,9 @@ func (s *Server) labelObjects(t *topic) []object {
 	return labels
 }
 
-func (s *Server) labelObject(name string) object {
+func (s *issueServer) labelObject(name string) object {
 	return object{
 		"id": crc32.ChecksumIEEE([]byte(name)), "node_id": "LA_" + name, "name": name, "color": "ededed", "default": false,
 		"url": s.repoAPI() + "/labels/" + url.PathEscape(name), "description": "",
 	}.fill(nil, "archived_at archived_by")
-}
-
-// requestReviewers asks all or none. A person must have been given a role.
-func (s *Server) requestReviewers(c call) reply {
-	pull := s.pull(c.number("number"))
-	if pull == nil {
-		return notFound()
-	}
-	var request struct {
-		Reviewers []string
-		Teams     []string `json:"team_reviewers"`
-	}
-	if json.Unmarshal(c.body, &request) != nil {
-		return unparsable()
-	}
-	outsider := failure(http.StatusUnprocessableEntity, "Reviews may only be requested from collaborators. "+
-		"One or more of the users or teams you specified is not a collaborator of the "+fullName+" repository.")
-	for _, login := range request.Reviewers {
-		if strings.EqualFold(login, pull.author) {
-			return failure(http.StatusUnprocessableEntity, "Review cannot be requested from pull request author.")
-		}
-		if s.roles[strings.ToLower(login)] == "" {
-			return outsider
-		}
-	}
-	for _, slug := range request.Teams {
-		if !slices.Contains(s.teams, slug) {
-			return outsider
-		}
-		if !c.granted.allow("members=read") {
-			return invalid(pullProblem(unresolved("T_" + slug))...)
-		}
-		request.Reviewers = append(request.Reviewers, owner+"/"+slug)
-	}
-	pull.reviewers = including(pull.reviewers, request.Reviewers...)
-	return reply{http.StatusCreated, s.pullSummary(pull)}
 }

@@ -1,10 +1,13 @@
 package githubtest
 
 import (
+	"encoding/json"
+	"fmt"
 	"hash/crc32"
 	"maps"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -47,11 +50,27 @@ func orNull[T comparable](value T) any {
 
 func escapePath(path string) string { return (&url.URL{Path: path}).EscapedPath() }
 
-func (s *Server) repoAPI() string { return s.APIURL + "/repos/" + fullName }
+// site is what all parts of the stand-in share.
+type site struct {
+	URL     string // the value for GITHUB_SERVER_URL
+	APIURL  string // the value for GITHUB_API_URL; GraphQL is at APIURL + "/graphql"
+	started time.Time
+	// One lock guards every part, since a request reads several and must see them at one moment.
+	mu     sync.Mutex
+	lastID int64
+}
 
-func (s *Server) repoPage() string { return s.URL + "/" + fullName }
+// lock returns the function that unlocks.
+func (s *site) lock() func() {
+	s.mu.Lock()
+	return s.mu.Unlock
+}
 
-func (s *Server) userObject(login string) object {
+func (s *site) repoAPI() string { return s.APIURL + "/repos/" + fullName }
+
+func (s *site) repoPage() string { return s.URL + "/" + fullName }
+
+func (s *site) userObject(login string) object {
 	kind := "User"
 	switch {
 	case login == owner:
@@ -67,7 +86,7 @@ func (s *Server) userObject(login string) object {
 	}.links(api, "avatar events followers following gists organizations received_events repos starred subscriptions")
 }
 
-func (s *Server) repositoryObject() object {
+func (s *site) repositoryObject() object {
 	host := strings.TrimPrefix(s.URL, "http://")
 	return object{
 		"id": 1, "node_id": "R_1", "name": repoName, "full_name": fullName, "owner": s.userObject(owner),
@@ -85,4 +104,25 @@ func (s *Server) repositoryObject() object {
 		fill(0, `size forks forks_count open_issues open_issues_count stargazers_count watchers watchers_count
 			network_count subscribers_count`).
 		fill(timestamp(s.started), "created_at updated_at pushed_at")
+}
+
+func (s *site) newID() int64 {
+	s.lastID++
+	return s.lastID
+}
+
+func (s *site) event(name, action, actor string, t *topic, id int64, payload object) Event {
+	ref := "refs/heads/" + defaultBranch
+	if strings.HasPrefix(name, "pull_request") && t.mergeSHA == "" {
+		ref = fmt.Sprintf("refs/pull/%d/merge", t.Number)
+	}
+	data, err := json.Marshal(payload.with(object{"action": action, "sender": s.userObject(actor), "repository": s.repositoryObject()}))
+	if err != nil {
+		panic(err) // an object holds only plain values
+	}
+	return Event{Name: name, Actor: actor, Ref: ref, Payload: data, Number: t.Number, ID: id}
+}
+
+func (s *site) pullAPI(pull *topic) string {
+	return fmt.Sprintf("%s/pulls/%d", s.repoAPI(), pull.Number)
 }

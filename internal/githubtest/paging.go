@@ -7,7 +7,7 @@ import (
 )
 
 // page renders the page of items that the call asks for, and links to the others.
-func page[T any](s *Server, c call, items []T, render func(T) object) []object {
+func page[T any](c call, items []T, render func(T) object) []object {
 	query := c.URL.Query()
 	size, _ := strconv.Atoi(query.Get("per_page"))
 	if size < 1 {
@@ -21,7 +21,7 @@ func page[T any](s *Server, c call, items []T, render func(T) object) []object {
 	var links []string
 	link := func(number int, rel string) {
 		query.Set("page", strconv.Itoa(number))
-		links = append(links, fmt.Sprintf("<%s%s?%s>; rel=%q", s.URL, c.URL.EscapedPath(), query.Encode(), rel))
+		links = append(links, fmt.Sprintf("<%s%s?%s>; rel=%q", c.origin, c.URL.EscapedPath(), query.Encode(), rel))
 	}
 	if current < last {
 		link(current+1, "next")

@@ -20,35 +20,53 @@ type PullRequest struct {
 	State       string // "open" or "closed"
 }
 
+// pullServer adds branches, drafts and reviewers to the topics that are pull requests.
+type pullServer struct {
+	*site
+	access                        *accessServer
+	repo                          *gitServer
+	issues                        *issueServer
+	comments                      *commentServer
+	pullsForbidden, draftsRefused bool
+}
+
+func (s *pullServer) route(r router) {
+	r.rest("GET", "/pulls", "pull-requests=read", s.listPulls)
+	r.rest("POST", "/pulls", "pull-requests=write", s.createPull)
+	r.rest("GET", "/pulls/{number}", "pull-requests=read", s.onPull(s.getPull))
+	r.rest("PATCH", "/pulls/{number}", "pull-requests=write", s.onPull(s.updatePull))
+	r.rest("POST", "/pulls/{number}/requested_reviewers", "pull-requests=write", s.onPull(s.requestReviewers))
+	r.rest("GET", "/actions/permissions/workflow", "administration=read", s.getWorkflowPermissions)
+}
+
 // PullRequests returns all pull requests, oldest first.
-func (s *Server) PullRequests() []PullRequest {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *pullServer) PullRequests() []PullRequest {
+	defer s.lock()()
 	var pulls []PullRequest
-	for _, pull := range s.pulls() {
+	for _, pull := range s.all() {
 		pulls = append(pulls, pull.PullRequest)
 	}
 	return pulls
 }
 
-func (s *Server) pulls() []*topic {
-	return slices.DeleteFunc(slices.Clone(s.topics), func(t *topic) bool { return !t.isPull() })
+func (s *pullServer) all() []*topic {
+	return slices.DeleteFunc(slices.Clone(s.issues.topics), func(t *topic) bool { return !t.isPull() })
 }
 
-func (s *Server) pull(number int64) *topic {
-	if t := s.topic(number); t != nil && t.isPull() {
+func (s *pullServer) pull(number int64) *topic {
+	if t := s.issues.topic(number); t != nil && t.isPull() {
 		return t
 	}
 	return nil
 }
 
-func (s *Server) listPulls(c call) reply {
+func (s *pullServer) listPulls(c call) reply {
 	query := c.URL.Query()
 	state := cmp.Or(query.Get("state"), "open")
 	// GitHub ignores a head without its owner, and so lists everything.
 	headOwner, head, byHead := strings.Cut(query.Get("head"), ":")
 	var found []*topic
-	for _, pull := range s.pulls() {
+	for _, pull := range s.all() {
 		if (state == "all" || state == pull.State) &&
 			(!byHead || strings.EqualFold(headOwner, pull.headOwner()) && head == pull.Head) &&
 			cmp.Or(query.Get("base"), pull.Base) == pull.Base {
@@ -58,18 +76,14 @@ func (s *Server) listPulls(c call) reply {
 	if query.Get("direction") != "asc" {
 		slices.Reverse(found)
 	}
-	return reply{http.StatusOK, page(s, c, found, s.pullSummary)}
+	return reply{http.StatusOK, page(c, found, s.pullSummary)}
 }
 
-func (s *Server) getPull(c call) reply {
-	pull := s.pull(c.number("number"))
-	if pull == nil {
-		return notFound()
-	}
+func (s *pullServer) getPull(_ call, pull *topic) reply {
 	return s.pullReply(http.StatusOK, pull)
 }
 
-func (s *Server) createPull(c call) reply {
+func (s *pullServer) createPull(c call) reply {
 	var request struct {
 		Title, Body, Head, Base string
 		Draft                   bool
@@ -88,21 +102,17 @@ func (s *Server) createPull(c call) reply {
 	case request.Draft && s.draftsRefused:
 		return invalid(pullProblem(noDrafts)...)
 	}
-	pull := s.nextTopic(c.login, PullRequest{
+	pull := s.issues.nextTopic(c.login, PullRequest{
 		Title: request.Title, Body: request.Body, Draft: request.Draft, Head: strings.TrimPrefix(request.Head, owner+":"), Base: request.Base,
 	})
 	if problems := append(textProblems(pull), s.branchProblems(pull)...); problems != nil {
 		return invalid(problems...)
 	}
-	s.topics = append(s.topics, pull)
+	s.issues.topics = append(s.issues.topics, pull)
 	return s.pullReply(http.StatusCreated, pull)
 }
 
-func (s *Server) updatePull(c call) reply {
-	pull := s.pull(c.number("number"))
-	if pull == nil {
-		return notFound()
-	}
+func (s *pullServer) updatePull(c call, pull *topic) reply {
 	next := *pull
 	// Members that the request leaves out keep their values. REST cannot change draft.
 	request := struct{ Title, Body, State, Base *string }{&next.Title, &next.Body, &next.State, &next.Base}
@@ -136,20 +146,20 @@ func textProblems(pull *topic) []problem {
 	return append(tooLong("Issue", "title", pull.Title, maxTitleChars), tooLong("Issue", "body", pull.Body, maxBodyChars)...)
 }
 
-func (s *Server) branchProblems(pull *topic) []problem {
-	head, base := s.branchTip(pull.Head), s.branchTip(pull.Base)
+func (s *pullServer) branchProblems(pull *topic) []problem {
+	head, base := s.repo.branchTip(pull.Head), s.repo.branchTip(pull.Base)
 	if base == "" {
 		return []problem{{Resource: "PullRequest", Code: "invalid", Field: "base"}}
 	}
 	if head == "" {
 		return []problem{{Resource: "PullRequest", Code: "invalid", Field: "head"}}
 	}
-	for _, other := range s.pulls() {
+	for _, other := range s.all() {
 		if other.Number != pull.Number && other.State == "open" && !other.fork && other.Head == pull.Head && other.Base == pull.Base {
 			return pullProblem("A pull request already exists for " + owner + ":" + pull.Head + ".")
 		}
 	}
-	common, err := s.git(nil, "merge-base", base, head)
+	common, err := s.repo.git(nil, "merge-base", base, head)
 	if err != nil {
 		return pullProblem("The " + pull.Head + " branch has no history in common with " + pull.Base)
 	}
@@ -157,4 +167,74 @@ func (s *Server) branchProblems(pull *topic) []problem {
 		return pullProblem("No commits between " + pull.Base + " and " + pull.Head)
 	}
 	return nil
+}
+
+// AllowPullRequests is the repository setting that lets Actions create pull
+// requests. It is on at first.
+func (s *pullServer) AllowPullRequests(allow bool) {
+	defer s.lock()()
+	s.pullsForbidden = !allow
+}
+
+// AllowDrafts says whether the repository's plan has draft pull requests. It
+// is on at first.
+func (s *pullServer) AllowDrafts(allow bool) {
+	defer s.lock()()
+	s.draftsRefused = !allow
+}
+
+func (s *pullServer) getWorkflowPermissions(call) reply {
+	return reply{http.StatusOK, object{"default_workflow_permissions": "read", "can_approve_pull_request_reviews": !s.pullsForbidden}}
+}
+
+func (s *pullServer) mustPull(number int) *topic {
+	return must(s.pull(int64(number)), "pull request", number)
+}
+
+// Reviewers returns who was asked to review a pull request: logins, and teams as ORG/TEAM.
+func (s *pullServer) Reviewers(number int) []string {
+	defer s.lock()()
+	return slices.Clone(s.mustPull(number).reviewers)
+}
+
+// requestReviewers asks all or none. A person must have been given a role.
+func (s *pullServer) requestReviewers(c call, pull *topic) reply {
+	var request struct {
+		Reviewers []string
+		Teams     []string `json:"team_reviewers"`
+	}
+	if json.Unmarshal(c.body, &request) != nil {
+		return unparsable()
+	}
+	outsider := failure(http.StatusUnprocessableEntity, "Reviews may only be requested from collaborators. "+
+		"One or more of the users or teams you specified is not a collaborator of the "+fullName+" repository.")
+	for _, login := range request.Reviewers {
+		if strings.EqualFold(login, pull.author) {
+			return failure(http.StatusUnprocessableEntity, "Review cannot be requested from pull request author.")
+		}
+		if s.access.roles[strings.ToLower(login)] == "" {
+			return outsider
+		}
+	}
+	for _, slug := range request.Teams {
+		if !slices.Contains(s.access.teams, slug) {
+			return outsider
+		}
+		if !c.granted.allow("members=read") {
+			return invalid(pullProblem(unresolved("T_" + slug))...)
+		}
+		request.Reviewers = append(request.Reviewers, owner+"/"+slug)
+	}
+	pull.reviewers = including(pull.reviewers, request.Reviewers...)
+	return reply{http.StatusCreated, s.pullSummary(pull)}
+}
+
+func (s *pullServer) onPull(handle func(call, *topic) reply) func(call) reply {
+	return func(c call) reply {
+		pull := s.pull(c.number("number"))
+		if pull == nil {
+			return notFound()
+		}
+		return handle(c, pull)
+	}
 }

@@ -15,30 +15,23 @@ type reaction struct {
 	login, content string
 }
 
+// reactionServer keeps the reactions to issues, comments and reviews.
+type reactionServer struct {
+	*site
+	bySubject map[int64][]reaction
+}
+
 // Reactions returns the reactions, such as "eyes", to the issue, comment or review with this ID, as an Event gives it.
-func (s *Server) Reactions(id int64) []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *reactionServer) Reactions(id int64) []string {
+	defer s.lock()()
 	var contents []string
-	for _, r := range s.reactions[id] {
+	for _, r := range s.bySubject[id] {
 		contents = append(contents, r.content)
 	}
 	return contents
 }
 
-func (s *Server) reactToTopic(c call, t *topic) reply { return s.createReaction(c, t.id()) }
-
-func (s *Server) reactToComment(c call, target *comment) reply { return s.createReaction(c, target.ID) }
-
-func (s *Server) reactToLineComment(c call) reply {
-	target := s.comment(c.number("id"))
-	if target == nil || target.thread == nil || target.review.pending() {
-		return notFound()
-	}
-	return s.createReaction(c, target.ID)
-}
-
-func (s *Server) createReaction(c call, subject int64) reply {
+func (s *reactionServer) createReaction(c call, subject int64) reply {
 	var request struct{ Content string }
 	if json.Unmarshal(c.body, &request) != nil {
 		return unparsable()
@@ -52,21 +45,21 @@ func (s *Server) createReaction(c call, subject int64) reply {
 	}}
 }
 
-func (s *Server) react(subject int64, login, content string) (r reaction, status int) {
-	for _, r := range s.reactions[subject] {
+func (s *reactionServer) react(subject int64, login, content string) (r reaction, status int) {
+	for _, r := range s.bySubject[subject] {
 		if r.login == login && r.content == content {
 			return r, http.StatusOK
 		}
 	}
 	r = reaction{s.newID(), login, content}
-	s.reactions[subject] = append(s.reactions[subject], r)
+	s.bySubject[subject] = append(s.bySubject[subject], r)
 	return r, http.StatusCreated
 }
 
-func (s *Server) reactionCounts(api string, subject int64) object {
-	counts := object{"url": api + "/reactions", "total_count": len(s.reactions[subject])}
+func (s *reactionServer) reactionCounts(api string, subject int64) object {
+	counts := object{"url": api + "/reactions", "total_count": len(s.bySubject[subject])}
 	for kind := range strings.FieldsSeq(reactionKinds) {
-		counts[kind] = len(where(s.reactions[subject], func(r reaction) bool { return r.content == kind }))
+		counts[kind] = len(where(s.bySubject[subject], func(r reaction) bool { return r.content == kind }))
 	}
 	return counts
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"net/http"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -13,24 +12,29 @@ import (
 // maxInlineContent is the size past which the contents API leaves a file's bytes out.
 const maxInlineContent = 1 << 20
 
-func (s *Server) getRepository(call) reply {
+// gitServer is the git repository, over git's protocol and over REST.
+type gitServer struct {
+	*site
+	access *accessServer
+	GitDir string // the bare repository; changes made directly in it pass no hook
+	diffs  map[string][]hunk
+}
+
+func (s *gitServer) route(r router) {
+	r.rest("GET", "", "metadata=read", s.getRepository)
+	r.rest("GET", "/git/ref/{ref...}", "contents=read", s.getRef)
+	r.rest("GET", "/git/blobs/{sha}", "contents=read", s.getBlob)
+	r.rest("GET", "/contents/{path...}", "contents=read", s.getContents)
+	r.rest("GET", "/compare/{basehead...}", "contents=read", s.compare)
+	r.rest("POST", "/git/commits", "contents=write", s.createCommit)
+	s.routeGit(r.ServeMux)
+}
+
+func (s *gitServer) getRepository(call) reply {
 	return reply{http.StatusOK, s.repositoryObject()}
 }
 
-func (s *Server) getPermission(c call) reply {
-	login := c.PathValue("login")
-	role := cmp.Or(s.roles[strings.ToLower(login)], "read")
-	name, base, _ := strings.Cut(role, ":")
-	rank := slices.Index([]string{"read", "triage", "write", "maintain", "admin"}, cmp.Or(base, name))
-	user := s.userObject(login).with(object{
-		"role_name":   name,
-		"permissions": object{"pull": rank >= 0, "triage": rank >= 1, "push": rank >= 2, "maintain": rank >= 3, "admin": rank >= 4},
-	})
-	permission := []string{"none", "read", "read", "write", "write", "admin"}[rank+1]
-	return reply{http.StatusOK, object{"permission": permission, "role_name": name, "user": user}}
-}
-
-func (s *Server) getRef(c call) reply {
+func (s *gitServer) getRef(c call) reply {
 	ref := "refs/" + c.PathValue("ref")
 	sha := s.refTarget(ref)
 	if sha == "" {
@@ -56,7 +60,7 @@ type treeEntry struct {
 }
 
 // listTree returns the entry at a path, or the entries of a folder that ends in a slash.
-func (s *Server) listTree(commit, at string) []treeEntry {
+func (s *gitServer) listTree(commit, at string) []treeEntry {
 	out, _ := s.git(nil, "ls-tree", "-z", "--long", commit, "--", at) // a path that git refuses holds nothing
 	var entries []treeEntry
 	for line := range strings.SplitSeq(out, "\x00") {
@@ -69,7 +73,7 @@ func (s *Server) listTree(commit, at string) []treeEntry {
 	return entries
 }
 
-func (s *Server) getContents(c call) reply {
+func (s *gitServer) getContents(c call) reply {
 	ref := cmp.Or(c.URL.Query().Get("ref"), defaultBranch)
 	commit, err := s.git(nil, "rev-parse", "--verify", "--end-of-options", ref+"^{commit}")
 	if err != nil {
@@ -93,7 +97,7 @@ func (s *Server) getContents(c call) reply {
 	return reply{http.StatusOK, listing}
 }
 
-func (s *Server) fileContents(commit string, entry treeEntry) reply {
+func (s *gitServer) fileContents(commit string, entry treeEntry) reply {
 	file := s.entryObject(commit, entry)
 	if entry.mode == "160000" {
 		return reply{http.StatusOK, file.with(object{"type": "submodule", "submodule_git_url": "https://example.com/" + escapePath(entry.path)})}
@@ -116,7 +120,7 @@ func (s *Server) fileContents(commit string, entry treeEntry) reply {
 	return reply{http.StatusOK, file.with(encoded(data))}
 }
 
-func (s *Server) getBlob(c call) reply {
+func (s *gitServer) getBlob(c call) reply {
 	sha := c.PathValue("sha")
 	if !s.holds("blob", sha) {
 		return notFound()
@@ -136,7 +140,7 @@ func encoded(data string) object {
 	return object{"encoding": "base64", "content": lines.String()}
 }
 
-func (s *Server) entryObject(commit string, entry treeEntry) object {
+func (s *gitServer) entryObject(commit string, entry treeEntry) object {
 	kind := "file"
 	switch entry.mode {
 	case "040000":

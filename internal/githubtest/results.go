@@ -31,10 +31,7 @@ type resultsRequest struct {
 
 type resultsMethod func(caller *attempt, request resultsRequest) reply
 
-// storage is how the artifact service behaves for now.
-type storage struct{ quotaFull, attemptsForgotten bool }
-
-func (s *Server) routeResults(mux *http.ServeMux) {
+func (s *artifactServer) routeResults(mux *http.ServeMux) {
 	for name, method := range map[string]resultsMethod{
 		"CreateArtifact":       s.createArtifact,
 		"FinalizeArtifact":     s.finalizeArtifact,
@@ -58,7 +55,7 @@ func badArgument(message string) reply {
 
 func noArtifact() reply { return twirpError(http.StatusNotFound, "not_found", "artifact not found") }
 
-func (s *Server) callResults(r *http.Request, method resultsMethod) reply {
+func (s *artifactServer) callResults(r *http.Request, method resultsMethod) reply {
 	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
 		return twirpError(http.StatusNotFound, "bad_route", "unexpected Content-Type")
 	}
@@ -69,9 +66,8 @@ func (s *Server) callResults(r *http.Request, method resultsMethod) reply {
 	if err != nil || decoder.Decode(&request) != nil {
 		return twirpError(http.StatusBadRequest, "malformed", "the json request could not be decoded")
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, run := range s.runs {
+	defer s.lock()()
+	for _, run := range s.runs.byID {
 		caller := run.latest()
 		if r.Header.Get("Authorization") != "Bearer "+caller.token || caller.conclusion != "" {
 			continue
@@ -79,7 +75,7 @@ func (s *Server) callResults(r *http.Request, method resultsMethod) reply {
 		if !slices.ContainsFunc(run.attempts, request.names) {
 			return twirpError(http.StatusForbidden, "permission_denied", "the token is not for this workflow run and job")
 		}
-		if s.storage.attemptsForgotten && !request.names(caller) {
+		if s.attemptsForgotten && !request.names(caller) {
 			return twirpError(http.StatusNotFound, "not_found", "workflow run not found")
 		}
 		return method(caller, request)
@@ -92,8 +88,8 @@ func (r resultsRequest) names(a *attempt) bool {
 }
 
 // namedArtifact finds an artifact by its name and by the job that uploaded it.
-func (s *Server) namedArtifact(request resultsRequest) *artifact {
-	for _, a := range s.artifacts {
+func (s *artifactServer) namedArtifact(request resultsRequest) *artifact {
+	for _, a := range s.blobs.artifacts {
 		if a.Name == request.Name && request.names(a.attempt) && !a.expired {
 			return a
 		}
@@ -101,9 +97,9 @@ func (s *Server) namedArtifact(request resultsRequest) *artifact {
 	return nil
 }
 
-func (s *Server) createArtifact(caller *attempt, request resultsRequest) reply {
+func (s *artifactServer) createArtifact(caller *attempt, request resultsRequest) reply {
 	count := 0
-	for _, a := range s.artifacts {
+	for _, a := range s.blobs.artifacts {
 		if a.attempt == caller {
 			count++
 		}
@@ -113,7 +109,7 @@ func (s *Server) createArtifact(caller *attempt, request resultsRequest) reply {
 		return twirpError(http.StatusForbidden, "permission_denied", "job is completed")
 	case request.Name == "" || strings.ContainsAny(request.Name, "\":<>|*?\\/\r\n"):
 		return badArgument("the artifact name is not valid")
-	case s.storage.quotaFull:
+	case s.quotaFull:
 		return twirpError(http.StatusForbidden, "permission_denied", "insufficient usage to create artifact")
 	case !request.ExpiresAt.IsZero() && (time.Until(request.ExpiresAt) <= 0 || time.Until(request.ExpiresAt) > maxRetention):
 		return badArgument("the expiry is not within the repository's retention")
@@ -125,11 +121,11 @@ func (s *Server) createArtifact(caller *attempt, request resultsRequest) reply {
 		return badArgument("the job has reached its limit of 500 artifacts")
 	}
 	a := &artifact{Artifact: Artifact{ID: s.newID(), Name: request.Name, Expires: cmp.Or(request.ExpiresAt, time.Now().Add(maxRetention))}, attempt: caller, created: time.Now(), blocks: map[string][]byte{}}
-	s.artifacts = append(s.artifacts, a)
-	return reply{http.StatusOK, object{"ok": true, "signed_upload_url": s.sign(a, http.MethodPut, time.Hour)}}
+	s.blobs.artifacts = append(s.blobs.artifacts, a)
+	return reply{http.StatusOK, object{"ok": true, "signed_upload_url": s.blobs.sign(a, http.MethodPut, time.Hour)}}
 }
 
-func (s *Server) finalizeArtifact(_ *attempt, request resultsRequest) reply {
+func (s *artifactServer) finalizeArtifact(_ *attempt, request resultsRequest) reply {
 	a := s.namedArtifact(request)
 	switch {
 	case a == nil || a.finalized || !a.uploaded:
@@ -143,9 +139,9 @@ func (s *Server) finalizeArtifact(_ *attempt, request resultsRequest) reply {
 	return reply{http.StatusOK, object{"ok": true, "artifact_id": strconv.FormatInt(a.ID, 10)}}
 }
 
-func (s *Server) listArtifacts(caller *attempt, request resultsRequest) reply {
+func (s *artifactServer) listArtifacts(caller *attempt, request resultsRequest) reply {
 	list := []object{}
-	for _, a := range s.finished(caller.run) {
+	for _, a := range s.blobs.finished(caller.run) {
 		id := strconv.FormatInt(a.ID, 10)
 		if a.expired || request.IDFilter != "" && request.IDFilter.String() != id {
 			continue
@@ -159,34 +155,32 @@ func (s *Server) listArtifacts(caller *attempt, request resultsRequest) reply {
 	return reply{http.StatusOK, object{"artifacts": list}}
 }
 
-func (s *Server) signArtifactURL(_ *attempt, request resultsRequest) reply {
+func (s *artifactServer) signArtifactURL(_ *attempt, request resultsRequest) reply {
 	a := s.namedArtifact(request)
 	if a == nil || !a.finalized {
 		return noArtifact()
 	}
-	return reply{http.StatusOK, object{"signed_url": s.sign(a, http.MethodGet, 10*time.Minute)}}
+	return reply{http.StatusOK, object{"signed_url": s.blobs.sign(a, http.MethodGet, 10*time.Minute)}}
 }
 
-func (s *Server) deleteOwnArtifact(_ *attempt, request resultsRequest) reply {
+func (s *artifactServer) deleteOwnArtifact(_ *attempt, request resultsRequest) reply {
 	a := s.namedArtifact(request)
 	if a == nil || !a.finalized {
 		return noArtifact()
 	}
-	s.artifacts = slices.DeleteFunc(s.artifacts, func(other *artifact) bool { return other == a })
+	s.blobs.remove(func(other *artifact) bool { return other == a })
 	return reply{http.StatusOK, object{"ok": true, "artifact_id": strconv.FormatInt(a.ID, 10)}}
 }
 
 // FillQuota says whether the owner's storage is used up, so that no artifact can be begun.
-func (s *Server) FillQuota(full bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.storage.quotaFull = full
+func (s *artifactServer) FillQuota(full bool) {
+	defer s.lock()()
+	s.quotaFull = full
 }
 
 // ForgetEarlierAttempts makes the artifact service list what a run's earlier attempts stored, and then answer 404 for
 // it, as GitHub's does at times. REST still serves it.
-func (s *Server) ForgetEarlierAttempts() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.storage.attemptsForgotten = true
+func (s *artifactServer) ForgetEarlierAttempts() {
+	defer s.lock()()
+	s.attemptsForgotten = true
 }

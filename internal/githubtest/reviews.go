@@ -35,12 +35,30 @@ func (r *review) visibleTo(login string) bool { return !r.pending() || r.Author 
 
 func (r *review) nodeID() string { return fmt.Sprint("PRR_", r.id) }
 
+// reviewServer keeps reviews and their threads.
+type reviewServer struct {
+	*site
+	access    *accessServer
+	repo      *gitServer
+	pulls     *pullServer
+	comments  *commentServer
+	reactions *reactionServer
+	all       []*review
+}
+
+func (s *reviewServer) route(r router) {
+	r.rest("GET", "/pulls/{number}/reviews/{id}", "pull-requests=read", s.getReview)
+	r.rest("GET", "/pulls/{number}/comments", "pull-requests=read", s.pulls.onPull(s.listLineComments))
+	r.rest("POST", "/pulls/{number}/comments/{id}/replies", "pull-requests=write", s.createReply)
+	r.rest("GET", "/pulls/comments/{id}", "pull-requests=read", s.getLineComment)
+	r.rest("POST", "/pulls/comments/{id}/reactions", "pull-requests=write", s.reactToLineComment)
+}
+
 // SubmitReview returns the review's event, and then one for each line comment. A pending review sends none.
-func (s *Server) SubmitReview(number int, content Review) ([]Event, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	pull := s.mustPull(number)
-	s.follow(pull)
+func (s *reviewServer) SubmitReview(number int, content Review) ([]Event, error) {
+	defer s.lock()()
+	pull := s.pulls.mustPull(number)
+	s.pulls.follow(pull)
 	var threads []*thread
 	for _, c := range content.Comments {
 		hunk, err := s.hunkUpTo(pull, c.Path, c.Line)
@@ -57,59 +75,54 @@ func (s *Server) SubmitReview(number int, content Review) ([]Event, error) {
 }
 
 // EditReview replaces a review's body.
-func (s *Server) EditReview(id int64, actor, body string) Event {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *reviewServer) EditReview(id int64, actor, body string) Event {
+	defer s.lock()()
 	r := must(s.review(id), "review", id)
 	changes := object{"body": object{"from": r.Body}}
 	r.Body, r.edited = body, true
-	return s.reviewEvent("edited", actor, r, object{"changes": changes, "pull_request": s.pullSummary(r.pull)})
+	return s.reviewEvent("edited", actor, r, object{"changes": changes, "pull_request": s.pulls.pullSummary(r.pull)})
 }
 
-func (s *Server) addReview(pull *topic, content Review) *review {
+func (s *reviewServer) addReview(pull *topic, content Review) *review {
 	content.State = cmp.Or(content.State, "commented")
 	r := &review{Review: content, id: s.newID(), pull: pull, commit: pull.headSHA}
-	s.reviews = append(s.reviews, r)
+	s.all = append(s.all, r)
 	return r
 }
 
-func (s *Server) review(id int64) *review {
-	return first(s.reviews, func(r *review) bool { return r.id == id })
+func (s *reviewServer) review(id int64) *review {
+	return first(s.all, func(r *review) bool { return r.id == id })
 }
 
-func (s *Server) commentsOf(r *review) []*comment {
-	return where(s.comments, func(c *comment) bool { return c.review == r })
-}
-
-func (s *Server) reviewEvents(r *review) []Event {
+func (s *reviewServer) reviewEvents(r *review) []Event {
 	if r.pending() {
 		return nil
 	}
-	pull := s.pullSummary(r.pull)
+	pull := s.pulls.pullSummary(r.pull)
 	events := []Event{s.reviewEvent("submitted", r.Author, r, object{"pull_request": pull})}
-	for _, c := range s.commentsOf(r) {
+	for _, c := range s.comments.commentsOf(r) {
 		events = append(events, s.lineCommentEvent("created", r.Author, c, object{"pull_request": pull}))
 	}
 	return events
 }
 
 // reviewEvent differs from REST: the state is in lower case, and an empty body is null.
-func (s *Server) reviewEvent(action, actor string, r *review, payload object) Event {
+func (s *reviewServer) reviewEvent(action, actor string, r *review, payload object) Event {
 	payload["review"] = s.reviewObject(r).with(object{"state": r.State, "body": orNull(r.Body)})
 	return s.event("pull_request_review", action, actor, r.pull, r.id, payload)
 }
 
-func (s *Server) getReview(c call) reply {
+func (s *reviewServer) getReview(c call) reply {
 	r := s.review(c.number("id"))
-	if r == nil || r.pull != s.pull(c.number("number")) || !r.visibleTo(c.login) {
+	if r == nil || r.pull != s.pulls.pull(c.number("number")) || !r.visibleTo(c.login) {
 		return notFound()
 	}
 	return reply{http.StatusOK, s.reviewObject(r)}
 }
 
-func (s *Server) reviewObject(r *review) object {
+func (s *reviewServer) reviewObject(r *review) object {
 	html := fmt.Sprint(r.pull.URL, "#pullrequestreview-", r.id)
-	return s.authored(r.Author).with(object{
+	return s.access.authored(r.Author).with(object{
 		"id": r.id, "node_id": r.nodeID(), "body": r.Body, "state": strings.ToUpper(r.State), "commit_id": r.commit,
 		"html_url": html, "pull_request_url": s.pullAPI(r.pull), "submitted_at": timestamp(s.started),
 		"_links": object{"html": object{"href": html}, "pull_request": object{"href": s.pullAPI(r.pull)}},

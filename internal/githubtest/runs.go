@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -43,39 +44,54 @@ type attempt struct {
 
 func (r *workflowRun) latest() *attempt { return r.attempts[len(r.attempts)-1] }
 
+// runServer keeps workflow runs, with their jobs and the dispatches that started them.
+type runServer struct {
+	*site
+	repo       *gitServer
+	blobs      *blobServer
+	byID       map[int64]*workflowRun
+	dispatches []Dispatch
+}
+
+func (s *runServer) route(r router) {
+	r.rest("POST", "/actions/runs/{id}/cancel", "actions=write", s.onRun(s.cancelRun))
+	r.rest("GET", "/actions/runs", "actions=read", s.listRuns)
+	r.rest("GET", "/actions/runs/{id}", "actions=read", s.onRun(s.getRun))
+	r.rest("GET", "/actions/runs/{id}/jobs", "actions=read", s.onRun(s.listJobs))
+	r.rest("GET", "/actions/workflows/{workflow}", "actions=read", s.getWorkflow)
+	r.rest("POST", "/actions/workflows/{workflow}/dispatches", "actions=write", s.dispatchWorkflow)
+}
+
 // StartRun begins a workflow run on the default branch.
-func (s *Server) StartRun() Run {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *runServer) StartRun() Run {
+	defer s.lock()()
 	return s.startRun(nil)
 }
 
 // StartRunFor begins the workflow run that an event starts. A second call is a second delivery.
-func (s *Server) StartRunFor(event Event) Run {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *runServer) StartRunFor(event Event) Run {
+	defer s.lock()()
 	return s.startRun(&event)
 }
 
-func (s *Server) startRun(event *Event) Run {
-	run := &workflowRun{id: s.newID(), number: len(s.runs) + 1, sha: s.branchTip(defaultBranch), event: event}
-	s.runs[run.id] = run
+func (s *runServer) startRun(event *Event) Run {
+	run := &workflowRun{id: s.newID(), number: len(s.byID) + 1, sha: s.repo.branchTip(defaultBranch), event: event}
+	s.byID[run.id] = run
 	return s.startAttempt(run)
 }
 
 // Rerun begins the run's next attempt; one that is still running ends as a
 // failure. With all, as with "Re-run all jobs", the run's artifacts are lost.
 // Like every method that takes a run's id, it panics if there is no such run.
-func (s *Server) Rerun(id int64, all bool) Run {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *runServer) Rerun(id int64, all bool) Run {
+	defer s.lock()()
 	run := s.mustRun(id)
 	if run.latest().conclusion == "" {
 		run.latest().conclusion = "failure"
 	}
 	earlier, next := run.latest(), s.startAttempt(run)
 	if all {
-		s.artifacts = slices.DeleteFunc(s.artifacts, func(a *artifact) bool { return a.attempt.run == run })
+		s.blobs.remove(func(a *artifact) bool { return a.attempt.run == run })
 	} else {
 		run.latest().jobs = slices.Clone(earlier.jobs)
 	}
@@ -83,30 +99,28 @@ func (s *Server) Rerun(id int64, all bool) Run {
 }
 
 // DeleteRun removes a run with its jobs and artifacts.
-func (s *Server) DeleteRun(id int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *runServer) DeleteRun(id int64) {
+	defer s.lock()()
 	run := s.mustRun(id)
-	s.artifacts = slices.DeleteFunc(s.artifacts, func(a *artifact) bool { return a.attempt.run == run })
-	delete(s.runs, id)
+	s.blobs.remove(func(a *artifact) bool { return a.attempt.run == run })
+	delete(s.byID, id)
 }
 
 // FinishRun ends the run with a conclusion such as success, failure or cancelled.
-func (s *Server) FinishRun(id int64, conclusion string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *runServer) FinishRun(id int64, conclusion string) {
+	defer s.lock()()
 	s.mustRun(id).latest().conclusion = conclusion
 }
 
-func (s *Server) mustRun(id int64) *workflowRun {
-	run := s.runs[id]
+func (s *runServer) mustRun(id int64) *workflowRun {
+	run := s.byID[id]
 	if run == nil {
 		panic(fmt.Sprintf("githubtest: there is no run %d; take the id from StartRun", id))
 	}
 	return run
 }
 
-func (s *Server) startAttempt(run *workflowRun) Run {
+func (s *runServer) startAttempt(run *workflowRun) Run {
 	backendID := func() string { return fmt.Sprintf("00000000-0000-4000-8000-%012x", s.newID()) }
 	a := &attempt{run: run, number: len(run.attempts) + 1, runBackendID: backendID(), jobBackendID: backendID(), started: time.Now()}
 	encode := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
@@ -122,33 +136,24 @@ func (s *Server) startAttempt(run *workflowRun) Run {
 }
 
 // Cancelled reports whether a token has asked to cancel the run. It goes on until FinishRun, as cancelling takes time.
-func (s *Server) Cancelled(id int64) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *runServer) Cancelled(id int64) bool {
+	defer s.lock()()
 	return s.mustRun(id).cancelled
 }
 
-func (s *Server) cancelRun(c call) reply {
-	run := s.runs[c.number("id")]
-	switch {
-	case run == nil:
-		return notFound()
-	case run.latest().conclusion != "":
+func (s *runServer) cancelRun(c call, run *workflowRun) reply {
+	if run.latest().conclusion != "" {
 		return failure(http.StatusConflict, "Cannot cancel a workflow run that is completed.")
 	}
 	run.cancelled = true
 	return reply{http.StatusAccepted, object{}}
 }
 
-func (s *Server) getRun(c call) reply {
-	run := s.runs[c.number("id")]
-	if run == nil {
-		return notFound()
-	}
+func (s *runServer) getRun(_ call, run *workflowRun) reply {
 	return reply{http.StatusOK, s.runObject(run)}
 }
 
-func (s *Server) runObject(run *workflowRun) object {
+func (s *runServer) runObject(run *workflowRun) object {
 	a := run.latest()
 	api := fmt.Sprintf("%s/actions/runs/%d", s.repoAPI(), run.id)
 	body := object{
@@ -171,4 +176,33 @@ func (s *Server) runObject(run *workflowRun) object {
 		body.with(object{"name": "CI", "display_title": "CI", "path": ".github/workflows/ci.yml", "workflow_id": 2, "event": "pull_request"})
 	}
 	return body
+}
+
+// HoldCI adds the run of a pull request's CI as it stands after a push with a job's token: completed, with the
+// conclusion action_required and no checks. Rerun approves it, and FinishRun ends it.
+func (s *runServer) HoldCI(sha string) int64 {
+	defer s.lock()()
+	run := s.byID[s.startRun(nil).ID]
+	run.sha, run.ci, run.latest().conclusion = sha, true, "action_required"
+	return run.id
+}
+
+func (s *runServer) listRuns(c call) reply {
+	var found []*workflowRun
+	for _, id := range slices.Backward(slices.Sorted(maps.Keys(s.byID))) {
+		if sha := c.URL.Query().Get("head_sha"); sha == "" || sha == s.byID[id].sha {
+			found = append(found, s.byID[id])
+		}
+	}
+	return reply{http.StatusOK, object{"total_count": len(found), "workflow_runs": page(c, found, s.runObject)}}
+}
+
+func (s *runServer) onRun(handle func(call, *workflowRun) reply) func(call) reply {
+	return func(c call) reply {
+		run := s.byID[c.number("id")]
+		if run == nil {
+			return notFound()
+		}
+		return handle(c, run)
+	}
 }

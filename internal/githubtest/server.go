@@ -5,14 +5,10 @@
 package githubtest
 
 import (
-	"crypto/rand"
 	"fmt"
-	"maps"
 	"net"
 	"net/http"
 	"path/filepath"
-	"strings"
-	"sync"
 	"time"
 )
 
@@ -28,38 +24,23 @@ const (
 // Server is a running stand-in. Its methods are safe for concurrent use, also
 // from inside a function given to Intercept.
 type Server struct {
-	URL        string // the value for GITHUB_SERVER_URL
-	APIURL     string // the value for GITHUB_API_URL; GraphQL is at APIURL + "/graphql"
+	*site
+	*accessServer
+	*gitServer
+	*reactionServer
+	*commentServer
+	*issueServer
+	*pullServer
+	*reviewServer
+	*people
+	*runServer
+	*artifactServer
+	*checkServer
+	*secretServer
 	Repository string // "example/project"
-	GitDir     string // the bare repository; changes made directly in it pass no hook
 
 	http    *http.Server
-	started time.Time
-
-	mu             sync.Mutex
-	handler        http.Handler
-	tokens         map[string]permissions
-	logins         map[string]string // by token
-	roles          map[string]string
-	teams          []string
-	requests       int
-	pullsForbidden bool
-	draftsRefused  bool
-	rateUsed       int
-	rateReset      time.Time
-	lastID         int64
-	topics         []*topic
-	reviews        []*review
-	reactions      map[int64][]reaction // by the id of what was reacted to
-	checks         []*checkRun
-	diffs          map[string][]hunk
-	comments       []*comment
-	runs           map[int64]*workflowRun
-	artifacts      []*artifact
-	storage        storage
-	signed         map[string]signedURL
-	dispatches     []Dispatch
-	secrets        map[bool][]string // by whether the organization shares them
+	handler http.Handler
 }
 
 // NewServer creates an empty repository under dir, with the default branch
@@ -69,20 +50,7 @@ func NewServer(dir string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{
-		Repository: fullName,
-		GitDir:     gitDir,
-		started:    time.Now(),
-		tokens:     map[string]permissions{},
-		logins:     map[string]string{},
-		reactions:  map[int64][]reaction{},
-		diffs:      map[string][]hunk{},
-		roles:      map[string]string{},
-		runs:       map[int64]*workflowRun{},
-		signed:     map[string]signedURL{},
-		secrets:    map[bool][]string{},
-		lastID:     1 << 33, // GitHub's ids no longer fit in 32 bits
-	}
+	s := assemble(gitDir)
 	if err := s.initRepository(); err != nil {
 		return nil, fmt.Errorf("create the stand-in's repository: %w", err)
 	}
@@ -92,17 +60,37 @@ func NewServer(dir string) (*Server, error) {
 	}
 	s.URL = "http://" + listener.Addr().String()
 	s.APIURL = s.URL + apiPrefix
-
-	mux := http.NewServeMux()
-	s.routeGit(mux)
-	s.routeREST(mux)
-	s.routeResults(mux)
-	s.routeBlobs(mux)
-	mux.HandleFunc("GET /logs/{signature}", s.serveLog)
-	s.handler = mux
 	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute}
 	go func() { _ = s.http.Serve(listener) }() // Serve only ever reports that Close was called
 	return s, nil
+}
+
+// assemble builds the parts, each from earlier ones, and gathers their routes.
+func assemble(gitDir string) *Server {
+	shared := &site{started: time.Now(), lastID: 1 << 33} // GitHub's ids no longer fit in 32 bits
+	access := &accessServer{site: shared, tokens: map[string]permissions{}, logins: map[string]string{}, roles: map[string]string{}}
+	repo := &gitServer{site: shared, access: access, GitDir: gitDir, diffs: map[string][]hunk{}}
+	reactions := &reactionServer{site: shared, bySubject: map[int64][]reaction{}}
+	comments := &commentServer{site: shared, access: access, reactions: reactions}
+	issues := &issueServer{site: shared, access: access, comments: comments, reactions: reactions}
+	pulls := &pullServer{site: shared, access: access, repo: repo, issues: issues, comments: comments}
+	reviews := &reviewServer{site: shared, access: access, repo: repo, pulls: pulls, comments: comments, reactions: reactions}
+	blobs := &blobServer{site: shared, signed: map[string]signedURL{}}
+	runs := &runServer{site: shared, repo: repo, blobs: blobs, byID: map[int64]*workflowRun{}}
+	artifacts := &artifactServer{site: shared, runs: runs, blobs: blobs}
+	checks := &checkServer{site: shared, repo: repo}
+	secrets := &secretServer{site: shared, names: map[bool][]string{}}
+
+	r := newRouter(access)
+	for _, part := range []interface{ route(router) }{access, repo, comments, issues, pulls, reviews, blobs, runs, artifacts, checks, secrets} {
+		part.route(r)
+	}
+	r.Handle("POST "+apiPrefix+"/graphql", access.api(graph{issues: issues, pulls: pulls, reviews: reviews, comments: comments, reactions: reactions}.answer))
+	return &Server{
+		site: shared, accessServer: access, gitServer: repo, reactionServer: reactions, commentServer: comments, issueServer: issues,
+		pullServer: pulls, reviewServer: reviews, runServer: runs, artifactServer: artifacts, checkServer: checks, secretServer: secrets,
+		people: &people{shared, repo, issues, pulls, comments, reviews}, Repository: fullName, handler: r,
+	}
 }
 
 // Close stops the server and drops its connections. The repository stays on disk.
@@ -114,8 +102,7 @@ func (s *Server) Close() {
 // The one added last sees a request first. It may answer by itself, call next,
 // or both; panic(http.ErrAbortHandler) drops the connection.
 func (s *Server) Intercept(middleware func(w http.ResponseWriter, r *http.Request, next http.Handler)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	defer s.lock()()
 	next := s.handler
 	s.handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { middleware(w, r, next) })
 }
@@ -125,70 +112,4 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	handler := s.handler
 	s.mu.Unlock()
 	handler.ServeHTTP(w, r)
-}
-
-// Token returns a new token that acts as github-actions[bot]. The permissions
-// are written as in a workflow, such as {"contents": "write"}.
-func (s *Server) Token(permissions map[string]string) string {
-	return s.TokenFor(botLogin, permissions)
-}
-
-// TokenFor returns a new token of an App, whose login ends in "[bot]", or of a person.
-func (s *Server) TokenFor(login string, permissions map[string]string) string {
-	token := "ghp_"
-	if isBot(login) {
-		token = "ghs_"
-	}
-	token += (rand.Text() + rand.Text())[:36]
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.tokens[token], s.logins[token] = maps.Clone(permissions), login
-	return token
-}
-
-func isBot(login string) bool { return strings.HasSuffix(login, "[bot]") }
-
-// Requests counts the REST and GraphQL requests so far. Git and storage are not counted, as in GitHub's rate limit.
-func (s *Server) Requests() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.requests
-}
-
-// SetRole gives a person the role admin, maintain, write, triage or read, or a
-// custom one written as NAME:BASE. People who were given none have read.
-func (s *Server) SetRole(login, role string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.roles[strings.ToLower(login)] = role
-}
-
-// AllowPullRequests is the repository setting that lets Actions create pull
-// requests. It is on at first.
-func (s *Server) AllowPullRequests(allow bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.pullsForbidden = !allow
-}
-
-// AllowDrafts says whether the repository's plan has draft pull requests. It
-// is on at first.
-func (s *Server) AllowDrafts(allow bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.draftsRefused = !allow
-}
-
-func (s *Server) newID() int64 {
-	s.lastID++
-	return s.lastID
-}
-
-// permissions maps a scope, such as contents, to read or write.
-type permissions map[string]string
-
-// allow reports whether a need such as "contents=read" is met.
-func (p permissions) allow(need string) bool {
-	scope, level, _ := strings.Cut(need, "=")
-	return need == "metadata=read" || p[scope] == "write" || p[scope] == level
 }

@@ -19,83 +19,58 @@ func (t *thread) nodeID() string { return fmt.Sprint("PRRT_", t.id) }
 
 // ReplyInThread plays a person who answers the line comment with this ID. GitHub wraps the reply in a review without
 // a body, so there are two events: the review's, then the comment's.
-func (s *Server) ReplyInThread(id int64, author, body string) []Event {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *reviewServer) ReplyInThread(id int64, author, body string) []Event {
+	defer s.lock()()
 	return s.reviewEvents(s.addReply(s.mustThread(id), author, body).review)
 }
 
 // ResolveThread resolves the thread of the line comment with this ID. That starts no workflow.
-func (s *Server) ResolveThread(id int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *reviewServer) ResolveThread(id int64) {
+	defer s.lock()()
 	s.mustThread(id).resolved = true
 }
 
 // Replies returns all but the first comment in the thread of the line comment with this ID, oldest first.
-func (s *Server) Replies(id int64) []Comment {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return exported(s.commentsIn(s.mustThread(id))[1:])
+func (s *reviewServer) Replies(id int64) []Comment {
+	defer s.lock()()
+	return exported(s.comments.commentsIn(s.mustThread(id))[1:])
 }
 
-func (s *Server) mustThread(id int64) *thread {
-	return must(s.mustComment(id).thread, "line comment", id)
+func (s *reviewServer) mustThread(id int64) *thread {
+	return must(s.comments.mustComment(id).thread, "line comment", id)
 }
 
-func (s *Server) addLineComment(t *thread, r *review, body string) *comment {
-	c := s.addComment(t.pull, r.Author, body)
+func (s *reviewServer) addLineComment(t *thread, r *review, body string) *comment {
+	c := s.comments.addComment(t.pull, r.Author, body)
 	c.thread, c.review = t, r
 	return c
 }
 
-func (s *Server) addReply(t *thread, author, body string) *comment {
-	s.follow(t.pull)
+func (s *reviewServer) addReply(t *thread, author, body string) *comment {
+	s.pulls.follow(t.pull)
 	return s.addLineComment(t, s.addReview(t.pull, Review{Author: author}), body)
 }
 
-func (s *Server) commentsIn(t *thread) []*comment {
-	return where(s.comments, func(c *comment) bool { return c.thread == t })
+func (s *reviewServer) listLineComments(c call, pull *topic) reply {
+	s.pulls.follow(pull)
+	return s.comments.pageSince(c, s.comments.lineCommentsOn(pull), s.lineCommentObject)
 }
 
-func (s *Server) lineCommentsOn(pull *topic) []*comment {
-	return where(s.comments, func(c *comment) bool { return c.topic == pull && c.thread != nil && !c.review.pending() })
-}
-
-// threadsOn includes those of the viewer's own pending review.
-func (s *Server) threadsOn(pull *topic, viewer string) (threads []*thread) {
-	for _, c := range s.comments {
-		if c.topic == pull && c.thread != nil && c.review.visibleTo(viewer) && !slices.Contains(threads, c.thread) {
-			threads = append(threads, c.thread)
-		}
-	}
-	return threads
-}
-
-func (s *Server) listLineComments(c call) reply {
-	pull := s.pull(c.number("number"))
-	if pull == nil {
-		return notFound()
-	}
-	s.follow(pull)
-	return s.pageSince(c, s.lineCommentsOn(pull), s.lineCommentObject)
-}
-
-func (s *Server) getLineComment(c call) reply {
-	target := s.comment(c.number("id"))
+func (s *reviewServer) getLineComment(c call) reply {
+	target := s.comments.comment(c.number("id"))
 	if target == nil || target.thread == nil || !target.review.visibleTo(c.login) {
 		return notFound()
 	}
-	s.follow(target.topic)
+	s.pulls.follow(target.topic)
 	return reply{http.StatusOK, s.lineCommentObject(target)}
 }
 
-func (s *Server) createReply(c call) reply {
-	parent := s.comment(c.number("id"))
-	if parent == nil || !slices.Contains(s.lineCommentsOn(s.pull(c.number("number"))), parent) {
+func (s *reviewServer) createReply(c call) reply {
+	parent := s.comments.comment(c.number("id"))
+	if parent == nil || !slices.Contains(s.comments.lineCommentsOn(s.pulls.pull(c.number("number"))), parent) {
 		return failure(http.StatusNotFound, "Parent comment not found")
 	}
-	if s.commentsIn(parent.thread)[0] != parent {
+	if s.comments.commentsIn(parent.thread)[0] != parent {
 		return invalid(problem{Resource: "PullRequestReviewComment", Code: "invalid", Field: "in_reply_to"})
 	}
 	return c.withBody("PullRequestReviewComment", func(body string) reply {
@@ -103,10 +78,10 @@ func (s *Server) createReply(c call) reply {
 	})
 }
 
-func (s *Server) lineCommentObject(c *comment) object {
+func (s *reviewServer) lineCommentObject(c *comment) object {
 	t := c.thread
 	position := max(strings.Count(t.hunk, "\n"), 1)
-	body := s.commonObject(c, "/pulls/comments/", "#discussion_r").fill(nil, "start_line original_start_line start_side")
+	body := s.comments.commonObject(c, "/pulls/comments/", "#discussion_r").fill(nil, "start_line original_start_line start_side")
 	body.with(object{
 		"pull_request_review_id": c.review.id, "pull_request_url": s.pullAPI(t.pull), "path": t.path, "diff_hunk": t.hunk,
 		"commit_id": t.pull.headSHA, "original_commit_id": t.commit, "original_position": position, "side": "RIGHT", "subject_type": "file",
@@ -118,8 +93,57 @@ func (s *Server) lineCommentObject(c *comment) object {
 	if line, _ := s.currentLine(t); line != 0 {
 		body.with(object{"line": line, "position": position})
 	}
-	if top := s.commentsIn(t)[0]; top != c {
+	if top := s.comments.commentsIn(t)[0]; top != c {
 		body["in_reply_to_id"] = top.ID
 	}
 	return body
+}
+
+// hunkUpTo is what GitHub shows above a comment on this line of the new file, or on the whole file if line is 0.
+func (s *reviewServer) hunkUpTo(pull *topic, path string, line int) (string, error) {
+	for _, h := range s.repo.hunks(pull.baseSHA+"..."+pull.headSHA, path, 3) {
+		if line == 0 {
+			return "", nil
+		}
+		at := h.newStart - 1
+		for i, text := range h.lines {
+			if strings.HasPrefix(text, "+") || strings.HasPrefix(text, " ") {
+				if at++; at == line {
+					return strings.Join(h.lines[:i+1], "\n"), nil
+				}
+			}
+		}
+	}
+	return "", fmt.Errorf("%s:%d is not part of the diff of pull request %d", path, line, pull.Number)
+}
+
+// currentLine follows a thread's line through the commits since. It is outdated once that line has changed.
+func (s *reviewServer) currentLine(t *thread) (line int, outdated bool) {
+	if t.commit == t.pull.headSHA || t.line == 0 {
+		return t.line, false
+	}
+	line = t.line
+	for _, h := range s.repo.hunks(t.commit+".."+t.pull.headSHA, t.path, 0) {
+		switch {
+		case h.oldStart <= t.line && t.line < h.oldStart+h.oldCount:
+			return 0, true
+		case h.oldStart < t.line:
+			line += h.newCount - h.oldCount
+		}
+	}
+	return line, false
+}
+
+func (s *reviewServer) lineCommentEvent(action, actor string, c *comment, payload object) Event {
+	// Unlike REST's description, an event has null for what a comment lacks.
+	body := object{}.fill(nil, "line original_line position").with(s.lineCommentObject(c))
+	return s.event("pull_request_review_comment", action, actor, c.topic, c.ID, payload.with(object{"comment": body}))
+}
+
+func (s *reviewServer) reactToLineComment(c call) reply {
+	target := s.comments.comment(c.number("id"))
+	if target == nil || target.thread == nil || target.review.pending() {
+		return notFound()
+	}
+	return s.reactions.createReaction(c, target.ID)
 }

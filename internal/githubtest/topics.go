@@ -3,7 +3,6 @@ package githubtest
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 )
 
@@ -42,8 +41,27 @@ func (t *topic) headOwner() string {
 	return owner
 }
 
+// issueServer keeps what issues and pull requests have in common: numbers, text, labels and history.
+type issueServer struct {
+	*site
+	access    *accessServer
+	comments  *commentServer
+	reactions *reactionServer
+	topics    []*topic
+}
+
+func (s *issueServer) route(r router) {
+	// What these need depends on whether they are about an issue or a pull request.
+	r.rest("GET", "/issues/{number}", "metadata=read", s.onTopic("read", s.getIssue))
+	r.rest("GET", "/issues/{number}/events", "metadata=read", s.onTopic("read", s.listLabelings))
+	r.rest("GET", "/issues/{number}/comments", "metadata=read", s.onTopic("read", s.comments.listComments))
+	r.rest("POST", "/issues/{number}/comments", "metadata=read", s.onTopic("write", s.comments.createComment))
+	r.rest("POST", "/issues/{number}/labels", "metadata=read", s.onTopic("write", s.addLabels))
+	r.rest("POST", "/issues/{number}/reactions", "metadata=read", s.onTopic("write", s.reactToTopic))
+}
+
 // nextTopic numbers a topic, which the caller may then add.
-func (s *Server) nextTopic(author string, content PullRequest) *topic {
+func (s *issueServer) nextTopic(author string, content PullRequest) *topic {
 	t := &topic{PullRequest: content, author: author, created: time.Now()}
 	t.updated = t.created
 	t.Number, t.State = len(s.topics)+1, "open"
@@ -51,22 +69,18 @@ func (s *Server) nextTopic(author string, content PullRequest) *topic {
 	return t
 }
 
-func (s *Server) topic(number int64) *topic {
+func (s *issueServer) topic(number int64) *topic {
 	if number < 1 || number > int64(len(s.topics)) {
 		return nil
 	}
 	return s.topics[number-1]
 }
 
-func (s *Server) mustTopic(number int) *topic {
+func (s *issueServer) mustTopic(number int) *topic {
 	return must(s.topic(int64(number)), "issue or pull request", number)
 }
 
-func (s *Server) mustPull(number int) *topic {
-	return must(s.pull(int64(number)), "pull request", number)
-}
-
-func (s *Server) onTopic(level string, handle func(call, *topic) reply) func(call) reply {
+func (s *issueServer) onTopic(level string, handle func(call, *topic) reply) func(call) reply {
 	return func(c call) reply {
 		t := s.topic(c.number("number"))
 		if t == nil {
@@ -76,21 +90,12 @@ func (s *Server) onTopic(level string, handle func(call, *topic) reply) func(cal
 	}
 }
 
-// authored gives the members that name who wrote something. The association says nothing about permission.
-func (s *Server) authored(login string) object {
-	association := "NONE"
-	if s.roles[strings.ToLower(login)] != "" {
-		association = "COLLABORATOR"
-	}
-	return object{"user": s.userObject(login), "author_association": association}
-}
-
-func (s *Server) topicObject(t *topic) object {
+func (s *issueServer) topicObject(t *topic) object {
 	body := object{
 		"id": t.id(), "node_id": t.nodeID(), "number": t.Number, "title": t.Title, "body": orNull(t.Body), "state": t.State,
 		"html_url": t.URL, "locked": false, "labels": s.labelObjects(t), "assignees": []object{},
 	}.
-		with(s.authored(t.author)).
+		with(s.access.authored(t.author)).
 		fill(nil, "assignee milestone active_lock_reason closed_at").
 		with(object{"created_at": timestamp(t.created), "updated_at": timestamp(t.updated)})
 	if t.State == "closed" {
@@ -99,13 +104,13 @@ func (s *Server) topicObject(t *topic) object {
 	return body
 }
 
-func (s *Server) getIssue(_ call, t *topic) reply { return reply{http.StatusOK, s.issueObject(t)} }
+func (s *issueServer) getIssue(_ call, t *topic) reply { return reply{http.StatusOK, s.issueObject(t)} }
 
 // issueObject is an issue, or a pull request seen as one.
-func (s *Server) issueObject(t *topic) object {
+func (s *issueServer) issueObject(t *topic) object {
 	api := fmt.Sprintf("%s/issues/%d", s.repoAPI(), t.Number)
 	body := s.topicObject(t).links(api, "labels comments events").with(object{
-		"url": api, "repository_url": s.repoAPI(), "comments": len(s.commentsOn(t.Number)), "reactions": s.reactionCounts(api, t.id()),
+		"url": api, "repository_url": s.repoAPI(), "comments": len(s.comments.commentsOn(t.Number)), "reactions": s.reactions.reactionCounts(api, t.id()),
 	})
 	if t.isPull() {
 		body.with(object{"draft": t.Draft, "pull_request": object{
@@ -122,58 +127,16 @@ func (t *topic) mergedAt() any {
 	return timestamp(t.created)
 }
 
-func (s *Server) pullAPI(pull *topic) string {
-	return fmt.Sprintf("%s/pulls/%d", s.repoAPI(), pull.Number)
+// AddOldComments adds comments that were written a day ago, and sends no events.
+func (s *issueServer) AddOldComments(number int, author string, count int) {
+	defer s.lock()()
+	for i := range count {
+		c := s.comments.addComment(s.mustTopic(number), author, fmt.Sprint("Comment ", i+1))
+		c.created = c.created.AddDate(0, 0, -1)
+		c.updated = c.created
+	}
 }
 
-// pullSummary is a pull request as lists show it.
-func (s *Server) pullSummary(pull *topic) object {
-	s.follow(pull)
-	side := func(login, branch, sha string) object {
-		return object{"label": login + ":" + branch, "ref": branch, "sha": sha, "user": s.userObject(login), "repo": s.repositoryObject()}
-	}
-	head := side(pull.headOwner(), pull.Head, pull.headSHA)
-	switch {
-	case pull.forkGone:
-		head["repo"] = nil
-	case pull.fork:
-		head["repo"] = s.repositoryObject().with(object{
-			"id": 2, "node_id": "R_2", "full_name": pull.author + "/" + repoName, "owner": s.userObject(pull.author), "fork": true,
-		})
-	}
-	people := []object{}
-	for _, reviewer := range pull.reviewers {
-		if !strings.Contains(reviewer, "/") {
-			people = append(people, s.userObject(reviewer))
-		}
-	}
-	api := s.pullAPI(pull)
-	return s.topicObject(pull).links(api, "issue comments commits statuses review_comment review_comments").with(object{
-		"draft": pull.Draft, "head": head, "base": side(owner, pull.Base, pull.baseSHA),
-		"url": api, "diff_url": pull.URL + ".diff", "patch_url": pull.URL + ".patch",
-		"auto_merge": nil, "merged_at": pull.mergedAt(), "merge_commit_sha": orNull(pull.mergeSHA),
-		"requested_reviewers": people, "requested_teams": []object{},
-		"_links": object{}.fill(object{"href": api}, "self html issue comments commits statuses review_comment review_comments"),
-	})
-}
-
-func (s *Server) pullReply(status int, pull *topic) reply {
-	summary := s.pullSummary(pull)
-	commits, err := s.git(nil, "rev-list", pull.baseSHA+".."+pull.headSHA)
-	if err != nil {
-		return broken(err)
-	}
-	stat, _ := s.git(nil, "diff", "--numstat", pull.baseSHA+"..."+pull.headSHA) // empty without common history
-	var additions, deletions int
-	for line := range strings.Lines(stat) {
-		var added, deleted int
-		_, _ = fmt.Sscan(line, &added, &deleted) // a binary file has dashes, and counts as no lines
-		additions, deletions = additions+added, deletions+deleted
-	}
-	return reply{status, summary.with(object{
-		"commits": strings.Count(commits, "\n"), "changed_files": strings.Count(stat, "\n"),
-		"additions": additions, "deletions": deletions,
-		"comments": len(s.commentsOn(pull.Number)), "review_comments": len(s.lineCommentsOn(pull)),
-		"merged": pull.mergeSHA != "", "merged_by": nil, "mergeable": nil, "mergeable_state": "unknown", "maintainer_can_modify": false,
-	})}
+func (s *issueServer) reactToTopic(c call, t *topic) reply {
+	return s.reactions.createReaction(c, t.id())
 }
