@@ -46,7 +46,7 @@ func (w *wish) intend(task *record.Record, answer result.Answer) (intent, error)
 		return in, unfit{errDenied}
 	}
 	in.inputs = w.inputsFor(task, in.due)
-	in.denied = stillDenied || task.PlanWaits() && answer == result.Deny
+	in.denied = stillDenied || task.Needs.PlanWaits() && answer == result.Deny
 	in.automatic = in.revived || holder.Continues && in.due == nil && answer == "" && !in.own
 	return in, nil
 }
@@ -75,7 +75,7 @@ type terms struct {
 // agree keeps a plan from getting round its approval, by another preset or by the person who asked for it.
 func (in intent) agree(task *record.Record, settings config.Config, commit string) (terms, error) {
 	t := terms{in.inputs, settings, commit}
-	if in.denied || task.PlanWaits() && in.answer != result.Approve {
+	if in.denied || task.Needs.PlanWaits() && in.answer != result.Approve {
 		if !in.denied && in.preset != "" && in.preset != task.Config.Preset {
 			return t, errors.New("a plan waits for approval, so the preset cannot be changed; approve or deny the plan first")
 		}

@@ -56,7 +56,7 @@ func (w *wish) answerTo(task *record.Record) string {
 	}
 	e := w.event
 	inOwnWords := e != nil && w.ask.Verb == "" && e.Kind != event.Label && !w.wordless
-	if !inOwnWords || task == nil || !task.OnlyQuestionsWait() || task.Inbox.Taker(w.ask.Key) != 0 || e.At.Before(task.Leg().Questioned) {
+	if !inOwnWords || task == nil || !task.Needs.OnlyQuestionsWait() || task.Inbox.Taker(w.ask.Key) != 0 || e.At.Before(task.Leg().Questioned) {
 		return ""
 	}
 	return command.AsReply(w.ask.Words)
@@ -102,7 +102,7 @@ func (w *wish) halt(task *record.Record, running bool) (pending bool) {
 		task.Inbox.StoppedAt = w.event.At
 	}
 	pending = task.Pending() || task.Revivable()
-	task.DropQuestions() // or the next request would be taken for their answer
+	task.Needs.DropQuestions() // or the next request would be taken for their answer
 	task.Inbox.Queue, task.Leg().Continues = nil, false
 	if running || pending {
 		task.Inbox.StoppedLeg, task.Inbox.StoppedBy = task.Leg().Number, w.ask.Actor

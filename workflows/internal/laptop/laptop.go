@@ -42,7 +42,7 @@ func (l *laptop) write(ctx context.Context, verb string, commits bool, change fu
 		return nil, errNoLease
 	}
 	task, err := record.Update(ctx, l.git, l.note.Task, func(task *record.Record) (*record.Record, error) {
-		if task == nil || !task.LeasedTo(l.note.Holder) {
+		if task == nil || !task.Leg().LeasedTo(l.note.Holder) {
 			return nil, fmt.Errorf("%w on task %s, so nothing was written; see `surehand show %[2]s`, and take it back with `surehand continue %[2]s`", errLeaseLost, l.note.Task)
 		}
 		if err := change(task); err != nil {

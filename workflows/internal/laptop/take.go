@@ -35,7 +35,7 @@ func (f leaseFlags) begin(ctx context.Context, prefix string) (*laptop, error) {
 		return l, err
 	}
 	leased, err := record.Load(ctx, l.git, l.note.Task)
-	if leased != nil && leased.LeasedTo(l.note.Holder) {
+	if leased != nil && leased.Leg().LeasedTo(l.note.Holder) {
 		return nil, fmt.Errorf("this checkout holds task %s; run `surehand offer` or `surehand end` first", leased.ID)
 	}
 	return l, err
@@ -178,7 +178,7 @@ func (c *continueCommand) Run(ctx context.Context, stdout io.Writer) error {
 }
 
 func (c *continueCommand) take(ctx context.Context, l *laptop, task *record.Record) (err error) {
-	holder, own := task.Leg(), task.LeasedTo(l.note.Holder)
+	holder, own := task.Leg(), task.Leg().LeasedTo(l.note.Holder)
 	shutOut := func() error { return nil }
 	if holder.Lease == nil {
 		shutOut, err = l.afterRun(ctx, task)

@@ -31,7 +31,7 @@ func (p *publication) showAnswer(ctx context.Context) {
 // askPeople puts questions or a plan in a new comment where the request was made, since an edit notifies nobody.
 func (p *publication) askPeople(ctx context.Context) {
 	task := p.task
-	if task.Status == nil || len(task.Questions()) == 0 && !task.PlanWaits() {
+	if task.Status == nil || len(task.Needs.Questions()) == 0 && !task.Needs.PlanWaits() {
 		return
 	}
 	marker := fmt.Sprintf("surehand question %s %d", task.ID, task.Leg().Number)

@@ -108,7 +108,7 @@ func (p *publication) pushAside(ctx context.Context, store *filesystem.Storage, 
 		moved, conflicts, err := merge.Trees(transactional.NewObjectStorage(store, work.objects), trees[1], trees[0], tree, "", "", work.objects)
 		if err == nil && len(conflicts) == 0 {
 			tree, onto = moved, []plumbing.Hash{base}
-			_ = p.describeSince(store, &built{tree: tree, objects: work.objects}, trees[0]) // else the list stays that of the whole task
+			_ = comparison{p.repo, p.task, store, p.report}.describeSince(&built{tree: tree, objects: work.objects}, trees[0]) // else the list stays that of the whole task
 		}
 	}
 	wanted := shipment{branch: branch, tree: tree, onto: onto, objects: work.objects}

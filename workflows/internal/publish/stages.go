@@ -18,7 +18,7 @@ func (p *publication) keepCriteria(delivered plumbing.Hash) {
 
 // notBegun reports whether the leg stopped at intake or at the plan.
 func notBegun(task *record.Record) bool {
-	return task.Leg().Declined || task.OnlyQuestionsWait() || task.PlanWaits()
+	return task.Leg().Declined || task.Needs.OnlyQuestionsWait() || task.Needs.PlanWaits()
 }
 
 // blocked counts a missing review too, or a reviewer's silence would clear the findings of the round before.

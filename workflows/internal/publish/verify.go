@@ -98,7 +98,7 @@ func (p *publication) build(ctx context.Context, store *filesystem.Storage, chan
 	leg := &built{baseTree: base.TreeHash, objects: memory.NewStorage()}
 	leg.tree, err = tree.Build(store, base.TreeHash, change.Entries, leg.objects)
 	if err == nil {
-		return leg, p.compareWithBranch(ctx, store, leg)
+		return leg, comparison{p.repo, p.task, store, p.report}.withBranch(ctx, leg)
 	}
 	var misfit *tree.Misfit
 	if !errors.As(err, &misfit) {

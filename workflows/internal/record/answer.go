@@ -65,7 +65,7 @@ func (r *Record) waitsFor() string {
 			commands = append(commands, quoted("", task.Commands(need)))
 		}
 	}
-	if len(r.Questions()) > 0 {
+	if len(r.Needs.Questions()) > 0 {
 		commands = append(commands, quoted("", []string{r.AnswerCommand()}))
 	}
 	if len(commands) == 0 {

@@ -30,9 +30,8 @@ func (l *Leg) Leased() bool {
 }
 
 // LeasedTo reports whether this holder may write. A lease that has run out is good until someone takes it.
-func (r *Record) LeasedTo(holder string) bool {
-	leg := r.Leg()
-	return leg.Lease != nil && leg.Lease.Holder == holder && leg.Ended == ""
+func (l *Leg) LeasedTo(holder string) bool {
+	return l.Lease != nil && l.Lease.Holder == holder && l.Ended == ""
 }
 
 // EndLease ends the latest leg, which is a laptop's, unless its lease is live.
@@ -55,7 +54,7 @@ func (r *Record) FitForLaptop(lastAttempt int) error {
 	switch leg, source := r.Leg(), r.Legs.Source(); {
 	case r.Asked:
 		return fmt.Errorf("task %s is a question, and has no branch; start a task with `surehand open`", r.ID)
-	case len(r.Needs) > len(r.Questions()):
+	case len(r.Needs) > len(r.Needs.Questions()):
 		return fmt.Errorf("task %s needs an answer on GitHub first; %s", r.ID, r.waitsFor())
 	case leg.Continues:
 		return fmt.Errorf("task %s is going on in a new workflow run; wait for that run to end, or stop the task", r.ID)

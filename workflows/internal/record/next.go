@@ -119,7 +119,7 @@ func (r *Record) Admit(next Leg) {
 		r.Memory.LastEffect += effectGap
 	}
 	r.Closed = false
-	r.DropQuestions() // the leg has their answer, or goes ahead without one
+	r.Needs.DropQuestions() // the leg has their answer, or goes ahead without one
 	r.Begin(next)
 }
 

@@ -23,21 +23,22 @@ type Round struct {
 	By        string   `json:"by"`
 }
 
+// Needs is what a task waits for from people.
+type Needs []result.Need
+
 func isQuestion(need result.Need) bool { return need.Kind == result.NeedsAnswer }
 
 // PlanWaits reports whether a plan waits for approval.
-func (r *Record) PlanWaits() bool { return slices.ContainsFunc(r.Needs, task.IsPlan) }
+func (n Needs) PlanWaits() bool { return slices.ContainsFunc(n, task.IsPlan) }
 
 // Questions returns those of intake that wait for an answer.
-func (r *Record) Questions() []result.Need { return task.OfKind(r.Needs, result.NeedsAnswer) }
+func (n Needs) Questions() []result.Need { return task.OfKind(n, result.NeedsAnswer) }
 
 // OnlyQuestionsWait reports whether an answer in plain words is all that the task needs.
-func (r *Record) OnlyQuestionsWait() bool {
-	return len(r.Needs) > 0 && len(r.Questions()) == len(r.Needs)
-}
+func (n Needs) OnlyQuestionsWait() bool { return len(n) > 0 && len(n.Questions()) == len(n) }
 
 // DropQuestions leaves the other Needs.
-func (r *Record) DropQuestions() { r.Needs = slices.DeleteFunc(r.Needs, isQuestion) }
+func (n *Needs) DropQuestions() { *n = slices.DeleteFunc(*n, isQuestion) }
 
 // AnswerCommand is what people are told to type.
 func (r *Record) AnswerCommand() string { return "answer " + r.ID + " YOUR ANSWER" }

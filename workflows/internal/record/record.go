@@ -51,7 +51,7 @@ type Record struct {
 	Baseline *result.Check `json:"baseline,omitempty"`
 
 	Memory result.Memory `json:"memory,omitzero"`
-	Needs  []result.Need `json:"needs,omitempty"`
+	Needs  Needs         `json:"needs,omitempty"`
 	// Rounds are intake's questions that have been answered, in order.
 	Rounds []Round `json:"rounds,omitempty"`
 

@@ -46,7 +46,7 @@ func (r *Record) Remember(report *result.Result) (notes []string) {
 		repeated := slices.ContainsFunc(r.Needs, func(other result.Need) bool { return other.ID == need.ID })
 		room, fits := maxLineBytes, need.Kind == result.NeedsApproval || need.Kind == result.NeedsOutcome
 		if isQuestion(need) {
-			room, fits = maxQuestionBytes, !r.Asked && len(r.Questions()) < maxQuestions
+			room, fits = maxQuestionBytes, !r.Asked && len(r.Needs.Questions()) < maxQuestions
 		}
 		if r.isEffect(need.ID, need.Digest) && !repeated && fits {
 			need.Action, need.Why = line(need.Action, room), line(need.Why, room)

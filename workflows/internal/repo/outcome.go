@@ -33,7 +33,7 @@ func Enter(task *record.Record, work Work) (notes []string) {
 	notes = task.Remember(claimed)
 	leg.Used, leg.Declined = task.Memory.Used, !task.Asked && declined(work.Result)
 	leg.PolicyStop = claimed.PolicyStop
-	if len(task.Questions()) > 0 && leg.Questioned.IsZero() {
+	if len(task.Needs.Questions()) > 0 && leg.Questioned.IsZero() {
 		leg.Questioned = time.Now().UTC().Truncate(time.Second)
 	}
 	if leg.Ended == result.Limit && claimed.ResumeAt.Before(leg.Started.Add(maxLimitWait)) {

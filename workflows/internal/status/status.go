@@ -149,7 +149,7 @@ func Show(ctx context.Context, r *repo.Repo, task *record.Record, body string) e
 
 func questionsText(task *record.Record) string {
 	var quotes []string
-	for _, need := range task.Questions() {
+	for _, need := range task.Needs.Questions() {
 		quotes = append(quotes, result.Quote(strings.TrimSpace(need.Action+" "+need.Why), MaxQuoteBytes))
 	}
 	if len(quotes) == 0 {
