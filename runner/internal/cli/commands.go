@@ -12,6 +12,7 @@ import (
 )
 
 // Origin is what the commands need of the place where the repository is kept.
+// Its zero value leaves those parts out.
 type Origin struct {
 	Examine doctor.OnOrigin
 	// Show prints a task whose record is there.

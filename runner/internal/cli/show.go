@@ -27,7 +27,7 @@ type showCommand struct {
 func (c *showCommand) Run(ctx context.Context, stdout io.Writer) error {
 	return local.WithStore(func(s *local.Store) error {
 		t, effectID, err := s.Find(c.ID)
-		if errors.Is(err, local.ErrNoTask) {
+		if errors.Is(err, local.ErrNoTask) && c.origin.Show != nil {
 			if found, unread := c.origin.Show(ctx, stdout, c.ID); found {
 				return unread
 			} else if unread != nil {

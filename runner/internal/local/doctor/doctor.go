@@ -53,7 +53,9 @@ func Examine(ctx context.Context, dir string, onOrigin OnOrigin) (findings []Fin
 	if checkout != "" {
 		origin, _ = askGit(ctx, checkout, "remote", "get-url", "origin") // without one, GitHub's half says so
 	}
-	findings = append(findings, onOrigin(ctx, origin, keysServe)...)
+	if onOrigin != nil {
+		findings = append(findings, onOrigin(ctx, origin, keysServe)...)
+	}
 	return findings, file.Redact
 }
 

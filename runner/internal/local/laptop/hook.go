@@ -51,7 +51,7 @@ func (h Harness) Hook(ctx context.Context, kind string, find func(dir string) (P
 	if err != nil {
 		v = verdict{halt: err.Error()}
 	}
-	if project.Root != "" {
+	if project.Root != "" && relay != nil {
 		v = h.tend(relay, project, kind, ev, v)
 	}
 	return h.answer(kind, ev, v, out)
