@@ -24,7 +24,7 @@ func (r *Record) Clarified(request string) (rounds task.Brief) {
 
 // Briefing is all that the next leg is asked: the first words and the standing request, each with its answers.
 func (r *Record) Briefing() task.Brief {
-	brief := r.Brief.Then(r.Clarified(""))
+	brief := r.Then(r.Clarified(""))
 	if request := r.Legs.Request(); request.Text != "" {
 		brief = task.Paragraphs(brief, request.Then(r.Clarified(request.Key)))
 		if !r.Adopted {
