@@ -3,12 +3,15 @@
 package runner_test
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/surehand-dev/surehand/internal/modeltest"
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -55,6 +58,18 @@ func TestACommitInASubmoduleFailsAndIsInThePatch(t *testing.T) {
 	w.git("apply", w.resume(1).Patch)
 	equal(t, "the answer", w.read("sub/answer.txt"), "42\n")
 	w.resume(0, "--accept", "grep 42 sub/answer.txt").expect(result.Pass, result.Clean)
+}
+
+func TestWorkInASubmoduleIsDoneAgainAfterAKillAtTheEnd(t *testing.T) {
+	w, image := newSandboxWorld(t, nil)
+	w.addSubmodule()
+	edit := bash("echo 42 > sub/answer.txt")
+	w.play(edit, modeltest.Say("Done."), edit)
+	killed := exec.Command(programtest.ChaosPath(t), "run", task, "--image", image)
+	killed.Dir, killed.Env = w.repo, append(w.env, "SUREHAND_KILL_AT=finished")
+	contains(t, fmt.Sprint(killed.Run()), "killed")
+	w.git("apply", w.resume(1).Patch)
+	equal(t, "the answer", w.read("sub/answer.txt"), "42\n")
 }
 
 func TestACommitOfThePersonsInASubmoduleIsChecked(t *testing.T) {

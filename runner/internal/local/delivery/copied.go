@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
@@ -105,6 +107,7 @@ func (d *copied) keepSubmodules(ctx context.Context, out io.Writer) (unapplied b
 
 // Restore sets aside work inside submodules that does not apply.
 func (d *person) Restore(ctx context.Context) {
+	d.reopenForSubmodules()
 	file := filepath.Join(d.StateDir, submodulesFile)
 	kept, err := os.Open(file)
 	if err != nil {
@@ -122,4 +125,19 @@ func (d *person) Restore(ctx context.Context) {
 		file = aside
 	}
 	d.Note("The work inside submodules could not be brought into the new sandbox. It is kept in %s.", file)
+}
+
+// reopenForSubmodules sends an agent back that had finished, if its leg died before its work inside submodules was kept.
+func (d *person) reopenForSubmodules() {
+	j := d.Journal
+	if !j.Finished() || len(j.Legs) < 2 || j.Legs[len(j.Legs)-2].Ended != "" {
+		return
+	}
+	lost := slices.DeleteFunc(slices.Clone(d.Sandbox().Lost), func(path string) bool {
+		_, err := os.Lstat(filepath.Join(d.Checkout, path, ".git"))
+		return err != nil
+	})
+	if len(lost) > 0 {
+		j.Tell("Surehand was interrupted, and your work inside these submodules may be lost: " + strings.Join(lost, ", ") + ". Look, and do again what is missing.")
+	}
 }
