@@ -20,14 +20,14 @@ const (
 // checkLinks refuses each new link that is unsafe, and each old one that the change makes unsafe.
 func checkLinks(base, final tree) (refused []result.Refusal) {
 	links := final.links()
-	was, now := newResolvers(base.links()), newResolvers(links)
+	faultBefore, faultNow := linkFaults(base.links()), linkFaults(links)
 	for _, link := range links {
 		old := base[link.Path]
-		switch fault := now.fault(link); {
+		switch fault := faultNow(link); {
 		case fault == "":
 		case old.Mode != Symlink || !bytes.Equal(old.Data, link.Data):
 			refused = append(refused, refusal(link.Path, "the link "+fault, "give it a relative target inside the repository, or remove it"))
-		case was.fault(old) == "":
+		case faultBefore(old) == "":
 			refused = append(refused, refusal(link.Path, "through another link that changed, this link now "+fault, "undo the change to the other link"))
 		}
 	}
@@ -43,21 +43,17 @@ func (t tree) links() (links []Entry) {
 	return links
 }
 
-// resolvers follow links both as Linux does, and as a system does that ignores case and splits at backslashes.
-type resolvers struct{ exact, loose resolver }
-
-func newResolvers(links []Entry) resolvers {
-	exact := func(name string) []string { return strings.Split(name, "/") }
-	loose := func(name string) []string { return components(strings.ToLower(name)) }
-	return resolvers{newResolver(links, exact), newResolver(links, loose)}
-}
-
-// fault says what is wrong with a link, if anything.
-func (r resolvers) fault(link Entry) string {
-	if len(link.Data) == 0 || len(link.Data) > maxPathBytes || bytes.IndexByte(link.Data, 0) >= 0 {
-		return "has no valid target"
+// linkFaults gives a function that says what is wrong with a link, if anything. That follows links both as Linux does,
+// and as a system does that ignores case and splits at backslashes.
+func linkFaults(links []Entry) func(Entry) string {
+	exact := newResolver(links, func(name string) []string { return strings.Split(name, "/") })
+	loose := newResolver(links, func(name string) []string { return components(strings.ToLower(name)) })
+	return func(link Entry) string {
+		if len(link.Data) == 0 || len(link.Data) > maxPathBytes || bytes.IndexByte(link.Data, 0) >= 0 {
+			return "has no valid target"
+		}
+		return cmp.Or(exact.fault(link), loose.fault(link))
 	}
-	return cmp.Or(r.exact.fault(link), r.loose.fault(link))
 }
 
 type resolver struct {

@@ -22,10 +22,14 @@ func Run(version string, args []string, commandsFor func(name string) []kong.Opt
 		fmt.Fprintf(os.Stderr, "surehand: %v\nSee surehand --help.\n", withoutKeys(err.Error()))
 		return fault.UsageCode
 	}
-	if err := command.Run(); err != nil {
-		return report(err)
+	err = command.Run()
+	if err == nil {
+		return 0
 	}
-	return 0
+	if err.Error() != "" { // otherwise the command has already said it all
+		fmt.Fprintln(os.Stderr, "surehand:", err)
+	}
+	return fault.Code(err)
 }
 
 // rootFlags go before any command.
@@ -54,12 +58,4 @@ func withoutKeys(message string) string {
 		}
 		return word
 	})
-}
-
-// report prints an error, unless its message is empty because the command has already said it all.
-func report(err error) (exitCode int) {
-	if err.Error() != "" {
-		fmt.Fprintln(os.Stderr, "surehand:", err)
-	}
-	return fault.Code(err)
 }

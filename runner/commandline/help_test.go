@@ -20,7 +20,7 @@ func wholeParser() *kong.Kong {
 
 func TestEveryVisibleCommandIsInOneGroup(t *testing.T) {
 	var grouped, visible []string
-	for _, group := range commandGroups() {
+	for _, group := range commandGroups {
 		grouped = append(grouped, group.commands...)
 	}
 	for _, command := range wholeParser().Model.Children {

@@ -12,8 +12,13 @@ type Exit struct {
 	Cause error
 }
 
-// Usage marks err as the user's to fix.
-func Usage(err error) error { return Exit{UsageCode, err} }
+// Usage marks err, if there is one, as the user's to fix.
+func Usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return Exit{UsageCode, err}
+}
 
 func (e Exit) Error() string {
 	if e.Cause == nil {

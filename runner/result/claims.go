@@ -65,16 +65,10 @@ func answerSection(r *Result) section {
 		s.title = "NO ANSWER · ended early"
 		s.say(strong(r.Ended.sentence()), own(" "), prose(r.Reason))
 	}
-	if next := r.nextLine(); next != nil {
-		s.say(next...)
-	}
-	if r.Said != "" {
-		s.say(own("The model's words, unverified:"))
-	}
+	s.say(r.nextLine()...)
+	s.sayIf(r.Said != "", own("The model's words, unverified:"))
 	s.quote(r.Said, false)
-	if r.Ended == Clean && len(r.Claims) == 0 {
-		s.say(strong("Nothing in it has a citation that resolves."))
-	}
+	s.sayIf(r.Ended == Clean && len(r.Claims) == 0, strong("Nothing in it has a citation that resolves."))
 	return s
 }
 
@@ -110,10 +104,4 @@ func (r *Result) cited(text string) line {
 	}
 	// Without plain=1, GitHub renders a Markdown file and ignores the lines.
 	return line{own("→ "), code(c.path), own(" "), link(lines, r.Delivery.SourceURL+(&url.URL{Path: "/" + c.path}).EscapedPath()+"?plain=1#"+lines)}
-}
-
-func openQuestionsSection(r *Result) section {
-	s := section{title: "Open questions"}
-	list(&s, r.OpenQuestions, func(question string) line { return line{prose(question)} })
-	return s
 }

@@ -65,7 +65,23 @@ func link(label, url string) span {
 	return span{style: linkStyle, text: label, url: escape.Replace(text.Squeeze(clean(url)))}
 }
 
-func (s *section) say(spans ...span) { s.blocks = append(s.blocks, block{paragraph: spans}) }
+// say adds a paragraph, unless there is nothing to say.
+func (s *section) say(spans ...span) {
+	if len(spans) > 0 {
+		s.blocks = append(s.blocks, block{paragraph: spans})
+	}
+}
+
+// sayIf is say for words that may not apply.
+func (s *section) sayIf(applies bool, words ...span) { s.say(when(applies, words...)...) }
+
+// when is nil unless the words apply.
+func when(applies bool, words ...span) line {
+	if !applies {
+		return nil
+	}
+	return words
+}
 
 func (s *section) quote(words string, isTail bool) {
 	words = strings.TrimRight(strings.TrimLeft(clean(words), "\n"), " \t\n")
@@ -94,4 +110,25 @@ func list[T any](s *section, items []T, describe func(T) line) {
 		b.items = append(b.items, describe(item))
 	}
 	s.blocks = append(s.blocks, b)
+}
+
+// listSection is a section of nothing but a list.
+func listSection[T any](title string, items []T, describe func(T) line) section {
+	s := section{title: title}
+	list(&s, items, describe)
+	return s
+}
+
+func proseLine(s string) line { return line{prose(s)} }
+
+// partition keeps the items' order.
+func partition[T any](items []T, test func(T) bool) (passed, others []T) {
+	for _, item := range items {
+		if test(item) {
+			passed = append(passed, item)
+		} else {
+			others = append(others, item)
+		}
+	}
+	return passed, others
 }

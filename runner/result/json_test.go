@@ -53,7 +53,7 @@ func TestDecodeRefuses(t *testing.T) {
 		with(`"remote_effects":[` + strings.Repeat("{},", maxEffects) + "{}]"):               "remote effects",
 		with(`"task":"a"`) + "{}":                                                            "damaged",
 		with(`"changed":[` + strings.Repeat("{},", maxJSONTokens/2) + "{}]"):                 "past the limits",
-		strings.Repeat(" ", maxJSONBytes+1):                                                  "past the limits",
+		strings.Repeat(" ", MaxJSONBytes+1):                                                  "past the limits",
 	} {
 		if _, err := Decode([]byte(input)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want %q", input, err, want)

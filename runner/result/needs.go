@@ -38,25 +38,14 @@ func needsSection(r *Result) section {
 	} else if r.Delivery != nil {
 		s.say(own("To answer, run the workflow from the Actions tab with the command as its task."))
 	}
-	var short, long []Need
-	for _, need := range r.NeedsYou {
-		if need.fitsInLine() {
-			short = append(short, need)
-		} else {
-			long = append(long, need)
-		}
-	}
+	short, long := partition(r.NeedsYou, Need.fitsInLine)
 	list(&s, short, r.needLine)
 	for _, need := range long[:min(len(long), maxItems)] {
 		s.say(r.needLine(need)...)
 		s.blocks = append(s.blocks, block{excerpt: visible(need.Action), isAction: true})
 	}
-	if len(long) > maxItems {
-		s.say(own(fmt.Sprintf("And %d more.", len(long)-maxItems)))
-	}
-	if r.Delivery == nil {
-		s.say(own("Once you have answered, "), r.command("resume", r.Task, ""), own(" carries on."))
-	}
+	s.sayIf(len(long) > maxItems, own(fmt.Sprintf("And %d more.", len(long)-maxItems)))
+	s.sayIf(r.Delivery == nil, own("Once you have answered, "), r.command("resume", r.Task, ""), own(" carries on."))
 	return s
 }
 

@@ -1,18 +1,13 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
 
 func (o Outcome) label() string {
-	switch o {
-	case Pass:
-		return "PASS"
-	case Fail:
-		return "FAIL"
-	}
-	return "NOT CHECKED"
+	return cmp.Or(map[Outcome]string{Pass: "PASS", Fail: "FAIL"}[o], "NOT CHECKED")
 }
 
 // verdict is the report's title: the outcome, and the most pressing thing that it does not tell.
@@ -57,15 +52,9 @@ func outcomeSection(r *Result) section {
 		}
 		s.say(own(finding + "."))
 	}
-	if next := r.nextLine(); next != nil {
-		s.say(next...)
-	}
-	if r.Image == "host" {
-		s.say(own("This run was "), strong("not sandboxed"), own(": its image is the host itself."))
-	}
-	if d.CIMayWait && d.CompareURL == "" {
-		s.say(own("Any CI on the pull request waits until someone with write permission selects "), strong("Approve workflows to run"), own(" there."))
-	}
+	s.say(r.nextLine()...)
+	s.sayIf(r.Image == "host", own("This run was "), strong("not sandboxed"), own(": its image is the host itself."))
+	s.sayIf(d.CIMayWait && d.CompareURL == "", own("Any CI on the pull request waits until someone with write permission selects "), strong("Approve workflows to run"), own(" there."))
 	if d.PullRequestURL != "" {
 		label := "Pull request"
 		if d.Draft {
@@ -160,15 +149,6 @@ func (c *Check) ending() string {
 }
 
 func (e Ending) sentence() string {
-	switch e {
-	case Paused:
-		return "The run paused."
-	case Limit:
-		return "The run reached a limit."
-	case Crash:
-		return "The run crashed."
-	case Killed:
-		return "The run was stopped."
-	}
-	return "The run ended early."
+	how := map[Ending]string{Paused: "paused", Limit: "reached a limit", Crash: "crashed", Killed: "was stopped"}[e]
+	return "The run " + cmp.Or(how, "ended early") + "."
 }

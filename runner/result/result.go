@@ -1,7 +1,10 @@
 // Package result is the outcome of a task as plain data, and the one report made from it.
 package result
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Schema names the version of Result's JSON form.
 const Schema = "result/v1"
@@ -98,10 +101,7 @@ func (r *Result) OK() bool {
 }
 
 func (r *Result) delivery() Delivery {
-	if r.Delivery == nil {
-		return Delivery{}
-	}
-	return *r.Delivery
+	return *cmp.Or(r.Delivery, &Delivery{})
 }
 
 // Check is one run of the acceptance command.

@@ -10,14 +10,15 @@ import (
 
 // sections puts what asks for a decision first, and leaves out what is empty.
 func (r *Result) sections() []section {
+	questions, notes := listSection("Open questions", r.OpenQuestions, proseLine), listSection("Notes", r.Notes, proseLine)
+	controls, hosts := listSection("Controls", r.Controls, ControlEvent.line), listSection("Refused hosts", r.RefusedHosts, RefusedHost.line)
 	all := []section{
 		outcomeSection(r), refusedSection(r), deliverySection(r), needsSection(r), planSection(r), reviewSection(r), changedSection(r),
-		controlsSection(r), effectsSection(r), saidSection(r), claimsSection(r), openQuestionsSection(r), batonSection(r),
-		usedSection(r), actionsSection(r), hostsSection(r), notesSection(r),
+		controls, effectsSection(r), saidSection(r), claimsSection(r), questions, batonSection(r), usedSection(r), actionsSection(r), hosts, notes,
 	}
 	if r.Asked {
-		all = []section{answerSection(r), deliverySection(r), needsSection(r), claimsSection(r), openQuestionsSection(r),
-			controlsSection(r), effectsSection(r), usedSection(r), actionsSection(r), notesSection(r)}
+		all = []section{answerSection(r), deliverySection(r), needsSection(r), claimsSection(r), questions,
+			controls, effectsSection(r), usedSection(r), actionsSection(r), notes}
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.blocks) == 0 })
 }
@@ -28,20 +29,15 @@ func refusedSection(r *Result) section {
 		return s
 	}
 	s.say(append(line{own("No part of this change can be published.")}, r.patchLine()...)...)
-	list(&s, r.Refused, func(refusal Refusal) (l line) {
-		if refusal.Path != "" {
-			l = line{code(refusal.Path), own(": ")}
-		}
-		return append(l, prose(strings.TrimSuffix(refusal.Cause, ".")+"."), own(" "), strong("Fix:"), own(" "), prose(refusal.Remedy))
+	list(&s, r.Refused, func(refusal Refusal) line {
+		return append(when(refusal.Path != "", code(refusal.Path), own(": ")),
+			prose(strings.TrimSuffix(refusal.Cause, ".")+"."), own(" "), strong("Fix:"), own(" "), prose(refusal.Remedy))
 	})
 	return s
 }
 
 func (r *Result) patchLine() line {
-	if r.Patch == "" {
-		return nil
-	}
-	return line{own(" The patch is kept in "), code(r.Patch), own(".")}
+	return when(r.Patch != "", own(" The patch is kept in "), code(r.Patch), own("."))
 }
 
 func deliverySection(r *Result) section {
@@ -52,7 +48,7 @@ func deliverySection(r *Result) section {
 	s.say(prose(d.Problem))
 	if d.CompareURL != "" {
 		s.say(own("The branch "), code(d.Branch), own(" was pushed. "), link("Open the pull request by hand", d.CompareURL))
-	} else if len(r.Refused) == 0 && r.Patch != "" {
+	} else if len(r.Refused) == 0 {
 		s.say(r.patchLine()...)
 	}
 	return s
@@ -60,15 +56,10 @@ func deliverySection(r *Result) section {
 
 func changedSection(r *Result) section {
 	s := section{title: "Changed"}
-	var flagged, others []File
+	flagged, others := partition(r.Changed, func(f File) bool { return len(f.Flags) > 0 })
 	added, removed := 0, 0
 	for _, f := range r.Changed {
 		added, removed = added+f.Added, removed+f.Removed
-		if len(f.Flags) > 0 {
-			flagged = append(flagged, f)
-		} else {
-			others = append(others, f)
-		}
 	}
 	if len(r.Changed) > 1 {
 		summary := fmt.Sprintf("%s, +%d -%d", count(len(r.Changed), "file"), added, removed)
@@ -78,25 +69,16 @@ func changedSection(r *Result) section {
 		s.say(own(summary + "."))
 	}
 	list(&s, append(flagged, others...), File.line)
-	if len(r.LeftOut) > 0 {
-		s.say(own("Left out of the change:"))
-	}
+	s.sayIf(len(r.LeftOut) > 0, own("Left out of the change:"))
 	list(&s, r.LeftOut, func(l LeftOut) line { return line{code(l.Path), own(": "), prose(l.Why)} })
 	return s
 }
 
 func (f File) line() line {
-	l := line{code(f.Path)}
-	if f.Status == "added" || f.Status == "deleted" {
-		l = append(l, own(" "+f.Status))
-	}
-	if f.Added != 0 || f.Removed != 0 {
-		l = append(l, own(fmt.Sprintf(" +%d -%d", f.Added, f.Removed)))
-	}
-	if len(f.Flags) > 0 {
-		l = append(l, own(" ⚑ "), prose(strings.Join(f.Flags, ", ")))
-	}
-	return l
+	return slices.Concat(line{code(f.Path)},
+		when(f.Status == "added" || f.Status == "deleted", own(" "+f.Status)),
+		when(f.Added != 0 || f.Removed != 0, own(fmt.Sprintf(" +%d -%d", f.Added, f.Removed))),
+		when(len(f.Flags) > 0, own(" ⚑ "), prose(strings.Join(f.Flags, ", "))))
 }
 
 func saidSection(r *Result) section {
@@ -108,25 +90,12 @@ func saidSection(r *Result) section {
 func effectsSection(r *Result) section {
 	const most = 10
 	s := section{title: "Remote effects"}
-	var unknown, known []Effect
-	for _, effect := range r.Effects {
-		if effect.Unknown {
-			unknown = append(unknown, effect)
-		} else {
-			known = append(known, effect)
-		}
-	}
+	unknown, known := partition(r.Effects, func(e Effect) bool { return e.Unknown })
 	earlier := max(0, len(known)-most)
 	list(&s, append(unknown, known[earlier:]...), func(e Effect) line {
-		l := line{code(e.ID), own(": "), code(text.Clip(clean(e.Action), 200))}
-		if e.Unknown {
-			l = append(l, own(" "), strong("(outcome unknown)"))
-		}
-		return l
+		return append(line{code(e.ID), own(": "), code(text.Clip(clean(e.Action), 200))}, when(e.Unknown, own(" "), strong("(outcome unknown)"))...)
 	})
-	if earlier > 0 {
-		s.say(own("And " + count(earlier, "earlier one") + ", listed in the result's JSON."))
-	}
+	s.sayIf(earlier > 0, own("And "+count(earlier, "earlier one")+", listed in the result's JSON."))
 	return s
 }
 
@@ -152,20 +121,38 @@ func (b *Baton) section() section {
 	return s
 }
 
-func hostsSection(r *Result) section {
-	s := section{title: "Refused hosts"}
-	list(&s, r.RefusedHosts, func(h RefusedHost) line {
-		l := line{code(h.Host), own(", " + count(h.Count, "time") + ".")}
-		if h.Allow != "" {
-			l = append(l, own(" To allow it, add to the config: "), code(h.Allow))
-		}
-		return l
-	})
-	return s
+func (h RefusedHost) line() line {
+	return append(line{code(h.Host), own(", " + count(h.Count, "time") + ".")}, when(h.Allow != "", own(" To allow it, add to the config: "), code(h.Allow))...)
 }
 
-func notesSection(r *Result) section {
-	s := section{title: "Notes"}
-	list(&s, r.Notes, func(note string) line { return line{prose(note)} })
-	return s
+// ControlEvent is something that a control did for the standing request.
+type ControlEvent struct {
+	Control string `json:"control" class:"claimed"`
+	// Did is blocked, asked, put_back, objected, sent_back, passed, told, gave_up, failed or broke.
+	Did   string `json:"did" class:"claimed"`
+	Times int    `json:"times" class:"claimed"`
+	// Detail is about the latest time.
+	Detail string `json:"detail,omitempty" class:"claimed"`
+}
+
+const maxControlDetailBytes = 400
+
+var controlDeeds = map[string]string{"blocked": "blocked a call", "asked": "asked a person", "put_back": "put files back",
+	"objected": "objected", "sent_back": "sent the agent back", "passed": "passed", "told": "gave the agent its context",
+	"gave_up": "gave up", "failed": "failed the task", "broke": "broke"}
+
+// line takes only known words for our own, since the event comes from the job that ran the agent.
+func (e ControlEvent) line() line {
+	deed := own("acted")
+	switch words := controlDeeds[e.Did]; {
+	case e.Did == "gave_up" || e.Did == "failed" || e.Did == "broke":
+		deed = strong(words)
+	case words != "":
+		deed = own(words)
+	}
+	l := append(line{code(text.Clip(e.Control, 100)), own(" "), deed}, when(e.Times > 1, own(fmt.Sprintf(" %d times", e.Times)))...)
+	if e.Detail == "" {
+		return append(l, own("."))
+	}
+	return slices.Concat(l, when(e.Times > 1, own(", the last")), line{own(": "), prose(text.Clip(e.Detail, maxControlDetailBytes))})
 }

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,9 +19,7 @@ func usedSection(r *Result) section {
 		parts = slices.Insert(parts, 1, count(u.Requests, "request"))
 	}
 	s.say(own(strings.Join(parts, " · ")))
-	if stages := r.stagesLine(); stages != nil {
-		s.say(stages...)
-	}
+	s.say(r.stagesLine()...)
 	var facts line
 	for _, fact := range [][2]string{{"Task", r.Task}, {"Model", r.Model}, {"Image", r.Image}} {
 		if fact[1] != "" {
@@ -65,10 +64,7 @@ func (u Used) Beyond(other Used) Used {
 
 // USD is the part of the cost that is known.
 func (u Used) USD() float64 {
-	if u.CostUSD == nil {
-		return 0
-	}
-	return *u.CostUSD
+	return *cmp.Or(u.CostUSD, new(0.0))
 }
 
 // Cost words the cost, with where it comes from and the share of the requests that it covers. It never shows an

@@ -11,20 +11,15 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
-type approveCommand struct {
+// verdictCommand is approve or deny.
+type verdictCommand struct {
 	ID string `arg:"" help:"The waiting call's id."`
+
+	given result.Answer
 }
 
-func (c *approveCommand) Run(ctx context.Context, stdout io.Writer) error {
-	return answer(ctx, stdout, c.ID, result.Approve, "Approved %s, once:")
-}
-
-type denyCommand struct {
-	ID string `arg:"" help:"The waiting call's id."`
-}
-
-func (c *denyCommand) Run(ctx context.Context, stdout io.Writer) error {
-	return answer(ctx, stdout, c.ID, result.Deny, "Denied %s:")
+func (c *verdictCommand) Run(ctx context.Context, stdout io.Writer) error {
+	return answer(ctx, stdout, c.ID, c.given)
 }
 
 type resolveCommand struct {
@@ -38,12 +33,14 @@ func (c *resolveCommand) Run(ctx context.Context, stdout io.Writer) error {
 		return fault.Usage(errors.New("say what became of the call, with --landed or --retry"))
 	}
 	if c.Landed {
-		return answer(ctx, stdout, c.ID, result.Landed, "%s took effect, and will not run again:")
+		return answer(ctx, stdout, c.ID, result.Landed)
 	}
-	return answer(ctx, stdout, c.ID, result.Retry, "%s will run again:")
+	return answer(ctx, stdout, c.ID, result.Retry)
 }
 
-func answer(ctx context.Context, stdout io.Writer, id string, given result.Answer, confirmation string) error {
+func answer(ctx context.Context, stdout io.Writer, id string, given result.Answer) error {
+	confirmation := map[result.Answer]string{result.Approve: "Approved %s, once:", result.Deny: "Denied %s:",
+		result.Landed: "%s took effect, and will not run again:", result.Retry: "%s will run again:"}[given]
 	return local.WithStore(func(s *local.Store) error {
 		t, effectID, err := s.Find(id)
 		if err != nil {

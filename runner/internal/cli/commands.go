@@ -4,11 +4,16 @@ package cli
 import (
 	"context"
 	"io"
+	"os"
+	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/runtimes"
 	"github.com/surehand-dev/surehand/runner/internal/local/doctor"
 	"github.com/surehand-dev/surehand/runner/internal/local/laptop"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // Origin is what the commands need of the place where the repository is kept.
@@ -24,14 +29,14 @@ type Origin struct {
 func Commands(origin Origin) []kong.Option {
 	return []kong.Option{
 		runEntry,
-		kong.DynamicCommand("ask", "Answer a question about this checkout, with citations. Changes nothing.", "", &askCommand{}),
+		kong.DynamicCommand("ask", "Answer a question about this checkout, with citations. Changes nothing.", "", &runCommand{ask: true}),
 		kong.DynamicCommand("subagent", "Give a job to one of this checkout's read-only subagents, or list them.", "", &subagentCommand{}),
 		kong.DynamicCommand("resume", "Carry on with a task that paused, died or waited.", "", &resumeCommand{}),
 		kong.DynamicCommand("status", "List this checkout's tasks.", "", &statusCommand{}),
 		kong.DynamicCommand("blocked", "List what waits for you, in all checkouts.", "", &blockedCommand{}),
 		kong.DynamicCommand("show", "Show a task's legs, calls and report, or one call in full.", "", &showCommand{origin: origin}),
-		kong.DynamicCommand("approve", "Allow a waiting call, once.", "", &approveCommand{}),
-		kong.DynamicCommand("deny", "Refuse a waiting call.", "", &denyCommand{}),
+		kong.DynamicCommand("approve", "Allow a waiting call, once.", "", &verdictCommand{given: result.Approve}),
+		kong.DynamicCommand("deny", "Refuse a waiting call.", "", &verdictCommand{given: result.Deny}),
 		kong.DynamicCommand("resolve", "Say what became of a call whose outcome is unknown.", "", &resolveCommand{}),
 		kong.DynamicCommand("prune", "Free the disk space that finished tasks take, in all checkouts.", "", &pruneCommand{}),
 		kong.DynamicCommand("models", "List the models that a task would use, in order.", "", &modelsCommand{}),
@@ -71,3 +76,20 @@ func hookEntry(origin Origin) kong.Option {
 func Frequent(name string, origin Origin) kong.Option {
 	return map[string]kong.Option{"run": runEntry, "hook": hookEntry(origin), "worker": workerEntry, "guest-hook": runtimeHookEntry}[name]
 }
+
+type workerCommand struct {
+	Marks []string `arg:"" optional:"" passthrough:"all" help:"Words by which a later leg finds this process."`
+}
+
+func (workerCommand) Run() error {
+	// The worker keeps little between calls, so collecting early is cheap and halves its idle heap.
+	debug.SetGCPercent(50)
+	return worker.Serve(struct {
+		io.Reader
+		io.WriteCloser
+	}{os.Stdin, os.Stdout})
+}
+
+type runtimeHookCommand struct{}
+
+func (runtimeHookCommand) Run() error { return runtimes.PassHook(os.Stdin, os.Stdout) }

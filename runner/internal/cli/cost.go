@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"text/tabwriter"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/fault"
@@ -52,7 +51,7 @@ func printCosts(stdout io.Writer, report costs.Report, period string) error {
 		return err
 	}
 	fmt.Fprintf(stdout, "Cost %s: %s.\n", period, report.Total.Used.Cost())
-	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+	table := newTable(stdout)
 	for i, lines := range [][]costs.Line{report.ByTask, report.ByModel, report.ByDay} {
 		fmt.Fprintf(table, "\n%s\tRequests\tTokens\tCache hits\tCost\n", []string{"Task", "Model", "Day (UTC)"}[i])
 		for _, line := range lines {

@@ -64,12 +64,7 @@ func effectLines(s *local.Store) (lines []string, err error) {
 	var total result.Actions
 	var waiting []string
 	recent := s.Tasks[:min(recentTasks, len(s.Tasks))]
-	for i, summary := range recent {
-		t, unread := s.Read(summary)
-		err = errors.Join(err, unread)
-		if unread != nil {
-			continue
-		}
+	err = s.ReadEach(recent, func(i int, t local.Task) {
 		var report result.Result
 		t.Account(&report)
 		a := report.Actions
@@ -80,7 +75,7 @@ func effectLines(s *local.Store) (lines []string, err error) {
 		if i < dashRows {
 			lines = append(lines, fmt.Sprintf("%s %s, %s: %s", t.ID, standingText(t), counted(a.Total, "call"), text.OneLine(t.Spec.Text, 50)))
 		}
-	}
+	})
 	lines = append(lines, fmt.Sprintf("In the last %s: %d read, %d local, %d remote, %d not run", counted(len(recent), "task"),
 		total.Reads, total.Local, total.Remote, total.NotRun))
 	if len(waiting) > 0 {

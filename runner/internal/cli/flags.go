@@ -47,8 +47,5 @@ func (f configFlags) load() (config.Config, error) {
 		return config.Config{}, fault.Usage(err)
 	}
 	settings, err := local.LoadSettings(config.Config{}, checkout, f.Config)
-	if err != nil {
-		return settings, fault.Usage(err)
-	}
-	return settings, nil
+	return settings, fault.Usage(err)
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"text/tabwriter"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
@@ -43,14 +42,14 @@ func (c *keysCommand) Run(ctx context.Context, stdout io.Writer) error {
 		}
 		exposures = append(exposures, inIndex...)
 		if c.Staged && len(inIndex) > 0 {
-			warnOf(exposures)
+			keys.Warn(exposures)
 			return errors.New("the commit is refused, because it holds a model key")
 		}
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "The repository was not searched:", err)
 		}
 	}
-	defer warnOf(exposures) // last, where it is seen
+	defer keys.Warn(exposures) // last, where it is seen
 	switch {
 	case c.Staged:
 	case c.InstallHook:
@@ -75,14 +74,8 @@ func (c *keysCommand) Run(ctx context.Context, stdout io.Writer) error {
 	return nil
 }
 
-func warnOf(exposures []keys.Exposure) {
-	for _, exposure := range exposures {
-		fmt.Fprintln(os.Stderr, exposure)
-	}
-}
-
 func listKeys(stdout io.Writer, file keys.File) error {
-	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+	table := newTable(stdout)
 	credentials := file.Env().Credentials()
 	for _, source := range model.KeySources() {
 		set := false

@@ -7,20 +7,18 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
+
+	"golang.org/x/term"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-)
-
-const (
-	trialTokens = 64
-	trialLimit  = 2 * time.Minute
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
 // KeyRequest is what `init` was told.
@@ -35,11 +33,10 @@ func TakeKey(ctx context.Context, stdout io.Writer, request KeyRequest) error {
 	if unasked && !atTerminal() {
 		return nil
 	}
-	file, err := keys.Read()
+	file, err := keys.Load()
 	if err != nil {
 		return fault.Usage(err)
 	}
-	warnOf(file.Exposures())
 	if unasked {
 		if len(file.Env().Credentials()) > 0 {
 			fmt.Fprintln(stdout, "\nThis machine has a model key. `surehand keys` lists what is set.")
@@ -51,7 +48,7 @@ func TakeKey(ctx context.Context, stdout io.Writer, request KeyRequest) error {
 		}
 	}
 	if request.Key == "" {
-		answered, err := tryModels(ctx, stdout, request.Model, "", file.Env())
+		answered, err := local.TryModels(ctx, stdout, request.Model, "", file.Env())
 		if err != nil {
 			return err
 		}
@@ -82,9 +79,9 @@ func takeKey(ctx context.Context, stdout io.Writer, request KeyRequest, file key
 	var trialErr error
 	if request.Try {
 		only := keys.File{Keys: map[string]string{source.Variable: key}}
-		answered, trialErr = tryModels(ctx, stdout, request.Model, source.Provider, only.Alone())
+		answered, trialErr = local.TryModels(ctx, stdout, request.Model, source.Provider, only.Alone())
 	}
-	if errors.Is(trialErr, errKeyRefused) {
+	if errors.Is(trialErr, local.ErrKeyRefused) {
 		return fmt.Errorf("%w, so it was not stored: get one from %s", trialErr, cmp.Or(source.Page, "whoever runs the server"))
 	}
 	if err := file.Store(source.Variable, key); err != nil {
@@ -104,64 +101,63 @@ func takeKey(ctx context.Context, stdout io.Writer, request KeyRequest, file key
 	return local.RecordModel(stdout, answered)
 }
 
-var errKeyRefused = errors.New("the key was refused")
+// ask reads a line from the terminal. Echo is off before the question shows, and Ctrl-C gives io.EOF with echo back on.
+func ask(question string, hidden bool) (string, error) {
+	before, err := term.MakeRaw(int(os.Stdin.Fd()))
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(int(os.Stdin.Fd()), before) }() // fails only if the terminal has gone
+	terminal := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{os.Stdin, os.Stderr}, question)
+	var line string
+	if hidden {
+		line, err = terminal.ReadPassword(question)
+	} else {
+		line, err = terminal.ReadLine()
+	}
+	return strings.TrimSpace(line), err
+}
 
-// tryModels goes down the pool until a model answers. The repository's config has no say, since the answer is kept for all repositories.
-func tryModels(ctx context.Context, stdout io.Writer, named, provider string, env model.Env) (config.Model, error) {
-	listed, err := trialModels(strings.TrimSpace(named), provider)
-	if err != nil {
-		return config.Model{}, fault.Usage(err)
+func providerNames() string {
+	var names []string
+	for _, source := range model.KeySources() {
+		names = append(names, source.Provider)
 	}
-	pool, err := model.NewPool(listed, provider, env)
-	if err != nil {
-		return config.Model{}, fault.Usage(err)
+	return strings.Join(names, ", ")
+}
+
+// askProvider returns "" if the person wants to store no key.
+func askProvider() (string, error) {
+	fmt.Fprintf(os.Stderr, "\n`surehand run` needs a model key on this machine, from one of:\n  %s\n", providerNames())
+	answer, err := ask("Which provider? (Enter to skip) ", false)
+	if errors.Is(err, io.EOF) {
+		return "", nil
 	}
-	refusals := 0
-	for _, d := range pool.Deployments {
-		ctx, cancel := context.WithTimeout(ctx, trialLimit)
-		_, err := d.Complete(ctx, model.Request{System: "Answer in one word.", MaxOutput: trialTokens, Hurried: true,
-			Messages: []model.Message{{Role: model.User, Text: "Are you there?"}}})
-		cancel()
-		failure, explained := errors.AsType[*model.Error](err)
-		switch {
-		case err == nil:
-			fmt.Fprintf(stdout, "\n%s answered.\n", d.Label())
-			return entryFor(d, listed), nil
-		case !explained:
-			fmt.Fprintf(stdout, "\n%s gave no answer in %s.\n", d.Label(), trialLimit)
-		case failure.Kind == model.BadKey:
-			refusals++
-			fmt.Fprintf(stdout, "\n%s.\n", failure.Cause()) // the provider's own words may quote a part of the key
-		default:
-			fmt.Fprintf(stdout, "\n%v.\n", failure)
+	return answer, err
+}
+
+// readKey takes the key from the terminal, or else from all of standard input.
+func readKey(source model.KeySource) (key string, err error) {
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		if source.Page != "" {
+			fmt.Fprintln(os.Stderr, "Get a key at", source.Page)
 		}
+		key, err = ask("Paste "+source.Variable+" (it is not shown): ", true)
+	} else {
+		var piped []byte
+		piped, err = io.ReadAll(io.LimitReader(os.Stdin, 4*keys.MaxKeyBytes))
+		key = files.Text(piped)
 	}
-	if refusals == len(pool.Deployments) {
-		return config.Model{}, errKeyRefused
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return "", err
+	case key == "" || err != nil:
+		return "", errors.New("no key was given, so none was stored: paste it at a terminal, or pipe it to `surehand init --key PROVIDER`")
+	case len(key) > keys.MaxKeyBytes || !regexp.MustCompile(`^[!#-&(-\[\]-~]+$`).MatchString(key) || strings.Contains(key, "_API_KEY="):
+		return "", fmt.Errorf("that is not a key, so it was not stored: give the key alone, with no name, quotes or spaces, in at most %d bytes", keys.MaxKeyBytes)
 	}
-	return config.Model{}, errors.New("no model answered, so none was recorded: run `surehand init --try` again, or name another with --model")
-}
-
-// trialModels is empty where the providers' default models are meant.
-func trialModels(named, provider string) ([]config.Model, error) {
-	var flags config.Config
-	if prefix, name, _ := strings.Cut(named, "/"); named != "" {
-		flags.Models = []config.Model{{Model: strings.ToLower(prefix) + "/" + name}}
-	}
-	settings, err := local.SettingsAnywhere(flags, "")
-	if named == "" && provider != "" {
-		settings.Models = slices.DeleteFunc(settings.Models, func(m config.Model) bool {
-			return m.Model != "" && !strings.HasPrefix(m.Model, provider+"/")
-		})
-	}
-	return settings.Models, err
-}
-
-// entryFor keeps an address only for compat/, which has no other. Elsewhere it came from a variable, which may be passing.
-func entryFor(d *model.Deployment, listed []config.Model) config.Model {
-	entry := config.Model{Model: d.Name()}
-	if i := slices.IndexFunc(listed, func(m config.Model) bool { return m.Model == d.Name() }); i >= 0 && d.Provider == "compat" {
-		entry.BaseURL = listed[i].BaseURL
-	}
-	return entry
+	return key, nil
 }

@@ -32,10 +32,7 @@ func (c *adapterInstallCommand) Run(stdout io.Writer) error {
 	if err == nil {
 		err = harness.Install(project, c.Print, stdout)
 	}
-	if err != nil {
-		return fault.Usage(err)
-	}
-	return nil
+	return fault.Usage(err)
 }
 
 func hookedProject(dir string) (project laptop.Project, err error) {
@@ -68,8 +65,33 @@ func (c *hookCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if err == nil {
 		err = harness.Hook(ctx, c.Event, hookedProject, c.origin.TendLease, os.Stdin, stdout)
 	}
-	if err != nil {
-		return fault.Usage(err) // its exit code, 2, is the one at which a harness blocks
-	}
-	return nil
+	return fault.Usage(err) // its exit code, 2, is the one at which a harness blocks
+}
+
+type replayCommand struct {
+	ID     string `arg:"" help:"The start of a session's id."`
+	Config string `placeholder:"FILE" help:"The config to judge by (default: that of the session's checkout, as it is now)."`
+}
+
+func (c *replayCommand) Run(ctx context.Context, stdout io.Writer) error {
+	return local.WithStore(func(s *local.Store) error {
+		t, _, err := s.Find(c.ID)
+		if err != nil {
+			return err
+		}
+		harness, err := laptop.Named(t.Spec.Harness)
+		if err != nil {
+			return fault.Usage(fmt.Errorf("task %s was not recorded by hooks; to replay Surehand's own agent, use `surehand run` with --record, and then --replay", t.ID))
+		}
+		project := laptop.Project{Root: t.Scope}
+		project.Config, err = local.LoadSettings(config.Config{}, t.Scope, c.Config)
+		if err != nil {
+			return fault.Usage(err)
+		}
+		entries, err := s.Ledger.Entries(t.ID)
+		if err != nil {
+			return err
+		}
+		return harness.Replay(ctx, project, t.ID, entries, stdout)
+	})
 }

@@ -9,13 +9,14 @@ import (
 	"io"
 	"os"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
 	"github.com/surehand-dev/surehand/runner/internal/local"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const maxStaleDays = 36_500
@@ -151,7 +152,7 @@ func (c *lessonStatsCommand) Run(stdout io.Writer) error {
 			fmt.Fprintln(out, "There are no lessons. Add one with `surehand lessons add --if TEXT --then TEXT`.")
 			return nil
 		}
-		table, states := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), map[string]int{}
+		table, states := newTable(out), map[string]int{}
 		fmt.Fprintln(table, "Id\tHelpful\tHarmful\tState\tLesson")
 		for _, lesson := range all {
 			unfit, _ := lesson.Unfit(time.Now(), c.StaleDays)
@@ -165,5 +166,29 @@ func (c *lessonStatsCommand) Run(stdout io.Writer) error {
 		fmt.Fprintf(table, "\n%s: %d active, %d due to be evicted, %d evicted. %s voted.\n", counted(len(all), "lesson"),
 			states["active"], states["harmful"]+states["stale"], states["evicted"], counted(book.Votes(), "task"))
 		return table.Flush()
+	})
+}
+
+type voteLessonsCommand struct {
+	Results []string `arg:"" optional:"" name:"result" help:"Files of result/v1. With none, this checkout's tasks vote."`
+	workspaceFlag
+}
+
+func (c *voteLessonsCommand) Run(stdout io.Writer) error {
+	return c.withLessons(stdout, func(book *lessons.Book, out io.Writer) error {
+		outcomes, err := local.Voters(c.Results, c.Workspace, os.Stderr)
+		closing := "No new votes."
+		for _, outcome := range outcomes {
+			task := text.OneLine(outcome.Task, 60)
+			if ids, why := book.Vote(outcome, time.Now()); why == nil {
+				verdict := map[result.Outcome]string{result.Pass: "passed, so it votes helpful", result.Fail: "failed, so it votes harmful"}[outcome.Outcome]
+				fmt.Fprintf(out, "Task %s %s: %s.\n", task, verdict, strings.Join(ids, ", "))
+				closing = commitLessons
+			} else {
+				fmt.Fprintf(out, "Task %s does not vote: %v.\n", task, why)
+			}
+		}
+		fmt.Fprintln(out, closing)
+		return err
 	})
 }

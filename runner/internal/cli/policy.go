@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/surehand-dev/surehand/runner/internal/cli/policy"
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -30,4 +31,14 @@ func (c *policyCommand) Run(stdout io.Writer) error {
 		}
 	}
 	return nil
+}
+
+type checksCommand struct{}
+
+func (checksCommand) Run(stdout io.Writer) error {
+	table := newTable(stdout)
+	for _, check := range result.ProseChecks() {
+		fmt.Fprintf(table, "%s\t%s\n", check.Name, check.Description)
+	}
+	return table.Flush()
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 
@@ -16,6 +17,10 @@ type runCommand struct {
 	legFlags
 	Image string `placeholder:"IMAGE|host" help:"Work in a container of this image. The default, host, is not sandboxed."`
 	workspaceFlag
+
+	// ask makes the task a question, which subagent answers if it is set.
+	ask      bool
+	subagent string
 }
 
 func (c *runCommand) Run(ctx context.Context, stdout io.Writer) error {
@@ -23,6 +28,7 @@ func (c *runCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if err != nil {
 		return fault.Usage(err)
 	}
+	options.Spec.Ask, options.Spec.Subagent = c.ask, c.subagent
 	return drive(ctx, stdout, options, c.JSON)
 }
 
@@ -44,4 +50,42 @@ func drive(ctx context.Context, stdout io.Writer, options launch.Options, asJSON
 	defer release()
 	outcome, _ := leg.Run(ctx)
 	return printResult(stdout, outcome, asJSON)
+}
+
+type resumeCommand struct {
+	ID       string `arg:"" optional:"" help:"The start of the task's id. By default, the last task in this checkout."`
+	Takeover bool   `help:"Displace the process that drives the task, and stop its commands."`
+	Answer   string `placeholder:"TEXT" help:"Answer the task's questions, or say what should be different."`
+	legFlags
+	workspaceFlag
+}
+
+func (c *resumeCommand) Run(ctx context.Context, stdout io.Writer) error {
+	var chosen local.Task
+	err := local.WithStore(func(s *local.Store) (err error) {
+		chosen, err = s.ToResume(c.ID, c.Workspace)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if chosen.Spec.Harness != "" {
+		return fault.Usage(fmt.Errorf("task %s is a session of %s: carry on there, or name another task", chosen.ID, chosen.Spec.Harness))
+	}
+	if chosen.DiedEmpty() {
+		return fmt.Errorf("task %s died before it had stored anything, and did nothing: start it again with `surehand run`", chosen.ID)
+	}
+	options, err := c.choices().Resume(chosen, c.Answer)
+	if err != nil {
+		return fault.Usage(err)
+	}
+	if chosen.HasDone(options.Spec) {
+		fmt.Fprintf(os.Stderr, "Task %s is done already. This is its report.\n", chosen.ID)
+		return printResult(stdout, chosen.Result, c.JSON)
+	}
+	if err := chosen.CheckCheckout(); err != nil {
+		return err
+	}
+	options.Takeover = c.Takeover
+	return drive(ctx, stdout, options, c.JSON)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +44,7 @@ func (f serviceFlags) open(roots service.Roots, secrets ...string) (*service.Ser
 	}
 	// A reader of our output that goes away must not kill the legs before they have recorded their end.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return service.New(local.Served{Roots: roots, Secrets: secrets}, dir, roots, f.Jobs, os.Stderr), process.Conceal()
+	return service.New(dir, roots, secrets, f.Jobs, os.Stderr), process.Conceal()
 }
 
 // untilSignal ends at the first signal, and lets a second one kill the process.
@@ -133,4 +134,18 @@ func (c *serveCommand) key(roots service.Roots) (key string, made bool, err erro
 			source, minServeKeyBytes, maxServeKeyBytes)
 	}
 	return key, false, nil
+}
+
+type schemaCommand struct {
+	Name string `arg:"" help:"request or result."`
+}
+
+func (c *schemaCommand) Run(stdout io.Writer) error {
+	schema, err := service.Schema(c.Name)
+	if err != nil {
+		return fault.Usage(err)
+	}
+	encoder := json.NewEncoder(stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(schema)
 }

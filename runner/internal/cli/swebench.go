@@ -100,6 +100,5 @@ func (c *swebenchCommand) batch() (_ *swebench.Batch, err error) {
 		return nil, err
 	}
 	output, err := filepath.Abs(c.Output)
-	return &swebench.Batch{Output: files.Resolve(output), Options: o, Model: pool.Current().Name(), Image: strings.TrimSpace(c.Image),
-		Jobs: c.Jobs, Recorded: local.RecordedResult}, err
+	return &swebench.Batch{Output: files.Resolve(output), Options: o, Model: pool.Current().Name(), Image: strings.TrimSpace(c.Image), Jobs: c.Jobs}, err
 }

@@ -1,11 +1,9 @@
 package local
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,7 +13,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/gitcli"
-	"github.com/surehand-dev/surehand/runner/internal/agent/lessons"
 	"github.com/surehand-dev/surehand/runner/internal/agent/library"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
@@ -57,19 +54,4 @@ func WorkingMarkdown(ctx context.Context, workspace, dir string) (entries []chan
 		return nil
 	})
 	return entries, unseen, err
-}
-
-// CommittedLessons reads the lessons at HEAD. It stops a little past the limit, so that lessons.Read is the one to refuse.
-func CommittedLessons(ctx context.Context, checkout string) ([]byte, error) {
-	const enough = lessons.MaxBytes + 1024
-	output, printed := io.Pipe()
-	defer output.Close() // ends a git that has more to write
-	go func() {
-		// In a batch, a missing file or commit is a header with nothing after it, and not a failure.
-		_, err := gitcli.Git{Dir: checkout}.Stream(ctx, strings.NewReader("HEAD:"+changeset.LessonsPath+"\n"), printed, "cat-file", "--batch")
-		printed.CloseWithError(err)
-	}()
-	object, err := io.ReadAll(io.LimitReader(output, enough))
-	_, content, _ := bytes.Cut(object, []byte("\n"))
-	return bytes.TrimSuffix(content, []byte("\n")), err
 }

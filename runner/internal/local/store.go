@@ -13,7 +13,9 @@ import (
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
 	"github.com/surehand-dev/surehand/runner/internal/local/costs"
+	"github.com/surehand-dev/surehand/runner/internal/local/delivery"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -54,6 +56,18 @@ func (s *Store) Read(summary ledger.Summary) (Task, error) {
 	}
 	state, err := journal.Read(summary.ID, entries)
 	return Task{summary, state}, err
+}
+
+// ReadEach hands use the tasks that can be read, with their places in the list, and names the others in its error.
+func (s *Store) ReadEach(summaries []ledger.Summary, use func(int, Task)) (unread error) {
+	for i, summary := range summaries {
+		t, err := s.Read(summary)
+		if err == nil {
+			use(i, t)
+		}
+		unread = errors.Join(unread, err)
+	}
+	return unread
 }
 
 // Here lists the tasks of the checkout that dir is in.
@@ -105,13 +119,10 @@ func (s *Store) Costs(days int) (report costs.Report, err error) {
 	since := time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-days)
 	var tasks []*journal.State
 	// A leg lasts for at most a week.
-	for _, summary := range slices.DeleteFunc(slices.Clone(s.Tasks), func(t ledger.Summary) bool { return t.Acquired.Before(since.AddDate(0, 0, -10)) }) {
-		t, unread := s.Read(summary)
-		err = errors.Join(err, unread)
-		if unread == nil {
-			tasks = append(tasks, &journal.State{Task: t.ID, Spec: t.Spec, Requests: t.Requests}) // lets the conversation go
-		}
-	}
+	recent := slices.DeleteFunc(slices.Clone(s.Tasks), func(t ledger.Summary) bool { return t.Acquired.Before(since.AddDate(0, 0, -10)) })
+	err = s.ReadEach(recent, func(_ int, t Task) {
+		tasks = append(tasks, &journal.State{Task: t.ID, Spec: t.Spec, Requests: t.Requests}) // lets the conversation go
+	})
 	return costs.Of(tasks, since), err
 }
 
@@ -128,4 +139,27 @@ func RecordedResult(id string) (report *result.Result, err error) {
 		err = nil
 	}
 	return cmp.Or(report, &result.Result{}), err
+}
+
+// ErrUnfinished means that pruning the task would lose work.
+var ErrUnfinished = errors.New("the task is unfinished")
+
+// Prune frees a task's folder. It locks the checkout, so that the task cannot be resumed meanwhile.
+func (s *Store) Prune(summary ledger.Summary, evenUnfinished bool) (freed int64, err error) {
+	if summary.PID != 0 {
+		return 0, checkout.ErrBusy
+	}
+	unlock, err := checkout.Lock(summary.Scope)
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	t, err := s.Read(summary)
+	switch {
+	case err != nil:
+		return 0, err
+	case !evenUnfinished && !delivery.Spare(t.State):
+		return 0, ErrUnfinished
+	}
+	return delivery.Prune(launch.StateDir(s.home, t.ID), t.State)
 }

@@ -49,18 +49,12 @@ func rule(c config.Control) string {
 	return fmt.Sprintf("lets %q decide at %s", c.Run, strings.Join(c.Hooks, ", "))
 }
 
-func condition(when config.When) string {
-	text := optional(", once these flags are set: ", when.Flags)
-	if len(when.Changed) > 0 {
-		text += ", while the change touches " + quoted(when.Changed)
-	}
-	return text
+func condition(w config.When) string {
+	return optional(", once these flags are set: ", w.Flags) + when(len(w.Changed) > 0, ", while the change touches "+quoted(w.Changed))
 }
 
 func limit(c config.Control) string {
 	exit := cmp.Or(map[string]string{"give_up": "it gives up", "ask": "you are asked"}[c.Limit.Then], "the task fails")
-	if c.Limit.Times > 0 || c.ToolCalls > 0 || c.Require != "" || c.Coverage.Run != "" || slices.Contains(c.Hooks, "stop") {
-		return fmt.Sprintf(" At objection %d, %s.", cmp.Or(c.Limit.Times, config.DefaultControlTimes), exit)
-	}
-	return ""
+	objects := c.Limit.Times > 0 || c.ToolCalls > 0 || c.Require != "" || c.Coverage.Run != "" || slices.Contains(c.Hooks, "stop")
+	return when(objects, fmt.Sprintf(" At objection %d, %s.", cmp.Or(c.Limit.Times, config.DefaultControlTimes), exit))
 }

@@ -30,11 +30,11 @@ func Explain(c config.Config) []Topic {
 		{"Models", models(c.Models)},
 		{"The preset " + cmp.Or(c.Preset, "default"), stages(c.Stages())},
 		{"Money and time", budget(c.Caps())},
-		{"Where the agent works", append(workplace(c), runtime(c.Runtime)...)},
+		{"Where the agent works", workplace(c)},
 		{"The check", []string{check(c)}},
 		{"What it may not change", protected(c.Protect)},
 		{"Controls", controls(c.Controls)},
-		{"What it may reach", append(reach(c), servers(c.MCPServers)...)},
+		{"What it may reach", reach(c)},
 		{"What needs your approval", approvals(c)},
 		{"On GitHub", github(c.GitHub)},
 	}
@@ -53,22 +53,30 @@ func models(listed []config.Model) (lines []string) {
 		return []string{"The task and your code may go to every provider whose key is set. `surehand models` lists them."}
 	}
 	for i, m := range listed {
-		line := fmt.Sprintf("%d. %s", i+1, cmp.Or(m.Model, "The first provider with a key"))
-		if address := withoutQuery(m.BaseURL); address != "" {
-			line += ", whose key goes to " + address
-		}
-		if m.Context > 0 {
-			line += fmt.Sprintf(", with a context of %d tokens", m.Context)
-		}
-		if p := m.Price; m.Free {
-			line += ", counted as free"
-		} else if p != (config.Price{}) {
-			line += fmt.Sprintf(", counted at $%g in, $%g out, $%g to read and $%g to write the cache, for a million tokens",
-				p.Input, p.Output, cmp.Or(p.CacheRead, p.Input), cmp.Or(p.CacheWrite, p.Input))
-		}
-		lines = append(lines, line+".")
+		address, p := withoutQuery(m.BaseURL), m.Price
+		price := fmt.Sprintf(", counted at $%g in, $%g out, $%g to read and $%g to write the cache, for a million tokens",
+			p.Input, p.Output, cmp.Or(p.CacheRead, p.Input), cmp.Or(p.CacheWrite, p.Input))
+		lines = append(lines, fmt.Sprintf("%d. %s", i+1, cmp.Or(m.Model, "The first provider with a key"))+
+			when(address != "", ", whose key goes to "+address)+
+			when(m.Context > 0, fmt.Sprintf(", with a context of %d tokens", m.Context))+
+			cmp.Or(when(m.Free, ", counted as free"), when(p != config.Price{}, price))+".")
 	}
 	return append(lines, "No other model is used.")
+}
+
+func stages(p config.Preset) []string {
+	model := func(choice string) string { return cmp.Or(choice, "usual") }
+	m, r := p.Models, p.Reviewers
+	return sentences(
+		when(p.Intake, fmt.Sprintf("Intake (model: %s) may ask or decline, and rates the task.", model(m.Intake))),
+		when(p.Intake, fmt.Sprintf("The agent's model is %s for an easy task, %s for a mid one and %s for a hard one.", model(m.Easy), model(m.Mid), model(m.Hard))),
+		when(!p.Intake, "The agent starts with no intake (model: "+model(m.Mid)+")."),
+		when(p.Plan, "A planner (model: "+model(m.Plan)+") proposes criteria, whose commands Surehand runs."),
+		when(p.ApproveAboveRisk != "", "A plan whose risk is above "+p.ApproveAboveRisk+" waits for approval."),
+		when(p.ApproveAboveUSD > 0, fmt.Sprintf("A plan whose estimate is above $%g, or unknown, waits for approval.", p.ApproveAboveUSD)),
+		when(r != config.Reviewers{}, fmt.Sprintf("Reviewers (model: %s): %d for an easy task, %d for a mid one, %d for a hard one.", model(m.Review), r.Easy, r.Mid, r.Hard)),
+		when(p.Repairs > 0, fmt.Sprintf("A failed check, an unmet criterion or a blocking finding sends the agent back, up to %d times.", p.Repairs)),
+		when(p.Intake && p.Attempts > 1, fmt.Sprintf("In a sandbox, a hard task with a check gets up to %d attempts.", p.Attempts)))
 }
 
 func budget(b config.Budget) []string {
@@ -79,28 +87,21 @@ func budget(b config.Budget) []string {
 	}
 }
 
-func workplace(c config.Config) (lines []string) {
-	switch c.Image {
-	case "":
-		lines = []string{"Locally it works on your machine, NOT sandboxed. On GitHub it gets a container chosen from your manifests."}
-	case config.Host:
-		lines = []string{"It works on the machine itself, NOT sandboxed."}
-	default:
-		lines = []string{"It works in a container of " + c.Image + ", with no key or token."}
-	}
-	switch {
-	case len(c.Setup) > 0:
-		lines = append(lines, "Setup runs "+quoted(c.Setup)+".")
-	case c.Setup == nil && c.Image != config.Host:
-		lines = append(lines, "In a container, setup is chosen from your manifests.")
-	default:
-		lines = append(lines, "No setup runs.")
-	}
-	if len(c.Env) > 0 {
-		lines = append(lines, "Its commands see the variables "+strings.Join(slices.Sorted(maps.Keys(c.Env)), ", ")+".")
-	}
-	return lines
+func workplace(c config.Config) []string {
+	return sentences(
+		cmp.Or(when(c.Image == "", "Locally it works on your machine, NOT sandboxed. On GitHub it gets a container chosen from your manifests."),
+			when(!mayBeSandboxed(c), "It works on the machine itself, NOT sandboxed."),
+			"It works in a container of "+c.Image+", with no key or token."),
+		cmp.Or(when(len(c.Setup) > 0, "Setup runs "+quoted(c.Setup)+"."),
+			when(c.Setup == nil && mayBeSandboxed(c), "In a container, setup is chosen from your manifests."),
+			"No setup runs."),
+		when(len(c.Env) > 0, "Its commands see the variables "+strings.Join(slices.Sorted(maps.Keys(c.Env)), ", ")+"."),
+		when(c.Runtime != "" && c.Runtime != "builtin", "The agent is "+c.Runtime+". It holds no key, and its tool calls pass the same gate and controls."))
 }
+
+// With no image, a task is sandboxed on GitHub and not locally.
+func mayBeSandboxed(c config.Config) bool   { return c.Image != config.Host }
+func mayBeUnsandboxed(c config.Config) bool { return c.Image == "" || !mayBeSandboxed(c) }
 
 func check(c config.Config) string {
 	if c.Accept == "" {
@@ -110,76 +111,62 @@ func check(c config.Config) string {
 }
 
 func protected(patterns []string) []string {
-	lines := []string{"A change to .git, .github or CODEOWNERS, or one that adds a secret, is always refused."}
-	if len(patterns) > 0 {
-		lines = append(lines, "So is a change to "+quoted(patterns)+". Those paths are put back after each call.")
-	}
-	return lines
+	return sentences("A change to .git, .github or CODEOWNERS, or one that adds a secret, is always refused.",
+		when(len(patterns) > 0, "So is a change to "+quoted(patterns)+". Those paths are put back after each call."))
 }
 
-func reach(c config.Config) (lines []string) {
-	if c.Image == "" || c.Image == config.Host {
-		lines = append(lines, "Without a sandbox, it can reach whatever the machine can.")
-	}
-	if c.Image != config.Host {
-		lines = append(lines, "From a container, it can read from the hosts that setup used"+optional(", and from ", c.Network.Read)+".")
-		if len(c.Network.Effect) > 0 {
-			lines = append(lines, "It may act on "+strings.Join(c.Network.Effect, ", ")+". Each such call is stored before it goes out.")
-		}
-		lines = append(lines, "Every other host is refused there.")
+func reach(c config.Config) []string {
+	lines := sentences(when(mayBeUnsandboxed(c), "Without a sandbox, it can reach whatever the machine can."))
+	if mayBeSandboxed(c) {
+		lines = append(lines, sentences("From a container, it can read from the hosts that setup used"+optional(", and from ", c.Network.Read)+".",
+			when(len(c.Network.Effect) > 0, "It may act on "+strings.Join(c.Network.Effect, ", ")+". Each such call is stored before it goes out."),
+			"Every other host is refused there.")...)
 	}
 	for _, tool := range c.Tools {
-		line := fmt.Sprintf("The tool %s sends %s %s", tool.Name, cmp.Or(tool.Method, "POST"), withoutQuery(tool.URL))
-		if tool.Secret != "" {
-			line += " with " + tool.Secret + ", which the agent never sees"
-		}
-		switch {
-		case tool.Probe != "":
-			line += ". After a crash, its probe is asked first"
-		case !tool.HonoursKey:
-			line += ". After a crash, you are asked"
-		default:
-			line += ". After a crash, it is sent again with the same key"
-		}
-		lines = append(lines, line+".")
+		secret := when(tool.Secret != "", " with "+tool.Secret+", which the agent never sees")
+		afterCrash := cmp.Or(when(tool.Probe != "", "its probe is asked first"), when(tool.HonoursKey, "it is sent again with the same key"), "you are asked")
+		lines = append(lines, fmt.Sprintf("The tool %s sends %s %s%s. After a crash, %s.", tool.Name, cmp.Or(tool.Method, "POST"), withoutQuery(tool.URL), secret, afterCrash))
+	}
+	for _, server := range c.MCPServers {
+		lines = append(lines, serverReach(server))
 	}
 	return lines
 }
 
-func approvals(c config.Config) (lines []string) {
-	if c.Image == "" || c.Image == config.Host {
-		lines = append(lines, "Without a sandbox: a destructive command, and a write outside the repository.")
+func serverReach(server config.MCPServer) string {
+	place := "at " + withoutQuery(server.URL)
+	if server.URL == "" {
+		place = fmt.Sprintf("the program %q, which runs on your machine, NOT sandboxed", server.Command[0])
 	}
-	if len(c.Ask.Classes) > 0 {
-		lines = append(lines, "Every call of the classes "+strings.Join(c.Ask.Classes, ", ")+".")
+	offer := ". All its tools are on offer"
+	if server.IsMemory() || server.Tools != nil {
+		offer = optional(". The agent may also call ", server.Tools) + ". No other tool of it is on offer"
 	}
-	if len(c.Ask.Commands) > 0 {
-		lines = append(lines, "A command that starts with "+quoted(c.Ask.Commands)+".")
-	}
-	if len(c.Ask.Tools) > 0 {
-		lines = append(lines, "Every call of the tools "+strings.Join(c.Ask.Tools, ", ")+".")
-	}
-	return append(lines, "Repeating a call whose outcome a crash has left unknown.")
+	return "The MCP server " + server.Name + " is " + place + when(server.Secret != "", ", and gets "+server.Secret) +
+		optional(". These tools count as reads: ", server.ReadOnly) +
+		when(server.Recall.Tool != "", ". The text of each task and question goes to its tool "+server.Recall.Tool) +
+		when(server.Retain.Tool != "", ". An answer's claims go to its tool "+server.Retain.Tool+" if their citations resolve") +
+		offer + ". A call that is no read is stored first, and after a crash you are asked."
+}
+
+func approvals(c config.Config) []string {
+	return sentences(
+		when(mayBeUnsandboxed(c), "Without a sandbox: a destructive command, and a write outside the repository."),
+		when(len(c.Ask.Classes) > 0, "Every call of the classes "+strings.Join(c.Ask.Classes, ", ")+"."),
+		when(len(c.Ask.Commands) > 0, "A command that starts with "+quoted(c.Ask.Commands)+"."),
+		when(len(c.Ask.Tools) > 0, "Every call of the tools "+strings.Join(c.Ask.Tools, ", ")+"."),
+		"Repeating a call whose outcome a crash has left unknown.")
 }
 
 func github(g config.GitHub) []string {
-	start := fmt.Sprintf("People with the role %s or higher start a task in the Actions tab, or with a %s comment", g.Role, g.Trigger)
-	if g.Label != "" {
-		start += fmt.Sprintf(", or with the label %q", g.Label)
-	}
-	draft := "is a draft unless the check passes"
-	if g.AlwaysDraft {
-		draft = "is always a draft"
-	}
-	lines := []string{start + ".", fmt.Sprintf("Its pull request comes from a branch that starts with %s, and %s.%s%s",
-		g.BranchPrefix, draft, optional(" Labels: ", g.Labels), optional(" Reviewers: ", g.Reviewers))}
-	if g.OtherApprover {
-		lines = append(lines, "Whoever asked for the work cannot approve its calls.")
-	}
-	if g.Verified {
-		lines = append(lines, "GitHub signs the commits.")
-	}
-	return lines
+	label := when(g.Label != "", fmt.Sprintf(", or with the label %q", g.Label))
+	draft := cmp.Or(when(g.AlwaysDraft, "is always a draft"), "is a draft unless the check passes")
+	return sentences(
+		fmt.Sprintf("People with the role %s or higher start a task in the Actions tab, or with a %s comment%s.", g.Role, g.Trigger, label),
+		fmt.Sprintf("Its pull request comes from a branch that starts with %s, and %s.", g.BranchPrefix, draft)+
+			optional(" Labels: ", g.Labels)+optional(" Reviewers: ", g.Reviewers),
+		when(g.OtherApprover, "Whoever asked for the work cannot approve its calls."),
+		when(g.Verified, "GitHub signs the commits."))
 }
 
 // withoutQuery leaves out what may hold a key.
@@ -189,10 +176,7 @@ func withoutQuery(url string) string {
 }
 
 func optional(lead string, items []string) string {
-	if len(items) == 0 {
-		return ""
-	}
-	return lead + strings.Join(items, ", ")
+	return when(len(items) > 0, lead+strings.Join(items, ", "))
 }
 
 func quoted(items []string) string {
@@ -203,9 +187,15 @@ func quoted(items []string) string {
 	return strings.Join(all, ", ")
 }
 
-func runtime(name string) []string {
-	if name == "" || name == "builtin" {
-		return nil
+// when is empty unless the words apply.
+func when(applies bool, words string) string {
+	if !applies {
+		return ""
 	}
-	return []string{"The agent is " + name + ". It holds no key, and its tool calls pass the same gate and controls."}
+	return words
+}
+
+// sentences leaves out those that do not apply.
+func sentences(all ...string) []string {
+	return slices.DeleteFunc(all, func(sentence string) bool { return sentence == "" })
 }

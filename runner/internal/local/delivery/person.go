@@ -7,7 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/internal/leg/state"
+	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/verify"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
@@ -124,4 +127,37 @@ func (d *person) Shed(ctx context.Context) {
 	for _, save := range saves {
 		os.Remove(save)
 	}
+}
+
+// ownBranch keeps a task's work off a branch that the person has switched to.
+type ownBranch struct{ *state.Shared }
+
+func (d *person) ownBranch() ownBranch { return ownBranch{d.Shared} }
+
+// Name is the branch that the task belongs on. It follows the checkout only where the open call has moved that.
+func (b ownBranch) Name() string {
+	own, now := checkout.Branch(b.Journal.Branch), checkout.On(b.Checkout)
+	if own == "" || now.Continues(own, b.Checkout) || b.Workspace.Traits().InPlace && now.MayComeOf(startedCall(b.Journal).Command) {
+		return string(now)
+	}
+	return string(own)
+}
+
+// Need fails if the checkout is on another branch.
+func (b ownBranch) Need() error {
+	own, now := checkout.Branch(b.Name()), checkout.On(b.Checkout)
+	if own == now {
+		return nil
+	}
+	return result.Cannot("The task was working on %s, and the checkout is now on %s. Switch back with `%s`, and resume.", own.Phrase(), now.Phrase(), own.Switch())
+}
+
+// startedCall is the call that has been started and has no result. It is empty if there is none.
+func startedCall(j *journal.Journal) tools.Invocation {
+	open := j.Open()
+	if open == nil || !open.Started {
+		return tools.Invocation{}
+	}
+	call, _ := tools.Parse(open.Call) // a declared tool's call does nothing in the checkout
+	return call
 }

@@ -2,6 +2,10 @@ package service
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -82,11 +86,6 @@ type watcher struct {
 	beat func()
 }
 
-// await is follow for a caller that wants only the end.
-func (s *Service) await(ctx context.Context, task string) (Status, error) {
-	return s.follow(ctx, task, &watcher{line: func(position, string) {}, beat: func() {}})
-}
-
 // follow returns the task's status once it no longer runs, or when ctx or the service ends.
 func (s *Service) follow(ctx context.Context, task string, w *watcher) (Status, error) {
 	beats := time.NewTicker(quietLimit)
@@ -101,7 +100,7 @@ func (s *Service) follow(ctx context.Context, task string, w *watcher) (Status, 
 		}
 		if ours {
 			ended = r.ended
-		} else if status, err := s.tasks.Find(task); err != nil || status.State != Running {
+		} else if status, err := s.find(task); err != nil || status.State != Running {
 			return status, err
 		} else {
 			poll = time.After(pollEvery)
@@ -113,9 +112,64 @@ func (s *Service) follow(ctx context.Context, task string, w *watcher) (Status, 
 		case <-beats.C:
 			w.beat()
 		case <-ctx.Done():
-			return s.tasks.Find(task)
+			return s.find(task)
 		case <-s.closed:
-			return s.tasks.Find(task)
+			return s.find(task)
 		}
 	}
 }
+
+// stream writes server-sent events. Their data is JSON on one line, so no text can pose as an event.
+type stream struct{ w http.ResponseWriter }
+
+type progressEvent struct {
+	Text string `json:"text"`
+}
+
+func (s stream) write(text string) {
+	fmt.Fprint(s.w, text)
+	_ = http.NewResponseController(s.w).Flush() // a client that has gone ends the request's context
+}
+
+func (s stream) event(name, id string, data any) {
+	encoded, _ := json.Marshal(data) // only strings, and JSON of our own
+	if id != "" {
+		id = "id: " + id + "\n"
+	}
+	s.write(fmt.Sprintf("event: %s\n%sdata: %s\n\n", name, id, encoded))
+}
+
+// getEvents sends the state if the task runs, then its progress, then the state in which it ended.
+func (s *Service) getEvents(w http.ResponseWriter, r *http.Request) error {
+	status, err := s.find(lowerTrimmed(r.PathValue("id")))
+	if err != nil {
+		return err
+	}
+	last := strings.TrimSpace(r.Header.Get("Last-Event-ID"))
+	if status.State != Running && last == endID(status) {
+		w.WriteHeader(http.StatusNoContent) // this alone keeps an EventSource from connecting again
+		return nil
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	out := stream{w}
+	listener := &watcher{
+		line: func(at position, text string) {
+			out.event("progress", fmt.Sprintf("%d.%d", at.leg, at.line), progressEvent{text})
+		},
+		beat: func() { out.write(": running\n\n") },
+	}
+	_, _ = fmt.Sscanf(last, "%d.%d", &listener.seen.leg, &listener.seen.line) // any other id starts from the top
+	if status.State == Running {
+		out.event("state", "", status)
+	}
+	status, err = s.follow(r.Context(), status.Task, listener)
+	if err != nil {
+		out.event("problem", "", problemOf(err))
+	} else if status.State != Running {
+		out.event("state", endID(status), status)
+	}
+	return nil
+}
+
+// endID is the same after a restart, and changes when the task has moved on.
+func endID(status Status) string { return fmt.Sprintf("end-%.8x", sha256.Sum256(status.Result)) }

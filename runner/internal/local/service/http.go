@@ -6,12 +6,17 @@ import (
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/internal/local/checkout"
 )
 
 const (
@@ -153,7 +158,7 @@ func (s *Service) getRun(w http.ResponseWriter, r *http.Request) error {
 func (s *Service) postStop(w http.ResponseWriter, r *http.Request) error {
 	task := lowerTrimmed(r.PathValue("id"))
 	s.stop(task)
-	status, err := s.tasks.Find(task)
+	status, err := s.find(task)
 	if err != nil {
 		return err
 	}
@@ -171,7 +176,7 @@ func (s *Service) awaitAsPreferred(w http.ResponseWriter, r *http.Request, task 
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), time.Duration(seconds)*time.Second)
 	defer cancel()
-	return s.await(ctx, task)
+	return s.follow(ctx, task, &watcher{line: func(position, string) {}, beat: func() {}})
 }
 
 // preferredWait follows RFC 7240: the first wait counts, and one that makes no sense is ignored.
@@ -192,4 +197,36 @@ func getSchema(w http.ResponseWriter, r *http.Request) error {
 		send(w, http.StatusOK, "application/schema+json", schema)
 	}
 	return err
+}
+
+// problem is an error in the form of RFC 9457.
+type problem struct {
+	Status int    `json:"status"`
+	Title  string `json:"title"`
+	Detail string `json:"detail"`
+}
+
+func (p *problem) Error() string { return p.Detail }
+
+func refuse(status int, format string, args ...any) *problem {
+	return &problem{Status: status, Title: http.StatusText(status), Detail: fmt.Sprintf(format, args...)}
+}
+
+// noTask is the same for a task outside the roots as for one that never was.
+func noTask(id string) error {
+	return refuse(http.StatusNotFound, "no task under this server's roots has the id %.40q: give the whole id", id)
+}
+
+// problemOf is the one place where errors get their status.
+func problemOf(err error) *problem {
+	if known, ok := errors.AsType[*problem](err); ok {
+		return known
+	}
+	status := http.StatusInternalServerError
+	if fault.Code(err) == fault.UsageCode {
+		status = http.StatusBadRequest
+	} else if errors.As(err, new(*ledger.HeldError)) || errors.Is(err, checkout.ErrBusy) {
+		status = http.StatusConflict
+	}
+	return refuse(status, "%v", err)
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/leg"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 )
@@ -18,16 +19,8 @@ import (
 // keptRuns is how many ended runs' progress stays in memory.
 const keptRuns = 100
 
-// ErrDone is Prepare's answer to carrying on a task that has nothing left to do.
-var ErrDone = errors.New("the task is done already")
-
-// Tasks is the local ledger as the command line sees it, cut down to the roots.
-type Tasks interface {
-	// Prepare turns a request into a leg's options, and changes nothing.
-	Prepare(Request) (launch.Options, error)
-	// Find takes a whole id.
-	Find(id string) (Status, error)
-}
+// errDone is prepare's answer to carrying on a task that has nothing left to do.
+var errDone = errors.New("the task is done already")
 
 // Status is run/v1: where a task stands. Result is a result/v1, and is left out while the task runs.
 type Status struct {
@@ -37,9 +30,6 @@ type Status struct {
 	State     State           `json:"state"`
 	Result    json.RawMessage `json:"result,omitempty"`
 }
-
-// StatusVersion names the version of Status's JSON form.
-const StatusVersion = "run/v1"
 
 // State says who has the next move.
 type State string
@@ -54,8 +44,7 @@ const (
 
 // Service drives legs in this process, so that none outlives it unseen.
 type Service struct {
-	tasks    Tasks
-	home     string
+	secrets  []string
 	roots    Roots
 	jobs     int
 	log      io.Writer
@@ -74,8 +63,8 @@ type Service struct {
 }
 
 // New makes a service that runs up to jobs legs at once, and says on log when each begins and ends.
-func New(tasks Tasks, home string, roots Roots, jobs int, log io.Writer) *Service {
-	s := &Service{tasks: tasks, home: home, roots: roots, jobs: jobs, log: log,
+func New(home string, roots Roots, secrets []string, jobs int, log io.Writer) *Service {
+	s := &Service{roots: roots, secrets: secrets, jobs: jobs, log: log,
 		receipts: receipts(filepath.Join(home, "requests")), closed: make(chan struct{})}
 	s.life, s.endLife = context.WithCancel(context.Background())
 	return s
@@ -105,11 +94,11 @@ func (s *Service) start(request Request) (task string, err error) {
 	if task != "" || err != nil {
 		return task, err
 	}
-	options, err := s.tasks.Prepare(request)
-	if errors.Is(err, ErrDone) {
+	options, err := s.prepare(request)
+	if errors.Is(err, errDone) {
 		return options.Task, s.receipts.keep(request, options.Task)
 	} else if err != nil {
-		return "", err
+		return "", fault.Usage(err)
 	}
 	if err := s.room(options); err != nil {
 		return "", err

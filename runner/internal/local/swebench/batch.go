@@ -32,8 +32,6 @@ type Batch struct {
 	// Image, if set, replaces each instance's own.
 	Image string
 	Jobs  int
-	// Recorded returns what the ledger has of a task, which for a new one is an empty result.
-	Recorded func(task string) (*result.Result, error)
 	// Interrupted starts no more instances once it is closed, and pauses those that run.
 	Interrupted <-chan struct{}
 }

@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/task"
 )
@@ -46,7 +50,7 @@ func (b *Batch) attempt(ctx, going context.Context, i Instance) (p prediction, e
 		p.Reason = i.Fault.Error()
 		return p, nil
 	}
-	outcome, err := b.Recorded(o.Task)
+	outcome, err := local.RecordedResult(o.Task)
 	if err != nil {
 		return p, err
 	}
@@ -96,4 +100,32 @@ func runLeg(ctx, going context.Context, o launch.Options) (*result.Result, error
 // finished tells an agent that has had its chance from one that was cut short.
 func finished(r *result.Result) bool {
 	return r.Ended == result.Clean || r.Used.Requests > 0 && r.Exhausted
+}
+
+const maxPatchBytes = 4 << 20
+
+// readPatch returns a task's patch as text that JSON can hold. One that is not UTF-8 is written again in git's binary form.
+func readPatch(ctx context.Context, file, checkout string) (string, error) {
+	if file == "" {
+		return "", nil
+	}
+	patch, whole, err := files.Whole(file, maxPatchBytes)
+	switch {
+	case err != nil:
+		return "", err
+	case !whole:
+		return "", fmt.Errorf("the patch is over %d MiB, so it is only in %s", maxPatchBytes>>20, file)
+	case utf8.Valid(patch):
+		return string(patch), nil
+	}
+	if err := errors.Join(os.MkdirAll(checkout+"/.git/info", 0o700), os.WriteFile(checkout+"/.git/info/attributes", []byte("* -diff\n"), 0o600)); err != nil {
+		return "", err
+	}
+	if _, err := git(ctx, checkout, nil, "read-tree", "HEAD"); err != nil {
+		return "", err
+	}
+	if _, err := git(ctx, checkout, patch, "apply", "--cached"); err != nil {
+		return "", err
+	}
+	return git(ctx, checkout, nil, "diff-index", "--cached", "--patch", "--binary", "HEAD")
 }
