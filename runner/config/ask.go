@@ -12,15 +12,6 @@ var (
 	builtinTools = []string{"bash", "read", "write", "edit", "grep", "glob"}
 )
 
-func (d *decoder) ask(v value) (a Ask) {
-	d.assign(d.mapping(v), fields{
-		"classes":  func(v value) { a.Classes = d.lowerTexts(v) },
-		"commands": func(v value) { a.Commands = d.texts(v) },
-		"tools":    func(v value) { a.Tools = d.lowerTexts(v) },
-	})
-	return a
-}
-
 func (a Ask) problem(declared []Tool, servers []MCPServer) *problem {
 	tools := slices.Clone(builtinTools)
 	for _, tool := range declared {

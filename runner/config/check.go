@@ -16,6 +16,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config/providers"
 	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/hosts"
 )
 
 const (
@@ -86,7 +87,7 @@ func (c Config) problem() *problem {
 func (c Config) badValue() *problem {
 	return cmp.Or(
 		checkList("models", c.Models, maxModels, checkModel),
-		oneOf("runtime", runtimes)("runtime", cmp.Or(c.Runtime, runtimes[0])),
+		ifSet("runtime", c.Runtime, oneOf("runtime", runtimes)),
 		checkImage(c.Image),
 		ifSet("user", c.User, oneOf("user", []string{Root, "surehand"})),
 		checkList("setup", c.Setup, maxListItems, checkSetup),
@@ -101,7 +102,8 @@ func (c Config) badValue() *problem {
 		checkServers(c.MCPServers, c.Tools),
 		c.Ask.problem(c.Tools, c.MCPServers),
 		c.GitHub.problem(),
-		c.presetProblem(),
+		ifSet("preset", c.Preset, oneOf("preset", presetNames)),
+		checkByName(c.Presets, checkPreset),
 		checkControls(c.Controls),
 	)
 }
@@ -123,6 +125,14 @@ func checkList[T any](key string, items []T, limit int, check func(string, T) *p
 		}
 	}
 	return nil
+}
+
+// checkByName returns the first problem, in the order of the names.
+func checkByName[T any](items map[string]T, check func(name string, item T) *problem) (p *problem) {
+	for _, name := range slices.Sorted(maps.Keys(items)) {
+		p = cmp.Or(p, check(name, items[name]))
+	}
+	return p
 }
 
 func oneOf(noun string, choices []string) func(key, typed string) *problem {
@@ -155,11 +165,8 @@ func checkModel(key string, m Model) *problem {
 	if m.Context != 0 && (m.Context < minContext || m.Context > maxContext) {
 		return problemAt(key+".context", "%d is out of range", m.Context).withFix("give the window in tokens, from %d to %d", minContext, maxContext)
 	}
-	if p := checkPrice(key, m); p != nil {
+	if p := checkPrice(key, m); p != nil || m.BaseURL == "" {
 		return p
-	}
-	if m.BaseURL == "" {
-		return nil
 	}
 	// The address is never quoted, because it may hold a key.
 	u := httpAddress(m.BaseURL)
@@ -211,21 +218,18 @@ func checkText(key, text string) *problem {
 // inRange takes zero, which means that a number is not set.
 func inRange(n float64, limit int) bool { return n >= 0 && n <= float64(limit) }
 
-func outOfRange(key string, n float64, limit int) *problem {
-	return problemAt(key, "%g is out of range", n).withFix("use a number above 0 and up to %d", limit)
+func checkRange[N int | float64](key string, n N, limit int) *problem {
+	if inRange(float64(n), limit) {
+		return nil
+	}
+	return problemAt(key, "%g is out of range", float64(n)).withFix("use a number above 0 and up to %d", limit)
 }
 
 func (b Budget) problem() *problem {
-	within := func(key string, n float64, limit int) *problem {
-		if inRange(n, limit) {
-			return nil
-		}
-		return outOfRange("budget."+key, n, limit)
-	}
-	p := cmp.Or(within("task_usd", b.TaskUSD, maxUSD), within("daily_usd", b.DailyUSD, maxUSD),
-		within("minutes", b.Minutes, maxMinutes), within("steps", float64(b.Steps), maxSteps),
-		within("check_minutes", b.CheckMinutes, maxMinutes), within("legs", float64(b.Legs), maxLegs),
-		within("task_tokens", float64(b.TaskTokens), maxTokenCap), within("daily_tokens", float64(b.DailyTokens), maxTokenCap))
+	p := cmp.Or(checkRange("budget.task_usd", b.TaskUSD, maxUSD), checkRange("budget.daily_usd", b.DailyUSD, maxUSD),
+		checkRange("budget.minutes", b.Minutes, maxMinutes), checkRange("budget.steps", b.Steps, maxSteps),
+		checkRange("budget.check_minutes", b.CheckMinutes, maxMinutes), checkRange("budget.legs", b.Legs, maxLegs),
+		checkRange("budget.task_tokens", b.TaskTokens, maxTokenCap), checkRange("budget.daily_tokens", b.DailyTokens, maxTokenCap))
 	if p == nil && b.DailyTokens > 0 && b.DailyTokens < b.TaskTokens {
 		return problemAt("budget.daily_tokens", "%d is below task_tokens (%d)", b.DailyTokens, b.TaskTokens).withFix("raise it, or lower task_tokens")
 	}
@@ -257,17 +261,33 @@ func checkEnv(env map[string]string) *problem {
 	if len(env) > maxListItems {
 		return problemAt("env", "%d variables are more than the limit of %d", len(env), maxListItems).withFix("remove some")
 	}
-	for _, name := range slices.Sorted(maps.Keys(env)) {
+	return checkByName(env, func(name, value string) *problem {
 		if !variableName().MatchString(name) {
 			return notAVariable(child("env", name))
 		}
-		if p := checkText(child("env", name), env[name]); p != nil {
-			return p
-		}
-	}
-	return nil
+		return checkText(child("env", name), value)
+	})
 }
 
 func notAVariable(key string) *problem {
 	return problemAt(key, "this is not a variable's name").withFix("use up to 100 letters, digits and _, with no digit first")
+}
+
+func checkHost(key, entry string) *problem {
+	if u, err := url.Parse(entry); err == nil && u.Host != "" {
+		return problemAt(key, "a URL is not a host").withFix("write %.80q", u.Host)
+	}
+	if _, err := hosts.ParseRule(entry); err != nil {
+		return problemAt(key, `%.80q is not a host`, entry).withFix(`write example.com, example.com:8443, "*.example.com", an IP address or a CIDR range`)
+	}
+	return nil
+}
+
+func (n Network) overlap() *problem {
+	for i, host := range n.Effect {
+		if slices.ContainsFunc(n.Read, func(read string) bool { return strings.EqualFold(read, host) }) {
+			return problemAt(item("network.effect", i), "%.80q is in network.read too", host).withFix("keep it in one list")
+		}
+	}
+	return nil
 }

@@ -7,16 +7,16 @@ const Path = ".github/surehand.yml"
 // Host is the image name that turns the sandbox off.
 const Host = "host"
 
-// Config holds every setting. The zero value of a field means that it is not set.
+// Config holds every setting. The zero value of a field means that it is not set. The tags say how a file's keys are read.
 type Config struct {
 	// Version is the file format's. It is 1, and may be left out.
 	Version int     `json:"version,omitempty"`
 	Models  []Model `json:"models,omitempty"`
 	// Runtime is the program that is the agent: builtin, claude-code, codex or opencode.
-	Runtime string `json:"runtime,omitempty"`
+	Runtime string `json:"runtime,omitempty" form:"lower"`
 	Image   string `json:"image,omitempty"`
 	// User is root, or surehand for the ordinary user, which is the default.
-	User string `json:"user,omitempty"`
+	User string `json:"user,omitempty" form:"lower"`
 	// Setup is nil when not set, and empty when the user wants no setup.
 	Setup   []string `json:"setup,omitzero"`
 	Accept  string   `json:"accept,omitempty"`
@@ -27,7 +27,7 @@ type Config struct {
 	Tools   []Tool   `json:"tools,omitempty"`
 	GitHub  GitHub   `json:"github,omitzero"`
 	// Preset is cheap, default, thorough or strict. Presets holds those that the config changes, whole.
-	Preset   string            `json:"preset,omitempty"`
+	Preset   string            `json:"preset,omitempty" form:"lower"`
 	Presets  map[string]Preset `json:"presets,omitempty"`
 	Controls []Control         `json:"controls,omitempty"`
 	// MCPServers give the agent more tools, and a memory.
@@ -65,25 +65,25 @@ type Budget struct {
 
 // Network lists the destinations that the sandbox may reach.
 type Network struct {
-	Read   []string `json:"read,omitempty"`
-	Effect []string `json:"effect,omitempty"`
+	Read   []string `json:"read,omitempty" form:"lower"`
+	Effect []string `json:"effect,omitempty" form:"lower"`
 }
 
 // Ask lists the calls that need a person's approval, wherever they run.
 type Ask struct {
 	// Classes are among read, repeatable, write, append, remote, destructive and opaque.
-	Classes []string `json:"classes,omitempty"`
+	Classes []string `json:"classes,omitempty" form:"lower"`
 	// Commands are the first words of a command, such as "npm publish". A * stands for any characters in a word.
 	Commands []string `json:"commands,omitempty"`
-	Tools    []string `json:"tools,omitempty"`
+	Tools    []string `json:"tools,omitempty" form:"lower"`
 }
 
 // Tool is an HTTP request that the agent can ask for. The supervisor makes it, so the agent never sees the secret.
 type Tool struct {
-	Name        string `json:"name"`
+	Name        string `json:"name" form:"lower"`
 	Description string `json:"description"`
 	// Method is POST when not set.
-	Method string `json:"method,omitempty"`
+	Method string `json:"method,omitempty" form:"upper"`
 	// URL may hold {effect_id} and a parameter's {name}, in its path or query.
 	URL string `json:"url"`
 	// Parameters that URL does not place go in a JSON body, or in the query of a GET or DELETE.
@@ -93,7 +93,7 @@ type Tool struct {
 	Secret       string `json:"secret,omitempty"`
 	SecretHeader string `json:"secret_header,omitempty"`
 	// HonoursKey means that the server acts only once for one Idempotency-Key. A stored config that lacks it promises nothing.
-	HonoursKey bool `json:"honours_key,omitempty"`
+	HonoursKey bool `json:"honours_key,omitempty" key:"idempotency_key"`
 	// Probe is an address with {effect_id}, whose GET gives 2xx if the request landed and 404 if it did not.
 	Probe string `json:"probe,omitempty"`
 	// Seconds bounds one request. It is 60 when not set.
@@ -104,7 +104,7 @@ type Tool struct {
 type Parameter struct {
 	Name string `json:"name"`
 	// Type is string, integer, number or boolean.
-	Type        string `json:"type"`
+	Type        string `json:"type" form:"lower"`
 	Description string `json:"description,omitempty"`
 	// Choices, if any, are the only values that a string may have.
 	Choices  []string `json:"choices,omitempty"`
@@ -114,16 +114,16 @@ type Parameter struct {
 // GitHub says who may start a task there and how, and what its pull request looks like.
 type GitHub struct {
 	// Trigger starts a comment that is meant for Surehand. Label, if set, starts a task on an issue that gets it.
-	Trigger string `json:"trigger,omitempty"`
+	Trigger string `json:"trigger,omitempty" form:"lower"`
 	Label   string `json:"label,omitempty"`
 	// Role is the least that a person needs: write, maintain or admin.
-	Role string `json:"role,omitempty"`
+	Role string `json:"role,omitempty" form:"lower"`
 	// OtherApprover means that those who asked for the work cannot approve its calls.
 	OtherApprover bool `json:"other_approver,omitempty"`
 
 	Labels []string `json:"labels,omitempty"`
 	// Reviewers are logins, or teams as ORG/TEAM.
-	Reviewers []string `json:"reviewers,omitempty"`
+	Reviewers []string `json:"reviewers,omitempty" form:"login"`
 	// BranchPrefix goes directly before the task's id.
 	BranchPrefix string `json:"branch_prefix,omitempty"`
 	AlwaysDraft  bool   `json:"always_draft,omitempty"`

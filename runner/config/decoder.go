@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -43,7 +44,8 @@ func (d *decoder) fail(v value, cause, fix string) { d.failAt(d.places[v.key], v
 
 func (d *decoder) failAt(at *token.Position, key, cause, fix string) {
 	if d.err == nil {
-		d.err = d.placed(at, &problem{key, cause, fix})
+		at = cmp.Or(at, &token.Position{Line: 1, Column: 1})
+		d.err = fmt.Errorf("%s:%d:%d: %w", d.name, at.Line, at.Column, (&problem{key, cause, fix}).err())
 	}
 }
 
@@ -153,34 +155,8 @@ func (d *decoder) scalar(v value) (text string) {
 
 func (d *decoder) text(v value) string { return strings.TrimSpace(d.scalar(v)) }
 
-func (d *decoder) lowerText(v value) string { return strings.ToLower(d.text(v)) }
-
-func (d *decoder) texts(v value) []string {
-	texts := []string{}
-	for _, v := range d.list(v) {
-		texts = append(texts, d.text(v))
-	}
-	return texts
-}
-
-func (d *decoder) lowerTexts(v value) []string {
-	texts := d.texts(v)
-	for i, text := range texts {
-		texts[i] = strings.ToLower(text)
-	}
-	return texts
-}
-
-func (d *decoder) textsByName(v value) map[string]string {
-	texts := map[string]string{}
-	for _, e := range d.mapping(v) {
-		texts[e.name] = d.scalar(e.value)
-	}
-	return texts
-}
-
 func (d *decoder) boolean(v value) bool {
-	text := d.lowerText(v)
+	text := strings.ToLower(d.text(v))
 	yes := slices.Contains([]string{"true", "yes", "on"}, text)
 	if !yes && !slices.Contains([]string{"false", "no", "off"}, text) {
 		d.fail(v, fmt.Sprintf("%.60q is not an answer", text), "write true or false")

@@ -61,10 +61,5 @@ func noExpressions(key string, texts []string) *problem {
 }
 
 func noExpressionsByName(key string, texts map[string]string) *problem {
-	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if p := noExpression(child(key, name), texts[name]); p != nil {
-			return p
-		}
-	}
-	return nil
+	return checkByName(texts, func(name, text string) *problem { return noExpression(child(key, name), text) })
 }

@@ -26,38 +26,6 @@ var (
 	branchStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w[\w.-]*/)*(\w[\w.-]*)?$`) })
 )
 
-func (d *decoder) github(v value) (g GitHub) {
-	d.assign(d.mapping(v), fields{
-		"trigger":        func(v value) { g.Trigger = d.lowerText(v) },
-		"label":          func(v value) { g.Label = d.text(v) },
-		"role":           func(v value) { g.Role = d.lowerText(v) },
-		"other_approver": func(v value) { g.OtherApprover = d.boolean(v) },
-		"labels":         func(v value) { g.Labels = d.texts(v) },
-		"reviewers":      func(v value) { g.Reviewers = d.texts(v) },
-		"branch_prefix":  func(v value) { g.BranchPrefix = d.text(v) },
-		"always_draft":   func(v value) { g.AlwaysDraft = d.boolean(v) },
-		"verified":       func(v value) { g.Verified = d.boolean(v) },
-	})
-	for i, name := range g.Reviewers {
-		g.Reviewers[i] = strings.TrimPrefix(name, "@")
-	}
-	return g
-}
-
-func (g GitHub) over(lower GitHub) GitHub {
-	return GitHub{
-		Trigger:       cmp.Or(g.Trigger, lower.Trigger),
-		Label:         cmp.Or(g.Label, lower.Label),
-		Role:          cmp.Or(g.Role, lower.Role),
-		OtherApprover: g.OtherApprover || lower.OtherApprover,
-		Labels:        listOver(g.Labels, lower.Labels),
-		Reviewers:     listOver(g.Reviewers, lower.Reviewers),
-		BranchPrefix:  cmp.Or(g.BranchPrefix, lower.BranchPrefix),
-		AlwaysDraft:   g.AlwaysDraft || lower.AlwaysDraft,
-		Verified:      g.Verified || lower.Verified,
-	}
-}
-
 func (g GitHub) problem() *problem {
 	return cmp.Or(
 		ifSet("github.trigger", g.Trigger, checkTrigger),

@@ -2,7 +2,9 @@ package config
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -25,44 +27,28 @@ func (c Config) Over(lower Config) Config {
 	if c.Image == Host && lower.Image != "" && lower.Image != Host {
 		lower.Setup = nil // it was written for a container, and must not change a real machine
 	}
-	return Config{
-		Version: cmp.Or(c.Version, lower.Version),
-		Models:  modelsOver(c.Models, lower.Models),
-		Runtime: cmp.Or(c.Runtime, lower.Runtime),
-		Image:   cmp.Or(c.Image, lower.Image),
-		User:    cmp.Or(c.User, lower.User),
-		Setup:   listOver(c.Setup, lower.Setup),
-		Accept:  cmp.Or(c.Accept, lower.Accept),
-		Budget: Budget{
-			TaskUSD:  cmp.Or(c.Budget.TaskUSD, lower.Budget.TaskUSD),
-			DailyUSD: cmp.Or(c.Budget.DailyUSD, lower.Budget.DailyUSD),
-			Minutes:  cmp.Or(c.Budget.Minutes, lower.Budget.Minutes),
-			Steps:    cmp.Or(c.Budget.Steps, lower.Budget.Steps),
-			Legs:     cmp.Or(c.Budget.Legs, lower.Budget.Legs),
+	c.Models = modelsOver(c.Models, lower.Models)
+	c.Ask = Ask{joined(c.Ask.Classes, lower.Ask.Classes), joined(c.Ask.Commands, lower.Ask.Commands), joined(c.Ask.Tools, lower.Ask.Tools)}
+	c.Tools = wholeOver(c.Tools, lower.Tools, func(t Tool) string { return t.Name })
+	c.MCPServers = wholeOver(c.MCPServers, lower.MCPServers, func(s MCPServer) string { return s.Name })
+	c.Controls = joined(c.Controls, lower.Controls)
+	c.Env, c.Presets = byName(c.Env, lower.Env), byName(c.Presets, lower.Presets)
+	lower.Models, lower.Ask, lower.Tools, lower.MCPServers, lower.Controls = nil, Ask{}, nil, nil, nil // these are merged
+	inherit(reflect.ValueOf(&c).Elem(), reflect.ValueOf(lower))
+	return c
+}
 
-			TaskTokens:   cmp.Or(c.Budget.TaskTokens, lower.Budget.TaskTokens),
-			DailyTokens:  cmp.Or(c.Budget.DailyTokens, lower.Budget.DailyTokens),
-			CheckMinutes: cmp.Or(c.Budget.CheckMinutes, lower.Budget.CheckMinutes),
-		},
-		Protect: listOver(c.Protect, lower.Protect),
-		Network: Network{
-			Read:   listOver(c.Network.Read, lower.Network.Read),
-			Effect: listOver(c.Network.Effect, lower.Network.Effect),
-		},
-		Ask: Ask{
-			Classes:  joined(c.Ask.Classes, lower.Ask.Classes),
-			Commands: joined(c.Ask.Commands, lower.Ask.Commands),
-			Tools:    joined(c.Ask.Tools, lower.Ask.Tools),
-		},
-		Tools:  wholeOver(c.Tools, lower.Tools, func(t Tool) string { return t.Name }),
-		GitHub: c.GitHub.over(lower.GitHub),
-		Env:    byName(c.Env, lower.Env),
-
-		Preset:   cmp.Or(c.Preset, lower.Preset),
-		Presets:  byName(c.Presets, lower.Presets),
-		Controls: controlsOver(c.Controls, lower.Controls),
-
-		MCPServers: wholeOver(c.MCPServers, lower.MCPServers, func(s MCPServer) string { return s.Name }),
+// inherit gives each field that is not set the lower layer's value. It copies lists, so that no two layers share one.
+func inherit(upper, lower reflect.Value) {
+	if upper.Kind() == reflect.Struct {
+		for i := range upper.NumField() {
+			inherit(upper.Field(i), lower.Field(i))
+		}
+	} else if upper.IsZero() {
+		upper.Set(lower)
+	}
+	if list, ok := upper.Addr().Interface().(*[]string); ok {
+		*list = slices.Clone(*list)
 	}
 }
 
@@ -84,17 +70,13 @@ func (c Config) WithDefaults() Config {
 	})
 }
 
-func listOver(upper, lower []string) []string {
-	if upper == nil {
-		return slices.Clone(lower)
-	}
-	return slices.Clone(upper)
-}
-
-func joined(upper, lower []string) (all []string) {
+// joined drops only exact repeats. Two controls that share just a name both stay, since replacing one would lift its rule.
+func joined[T string | Control](upper, lower []T) (all []T) {
+	seen := map[string]bool{}
 	for _, rule := range slices.Concat(lower, upper) {
-		if !slices.Contains(all, rule) {
-			all = append(all, rule)
+		stored, err := json.Marshal(rule) // as stored, an empty list and none are the same
+		if err != nil || !seen[string(stored)] {
+			all, seen[string(stored)] = append(all, rule), true
 		}
 	}
 	return all

@@ -2,7 +2,7 @@ package config
 
 // MCPServer is a server whose tools the agent can call. The supervisor talks to it, so the agent never sees the secret.
 type MCPServer struct {
-	Name string `json:"name"`
+	Name string `json:"name" form:"lower"`
 	// Exactly one is set: URL for streamable HTTP, or Command, a program and its arguments, for stdio.
 	URL     string   `json:"url,omitempty"`
 	Command []string `json:"command,omitempty"`
@@ -31,37 +31,3 @@ type MemoryTool struct {
 
 // IsMemory reports whether the server is recalled from, or retains.
 func (s MCPServer) IsMemory() bool { return s.Recall.Tool != "" || s.Retain.Tool != "" }
-
-func (d *decoder) mcpServers(list value) (servers []MCPServer) {
-	for _, v := range d.list(list) {
-		var s MCPServer
-		d.assign(d.mapping(v), fields{
-			"name":          func(v value) { s.Name = d.lowerText(v) },
-			"url":           func(v value) { s.URL = d.text(v) },
-			"command":       func(v value) { s.Command = d.texts(v) },
-			"headers":       func(v value) { s.Headers = d.textsByName(v) },
-			"secret":        func(v value) { s.Secret = d.text(v) },
-			"secret_header": func(v value) { s.SecretHeader = d.text(v) },
-			"secret_env":    func(v value) { s.SecretEnv = d.text(v) },
-			"tools":         func(v value) { s.Tools = d.texts(v) },
-			"read_only":     func(v value) { s.ReadOnly = d.texts(v) },
-			"recall":        func(v value) { s.Recall = d.memoryTool(v) },
-			"retain":        func(v value) { s.Retain = d.memoryTool(v) },
-			"seconds":       func(v value) { s.Seconds = d.number(v) },
-		})
-		servers = append(servers, s)
-	}
-	return servers
-}
-
-func (d *decoder) memoryTool(v value) (t MemoryTool) {
-	d.assign(d.mapping(v), fields{
-		"tool":     func(v value) { t.Tool = d.text(v) },
-		"argument": func(v value) { t.Argument = d.text(v) },
-		"with":     func(v value) { t.With = d.textsByName(v) },
-	})
-	if t.Tool == "" {
-		d.fail(v, "no tool is named", "write {tool: NAME, argument: NAME}")
-	}
-	return t
-}

@@ -35,10 +35,9 @@ func (s MCPServer) problem(key string) *problem {
 			"with no _ last or after another", maxServerName-1)
 	case s.Name == "mcp":
 		return problemAt(key+".name", "other agents keep names that start with mcp__ for themselves").withFix("choose another name")
-	case !inRange(s.Seconds, maxToolSeconds):
-		return outOfRange(key+".seconds", s.Seconds, maxToolSeconds)
 	}
-	return cmp.Or(checkList(key+".tools", s.Tools, maxListItems, checkServedName), checkList(key+".read_only", s.ReadOnly, maxListItems, checkServedName))
+	return cmp.Or(checkRange(key+".seconds", s.Seconds, maxToolSeconds),
+		checkList(key+".tools", s.Tools, maxListItems, checkServedName), checkList(key+".read_only", s.ReadOnly, maxListItems, checkServedName))
 }
 
 func checkServedName(key, name string) *problem {

@@ -30,16 +30,6 @@ func (c Config) Caps() Budget {
 	return b
 }
 
-func (d *decoder) price(v value) (p Price) {
-	d.assign(d.mapping(v), fields{
-		"input":       func(v value) { p.Input = d.number(v) },
-		"output":      func(v value) { p.Output = d.number(v) },
-		"cache_read":  func(v value) { p.CacheRead = d.number(v) },
-		"cache_write": func(v value) { p.CacheWrite = d.number(v) },
-	})
-	return p
-}
-
 func checkPrice(key string, m Model) *problem {
 	switch p := m.Price; {
 	case p == Price{}:

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -30,11 +29,11 @@ type Preset struct {
 	Plan      bool      `json:"plan,omitempty"`
 	Reviewers Reviewers `json:"reviewers,omitzero"`
 	// Repairs bounds how often a failed check or a review sends the agent back.
-	Repairs int `json:"repairs,omitempty"`
+	Repairs int `json:"repairs,omitempty" form:"count"`
 	// Attempts is how many a hard task with a check may take.
 	Attempts int `json:"attempts,omitempty"`
 	// A plan needs approval if its risk is above ApproveAboveRisk, or its estimate above ApproveAboveUSD, where those are set.
-	ApproveAboveRisk string  `json:"approve_above_risk,omitempty"`
+	ApproveAboveRisk string  `json:"approve_above_risk,omitempty" form:"lower"`
 	ApproveAboveUSD  float64 `json:"approve_above_usd,omitempty"`
 }
 
@@ -43,19 +42,19 @@ func (p Preset) Consults() bool { return p.Intake || p.Plan || p.Reviewers != Re
 
 // Roles are each small, usual, large or PROVIDER/NAME. Easy, Mid and Hard do the work, as intake has rated it.
 type Roles struct {
-	Intake string `json:"intake,omitempty"`
-	Plan   string `json:"plan,omitempty"`
-	Easy   string `json:"easy,omitempty"`
-	Mid    string `json:"mid,omitempty"`
-	Hard   string `json:"hard,omitempty"`
-	Review string `json:"review,omitempty"`
+	Intake string `json:"intake,omitempty" form:"role"`
+	Plan   string `json:"plan,omitempty" form:"role"`
+	Easy   string `json:"easy,omitempty" form:"role"`
+	Mid    string `json:"mid,omitempty" form:"role"`
+	Hard   string `json:"hard,omitempty" form:"role"`
+	Review string `json:"review,omitempty" form:"role"`
 }
 
 // Reviewers counts them by the task's rating. A task that was not rated is Mid.
 type Reviewers struct {
-	Easy int `json:"easy,omitempty"`
-	Mid  int `json:"mid,omitempty"`
-	Hard int `json:"hard,omitempty"`
+	Easy int `json:"easy,omitempty" form:"count"`
+	Mid  int `json:"mid,omitempty" form:"count"`
+	Hard int `json:"hard,omitempty" form:"count"`
 }
 
 func builtinPreset(name string) Preset {
@@ -81,66 +80,8 @@ func (c Config) Stages() Preset {
 	return builtinPreset(name)
 }
 
-// presets lays each one's keys over the built-in preset of its name.
-func (d *decoder) presets(v value) map[string]Preset {
-	presets, known := map[string]Preset{}, fields{}
-	for _, name := range presetNames {
-		known[name] = func(v value) { presets[name] = d.preset(v, builtinPreset(name)) }
-	}
-	d.assign(d.mapping(v), known)
-	return presets
-}
-
-func (d *decoder) preset(v value, p Preset) Preset {
-	role := func(choice *string) func(value) {
-		return func(v value) {
-			provider, name, named := strings.Cut(d.text(v), "/")
-			*choice = strings.ToLower(provider)
-			if named {
-				*choice += "/" + name
-			}
-		}
-	}
-	count := func(n *int) func(value) {
-		return func(v value) {
-			*n = 0
-			if d.text(v) != "0" {
-				*n = d.whole(v)
-			}
-		}
-	}
-	m, r := &p.Models, &p.Reviewers
-	d.assign(d.mapping(v), fields{
-		"models": func(v value) {
-			d.assign(d.mapping(v), fields{"intake": role(&m.Intake), "plan": role(&m.Plan), "easy": role(&m.Easy), "mid": role(&m.Mid),
-				"hard": role(&m.Hard), "review": role(&m.Review)})
-		},
-		"reviewers": func(v value) {
-			d.assign(d.mapping(v), fields{"easy": count(&r.Easy), "mid": count(&r.Mid), "hard": count(&r.Hard)})
-		},
-		"task_usd":           func(v value) { p.TaskUSD = d.number(v) },
-		"task_tokens":        func(v value) { p.TaskTokens = d.whole(v) },
-		"intake":             func(v value) { p.Intake = d.boolean(v) },
-		"plan":               func(v value) { p.Plan = d.boolean(v) },
-		"repairs":            count(&p.Repairs),
-		"attempts":           func(v value) { p.Attempts = d.whole(v) },
-		"approve_above_risk": func(v value) { p.ApproveAboveRisk = d.lowerText(v) },
-		"approve_above_usd":  func(v value) { p.ApproveAboveUSD = d.number(v) },
-	})
-	return p
-}
-
-func (c Config) presetProblem() (p *problem) {
-	if c.Preset != "" {
-		p = oneOf("preset", presetNames)("preset", c.Preset)
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Presets)) {
-		p = cmp.Or(p, oneOf("preset", presetNames)("presets", name), c.Presets[name].problem("presets."+name+"."))
-	}
-	return p
-}
-
-func (p Preset) problem(prefix string) *problem {
+func checkPreset(name string, p Preset) *problem {
+	prefix := "presets." + name + "."
 	upTo := func(key string, n float64, limit int) *problem {
 		if inRange(n, limit) {
 			return nil
@@ -157,14 +98,13 @@ func (p Preset) problem(prefix string) *problem {
 		return nil
 	}
 	m, r := p.Models, p.Reviewers
-	found := cmp.Or(role("intake", m.Intake), role("plan", m.Plan), role("easy", m.Easy), role("mid", m.Mid), role("hard", m.Hard), role("review", m.Review),
+	found := cmp.Or(oneOf("preset", presetNames)("presets", name),
+		role("intake", m.Intake), role("plan", m.Plan), role("easy", m.Easy), role("mid", m.Mid), role("hard", m.Hard), role("review", m.Review),
 		upTo("reviewers.easy", float64(r.Easy), maxReviewerCount), upTo("reviewers.mid", float64(r.Mid), maxReviewerCount),
 		upTo("reviewers.hard", float64(r.Hard), maxReviewerCount), upTo("repairs", float64(p.Repairs), maxRepairs),
 		upTo("attempts", float64(p.Attempts), maxAttempts), upTo("task_usd", p.TaskUSD, maxUSD),
-		upTo("task_tokens", float64(p.TaskTokens), maxTokenCap), upTo("approve_above_usd", p.ApproveAboveUSD, maxUSD))
-	if p.ApproveAboveRisk != "" {
-		found = cmp.Or(found, oneOf("risk", risks)(prefix+"approve_above_risk", p.ApproveAboveRisk))
-	}
+		upTo("task_tokens", float64(p.TaskTokens), maxTokenCap), upTo("approve_above_usd", p.ApproveAboveUSD, maxUSD),
+		ifSet(prefix+"approve_above_risk", p.ApproveAboveRisk, oneOf("risk", risks)))
 	if !p.Plan && (p.ApproveAboveRisk != "" || p.ApproveAboveUSD > 0) {
 		found = cmp.Or(found, problemAt(prefix+"plan", "the preset asks for approval of a plan, and makes none").withFix("write plan: true"))
 	}

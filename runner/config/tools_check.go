@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,7 +48,7 @@ func (t Tool) problem(key string) *problem {
 	case t.Description == "":
 		return problemAt(key+".description", "the tool has no description").withFix("say what it does, so that the model knows when to call it")
 	case !inRange(t.Seconds, maxToolSeconds):
-		return outOfRange(key+".seconds", t.Seconds, maxToolSeconds)
+		return checkRange(key+".seconds", t.Seconds, maxToolSeconds)
 	case len(t.Parameters) > maxToolParts || len(t.Headers) > maxToolParts:
 		return problemAt(key, "the tool has more than %d parameters or headers", maxToolParts).withFix("remove some")
 	}
@@ -58,13 +57,6 @@ func (t Tool) problem(key string) *problem {
 		p = cmp.Or(p, parameter.problem(child(key+".parameters", parameter.Name)))
 	}
 	return cmp.Or(p, t.headersProblem(key), t.addressProblem(key))
-}
-
-func (t Tool) headersProblem(key string) (p *problem) {
-	for _, name := range slices.Sorted(maps.Keys(t.Headers)) {
-		p = cmp.Or(p, t.headerProblem(child(key+".headers", name), name))
-	}
-	return p
 }
 
 func notAName(key, name string) *problem {
@@ -115,13 +107,15 @@ func checkHeaderName(key, name string) *problem {
 	return nil
 }
 
-func (t Tool) headerProblem(key, name string) *problem {
-	value := t.Headers[name]
-	switch {
-	case strings.EqualFold(name, "Authorization") || strings.EqualFold(name, t.SecretHeader) || secrets.FindInProse(name+": "+value) != nil:
-		return problemAt(key, "the agent can read this file, so it is no place for a credential").withFix("use secret, and secret_header if it is no bearer token")
-	case len(value) > maxNameBytes || strings.ContainsFunc(value, unicode.IsControl):
-		return problemAt(key, "this is not a header's value").withFix("write one line of up to %d bytes", maxNameBytes)
-	}
-	return checkHeaderName(key, name)
+func (t Tool) headersProblem(key string) *problem {
+	return checkByName(t.Headers, func(name, value string) *problem {
+		key := child(key+".headers", name)
+		switch {
+		case strings.EqualFold(name, "Authorization") || strings.EqualFold(name, t.SecretHeader) || secrets.FindInProse(name+": "+value) != nil:
+			return problemAt(key, "the agent can read this file, so it is no place for a credential").withFix("use secret, and secret_header if it is no bearer token")
+		case len(value) > maxNameBytes || strings.ContainsFunc(value, unicode.IsControl):
+			return problemAt(key, "this is not a header's value").withFix("write one line of up to %d bytes", maxNameBytes)
+		}
+		return checkHeaderName(key, name)
+	})
 }
