@@ -73,29 +73,27 @@ func Open(path string) (*Ledger, error) {
 		return nil, l.fault(err)
 	}
 	l.db.SetMaxOpenConns(1)
-	if err := l.migrate(); err != nil {
+	if err := l.transact(migrate); err != nil {
 		l.db.Close()
 		return nil, l.fault(err)
 	}
 	return l, nil
 }
 
-func (l *Ledger) migrate() error {
-	return l.transact(func(tx *sql.Tx) error {
-		var version int
-		if err := tx.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
+func migrate(tx *sql.Tx) error {
+	var version int
+	if err := tx.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
+		return err
+	}
+	if version > len(migrations) {
+		return fmt.Errorf("its format is version %d and this program knows up to %d: upgrade the program", version, len(migrations))
+	}
+	for ; version < len(migrations); version++ {
+		if _, err := tx.Exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[version], version+1)); err != nil {
 			return err
 		}
-		if version > len(migrations) {
-			return fmt.Errorf("its format is version %d and this program knows up to %d: upgrade the program", version, len(migrations))
-		}
-		for ; version < len(migrations); version++ {
-			if _, err := tx.Exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[version], version+1)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // Close closes the database. Release tasks first.
@@ -171,27 +169,20 @@ func (l *Ledger) transact(work func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
+// fault also words a refused write. SQLite names a full disk only in the plainest case, and hides the system's error in the others.
 func (l *Ledger) fault(err error) error {
-	if err == nil {
-		return nil
-	}
-	if cause := lackOfRoom(err); cause != "" {
-		return fmt.Errorf("ledger %s: %s (%w); free some space and resume: all that was recorded before is kept", l.path, cause, err)
-	}
-	return fmt.Errorf("ledger %s: %w", l.path, err)
-}
-
-// lackOfRoom words a refused write. SQLite names a full disk only in the plainest case, and hides the system's error in the others.
-func lackOfRoom(err error) string {
+	const noRoom = "ledger %s: %s (%w); free some space and resume: all that was recorded before is kept"
 	code := 0
 	if fault, ok := errors.AsType[*sqlite.Error](err); ok {
 		code = fault.Code()
 	}
 	switch {
+	case err == nil:
+		return nil
 	case code == codes.SQLITE_FULL || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
-		return "the disk is full"
+		return fmt.Errorf(noRoom, l.path, "the disk is full", err)
 	case code == codes.SQLITE_IOERR_WRITE || code == codes.SQLITE_IOERR_SHMSIZE || code == codes.SQLITE_IOERR_FSYNC:
-		return "the disk is full, over a quota or size limit, or failing"
+		return fmt.Errorf(noRoom, l.path, "the disk is full, over a quota or size limit, or failing", err)
 	}
-	return ""
+	return fmt.Errorf("ledger %s: %w", l.path, err)
 }

@@ -27,10 +27,7 @@ func (s Spend) Covers(need Spend) bool { return s.USD >= need.USD && s.Tokens >=
 // Reserve sets the task's share of a day's limit, which all tasks in the ledger have in common, and returns it. The share
 // is what the task has spent that day, and as much of more as the other tasks' shares leave. It outlasts a crash.
 func (t *Task) Reserve(day string, spent, more, limit Spend) (share Spend, err error) {
-	err = t.ledger.transact(func(tx *sql.Tx) error {
-		if err := t.stillDrives(tx); err != nil {
-			return err
-		}
+	err = t.write(func(tx *sql.Tx) error {
 		var others Spend
 		err := tx.QueryRow("SELECT total(usd), coalesce(sum(tokens), 0) FROM spend WHERE day = ? AND task != ?", day, t.id).Scan(&others.USD, &others.Tokens)
 		if err != nil {
@@ -40,7 +37,7 @@ func (t *Task) Reserve(day string, spent, more, limit Spend) (share Spend, err e
 		_, err = tx.Exec("INSERT OR REPLACE INTO spend VALUES (?, ?, ?, ?)", day, t.id, share.USD, share.Tokens)
 		return err
 	})
-	return share, t.ledger.fault(err)
+	return share, err
 }
 
 // Shares adds up what all tasks have spent or reserved of a day.

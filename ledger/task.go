@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -64,16 +65,14 @@ func (l *Ledger) Acquire(id string, claim Claim) (*Task, error) {
 	}
 	t := &Task{ledger: l, id: id, names: names{numbers: map[string]int{}, running: map[string]chan struct{}{}}}
 	err := l.transact(func(tx *sql.Tx) error { return t.claim(tx, claim) })
-	if err == nil && claim.Last > 0 {
-		err = t.loadLast(claim.Last)
-	} else if err == nil {
-		err = t.load()
+	if _, held := errors.AsType[*HeldError](err); held {
+		return nil, err
+	}
+	if err == nil {
+		err = t.load(claim.Last)
 	}
 	if err != nil {
 		t.Release()
-		if driven := new(*HeldError); errors.As(err, driven) {
-			return nil, err
-		}
 		return nil, l.fault(err)
 	}
 	return t, nil
@@ -102,15 +101,12 @@ func (t *Task) claim(tx *sql.Tx, claim Claim) error {
 	return err
 }
 
-func (t *Task) load() error {
-	entries, err := t.ledger.entriesAfter(t.id, 0)
-	if err != nil {
-		return err
+// load reads all entries, or that many of the latest.
+func (t *Task) load(last int) error {
+	if last <= 0 {
+		entries, err := t.ledger.entriesAfter(t.id, 0)
+		return cmp.Or(err, t.remember(entries))
 	}
-	return t.remember(entries)
-}
-
-func (t *Task) loadLast(last int) error {
 	var entries, effects int
 	err := t.ledger.db.QueryRow(`SELECT coalesce((SELECT max(seq) FROM entries WHERE task = ?1), 0),
 		coalesce((SELECT effect FROM entries WHERE task = ?1 AND kind = ?2 AND effect > 0 ORDER BY seq DESC LIMIT 1), 0)`,
@@ -173,35 +169,31 @@ func (t *Task) append(entries ...Entry) error {
 			entries[i].At = time.Now().UTC().Truncate(time.Microsecond)
 		}
 	}
-	if err := t.ledger.transact(func(tx *sql.Tx) error { return t.insert(tx, entries) }); err != nil {
-		return t.ledger.fault(err)
+	err := t.write(func(tx *sql.Tx) error {
+		for i, entry := range entries {
+			_, err := tx.Exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",
+				t.id, t.unread+len(t.entries)+i+1, entry.At.UnixMicro(), string(entry.Kind), entry.Effect, []byte(entry.Data))
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	return t.remember(entries)
 }
 
-func (t *Task) stillDrives(tx *sql.Tx) error {
-	var epoch int64
-	if err := tx.QueryRow("SELECT epoch FROM tasks WHERE id = ?", t.id).Scan(&epoch); err != nil {
-		return err
-	}
-	if epoch != t.epoch {
-		return ErrFenced
-	}
-	return nil
-}
-
-func (t *Task) insert(tx *sql.Tx, entries []Entry) error {
-	if err := t.stillDrives(tx); err != nil {
-		return err
-	}
-	for i, entry := range entries {
-		_, err := tx.Exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",
-			t.id, t.unread+len(t.entries)+i+1, entry.At.UnixMicro(), string(entry.Kind), entry.Effect, []byte(entry.Data))
-		if err != nil {
-			return err
+// write does work in one transaction, unless another driver has taken the task over.
+func (t *Task) write(work func(*sql.Tx) error) error {
+	return t.ledger.fault(t.ledger.transact(func(tx *sql.Tx) error {
+		var epoch int64
+		if err := tx.QueryRow("SELECT epoch FROM tasks WHERE id = ?", t.id).Scan(&epoch); err != nil || epoch != t.epoch {
+			return cmp.Or(err, ErrFenced)
 		}
-	}
-	return nil
+		return work(tx)
+	}))
 }
 
 // Release lets the next driver in.

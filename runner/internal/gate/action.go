@@ -11,6 +11,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // Call is a tool call, and what can be known of it before it runs.
@@ -95,4 +96,18 @@ func (a *action) readOnly() bool { return a.Verdict.Class == shell.Read }
 // keyed reports whether all that the command sends carries an idempotency key. Code that we cannot read may send more.
 func (a *action) keyed() bool {
 	return a.Verdict.Keyed && !slices.ContainsFunc([]shell.Class{shell.Opaque, shell.Repeatable}, a.Verdict.Has)
+}
+
+// vetReply returns the reply as it may be published, or a reason for the model to read.
+func (g *Gate) vetReply(reply result.Reply) (result.Reply, error) {
+	reply.Text = g.parts.Redact.Replace(reply.Text)
+	switch {
+	case len(g.policy.Threads) == 0:
+		return reply, errors.New("this request has no review threads")
+	case !slices.Contains(g.policy.Threads, reply.Thread):
+		return reply, fmt.Errorf("there is no thread %.60q, only %.1000s", reply.Thread, strings.Join(g.policy.Threads, ", "))
+	case len(g.journal.RepliesBut(reply.Thread)) >= result.MaxReplies:
+		return reply, fmt.Errorf("at most %d threads can get a reply; answer the rest in your closing message", result.MaxReplies)
+	}
+	return reply, reply.Check()
 }

@@ -141,3 +141,10 @@ func (g *Gate) bash(ctx context.Context, effect *journal.Effect, a action) (jour
 	}
 	return journal.Step{Answer: &answer, Remote: reached}, err
 }
+
+func (g *Gate) after(ctx context.Context, a action, answer *journal.Answer) error {
+	if g.parts.Guard == nil || a.err != nil {
+		return nil
+	}
+	return g.parts.Guard.After(ctx, a.Call, answer)
+}

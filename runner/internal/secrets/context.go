@@ -2,18 +2,17 @@ package secrets
 
 import (
 	"bytes"
-	"iter"
 	"strings"
 )
 
 // The checks here know a secret by what stands around it, not by its own form.
 
-func urlPasswords(text []byte) iter.Seq2[int, int] {
-	return passwordsInURLs(text, func(password []byte, host string) bool { return publicHost(host) && realPassword(password) })
+func urlPasswords(text []byte, found report) {
+	passwordsInURLs(text, found, func(password []byte, host string) bool { return publicHost(host) && realPassword(password) })
 }
 
-func passwordsInURLs(text []byte, secret func(password []byte, host string) bool) iter.Seq2[int, int] {
-	return after(text, "://", func(at int) (int, int, bool) {
+func passwordsInURLs(text []byte, found report, secret func(password []byte, host string) bool) {
+	after(text, "://", found, func(at int) (int, int, bool) {
 		colon := skip(text, at, "._%+-")
 		if colon == len(text) || text[colon] != ':' {
 			return 0, 0, false
@@ -43,18 +42,18 @@ func realPassword(password []byte) bool {
 	return random(password) || (bytes.ContainsAny(password, digits) && !bytes.Equal(password, bytes.ToLower(password)))
 }
 
-func assignments(text []byte) iter.Seq2[int, int] {
-	return assignmentsTo(text, "+/=_-", []string{
+func assignments(text []byte, found report) {
+	assignmentsTo(text, "+/=_-", []string{
 		"secret", "token", "password", "passwd", "apikey", "api_key", "api-key", "accesskey", "access_key",
 		"secretkey", "secret_key", "secret-key", "secret_key_base", "privatekey", "private_key",
-	})
+	}, found)
 }
 
 // assignmentsTo finds the random values, made of letters, digits and symbols, of names that end in one of names.
-func assignmentsTo(text []byte, symbols string, names []string) iter.Seq2[int, int] {
+func assignmentsTo(text []byte, symbols string, names []string, found report) {
 	lower := lowerASCII(text)
-	return each(names, func(name string) iter.Seq2[int, int] {
-		return after(lower, name, func(at int) (int, int, bool) {
+	for _, name := range names {
+		after(lower, name, found, func(at int) (int, int, bool) {
 			operator := skipOnly(text, at, "\"'] \t\\")
 			start := skipOnly(text, operator, ":=>")
 			if start == operator || text[operator] == '>' {
@@ -69,7 +68,7 @@ func assignmentsTo(text []byte, symbols string, names []string) iter.Seq2[int, i
 			return start, end, len(value) >= 20 && !isCall && !isChecksum && secretValue(value) &&
 				!mentions(text[max(0, at-len(name)-13):at], "page", "next", "csrf", "public", "continuation")
 		})
-	})
+	}
 }
 
 // secretValue reports whether a value with no known prefix is random, and no hash, address, id or public key.

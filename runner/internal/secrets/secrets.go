@@ -5,7 +5,6 @@ package secrets
 
 import (
 	"bytes"
-	"iter"
 	"slices"
 	"strings"
 )
@@ -29,11 +28,12 @@ type span struct {
 	check      string
 }
 
-type scanner func(text []byte) iter.Seq2[int, int]
+// report takes the place of a secret that a scan has found.
+type report func(start, end int)
 
 type rule struct {
 	Check
-	scan scanner
+	scan func(text []byte, found report)
 }
 
 // checks go from specific to general: where two match in one place, the first names the finding.
@@ -53,10 +53,9 @@ var checks = []rule{
 }
 
 // Checks lists what Find looks for.
-func Checks() []Check {
-	list := make([]Check, len(checks))
-	for i, c := range checks {
-		list[i] = c.Check
+func Checks() (list []Check) {
+	for _, c := range checks {
+		list = append(list, c.Check)
 	}
 	return list
 }
@@ -91,9 +90,7 @@ func redact(text string, rules []rule) string {
 func spans(text []byte, rules []rule) []span {
 	var all []span
 	for _, c := range rules {
-		for start, end := range c.scan(text) {
-			all = append(all, span{start, end, c.Name})
-		}
+		c.scan(text, func(start, end int) { all = append(all, span{start, end, c.Name}) })
 	}
 	slices.SortStableFunc(all, func(a, b span) int { return a.start - b.start })
 	merged := all[:0]
@@ -107,34 +104,19 @@ func spans(text []byte, rules []rule) []span {
 	return merged
 }
 
-// after calls look with the position after each keyword in text, and yields the secrets that it reports.
-// The search goes on from the end that look returns, whether or not it found one.
-func after(text []byte, keyword string, look func(at int) (start, end int, found bool)) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		for at := 0; ; {
-			i := bytes.Index(text[at:], []byte(keyword))
-			if i < 0 {
-				return
-			}
-			at += i + len(keyword)
-			start, end, found := look(at)
-			if found && !yield(start, end) {
-				return
-			}
-			at = max(at, end)
+// after calls look with the position after each keyword in text, and reports the secrets that it sees.
+// The search goes on from the end that look returns, whether or not it saw one.
+func after(text []byte, keyword string, found report, look func(at int) (start, end int, secret bool)) {
+	for at := 0; ; {
+		i := bytes.Index(text[at:], []byte(keyword))
+		if i < 0 {
+			return
 		}
-	}
-}
-
-// each joins the scans for several keywords.
-func each[T any](keywords []T, scan func(T) iter.Seq2[int, int]) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		for _, keyword := range keywords {
-			for start, end := range scan(keyword) {
-				if !yield(start, end) {
-					return
-				}
-			}
+		at += i + len(keyword)
+		start, end, secret := look(at)
+		if secret {
+			found(start, end)
 		}
+		at = max(at, end)
 	}
 }

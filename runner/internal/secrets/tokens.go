@@ -2,7 +2,6 @@ package secrets
 
 import (
 	"bytes"
-	"iter"
 	"slices"
 )
 
@@ -39,9 +38,9 @@ var (
 	}
 )
 
-func (list formats) scan(text []byte) iter.Seq2[int, int] {
-	return each(list, func(f format) iter.Seq2[int, int] {
-		return after(text, f.prefix, func(at int) (int, int, bool) {
+func (list formats) scan(text []byte, found report) {
+	for _, f := range list {
+		after(text, f.prefix, found, func(at int) (int, int, bool) {
 			start := at - len(f.prefix)
 			if !startsWord(text, start) {
 				return 0, 0, false
@@ -50,7 +49,7 @@ func (list formats) scan(text []byte) iter.Seq2[int, int] {
 			body := bytes.TrimRight(text[at:end], ".")
 			return start, at + len(body), f.fits(body) && !placeholder(body) && !inEncodedData(text, start, end)
 		})
-	})
+	}
 }
 
 func (f format) fits(body []byte) bool {
@@ -72,21 +71,21 @@ func inEncodedData(text []byte, start, end int) bool {
 	return start > 0 && end < len(text) && (text[start-1] == '+' || text[start-1] == '/') && (text[end] == '+' || text[end] == '/')
 }
 
-func bearerTokens(text []byte) iter.Seq2[int, int] {
-	return each([]string{"Bearer ", "bearer ", "BEARER "}, func(keyword string) iter.Seq2[int, int] {
-		return after(text, keyword, func(at int) (int, int, bool) {
+func bearerTokens(text []byte, found report) {
+	for _, keyword := range []string{"Bearer ", "bearer ", "BEARER "} {
+		after(text, keyword, found, func(at int) (int, int, bool) {
 			end := skip(text, at, "._~+/=-")
 			value := text[at:end]
 			return at, end, len(value) >= 24 && secretValue(value)
 		})
-	})
+	}
 }
 
 // samplePayload starts the claims of the token that most JWT manuals show: {"sub":"1234567890".
 const samplePayload = "eyJzdWIiOiIxMjM0NTY3ODkw"
 
-func webTokens(text []byte) iter.Seq2[int, int] {
-	return after(text, "eyJ", func(at int) (int, int, bool) {
+func webTokens(text []byte, found report) {
+	after(text, "eyJ", found, func(at int) (int, int, bool) {
 		start := at - len("eyJ")
 		if !startsWord(text, start) {
 			return 0, 0, false
@@ -99,10 +98,10 @@ func webTokens(text []byte) iter.Seq2[int, int] {
 }
 
 // privateKeys reports a key's body, not its first line: that line stays the same when a key is replaced.
-func privateKeys(text []byte) iter.Seq2[int, int] {
+func privateKeys(text []byte, found report) {
 	const mostHeaderBytes, shortestLine = 200, 40
-	return each([]string{"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"}, func(keyword string) iter.Seq2[int, int] {
-		return after(text, keyword, func(at int) (int, int, bool) {
+	for _, keyword := range []string{"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"} {
+		after(text, keyword, found, func(at int) (int, int, bool) {
 			if !bytes.Contains(text[max(0, at-len(keyword)-24):at], []byte("-----BEGIN ")) {
 				return 0, 0, false
 			}
@@ -115,5 +114,5 @@ func privateKeys(text []byte) iter.Seq2[int, int] {
 			}
 			return 0, 0, false
 		})
-	})
+	}
 }

@@ -1,10 +1,6 @@
 package journal
 
-import (
-	"encoding/json"
-
-	"github.com/surehand-dev/surehand/ledger"
-)
+import "github.com/surehand-dev/surehand/ledger"
 
 // RecentEntries is how much of a session a hook reads. Bookmark keeps all that it needs within that.
 const RecentEntries = 64
@@ -21,10 +17,7 @@ type HookNote struct {
 }
 
 // NoteHook adds a note.
-func (j *Journal) NoteHook(note HookNote) {
-	data, err := json.Marshal(note)
-	j.add(ledger.Entry{Kind: noteKind, Data: data}, err)
-}
+func (j *Journal) NoteHook(note HookNote) { add(j, noteKind, 0, note) }
 
 // HookNotes has one element for each entry, which is empty for an effect's.
 func HookNotes(entries []ledger.Entry) ([]HookNote, error) {

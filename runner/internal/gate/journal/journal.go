@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // Journal is a task's State and the means to add to it. What is added counts at once, and lasts after Commit.
@@ -32,11 +34,14 @@ func Load(task *ledger.Task) (*Journal, error) {
 	return &Journal{State: state, task: task}, err
 }
 
-// Note adds a note.
+// Note adds a note. A side conversation's usage also goes to the task's own.
 func (j *Journal) Note(note Note) {
-	data, err := json.Marshal(note)
-	j.add(ledger.Entry{Kind: noteKind, Data: data}, err)
-	j.passOnUsage(note)
+	add(j, noteKind, 0, note)
+	if j.main != nil && note.Usage != nil {
+		usage := *note.Usage
+		usage.Role = j.Role
+		j.main.Note(Note{Usage: &usage})
+	}
 }
 
 // Tell adds a message to the model.
@@ -50,15 +55,17 @@ func (j *Journal) Intend(step Step) *Effect {
 	return j.Open()
 }
 
-// Step takes an effect to a new state.
+// Step takes an effect to a new state. A side conversation's call is noted in the task's own when it starts.
 func (j *Journal) Step(effect int, state ledger.Kind, step Step) {
-	data, err := json.Marshal(step)
-	j.add(ledger.Entry{Kind: state, Effect: effect, Data: data}, err)
-	j.passOnCall(state)
+	add(j, state, effect, step)
+	if open := j.Open(); j.main != nil && state == ledger.Started && open != nil {
+		j.main.Note(Note{Side: &SideCall{j.Role, text.OneLine(tools.Spell(open.Call), 2000), open.ReadOnly}})
+	}
 }
 
-func (j *Journal) add(entry ledger.Entry, err error) {
-	entry.At = time.Now().UTC().Truncate(time.Microsecond)
+func add[T Note | HookNote | Step](j *Journal, kind ledger.Kind, effect int, content T) {
+	data, err := json.Marshal(content)
+	entry := ledger.Entry{At: time.Now().UTC().Truncate(time.Microsecond), Kind: kind, Effect: effect, Data: data}
 	if err == nil {
 		err = j.apply(entry)
 	}

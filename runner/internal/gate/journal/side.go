@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/surehand-dev/surehand/ledger"
-	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // SideCall is a call that a side conversation is about to make. It changes nothing that lasts, so a crash needs no answer to it.
@@ -35,17 +32,3 @@ func (j *Journal) Fork(role, answer string) *Journal {
 
 // Main is the journal of the task's own conversation.
 func (j *Journal) Main() *Journal { return cmp.Or(j.main, j) }
-
-func (j *Journal) passOnUsage(note Note) {
-	if j.main != nil && note.Usage != nil {
-		usage := *note.Usage
-		usage.Role = j.Role
-		j.main.Note(Note{Usage: &usage})
-	}
-}
-
-func (j *Journal) passOnCall(state ledger.Kind) {
-	if effect := j.Open(); j.main != nil && state == ledger.Started && effect != nil {
-		j.main.Note(Note{Side: &SideCall{j.Role, text.OneLine(tools.Spell(effect.Call), 2000), effect.ReadOnly}})
-	}
-}

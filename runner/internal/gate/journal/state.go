@@ -161,9 +161,7 @@ func (s *State) applyNote(at time.Time, note Note) {
 	if note.Runtime != nil {
 		s.applyRuntime(*note.Runtime)
 	}
-	if note.Baseline != nil {
-		s.Baseline = note.Baseline
-	}
+	s.Baseline = cmp.Or(note.Baseline, s.Baseline)
 	if note.Result != nil && len(s.Legs) > 0 {
 		note.Result.Exhausted = note.Result.Exhausted || s.Spec.ExhaustedV1(note.Result)
 		s.Result, s.Legs[len(s.Legs)-1].Ended = note.Result, note.Result.Ended

@@ -11,11 +11,8 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
-// forecast plays a command's steps over the files as they are now, and writes nothing.
-type forecast struct {
-	changed   map[string]recipe
-	bytesLeft int64
-}
+// forecast plays a command's steps over the files as they are now, and writes nothing. It holds those that change.
+type forecast map[string]recipe
 
 // recipe is a file's future content: what base contains now, if there is a base, and then text.
 type recipe struct {
@@ -24,10 +21,8 @@ type recipe struct {
 	baseSize        int64
 }
 
-func newForecast() *forecast { return &forecast{changed: map[string]recipe{}, bytesLeft: maxBytes} }
-
 // apply fails for a step on anything but a plain file.
-func (f *forecast) apply(step shell.Step) error {
+func (f forecast) apply(step shell.Step) error {
 	if step.Kind == shell.Copy || step.Kind == shell.Move {
 		return f.copy(step)
 	}
@@ -42,11 +37,11 @@ func (f *forecast) apply(step shell.Step) error {
 	default:
 		next = recipe{exists: true, unknown: !step.Known, text: step.Text}
 	}
-	f.changed[path] = next
+	f[path] = next
 	return err
 }
 
-func (f *forecast) copy(step shell.Step) error {
+func (f forecast) copy(step shell.Step) error {
 	target := step.Path
 	if strings.HasSuffix(target, "/") || isFolder(target) {
 		target += "/" + filepath.Base(step.From)
@@ -57,15 +52,15 @@ func (f *forecast) copy(step shell.Step) error {
 		return errors.New("the source is no plain file")
 	}
 	if step.Kind == shell.Move {
-		f.changed[from] = recipe{}
+		f[from] = recipe{}
 	}
 	source.unknown = source.unknown || !step.Known
-	f.changed[to] = source
+	f[to] = source
 	return nil
 }
 
-func (f *forecast) recipe(path string) (recipe, error) {
-	if r, changed := f.changed[path]; changed {
+func (f forecast) recipe(path string) (recipe, error) {
+	if r, changed := f[path]; changed {
 		return r, nil
 	}
 	size, exists, err := sizeOf(path)
@@ -75,32 +70,30 @@ func (f *forecast) recipe(path string) (recipe, error) {
 	return recipe{exists: true, base: path, baseSize: size}, nil
 }
 
-func (f *forecast) files() ([]file, error) {
-	var all []file
-	for _, path := range slices.Sorted(maps.Keys(f.changed)) {
-		r := f.changed[path]
+// watching adds the files that would change to the plan. It returns nil if one cannot be read, or they are too large.
+func (p *Plan) watching(f forecast) *Plan {
+	bytesLeft := int64(maxBytes)
+	for _, path := range slices.Sorted(maps.Keys(f)) {
+		r := f[path]
 		size, _, err := sizeOf(path)
-		f.bytesLeft -= size + r.baseSize
-		if err != nil || f.bytesLeft < 0 {
-			return nil, errors.Join(err, errTooLarge)
+		bytesLeft -= size + r.baseSize
+		if err != nil || bytesLeft < 0 {
+			return nil
 		}
 		watched := file{Path: path}
 		watched.Before, err = measure(path)
-		if err != nil {
-			return nil, err
-		}
 		if !r.unknown {
 			watched.After = &content{}
 		}
-		if !r.unknown && r.exists {
+		if err == nil && !r.unknown && r.exists {
 			*watched.After, err = digest(r.base, r.text)
-			if err != nil {
-				return nil, err
-			}
 		}
-		all = append(all, watched)
+		if err != nil {
+			return nil
+		}
+		p.Files = append(p.Files, watched)
 	}
-	return all, nil
+	return p
 }
 
 // locate gives one name to a file however a command spells it. The folder is resolved uncleaned, as the kernel does.

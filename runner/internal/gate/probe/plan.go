@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/gate/shell"
@@ -34,17 +35,12 @@ type Plan struct {
 
 // ForCommand plans for a command that is about to start in dir. It returns nil if looking cannot settle it.
 func ForCommand(v shell.Verdict, dir, effectID string) *Plan {
-	if len(v.Steps) == 0 || len(v.Steps) > maxSteps {
+	if len(v.Steps) == 0 || len(v.Steps) > maxSteps || slices.ContainsFunc(v.Entered, func(entered string) bool { return !isFolder(entered) }) {
 		return nil
-	}
-	for _, entered := range v.Entered {
-		if !isFolder(entered) {
-			return nil
-		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), planTime)
 	defer cancel()
-	plan, future := &Plan{Version: planVersion, Dir: files.Resolve(dir)}, newForecast()
+	plan, future := &Plan{Version: planVersion, Dir: files.Resolve(dir)}, forecast{}
 	for _, step := range v.Steps {
 		var err error
 		if step.Kind == shell.Commit || step.Kind == shell.Amend {
@@ -64,20 +60,11 @@ func ForCommand(v shell.Verdict, dir, effectID string) *Plan {
 // ForFile plans for a file that is about to be replaced, in one step, by content. It returns nil if what is there
 // now cannot be read, or is too large.
 func ForFile(path string, content []byte) *Plan {
-	future := newForecast()
+	future := forecast{}
 	if future.apply(shell.Step{Kind: shell.Put, Path: path, Known: true, Text: string(content)}) != nil {
 		return nil
 	}
 	return (&Plan{Version: planVersion}).watching(future)
-}
-
-func (p *Plan) watching(future *forecast) *Plan {
-	var err error
-	p.Files, err = future.files()
-	if err != nil {
-		return nil
-	}
-	return p
 }
 
 // Env is the variables that the command must run with.

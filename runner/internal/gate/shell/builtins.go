@@ -48,10 +48,10 @@ func (w *walker) builtin(name string, words []string) (out string, is bool) {
 		}
 		w.forget(words[1:2])
 	case "shift":
-		w.now = w.now.withoutArguments()
+		w.now = w.now.withArguments(nil)
 	case "set":
 		if args := leading(words, "-o"); len(args.operands) > 0 || args.has("--") {
-			w.now = w.now.withoutArguments()
+			w.now = w.now.withArguments(nil)
 		}
 		w.untraced = w.untraced || slices.Contains(words, "physical") || leading(words, "-o").has("-P")
 	case "break", "continue", "return":

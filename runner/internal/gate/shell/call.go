@@ -38,12 +38,9 @@ func (w *walker) named(words []string) string {
 		return w.run(words)
 	}
 	// The definition may have been in a branch that was not taken.
-	w.apart(func() string {
-		if isKnown(words[0]) {
-			w.run(words)
-		}
-		return ""
-	})
+	if isKnown(words[0]) {
+		w.apart(func() string { return w.run(words) })
+	}
 	return w.invoke(f, words[1:])
 }
 
@@ -94,51 +91,29 @@ func withoutVersion(name string) string {
 	return name
 }
 
-// handler follows a program that the table's rules cannot describe.
-type handler func(w *walker, name string, words []string) string
+// handlers follow the programs that the table's rules cannot describe.
+var handlers map[string]func(w *walker, name string, words []string) string
 
-func handlerOf(name string) handler {
-	switch name {
-	case "sh", "bash", "dash", "ash", "zsh", "ksh":
-		return (*walker).shell
-	case "env":
-		return (*walker).env
-	case "sudo", "doas":
-		return (*walker).sudo
-	case "xargs":
-		return (*walker).xargs
-	case "find":
-		return (*walker).find
-	case "git":
-		return (*walker).git
-	case "curl", "wget":
-		return (*walker).request
-	case "rm", "unlink":
-		return (*walker).remove
-	case "cp", "mv":
-		return (*walker).copy
-	case "tee":
-		return (*walker).tee
-	case "dd":
-		return (*walker).dd
-	case "mktemp":
-		return (*walker).mktemp
-	case "sed", "gsed":
-		return (*walker).sed
-	case "awk", "gawk", "mawk":
-		return (*walker).awk
+// The handlers lead back to their own table, so it cannot be filled where it is declared.
+func init() {
+	handlers = map[string]func(*walker, string, []string) string{
+		"sh": (*walker).shell, "bash": (*walker).shell, "dash": (*walker).shell, "ash": (*walker).shell, "zsh": (*walker).shell, "ksh": (*walker).shell,
+		"env": (*walker).env, "sudo": (*walker).sudo, "doas": (*walker).sudo, "xargs": (*walker).xargs, "find": (*walker).find,
+		"git": (*walker).git, "curl": (*walker).request, "wget": (*walker).request,
+		"rm": (*walker).remove, "unlink": (*walker).remove, "cp": (*walker).copy, "mv": (*walker).copy,
+		"tee": (*walker).tee, "dd": (*walker).dd, "mktemp": (*walker).mktemp,
+		"sed": (*walker).sed, "gsed": (*walker).sed, "awk": (*walker).awk, "gawk": (*walker).awk, "mawk": (*walker).awk,
 	}
-	return nil
 }
 
-func isKnown(name string) bool { return handlerOf(name) != nil || table().rules[name] != nil }
+func isKnown(name string) bool { return handlers[name] != nil || table().rules[name] != nil }
 
 func (w *walker) program(name string, words []string) string {
 	if isKnown(name) && (slices.Equal(words, []string{"--version"}) || slices.Equal(words, []string{"--help"})) {
 		w.note(Read, name+" only reads")
 		return anything
 	}
-	if handle := handlerOf(name); handle != nil {
+	if handle := handlers[name]; handle != nil {
 		return handle(w, name, words)
 	}
 	if out, is := w.wrapper(name, words); is {

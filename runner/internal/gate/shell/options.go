@@ -64,9 +64,7 @@ func (a *arguments) read(word string, takes []string) (wantsValue bool) {
 	return false
 }
 
-func (a arguments) has(names ...string) bool {
-	return slices.ContainsFunc(a.options, func(o option) bool { return slices.Contains(names, o.name) })
-}
+func (a arguments) has(names ...string) bool { return len(a.values(names...)) > 0 }
 
 // mayHave is has, but also takes a shortened long option such as --recur.
 func (a arguments) mayHave(names ...string) bool {
@@ -77,12 +75,9 @@ func (a arguments) mayHave(names ...string) bool {
 	})
 }
 
-func (a arguments) only(names ...string) bool {
-	return !slices.ContainsFunc(a.options, func(o option) bool { return !slices.Contains(names, o.name) })
-}
+func (a arguments) only(names ...string) bool { return len(a.values(names...)) == len(a.options) }
 
-func (a arguments) values(names ...string) []string {
-	var values []string
+func (a arguments) values(names ...string) (values []string) {
 	for _, o := range a.options {
 		if slices.Contains(names, o.name) {
 			values = append(values, o.value)

@@ -28,19 +28,12 @@ func (w *walker) printed(name string, words []string) (out string, is bool) {
 		return wild + "\n", !strings.ContainsAny(strings.Join(words, ""), "/D"+anything)
 	case "sort", "uniq", "head", "tail", "tac":
 		args := parse(words, table().takes[name]...)
-		return w.filtered(), len(args.operands) == 0 && !args.has("-c", "--count", "--bytes")
+		return someOf(w.afford(w.stdin)), len(args.operands) == 0 && !args.has("-c", "--count", "--bytes")
 	case "grep", "egrep", "fgrep":
 		args := parse(words, table().takes[name]...)
-		return w.filtered(), len(args.afterPattern()) == 0 && args.only("-v", "-E", "-F", "-i", "-e", "-w", "-x", "-z", "--")
+		return someOf(w.afford(w.stdin)), len(args.afterPattern()) == 0 && args.only("-v", "-E", "-F", "-i", "-e", "-w", "-x", "-z", "--")
 	}
 	return "", false
-}
-
-func (w *walker) filtered() string {
-	if !w.spend(len(w.stdin)) {
-		return anything
-	}
-	return someOf(w.stdin)
 }
 
 func echo(words []string) string {

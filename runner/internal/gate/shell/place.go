@@ -30,12 +30,7 @@ func isStream(file string) bool {
 
 func isSocket(file string) bool { return under("/dev/tcp", file) || under("/dev/udp", file) }
 
-func (w *walker) resolve(file string) string {
-	if !w.spend(len(w.now.dir) + len(file)) {
-		return anything
-	}
-	return resolve(w.now.dir, file)
-}
+func (w *walker) resolve(file string) string { return resolve("/", w.absolute(file)) }
 
 // touches records that who changes file, or something under it.
 func (w *walker) touches(who, file string) {

@@ -45,28 +45,23 @@ func (w *walker) redirected(s *syntax.Stmt, command func() string) string {
 	if diversions > 1 || s.Cmd == nil && diversions == 0 { // the latter is $(< file)
 		out = anything
 	}
-	w.apart(func() string {
-		w.now = start
-		for _, sink := range sinks {
-			w.drain(sink, out)
+	end := w.now
+	w.now = start // the files were opened before the command ran
+	for _, sink := range sinks {
+		kind, text := Put, anything
+		if sink.op == syntax.AppOut || sink.op == syntax.AppAll {
+			kind = Add
 		}
-		return ""
-	})
+		if sink.stdout {
+			text = out
+		}
+		w.writes(sink.op.String(), kind, sink.file, text)
+	}
+	w.now = end
 	if diversions == 0 {
 		return out
 	}
 	return anything
-}
-
-func (w *walker) drain(sink sink, out string) {
-	if !sink.stdout {
-		out = anything
-	}
-	kind := Put
-	if sink.op == syntax.AppOut || sink.op == syntax.AppAll {
-		kind = Add
-	}
-	w.writes(sink.op.String(), kind, sink.file, out)
 }
 
 func isInput(r *syntax.Redirect) bool {

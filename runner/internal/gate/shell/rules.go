@@ -34,15 +34,12 @@ func (w *walker) lookUp(name string, words []string) string {
 }
 
 func (r rule) fitsOperands(operands []string) bool {
-	if len(operands) < len(r.operands) || r.noMore && len(operands) > len(r.operands) {
-		return false
+	if !r.noMore {
+		operands = operands[:min(len(operands), len(r.operands))]
 	}
-	for i, choices := range r.operands {
-		if !slices.ContainsFunc(choices, func(choice string) bool { return wildcardMatch(choice, operands[i]) }) {
-			return false
-		}
-	}
-	return true
+	return slices.EqualFunc(r.operands, operands, func(choices []string, operand string) bool {
+		return slices.ContainsFunc(choices, func(choice string) bool { return wildcardMatch(choice, operand) })
+	})
 }
 
 func (r rule) fitsOptions(args arguments) bool {

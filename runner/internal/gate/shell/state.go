@@ -71,12 +71,9 @@ func (s *state) without(names ...string) *state {
 
 func (s *state) bare() *state { return &state{s.dir, map[string]variable{}} }
 
-func (s *state) withoutArguments() *state {
-	return s.without("@", "1", "2", "3", "4", "5", "6", "7", "8", "9")
-}
-
+// withArguments replaces $1 and the rest. With no words they are unknown.
 func (s *state) withArguments(words []string) *state {
-	s = s.withoutArguments()
+	s = s.without("@", "1", "2", "3", "4", "5", "6", "7", "8", "9")
 	for i, word := range words[:min(len(words), 9)] {
 		s = s.with(strconv.Itoa(i+1), word, false)
 	}
@@ -88,9 +85,6 @@ func (s *state) withArguments(words []string) *state {
 
 // or returns a state that covers both.
 func (s *state) or(other *state) *state {
-	if s == other {
-		return s
-	}
 	both := &state{either(s.dir, other.dir), map[string]variable{}}
 	for name, a := range s.variables {
 		if b, known := other.variables[name]; known {

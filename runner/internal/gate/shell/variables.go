@@ -8,20 +8,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-func (w *walker) variable(name string) string {
-	if value := w.now.get(name); w.spend(len(value)) {
-		return value
-	}
-	return anything
-}
-
 func (w *walker) parameter(p *syntax.ParamExp) string {
 	if p.Param == nil {
 		w.note(Opaque, "it uses syntax that is not examined")
 		return anything
 	}
 	name := p.Param.Value
-	value := w.variable(name)
+	value := w.afford(w.now.get(name))
 	switch {
 	case p.Length || slices.Contains([]string{"$", "?", "#", "!", "RANDOM", "SECONDS", "BASHPID", "UID", "USER"}, name):
 		value = wild

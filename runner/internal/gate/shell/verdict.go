@@ -49,7 +49,7 @@ type Verdict struct {
 
 // Classify examines a bash script that starts in place.Dir.
 func Classify(script string, place Place) Verdict {
-	w := newWalker(place)
+	w := &walker{place: place, now: startState(place), stdin: anything, functions: map[string]*function{}, budget: fullBudget}
 	// The parser reads CRLF as a line's end, where bash takes the CR for part of a file's name.
 	w.untraced = strings.Contains(script, "\r")
 	if len(script) > maxScriptBytes {

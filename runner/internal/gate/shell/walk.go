@@ -30,16 +30,20 @@ type walker struct {
 	depth     int
 }
 
-func newWalker(place Place) *walker {
-	return &walker{place: place, now: startState(place), stdin: anything, functions: map[string]*function{}, budget: fullBudget}
-}
-
 func (w *walker) spend(cost int) bool {
 	if w.depth > maxDepth {
 		w.budget = 0
 	}
 	w.budget -= cost
 	return w.budget > 0
+}
+
+// afford pays for handling a value, which is unknown once the budget is spent.
+func (w *walker) afford(value string) string {
+	if !w.spend(len(value)) {
+		return anything
+	}
+	return value
 }
 
 // script also follows the statements before a syntax error, since bash runs them.
@@ -78,10 +82,7 @@ func (w *walker) settled(s *syntax.Stmt) string {
 }
 
 func (w *walker) merge(other *state) {
-	if w.now == other {
-		return
-	}
-	if w.spend(w.now.size() + other.size()) {
+	if w.now != other && w.spend(w.now.size()+other.size()) {
 		w.now = w.now.or(other)
 	}
 }
@@ -109,10 +110,7 @@ func (w *walker) statement(s *syntax.Stmt) (out string, failed *state) {
 	case s.Negated:
 		w.now, failed = failed, w.now
 	}
-	if !w.spend(len(out)) {
-		out = anything
-	}
-	return out, failed
+	return w.afford(out), failed
 }
 
 func (w *walker) pair(pair *syntax.BinaryCmd) (out string, failed *state) {

@@ -101,7 +101,7 @@ func (w *walker) tilde(f *splitter, text string) string {
 	}
 	switch first, _, _ := strings.Cut(text, "/"); {
 	case first == "~":
-		f.quoted(w.variable("HOME"))
+		f.quoted(w.afford(w.now.get("HOME")))
 		return text[1:]
 	case strings.HasPrefix(first, "~"):
 		f.quoted(anything)
@@ -138,10 +138,7 @@ func (w *walker) expansion(part syntax.WordPart) string {
 			w.note(Opaque, "a glob holds a substitution")
 		}
 	}
-	if !w.spend(len(value)) {
-		return anything
-	}
-	return value
+	return w.afford(value)
 }
 
 // scan follows the substitutions and assignments in a node whose value does not matter.

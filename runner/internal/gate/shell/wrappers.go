@@ -128,9 +128,9 @@ func (w *walker) sudo(name string, words []string) string {
 func (w *walker) xargs(_ string, words []string) string {
 	args := leading(words, "-a", "--arg-file", "-d", "--delimiter", "-E", "-I", "-L", "-n", "--max-args", "-P", "--max-procs",
 		"-s", "--max-chars", "-i?", "-e?", "-l?")
-	input, command := w.stdin, args.operands
-	if args.has("-a", "--arg-file") || !w.spend(len(input)) {
-		input = anything
+	input, command := anything, args.operands
+	if !args.has("-a", "--arg-file") {
+		input = w.afford(w.stdin)
 	}
 	if len(command) == 0 {
 		command = []string{"echo"}
