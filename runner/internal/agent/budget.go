@@ -30,39 +30,33 @@ type Budget struct {
 // Check fails if not even the smallest request could be paid for. It takes the provider's last count and not our
 // estimate, which has results that a compaction may yet shorten.
 func (b *Budget) Check(deployment *model.Deployment) error {
-	b.bind(deployment)
-	least := deployment.Quote(b.Journal.Measured, shortestReply)
-	_, err := b.reserve(least, least)
-	return withPriceAdvice(err, deployment)
+	_, err := b.reserveFor(deployment, b.Journal.Measured, shortestReply)
+	return err
 }
 
-// bind keeps every model within a budget in dollars that a person has set. The default one spares a server of one's own.
-func (b *Budget) bind(d *model.Deployment) {
+// reserveFor is reserve for a request whose reply may have up to longest tokens.
+func (b *Budget) reserveFor(d *model.Deployment, input, longest int) (ledger.Spend, error) {
+	// A budget in dollars that a person has set binds every model. The default one spares a server of one's own.
 	if budget := b.Journal.Spec.Config.Budget; budget.TaskUSD > 0 || budget.DailyUSD > 0 {
 		d.CountInDollars()
 	}
-}
-
-// withPriceAdvice explains a stop that may come early, because the model's own price is unknown.
-func withPriceAdvice(err error, d *model.Deployment) error {
+	room, err := b.reserve(d.Quote(input, shortestReply), d.Quote(input, longest))
+	// The stop may come early if the model's own price is unknown.
 	if stop, stopped := errors.AsType[*result.Stop](err); stopped && d.Basis == model.Estimated {
 		stop.Reason += fmt.Sprintf(" The price table lacks %s, so it counts at %s, $%g in and $%g out for a million tokens, unless its cost "+
 			"is reported. Set models[].price to count its own, or models[].free if it has none. On your machine, resume reads that only "+
 			"from --config FILE.", d.Name(), d.StandIn, d.Price.Input, d.Price.Output)
 	}
-	return err
+	return room, err
 }
 
 // reserve returns what the next request may spend, which no other task can then take, or a *Stop if that is under least.
 func (b *Budget) reserve(least, most ledger.Spend) (ledger.Spend, error) {
 	budget, spent := b.Journal.Spec.Config.Caps(), b.Journal.Spent()
 	task, daily := ledger.Spend{USD: budget.TaskUSD, Tokens: budget.TaskTokens}, ledger.Spend{USD: budget.DailyUSD, Tokens: budget.DailyTokens}
-	room := task.Minus(spent)
-	if !room.Covers(least) {
+	room := b.limit().Minus(spent)
+	if !task.Minus(spent).Covers(least) {
 		return room, overTask(spent, task, least)
-	}
-	if b.Ceiling != nil {
-		room = room.Within(b.Ceiling.Minus(spent))
 	}
 	now := time.Now().UTC()
 	day := now.Format(time.DateOnly)

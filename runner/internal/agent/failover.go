@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -64,4 +65,22 @@ func roundUp(wait time.Duration) string {
 		return fmt.Sprintf("%dh", wait/time.Hour+1)
 	}
 	return fmt.Sprintf("%dm", max(wait, 0)/time.Minute+1)
+}
+
+// stopForGood ends the task for good. That is stored at once, or a crash could lead to another request.
+func (a *Agent) stopForGood(failure *model.Error) error {
+	main := a.Journal.Main()
+	main.Note(journal.Note{PolicyStop: a.Redact.Replace(failure.Error()) + "."})
+	if main.Commit() == nil {
+		_ = a.Budget.Keeper.Flush() // the keeper tries again, and tells of its failures
+	}
+	return a.policyStop()
+}
+
+// policyStop is nil unless a provider's policy has stopped any of the task's conversations, in any leg.
+func (a *Agent) policyStop() error {
+	if why := a.Journal.Main().PolicyStop; why != "" {
+		return &result.Stop{Ending: result.Other, Reason: why}
+	}
+	return nil
 }

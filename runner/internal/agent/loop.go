@@ -47,8 +47,9 @@ type Agent struct {
 	Redact   *strings.Replacer
 	Limits   config.Budget
 	*Clock
-	// Runtime, if set, is another program that takes the built-in runtime's place.
-	Runtime Runtime
+	// Runtime, if set, is another program that takes the built-in runtime's place. It goes on from where the journal
+	// stands, and adds at least one message of the model's to it.
+	Runtime func(context.Context) error
 	// Delegate, if set, answers the calls for a subagent or a split.
 	Delegate gate.Delegate
 	// Relayed means that another leg can follow on another machine. The time limit is then a pause, and the agent keeps a baton.
@@ -108,7 +109,10 @@ func (a *Agent) step(ctx context.Context) (done bool, err error) {
 			return false, err
 		}
 	}
-	return false, cmp.Or[Runtime](a.Runtime, a).Turn(ctx)
+	if a.Runtime != nil {
+		return false, a.Runtime(ctx)
+	}
+	return false, a.turn(ctx)
 }
 
 func (a *Agent) answerCalls(ctx context.Context, lend gate.Lend) error {
@@ -158,19 +162,6 @@ func (a *Agent) inTime() error {
 	return stop
 }
 
-// Consider sends the model back to work if its reply, which is in the journal, was cut off or empty.
-func (a *Agent) Consider(reply model.Reply) error {
-	message := reply.Message
-	if reply.CutOff || len(message.Calls) == 0 && strings.TrimSpace(message.Text) == "" {
-		return a.sendBack(reply)
-	}
-	a.unusable = 0
-	if len(message.Calls) > 0 {
-		a.Progress.Thought(message.Text)
-	}
-	return nil
-}
-
 // conclude reports whether the agent's last word ends the work.
 func (a *Agent) conclude(ctx context.Context) (done bool, err error) {
 	if a.Journal.Role == "" {
@@ -189,9 +180,15 @@ func (a *Agent) conclude(ctx context.Context) (done bool, err error) {
 	return objection == "", err
 }
 
-// sendBack answers a reply that was cut off or empty.
-func (a *Agent) sendBack(reply model.Reply) error {
-	switch {
+// Consider sends the model back to work if its reply, which is in the journal, was cut off or empty.
+func (a *Agent) Consider(reply model.Reply) error {
+	switch message := reply.Message; {
+	case !reply.CutOff && (len(message.Calls) > 0 || strings.TrimSpace(message.Text) != ""):
+		a.unusable = 0
+		if len(message.Calls) > 0 {
+			a.Progress.Thought(message.Text)
+		}
+		return nil
 	case len(a.Journal.Unanswered) > 0:
 		for len(a.Journal.Unanswered) > 0 {
 			a.Gate.Refuse("your message was cut off at the output limit. Send it again in smaller parts")

@@ -32,10 +32,6 @@ To finish, reply without a tool call, in plain sentences. In each sentence that 
 // AnswerPrompt is the system prompt for a question.
 const AnswerPrompt = `You are Surehand, answering a question about a git repository. Search, and read the code before you answer. Put the answer first, and keep it short. Use split only for a broad question whose parts need different files. ` + HowToCite
 
-const relay = `The work may move to another machine at any step. Only the repository goes with it, without what git ignores. In a long task, save a baton after each milestone, and again before you finish.`
-
-const review = `The request lists review threads. Answer each one that you deal with, or decide against, with the reply tool.`
-
 // FollowUp words a person's later request.
 func FollowUp(text string) string {
 	return "A new request has come for this task. Where it differs from what you were asked before, it counts:\n\n" + text
@@ -66,10 +62,10 @@ func SystemPrompt(settings Setting, beginning worker.Beginning) string {
 			"if that server honours it, and make one such request per command.")
 	}
 	if settings.Relayed {
-		parts = append(parts, relay)
+		parts = append(parts, "The work may move to another machine at any step. Only the repository goes with it, without what git ignores. In a long task, save a baton after each milestone, and again before you finish.")
 	}
 	if settings.Reviewed {
-		parts = append(parts, review)
+		parts = append(parts, "The request lists review threads. Answer each one that you deal with, or decide against, with the reply tool.")
 	}
 	if settings.Accept != "" {
 		parts = append(parts, "Your work is judged by this command, run on a fresh copy without the files that git ignores:\n"+settings.Accept)

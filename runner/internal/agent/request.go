@@ -7,32 +7,41 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
+	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
-// Turn is the built-in Runtime: one request, and its reply in the journal.
-func (a *Agent) Turn(ctx context.Context) error {
-	reply, err := a.persist(ctx, func() model.Request {
-		a.compactIfFull()
-		return a.request()
-	}, func(failure *model.Error) (bool, error) { return a.compactAfterOverflow(failure), nil })
-	if err == nil {
-		err = a.take(reply)
-	}
+// ErrOverflow is for another program to cure, by compacting its own conversation.
+var ErrOverflow = errors.New("prompt is too long: it exceeds the context window")
+
+// turn is the built-in runtime: one request, and its reply in the journal.
+func (a *Agent) turn(ctx context.Context) error {
+	reply, err := a.persist(ctx, nil)
 	if err != nil {
 		return err
+	}
+	whole := model.Request{System: a.Journal.System, Tools: a.Tools, Messages: a.Journal.Messages}
+	a.Journal.Note(journal.Note{Message: &reply.Message, Usage: &reply.Usage})
+	if a.Record != nil {
+		if err := a.Record(whole, reply); err != nil {
+			return err
+		}
 	}
 	failpoint.Reach("replied", len(a.Journal.Effects)+1)
 	return a.Consider(reply)
 }
 
 // persist gets a reply from whichever deployment can give it. No call runs until a reply is whole, so a failover
-// repeats nothing. shrink reports whether it has cured an overflow.
-func (a *Agent) persist(ctx context.Context, next func() model.Request, shrink func(*model.Error) (bool, error)) (model.Reply, error) {
+// repeats nothing. raw is another program's request, or nil for our own.
+func (a *Agent) persist(ctx context.Context, raw *model.Raw) (model.Reply, error) {
 	a.steps++
 	for {
-		request := next()
+		request := model.Request{Raw: raw}
+		if raw == nil {
+			a.compactIfFull()
+			request = a.request()
+		}
 		if err := a.Journal.Commit(); err != nil {
 			return model.Reply{}, err
 		}
@@ -47,12 +56,10 @@ func (a *Agent) persist(ctx context.Context, next func() model.Request, shrink f
 		} else if late := a.inTime(); late != nil || !known {
 			return reply, cmp.Or(late, err)
 		}
-		if failure.Kind == model.Overflow {
-			if cured, err := shrink(failure); err != nil {
-				return reply, err
-			} else if cured {
-				continue
-			}
+		if failure.Kind == model.Overflow && raw != nil {
+			return reply, ErrOverflow
+		} else if failure.Kind == model.Overflow && a.compactAfterOverflow(failure) {
+			continue
 		}
 		if err := a.failOver(ctx, failure); err != nil {
 			return reply, err
@@ -85,16 +92,34 @@ func (a *Agent) complete(ctx context.Context, request model.Request) (model.Repl
 	}
 	if err == nil {
 		a.Pool.Worked()
-		m.answered(&reply)
+		// The caller notes the usage, before the next commit.
+		m.deployment.Bill(&reply.Usage, model.Guess{Input: m.input, Output: reply.Message.Size() / bytesPerToken})
+		a.Budget.tried()
 	}
 	return reply, err
 }
 
-func (a *Agent) take(reply model.Reply) error {
-	whole := model.Request{System: a.Journal.System, Tools: a.Tools, Messages: a.Journal.Messages}
-	a.Journal.Note(journal.Note{Message: &reply.Message, Usage: &reply.Usage})
-	if a.Record == nil {
-		return nil
+// Forward sends another program's request under the limits, budgets and failover of our own.
+func (a *Agent) Forward(ctx context.Context, raw *model.Raw) (model.Reply, error) {
+	if err := a.withinLimits(); err != nil {
+		return model.Reply{}, err
 	}
-	return a.Record(whole, reply)
+	reply, err := a.persist(ctx, raw)
+	if err != nil {
+		return reply, err
+	}
+	a.Journal.Note(journal.Note{Usage: &reply.Usage})
+	return reply, a.Journal.Commit()
+}
+
+// Perform takes one call of another program's through the gate. What the controls have to say follows it in the journal.
+func (a *Agent) Perform(ctx context.Context, said string, call model.Call, lend gate.Lend) error {
+	a.unusable = 0
+	a.Progress.Thought(said)
+	a.Journal.Note(journal.Note{Message: &model.Message{Role: model.Assistant, Text: said, Calls: []model.Call{call}}})
+	failpoint.Reach("replied", len(a.Journal.Effects)+1)
+	if err := a.answerCalls(ctx, lend); err != nil {
+		return err
+	}
+	return a.BeforeRequest(ctx)
 }

@@ -54,8 +54,7 @@ func masked(message model.Message) model.Message {
 				arguments[name], _ = json.Marshal(shorten(text, maskedBytes))
 			}
 		}
-		short, _ := json.Marshal(arguments)
-		message.Calls[i].Arguments = string(short)
+		message.Calls[i].Arguments = tools.JSON(arguments)
 	}
 	return message
 }

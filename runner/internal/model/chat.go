@@ -6,13 +6,6 @@ import (
 	"strings"
 )
 
-// chatWire is Chat Completions.
-type chatWire struct{ bearer }
-
-func (chatWire) protocol() Protocol { return Chat }
-
-func (chatWire) newReader() reader { return &chatReader{} }
-
 // foreignSignature is what Gemini accepts on a call that it did not sign.
 const foreignSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 
@@ -22,10 +15,10 @@ type chatRequest struct {
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
 	} `json:"stream_options,omitzero"`
-	MaxTokens    int           `json:"max_tokens,omitempty"`
-	CacheControl *cacheControl `json:"cache_control,omitempty"`
-	Tools        []chatTool    `json:"tools,omitempty"`
-	Messages     []chatMessage `json:"messages"`
+	MaxTokens    int             `json:"max_tokens,omitempty"`
+	CacheControl json.RawMessage `json:"cache_control,omitempty"`
+	Tools        []chatTool      `json:"tools,omitempty"`
+	Messages     []chatMessage   `json:"messages"`
 }
 
 type chatTool struct {
@@ -37,7 +30,7 @@ type chatTool struct {
 type function struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description,omitempty"`
-	Parameters  json.RawMessage `json:"parameters"`
+	Schema      json.RawMessage `json:"parameters"`
 }
 
 type chatMessage struct {
@@ -59,14 +52,15 @@ type chatCall struct {
 	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
-func (chatWire) encode(p *provider, model string, request Request) ([]byte, error) {
+// encodeChat speaks Chat Completions.
+func encodeChat(p *provider, model string, request Request) ([]byte, error) {
 	out := chatRequest{Model: model, Stream: true, MaxTokens: cmp.Or(request.MaxOutput, p.MaxOutput), Messages: make([]chatMessage, 0, len(request.Messages)+1)}
 	out.StreamOptions.IncludeUsage = !p.NoStreamOptions
 	if p.RoutesToAnthropic && strings.Contains(model, "anthropic/") {
-		out.CacheControl = ephemeral()
+		out.CacheControl = ephemeral
 	}
 	for _, tool := range request.Tools {
-		out.Tools = append(out.Tools, chatTool{"function", function{tool.Name, tool.Description, tool.Schema}})
+		out.Tools = append(out.Tools, chatTool{"function", function(tool)})
 	}
 	if !blank(request.System) {
 		out.Messages = append(out.Messages, chatMessage{Role: "system", Content: &request.System})

@@ -248,7 +248,7 @@ func (r *chatReader) used() (Usage, int) {
 	return r.usage, written
 }
 
-func (r *chatReader) reply() (reply Reply, err error) {
+func (r *chatReader) reply() (reply Reply, _ error) {
 	switch reason := r.finishReason; {
 	case reason == "":
 		return Reply{}, brokenOff.with("it ended with no finish reason")
@@ -269,13 +269,10 @@ func (r *chatReader) reply() (reply Reply, err error) {
 		signed = signed || call.extra != nil
 	}
 	if len(r.details) > 0 {
-		own.Details, err = marshal(r.details)
-		if err != nil {
-			return Reply{}, err
-		}
+		own.Details = PlainJSON(r.details)
 	}
 	if signed || own.Reasoning != "" || own.Details != nil {
-		reply.Message.Origin, err = own.origin()
+		reply.Message.Origin = own.origin()
 	}
-	return reply, err
+	return reply, nil
 }

@@ -31,9 +31,8 @@ type client struct {
 	stall time.Duration
 	sleep func(context.Context, time.Duration) error
 
-	mu sync.Mutex
 	// refused holds the hashes of reasoning that the provider would not take back.
-	refused map[[sha256.Size]byte]bool
+	refused sync.Map
 }
 
 func (c *client) Name() string { return c.provider.Name + "/" + c.model }
@@ -41,12 +40,15 @@ func (c *client) Name() string { return c.provider.Name + "/" + c.model }
 func (c *client) Window() int { return c.window }
 
 // Complete returns the context's error once that is done, or the Meter's, and otherwise fails with an *Error.
-func (c *client) Complete(ctx context.Context, request Request) (Reply, error) {
+func (c *client) Complete(ctx context.Context, request Request) (_ Reply, err error) {
 	var waited time.Duration
 	backOff := firstPause
 	tries := map[fault]int{}
 	for {
-		if err := request.allow(); err != nil {
+		if request.Meter != nil {
+			request.MaxOutput, err = request.Meter.Allow()
+		}
+		if err != nil {
 			return Reply{}, err
 		}
 		reply, waste, err := c.attempt(ctx, request)
@@ -87,13 +89,6 @@ func givesUp(request Request, failure *Error, tries int, waits time.Duration) bo
 	return tries >= failure.fault.tries || waits > patience
 }
 
-func (r *Request) allow() (err error) {
-	if r.Meter != nil {
-		r.MaxOutput, err = r.Meter.Allow()
-	}
-	return err
-}
-
 // attempt returns a Waste with its error if the provider may bill the try.
 func (c *client) attempt(ctx context.Context, request Request) (Reply, *Waste, error) {
 	body, err := c.encode(request)
@@ -103,7 +98,7 @@ func (c *client) attempt(ctx context.Context, request Request) (Reply, *Waste, e
 	if c.provider.CutsSilently && len(body)/4 > c.window { // four bytes to a token errs towards sending
 		return Reply{}, nil, wouldBeCut.with(fmt.Sprintf("its context is taken to be %d tokens", c.window))
 	}
-	seen := &tally{reader: c.provider.wire.newReader(), began: time.Now()}
+	seen := &tally{reader: wires[c.provider.protocol].newReader(), began: time.Now()}
 	reply, err := c.exchange(seen.trace(ctx), body, request.Raw, seen)
 	if err == nil && reply.Message.Size() > maxMessageBytes {
 		err = oversized.with("a message may have 4 MiB")
@@ -123,7 +118,7 @@ func (c *client) encode(request Request) ([]byte, error) {
 		return request.Raw.encode(c.provider, c.model, request.MaxOutput)
 	}
 	request.Messages = c.history(request.Messages)
-	return c.provider.wire.encode(c.provider, c.model, request)
+	return wires[c.provider.protocol].encode(c.provider, c.model, request)
 }
 
 func (c *client) furtherKey() string {
@@ -138,22 +133,18 @@ func (c *client) replays(origin *Origin) bool {
 	if origin == nil || origin.Model != c.Name() || origin.Key != c.furtherKey() {
 		return false
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return len(c.refused) == 0 || !c.refused[sha256.Sum256(origin.Raw)]
+	_, refused := c.refused.Load(sha256.Sum256(origin.Raw))
+	return !refused
 }
 
 // forget stops replaying the reasoning in messages, and reports whether there was any. Reasoning is
 // bound to an account and to all that came before it, and a resumed task may have changed either.
 func (c *client) forget(messages []Message) (found bool) {
 	for _, message := range messages {
-		if !c.replays(message.Origin) {
-			continue
+		if c.replays(message.Origin) {
+			c.refused.Store(sha256.Sum256(message.Origin.Raw), true)
+			found = true
 		}
-		found = true
-		c.mu.Lock()
-		c.refused[sha256.Sum256(message.Origin.Raw)] = true
-		c.mu.Unlock()
 	}
 	return found
 }

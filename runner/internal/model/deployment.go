@@ -1,7 +1,7 @@
 package model
 
 import (
-	"crypto/sha256"
+	"regexp"
 	"strings"
 	"time"
 
@@ -75,19 +75,51 @@ func (d *Deployment) Label() string {
 }
 
 // Protocol is the wire that the deployment speaks.
-func (d *Deployment) Protocol() Protocol { return d.Model.(*client).provider.wire.protocol() }
+func (d *Deployment) Protocol() Protocol { return d.Model.(*client).provider.protocol }
 
 // over is a copy that speaks another protocol to the same server.
 func (d Deployment) over(protocol Protocol) *Deployment {
 	old := d.Model.(*client)
-	p := *old.provider
-	p.wire = map[Protocol]wire{Messages: messagesWire{}, Responses: responsesWire{}}[protocol]
 	d.endpoint = strings.Replace(old.endpoint, string(Chat), string(protocol), 1)
-	d.Model = &client{provider: &p, model: old.model, key: old.key, keyVariable: old.keyVariable, endpoint: d.endpoint,
-		window: old.window, stall: old.stall, sleep: old.sleep, refused: map[[sha256.Size]byte]bool{}}
+	d.Model = &client{provider: &provider{old.provider.Provider, protocol}, model: old.model, key: old.key, keyVariable: old.keyVariable, endpoint: d.endpoint,
+		window: old.window, stall: old.stall, sleep: old.sleep}
 	return &d
 }
 
 func (d *Deployment) sameAccount(other *Deployment) bool {
 	return d.Provider == other.Provider && d.KeyVariable == other.KeyVariable && d.endpoint == other.endpoint
+}
+
+// sold finds a model that nobody can run on a machine of their own, also behind a gateway's prefix.
+var sold = regexp.MustCompile(`(?:^|[/.])(?:(?P<anthropic>claude-)|(?P<openai>gpt-\d|o\d(?:-|$))|(?P<gemini>gemini-))`)
+
+// priceAsGateway leaves the price unknown if the name could be that of a model on one's own server.
+func (d *Deployment) priceAsGateway(name string) {
+	name = strings.ToLower(name)
+	at := sold.FindStringSubmatchIndex(name)
+	for i, maker := range sold.SubexpNames() {
+		if maker == "" || at == nil || at[2*i] < 0 {
+			continue
+		}
+		own := maker + "/" + name[at[2*i]:]
+		if maker == "anthropic" {
+			own = strings.ReplaceAll(own, ".", "-")
+		}
+		d.listed = prices.Lookup(own)
+		d.estimate(prices.Dearest(own), "its maker's dearest price")
+		d.estimate(d.listed.Price, "its maker's list price")
+	}
+}
+
+// CountInDollars gives a model of unknown price a high one, so that a budget in dollars binds it too.
+func (d *Deployment) CountInDollars() {
+	if d.Basis == Unknown && d.KeyVariable != SubscriptionVariable {
+		d.estimate(prices.Dearest("anthropic/"), "a dear model's price")
+	}
+}
+
+func (d *Deployment) estimate(price config.Price, standIn string) {
+	if price != (config.Price{}) {
+		d.Basis, d.Price, d.StandIn = Estimated, price, standIn
+	}
 }

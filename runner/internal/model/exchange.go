@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"iter"
 	"net"
 	"net/http"
 	"net/url"
@@ -32,7 +31,12 @@ func (c *client) exchange(ctx context.Context, body []byte, raw *Raw, seen *tall
 	watchdog := time.AfterFunc(c.stall, func() { cancel(stalled.with("nothing came for " + c.stall.String())) })
 	defer watchdog.Stop()
 
-	response, err := c.post(ctx, body, raw)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(body))
+	if err != nil {
+		return Reply{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := c.send(request, c.key, raw)
 	if err != nil {
 		return Reply{}, transportError(ctx, err)
 	}
@@ -48,15 +52,17 @@ func (c *client) exchange(ctx context.Context, body []byte, raw *Raw, seen *tall
 	// A busy server can pad its reply for ever, and never begin it.
 	padding := time.AfterFunc(2*c.stall, func() { cancel(stalled.with("only padding came for " + (2 * c.stall).String())) })
 	defer padding.Stop()
-	reader := progressing{seen, padding, 2 * c.stall}
 	source := watched{http.MaxBytesReader(nil, response.Body, maxStreamBytes), watchdog, c.stall}
 	var heard bytes.Buffer
 	if raw != nil {
 		source.source = io.TeeReader(source.source, &heard)
 	}
 	var failure error
-	err = read(bufio.NewReader(source), reader, func(inStream error) {
-		if failure == nil {
+	err = read(bufio.NewReader(source), seen, func(event []byte, inStream error) {
+		if !isPing(event) {
+			padding.Reset(2 * c.stall)
+		}
+		if failure == nil && inStream != nil {
 			failure = inStream
 			time.AfterFunc(lingerLimit, func() { cancel(inStream) })
 		} else if later, named := errors.AsType[*Error](inStream); named && later.Kind == Policy {
@@ -70,29 +76,30 @@ func (c *client) exchange(ctx context.Context, body []byte, raw *Raw, seen *tall
 	}
 	watchdog.Reset(lingerLimit)
 	_, _ = io.CopyN(io.Discard, source.source, maxErrorBytes)
-	reply, err := reader.reply()
+	reply, err := seen.reply()
 	reply.Raw = withoutRepeatedItems(heard.Bytes())
 	return reply, err
 }
 
-func (c *client) post(ctx context.Context, body []byte, raw *Raw) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Content-Type", "application/json")
+// send carries the key in the way of the provider's protocol. raw is nil for a request of our own.
+func (c *client) send(request *http.Request, key string, raw *Raw) (*http.Response, error) {
 	request.Header.Set("User-Agent", "surehand")
-	c.provider.wire.authorize(request.Header, c.key)
+	if c.provider.protocol == Messages {
+		request.Header.Set("X-Api-Key", key)
+		request.Header.Set("Anthropic-Version", "2023-06-01")
+	} else if key != "" {
+		request.Header.Set("Authorization", "Bearer "+key)
+	}
 	if raw != nil {
-		raw.addHeaders(request.Header, c.key, c.keyVariable == SubscriptionVariable)
+		raw.addHeaders(request.Header, key, c.keyVariable == SubscriptionVariable)
 	}
 	// A transport follows no redirect, so the key and the transcript go to one address only.
 	return http.DefaultTransport.RoundTrip(request)
 }
 
 // read goes by the first character, because some servers ignore the request to stream and others mislabel a stream.
-// After an event that fails it calls failed and reads on, since the usage may follow.
-func read(source *bufio.Reader, reader reader, failed func(error)) error {
+// It tells after of each event, and reads on if that failed, since the usage may follow.
+func read(source *bufio.Reader, reader reader, after func(event []byte, err error)) error {
 	first, err := firstRune(source)
 	switch {
 	case err != nil:
@@ -112,37 +119,28 @@ func read(source *bufio.Reader, reader reader, failed func(error)) error {
 	// The added blank line delivers a last event that lacks its own.
 	lines := bufio.NewScanner(io.MultiReader(source, strings.NewReader("\n\n")))
 	lines.Buffer(nil, maxStreamBytes)
-	for data := range events(lines) {
-		if string(data) == "[DONE]" {
+	var data []byte // every wire repeats the event's name in its data
+	for lines.Scan() {
+		if more, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:")); isData {
+			data = append(append(data, bytes.TrimPrefix(more, []byte(" "))...), '\n')
+		}
+		if len(lines.Bytes()) > 0 {
+			continue
+		}
+		event := bytes.TrimSpace(data)
+		data = nil
+		if len(event) == 0 {
+			continue
+		} else if string(event) == "[DONE]" {
 			return nil
 		}
-		last, err := reader.event(data)
-		if err != nil {
-			failed(err)
-		}
+		last, err := reader.event(event)
+		after(event, err)
 		if last {
 			return nil
 		}
 	}
 	return lines.Err()
-}
-
-// events yields the data of each server-sent event that has some. Every wire repeats the event's name in its data.
-func events(lines *bufio.Scanner) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		var data []byte
-		for lines.Scan() {
-			if more, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:")); isData {
-				data = append(append(data, bytes.TrimPrefix(more, []byte(" "))...), '\n')
-			} else if len(lines.Bytes()) == 0 {
-				whole := bytes.TrimSpace(data)
-				data = nil
-				if len(whole) > 0 && !yield(whole) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // firstRune skips a byte order mark and the blank lines with which a busy server pads its reply, and peeks at what follows.
@@ -176,40 +174,21 @@ func isPing(data []byte) bool {
 	return len(data) < 64 && json.Unmarshal(data, &event) == nil && (event.Type == "ping" || event.Type == "keepalive")
 }
 
-// progressing puts off a watchdog for as long as events keep coming.
-type progressing struct {
-	reader
-	watchdog *time.Timer
-	limit    time.Duration
-}
-
-func (p progressing) event(data []byte) (bool, error) {
-	if !isPing(data) {
-		p.watchdog.Reset(p.limit)
-	}
-	return p.reader.event(data)
-}
-
 // transportError names the fault behind an error in sending or reading.
 func transportError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if is[*http.MaxBytesError](err) || errors.Is(err, bufio.ErrTooLong) {
+	if errors.As(err, new(*http.MaxBytesError)) || errors.Is(err, bufio.ErrTooLong) {
 		return oversized.with("a stream may have 32 MiB")
 	}
-	if is[*tls.CertificateVerificationError](err) || is[tls.RecordHeaderError](err) {
+	if errors.As(err, new(*tls.CertificateVerificationError)) || errors.As(err, new(tls.RecordHeaderError)) {
 		return misdirected.with(err.Error())
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
 		return unreachable.with(err.Error())
 	}
 	return err
-}
-
-func is[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
 }
 
 // redirectTarget leaves out the query and password, which may be secret.

@@ -51,24 +51,15 @@ func (p *Pool) Fail(failure *Error) (pause time.Duration, spent *Spent) {
 		}
 	}
 
-	var best *Deployment
-	for _, d := range p.Deployments {
-		if !d.nearAt(now) {
-			continue
-		}
-		if d.tried == untried && !d.back.After(now) {
-			best = d
-			break
-		}
-		if best == nil || d.back.Before(best.back) {
-			best = d
-		}
-	}
-	if best == nil {
+	near := slices.DeleteFunc(slices.Clone(p.Deployments), func(d *Deployment) bool { return !d.nearAt(now) })
+	if len(near) == 0 {
 		return 0, p.spent()
 	}
-	p.current = best
-	return max(0, best.back.Sub(now)), nil
+	p.current = slices.MinFunc(near, func(a, b *Deployment) int { return a.back.Compare(b.back) })
+	if i := slices.IndexFunc(near, func(d *Deployment) bool { return d.tried == untried && !d.back.After(now) }); i >= 0 {
+		p.current = near[i]
+	}
+	return max(0, p.current.back.Sub(now)), nil
 }
 
 // shares reports whether the failure of another deployment is d's too.

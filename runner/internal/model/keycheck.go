@@ -35,7 +35,15 @@ func CheckKey(ctx context.Context, credential Credential, listed []config.Model,
 		return fmt.Errorf("%s cannot be reached, so %w", c.provider.Name, ErrKeyUnchecked)
 	}
 	if status != http.StatusOK {
-		return keyRefusal(c.provider.Name, status, body)
+		// A restricted OpenAI key may be good for requests, and not for the list.
+		restricted := strings.Contains(strings.ToLower(string(body)), "missing scopes")
+		switch kind := classify(status, http.Header{}, body).Kind; {
+		case kind == BadKey && !restricted:
+			return fmt.Errorf("%s refused the key (HTTP %d)", c.provider.Name, status)
+		case kind == NoCredit:
+			return fmt.Errorf("the account is out of credit (HTTP %d)", status)
+		}
+		return fmt.Errorf("%s answered HTTP %d, so %w", c.provider.Name, status, ErrKeyUnchecked)
 	}
 	var account struct {
 		Data struct {
@@ -71,28 +79,14 @@ func clientFor(credential Credential, listed []config.Model, env Env) (*client, 
 	return newClient(config.Model{Model: credential.Provider + "/any"}, credential.Variable, env.Get)
 }
 
-func keyRefusal(provider string, status int, body []byte) error {
-	// A restricted OpenAI key may be good for requests, and not for the list.
-	restricted := strings.Contains(strings.ToLower(string(body)), "missing scopes")
-	switch kind := classify(status, http.Header{}, body).Kind; {
-	case kind == BadKey && !restricted:
-		return fmt.Errorf("%s refused the key (HTTP %d)", provider, status)
-	case kind == NoCredit:
-		return fmt.Errorf("the account is out of credit (HTTP %d)", status)
-	}
-	return fmt.Errorf("%s answered HTTP %d, so %w", provider, status, ErrKeyUnchecked)
-}
-
 // get reads a path beside the client's endpoint. It follows no redirect.
 func (c *client) get(ctx context.Context, path, key string) (status int, body []byte, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.endpoint, nil)
 	if err != nil {
 		return 0, nil, err
 	}
-	request.URL.Path = strings.TrimSuffix(request.URL.Path, string(c.provider.wire.protocol())) + path
-	request.Header.Set("User-Agent", "surehand")
-	c.provider.wire.authorize(request.Header, key)
-	response, err := http.DefaultTransport.RoundTrip(request)
+	request.URL.Path = strings.TrimSuffix(request.URL.Path, string(c.provider.protocol)) + path
+	response, err := c.send(request, key, nil)
 	if err != nil {
 		return 0, nil, err
 	}

@@ -3,29 +3,16 @@ package model
 import (
 	"cmp"
 	"encoding/json"
-	"net/http"
 )
 
-// messagesWire is Anthropic Messages.
-type messagesWire struct{}
-
-func (messagesWire) protocol() Protocol { return Messages }
-
-func (messagesWire) newReader() reader { return &messagesReader{} }
-
-func (messagesWire) authorize(header http.Header, key string) {
-	header.Set("X-Api-Key", key)
-	header.Set("Anthropic-Version", "2023-06-01")
-}
-
 type messagesRequest struct {
-	Model        string         `json:"model"`
-	Stream       bool           `json:"stream"`
-	MaxTokens    int            `json:"max_tokens"`
-	CacheControl *cacheControl  `json:"cache_control"`
-	System       string         `json:"system,omitempty"`
-	Tools        []messagesTool `json:"tools,omitempty"`
-	Messages     []messagesTurn `json:"messages"`
+	Model        string          `json:"model"`
+	Stream       bool            `json:"stream"`
+	MaxTokens    int             `json:"max_tokens"`
+	CacheControl json.RawMessage `json:"cache_control"`
+	System       string          `json:"system,omitempty"`
+	Tools        []messagesTool  `json:"tools,omitempty"`
+	Messages     []messagesTurn  `json:"messages"`
 }
 
 type messagesTool struct {
@@ -51,9 +38,10 @@ type block struct {
 	IsError bool            `json:"is_error,omitempty"`
 }
 
-func (messagesWire) encode(p *provider, model string, request Request) ([]byte, error) {
+// encodeMessages speaks Anthropic Messages.
+func encodeMessages(p *provider, model string, request Request) ([]byte, error) {
 	out := messagesRequest{
-		Model: model, Stream: true, MaxTokens: cmp.Or(request.MaxOutput, p.MaxOutput), CacheControl: ephemeral(),
+		Model: model, Stream: true, MaxTokens: cmp.Or(request.MaxOutput, p.MaxOutput), CacheControl: ephemeral,
 		System: orPlaceholder(request.System, ""),
 	}
 	for _, tool := range request.Tools {
@@ -181,14 +169,9 @@ func (r *messagesReader) reply() (Reply, error) {
 	}
 	var parts []part
 	for _, b := range r.Content {
-		p, err := b.part()
-		if err != nil {
-			return Reply{}, err
-		}
-		parts = append(parts, p)
+		parts = append(parts, b.part())
 	}
-	message, err := join(parts)
-	return Reply{Message: message, CutOff: r.StopReason == "max_tokens" || r.StopReason == "model_context_window_exceeded"}, err
+	return Reply{Message: join(parts), CutOff: r.StopReason == "max_tokens" || r.StopReason == "model_context_window_exceeded"}, nil
 }
 
 func (r *messagesReader) used() (usage Usage, written int) {
@@ -200,7 +183,7 @@ func (r *messagesReader) used() (usage Usage, written int) {
 }
 
 // part is empty for an unknown block, and for thinking that was cut off before its signature.
-func (b replyBlock) part() (p part, err error) {
+func (b replyBlock) part() (p part) {
 	type thinking struct {
 		Type      string  `json:"type"`
 		Thinking  *string `json:"thinking,omitempty"`
@@ -213,9 +196,9 @@ func (b replyBlock) part() (p part, err error) {
 	case b.Type == "tool_use":
 		p.IsCall, p.call = true, Call{ID: b.ID, Name: b.Name, Arguments: cmp.Or(streamed, string(b.Input))}
 	case b.Type == "thinking" && b.Signature != "":
-		p.Reasoning, err = marshal(thinking{Type: b.Type, Thinking: new(b.Thinking + streamed), Signature: b.Signature})
+		p.Reasoning = PlainJSON(thinking{Type: b.Type, Thinking: new(b.Thinking + streamed), Signature: b.Signature})
 	case b.Type == "redacted_thinking":
-		p.Reasoning, err = marshal(thinking{Type: b.Type, Data: b.Data})
+		p.Reasoning = PlainJSON(thinking{Type: b.Type, Data: b.Data})
 	}
-	return p, err
+	return p
 }

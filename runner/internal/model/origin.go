@@ -1,8 +1,11 @@
 package model
 
 import (
+	"bytes"
 	"encoding/json"
+	"reflect"
 	"slices"
+	"strings"
 )
 
 // keptVersion is the version of kept. Any other is not replayed, which costs only the reasoning.
@@ -34,10 +37,9 @@ type part struct {
 	call Call
 }
 
-func (k kept) origin() (*Origin, error) {
+func (k kept) origin() *Origin {
 	k.Version = keptVersion
-	raw, err := marshal(k)
-	return &Origin{Raw: raw}, err
+	return &Origin{Raw: PlainJSON(k)}
 }
 
 func keptIn(message Message) kept {
@@ -49,7 +51,7 @@ func keptIn(message Message) kept {
 }
 
 // join makes a message of parts. It has an Origin only if the text and calls alone would lose something.
-func join(parts []part) (message Message, err error) {
+func join(parts []part) (message Message) {
 	parts = withoutRepeats(parts)
 	// Providers refuse reasoning that leads to nothing, as when the output limit came first.
 	for len(parts) > 0 && !parts[len(parts)-1].IsCall && blank(parts[len(parts)-1].text) {
@@ -65,9 +67,9 @@ func join(parts []part) (message Message, err error) {
 	}
 	message.Text = string(text)
 	if slices.ContainsFunc(parts, func(p part) bool { return p.Reasoning != nil || p.Phase != "" }) {
-		message.Origin, err = kept{Parts: parts}.origin()
+		message.Origin = kept{Parts: parts}.origin()
 	}
-	return message, err
+	return message
 }
 
 // split undoes join. A foreign message, or one changed since, is its text and then its calls.
@@ -96,4 +98,48 @@ func fill(parts []part, message Message) bool {
 		}
 	}
 	return text == "" && len(calls) == 0
+}
+
+// withoutRepeats drops each call that has come before under the same id, as gateways send that add the whole message
+// to its pieces.
+func withoutRepeats(parts []part) (once []part) {
+	for _, p := range parts {
+		repeated := func(other part) bool {
+			return other.IsCall && other.call.ID == p.call.ID && other.call.Name == p.call.Name && sameArguments(other.call.Arguments, p.call.Arguments)
+		}
+		if !p.IsCall || !slices.ContainsFunc(once, repeated) {
+			once = append(once, p)
+		}
+	}
+	return once
+}
+
+// sameArguments overlooks spacing, escapes and the order of keys, since a gateway may encode its repeat anew.
+func sameArguments(a, b string) bool {
+	return a == b || json.Valid([]byte(a)) && json.Valid([]byte(b)) && reflect.DeepEqual(decoded(a), decoded(b))
+}
+
+func decoded(valid string) (value any) {
+	decoder := json.NewDecoder(strings.NewReader(valid))
+	decoder.UseNumber() // long ids differ past what a float holds
+	_ = decoder.Decode(&value)
+	return value
+}
+
+// withoutRepeatedItems is withoutRepeats for a Responses stream that goes on to another program. Codex would run both.
+func withoutRepeatedItems(stream []byte) []byte {
+	var once [][]byte
+	var seen []outputItem
+	for line := range bytes.Lines(stream) {
+		var event struct{ Item outputItem }
+		data, isData := bytes.CutPrefix(line, []byte("data:"))
+		if isData && bytes.Contains(data, []byte("response.output_item.done")) && json.Unmarshal(data, &event) == nil && event.Item.CallID != "" {
+			if slices.ContainsFunc(seen, func(item outputItem) bool { return item.CallID == event.Item.CallID && item.ID == event.Item.ID }) {
+				continue // an event with no data is none
+			}
+			seen = append(seen, event.Item)
+		}
+		once = append(once, line)
+	}
+	return bytes.Join(once, nil)
 }

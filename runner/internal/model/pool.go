@@ -85,13 +85,18 @@ func candidates(listed []config.Model, source string, env Env) ([]config.Model, 
 		return kept, nil
 	}
 	var defaults []config.Model
+	var variables []string
 	for _, p := range known {
+		if p.DefaultModel != "" {
+			variables = append(variables, p.KeyVariable)
+		}
 		if p.Name == source || source == "" && p.DefaultModel != "" && len(p.credentials(env)) > 0 {
 			defaults = append(defaults, config.Model{Model: p.Name})
 		}
 	}
 	if len(defaults) == 0 {
-		return nil, noKeyError()
+		return nil, fmt.Errorf("no model key is set: set one of %s, or name a model as ollama/NAME, or as compat/NAME with a base URL",
+			strings.Join(variables, ", "))
 	}
 	if len(listed) > 0 {
 		// Someone who gives an address wants the task to go there, and to no other provider.

@@ -2,8 +2,8 @@ package model
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
+	"net/url"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,16 +14,16 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model/prices"
 )
 
-// provider is a row of the table, with the code that speaks its wire.
+// provider is a row of the table, with the protocol that it speaks.
 type provider struct {
 	providers.Provider
-	wire wire
+	protocol Protocol
 }
 
 var known = func() (all []provider) {
-	wires := []wire{providers.Chat: chatWire{}, providers.Messages: messagesWire{}, providers.Responses: responsesWire{}}
+	protocols := []Protocol{providers.Chat: Chat, providers.Messages: Messages, providers.Responses: Responses}
 	for _, p := range providers.All {
-		all = append(all, provider{p, wires[p.Wire]})
+		all = append(all, provider{p, protocols[p.Wire]})
 	}
 	return all
 }()
@@ -63,7 +63,7 @@ func newClient(entry config.Model, variable string, getenv func(string) string) 
 	return &client{
 		provider: p, model: name, key: key, keyVariable: variable, endpoint: endpoint,
 		window: cmp.Or(entry.Context, prices.Lookup(p.Name+"/"+name).Context, p.defaultWindow(getenv)),
-		stall:  stallLimit, sleep: remote.Sleep, refused: map[[sha256.Size]byte]bool{},
+		stall:  stallLimit, sleep: remote.Sleep,
 	}, nil
 }
 
@@ -78,17 +78,6 @@ func resolve(model string) (*provider, string, error) {
 		prefix, strings.Join(providers.Names(), ", "))
 }
 
-func noKeyError() error {
-	var variables []string
-	for _, p := range known {
-		if p.DefaultModel != "" {
-			variables = append(variables, p.KeyVariable)
-		}
-	}
-	return fmt.Errorf("no model key is set: set one of %s, or name a model as ollama/NAME, or as compat/NAME with a base URL",
-		strings.Join(variables, ", "))
-}
-
 func (p *provider) defaultWindow(getenv func(string) string) int {
 	if p.WindowVariable != "" {
 		if tokens, err := strconv.Atoi(trim(getenv(p.WindowVariable))); err == nil && tokens > 0 {
@@ -101,4 +90,39 @@ func (p *provider) defaultWindow(getenv func(string) string) int {
 // trim removes what pasting adds: white space and a byte order mark.
 func trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
+}
+
+// endpoint takes the entry's address, or else that in our own variable, the SDK's variable, or the provider's own.
+func (p *provider) endpoint(entry config.Model, getenv func(string) string) (string, error) {
+	own := "SUREHAND_BASE_URL_" + strings.ToUpper(p.Name)
+	switch {
+	case trim(entry.BaseURL) != "":
+		return p.endpointAt("the base URL", entry.BaseURL, "")
+	case trim(getenv(own)) != "":
+		return p.endpointAt("the base URL in "+own, getenv(own), "")
+	case p.SDKVariable != "" && trim(getenv(p.SDKVariable)) != "":
+		return p.endpointAt("the base URL in "+p.SDKVariable, getenv(p.SDKVariable), p.SDKPath)
+	case p.BaseURL == "":
+		return "", fmt.Errorf("%s/ needs the server's address: set --base-url, or base_url in the config", p.Name)
+	}
+	return p.BaseURL + string(p.protocol), nil
+}
+
+// endpointAt leaves the address out of its errors, since it may hold a password.
+func (p *provider) endpointAt(what, address, version string) (string, error) {
+	base, err := url.Parse(trim(address))
+	if err != nil || base.Hostname() == "" || (base.Scheme != "http" && base.Scheme != "https") {
+		example := "https://llm.example.com"
+		if version == "" {
+			example += "/v1"
+		}
+		return "", fmt.Errorf("%s is not an HTTP address: write it like %s", what, example)
+	}
+	if base.User != nil {
+		return "", fmt.Errorf("%s holds a user name or password: remove it, and put the key in the provider's variable", what)
+	}
+	// People paste the whole endpoint as often as its base.
+	path := string(p.protocol)
+	base.Path = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(base.Path, "/"), path), version) + version + path
+	return base.String(), nil
 }

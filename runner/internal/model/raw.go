@@ -71,13 +71,10 @@ func hosted(tools []offeredTool) (kind string) {
 }
 
 // encode limits the request to the model and the longest reply that the budget was checked for.
-func (r *Raw) encode(p *provider, model string, maxOutput int) (_ []byte, err error) {
-	r.fields["model"], err = marshal(model)
-	if err != nil {
-		return nil, err
-	}
+func (r *Raw) encode(p *provider, model string, maxOutput int) ([]byte, error) {
+	r.fields["model"] = PlainJSON(model)
 	name := "max_tokens"
-	if p.wire.protocol() == Responses {
+	if p.protocol == Responses {
 		name = "max_output_tokens"
 	} else if r.fields["max_completion_tokens"] != nil {
 		name = "max_completion_tokens"

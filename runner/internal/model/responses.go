@@ -7,13 +7,6 @@ import (
 	"fmt"
 )
 
-// responsesWire is OpenAI Responses, with nothing stored at the provider.
-type responsesWire struct{ bearer }
-
-func (responsesWire) protocol() Protocol { return Responses }
-
-func (responsesWire) newReader() reader { return &responsesReader{} }
-
 type responsesRequest struct {
 	Model        string          `json:"model"`
 	Stream       bool            `json:"stream"`
@@ -59,7 +52,8 @@ type outputText struct {
 	Annotations [0]struct{} `json:"annotations"`
 }
 
-func (responsesWire) encode(p *provider, model string, request Request) ([]byte, error) {
+// encodeResponses speaks OpenAI Responses, with nothing stored at the provider.
+func encodeResponses(p *provider, model string, request Request) ([]byte, error) {
 	out := responsesRequest{
 		Model: model, Stream: true, Include: []string{"reasoning.encrypted_content"},
 		MaxOutput: cmp.Or(request.MaxOutput, p.MaxOutput), CacheKey: request.CacheKey, Instructions: request.System,
@@ -68,12 +62,26 @@ func (responsesWire) encode(p *provider, model string, request Request) ([]byte,
 		out.CacheKey = fmt.Sprintf("%x", sha256.Sum256([]byte(out.CacheKey)))
 	}
 	for _, tool := range request.Tools {
-		out.Tools = append(out.Tools, responsesTool{Type: "function", function: function{tool.Name, tool.Description, tool.Schema}})
+		out.Tools = append(out.Tools, responsesTool{Type: "function", function: function(tool)})
 	}
 	for _, message := range request.Messages {
 		switch message.Role {
 		case Assistant:
-			out.addAssistant(message)
+			for _, p := range split(message) {
+				switch {
+				case p.Reasoning != nil:
+					out.Input = append(out.Input, p.Reasoning)
+				case p.IsCall:
+					out.Input = append(out.Input, inputItem{Type: "function_call", ID: p.ItemID, CallID: p.call.ID, Name: p.call.Name, Arguments: p.call.Arguments})
+				case p.ItemID != "":
+					out.Input = append(out.Input, ownMessage{
+						inputItem: inputItem{Type: "message", ID: p.ItemID, Role: Assistant},
+						Status:    "completed", Phase: p.Phase, Content: []outputText{{Type: "output_text", Text: p.text}},
+					})
+				case !blank(p.text):
+					out.Input = append(out.Input, inputItem{Type: "message", Role: Assistant, Content: p.text})
+				}
+			}
 		case ToolRole:
 			out.Input = append(out.Input, inputItem{Type: "function_call_output", CallID: message.Calls[0].ID, Output: message.Text})
 		default:
@@ -81,24 +89,6 @@ func (responsesWire) encode(p *provider, model string, request Request) ([]byte,
 		}
 	}
 	return marshal(out)
-}
-
-func (r *responsesRequest) addAssistant(message Message) {
-	for _, p := range split(message) {
-		switch {
-		case p.Reasoning != nil:
-			r.Input = append(r.Input, p.Reasoning)
-		case p.IsCall:
-			r.Input = append(r.Input, inputItem{Type: "function_call", ID: p.ItemID, CallID: p.call.ID, Name: p.call.Name, Arguments: p.call.Arguments})
-		case p.ItemID != "":
-			r.Input = append(r.Input, ownMessage{
-				inputItem: inputItem{Type: "message", ID: p.ItemID, Role: Assistant},
-				Status:    "completed", Phase: p.Phase, Content: []outputText{{Type: "output_text", Text: p.text}},
-			})
-		case !blank(p.text):
-			r.Input = append(r.Input, inputItem{Type: "message", Role: Assistant, Content: p.text})
-		}
-	}
 }
 
 // responsesReader skips the deltas, since every item also arrives whole.
@@ -191,8 +181,7 @@ func (r *responsesReader) reply() (Reply, error) {
 			parts = append(parts, p)
 		}
 	}
-	message, err := join(parts)
-	return Reply{Message: message, CutOff: cutOff}, err
+	return Reply{Message: join(parts), CutOff: cutOff}, nil
 }
 
 func (r *responsesReader) used() (Usage, int) {

@@ -11,15 +11,6 @@ import (
 
 func isSize(choice string) bool { return choice == "small" || choice == "large" }
 
-// sized names a provider's small or large model, or is "" if it has none beside its default.
-func sized(name, size string) string {
-	p, _, err := resolve(name)
-	if err != nil {
-		return ""
-	}
-	return map[string]string{"small": p.Small, "large": p.Large}[size]
-}
-
 // For returns the pool for a role whose model is small, large or PROVIDER/NAME. That comes first, and the rest are
 // there to fall back on. A role never leaves the models that a person has named: among those, a size goes by price.
 func (p *Pool) For(choice string) *Pool {
@@ -51,25 +42,23 @@ func (p *Pool) pastFailures() *Pool {
 	return p
 }
 
+// ordered only sorts the models if a person has named them.
 func (p *Pool) ordered(choice string) []*Deployment {
-	if p.env.Get == nil {
-		return p.ranked(choice)
+	if p.env.Get != nil {
+		return p.withSiblings(choice)
 	}
-	return p.withSiblings(choice)
-}
-
-// ranked sorts the models that a person has named.
-func (p *Pool) ranked(choice string) []*Deployment {
 	if isSize(choice) && p.Deployments[0].Unlisted() {
 		return p.Deployments // nothing says that another is cheaper or dearer than the first choice
 	}
 	rank := func(d *Deployment) float64 {
-		switch choice {
-		case "small":
-			return d.priceOr(math.Inf(1))
-		case "large":
-			return -d.priceOr(math.Inf(-1))
-		case d.Name():
+		switch {
+		case isSize(choice) && d.Unlisted():
+			return math.Inf(1)
+		case choice == "small":
+			return d.Price.Input
+		case choice == "large":
+			return -d.Price.Input
+		case choice == d.Name():
 			return -1
 		}
 		return 0
@@ -81,8 +70,8 @@ func (p *Pool) ranked(choice string) []*Deployment {
 func (p *Pool) withSiblings(choice string) []*Deployment {
 	var first, rest []*Deployment
 	for _, d := range p.Deployments {
-		name := choice
-		if own := sized(d.Provider, choice); own != "" {
+		name, row := choice, d.Model.(*client).provider
+		if own := map[string]string{"small": row.Small, "large": row.Large}[choice]; own != "" {
 			name = d.Provider + "/" + own
 		} else if isSize(choice) || name == d.Name() {
 			first = append(first, d)
@@ -96,11 +85,4 @@ func (p *Pool) withSiblings(choice string) []*Deployment {
 		}
 	}
 	return append(first, rest...)
-}
-
-func (d *Deployment) priceOr(unknown float64) float64 {
-	if d.Unlisted() {
-		return unknown
-	}
-	return d.Price.Input
 }

@@ -3,7 +3,6 @@ package model
 import (
 	"bytes"
 	"encoding/json"
-	"net/http"
 )
 
 // Protocol names a wire, by the path of its endpoint.
@@ -16,13 +15,15 @@ const (
 	Chat      Protocol = "/chat/completions"
 )
 
-// wire is one protocol.
-type wire interface {
-	protocol() Protocol
-	authorize(header http.Header, key string)
+// wires has the code of each protocol.
+var wires = map[Protocol]struct {
 	// encode gets a request whose messages have been through client.history.
-	encode(p *provider, model string, request Request) ([]byte, error)
-	newReader() reader
+	encode    func(p *provider, model string, request Request) ([]byte, error)
+	newReader func() reader
+}{
+	Chat:      {encodeChat, func() reader { return &chatReader{} }},
+	Messages:  {encodeMessages, func() reader { return &messagesReader{} }},
+	Responses: {encodeResponses, func() reader { return &responsesReader{} }},
 }
 
 // reader gathers one reply, from a stream's events or from a whole JSON body.
@@ -35,21 +36,8 @@ type reader interface {
 	used() (usage Usage, written int)
 }
 
-// bearer is how the two OpenAI wires carry a key.
-type bearer struct{}
-
-func (bearer) authorize(header http.Header, key string) {
-	if key != "" {
-		header.Set("Authorization", "Bearer "+key)
-	}
-}
-
-// cacheControl asks Anthropic to cache the prompt up to its last block.
-type cacheControl struct {
-	Type string `json:"type"`
-}
-
-func ephemeral() *cacheControl { return &cacheControl{Type: "ephemeral"} }
+// ephemeral asks Anthropic to cache the prompt up to its last block.
+var ephemeral = json.RawMessage(`{"type":"ephemeral"}`)
 
 // present reports whether a JSON field was there, and not null.
 func present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }
@@ -61,4 +49,10 @@ func marshal[T any](value T) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
 	return bytes.TrimSpace(buffer.Bytes()), err
+}
+
+// PlainJSON is marshal for what always encodes: text, numbers, and parts that were decoded from JSON.
+func PlainJSON[T any](value T) []byte {
+	data, _ := marshal(value)
+	return data
 }

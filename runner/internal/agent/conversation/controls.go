@@ -35,8 +35,11 @@ func (c *Controls) controlled() bool {
 		return false
 	}
 	if c.engine == nil || c.engine.Sandbox != c.Sandbox() {
+		approved := func(ctx context.Context, key, action, why string) (bool, error) {
+			return c.Approved(ctx, result.AboutControl, key, action, why)
+		}
 		c.engine = &controls.Engine{Journal: c.Journal, Sandbox: c.Sandbox(), Registered: c.Registered, Progress: c.Progress,
-			Redact: c.Redact, Approved: c.controlApproved, Measure: c.changeSoFar}
+			Redact: c.Redact, Approved: approved, Measure: c.changeSoFar}
 		c.engine.Load()
 	}
 	return true

@@ -39,7 +39,8 @@ func (r *Runner) gateOver(box *workspace.Sandbox, only []string) (gate.Policy, g
 	if r.Journal.Spec.Ask && r.Controls.runCommands() {
 		r.Note("A question runs no command, so the controls with `run` did not apply.")
 	}
-	return gate.Policy{Place: placeOf(box), OnHost: !r.Workspace.Traits().Isolated, Rules: rules.Of(r.Config), Only: only}, parts
+	place := shell.Place{Dir: box.Paths.Root, Home: box.Paths.Home, Scratch: box.Paths.Scratch}
+	return gate.Policy{Place: place, OnHost: !r.Workspace.Traits().Isolated, Rules: rules.Of(r.Config), Only: only}, parts
 }
 
 // agentGate serves the task's own conversation.
@@ -67,10 +68,6 @@ func (r *Runner) SideGate(side *journal.Journal, box *workspace.Sandbox, only ..
 	return gate.New(side, policy, parts)
 }
 
-func placeOf(box *workspace.Sandbox) shell.Place {
-	return shell.Place{Dir: box.Paths.Root, Home: box.Paths.Home, Scratch: box.Paths.Scratch}
-}
-
 // Approved asks a person about something that is no tool call. Without an answer it returns agent.ErrWaiting, and the
 // next leg must ask again with the same key, for which one answer stands for good.
 func (c *Controls) Approved(ctx context.Context, about result.About, key, action, why string) (bool, error) {
@@ -91,8 +88,4 @@ func (c *Controls) Approved(ctx context.Context, about result.About, key, action
 		j.Decide(answer, "")
 	}
 	return answer == result.Approve, nil
-}
-
-func (c *Controls) controlApproved(ctx context.Context, key, action, why string) (bool, error) {
-	return c.Approved(ctx, result.AboutControl, key, action, why)
 }

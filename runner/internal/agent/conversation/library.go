@@ -64,15 +64,6 @@ func (l Library) Lessons(ctx context.Context) (string, []string, error) {
 	return advice, ids, nil
 }
 
-// subagentPrompt returns a subagent's system prompt.
-func (l Library) subagentPrompt(ctx context.Context, name string) (string, error) {
-	subagent, err := l.subagents(ctx).Find(name)
-	if err != nil {
-		return "", result.Cannot("Nothing was asked, because %v. See `surehand subagent`.", err)
-	}
-	return promptOf(subagent), nil
-}
-
 func promptOf(subagent library.Subagent) string { return subagent.Prompt + "\n\n" + agent.HowToCite }
 
 // subagents notes what is wrong with them, since a task can do without.

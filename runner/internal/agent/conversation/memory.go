@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,6 +51,7 @@ func (q question) retain(ctx context.Context, g *gate.Gate) error {
 	text, leftOut := q.retainable()
 	for _, call := range q.HTTP.MemoryCalls(mcptool.Retain, text) {
 		// An answer that had to be given anew, because its conversation was lost, has other words for the same claims.
+		// A stored effect names its tool only at the start of its Action.
 		inherited := slices.ContainsFunc(j.Inherited.Effects, func(e result.Effect) bool { return strings.HasPrefix(e.Action, call.Name+" ") })
 		if leftOut > 0 {
 			q.Note("Only the first %d KiB of the claims go to a memory server. Left out: %d.", maxRetainBytes>>10, leftOut)
@@ -82,17 +82,6 @@ func (q question) retainable() (text string, leftOut int) {
 		text += line
 	}
 	return text, 0
-}
-
-// resumeRetain settles what an earlier leg left open. If that stops this leg too, the report still has the answer.
-func (q question) resumeRetain(ctx context.Context, g *gate.Gate) error {
-	if !q.Journal.OwnCall {
-		return nil
-	}
-	if err := q.settleOwn(ctx, g, q.Journal.Unanswered[0]); err != nil {
-		return cmp.Or(q.resolveClaims(ctx), err)
-	}
-	return nil
 }
 
 func (q question) settleOwn(ctx context.Context, g *gate.Gate, call model.Call) error {

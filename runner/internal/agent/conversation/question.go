@@ -11,6 +11,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/agent/cite"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // question is the conversation of a task that only asks.
@@ -19,15 +20,15 @@ type question struct{ *Runner }
 // Answer is the whole leg for a question. It runs none of the repository's code: no setup, no check and no shell.
 func (r *Runner) Answer(ctx context.Context) error { return question{r}.answer(ctx) }
 
-func (q question) answer(ctx context.Context) (err error) {
+func (q question) answer(ctx context.Context) error {
 	j := q.Journal
 	system, offered := agent.AnswerPrompt, append(slices.Clone(tools.ReadOnly), tools.Split)
 	if j.Spec.Subagent != "" {
-		system, err = q.Library.subagentPrompt(ctx, j.Spec.Subagent)
+		subagent, err := q.Library.subagents(ctx).Find(j.Spec.Subagent)
 		if err != nil {
-			return err
+			return result.Cannot("Nothing was asked, because %v. See `surehand subagent`.", err)
 		}
-		offered = tools.ReadOnly
+		system, offered = promptOf(subagent), tools.ReadOnly
 	}
 	if len(j.Messages) == 0 {
 		question, err := q.WithRecalled(ctx, j.Spec.Text)
@@ -41,8 +42,10 @@ func (q question) answer(ctx context.Context) (err error) {
 	loop := q.loop(j, g, q.stay(q.WorkPool()), tools.Named(offered...))
 	loop.Delegate = q.split
 	loop.Relayed, loop.Objection = false, func(context.Context) (string, error) { return "", nil }
-	if err := q.resumeRetain(ctx, g); err != nil {
-		return err
+	if j.OwnCall { // an earlier leg left it open
+		if err := q.settleOwn(ctx, g, j.Unanswered[0]); err != nil {
+			return cmp.Or(q.resolveClaims(ctx), err) // so that the report still has the answer
+		}
 	}
 	if err := loop.Run(ctx); err != nil {
 		return err
@@ -80,7 +83,7 @@ func (q question) resolveClaims(ctx context.Context) (err error) {
 	}
 	answer := q.Result
 	answer.Said = LastWords(q.Journal, q.Redact)
-	answer.Claims = cite.Claims(answer.Said, placeOf(q.Sandbox()).Dir, func(path string) bool { return lines(path) >= 0 })
+	answer.Claims = cite.Claims(answer.Said, q.Sandbox().Paths.Root, func(path string) bool { return lines(path) >= 0 })
 	answer.ResolveClaims(lines)
 	if err != nil {
 		return err

@@ -2,9 +2,11 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
@@ -18,6 +20,8 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model/recording"
 	"github.com/surehand-dev/surehand/runner/internal/verify"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -82,30 +86,38 @@ func (r *Runner) Work(ctx context.Context, objection func(context.Context) (stri
 	if err != nil {
 		return err
 	}
-	builtin, pool := tools.Definitions(tools.Extras{Baton: r.Relayed, Reply: len(r.Threads) > 0}), r.stay(r.runtimePool(r.WorkPool()))
+	basic := append([]string{"bash", "write", "edit"}, tools.ReadOnly...) // another program has its own
+	names := slices.Clone(basic)
+	if r.Relayed {
+		names = append(names, tools.Baton)
+	}
+	if len(r.Threads) > 0 {
+		names = append(names, tools.Reply)
+	}
+	builtin, pool := tools.Named(names...), r.stay(r.runtimePool(r.WorkPool()))
 	if pool != r.Pool && (r.Runtime == nil || r.WorkPool() != r.Pool) {
 		r.Progress.Stage("Working, with %s.", pool.Current().Label())
 	}
 	loop := r.loop(r.Journal, g, pool, slices.Concat(builtin, subagents, r.HTTP.Definitions()))
 	loop.Objection, loop.BeforeRequest, loop.Delegate = objection, r.Controls.beforeRequest, delegate
 	if r.Runtime != nil {
-		r.useRuntime(loop)
+		driver := &runtimes.Driver{Agent: loop, Program: r.Runtime, Sandbox: r.Sandbox(), Saves: r.Saves(), Remark: r.Note}
+		loop.Runtime, loop.Tools = driver.Turn, slices.DeleteFunc(loop.Tools, func(tool model.Tool) bool { return slices.Contains(basic, tool.Name) })
 	}
 	return loop.Run(ctx)
 }
 
 func (r *Runner) loop(j *journal.Journal, g *gate.Gate, pool *model.Pool, offered []model.Tool) *agent.Agent {
 	loop := &agent.Agent{Journal: j, Gate: g, Pool: pool, Budget: r.Budget, Tools: offered, Progress: r.Progress, Limits: r.Config.Budget,
-		Redact: r.Redact, Clock: &r.Clock, Relayed: r.Relayed, Pause: r.Pause, Moved: r.moved}
+		Redact: r.Redact, Clock: &r.Clock, Relayed: r.Relayed, Pause: r.Pause}
+	loop.Moved = func(why string) {
+		r.Progress.Stage("%s", why)
+		r.Note("%s", why)
+	}
 	if r.Recorder != nil {
 		loop.Record = r.Recorder.Add
 	}
 	return loop
-}
-
-func (r *Runner) moved(why string) {
-	r.Progress.Stage("%s", why)
-	r.Note("%s", why)
 }
 
 // WorkPool has the models for a task of this difficulty.
@@ -134,8 +146,8 @@ func (r *Runner) stay(pool *model.Pool) *model.Pool {
 
 // Brief tells the agent what it does not know yet. firstAdvice is asked once for each request.
 func (r *Runner) Brief(firstAdvice func() string) {
-	j, place := r.Journal, placeOf(r.Sandbox())
-	setting := agent.Setting{Config: r.Config, Dir: place.Dir, Scratch: place.Scratch, Isolated: r.Workspace.Traits().Isolated,
+	j, paths := r.Journal, r.Sandbox().Paths
+	setting := agent.Setting{Config: r.Config, Dir: paths.Root, Scratch: paths.Scratch, Isolated: r.Workspace.Traits().Isolated,
 		Relayed: r.Relayed, Reviewed: len(r.Threads) > 0}
 	system := agent.SystemPrompt(setting, r.Sandbox().Beginning)
 	if system != j.System {
@@ -172,4 +184,35 @@ func (r *Runner) Brief(firstAdvice func() string) {
 func (r *Runner) failedLastLeg() bool {
 	j := r.Journal
 	return len(j.Legs) > 1 && j.Legs[len(j.Legs)-2].Ended != "" && j.Result.Outcome == result.Fail && j.Result.Check != nil
+}
+
+// InstallRuntime comes before setup, while no code of the repository's has run, so the network can be open for it.
+func (r *Runner) InstallRuntime(ctx context.Context) error {
+	if r.Runtime == nil {
+		return nil
+	}
+	found, err := r.Sandbox().Exec(ctx, process.Command{Script: r.Runtime.Find(), Timeout: time.Minute})
+	if err != nil || found.ExitCode == 0 {
+		return err
+	}
+	if !r.Workspace.Traits().Isolated {
+		return result.Cannot("%s is not on PATH. Install it with `npm install --global %s`, or set `image`, and Surehand installs it there.", r.Runtime.Title, r.Runtime.Package())
+	}
+	r.Progress.Stage("Installing %s.", r.Runtime.Package())
+	r.Network.SetPolicy(netgate.Policy{Open: true, Read: r.Config.Network.Read})
+	defer r.Network.ForgetUsed() // the agent gains no host by this
+	ran, err := r.Sandbox().Exec(ctx, process.Command{Script: r.Runtime.Install(), Timeout: max(0, time.Until(r.Clock.Deadline))})
+	if err == nil && (ran.ExitCode != 0 || ran.TimedOut) {
+		return result.Cannot("The installation of %s %s. Use an `image` that has it, or that has npm. It printed:\n%s", r.Runtime.Title, verify.Ending(ran), verify.Tail(ran.Output))
+	}
+	return err
+}
+
+// runtimePool keeps the models that the other program can speak to.
+func (r *Runner) runtimePool(pool *model.Pool) *model.Pool {
+	if r.Runtime == nil {
+		return pool
+	}
+	protocol := cmp.Or(r.Runtime.Protocol, pool.Current().Protocol())
+	return cmp.Or(pool.Speaking(protocol), r.Pool.Speaking(protocol))
 }

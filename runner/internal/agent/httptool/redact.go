@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -58,7 +59,7 @@ func (s *Set) spellings() (all []string) {
 		if _, token, ok := strings.Cut(secret, " "); ok && len(token) >= 8 {
 			secret = token
 		}
-		quoted := toJSON(secret)
+		quoted := tools.JSON(secret)
 		all = append(all, secret, quoted[1:len(quoted)-1], strings.ReplaceAll(secret, "/", `\/`), url.QueryEscape(secret))
 	}
 	slices.SortFunc(all, func(a, b string) int { return len(b) - len(a) })

@@ -1,6 +1,7 @@
 package httptool
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -37,8 +39,8 @@ func (s *Set) Parse(call model.Call) (*Request, error) {
 		return s.parseServed(s.offered(), call)
 	}
 	t := s.tools[index]
-	given, err := t.arguments(call.Arguments)
-	if err != nil {
+	given, err := decodeArguments(call.Arguments)
+	if err := cmp.Or(err, t.checkNames(given)); err != nil {
 		return nil, err
 	}
 	r := &Request{set: s, tool: t, address: t.URL, probe: t.Probe}
@@ -61,7 +63,7 @@ func (s *Set) Parse(call model.Call) (*Request, error) {
 			return nil, fmt.Errorf("the argument %q %w", p.Name, err)
 		case strings.Contains(t.URL, "{"+p.Name+"}"):
 		case hasBody:
-			members = append(members, toJSON(p.Name)+":"+raw)
+			members = append(members, tools.JSON(p.Name)+":"+raw)
 		case strings.Contains(r.address, "?"):
 			r.address += "&" + p.Name + "=" + url.QueryEscape(text)
 		default:
@@ -77,21 +79,17 @@ func (s *Set) Parse(call model.Call) (*Request, error) {
 	return r, nil
 }
 
-func (t tool) arguments(text string) (given map[string]json.RawMessage, err error) {
-	given, err = decodeArguments(text)
-	if err != nil {
-		return nil, err
-	}
-	var names []string
+func (t tool) checkNames(given map[string]json.RawMessage) error {
+	names := []string{}
 	for _, p := range t.Parameters {
 		names = append(names, p.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("%s has no argument %.60q; its arguments are %s", t.Name, name, toJSON(append([]string{}, names...)))
+			return fmt.Errorf("%s has no argument %.60q; its arguments are %s", t.Name, name, tools.JSON(names))
 		}
 	}
-	return given, nil
+	return nil
 }
 
 // valueOf returns a valid JSON value as the text that it has in an address. A number keeps all its digits.
@@ -111,7 +109,7 @@ func valueOf(p config.Parameter, raw string) (string, error) {
 		return "", fmt.Errorf("must be of type %s", p.Type)
 	}
 	if len(p.Choices) > 0 && !slices.Contains(p.Choices, text) {
-		return "", fmt.Errorf("must be one of %s", toJSON(p.Choices))
+		return "", fmt.Errorf("must be one of %s", tools.JSON(p.Choices))
 	}
 	return text, nil
 }

@@ -5,7 +5,6 @@ package httptool
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/agent/mcptool"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -41,7 +41,10 @@ type tool struct {
 // Declared reads the secrets of a checked config's tools and servers, and connects to none yet. Its error names a
 // secret that is not set.
 func Declared(c config.Config, getenv func(string) string) (*Set, error) {
-	s := &Set{transport: newTransport(), pause: 500 * time.Millisecond, asked: c.Ask.Tools}
+	// net/http would send a request twice by itself on a connection that was used before, and on HTTP/2 streams, so both are off.
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, Protocols: new(http.Protocols), MaxResponseHeaderBytes: 1 << 20}
+	transport.Protocols.SetHTTP1(true)
+	s := &Set{transport: transport, pause: 500 * time.Millisecond, asked: c.Ask.Tools}
 	for _, declared := range c.Tools {
 		secret, err := readSecret("the tool "+declared.Name, declared.Secret, getenv)
 		if err != nil {
@@ -56,7 +59,7 @@ func Declared(c config.Config, getenv func(string) string) (*Set, error) {
 			return nil, err
 		}
 		sender := tool{config.Tool{Headers: server.Headers, SecretHeader: server.SecretHeader}, secret}
-		s.servers = append(s.servers, &mcptool.Client{Server: server, Secret: secret, HTTP: serverTransport{sender, s.transport}})
+		s.servers = append(s.servers, &mcptool.Client{Server: server, Secret: secret, Identify: sender.identify, HTTP: s.transport})
 	}
 	return s, nil
 }
@@ -76,15 +79,11 @@ func readSecret(owner, variable string, getenv func(string) string) (string, err
 	return secret, nil
 }
 
-func (s *Set) all() []tool {
-	if s == nil {
-		return nil
-	}
-	return s.tools
-}
+// orEmpty lets a nil Set be read.
+func (s *Set) orEmpty() *Set { return cmp.Or(s, &Set{}) }
 
 func (s *Set) index(name string) int {
-	return slices.IndexFunc(s.all(), func(t tool) bool { return t.Name == name })
+	return slices.IndexFunc(s.orEmpty().tools, func(t tool) bool { return t.Name == name })
 }
 
 // Has reports whether a tool of this name is on offer to the agent.
@@ -94,18 +93,15 @@ func (s *Set) Has(name string) bool {
 
 // Secrets returns the values that must be kept out of everything that is shown or stored. None is empty.
 func (s *Set) Secrets() (values []string) {
-	if s == nil {
-		return nil
-	}
 	add := func(secret string) {
 		if secret != "" && !slices.Contains(values, secret) {
 			values = append(values, secret)
 		}
 	}
-	for _, t := range s.tools {
+	for _, t := range s.orEmpty().tools {
 		add(t.secret)
 	}
-	for _, server := range s.servers {
+	for _, server := range s.orEmpty().servers {
 		add(server.Secret)
 	}
 	return values
@@ -113,35 +109,11 @@ func (s *Set) Secrets() (values []string) {
 
 // Definitions describes the tools to the model.
 func (s *Set) Definitions() (definitions []model.Tool) {
-	for _, t := range s.all() {
-		definitions = append(definitions, model.Tool{Name: t.Name, Description: t.Description, Schema: t.schema()})
+	for _, t := range s.orEmpty().tools {
+		definitions = append(definitions, model.Tool{Name: t.Name, Description: t.Description, Schema: tools.Schema(t.Parameters)})
 	}
 	for _, t := range s.offered() {
 		definitions = append(definitions, model.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	return definitions
-}
-
-type property struct {
-	Type        string   `json:"type"`
-	Description string   `json:"description,omitempty"`
-	Enum        []string `json:"enum,omitempty"`
-}
-
-// schema keeps the parameters in the config's order.
-func (t tool) schema() json.RawMessage {
-	properties, required := []string{}, []string{}
-	for _, p := range t.Parameters {
-		properties = append(properties, toJSON(p.Name)+":"+toJSON(property{p.Type, p.Description, p.Choices}))
-		if !p.Optional {
-			required = append(required, p.Name)
-		}
-	}
-	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s}`, strings.Join(properties, ","), toJSON(required))
-}
-
-// toJSON takes only types that always encode.
-func toJSON[T string | []string | property](value T) string {
-	data, _ := json.Marshal(value)
-	return string(data)
 }

@@ -2,8 +2,8 @@ package lessons
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -115,10 +115,9 @@ func (b *Book) Lessons() []Lesson {
 		}
 	}
 	var all []Lesson
-	for _, l := range byID {
-		all = append(all, *l)
+	for _, id := range slices.Sorted(maps.Keys(byID)) {
+		all = append(all, *byID[id])
 	}
-	slices.SortFunc(all, func(a, b Lesson) int { return cmp.Compare(a.ID, b.ID) })
 	return all
 }
 

@@ -3,7 +3,6 @@
 package lessons
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
@@ -15,6 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -105,10 +105,4 @@ func checkPart(name, text string) error {
 	return nil
 }
 
-func (r record) line() []byte {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(r) // it holds only strings
-	return line.Bytes()
-}
+func (r record) line() []byte { return append(model.PlainJSON(r), '\n') }

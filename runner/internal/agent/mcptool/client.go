@@ -10,12 +10,14 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 )
 
 const maxListed = 1000
@@ -23,9 +25,10 @@ const maxListed = 1000
 // Client connects when it is first used, and again once a connection has failed. Its texts are the server's, unfiltered.
 type Client struct {
 	Server config.MCPServer
-	// Secret is for a command. HTTP must add it for a url, and must never repeat a request.
-	Secret string
-	HTTP   http.RoundTripper
+	// Secret is for a command. Identify must add it for a url, and HTTP must never repeat a request.
+	Secret   string
+	Identify func(http.Header)
+	HTTP     http.RoundTripper
 
 	session *mcp.ClientSession
 	program *program
@@ -79,7 +82,8 @@ func (c *Client) Call(ctx context.Context, tool string, arguments json.RawMessag
 	}
 	ctx, cancel := c.bounded(ctx)
 	defer cancel()
-	ctx, post := watch(ctx)
+	post := new(post)
+	ctx = context.WithValue(ctx, postKey{}, post)
 	result, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: arguments, Meta: mcp.Meta{"surehand/effect-id": effectID}})
 	switch {
 	case err == nil && result.NeedsInput():
@@ -114,8 +118,7 @@ func parts(result *mcp.CallToolResult) (texts []string) {
 		texts = append(texts, text)
 	}
 	if len(texts) == 0 && result.StructuredContent != nil {
-		data, _ := json.Marshal(result.StructuredContent) // it was decoded from JSON
-		texts = append(texts, string(data))
+		texts = append(texts, tools.JSON(result.StructuredContent))
 	}
 	return texts
 }
@@ -143,8 +146,8 @@ func (c *Client) Close() {
 	if c.session != nil {
 		_ = c.session.Close() // a server that is gone needs no goodbye
 	}
-	if c.program != nil {
-		c.program.stop()
+	if c.program != nil && c.program.Process != nil {
+		_ = syscall.Kill(-c.program.Process.Pid, syscall.SIGKILL) // the SDK leaves the children running, though mostly there is none
 	}
 	c.session, c.program = nil, nil
 }

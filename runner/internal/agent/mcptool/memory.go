@@ -12,6 +12,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 )
 
 // forMemory checks the config's arguments against the server's schema, and leaves the caller only the one for the text.
@@ -42,19 +43,17 @@ func (t Tool) forMemory(memory config.MemoryTool, served json.RawMessage) (Tool,
 		}
 		t.fixed[name] = value
 	}
-	name, _ := json.Marshal(memory.Argument) // a string always encodes
-	t.Memory, t.Schema = memory, fmt.Appendf(nil, `{"type":"object","properties":{%[1]s:{"type":"string"}},"required":[%[1]s]}`, name)
+	t.Memory, t.Schema = memory, tools.Schema([]config.Parameter{{Name: memory.Argument, Type: "string"}})
 	return t, nil
 }
 
 // typed is text as a string if the argument's schema takes that, and else as the JSON that it spells, such as a number.
 func typed(text string, argument json.RawMessage) (json.RawMessage, error) {
-	quoted, _ := json.Marshal(text) // a string always encodes
 	var schema jsonschema.Schema
 	_ = json.Unmarshal(argument, &schema) // what cannot be read is left for the server to check
 	rules, _ := schema.Resolve(nil)       // and so is a reference to another part
 	if rules == nil || rules.Validate(text) == nil {
-		return quoted, nil
+		return json.RawMessage(tools.JSON(text)), nil
 	}
 	var value any
 	if json.Unmarshal([]byte(text), &value) != nil {
@@ -66,9 +65,8 @@ func typed(text string, argument json.RawMessage) (json.RawMessage, error) {
 // Arguments is the JSON for a memory tool that is given text.
 func (t Tool) Arguments(text string) string {
 	arguments := maps.Clone(t.fixed)
-	arguments[t.Memory.Argument], _ = json.Marshal(text) // a string always encodes
-	data, _ := json.Marshal(arguments)                   // its parts are valid
-	return string(data)
+	arguments[t.Memory.Argument] = json.RawMessage(tools.JSON(text))
+	return tools.JSON(arguments)
 }
 
 // Facts divides a reply: a JSON list, or the lists in a JSON object, into their items, and other text into lines.

@@ -39,7 +39,7 @@ type audit struct {
 // Audit looks both where the manifest points and in the usual places, even where Claude Code would load only one.
 func Audit(dir string) ([]Part, error) {
 	a := &audit{dir: dir, regular: map[string]bool{}}
-	if err := a.list(); err != nil {
+	if err := fs.WalkDir(os.DirFS(dir), ".", a.visit); err != nil {
 		return nil, fmt.Errorf("the plugin in %s cannot be read: %w", dir, err)
 	}
 	if err := a.readManifest(); err != nil {
@@ -53,20 +53,18 @@ func Audit(dir string) ([]Part, error) {
 	return a.parts, nil
 }
 
-func (a *audit) list() error {
-	return fs.WalkDir(os.DirFS(a.dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules") && name != ".":
-			return fs.SkipDir
-		case len(a.paths) == maxFiles:
-			return fmt.Errorf("it has over %d files; name one plugin's own folder", maxFiles)
-		case !entry.IsDir():
-			a.paths, a.regular[name] = append(a.paths, name), entry.Type().IsRegular()
-		}
-		return nil
-	})
+func (a *audit) visit(name string, entry fs.DirEntry, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules") && name != ".":
+		return fs.SkipDir
+	case len(a.paths) == maxFiles:
+		return fmt.Errorf("it has over %d files; name one plugin's own folder", maxFiles)
+	case !entry.IsDir():
+		a.paths, a.regular[name] = append(a.paths, name), entry.Type().IsRegular()
+	}
+	return nil
 }
 
 func (a *audit) readManifest() error {

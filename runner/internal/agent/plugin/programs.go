@@ -13,13 +13,13 @@ import (
 // items, each file is one part.
 type refusedKind struct {
 	kind, key, usual, reason string
-	items                    func(json.RawMessage) []string
+	items                    func(value json.RawMessage, key string) []string
 }
 
 var refusedKinds = []refusedKind{
 	{"hook", "hooks", "hooks/hooks.json", "it would act outside the gate and the ledger; declare a control instead", hooks},
-	{"MCP server", "mcpServers", ".mcp.json", "its tools would act outside the gate and the ledger", servers("mcpServers")},
-	{"LSP server", "lspServers", ".lsp.json", "it is a program that would keep running", servers("lspServers")},
+	{"MCP server", "mcpServers", ".mcp.json", "its tools would act outside the gate and the ledger", servers},
+	{"LSP server", "lspServers", ".lsp.json", "it is a program that would keep running", servers},
 	{"monitor", "monitors", "monitors/monitors.json", "it is a program that would keep running", monitors},
 	{"executable", "", "bin", "it would put a program on the agent's PATH; install it with setup instead", nil},
 	{"workflow", "workflows", "workflows", "it is a script for Claude Code to run", nil},
@@ -68,7 +68,7 @@ func (a *audit) programs() {
 func (a *audit) refuseItems(k refusedKind, file string, value json.RawMessage) {
 	var items []string
 	if k.items != nil {
-		items = k.items(value)
+		items = k.items(value, k.key)
 	}
 	if len(items) == 0 {
 		a.refuse(k.kind, file, k.reason)
@@ -98,8 +98,8 @@ func unwrap[T any](value json.RawMessage, key string) (named map[string]T) {
 	return named
 }
 
-func hooks(value json.RawMessage) (items []string) {
-	events := unwrap[[]struct{ Hooks []program }](value, "hooks")
+func hooks(value json.RawMessage, key string) (items []string) {
+	events := unwrap[[]struct{ Hooks []program }](value, key)
 	for _, event := range slices.Sorted(maps.Keys(events)) {
 		for _, group := range events[event] {
 			for _, hook := range group.Hooks {
@@ -110,17 +110,15 @@ func hooks(value json.RawMessage) (items []string) {
 	return items
 }
 
-func servers(key string) func(json.RawMessage) []string {
-	return func(value json.RawMessage) (items []string) {
-		named := unwrap[program](value, key)
-		for _, name := range slices.Sorted(maps.Keys(named)) {
-			items = append(items, named[name].label(name))
-		}
-		return items
+func servers(value json.RawMessage, key string) (items []string) {
+	named := unwrap[program](value, key)
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		items = append(items, named[name].label(name))
 	}
+	return items
 }
 
-func monitors(value json.RawMessage) (items []string) {
+func monitors(value json.RawMessage, _ string) (items []string) {
 	list := make([]program, 1)
 	if json.Unmarshal(value, &list[0]) != nil && json.Unmarshal(value, &list) != nil {
 		return nil

@@ -55,7 +55,7 @@ func (e event) call(p *Program, root string) (call model.Call, lent bool, err er
 	default:
 		return call, false, errUnknownTool
 	}
-	call.Arguments = toJSON(args)
+	call.Arguments = tools.JSON(args)
 	return call, true, nil
 }
 
@@ -80,13 +80,13 @@ func (e event) shellCall(p *Program, root string) (_ model.Call, lent bool, _ er
 		return model.Call{Name: name, Arguments: cmp.Or(strings.Trim(given, " \n'"), "{}")}, false, nil
 	}
 	if patch := patchIn(command); patch != "" && p == &codex && e.Dir == root {
-		return model.Call{Name: tools.Patch, Arguments: toJSON(hookformat.Ours{Content: &patch})}, true, nil
+		return model.Call{Name: tools.Patch, Arguments: tools.JSON(hookformat.Ours{Content: &patch})}, true, nil
 	}
 	if e.Dir != "" && e.Dir != root {
 		command = "cd " + text.ShellWord(e.Dir) + " || exit\n" + command
 	}
 	milliseconds, _ := e.Input.Timeout.Float64()
-	return model.Call{Name: "bash", Arguments: toJSON(hookformat.Ours{Command: &command, Timeout: cmp.Or(milliseconds/1000, p.shellSeconds)})}, false, nil
+	return model.Call{Name: "bash", Arguments: tools.JSON(hookformat.Ours{Command: &command, Timeout: cmp.Or(milliseconds/1000, p.shellSeconds)})}, false, nil
 }
 
 // patchIn finds the patch in a command that is nothing else. Codex applies those itself, with no shell.

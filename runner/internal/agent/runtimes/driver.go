@@ -21,14 +21,12 @@ import (
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
-// Driver is the agent.Runtime of a Program. The Agent's Tools are those that the program has no counterpart of.
+// Driver runs a Program as the Agent's Runtime. The Agent's Tools are those that the program has no counterpart of.
 type Driver struct {
 	*agent.Agent
 	Program *Program
 	Sandbox *workspace.Sandbox
-	// Root is the workspace, Home a folder for the program, and Self Surehand's own binary, all as the sandbox sees them.
-	Root, Home, Self string
-	Saves            checkpoint.Saves
+	Saves   checkpoint.Saves
 	// Remark adds to the report.
 	Remark func(format string, args ...any)
 
@@ -100,7 +98,12 @@ func (t *turn) run(ctx context.Context) error {
 		return err
 	}
 	for {
-		v, err := t.next(ctx)
+		var v *visit
+		if len(t.putOff) > 0 {
+			v, t.putOff = t.putOff[0], t.putOff[1:]
+		} else {
+			v, err = t.await(ctx)
+		}
 		switch {
 		case err != nil:
 		case v == nil:
@@ -122,19 +125,19 @@ func (t *turn) start(ctx context.Context, box *workspace.Sandbox) error {
 		return err
 	}
 	secret, deployment := rand.Text(), t.Pool.Current()
-	s := setting{home: t.Home, workspace: t.Root, address: proxy.Output + "/" + secret,
-		hook:     text.ShellWord(t.Self) + " guest-hook || exit 2", // only this code blocks a call
+	s := setting{home: t.Sandbox.Paths.Runtime, workspace: t.Sandbox.Paths.Root, address: proxy.Output + "/" + secret,
+		hook:     text.ShellWord(t.Sandbox.Paths.Self) + " guest-hook || exit 2", // only this code blocks a call
 		protocol: deployment.Protocol(), subscription: t.Pool.Subscribed(), window: deployment.Context, instructions: instructions(t.Journal.System, t.Tools), resume: t.session.ID}
 	_, s.model, _ = strings.Cut(deployment.Name(), "/")
 	l := t.Program.launch(s)
 	for name, content := range l.files {
-		written, err := t.Sandbox.File(ctx, worker.FileCall{Tool: "write", Path: t.Home + "/" + name, Content: content})
+		written, err := t.Sandbox.File(ctx, worker.FileCall{Tool: "write", Path: t.Sandbox.Paths.Runtime + "/" + name, Content: content})
 		if err != nil || written.Failed {
 			return errors.Join(err, fmt.Errorf("the settings of %s could not be written: %s", t.Program.Title, written.Text))
 		}
 	}
 	command := process.Command{Script: withPath + "cd " + text.ShellWord(cmp.Or(l.dir, ".")) + " && exec " + t.Program.command, Timeout: patienceSeconds * time.Second,
-		Env:   append(l.env, "HOME="+t.Home, addressVariable+"="+s.address),
+		Env:   append(l.env, "HOME="+t.Sandbox.Paths.Runtime, addressVariable+"="+s.address),
 		Input: strings.Join(append(t.untold, catchUp(t.Journal.Messages[t.session.Knows:])), "\n\n")}
 	for _, arg := range l.args {
 		command.Script += " " + text.ShellWord(arg)
@@ -148,16 +151,7 @@ func (t *turn) start(ctx context.Context, box *workspace.Sandbox) error {
 	return nil
 }
 
-// next returns nil once the program has ended.
-func (t *turn) next(ctx context.Context) (*visit, error) {
-	if len(t.putOff) == 0 {
-		return t.await(ctx)
-	}
-	v := t.putOff[0]
-	t.putOff = t.putOff[1:]
-	return v, nil
-}
-
+// await returns nil once the program has ended.
 func (t *turn) await(ctx context.Context) (*visit, error) {
 	for {
 		select {

@@ -1,16 +1,21 @@
 package runtimes
 
 import (
+	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
-	"errors"
+	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // hear answers a hook.
@@ -44,7 +49,7 @@ func (t *turn) perform(ctx context.Context, v *visit, e event) error {
 		v.decide(e, hookformat.Decision{})
 		return nil
 	}
-	call, lent, err := e.call(t.Program, t.Root)
+	call, lent, err := e.call(t.Program, t.Sandbox.Paths.Root)
 	if err != nil {
 		v.decide(e, deny(err.Error()+"."))
 		return nil
@@ -101,8 +106,8 @@ func (l *loan) run(ctx context.Context) (journal.Answer, error) {
 	l.ran, l.own = true, journal.Answer{Text: "[" + l.Program.Title + " reported no result, which it does when a tool fails]", Failed: true}
 	for {
 		v, err := l.await(ctx)
-		if err != nil || v == nil {
-			return l.own, errors.Join(err, l.died(err))
+		if err != nil || v == nil { // the call stays in flight, for the next leg to settle
+			return l.own, cmp.Or(err, l.stop("ended in the middle of a call."))
 		}
 		var e event
 		if v.isHook && json.Unmarshal(v.body, &e) == nil && e.Name != hookformat.BeforeTool && e.ID == l.event.ID {
@@ -114,14 +119,6 @@ func (l *loan) run(ctx context.Context) (journal.Answer, error) {
 			return l.own, nil // the program has moved on
 		}
 	}
-}
-
-// died leaves the call in flight, for the next leg to settle.
-func (l *loan) died(stopped error) error {
-	if stopped != nil {
-		return nil
-	}
-	return l.stop("ended in the middle of a call.")
 }
 
 // conclude passes on what the controls have added to the tool's own result.
@@ -138,3 +135,55 @@ func (l *loan) conclude(result journal.Answer) {
 	}
 	l.after.decide(l.event, d)
 }
+
+const (
+	// maxHandedBytes keeps a result, in base64, within what Linux takes as one argument.
+	maxHandedBytes = 64 << 10
+	maxKeptBytes   = 4 << 10
+)
+
+// event has its tool's arguments decoded.
+type event struct {
+	hookformat.Event
+	Input hookformat.Given `json:"tool_input"`
+}
+
+// outcome is what the ledger keeps of a tool that the program ran.
+func (e event) outcome(call model.Call) journal.Answer {
+	text := string(e.Output)
+	switch {
+	case e.Name == hookformat.AfterFailure:
+		return journal.Answer{Text: clip(hookformat.Text(e.Error), maxKeptBytes), Failed: true}
+	case json.Unmarshal(e.Output, &text) != nil && (call.Name == "write" || call.Name == "edit"):
+		text = "Saved." // Claude Code repeats the whole file
+	}
+	return journal.Answer{Text: clip(text, maxKeptBytes)}
+}
+
+func deny(why string) hookformat.Decision { return hookformat.Decision{Permission: "deny", Why: why} }
+
+// handOver gives the program the result of a command that the gate has run, as a command that only prints it.
+func (e event) handOver(result journal.Answer) hookformat.Decision {
+	text, code := clip(result.Text, maxHandedBytes), 0
+	if e.TakesResult {
+		return hookformat.Decision{Result: text}
+	}
+	if result.Failed {
+		code = min(max(result.ExitCode, 1), 255)
+	}
+	printer := fmt.Sprintf("printf %%s %s | base64 -d; (exit %d)", base64.StdEncoding.EncodeToString([]byte(text)), code)
+	return hookformat.Decision{Permission: "allow", Rewritten: &hookformat.Rewrite{Command: printer}}
+}
+
+func (v *visit) decide(e event, d hookformat.Decision) {
+	v.answer <- answer{http.StatusOK, []byte(tools.JSON(hookformat.Reply{Decision: d}.Nest(e.Name)))}
+}
+
+// refuse words an error so that each program's client understands it.
+func (v *visit) refuse(code string, err error) {
+	v.answer <- answer{http.StatusBadRequest, fmt.Appendf(nil,
+		`{"type":"error","error":{"type":"invalid_request_error","code":%q,"message":%s}}`, code, tools.JSON(err.Error()))}
+}
+
+// clip keeps both ends.
+func clip(s string, most int) string { return text.Ends(s, most, most/2, "[…]") }

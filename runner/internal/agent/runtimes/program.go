@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent/hookformat"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
@@ -89,10 +90,5 @@ func hookFile(command string, events ...string) string {
 	for _, event := range events {
 		hooks[event] = []json.RawMessage{hookformat.Entry(command, patienceSeconds)}
 	}
-	return `{"hooks":` + toJSON(hooks) + "}"
-}
-
-func toJSON[T any](value T) string {
-	encoded, _ := json.Marshal(value) // only text and numbers come here
-	return string(encoded)
+	return `{"hooks":` + tools.JSON(hooks) + "}"
 }

@@ -35,7 +35,7 @@ func instructions(system string, further []model.Tool) string {
 // catchUp is the prompt that tells a program of the messages which its session may lack.
 func catchUp(messages []model.Message) string {
 	var parts []string
-	room, first := recordBytes, -1
+	room, first := recordBytes, slices.IndexFunc(messages, func(m model.Message) bool { return m.Role != model.User })
 	for i, message := range slices.Backward(messages) {
 		most := max(min(room, recordBytes/2), lineBytes)
 		switch message.Role {
@@ -52,8 +52,8 @@ func catchUp(messages []model.Message) string {
 				parts = append(parts, "You said:\n"+quote(clip(message.Text, most)))
 			}
 		}
-		room, first = room-len(parts[len(parts)-1]), i
-		if first == 0 || messages[i-1].Role == model.User && !slices.ContainsFunc(messages[:i], isNotUsers) {
+		room -= len(parts[len(parts)-1])
+		if i == first {
 			parts = append(parts, interrupted)
 		}
 	}
@@ -63,7 +63,5 @@ func catchUp(messages []model.Message) string {
 	}
 	return strings.Join(parts, "\n\n")
 }
-
-func isNotUsers(message model.Message) bool { return message.Role != model.User }
 
 func quote(text string) string { return "> " + strings.ReplaceAll(text, "\n", "\n> ") }

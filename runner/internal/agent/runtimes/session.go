@@ -19,7 +19,7 @@ type mark struct {
 
 // openSession gives the program a new home, with its stored session if that can be used.
 func (t *turn) openSession(ctx context.Context) error {
-	folder, stored := session.Folder{Home: t.Home, Pattern: t.Program.sessionFiles}, t.Journal.Runtime
+	folder, stored := session.Folder{Home: t.Sandbox.Paths.Runtime, Pattern: t.Program.sessionFiles}, t.Journal.Runtime
 	if stored.Runtime == t.Program.Name && stored.Knows > 0 && stored.Knows < len(t.Journal.Messages) && stored.ID != t.unusable {
 		err := t.Saves.Verify(stored.Deltas)
 		if err == nil {

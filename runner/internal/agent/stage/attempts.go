@@ -18,8 +18,8 @@ type attemptsStage struct{ *base }
 // ErrNextAttempt ends an attempt that has lost.
 var ErrNextAttempt = errors.New("the attempt failed the check")
 
-// begin applies to a task's first request alone: a later one builds on work that must not be thrown away.
-func (st attemptsStage) begin() {
+// advice begins the attempts, for a task's first request alone: a later one builds on work that must not be thrown away.
+func (st attemptsStage) advice() string {
 	hard := conversation.Rated(st.Journal.Stages, false, false, true)
 	switch {
 	case !hard || st.preset.Attempts < 2 || st.Config.Accept == "" || len(st.Journal.Messages) > 0:
@@ -30,10 +30,6 @@ func (st attemptsStage) begin() {
 			s.Attempts, s.Racing = &result.Attempts{Made: 1, Allowed: st.preset.Attempts}, true
 		})
 	}
-}
-
-func (st attemptsStage) advice() string {
-	st.begin()
 	if !st.Journal.Stages.Racing || len(st.Config.Network.Effect)+len(st.Config.Tools)+len(st.Config.MCPServers) == 0 {
 		return ""
 	}

@@ -2,12 +2,12 @@ package stage
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -64,8 +64,7 @@ func (st criteriaStage) testCriterion(ctx context.Context, box *workspace.Sandbo
 		c.Output = "The criteria ran out of time (budget.check_minutes)."
 		return nil
 	}
-	command, _ := json.Marshal(c.Command) // a string always encodes
-	call := model.Call{Name: "bash", Arguments: fmt.Sprintf(`{"command":%s,"timeout":%d}`, command, int(time.Until(deadline).Seconds()))}
+	call := model.Call{Name: "bash", Arguments: fmt.Sprintf(`{"command":%s,"timeout":%d}`, tools.JSON(c.Command), int(time.Until(deadline).Seconds()))}
 	side := st.Journal.Side("criterion", "")
 	side.Note(journal.Note{Message: &model.Message{Role: model.Assistant, Calls: []model.Call{call}}})
 	caller := gate.Caller{Deadline: deadline.Add(time.Minute)} // the call's own timeout comes first

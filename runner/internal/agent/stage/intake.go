@@ -20,12 +20,7 @@ func (st intakeStage) open(ctx context.Context) error {
 		return nil
 	}
 	if j.Stages.Intake == nil {
-		st.Progress.Stage("Intake, with %s.", st.runner.Pool.For(st.preset.Models.Intake).Current().Label())
-		var verdict *result.Intake
-		_, err := st.runner.Consult(ctx, "intake", st.preset.Models.Intake, IntakePrompt, j.Spec.Text+st.background, func(message string) (err error) {
-			verdict, err = ReadIntake(message)
-			return err
-		})
+		verdict, err := consult(ctx, st.base, "Intake", "intake", st.preset.Models.Intake, IntakePrompt, j.Spec.Text+st.background, ReadIntake)
 		if err != nil {
 			return stageFailed(err)
 		}
@@ -39,10 +34,7 @@ func (st intakeStage) open(ctx context.Context) error {
 		return nil
 	}
 	j.Advance(func(s *journal.Stages) { s.RaisedIn = st.Number })
-	return st.raise(j.Stages.Intake)
-}
-
-func (st intakeStage) raise(verdict *result.Intake) error {
+	verdict := j.Stages.Intake
 	var needs []result.Need
 	for _, question := range verdict.Questions {
 		needs = append(needs, result.Need{Kind: result.NeedsAnswer, Action: question})

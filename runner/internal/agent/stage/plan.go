@@ -35,12 +35,7 @@ func (st planStage) open(ctx context.Context) error {
 		if st.Config.Accept != "" {
 			request += "\n\nThis check will run anyway, so it need not be a criterion: " + st.Config.Accept
 		}
-		st.Progress.Stage("Planning, with %s.", st.runner.Pool.For(st.preset.Models.Plan).Current().Label())
-		var plan *result.Plan
-		_, err = st.runner.Consult(ctx, "planner", st.preset.Models.Plan, PlanPrompt, request+lessons, func(message string) (err error) {
-			plan, err = ReadPlan(message)
-			return err
-		})
+		plan, err := consult(ctx, st.base, "Planning", "planner", st.preset.Models.Plan, PlanPrompt, request+lessons, ReadPlan)
 		if err != nil {
 			return stageFailed(err)
 		}

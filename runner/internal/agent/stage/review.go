@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,36 +28,26 @@ func (st reviewStage) finished() bool {
 	return st.reviewers() > 0
 }
 
+// judge has each change read once. The reviewers see the request and the diff, and nothing of the agent's conversation.
 func (st reviewStage) judge(ctx context.Context) (bool, string, error) {
-	objection, err := st.review(ctx)
-	return objection == "", objection, err
-}
-
-// review has each change read once. The reviewers see the request and the diff, and nothing of the agent's conversation.
-func (st reviewStage) review(ctx context.Context) (string, error) {
 	j, count := st.Journal, st.reviewers()
 	if count == 0 || len(st.checker.Change.Set.Entries) == 0 || j.Stages.Reviewed == st.checker.Change.Digest() {
-		return "", nil
+		return true, "", nil
 	}
 	brief, err := st.reviewBrief(ctx)
 	if err != nil {
-		return "", err
+		return false, "", err
 	}
 	review := result.Review{Reviewers: count, Rounds: 1}
 	if earlier := j.Stages.Review; earlier != nil {
 		review.Rounds, review.Decisions = earlier.Rounds+1, earlier.Decisions
 	}
 	for i := range count {
-		st.Progress.Stage("Review %d of %d, with %s.", i+1, count, st.runner.Pool.For(st.preset.Models.Review).Current().Label())
-		var findings []result.Finding
-		_, err := st.runner.Consult(ctx, "reviewer", st.preset.Models.Review, ReviewPrompt, brief+Focus(i, count), func(message string) (err error) {
-			findings, err = ReadFindings(message)
-			return err
-		})
+		findings, err := consult(ctx, st.base, fmt.Sprintf("Review %d of %d", i+1, count), "reviewer", st.preset.Models.Review, ReviewPrompt, brief+Focus(i, count), ReadFindings)
 		if errors.Is(err, conversation.ErrNoVerdict) {
 			review.Skipped, review.Reviewers, findings = err.Error()+".", review.Reviewers-1, nil
 		} else if err != nil {
-			return "", err
+			return false, "", err
 		}
 		review.Open = append(review.Open, slices.DeleteFunc(findings, func(f result.Finding) bool { return slices.Contains(review.Open, f) })...)
 	}
@@ -68,7 +59,7 @@ func (st reviewStage) review(ctx context.Context) (string, error) {
 	j.Advance(func(s *journal.Stages) {
 		s.Review, s.Reviewed, s.Repairing = &review, st.checker.Change.Digest(), objection != ""
 	})
-	return objection, nil
+	return objection == "", objection, nil
 }
 
 // noteDecision records what the agent has done about the findings with which it was sent back.
@@ -114,10 +105,7 @@ func (st reviewStage) account(r *result.Result, digest string) {
 	if stages.Reviewed == digest || st.reviewers() == 0 && r.Review == nil || len(r.Changed) == 0 {
 		return
 	}
-	review := result.Review{}
-	if r.Review != nil {
-		review = *r.Review
-	}
+	review := *cmp.Or(r.Review, &result.Review{})
 	r.Review = &review
 	switch {
 	case st.reviewers() == 0:

@@ -50,6 +50,16 @@ func (*base) judge(context.Context) (bool, string, error) { return true, "", nil
 func (*base) conclude(context.Context) error              { return nil }
 func (*base) account(*result.Result, string)              {}
 
+// consult returns what read makes of a side conversation's last message.
+func consult[T any](ctx context.Context, st *base, title, role, choice, system, prompt string, read func(string) (T, error)) (verdict T, err error) {
+	st.Progress.Stage("%s, with %s.", title, st.runner.Pool.For(choice).Current().Label())
+	_, err = st.runner.Consult(ctx, role, choice, system, prompt, func(message string) (fault error) {
+		verdict, fault = read(message)
+		return fault
+	})
+	return verdict, err
+}
+
 // List is a leg's stages.
 type List struct {
 	shared *base

@@ -7,51 +7,47 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 )
 
 type tool struct {
 	name, description string
 	readOnly          bool
-	parameters        []parameter
-}
-
-type parameter struct {
-	name, kind, description string
-	optional                bool
+	parameters        []config.Parameter
 }
 
 var builtin = []tool{
 	{name: "bash", description: "Run a command in a new bash at the repository's root, with no input or terminal. " +
 		"Processes left running are stopped when it returns, so start a server and use it in one command. Long output is cut in the middle.",
-		parameters: []parameter{{name: "command", kind: "string"},
-			{name: "timeout", kind: "integer", description: "Seconds. Default 120, at most 1800.", optional: true}}},
+		parameters: []config.Parameter{{Name: "command", Type: "string"},
+			{Name: "timeout", Type: "integer", Description: "Seconds. Default 120, at most 1800.", Optional: true}}},
 	{name: "read", description: "Read a text file, with line numbers.", readOnly: true,
-		parameters: []parameter{{name: "path", kind: "string"},
-			{name: "offset", kind: "integer", description: "First line, from 1.", optional: true},
-			{name: "limit", kind: "integer", description: "Number of lines.", optional: true}}},
+		parameters: []config.Parameter{{Name: "path", Type: "string"},
+			{Name: "offset", Type: "integer", Description: "First line, from 1.", Optional: true},
+			{Name: "limit", Type: "integer", Description: "Number of lines.", Optional: true}}},
 	{name: "write", description: "Create or replace a file, and its folders.",
-		parameters: []parameter{{name: "path", kind: "string"}, {name: "content", kind: "string"}}},
+		parameters: []config.Parameter{{Name: "path", Type: "string"}, {Name: "content", Type: "string"}}},
 	{name: "edit", description: "Replace exact text in a file. It must occur once, unless all is true. Line endings are kept.",
-		parameters: []parameter{{name: "path", kind: "string"}, {name: "old", kind: "string"}, {name: "new", kind: "string"},
-			{name: "all", kind: "boolean", optional: true}}},
+		parameters: []config.Parameter{{Name: "path", Type: "string"}, {Name: "old", Type: "string"}, {Name: "new", Type: "string"},
+			{Name: "all", Type: "boolean", Optional: true}}},
 	{name: "grep", description: "Search the repository's files with a Perl regular expression.", readOnly: true,
-		parameters: []parameter{{name: "pattern", kind: "string"},
-			{name: "path", kind: "string", description: "A folder, or a glob such as *.go.", optional: true}}},
+		parameters: []config.Parameter{{Name: "pattern", Type: "string"},
+			{Name: "path", Type: "string", Description: "A folder, or a glob such as *.go.", Optional: true}}},
 	{name: "glob", description: "List the repository's files that match a pattern such as src/**/*.ts.", readOnly: true,
-		parameters: []parameter{{name: "pattern", kind: "string"}}},
-	{name: Patch, parameters: []parameter{{name: "content", kind: "string"}}},
+		parameters: []config.Parameter{{Name: "pattern", Type: "string"}}},
+	{name: Patch, parameters: []config.Parameter{{Name: "content", Type: "string"}}},
 	{name: Baton, description: "Replace the baton: a short note from which someone could carry on without this conversation. " +
 		"Plain prose, with no secrets or pasted output. Others can read it.", readOnly: true,
-		parameters: []parameter{{name: "goal", kind: "string"}, {name: "done", kind: "string"}, {name: "next", kind: "string"},
-			{name: "dead_ends", kind: "string", optional: true}}},
+		parameters: []config.Parameter{{Name: "goal", Type: "string"}, {Name: "done", Type: "string"}, {Name: "next", Type: "string"},
+			{Name: "dead_ends", Type: "string", Optional: true}}},
 	{name: Reply, description: "Answer a review thread. It is posted when the work is published, and a later call for the same thread " +
 		"replaces it. Say in a few plain sentences what you changed, or why you did not.", readOnly: true,
-		parameters: []parameter{{name: "thread", kind: "string", description: "The thread's name in the request."}, {name: "text", kind: "string"}}},
+		parameters: []config.Parameter{{Name: "thread", Type: "string", Description: "The thread's name in the request."}, {Name: "text", Type: "string"}}},
 	{name: Split, description: "Hand 2 to 4 independent parts of a broad question to readers who know all that you do so far, and get their answers.",
-		readOnly: true, parameters: []parameter{{name: "questions", kind: "array"}}},
+		readOnly: true, parameters: []config.Parameter{{Name: "questions", Type: "array"}}},
 	{name: Subagent, description: "Give a job to a read-only subagent, who knows nothing of this conversation, and get its answer.", readOnly: true,
-		parameters: []parameter{{name: "name", kind: "string"}, {name: "task", kind: "string"}}},
+		parameters: []config.Parameter{{Name: "name", Type: "string"}, {Name: "task", Type: "string"}}},
 }
 
 // Only a task with a record has the tool Baton, only a leg with review threads has Reply, only a question has Split,
@@ -67,46 +63,40 @@ const (
 // ReadOnly is all that a reviewer, a planner or a subagent can use. No file or setting adds to it.
 var ReadOnly = []string{"read", "grep", "glob"}
 
-// Extras says whether Baton and Reply are on offer.
-type Extras struct{ Baton, Reply bool }
-
-// Definitions describes the agent's tools to the model.
-func Definitions(extras Extras) []model.Tool {
-	names := append([]string{"bash", "write", "edit"}, ReadOnly...)
-	if extras.Baton {
-		names = append(names, Baton)
-	}
-	if extras.Reply {
-		names = append(names, Reply)
-	}
-	return Named(names...)
-}
-
 // Named describes these tools.
 func Named(names ...string) (definitions []model.Tool) {
 	for _, tool := range builtin {
 		if slices.Contains(names, tool.name) {
-			definitions = append(definitions, model.Tool{Name: tool.name, Description: tool.description, Schema: tool.schema()})
+			definitions = append(definitions, model.Tool{Name: tool.name, Description: tool.description, Schema: Schema(tool.parameters)})
 		}
 	}
 	return definitions
 }
 
-// schema keeps the parameters in order, as models write them in the order shown.
-func (t tool) schema() json.RawMessage {
-	var properties, required []string
-	for _, p := range t.parameters {
-		description := ""
-		if p.description != "" {
-			description = fmt.Sprintf(`,"description":%q`, p.description)
+// Schema keeps the parameters in order, as models write them in the order shown.
+func Schema(parameters []config.Parameter) json.RawMessage {
+	type property struct {
+		Type        string    `json:"type"`
+		Description string    `json:"description,omitempty"`
+		Enum        []string  `json:"enum,omitempty"`
+		Items       *property `json:"items,omitempty"`
+	}
+	properties, required := []string{}, []string{}
+	for _, p := range parameters {
+		described := property{Type: p.Type, Description: p.Description, Enum: p.Choices}
+		if p.Type == "array" {
+			described.Items = &property{Type: "string"}
 		}
-		if p.kind == "array" {
-			description += `,"items":{"type":"string"}`
-		}
-		properties = append(properties, fmt.Sprintf(`%q:{"type":%q%s}`, p.name, p.kind, description))
-		if !p.optional {
-			required = append(required, fmt.Sprintf("%q", p.name))
+		properties = append(properties, JSON(p.Name)+":"+JSON(described))
+		if !p.Optional {
+			required = append(required, p.Name)
 		}
 	}
-	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":[%s]}`, strings.Join(properties, ","), strings.Join(required, ","))
+	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s}`, strings.Join(properties, ","), JSON(required))
+}
+
+// JSON takes only what always encodes: text, numbers, and parts that were decoded from JSON.
+func JSON[T any](value T) string {
+	data, _ := json.Marshal(value)
+	return string(data)
 }

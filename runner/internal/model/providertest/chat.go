@@ -142,7 +142,7 @@ func streamChat(out io.Writer, r reply) {
 		}
 		delta(`"tool_calls":[{%s,"type":"function","function":{"name":%q,"arguments":%s}}]`, r.callHead(i), call.Name, encode(call.Arguments))
 	}
-	if r.repeats {
+	if r.Repeats {
 		for i, call := range r.Calls {
 			delta(`"tool_calls":[{%s,"type":"function","function":{"name":%q,"arguments":%s}}]`, r.callHead(i), call.Name, encode(call.Arguments))
 		}

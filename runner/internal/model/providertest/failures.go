@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 )
 
@@ -69,15 +70,8 @@ func shaped(provider string, status int, code, message, more string) refusal {
 	return refusal{status: status, body: fmt.Sprintf(format, status, code, encode(message), more)}
 }
 
-func invalid(provider string, err error) refusal {
-	return shaped(provider, http.StatusBadRequest, "invalid_request_error", err.Error(), "")
-}
-
 func failures(provider string, request Request, wait time.Duration) map[Failure]refusal {
-	with := func(status int, code, message, more string) refusal {
-		return shaped(provider, status, code, message, more)
-	}
-	plain := func(status int, code, message string) refusal { return with(status, code, message, "") }
+	plain := func(status int, code, message string) refusal { return shaped(provider, status, code, message, "") }
 	inStream := func(event string) refusal { return refusal{status: http.StatusOK, body: event} }
 	finish := func(reason string) refusal {
 		return inStream(`{"choices":[{"index":0,"delta":{},"finish_reason":"` + reason + `"}]}`)
@@ -86,7 +80,7 @@ func failures(provider string, request Request, wait time.Duration) map[Failure]
 		return plain(429, "rate_limit_exceeded", fmt.Sprintf("Rate limit reached for model %s on %s. Please try again in %s.", request.Model, window, wait))
 	}
 	quota := func(id string, delay time.Duration) refusal {
-		return with(429, "RESOURCE_EXHAUSTED", "You exceeded your current quota, please check your plan and billing details.",
+		return shaped(provider, 429, "RESOURCE_EXHAUSTED", "You exceeded your current quota, please check your plan and billing details.",
 			fmt.Sprintf(`,"details":[{"violations":[{"quotaId":%q}]},{"retryDelay":"%gs"}]`, id, delay.Seconds()))
 	}
 	tooLarge := fmt.Sprintf("Request too large for model %s on tokens per minute (TPM): Limit %d, Requested %d.",
@@ -121,11 +115,11 @@ func failures(provider string, request Request, wait time.Duration) map[Failure]
 			Overload:  plain(503, "UNAVAILABLE", "The model is in high demand."),
 			InStream:  inStream(`{"choices":[]}`),
 			Overflow:  plain(400, "INVALID_ARGUMENT", "The input token count exceeds the maximum number of tokens allowed."),
-			BadKey:    with(400, "INVALID_ARGUMENT", "API key expired.", `,"details":[{"reason":"API_KEY_INVALID"}]`),
+			BadKey:    shaped(provider, 400, "INVALID_ARGUMENT", "API key expired.", `,"details":[{"reason":"API_KEY_INVALID"}]`),
 		},
 		"openrouter": {
-			RateLimit: with(429, "", "Provider returned error", `,"metadata":{"raw":"The model is temporarily rate-limited upstream."}`),
-			DailyCap: with(429, "", "Rate limit exceeded: free-models-per-day",
+			RateLimit: shaped(provider, 429, "", "Provider returned error", `,"metadata":{"raw":"The model is temporarily rate-limited upstream."}`),
+			DailyCap: shaped(provider, 429, "", "Rate limit exceeded: free-models-per-day",
 				fmt.Sprintf(`,"metadata":{"headers":{"X-RateLimit-Reset":"%d"}}`, time.Now().Add(wait).UnixMilli())),
 			NoCredit: plain(402, "", "Insufficient credits"),
 			Overload: plain(502, "", "Provider returned error"),
@@ -143,9 +137,9 @@ func failures(provider string, request Request, wait time.Duration) map[Failure]
 			BadKey:    plain(401, "invalid_api_key", "Invalid API Key"),
 		},
 		"mistral": {
-			RateLimit: with(429, "rate_limited", "Rate limit exceeded", `,"code":"1300"`),
+			RateLimit: shaped(provider, 429, "rate_limited", "Rate limit exceeded", `,"code":"1300"`),
 			NoCredit:  plain(402, "payment_required", "Payment required"),
-			Overload:  with(429, "service_tier_capacity_exceeded", "Service tier capacity exceeded for this model.", `,"code":"3505"`),
+			Overload:  shaped(provider, 429, "service_tier_capacity_exceeded", "Service tier capacity exceeded for this model.", `,"code":"3505"`),
 			InStream:  finish("error"),
 			Overflow:  plain(400, "invalid_request_invalid_args", "Prompt is too large for model with this maximum length"),
 			BadKey:    refusal{status: 401, body: `{"detail":"Unauthorized"}`},
@@ -160,4 +154,35 @@ func failures(provider string, request Request, wait time.Duration) map[Failure]
 		},
 		"ollama": {Overload: plain(503, "api_error", "server busy, please try again")},
 	}[provider]
+}
+
+const (
+	freeTokens = 8000
+	// restOfMinute is all that a client has to wait, in real time, for the simulated minute to end.
+	restOfMinute = 100 * time.Millisecond
+)
+
+// FreeTier holds a script to Groq's 8,000 tokens a minute. The minute is simulated: it ends only once a client has been
+// told to wait and has done so, however slow the machine is.
+func FreeTier(script func(Request) Answer) func(Request) Answer {
+	var mu sync.Mutex
+	var used int
+	var ends time.Time
+	return func(request Request) Answer {
+		mu.Lock()
+		defer mu.Unlock()
+		if !ends.IsZero() && time.Now().After(ends) {
+			used, ends = 0, time.Time{}
+		}
+		switch wanted := request.Tokens() + request.maxOutput; {
+		case wanted > freeTokens:
+			return Answer{Failure: TooLarge}
+		case used+wanted > freeTokens:
+			ends = time.Now().Add(restOfMinute)
+			return Answer{Failure: RateLimit, Wait: restOfMinute}
+		}
+		answer := script(request)
+		used += request.Tokens() + len(encode(answer.Turn))/4
+		return answer
+	}
 }

@@ -77,13 +77,12 @@ type wire struct {
 
 // reply is an answer on its way out.
 type reply struct {
-	modeltest.Turn
+	Answer
 	provider              string
 	request               Request
 	serial, cached, wrote int
 	// failure is an event that takes the place of the stream's end.
 	failure string
-	repeats bool
 }
 
 // Start serves until the test ends. A request that the provider would refuse gets the refusal and fails the test too,
@@ -126,7 +125,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	request, err := s.read(r.Header, body)
 	if err != nil {
 		s.t.Errorf("%s refused a request: %v", s.provider, err)
-		invalid(s.provider, err).write(w)
+		shaped(s.provider, http.StatusBadRequest, "invalid_request_error", err.Error(), "").write(w)
 		return
 	}
 	s.mu.Lock()
@@ -146,8 +145,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	out.Turn, out.cached, out.wrote = answer.Turn, s.cache(request), len(encode(answer.Turn))/4
-	out.repeats = answer.Repeats
+	out.Answer, out.cached, out.wrote = answer, s.cache(request), len(encode(answer.Turn))/4
 	w.Header().Set("Content-Type", "text/event-stream")
 	s.wire.stream(w, out)
 }
@@ -160,12 +158,9 @@ func (s *Server) read(header http.Header, body []byte) (request Request, err err
 	if (request.Key == "") != (s.provider == "ollama") || request.Key != "" && !strings.HasPrefix(request.Key, s.provider) {
 		return request, fmt.Errorf("the key %q is missing, or does not start with the provider's name", request.Key)
 	}
-	inner, err := http.NewRequest(http.MethodPost, s.reader.URL+s.wire.path, bytes.NewReader(body))
-	if err != nil {
-		return request, err
-	}
-	inner.Header = header.Clone()
-	response, err := http.DefaultClient.Do(inner)
+	inner := httptest.NewRequest(http.MethodPost, s.reader.URL+s.wire.path, bytes.NewReader(body))
+	inner.Header = header
+	response, err := http.DefaultTransport.RoundTrip(inner)
 	if err != nil {
 		return request, err
 	}

@@ -1,8 +1,6 @@
 package recording
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -41,18 +39,12 @@ func (r *Recorder) Add(request model.Request, reply model.Reply) error {
 	for _, call := range reply.Message.Calls {
 		e.Calls = append(e.Calls, model.Call{Name: r.portable(call.Name), Arguments: r.portable(call.Arguments)})
 	}
-	// The line break comes first, so that a line torn by a crash does not spoil the next.
-	line := bytes.NewBufferString("\n")
-	encoder := json.NewEncoder(line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(e); err != nil {
-		return err
-	}
 	file, err := os.OpenFile(r.spool, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(bytes.TrimSuffix(line.Bytes(), []byte("\n")))
+	// The line break comes first, so that a line torn by a crash does not spoil the next.
+	_, err = fmt.Fprintf(file, "\n%s", model.PlainJSON(e))
 	return errors.Join(err, file.Close())
 }
 

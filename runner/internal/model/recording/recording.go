@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/model"
@@ -19,11 +18,7 @@ const (
 	maxBytes = 256 << 20
 )
 
-// header is a recording's first line, and an exchange each later one.
-type header struct {
-	Schema string `json:"schema"`
-}
-
+// exchange is each line of a recording after the first, which has the schema.
 type exchange struct {
 	question
 	Model  string       `json:"model"`
@@ -52,7 +47,7 @@ func read(path string) (exchanges []exchange, err error) {
 		return nil, fmt.Errorf("%s is over %d MiB, the limit for a recording: record a shorter task", path, maxBytes>>20)
 	}
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))), []byte("\n"))
-	var h header
+	var h struct{ Schema string }
 	if json.Unmarshal(first, &h) != nil || !strings.HasPrefix(h.Schema, "recording/") {
 		return nil, fmt.Errorf("%s is not a recording: name a file that --record has made", path)
 	}
@@ -132,5 +127,5 @@ func (a asker) question(request model.Request) question {
 
 // lines are what is compared.
 func (a asker) lines(heard []string) []string {
-	return slices.Collect(strings.SplitSeq(a.duration.ReplaceAllString(strings.Join(heard, "\n"), "(time)"), "\n"))
+	return strings.Split(a.duration.ReplaceAllString(strings.Join(heard, "\n"), "(time)"), "\n")
 }

@@ -49,20 +49,16 @@ func (p *Player) Complete(_ context.Context, request model.Request) (model.Reply
 		} else if e.Conversation != asked.Conversation {
 			why = "the task or the system prompt is not the recorded one"
 		} else {
-			return p.reply(e), nil
+			reply := model.Reply{Message: model.Message{Role: model.Assistant, Text: p.local.Replace(e.Text)}, CutOff: e.CutOff,
+				Usage: model.Usage{Input: min(max(e.Input, 0), 1e8), Output: min(max(e.Output, 0), 1e8)}}
+			for _, call := range e.Calls {
+				reply.Message.Calls = append(reply.Message.Calls, model.Call{Name: call.Name, Arguments: p.local.Replace(call.Arguments)})
+			}
+			return reply, nil
 		}
 	}
 	return model.Reply{}, &result.Stop{Ending: result.Other,
 		Reason: fmt.Sprintf("The replay diverged at turn %d: %s. Start from the same files, task and config, or record it again.", asked.Turn, why)}
-}
-
-func (p *Player) reply(e exchange) model.Reply {
-	reply := model.Reply{Message: model.Message{Role: model.Assistant, Text: p.local.Replace(e.Text)}, CutOff: e.CutOff,
-		Usage: model.Usage{Input: min(max(e.Input, 0), 1e8), Output: min(max(e.Output, 0), 1e8)}}
-	for _, call := range e.Calls {
-		reply.Message.Calls = append(reply.Message.Calls, model.Call{Name: call.Name, Arguments: p.local.Replace(call.Arguments)})
-	}
-	return reply
 }
 
 func difference(recorded, heard []string) string {

@@ -14,6 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -49,9 +50,11 @@ func Parse(call model.Call) (Invocation, error) {
 	}
 	var invocation Invocation
 	if err := json.Unmarshal([]byte(call.Arguments), &invocation); err != nil {
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]
-			err = fmt.Errorf("the argument %q must be of type %s", name, builtin[index].kindOf(name))
+		wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+		for _, p := range builtin[index].parameters {
+			if mistyped && strings.HasSuffix("."+wrong.Field, "."+p.Name) {
+				err = fmt.Errorf("the argument %q must be of type %s", p.Name, p.Type)
+			}
 		}
 		return Invocation{}, err
 	}
@@ -76,10 +79,10 @@ func Parse(call model.Call) (Invocation, error) {
 func (t tool) checkNames(given map[string]json.RawMessage) error {
 	var names []string
 	for _, p := range t.parameters {
-		if value := string(given[p.name]); !p.optional && (value == "" || value == "null") {
-			return fmt.Errorf("%s needs the argument %q", t.name, p.name)
+		if value := string(given[p.Name]); !p.Optional && (value == "" || value == "null") {
+			return fmt.Errorf("%s needs the argument %q", t.name, p.Name)
 		}
-		names = append(names, p.name)
+		names = append(names, p.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(names, name) && name != "description" {
@@ -87,15 +90,6 @@ func (t tool) checkNames(given map[string]json.RawMessage) error {
 		}
 	}
 	return nil
-}
-
-func (t tool) kindOf(name string) string {
-	for _, p := range t.parameters {
-		if p.name == name {
-			return p.kind
-		}
-	}
-	return ""
 }
 
 // Timeout is how long a bash call may run.
@@ -128,4 +122,47 @@ func Patched(patch string) iter.Seq2[string, string] {
 			}
 		}
 	}
+}
+
+// Spell gives a call in full, for the person who is to decide on it.
+func Spell(call model.Call) string {
+	if invocation, err := Parse(call); err == nil && call.Name == "bash" {
+		return invocation.Command
+	}
+	return call.Name + " " + call.Arguments
+}
+
+// Describe names a call for people, as `$ go test` or `edit stats.go`.
+func Describe(call model.Call) string {
+	invocation, err := Parse(call)
+	switch {
+	case !slices.ContainsFunc(builtin, func(t tool) bool { return t.name == call.Name }):
+		return Spell(call)
+	case err != nil:
+		return call.Name + " (malformed)"
+	case call.Name == "bash":
+		return "$ " + invocation.Command
+	case call.Name == Patch:
+		return "patch " + strings.Join(invocation.Targets(), " ")
+	}
+	return text.Squeeze(call.Name + " " + invocation.Pattern + " " + invocation.Path + " " + invocation.Name)
+}
+
+// Outcome tells the model what a command printed and how it ended.
+func Outcome(ran process.Result, timeout time.Duration) string {
+	lines := []string{strings.TrimRight(ran.Output, "\n")}
+	if lines[0] == "" {
+		lines[0] = "[no output]"
+	}
+	switch {
+	case ran.TimedOut:
+		lines = append(lines, fmt.Sprintf("[timed out after %s and was stopped; it may have done part of its work. "+
+			"If it only needs longer, set timeout]", timeout.Round(time.Second)))
+	case ran.ExitCode != 0:
+		lines = append(lines, fmt.Sprintf("[exit code %d]", ran.ExitCode))
+	}
+	if ran.LeftChildren {
+		lines = append(lines, "[it left background processes running, and they were stopped]")
+	}
+	return strings.Join(lines, "\n")
 }
