@@ -116,8 +116,7 @@ func (a *admission) carryOut(ctx context.Context) (*Order, error) {
 		return nil, err
 	}
 	task, err := record.Update(ctx, a.repo.Git, id, func(task *record.Record) (*record.Record, error) { return a.decide(ctx, id, task) })
-	var rejection *gitremote.Rejection
-	if errors.Is(err, gitremote.ErrDenied) || errors.As(err, &rejection) {
+	if errors.Is(err, gitremote.ErrDenied) || errors.As(err, new(*gitremote.Rejection)) {
 		return nil, repo.ExplainDenial("writing the task record "+record.Ref(id), "contents: write", err)
 	}
 	if err != nil {
@@ -140,14 +139,13 @@ func (a *admission) decide(ctx context.Context, id string, task *record.Record) 
 	if err := command.SmallTalk(a.ask.Words); err != nil && a.ask.Verb == "" && a.answer == "" {
 		return nil, err
 	}
-	direct, atOnce := agentless[a.ask.Verb]
 	switch {
 	case task == nil && (a.wantsWork() || a.ask.Verb == command.Ask):
 		return a.newTask(ctx, id)
 	case task == nil:
 		return nil, fmt.Errorf("there is no task here to %s; start one by saying what to do, or give a task's id", cmp.Or(string(a.command.Answer), string(a.ask.Verb)))
-	case atOnce && !direct.changes:
-		return nil, direct.do(a, ctx, task)
+	case a.ask.Verb == command.Status: // it changes nothing, so it may be taken twice
+		return nil, a.status(ctx, task)
 	}
 	if err := a.hear(task); err != nil {
 		return nil, err
@@ -155,8 +153,8 @@ func (a *admission) decide(ctx context.Context, id string, task *record.Record) 
 	if pull := a.pull; pull != nil && task.PullRequest == nil && pull.Head == task.Branch {
 		task.PullRequest = &record.PullRequest{Number: pull.Number, URL: pull.URL, ByHand: pull.OpenedByHand(task.ID)}
 	}
-	if atOnce {
-		return nil, direct.do(a, ctx, task)
+	if a.ask.Verb == command.Stop {
+		return nil, a.stop(ctx, task)
 	}
 	return task, a.resume(ctx, task)
 }

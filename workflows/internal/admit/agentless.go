@@ -11,15 +11,6 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/status"
 )
 
-// agentless are the commands about a task that need no agent. One that changes the record is taken only once.
-var agentless = map[command.Verb]struct {
-	do      func(*admission, context.Context, *record.Record) error
-	changes bool
-}{
-	command.Status: {do: (*admission).status},
-	command.Stop:   {do: (*admission).stop, changes: true},
-}
-
 func (a *admission) help(ctx context.Context) error {
 	if a.event == nil {
 		return noWork(command.TypedHelp())

@@ -46,7 +46,7 @@ func (a *admission) admitEvent(ctx context.Context) (order *Order, err error) {
 		return nil, notForUs
 	}
 	if a.relayed == nil { // the App has reacted
-		a.react(ctx)
+		_ = a.repo.API.React(ctx, a.event) // the status comment or a reply follows, so a failure loses nothing
 	}
 	if err == nil {
 		order, err = a.admitWriter(ctx, role, texts)
@@ -128,20 +128,6 @@ func (a *admission) admitWriter(ctx context.Context, role string, texts []string
 		_ = a.reply(ctx, "answer", "Only the command was taken. If the rest is for the agent, write it as a comment of its own.") // the leg matters more
 	}
 	return order, err
-}
-
-// react shows that the request was seen. The status comment or a reply follows, so a failure here loses nothing.
-func (a *admission) react(ctx context.Context) {
-	switch e := a.event; e.Kind {
-	case event.Comment:
-		_ = a.repo.API.ReactToComment(ctx, e.ID)
-	case event.LineComment:
-		_ = a.repo.API.ReactToLineComment(ctx, e.ID)
-	case event.Review:
-		_ = a.repo.API.ReactToReview(ctx, e.NodeID)
-	case event.Label:
-		_ = a.repo.API.ReactToIssue(ctx, e.Number)
-	}
 }
 
 // reply answers on the issue or pull request, once for each event and kind of answer.

@@ -47,13 +47,12 @@ func (r briefing) draftMerge(ctx context.Context, rec *record.Record, leg *recor
 		return none, unfit{fmt.Errorf("there is nothing to merge: the branch already has all of %s", rec.BaseBranch)}
 	}
 	objects := memory.NewStorage()
-	var merged plumbing.Hash
-	err = repo.WithStore(func(store *filesystem.Storage) error {
+	merged, err := repo.WithStore(func(store *filesystem.Storage) (merged plumbing.Hash, err error) {
 		trees, err := r.FetchTrees(ctx, store, ancestor, m.Ours, m.Theirs)
 		if err == nil {
 			merged, m.Conflicts, err = merge.Trees(store, trees[0], trees[1], trees[2], rec.Branch, rec.BaseBranch, objects)
 		}
-		return err
+		return merged, err
 	})
 	if err != nil {
 		return none, err

@@ -53,11 +53,12 @@ func (r handoff) place(ctx context.Context, task *record.Record, lastAttempt int
 		return record.Leg{}, err
 	}
 	mergeRefused := task.Legs.Merging() != nil && task.Leg().TurnedDown()
-	if source := task.Legs.Source(); due != nil && due.Verb != command.Resume && (source == nil || (source.Delivered || mergeRefused) && source.Accounted()) {
+	source := task.Legs.Source()
+	if due != nil && due.Verb != command.Resume && (source == nil || (source.Delivered || mergeRefused) && source.Accounted()) {
 		return task.Afresh(tip)
 	}
 	var loss error
-	if source := task.Legs.Source(); source != nil {
+	if source != nil {
 		loss = r.InspectLeg(ctx, task, source).Err
 		switch {
 		case loss != nil && !record.IsLoss(loss):
@@ -67,7 +68,7 @@ func (r handoff) place(ctx context.Context, task *record.Record, lastAttempt int
 			loss = record.ErrWiped
 		}
 	}
-	if source := task.Legs.Source(); loss == nil && source != nil && !source.Delivered && tip != "" && tip != task.Leg().Tip() {
+	if loss == nil && source != nil && !source.Delivered && tip != "" && tip != task.Leg().Tip() {
 		loss = record.ErrOvertaken
 	} else if loss == nil && due != nil && due.Verb == command.Merge {
 		loss = record.ErrSetAside

@@ -35,8 +35,10 @@ func (a *admission) newTask(ctx context.Context, id string) (*record.Record, err
 		task.Status, task.Inbox.Heard = &record.Status{Number: e.Number}, []record.Heard{{Key: a.ask.Key, RunID: a.repo.Run.ID}}
 	}
 	switch {
+	case task.Asked && a.pull != nil:
+		task.BaseBranch, task.Base, leg.Base = a.pull.Head, a.pull.HeadSHA, a.pull.HeadSHA
 	case task.Asked:
-		err = a.placeQuestion(task, &leg, refs)
+		err = a.fixBase(task, &leg, refs)
 	case a.pull != nil:
 		err = a.adopt(ctx, task, &leg, refs)
 	default:
@@ -94,13 +96,4 @@ func (a *admission) fixBase(task *record.Record, leg *record.Leg, refs gitremote
 	default:
 		return fmt.Errorf("there is no branch named %.300q; run the workflow from an existing branch, such as %q", name, refs.DefaultBranch)
 	}
-}
-
-// placeQuestion fixes the commit that a question is about.
-func (a *admission) placeQuestion(task *record.Record, leg *record.Leg, refs gitremote.Refs) error {
-	if a.pull != nil {
-		task.BaseBranch, task.Base, leg.Base = a.pull.Head, a.pull.HeadSHA, a.pull.HeadSHA
-		return nil
-	}
-	return a.fixBase(task, leg, refs)
 }

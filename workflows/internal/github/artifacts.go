@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,19 +25,12 @@ type Artifact struct {
 
 // Artifacts lists a run's artifacts. A run that was deleted has none.
 func (c *Actions) Artifacts(ctx context.Context, runID int64) ([]Artifact, error) {
-	var found []*gh.Artifact
-	err := retry.Do(ctx, func() (err error) {
-		found, err = allPages(func(page gh.ListOptions) ([]*gh.Artifact, *gh.Response, error) {
-			list, response, err := c.api.Actions.ListWorkflowRunArtifacts(ctx, c.owner, c.name, runID, &page)
-			if err != nil {
-				return nil, nil, err
-			}
-			return list.Artifacts, response, nil
-		})
-		return err
+	found, err := fetchAll(ctx, "actions: read", func(page gh.ListOptions) ([]*gh.Artifact, *gh.Response, error) {
+		list, response, err := c.api.Actions.ListWorkflowRunArtifacts(ctx, c.owner, c.name, runID, &page)
+		return cmp.Or(list, &gh.ArtifactList{}).Artifacts, response, err
 	})
 	if err != nil && !notFound(err) {
-		return nil, explain(err, "actions: read")
+		return nil, err
 	}
 	artifacts := make([]Artifact, len(found))
 	for i, a := range found {

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,19 +23,12 @@ type FailedJob struct{ Name, Log string }
 // FailedJobs returns at most five failed checks of a commit, as their latest attempts stand, leaving out
 // Surehand's own jobs.
 func (c *Actions) FailedJobs(ctx context.Context, sha string, own func(run int64, job string) bool) ([]FailedJob, error) {
-	var checks []*gh.CheckRun
-	err := retry.Do(ctx, func() (err error) {
-		checks, err = allPages(func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
-			list, response, err := c.api.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, sha, &gh.ListCheckRunsOptions{Filter: gh.String("latest"), ListOptions: page})
-			if err != nil {
-				return nil, nil, err
-			}
-			return list.CheckRuns, response, nil
-		})
-		return err
+	checks, err := fetchAll(ctx, "checks: read", func(page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
+		list, response, err := c.api.Checks.ListCheckRunsForRef(ctx, c.owner, c.name, sha, &gh.ListCheckRunsOptions{Filter: gh.String("latest"), ListOptions: page})
+		return cmp.Or(list, &gh.ListCheckRunsResults{}).CheckRuns, response, err
 	})
 	if err != nil {
-		return nil, explain(err, "checks: read")
+		return nil, err
 	}
 	var failed []FailedJob
 	for _, check := range checks {
@@ -81,8 +75,8 @@ func checkOutput(output *gh.CheckRunOutput) string {
 	return text.Head(s, tailBytes)
 }
 
-func (c *Actions) jobLog(ctx context.Context, id int64) (log string, err error) {
-	err = retry.Do(ctx, func() error {
+func (c *Actions) jobLog(ctx context.Context, id int64) (string, error) {
+	return retry.Get(ctx, func() (string, error) {
 		ctx, cancel := context.WithTimeout(ctx, downloadTime)
 		defer cancel()
 		address, reply, err := c.api.Actions.GetWorkflowJobLogs(ctx, c.owner, c.name, id, 0)
@@ -93,20 +87,16 @@ func (c *Actions) jobLog(ctx context.Context, id int64) (log string, err error) 
 		body, err := openStored(ctx, address, reply, err)
 		switch {
 		case status == http.StatusGone:
-			log = "(The log has expired.)"
+			return "(The log has expired.)", nil
 		case status == http.StatusNotFound || errors.Is(err, storageError(http.StatusNotFound)):
-			log = "(GitHub has no log of this job: it was deleted, or the runner was lost.)"
+			return "(GitHub has no log of this job: it was deleted, or the runner was lost.)", nil
 		case status == http.StatusForbidden:
 			// go-github drops the reply's text here, so a rate limit is known only by its headers, and stays marked.
-			return fmt.Errorf(`%w; this job needs the permission "actions: read"`, err)
+			return "", fmt.Errorf(`%w; this job needs the permission "actions: read"`, err)
 		case err != nil:
-			return err
-		default:
-			defer body.Close()
-			log, err = logTail(passing{body}, maxLogBytes)
-			return err
+			return "", err
 		}
-		return nil
+		defer body.Close()
+		return logTail(passing{body}, maxLogBytes)
 	})
-	return log, err
 }

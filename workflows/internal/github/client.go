@@ -67,6 +67,30 @@ func repeatable(ctx context.Context, permission string, call func() error) error
 	return explain(retry.Do(ctx, func() error { return classify(call()) }), permission)
 }
 
+// fetch is repeatable for a call whose reply matters.
+func fetch[T any](ctx context.Context, permission string, call func() (T, *gh.Response, error)) (T, error) {
+	found, err := retry.Get(ctx, func() (T, error) {
+		found, _, err := call()
+		return found, classify(err)
+	})
+	return found, explain(err, permission)
+}
+
+// fetchAll is fetch for a paged list. Each try starts at its first page.
+func fetchAll[T any](ctx context.Context, permission string, list func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
+	all, err := retry.Get(ctx, func() ([]T, error) { return allPages(list) })
+	return all, explain(err, permission)
+}
+
+// post is for what go-github has no method for.
+func (c *Client) post(ctx context.Context, address string, body, reply any) (*gh.Response, error) {
+	request, err := c.api.NewRequest(http.MethodPost, address, body)
+	if err != nil {
+		return nil, err
+	}
+	return c.api.Do(ctx, request, reply)
+}
+
 // allPages collects a paged list.
 func allPages[T any](list func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
 	var all []T

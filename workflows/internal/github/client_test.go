@@ -14,6 +14,7 @@ import (
 	gh "github.com/google/go-github/v66/github"
 
 	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/workflows/internal/github/event"
 )
 
 func (w *world) git(args ...string) string {
@@ -61,12 +62,12 @@ func TestRefusalsNameThePermission(t *testing.T) {
 	for permission, errs := range map[string][]error{
 		"pull-requests: read": {failure(none.Pull(ctx, pull)), failure(none.Threads(ctx, pull)), failure(none.ReviewTexts(ctx, pull, review[0].ID))},
 		"pull-requests: write": {
-			none.ReactToReview(ctx, fmt.Sprint("PRR_", review[0].ID)), none.ReactToLineComment(ctx, review[1].ID), none.ReactToIssue(ctx, pull),
+			none.React(ctx, &event.Event{Kind: event.Review, NodeID: fmt.Sprint("PRR_", review[0].ID)}), none.React(ctx, &event.Event{Kind: event.LineComment, ID: review[1].ID}), none.React(ctx, &event.Event{Kind: event.Label, Number: pull}),
 			none.ReplyOnce(ctx, pull, []Reply{{review[1].ID, "m", "Done"}}, time.Now()),
 			none.Decorate(ctx, pull, []string{"a"}, nil), none.Decorate(ctx, pull, nil, []string{"a"}),
 		},
 		"issues: write": {
-			failure(pulls.PostOnce(ctx, issue, "m", time.Now(), "Hello")), pulls.EditComment(ctx, comment.ID, "m", "Hello"), pulls.ReactToComment(ctx, comment.ID),
+			failure(pulls.PostOnce(ctx, issue, "m", time.Now(), "Hello")), pulls.EditComment(ctx, comment.ID, "m", "Hello"), pulls.React(ctx, &event.Event{Kind: event.Comment, ID: comment.ID}),
 		},
 		"checks: read":    {failure(none.Actions().FailedJobs(ctx, w.head, ownRun(0)))},
 		"actions: read":   {failure(pulls.Actions().FailedJobs(ctx, w.head, ownRun(0)))},

@@ -107,10 +107,8 @@ func (c *Client) findComment(ctx context.Context, number int, marker string, sin
 
 // CommentText returns what we last wrote in a comment, without its marker.
 func (c *Client) CommentText(ctx context.Context, id int64, marker string) (string, error) {
-	var comment *gh.IssueComment
-	err := repeatable(ctx, mayComment, func() (err error) {
-		comment, _, err = c.api.Issues.GetComment(ctx, c.owner, c.name, id)
-		return err
+	comment, err := fetch(ctx, mayComment, func() (*gh.IssueComment, *gh.Response, error) {
+		return c.api.Issues.GetComment(ctx, c.owner, c.name, id)
 	})
 	return strings.TrimSpace(strings.TrimSuffix(comment.GetBody(), hidden(marker))), gone(err)
 }
@@ -149,7 +147,9 @@ func (c *Client) ReplyOnce(ctx context.Context, number int, replies []Reply, sin
 		}
 		err = retry.Do(ctx, func() (err error) {
 			if !listed {
-				existing, err = c.lineComments(ctx, number, earliest(since))
+				existing, err = allPages(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
+					return c.api.PullRequests.ListComments(ctx, c.owner, c.name, number, &gh.PullRequestListCommentsOptions{Since: earliest(since), ListOptions: page})
+				})
 				if err != nil {
 					return err
 				}
@@ -170,12 +170,6 @@ func (c *Client) ReplyOnce(ctx context.Context, number int, replies []Reply, sin
 	return errors.Join(failures...)
 }
 
-func (c *Client) lineComments(ctx context.Context, number int, since time.Time) ([]*gh.PullRequestComment, error) {
-	return allPages(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
-		return c.api.PullRequests.ListComments(ctx, c.owner, c.name, number, &gh.PullRequestListCommentsOptions{Since: since, ListOptions: page})
-	})
-}
-
 // reply returns the comment that it posted, or nil if there was no need.
 func (c *Client) reply(ctx context.Context, number int, reply Reply, body string, existing []*gh.PullRequestComment) (*gh.PullRequestComment, error) {
 	for _, comment := range existing {
@@ -186,14 +180,9 @@ func (c *Client) reply(ctx context.Context, number int, reply Reply, body string
 			return nil, err
 		}
 	}
-	// go-github has no method for this address.
 	address := fmt.Sprintf("repos/%s/%s/pulls/%d/comments/%d/replies", c.owner, c.name, number, reply.Thread)
-	request, err := c.api.NewRequest(http.MethodPost, address, &gh.PullRequestComment{Body: &body})
-	if err != nil {
-		return nil, err
-	}
 	var posted *gh.PullRequestComment
-	_, err = c.api.Do(ctx, request, &posted)
+	_, err := c.post(ctx, address, &gh.PullRequestComment{Body: &body}, &posted)
 	if notFound(err) {
 		return nil, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/workflows/internal/github/event"
 )
 
 func TestPostOnceSurvivesALostReply(t *testing.T) {
@@ -64,15 +65,15 @@ func TestReactions(t *testing.T) {
 	review, comment := w.review("reviewer", on(1, "Why?")), w.AddComment(pull, "writer", "Hello")
 	w.loseReplies()
 	equal(t, errors.Join(
-		w.api.ReactToReview(ctx, fmt.Sprint("PRR_", review[0].ID)), w.api.ReactToLineComment(ctx, review[1].ID),
-		w.api.ReactToComment(ctx, comment.ID), w.api.ReactToIssue(ctx, issue),
+		w.api.React(ctx, &event.Event{Kind: event.Review, NodeID: fmt.Sprint("PRR_", review[0].ID)}), w.api.React(ctx, &event.Event{Kind: event.LineComment, ID: review[1].ID}),
+		w.api.React(ctx, &event.Event{Kind: event.Comment, ID: comment.ID}), w.api.React(ctx, &event.Event{Kind: event.Label, Number: issue}),
 	), nil)
 	for _, event := range append(review, comment, w.opened) {
 		equal(t, w.Reactions(event.ID), []string{"eyes"})
 	}
-	equal(t, w.api.ReactToComment(ctx, review[1].ID), ErrGone)
-	equal(t, w.api.ReactToLineComment(ctx, comment.ID), ErrGone)
-	equal(t, w.api.ReactToReview(ctx, "PRR_1"), ErrGone)
+	equal(t, w.api.React(ctx, &event.Event{Kind: event.Comment, ID: review[1].ID}), ErrGone)
+	equal(t, w.api.React(ctx, &event.Event{Kind: event.LineComment, ID: comment.ID}), ErrGone)
+	equal(t, w.api.React(ctx, &event.Event{Kind: event.Review, NodeID: "PRR_1"}), ErrGone)
 }
 
 func TestReplyOnce(t *testing.T) {

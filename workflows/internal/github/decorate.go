@@ -24,10 +24,7 @@ func (c *Client) addLabels(ctx context.Context, number int, labels []string) err
 		Labels []string `json:"labels"`
 	}{labels}
 	err := repeatable(ctx, "pull-requests: write", func() error {
-		request, err := c.api.NewRequest(http.MethodPost, fmt.Sprintf("repos/%s/%s/issues/%d/labels", c.owner, c.name, number), body)
-		if err == nil {
-			_, err = c.api.Do(ctx, request, nil)
-		}
+		_, err := c.post(ctx, fmt.Sprintf("repos/%s/%s/issues/%d/labels", c.owner, c.name, number), body, nil)
 		return err
 	})
 	if err != nil {

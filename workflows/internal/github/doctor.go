@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,10 +44,7 @@ func (c *Actions) SecretNames(ctx context.Context, shared bool) (names []string,
 	}
 	secrets, err := allPages(func(page gh.ListOptions) ([]*gh.Secret, *gh.Response, error) {
 		found, response, err := list(ctx, c.owner, c.name, &page)
-		if err != nil {
-			return nil, nil, err
-		}
-		return found.Secrets, response, nil
+		return cmp.Or(found, &gh.Secrets{}).Secrets, response, err
 	})
 	for _, secret := range secrets {
 		names = append(names, secret.Name)

@@ -19,15 +19,11 @@ const (
 
 // DraftChooser reads the pull request's history.
 func (c *Client) DraftChooser(ctx context.Context, number int) (Chooser, error) {
-	var history []*gh.IssueEvent
-	err := repeatable(ctx, "pull-requests: read", func() (err error) {
-		history, err = allPages(func(page gh.ListOptions) ([]*gh.IssueEvent, *gh.Response, error) {
-			return c.api.Issues.ListIssueEvents(ctx, c.owner, c.name, number, &page)
-		})
-		return err
+	history, err := fetchAll(ctx, "pull-requests: read", func(page gh.ListOptions) ([]*gh.IssueEvent, *gh.Response, error) {
+		return c.api.Issues.ListIssueEvents(ctx, c.owner, c.name, number, &page)
 	})
 	for _, step := range slices.Backward(history) {
-		if err != nil || step.GetEvent() != "convert_to_draft" && step.GetEvent() != "ready_for_review" {
+		if step.GetEvent() != "convert_to_draft" && step.GetEvent() != "ready_for_review" {
 			continue
 		}
 		if own, err := c.isSelf(ctx, step.GetActor()); !own {
@@ -36,4 +32,21 @@ func (c *Client) DraftChooser(ctx context.Context, number int) (Chooser, error) 
 		return Ourselves, nil
 	}
 	return Nobody, err
+}
+
+// SetDraft makes the pull request a draft, or ready for review. Only GraphQL can.
+func (c *Client) SetDraft(ctx context.Context, pull *PullRequest, draft bool) error {
+	if draft == pull.Draft {
+		return nil
+	}
+	mutation := "markPullRequestReadyForReview"
+	if draft {
+		mutation = "convertPullRequestToDraft"
+	}
+	query := "mutation($id: ID!) { " + mutation + "(input: {pullRequestId: $id}) { clientMutationId } }"
+	err := c.graphQL(ctx, query, variables{ID: pull.nodeID}, nil)
+	if err == nil {
+		pull.Draft = draft
+	}
+	return err
 }

@@ -16,21 +16,19 @@ var ErrGone = errors.New("it is not on GitHub, and may have been deleted")
 
 // classify marks the failures of a go-github call that are worth another try.
 func classify(err error) error {
-	var (
-		primary   *gh.RateLimitError
-		secondary *gh.AbuseRateLimitError
-		refusal   *gh.ErrorResponse
-	)
+	primary, _ := errors.AsType[*gh.RateLimitError](err)
+	secondary, _ := errors.AsType[*gh.AbuseRateLimitError](err)
+	refusal, _ := errors.AsType[*gh.ErrorResponse](err)
 	switch {
 	case err == nil:
 		return nil
-	case errors.As(err, &primary):
+	case primary != nil:
 		return retry.Limited(err, retry.Until(primary.Rate.Reset.Time))
-	case errors.As(err, &secondary):
+	case secondary != nil:
 		return retry.Limited(err, secondary.GetRetryAfter())
 	case errors.As(err, new(*http.MaxBytesError)):
 		return fmt.Errorf("GitHub's reply is over the limit of %d MiB", maxReplyBytes>>20)
-	case !errors.As(err, &refusal):
+	case refusal == nil:
 		// No reply, or half of one.
 		return retry.Later(err)
 	case says(err, http.StatusForbidden, "rate limit") && refusal.Response.Header.Get("Retry-After") == "":

@@ -18,29 +18,24 @@ const labelSlack = time.Minute
 
 // Event fetches what a reference names, as it is now. The error is ErrGone if GitHub shows no such thing on that issue.
 func (c *Client) Event(ctx context.Context, reference event.Reference) (*event.Event, error) {
-	var issue *gh.Issue
-	err := repeatable(ctx, mayComment, func() (err error) {
-		issue, _, err = c.api.Issues.Get(ctx, c.owner, c.name, reference.Number)
-		return err
+	issue, err := fetch(ctx, mayComment, func() (*gh.Issue, *gh.Response, error) {
+		return c.api.Issues.Get(ctx, c.owner, c.name, reference.Number)
 	})
 	if err != nil {
 		return nil, gone(err)
 	}
 	e := &event.Event{Kind: reference.Kind, ID: reference.ID, Repository: c.owner + "/" + c.name, Number: reference.Number,
 		Pull: issue.IsPullRequest(), Title: issue.GetTitle(), Description: issue.GetBody(), Author: issue.GetUser().GetLogin()}
-	var found bool
-	err = explain(retry.Do(ctx, func() (err error) {
+	found, err := retry.Get(ctx, func() (bool, error) {
 		if e.Kind == event.Label {
-			found, err = c.readLabel(ctx, e, issue, reference)
-		} else {
-			found, err = c.readRemark(ctx, e)
+			return c.readLabel(ctx, e, issue, reference)
 		}
-		return err
-	}), mayComment)
+		return c.readRemark(ctx, e)
+	})
 	if err == nil && !found {
 		err = ErrGone
 	}
-	return e, gone(err)
+	return e, gone(explain(err, mayComment))
 }
 
 // readRemark reports whether the comment or review is on e's issue.
@@ -77,4 +72,24 @@ func (c *Client) readLabel(ctx context.Context, e *event.Event, issue *gh.Issue,
 	return slices.ContainsFunc(history, func(step *gh.IssueEvent) bool {
 		return step.GetEvent() == "labeled" && same(step.Label) && step.GetActor().GetLogin() == e.Actor && step.GetCreatedAt().Sub(e.At).Abs() <= labelSlack
 	}), err
+}
+
+// React puts eyes on the comment or the review, or for a label on the issue. GitHub keeps one reaction of a kind for
+// each person, so it is safe to repeat.
+func (c *Client) React(ctx context.Context, to *event.Event) error {
+	create, permission := c.api.Reactions.CreateIssueCommentReaction, mayComment
+	switch to.Kind {
+	case event.Review: // only GraphQL can
+		const mutation = `mutation($id: ID!) { addReaction(input: {subjectId: $id, content: EYES}) { clientMutationId } }`
+		return gone(explain(c.graphQL(ctx, mutation, variables{ID: to.NodeID}, nil), "pull-requests: write"))
+	case event.LineComment:
+		create, permission = c.api.Reactions.CreatePullRequestCommentReaction, "pull-requests: write"
+	}
+	_, err := fetch(ctx, permission, func() (*gh.Reaction, *gh.Response, error) {
+		if to.Kind == event.Label {
+			return c.api.Reactions.CreateIssueReaction(ctx, c.owner, c.name, to.Number, "eyes")
+		}
+		return create(ctx, c.owner, c.name, to.ID, "eyes")
+	})
+	return gone(err)
 }

@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"errors"
-	"net/http"
 	"strings"
 
 	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
@@ -24,8 +23,8 @@ type graphError struct{ Type, Message string }
 func (e *graphError) Error() string { return e.Message }
 
 func refusedAs(err error, kind string) bool {
-	var refusal *graphError
-	return errors.As(err, &refusal) && refusal.Type == kind
+	refusal, refused := errors.AsType[*graphError](err)
+	return refused && refusal.Type == kind
 }
 
 // graphQL decodes the reply's data into data, unless that is nil. A mutation must be safe to repeat.
@@ -35,15 +34,11 @@ func (c *Client) graphQL(ctx context.Context, query string, values variables, da
 		Variables variables `json:"variables"`
 	}{query, values}
 	return retry.Do(ctx, func() error {
-		request, err := c.api.NewRequest(http.MethodPost, "graphql", body)
-		if err != nil {
-			return err
-		}
 		reply := struct {
 			Data   any
 			Errors []*graphError
 		}{Data: data}
-		response, err := c.api.Do(ctx, request, &reply)
+		response, err := c.post(ctx, "graphql", body, &reply)
 		switch {
 		case err != nil:
 			return classify(err)

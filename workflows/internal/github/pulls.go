@@ -60,10 +60,8 @@ func (p *PullRequest) OpenedByHand(task string) bool {
 
 // Pull looks a pull request up. The error is ErrGone if no pull request has this number.
 func (c *Client) Pull(ctx context.Context, number int) (*PullRequest, error) {
-	var pull *gh.PullRequest
-	err := repeatable(ctx, "pull-requests: read", func() (err error) {
-		pull, _, err = c.api.PullRequests.Get(ctx, c.owner, c.name, number)
-		return err
+	pull, err := fetch(ctx, "pull-requests: read", func() (*gh.PullRequest, *gh.Response, error) {
+		return c.api.PullRequests.Get(ctx, c.owner, c.name, number)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("pull request %d: %w", number, gone(err))
@@ -105,11 +103,7 @@ func (c *Client) OpenPullRequest(ctx context.Context, proposal Proposal) (*PullR
 
 // HasOpenPullRequest reports whether the branch is known to have one.
 func (c *Client) HasOpenPullRequest(ctx context.Context, branch string) bool {
-	var pull *gh.PullRequest
-	err := retry.Do(ctx, func() (err error) {
-		pull, err = c.findPullRequest(ctx, branch)
-		return err
-	})
+	pull, err := retry.Get(ctx, func() (*gh.PullRequest, error) { return c.findPullRequest(ctx, branch) })
 	return err == nil && pull.GetState() == "open"
 }
 
@@ -141,23 +135,6 @@ func (c *Client) Describe(ctx context.Context, pull *PullRequest, body string) e
 		}
 		return classify(err)
 	})
-}
-
-// SetDraft makes the pull request a draft, or ready for review. Only GraphQL can.
-func (c *Client) SetDraft(ctx context.Context, pull *PullRequest, draft bool) error {
-	if draft == pull.Draft {
-		return nil
-	}
-	mutation := "markPullRequestReadyForReview"
-	if draft {
-		mutation = "convertPullRequestToDraft"
-	}
-	query := "mutation($id: ID!) { " + mutation + "(input: {pullRequestId: $id}) { clientMutationId } }"
-	err := c.graphQL(ctx, query, variables{ID: pull.nodeID}, nil)
-	if err == nil {
-		pull.Draft = draft
-	}
-	return err
 }
 
 // MergeBase returns the commit with which GitHub compares head in a pull request into the branch base.

@@ -13,10 +13,8 @@ import (
 // Role returns what user is right now: "admin", "maintain", "write", or "" for anything less.
 // A custom role counts as the one that it is based on.
 func (c *Client) Role(ctx context.Context, user string) (string, error) {
-	var level *gh.RepositoryPermissionLevel
-	err := repeatable(ctx, "metadata: read", func() (err error) {
-		level, _, err = c.api.Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(user))
-		return err
+	level, err := fetch(ctx, "metadata: read", func() (*gh.RepositoryPermissionLevel, *gh.Response, error) {
+		return c.api.Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(user))
 	})
 	switch permission := level.GetPermission(); {
 	case notFound(err):
@@ -50,4 +48,24 @@ func (c *Client) File(ctx context.Context, commit, path string) ([]byte, error) 
 	}
 	text, err := file.GetContent()
 	return []byte(text), err
+}
+
+// SignedCommit has GitHub make and sign a commit of a tree that it already has. It moves no branch, so a repeat
+// only leaves a commit that nothing refers to. The hash differs from call to call.
+func (c *Client) SignedCommit(ctx context.Context, tree string, parents []string, message string) (sha string, err error) {
+	// GitHub signs only a commit that names no author and no committer.
+	wanted := &gh.Commit{Message: &message, Tree: &gh.Tree{SHA: &tree}}
+	for _, parent := range parents {
+		wanted.Parents = append(wanted.Parents, &gh.Commit{SHA: &parent})
+	}
+	made, err := fetch(ctx, "contents: write", func() (*gh.Commit, *gh.Response, error) {
+		return c.api.Git.CreateCommit(ctx, c.owner, c.name, wanted, nil)
+	})
+	if err != nil {
+		return "", err
+	}
+	if verification := made.GetVerification(); !verification.GetVerified() {
+		return "", fmt.Errorf("GitHub does not show the commit as verified (%s); it signs for the workflow's token or an App's, never for a person's", verification.GetReason())
+	}
+	return made.GetSHA(), nil
 }

@@ -121,10 +121,8 @@ func (c *Client) submitted(ctx context.Context, id string, first connection) ([]
 // ReviewTexts returns a review's body, even an empty one, and then its line comments.
 // They come from GraphQL, since REST does not say what was edited.
 func (c *Client) ReviewTexts(ctx context.Context, number int, reviewID int64) ([]Remark, error) {
-	var found *gh.PullRequestReview
-	err := repeatable(ctx, "pull-requests: read", func() (err error) {
-		found, _, err = c.api.PullRequests.GetReview(ctx, c.owner, c.name, number, reviewID)
-		return err
+	found, err := fetch(ctx, "pull-requests: read", func() (*gh.PullRequestReview, *gh.Response, error) {
+		return c.api.PullRequests.GetReview(ctx, c.owner, c.name, number, reviewID)
 	})
 	if err != nil {
 		return nil, gone(err)

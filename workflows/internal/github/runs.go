@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -24,10 +25,8 @@ type RunState struct {
 
 // Run looks a workflow run up. One that was deleted has ended, since no other can be deleted.
 func (c *Actions) Run(ctx context.Context, id int64) (RunState, error) {
-	var run *gh.WorkflowRun
-	err := repeatable(ctx, "actions: read", func() (err error) {
-		run, _, err = c.api.Actions.GetWorkflowRunByID(ctx, c.owner, c.name, id)
-		return err
+	run, err := fetch(ctx, "actions: read", func() (*gh.WorkflowRun, *gh.Response, error) {
+		return c.api.Actions.GetWorkflowRunByID(ctx, c.owner, c.name, id)
 	})
 	if notFound(err) {
 		return RunState{Ended: true}, nil
@@ -43,41 +42,30 @@ type WaitingCI struct {
 
 // WaitingCI looks at a commit's latest hundred runs, leaving out those of the workflow file own.
 func (c *Actions) WaitingCI(ctx context.Context, sha, own string) (ci WaitingCI, err error) {
-	err = repeatable(ctx, "actions: read", func() error {
-		list, _, err := c.api.Actions.ListRepositoryWorkflowRuns(ctx, c.owner, c.name, &gh.ListWorkflowRunsOptions{HeadSHA: sha, ListOptions: gh.ListOptions{PerPage: 100}})
-		if err != nil {
-			return err
-		}
-		for _, run := range list.WorkflowRuns {
-			switch {
-			case path.Base(run.GetPath()) == own:
-			case run.GetConclusion() == "action_required", run.GetStatus() == "action_required":
-				ci.AwaitsApproval = true // GitHub lists such a run as completed, with no jobs
-			case run.GetStatus() != "completed":
-				ci.UnderWay = true
-			}
-		}
-		return nil
+	list, err := fetch(ctx, "actions: read", func() (*gh.WorkflowRuns, *gh.Response, error) {
+		return c.api.Actions.ListRepositoryWorkflowRuns(ctx, c.owner, c.name, &gh.ListWorkflowRunsOptions{HeadSHA: sha, ListOptions: gh.ListOptions{PerPage: 100}})
 	})
+	for _, run := range cmp.Or(list, &gh.WorkflowRuns{}).WorkflowRuns {
+		switch {
+		case path.Base(run.GetPath()) == own:
+		case run.GetConclusion() == "action_required", run.GetStatus() == "action_required":
+			ci.AwaitsApproval = true // GitHub lists such a run as completed, with no jobs
+		case run.GetStatus() != "completed":
+			ci.UnderWay = true
+		}
+	}
 	return ci, err
 }
 
 // NeverStarted reports whether GitHub's list of jobs shows that the job of this name got no runner in this attempt.
 // A run that has no such job shows nothing.
 func (c *Actions) NeverStarted(ctx context.Context, runID int64, attempt int, name string) (bool, error) {
-	var jobs []*gh.WorkflowJob
-	err := retry.Do(ctx, func() (err error) {
-		jobs, err = allPages(func(page gh.ListOptions) ([]*gh.WorkflowJob, *gh.Response, error) {
-			list, response, err := c.api.Actions.ListWorkflowJobs(ctx, c.owner, c.name, runID, &gh.ListWorkflowJobsOptions{Filter: "all", ListOptions: page})
-			if err != nil {
-				return nil, nil, err
-			}
-			return list.Jobs, response, nil
-		})
-		return err
+	jobs, err := fetchAll(ctx, "actions: read", func(page gh.ListOptions) ([]*gh.WorkflowJob, *gh.Response, error) {
+		list, response, err := c.api.Actions.ListWorkflowJobs(ctx, c.owner, c.name, runID, &gh.ListWorkflowJobsOptions{Filter: "all", ListOptions: page})
+		return cmp.Or(list, &gh.Jobs{}).Jobs, response, err
 	})
 	if err != nil && !notFound(err) {
-		return false, explain(err, "actions: read")
+		return false, err
 	}
 	// A job of a called workflow is named "CALLER / NAME".
 	jobs = slices.DeleteFunc(jobs, func(job *gh.WorkflowJob) bool { return !strings.HasSuffix(" / "+job.GetName(), " / "+name) })
@@ -105,9 +93,8 @@ func (c *Actions) Dispatch(ctx context.Context, file, ref, task string) error {
 func (c *Actions) Cancel(ctx context.Context, runID int64) error {
 	return explain(retry.Do(ctx, func() error {
 		_, err := c.api.Actions.CancelWorkflowRunByID(ctx, c.owner, c.name, runID)
-		var accepted *gh.AcceptedError
 		switch {
-		case errors.As(err, &accepted), notFound(err), says(err, http.StatusConflict, "completed"):
+		case errors.As(err, new(*gh.AcceptedError)), notFound(err), says(err, http.StatusConflict, "completed"):
 			return nil
 		case says(err, http.StatusConflict, ""):
 			// A run cannot be cancelled until it has been queued.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
@@ -87,4 +89,16 @@ func (l *laptop) rememberPushed(ctx context.Context, task *record.Record) error 
 	}
 	task.RememberPushed(files)
 	return err
+}
+
+// Commands pass a task between checkouts and the Action.
+func Commands() []kong.Option {
+	return []kong.Option{
+		kong.DynamicCommand("open", "Start a task that can pass between laptops and the Action.", "", &openCommand{}),
+		kong.DynamicCommand("continue", "Take a task's lease, check out its branch and print its baton.", "", &continueCommand{}),
+		kong.DynamicCommand("save", "Push the held task's commits and baton, and renew the lease.", "", &saveCommand{verb: "Save"}),
+		kong.DynamicCommand("offer", "Save, and hand the unfinished task on.", "", &saveCommand{verb: "Offer", ending: result.Paused}),
+		kong.DynamicCommand("end", "Save, and close this leg as finished.", "", &saveCommand{verb: "End", ending: result.Clean}),
+		kong.DynamicCommand("session", "Report on an agent's session.", "", &sessionCommand{}),
+	}
 }

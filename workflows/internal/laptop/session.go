@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/result"
@@ -24,9 +25,7 @@ type sessionEndCommand struct {
 // Run succeeds when there is nothing to close, because a script calls it after every session.
 func (c *sessionEndCommand) Run(ctx context.Context, stdout io.Writer) error {
 	ending := result.Ending(strings.ToLower(strings.TrimSpace(c.Reason)))
-	switch ending {
-	case result.Clean, result.Limit, result.Crash, result.Killed, result.Other:
-	default:
+	if !slices.Contains([]result.Ending{result.Clean, result.Limit, result.Crash, result.Killed, result.Other}, ending) {
 		return fmt.Errorf("--reason is %.40q; give clean, limit, crash, killed or other", c.Reason)
 	}
 	l, err := openLaptop(ctx, gitremote.Checkout{})

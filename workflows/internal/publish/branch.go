@@ -44,16 +44,17 @@ func (c comparison) withBranch(ctx context.Context, work *built) error {
 		return c.describeSince(work, work.parentTree) // the merge is all of the change
 	}
 	if c.task.Adopted && leg.Checks != 0 {
-		origin, err := c.repo.Git.Fetch(ctx, plumbing.NewHash(c.task.Legs.Author(leg).Parent), c.store)
-		if err != nil {
-			return err
-		}
-		return c.describeSince(work, origin.TreeHash)
+		return c.describeSinceCommit(ctx, work, c.task.Legs.Author(leg).Parent)
 	}
 	if leg.Parent == "" || leg.Base == c.task.Base || c.task.Adopted {
 		return nil
 	}
-	if err := c.describeWhole(ctx, work); err != nil {
+	// A leg that started from the branch holds only a part of the pull request's whole change.
+	fork, err := c.repo.API.MergeBase(ctx, c.task.BaseBranch, leg.Base)
+	if err == nil {
+		err = c.describeSinceCommit(ctx, work, fork)
+	}
+	if err != nil {
 		c.report.Notes = append(c.report.Notes, fmt.Sprintf("The list of changed files covers only the work since %.10s, because the rest could not be read: %v", leg.Base, err))
 	}
 	return nil
@@ -88,13 +89,9 @@ func (c comparison) followTip(ctx context.Context, work *built) error {
 	return err
 }
 
-// describeWhole lists the pull request's whole change, of which a leg that started from the branch holds only a part.
-func (c comparison) describeWhole(ctx context.Context, work *built) error {
-	fork, err := c.repo.API.MergeBase(ctx, c.task.BaseBranch, c.task.Leg().Base)
-	if err != nil {
-		return err
-	}
-	origin, err := c.repo.Git.Fetch(ctx, plumbing.NewHash(fork), c.store)
+// describeSinceCommit is describeSince for a commit that has yet to be fetched.
+func (c comparison) describeSinceCommit(ctx context.Context, work *built, commit string) error {
+	origin, err := c.repo.Git.Fetch(ctx, plumbing.NewHash(commit), c.store)
 	if err != nil {
 		return err
 	}

@@ -40,22 +40,23 @@ func (p *publication) resolveClaims(ctx context.Context) {
 		report.Said = text.Head(report.Said, maxAnswerBytes)
 		p.note("The answer was cut to %d claims, %d citations and %d KB. Claims past that were not checked.", maxClaims, maxCitations, maxAnswerBytes>>10)
 	}
-	err := repo.WithStore(func(store *filesystem.Storage) error {
+	unread, err := repo.WithStore(func(store *filesystem.Storage) (bool, error) {
 		found, err := p.repo.Git.Fetch(ctx, plumbing.NewHash(commit), store)
 		if err != nil {
-			return err
+			return false, err
 		}
 		root, err := found.Tree()
 		if err != nil {
-			return err
+			return false, err
 		}
 		files := &citedFiles{root: root, counted: map[string]int{}, room: maxCitedBytes}
 		report.Claims = result.Accept(kept)
-		if report.ResolveClaims(files.lines); files.unread {
-			p.note("Some cited files count as missing, because they could not be read within the limit of %d MB for all.", maxCitedBytes>>20)
-		}
-		return nil
+		report.ResolveClaims(files.lines)
+		return files.unread, nil
 	})
+	if unread {
+		p.note("Some cited files count as missing, because they could not be read within the limit of %d MB for all.", maxCitedBytes>>20)
+	}
 	if err != nil {
 		p.problem("The citations could not be checked, so none is shown: %v. Re-run the publish job.", err)
 	}

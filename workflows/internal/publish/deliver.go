@@ -69,19 +69,14 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 }
 
 func pushRemedy(task *record.Record, err error) string {
-	var rejection *gitremote.Rejection
-	switch {
+	switch rejection, rejected := errors.AsType[*gitremote.Rejection](err); {
 	case errors.Is(err, gitremote.ErrMoved):
 		return "Surehand never overwrites a branch. The next leg starts from what is there now; " + task.HowToResume() + "."
 	case errors.Is(err, gitremote.ErrDenied):
 		return `Give the publish job the permission "contents: write", and start a new run.`
-	case !errors.As(err, &rejection):
+	case !rejected:
 		return "Re-run the publish job."
-	}
-	reason := strings.ToLower(rejection.Reason)
-	says := func(phrase string) bool { return strings.Contains(reason, phrase) }
-	switch {
-	case says("`workflows` permission"):
+	case strings.Contains(strings.ToLower(rejection.Reason), "`workflows` permission"):
 		return "The workflow files have changed since the task's base, and the work could not be moved to the new ones. Apply the patch by hand."
 	default:
 		return ruleRemedy(task, rejection.Reason)

@@ -62,10 +62,10 @@ func (p *publication) deliverAside(ctx context.Context, work *built, cause, undo
 		undo = fmt.Sprintf(" Or %s and re-run the publish job, which asks no model.", undo)
 	}
 	branch := fmt.Sprintf("%s%s-leg-%d", p.task.Config.GitHub.BranchPrefix, p.task.ID, p.task.Leg().Number)
-	var commit, tree plumbing.Hash
-	err := repo.WithStore(func(store *filesystem.Storage) (err error) {
+	var tree plumbing.Hash
+	commit, err := repo.WithStore(func(store *filesystem.Storage) (commit plumbing.Hash, err error) {
 		commit, tree, err = p.pushAside(ctx, store, work, branch)
-		return err
+		return commit, err
 	})
 	if err != nil {
 		p.problem("%s, and the work could not be pushed to a new branch: %v. Re-run the publish job, or apply the patch by hand.%s", cause, err, undo)

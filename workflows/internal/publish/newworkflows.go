@@ -42,11 +42,9 @@ func (p shipper) shipWithNewWorkflows(ctx context.Context, refused shipment, ref
 			break
 		}
 		tried = tip
-		var moved shipment
-		err = repo.WithStore(func(store *filesystem.Storage) (err error) {
+		moved, err := repo.WithStore(func(store *filesystem.Storage) (shipment, error) {
 			// Only on the task's own branch is the last parent a commit of the base branch, which a newer one can replace.
-			moved, err = p.bringUpTo(ctx, store, refused, tip, tip == base && refused.branch == p.task.Branch)
-			return err
+			return p.bringUpTo(ctx, store, refused, tip, tip == base && refused.branch == p.task.Branch)
 		})
 		if err == nil {
 			commit, err = p.ship(ctx, moved)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
@@ -118,4 +119,9 @@ func (p *publication) describeAgain(ctx context.Context) {
 	if p.describe(ctx) {
 		_ = p.task.Save(ctx, p.repo.Git, "Note the description") // its markers know the report too
 	}
+}
+
+// blocked counts a missing review too, or a reviewer's silence would clear the findings of the round before.
+func blocked(review *result.Review) bool {
+	return review != nil && (review.Skipped != "" || slices.ContainsFunc(review.Open, func(finding result.Finding) bool { return finding.Blocking }))
 }

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/git/merge"
 	"github.com/surehand-dev/surehand/workflows/internal/git/tree"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 )
 
@@ -35,20 +37,14 @@ type built struct {
 
 // verify fills in what changed, what is refused and the outcome. It returns nil unless there is something to push.
 func (p *publication) verify(ctx context.Context) *built {
-	change := p.work.Change
 	base := p.task.Leg().Base
-	if change != nil && change.Base != base {
+	change := cmp.Or(p.work.Change, &changeset.Set{Base: base})
+	if change.Base != base {
 		p.problem("Nothing was pushed: the change was made against %.40q, but the task's base is %s. Re-run all jobs.", change.Base, base)
 		return nil
 	}
-	if change == nil {
-		change = &changeset.Set{Base: base}
-	}
-	var leg *built
-	err := repo.WithStore(func(store *filesystem.Storage) (err error) {
-		leg, err = p.build(ctx, store, change)
-		return err
-	})
+
+	leg, err := repo.WithStore(func(store *filesystem.Storage) (*built, error) { return p.build(ctx, store, change) })
 	if err != nil {
 		p.problem("Nothing was pushed: %v", repo.ExplainDenial("reading the base commit", "contents: write", err))
 		return nil
@@ -100,8 +96,8 @@ func (p *publication) build(ctx context.Context, store *filesystem.Storage, chan
 	if err == nil {
 		return leg, comparison{p.repo, p.task, store, p.report}.withBranch(ctx, leg)
 	}
-	var misfit *tree.Misfit
-	if !errors.As(err, &misfit) {
+	misfit, found := errors.AsType[*tree.Misfit](err)
+	if !found {
 		return leg, err
 	}
 	if len(refused) == 0 {
@@ -164,4 +160,16 @@ func (p *publication) keepOnlyAnswer() {
 	if change := p.work.Change; change != nil && len(change.Entries) > 0 {
 		p.note("The run job handed over a change. A question changes nothing, so it was thrown away.")
 	}
+}
+
+// keepCriteria adds their results if they ran on the tree that was delivered.
+func (p *publication) keepCriteria(delivered plumbing.Hash) {
+	if plan := p.work.Result.Plan; plan != nil && plan.Tree == delivered.String() {
+		p.report.Plan = result.Accept(plan)
+	}
+}
+
+// notBegun reports whether the leg stopped at intake or at the plan.
+func notBegun(task *record.Record) bool {
+	return task.Leg().Declined || task.Needs.OnlyQuestionsWait() || task.Needs.PlanWaits()
 }

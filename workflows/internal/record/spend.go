@@ -8,9 +8,14 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
@@ -33,6 +38,9 @@ type Spending struct {
 
 	// rerunning is the most that other tasks' re-runs may be spending now.
 	rerunning ledger.Spend
+	// at and stored are the commit and the bytes that were read.
+	at     plumbing.Hash
+	stored []byte
 }
 
 // share is the stretch of a task's total that falls on one day.
@@ -56,11 +64,7 @@ type Rerun struct {
 // ChangeSpending stores what change does, by compare-and-swap, so change may be called again.
 func ChangeSpending(ctx context.Context, remote *gitremote.Remote, subject string, change func(*Spending) error) error {
 	for range maxSpendRaces {
-		at, stored, err := spendFile.read(ctx, remote)
-		if err != nil {
-			return err
-		}
-		s, err := decodeSpending(stored)
+		s, err := LoadSpending(ctx, remote)
 		if err != nil {
 			return err
 		}
@@ -68,10 +72,10 @@ func ChangeSpending(ctx context.Context, remote *gitremote.Remote, subject strin
 			return err
 		}
 		data, err := json.MarshalIndent(s, "", "  ")
-		if err != nil || bytes.Equal(data, stored) {
+		if err != nil || bytes.Equal(data, s.stored) {
 			return err
 		}
-		_, err = spendFile.swap(ctx, remote, at, data, subject)
+		_, err = spendFile.swap(ctx, remote, s.at, data, subject)
 		if !errors.Is(err, gitremote.ErrMoved) {
 			return err
 		}
@@ -84,18 +88,14 @@ func ChangeSpending(ctx context.Context, remote *gitremote.Remote, subject strin
 
 // LoadSpending needs only a token that can read.
 func LoadSpending(ctx context.Context, remote *gitremote.Remote) (*Spending, error) {
-	_, stored, err := spendFile.read(ctx, remote)
+	at, data, err := spendFile.read(ctx, remote)
 	if err != nil {
 		return nil, err
 	}
-	return decodeSpending(stored)
-}
-
-func decodeSpending(data []byte) (*Spending, error) {
 	if data == nil {
 		return &Spending{Schema: spendSchema}, nil
 	}
-	var s Spending
+	s := Spending{at: at, stored: data}
 	switch err := json.Unmarshal(data, &s); {
 	case s.Schema != "" && s.Schema != spendSchema:
 		return nil, fmt.Errorf("%s has the format %.40q, and this Surehand reads %s; use a newer version of the action", spendRef, s.Schema, spendSchema)
@@ -206,4 +206,25 @@ func unspentBy(r *Record) ledger.Spend {
 
 func spentBy(r *Record) ledger.Spend {
 	return ledger.Spend{USD: r.Memory.Used.USD(), Tokens: r.Memory.Used.UnpricedTokens}
+}
+
+// Forfeit counts all the money that the task had left as spent, if nobody can tell what this leg did with it. It returns
+// a sentence to add to a remark.
+func (r *Record) Forfeit(leg *Leg) string {
+	rest := unspentBy(r).USD
+	if leg == nil || leg.Accounted() || leg.Checks != 0 || rest <= 0 || !mayCost(r) {
+		return ""
+	}
+	r.Memory.Used = r.Memory.Used.Plus(result.Used{CostUSD: &rest, PricedFailures: 1, EstimatedFailures: 1})
+	leg.Used = r.Memory.Used
+	return fmt.Sprintf(" Nothing shows what leg %d spent, so all that it could have counts: $%.2f.", leg.Number, rest)
+}
+
+func mayCost(r *Record) bool {
+	budget, models := r.Config.Budget, r.Config.Models
+	paid := func(m config.Model) bool {
+		ownServer := strings.HasPrefix(m.Model, "compat/") && budget.TaskUSD+budget.DailyUSD == 0 || strings.HasPrefix(m.Model, "ollama/")
+		return m.Price != config.Price{} || !m.Free && !ownServer && !strings.HasSuffix(m.Model, ":free")
+	}
+	return r.Memory.Used.USD() > 0 || len(models) == 0 || slices.ContainsFunc(models, paid)
 }

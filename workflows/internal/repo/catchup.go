@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
 	"github.com/surehand-dev/surehand/workflows/internal/record"
@@ -76,14 +77,12 @@ func (r *Repo) recognisePush(ctx context.Context, task *record.Record) error {
 	if err != nil || tip.IsZero() || tip.String() == leg.Parent {
 		return err
 	}
-	return WithStore(func(store *filesystem.Storage) error {
-		found, err := r.Git.Fetch(ctx, tip, store)
-		if err != nil {
-			return err
-		}
-		if ours, rebased := Recognise(task, found); ours {
-			leg.Commit, leg.Delivered, leg.Rebased = tip.String(), true, rebased
-		}
-		return nil
-	})
+	found, err := WithStore(func(store *filesystem.Storage) (*object.Commit, error) { return r.Git.Fetch(ctx, tip, store) })
+	if err != nil {
+		return err
+	}
+	if ours, rebased := Recognise(task, found); ours {
+		leg.Commit, leg.Delivered, leg.Rebased = tip.String(), true, rebased
+	}
+	return nil
 }

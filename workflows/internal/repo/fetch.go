@@ -86,10 +86,11 @@ func diskStore(dir string) *filesystem.Storage {
 	})
 }
 
-func WithStore(use func(*filesystem.Storage) error) error {
+// WithStore lends use a store that is deleted afterwards.
+func WithStore[T any](use func(*filesystem.Storage) (T, error)) (none T, _ error) {
 	dir, err := os.MkdirTemp("", "surehand-base-")
 	if err != nil {
-		return err
+		return none, err
 	}
 	defer os.RemoveAll(dir)
 	store := diskStore(dir)

@@ -31,7 +31,9 @@ func Enter(task *record.Record, work Work) (notes []string) {
 	claimed.Used = work.Used()
 	claimed.Baton = task.Briefing().MendV1(claimed.Baton)
 	notes = task.Remember(claimed)
-	leg.Used, leg.Declined = task.Memory.Used, !task.Asked && declined(work.Result)
+	// Intake's verdict stays in the results of legs that overrule it.
+	declined := work.Result.Ended == result.Other && work.Result.Intake != nil && work.Result.Intake.Verdict == "decline" && len(work.Result.Changed) == 0
+	leg.Used, leg.Declined = task.Memory.Used, !task.Asked && declined
 	leg.PolicyStop = claimed.PolicyStop
 	if len(task.Needs.Questions()) > 0 && leg.Questioned.IsZero() {
 		leg.Questioned = time.Now().UTC().Truncate(time.Second)
@@ -50,9 +52,4 @@ func Enter(task *record.Record, work Work) (notes []string) {
 		task.SetupHosts = append([]string{}, hosts...)
 	}
 	return notes
-}
-
-// declined reports whether the leg ended on intake's refusal. The verdict stays in the results of legs that overrule it.
-func declined(r *result.Claimed) bool {
-	return r.Ended == result.Other && r.Intake != nil && r.Intake.Verdict == "decline" && len(r.Changed) == 0
 }

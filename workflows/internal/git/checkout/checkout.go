@@ -5,6 +5,7 @@
 package checkout
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-billy/v5/osfs"
@@ -71,7 +72,7 @@ func (c *Checkout) history() (commits []*object.Commit, shallow []plumbing.Hash,
 				return nil, nil, 0
 			}
 			commits = append(commits, commit)
-			if !c.hasParentsOf(commit) {
+			if slices.ContainsFunc(commit.ParentHashes, func(parent plumbing.Hash) bool { return c.store.HasEncodedObject(parent) != nil }) {
 				shallow = append(shallow, hash)
 				continue
 			}
@@ -84,15 +85,6 @@ func (c *Checkout) history() (commits []*object.Commit, shallow []plumbing.Hash,
 		level = next
 	}
 	return commits, shallow, depth
-}
-
-func (c *Checkout) hasParentsOf(commit *object.Commit) bool {
-	for _, parent := range commit.ParentHashes {
-		if c.store.HasEncodedObject(parent) != nil {
-			return false
-		}
-	}
-	return true
 }
 
 // RefsAsIn returns the checkout's tags and remote branches that the server has too, with the server's values.

@@ -129,7 +129,11 @@ func writeFile(store *filesystem.Storage, entry object.TreeEntry, target string)
 	if entry.Mode == filemode.Submodule {
 		return os.MkdirAll(target, 0o755)
 	}
-	content, err := openBlob(store, entry.Hash)
+	blob, err := object.GetBlob(store, entry.Hash)
+	if err != nil {
+		return err
+	}
+	content, err := blob.Reader()
 	if err != nil {
 		return err
 	}
@@ -143,14 +147,6 @@ func writeFile(store *filesystem.Storage, entry object.TreeEntry, target string)
 	default:
 		return create(target, 0o644, content)
 	}
-}
-
-func openBlob(store *filesystem.Storage, hash plumbing.Hash) (io.ReadCloser, error) {
-	blob, err := object.GetBlob(store, hash)
-	if err != nil {
-		return nil, err
-	}
-	return blob.Reader()
 }
 
 func create(target string, mode os.FileMode, content io.Reader) error {
@@ -170,16 +166,15 @@ func (c *Checkout) supplyLFS(store *filesystem.Storage, blob plumbing.Hash, gitD
 	if size, err := store.EncodedObjectSize(blob); err != nil || size > maxLFSPointerBytes {
 		return err
 	}
-	content, err := openBlob(store, blob)
+	stored, err := object.GetBlob(store, blob)
 	if err != nil {
 		return err
 	}
-	defer content.Close()
-	pointer, err := io.ReadAll(content)
-	if err != nil || !strings.HasPrefix(string(pointer), "version ") {
+	pointer, err := (&object.File{Blob: *stored}).Contents()
+	if err != nil || !strings.HasPrefix(pointer, "version ") {
 		return err
 	}
-	found := regexp.MustCompile(`(?m)^oid sha256:([0-9a-f]{64})$`).FindStringSubmatch(string(pointer))
+	found := regexp.MustCompile(`(?m)^oid sha256:([0-9a-f]{64})$`).FindStringSubmatch(pointer)
 	if found == nil {
 		return nil
 	}

@@ -105,18 +105,10 @@ func (c Checkout) Push(ctx context.Context, swap Swap) error {
 	} else {
 		args = append(args, "origin", c.Tip+":"+BranchRef(c.Branch))
 	}
-	return retry.Do(ctx, func() error { return c.pushOnce(ctx, swap, args) })
-}
-
-func (c Checkout) pushOnce(ctx context.Context, swap Swap, args []string) error {
-	_, err := c.Git(ctx, append(args, swap.New.String()+":"+swap.Ref)...)
-	if err == nil {
-		return nil
-	}
-	if refs, unread := c.Refs(ctx); unread == nil {
-		if settled, outcome := swap.settledAt(refs.Get(swap.Ref)); settled {
-			return outcome
+	return retry.Do(ctx, func() error {
+		if _, err := c.Git(ctx, append(args, swap.New.String()+":"+swap.Ref)...); err != nil {
+			return swap.outcome(ctx, c.Refs, refusal(err.Error()))
 		}
-	}
-	return refusal(err.Error())
+		return nil
+	})
 }

@@ -27,11 +27,7 @@ func (r *Remote) Fetch(ctx context.Context, commit plumbing.Hash, into storer.St
 
 // FetchHistory stores this many commits behind each of wants, or all for 0. It returns those whose parents it left out.
 func (r *Remote) FetchHistory(ctx context.Context, wants []plumbing.Hash, depth int, into storer.Storer) (shallow []plumbing.Hash, err error) {
-	err = retry.Do(ctx, func() (err error) {
-		shallow, err = r.fetchOnce(ctx, wants, depth, into)
-		return err
-	})
-	return shallow, err
+	return retry.Get(ctx, func() ([]plumbing.Hash, error) { return r.fetchOnce(ctx, wants, depth, into) })
 }
 
 func (r *Remote) fetchOnce(ctx context.Context, wants []plumbing.Hash, depth int, into storer.Storer) ([]plumbing.Hash, error) {

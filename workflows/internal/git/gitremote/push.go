@@ -49,13 +49,17 @@ func (r *Remote) Push(ctx context.Context, swap Swap) error {
 	if err == nil || errors.Is(err, ErrMoved) {
 		return err
 	}
-	// Only the ref tells a refusal from a lost race, or from a lost reply to the last try.
-	if refs, unread := r.Refs(ctx); unread == nil {
-		if settled, outcome := swap.settledAt(refs.Get(swap.Ref)); settled {
+	return swap.outcome(ctx, r.Refs, err)
+}
+
+// outcome looks at the ref after a failure. Only that tells a refusal from a lost race, or from a lost reply.
+func (s Swap) outcome(ctx context.Context, list func(context.Context) (Refs, error), failure error) error {
+	if refs, unread := list(ctx); unread == nil {
+		if settled, outcome := s.settledAt(refs.Get(s.Ref)); settled {
 			return outcome
 		}
 	}
-	return err
+	return failure
 }
 
 func (s Swap) settledAt(current plumbing.Hash) (bool, error) {
@@ -116,4 +120,27 @@ func pack(objects *memory.Storage) io.ReadCloser {
 		writer.CloseWithError(err)
 	}()
 	return reader
+}
+
+// Rejection is the server's refusal of a push, in its own words.
+type Rejection struct{ Reason string }
+
+func (r *Rejection) Error() string { return r.Reason }
+
+// serverFaults are what GitHub says when the trouble is its own, though it answers as if it had judged the push.
+var serverFaults = []string{"internal server error", "fatal error in commit_refs", "due to timeout", "bad gateway", "service unavailable"}
+
+// refusal is a Rejection, unless another try may succeed.
+func refusal(reason string) error {
+	lower := strings.ToLower(reason)
+	if slices.ContainsFunc(serverFaults, func(fault string) bool { return strings.Contains(lower, fault) }) {
+		return retry.Later(errors.New(reason))
+	}
+	return &Rejection{Reason: reason}
+}
+
+// RefusedForWorkflows reports whether a push failed because it holds a workflow file that no branch has.
+func RefusedForWorkflows(err error) bool {
+	rejection, rejected := errors.AsType[*Rejection](err)
+	return rejected && strings.Contains(rejection.Reason, "to create or update workflow")
 }

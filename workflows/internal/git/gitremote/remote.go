@@ -114,8 +114,7 @@ func (r *Remote) Refs(ctx context.Context) (Refs, error) {
 
 // classify marks the failures of a session that are worth another try.
 func classify(err error) error {
-	var unexpected *plumbing.UnexpectedError
-	if errors.As(err, &unexpected) {
+	if unexpected, wrapped := errors.AsType[*plumbing.UnexpectedError](err); wrapped {
 		err = unexpected.Err
 	}
 	var reply *githttp.Err

@@ -79,18 +79,14 @@ type merger struct {
 func Trees(store storer.EncodedObjectStorer, ancestor, ours, theirs plumbing.Hash, oursName, theirsName string,
 	out *memory.Storage,
 ) (root plumbing.Hash, conflicts []Conflict, err error) {
-	m := &merger{store: store, out: out, names: [2]string{label(oursName, "ours"), label(theirsName, "theirs")}}
+	// Squeezed, a name stays on its marker's line.
+	m := &merger{store: store, out: out, names: [2]string{cmp.Or(text.Squeeze(oursName), "ours"), cmp.Or(text.Squeeze(theirsName), "theirs")}}
 	root, err = m.merge(ancestor, ours, theirs)
 	if err != nil {
 		return plumbing.ZeroHash, nil, fmt.Errorf("cannot merge %s into %s: %w", m.names[their], m.names[our], err)
 	}
 	slices.SortStableFunc(m.conflicts, func(a, b Conflict) int { return strings.Compare(a.Path, b.Path) })
 	return root, m.conflicts, nil
-}
-
-// label keeps a name on its marker's line.
-func label(name, otherwise string) string {
-	return cmp.Or(text.Squeeze(name), otherwise)
 }
 
 func (m *merger) merge(ancestor, ours, theirs plumbing.Hash) (plumbing.Hash, error) {

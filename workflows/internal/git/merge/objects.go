@@ -2,7 +2,6 @@ package merge
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -154,13 +153,6 @@ func (m *merger) text(v version) (text string, ok bool, err error) {
 		return "", false, nil
 	}
 	m.readBytes += blob.Size
-	reader, err := blob.Reader()
-	if err != nil {
-		return "", false, err
-	}
-	defer reader.Close()
-	var content strings.Builder
-	_, err = io.Copy(&content, reader)
-	text = content.String()
+	text, err = (&object.File{Blob: *blob}).Contents()
 	return text, !strings.Contains(text, "\x00") && !strings.HasPrefix(text, "version https://git-lfs."), err
 }

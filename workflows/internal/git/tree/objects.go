@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"io"
 	"sort"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -60,12 +59,6 @@ func read(base storer.EncodedObjectStorer, entry object.TreeEntry) ([]byte, erro
 	if err != nil || blob.Size > changeset.MaxBeforeBytes {
 		return nil, err
 	}
-	reader, err := blob.Reader()
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
-	data := make([]byte, blob.Size)
-	_, err = io.ReadFull(reader, data)
-	return data, err
+	content, err := (&object.File{Blob: *blob}).Contents()
+	return []byte(content), err
 }

@@ -104,3 +104,12 @@ func (t *temporary) final(pause time.Duration) error {
 	}
 	return fmt.Errorf("GitHub kept failing; re-run the job later: %w", t.error)
 }
+
+// Get is Do for a try that returns something.
+func Get[T any](ctx context.Context, try func() (T, error)) (found T, err error) {
+	err = Do(ctx, func() (err error) {
+		found, err = try()
+		return err
+	})
+	return found, err
+}

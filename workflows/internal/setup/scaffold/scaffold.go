@@ -79,27 +79,18 @@ func ReadWorkflow(text string) (w Workflow, unedited bool) {
 
 // Config returns a config for project. Go's quoted strings are also YAML's.
 func Config(project config.Project) string {
-	var text strings.Builder
-	text.WriteString("# Surehand's settings. It reads them from the default branch.\n")
-
-	text.WriteString("\n# The container image in which the agent works and the check runs.\n")
-	text.WriteString("image: " + strconv.Quote(project.Image) + "\n")
-
-	text.WriteString("\n# Commands that install dependencies. The hosts that they use stay open to the agent.\n")
-	if len(project.Setup) == 0 {
-		text.WriteString("# setup: [\"make deps\"]\n")
-	} else {
-		text.WriteString("setup:\n")
+	setup, accept := `# setup: ["make deps"]`, `# accept: "make test"`
+	if len(project.Setup) > 0 {
+		setup = "setup:"
 	}
 	for _, command := range project.Setup {
-		text.WriteString("  - " + strconv.Quote(command) + "\n")
+		setup += "\n  - " + strconv.Quote(command)
 	}
-
-	text.WriteString("\n# The check. PASS means that it succeeded on the pull request's tree. Without one, pull requests are drafts.\n")
-	if project.Accept == "" {
-		text.WriteString("# accept: \"make test\"\n")
-	} else {
-		text.WriteString("accept: " + strconv.Quote(project.Accept) + "\n")
+	if project.Accept != "" {
+		accept = "accept: " + strconv.Quote(project.Accept)
 	}
-	return text.String()
+	return "# Surehand's settings. It reads them from the default branch.\n" +
+		"\n# The container image in which the agent works and the check runs.\nimage: " + strconv.Quote(project.Image) + "\n" +
+		"\n# Commands that install dependencies. The hosts that they use stay open to the agent.\n" + setup + "\n" +
+		"\n# The check. PASS means that it succeeded on the pull request's tree. Without one, pull requests are drafts.\n" + accept + "\n"
 }
