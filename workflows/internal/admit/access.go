@@ -14,8 +14,8 @@ import (
 // access knows the repository's config, and who may ask for work.
 type access struct {
 	*repo.Repo
-	// config is nil until it has been read.
-	config *storedConfig
+	// config reads the repository only once.
+	config func() (storedConfig, error)
 }
 
 // roles are the ones that may write, least first.
@@ -45,11 +45,11 @@ func (r *access) authorise(ctx context.Context, login string) error {
 	if err != nil {
 		return err
 	}
-	return r.demandRole(ctx, login, role)
+	return r.demandRole(login, role)
 }
 
-func (r *access) demandRole(ctx context.Context, login, role string) error {
-	settings, _, err := r.settings(ctx, config.Config{})
+func (r *access) demandRole(login, role string) error {
+	settings, _, err := r.settings(config.Config{})
 	if err != nil {
 		return err
 	}
@@ -63,42 +63,37 @@ func (r *access) demandRole(ctx context.Context, login, role string) error {
 type storedConfig struct {
 	config.Config
 	commit string
-	err    error
 }
 
 // settings lays the inputs over the config of the default branch, which an unreviewed branch cannot change.
-func (r *access) settings(ctx context.Context, inputs config.Config) (settings config.Config, commit string, err error) {
-	if r.config == nil {
-		r.config = &storedConfig{}
-		r.config.err = r.readConfig(ctx, r.config)
+func (r *access) settings(inputs config.Config) (settings config.Config, commit string, err error) {
+	stored, err := r.config()
+	if err != nil {
+		return inputs.WithDefaults(), "", err
 	}
-	settings = inputs.Over(r.config.Config)
-	if r.config.err != nil {
-		return inputs.WithDefaults(), "", r.config.err
-	}
-	return settings.WithDefaults(), r.config.commit, settings.Check()
+	settings = inputs.Over(stored.Config)
+	return settings.WithDefaults(), stored.commit, settings.Check()
 }
 
 // legSettings are settings under which a leg is to run.
-func (r *access) legSettings(ctx context.Context, inputs config.Config) (config.Config, string, error) {
-	settings, commit, err := r.settings(ctx, inputs)
+func (r *access) legSettings(inputs config.Config) (config.Config, string, error) {
+	settings, commit, err := r.settings(inputs)
 	return settings, commit, cmp.Or(err, r.Run.CheckImage(settings))
 }
 
-func (r *access) readConfig(ctx context.Context, into *storedConfig) error {
+func readConfig(ctx context.Context, r *repo.Repo) (none storedConfig, err error) {
 	refs, err := r.Git.Refs(ctx)
 	if err != nil {
-		return repo.ExplainDenial("reading the repository", "contents: write", err)
+		return none, repo.ExplainDenial("reading the repository", "contents: write", err)
 	}
-	head := refs.Branch(refs.DefaultBranch)
-	if head.IsZero() {
-		return fmt.Errorf("%s has no commit on its default branch; push one first", r.Run.Repository)
+	head := refs.Tip(refs.DefaultBranch)
+	if head == "" {
+		return none, fmt.Errorf("%s has no commit on its default branch; push one first", r.Run.Repository)
 	}
-	into.commit = head.String()
-	data, err := r.API.File(ctx, into.commit, config.Path)
+	data, err := r.API.File(ctx, head, config.Path)
 	if err != nil {
-		return fmt.Errorf("reading the config: %w", err)
+		return none, fmt.Errorf("reading the config: %w", err)
 	}
-	into.Config, err = config.ParseRepository(config.Path, data)
-	return err
+	parsed, err := config.ParseRepository(config.Path, data)
+	return storedConfig{parsed, head}, err
 }

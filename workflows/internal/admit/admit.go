@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -66,7 +67,8 @@ func Admit(ctx context.Context, run repo.Run, request Request) (*Order, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &admission{repo: r, access: &access{Repo: r}, briefing: briefing{r}, budget: budget{r}, handoff: handoff{r}, wish: wish{request: request, runID: run.ID}}
+	stored := sync.OnceValues(func() (storedConfig, error) { return readConfig(ctx, r) })
+	a := &admission{repo: r, access: &access{r, stored}, briefing: briefing{r}, budget: budget{r}, handoff: handoff{r}, wish: wish{request: request, runID: run.ID}}
 	if request.Task == "" && event.Takes(request.EventName) {
 		a.event, err = event.Parse(request.EventName, request.Event)
 		if a.event == nil {

@@ -15,7 +15,7 @@ func (a *admission) help(ctx context.Context) error {
 	if a.event == nil {
 		return noWork(command.TypedHelp())
 	}
-	settings, _, _ := a.access.settings(ctx, config.Config{})
+	settings, _, _ := a.access.settings(config.Config{})
 	return a.answered(ctx, "Help was given.", command.CommentHelp(settings.GitHub.Trigger))
 }
 

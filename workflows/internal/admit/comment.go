@@ -28,7 +28,7 @@ const (
 // admitEvent takes a comment, a review or a label. It writes nothing until it knows that a writer has asked.
 func (a *admission) admitEvent(ctx context.Context) (order *Order, err error) {
 	// With a broken config the trigger is not known, so a writer is told what is wrong whatever they wrote.
-	settings, _, broken := a.access.settings(ctx, config.Config{})
+	settings, _, broken := a.access.settings(config.Config{})
 	if broken == nil && !event.Addressed(a.event, settings.GitHub) && a.event.Kind != event.Review && !a.edited() {
 		return nil, notForUs
 	}
@@ -88,7 +88,7 @@ func (a *admission) requestsIn(ctx context.Context, trigger string) (texts []str
 
 func (a *admission) admitWriter(ctx context.Context, role string, texts []string) (order *Order, err error) {
 	e := a.event
-	if err := a.access.demandRole(ctx, e.Actor, role); err != nil {
+	if err := a.access.demandRole(e.Actor, role); err != nil {
 		return nil, err
 	}
 	text, preset, err := command.CutPreset(strings.TrimSpace(strings.Join(texts, "\n\n")))

@@ -15,11 +15,12 @@ import (
 )
 
 func (a *admission) newTask(ctx context.Context, id string) (*record.Record, error) {
-	if err := a.demandSameIssue(); err != nil {
-		return nil, err
+	// An outsider must not change an issue between a maintainer's request and its admission.
+	if a.relayed != nil && !a.event.Pull && a.relayed.Subject != a.event.Reference().Subject {
+		return nil, errors.New("the issue was edited after you asked; read it again, and ask again")
 	}
 	inputs := config.Config{Preset: a.ask.Preset}.Over(a.request.Settings)
-	settings, commit, err := a.access.legSettings(ctx, inputs)
+	settings, commit, err := a.access.legSettings(inputs)
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func (a *admission) plan(ctx context.Context, task *record.Record, ended github.
 		}
 		return next, err
 	}
-	settings, commit, err := a.access.legSettings(ctx, in.inputs)
+	settings, commit, err := a.access.legSettings(in.inputs)
 	if err != nil {
 		return next, a.drop(ctx, task, in.due, err)
 	}

@@ -59,14 +59,6 @@ func (a *admission) refuseEdit(ctx context.Context) (err error) {
 	return errors.New("the comment was edited before it could be read; write a new one")
 }
 
-// demandSameIssue keeps an outsider from changing an issue between a maintainer's request and its admission.
-func (w *wish) demandSameIssue() error {
-	if w.relayed != nil && !w.event.Pull && w.relayed.Subject != w.event.Reference().Subject {
-		return errors.New("the issue was edited after you asked; read it again, and ask again")
-	}
-	return nil
-}
-
 const notRevivable = noWork("That run's task needs no revival, or has had one, so this run does nothing.")
 
 // admitRevival needs no permission of the App's: the leg is on behalf of the person who asked for the last one.

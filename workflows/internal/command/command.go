@@ -4,14 +4,13 @@ package command
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -33,16 +32,12 @@ type Command struct {
 	More string
 }
 
-var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{1,10})(?:-([0-9]{1,10}))?$`) })
+var idPattern = text.Pattern(`^([0-9a-f]{1,10})(?:-([0-9]{1,10}))?$`)
 
 var (
 	// copiedTrigger is one that was copied into the Actions tab along with a command.
-	copiedTrigger = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^[\s\p{Cf}\x60"']*(?:[/@]?surehand|@[\w-]+)[:,]?(?:\s+|$)`)
-	})
-	pullRequestName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\x60?(fix[\p{Pd}_](?:ci|conflicts?))\x60?[.!?,:;]*(?:\s|$)`)
-	})
+	copiedTrigger   = text.Pattern(`(?i)^[\s\p{Cf}\x60"']*(?:[/@]?surehand|@[\w-]+)[:,]?(?:\s+|$)`)
+	pullRequestName = text.Pattern(`(?i)^\x60?(fix[\p{Pd}_](?:ci|conflicts?))\x60?[.!?,:;]*(?:\s|$)`)
 )
 
 // Parse reads what was typed in the Actions tab, and returns nil if it is a task. What is nearly a command is an error,

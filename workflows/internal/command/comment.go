@@ -1,12 +1,14 @@
 package command
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
+	"github.com/surehand-dev/surehand/runner/text"
 	"github.com/surehand-dev/surehand/workflows/internal/command/markdown"
 )
 
@@ -84,14 +86,10 @@ func parseClause(text string, inThread bool) (*Command, error) {
 }
 
 // clauseEnd is where a command can end. A colon ends one only after an id: "status: add a column" is a task.
-var clauseEnd = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[,;.!?]+(?:\s|$)| \p{Pd}{1,2} | \(|\n|\d\x60?(:)\s`)
-})
+var clauseEnd = text.Pattern(`[,;.!?]+(?:\s|$)| \p{Pd}{1,2} | \(|\n|\d\x60?(:)\s`)
 
 // carriesOn matches a line that goes on with the sentence of the one before.
-var carriesOn = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^ *(?:the|an?|all|from|of|with|page|[a-z]+ing|--[a-z]+)\b|^ *[0-9a-f]{1,9}\d[0-9a-f]*(?:-\d+)?\s*$`)
-})
+var carriesOn = text.Pattern(`^ *(?:the|an?|all|from|of|with|page|[a-z]+ing|--[a-z]+)\b|^ *[0-9a-f]{1,9}\d[0-9a-f]*(?:-\d+)?\s*$`)
 
 // opening splits text after its first clause.
 func opening(text string) (clause, more string) {
@@ -112,4 +110,44 @@ func withPlainSpaces(text string) string {
 		}
 		return r
 	}, markdown.Lines(text))
+}
+
+// worded matches the commands that go on in a person's own words, and leadingID the id with which those may begin.
+var (
+	worded    = text.Pattern(`(?is)^\x60?(?:/?surehand\s+)?(ask|answer)\x60?(?::\s*|[,.?!]*(?:\s+|$))(?:\p{Pd}\s+)?(.*)$`)
+	leadingID = text.Pattern(`(?is)^\x60?([0-9a-f]{4,10})(?:\p{Pd}[0-9]{1,10})?\x60?[:,.]?(?:\s+(.*))?$`)
+)
+
+// parseWorded reads ask, and answer with an id. Without one, only the task's record can tell an answer from a task.
+func parseWorded(text string, inThread bool) (*Command, error) {
+	match := worded().FindStringSubmatch(strings.TrimSpace(withPlainSpaces(text)))
+	if match == nil {
+		return nil, nil
+	}
+	command := &Command{Verb: Verb(strings.ToLower(match[1])), More: match[2]}
+	if command.Verb == Ask {
+		if command.More == "" {
+			return nil, errors.New("that looks like the command ask, but no question follows; type ask and your question")
+		}
+		return command, nil
+	}
+	// In a thread, "answer 8080 or so" has no id.
+	if id := leadingID().FindStringSubmatch(command.More); id != nil && (len(id[1]) == IDLength || !inThread && !isWord(id[1])) {
+		command.Task, command.More = strings.ToLower(id[1]), id[2]
+	}
+	switch {
+	case command.More == "" || strings.TrimRight(command.More, "`") == "YOUR ANSWER":
+		return nil, errors.New("that looks like the command answer, but the answer is missing; type it in your own words, at the end")
+	case command.Task == "":
+		return nil, nil
+	}
+	return command, nil
+}
+
+// AsReply returns the answer in a comment's words, which may begin with "answer".
+func AsReply(words string) string {
+	if match := worded().FindStringSubmatch(words); match != nil && strings.EqualFold(match[1], string(Reply)) {
+		return match[2]
+	}
+	return words
 }

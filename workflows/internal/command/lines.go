@@ -1,13 +1,12 @@
 package command
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	goldtext "github.com/yuin/goldmark/text"
 
+	"github.com/surehand-dev/surehand/runner/text"
 	"github.com/surehand-dev/surehand/workflows/internal/command/markdown"
 )
 
@@ -28,9 +27,7 @@ const (
 	hidden
 )
 
-var htmlMark = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<!--|</?(?:blockquote|pre|code)(?:[\s>]|$)`)
-})
+var htmlMark = text.Pattern(`(?i)<!--|</?(?:blockquote|pre|code)(?:[\s>]|$)`)
 
 // reading gives each byte of a source its role.
 type reading struct {
@@ -118,7 +115,7 @@ func (r *reading) set(start, stop int, to role) {
 	}
 }
 
-func extent(segments *text.Segments) (start, stop int) {
+func extent(segments *goldtext.Segments) (start, stop int) {
 	if segments.Len() == 0 {
 		return 0, 0
 	}

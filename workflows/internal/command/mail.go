@@ -1,10 +1,10 @@
 package command
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // maxAttributionLines allows for a mail program's wrapping.
@@ -12,13 +12,9 @@ const maxAttributionLines = 3
 
 var (
 	// attribution introduces a quoted mail. Other languages are known by the address, which GitHub may mask.
-	attribution = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?is)^(?:on\s.*\bwrote|[^\n]*\d\d[:.]\d\d.*(?:@github\.com|\*\*\*@\*\*\*).*):$`)
-	})
+	attribution = text.Pattern(`(?is)^(?:on\s.*\bwrote|[^\n]*\d\d[:.]\d\d.*(?:@github\.com|\*\*\*@\*\*\*).*):$`)
 	// originalMessage introduces a mail that follows without quote marks.
-	originalMessage = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:-{3,} ?(?:original|forwarded) message ?-{3,}\n|_{10,}\n\S+ ?: .*@|from: .*\n(?:sent|date): )`)
-	})
+	originalMessage = text.Pattern(`(?i)^(?:-{3,} ?(?:original|forwarded) message ?-{3,}\n|_{10,}\n\S+ ?: .*@|from: .*\n(?:sent|date): )`)
 )
 
 func (l line) blank() bool  { return strings.TrimSpace(l.text) == "" }

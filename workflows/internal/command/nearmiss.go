@@ -2,12 +2,12 @@ package command
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -45,13 +45,9 @@ var advice = []struct{ words, text string }{
 }
 
 // argument matches what follows a command and not a verb: an id or its placeholder, an option, a number or an address.
-var argument = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[0-9a-f]{0,9}\d[0-9a-f]{0,9}(?:-\d+)?|[a-f]{10}|id|-.+|#\d+|https?://.*/actions/runs/.*)$`)
-})
+var argument = text.Pattern(`^(?:[0-9a-f]{0,9}\d[0-9a-f]{0,9}(?:-\d+)?|[a-f]{10}|id|-.+|#\d+|https?://.*/actions/runs/.*)$`)
 
-var costQuestion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:how much|what) (?:did|does|has|will) (?:it|this|that|the)(?: task| run)? cost(?: so far)?$`)
-})
+var costQuestion = text.Pattern(`^(?:how much|what) (?:did|does|has|will) (?:it|this|that|the)(?: task| run)? cost(?: so far)?$`)
 
 func hint(word, text string) error {
 	return fmt.Errorf("%q looks like a command, so no task was started: %s. If it was meant as a task or an answer, say more", word, text)

@@ -3,28 +3,24 @@ package command
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
-type presetPatterns struct{ option, opening, closing, article *regexp.Regexp }
+const quoteMark = `["'“”‘’]?`
 
-var presetSyntax = sync.OnceValue(func() presetPatterns {
-	const quotes = `["'“”‘’]?`
-	return presetPatterns{
-		// Phones turn two hyphens into one dash.
-		option: regexp.MustCompile(`(?i)(?:^|[ \t])([(\x60]?)(\p{Pd}{1,2}presets?(?:[ \t]*[=:][ \t]*|[ \t]+|\b)|preset[=:] ?)` +
-			`\x60?` + quotes + `([\pL\pN]*)` + quotes + `[)\x60]?([,.;:!]*)`),
-		// opening is all that may stand before an option that leads, and closing all that may follow one that ends a line.
-		opening: regexp.MustCompile(`(?i)^\s*(?:/?surehand\s*)?(?:(?:please|use|with|ask|answer|resume|approve|deny|fix\p{Pd}\w+)\b[:,]?\s*)*` +
-			`(?:[0-9a-f]{4,10}(?:-\d+)?)?\s*$`),
-		closing: regexp.MustCompile(`(?i)^\s*(?:please|thanks|thank you)?[.!]*\s*$`),
-		article: regexp.MustCompile(`(?i)\b(?:an?|the)\s*$`),
-	}
-})
+var (
+	// Phones turn two hyphens into one dash.
+	presetOption = text.Pattern(`(?i)(?:^|[ \t])([(\x60]?)(\p{Pd}{1,2}presets?(?:[ \t]*[=:][ \t]*|[ \t]+|\b)|preset[=:] ?)` +
+		`\x60?` + quoteMark + `([\pL\pN]*)` + quoteMark + `[)\x60]?([,.;:!]*)`)
+	// beforeOption is all that may stand before an option that leads, and afterOption all that may follow one that ends a line.
+	beforeOption = text.Pattern(`(?i)^\s*(?:/?surehand\s*)?(?:(?:please|use|with|ask|answer|resume|approve|deny|fix\p{Pd}\w+)\b[:,]?\s*)*` +
+		`(?:[0-9a-f]{4,10}(?:-\d+)?)?\s*$`)
+	afterOption = text.Pattern(`(?i)^\s*(?:please|thanks|thank you)?[.!]*\s*$`)
+	article     = text.Pattern(`(?i)\b(?:an?|the)\s*$`)
+)
 
 // CutPreset takes the option --preset out of a request. It counts at the start or the end of a line. In code, in a
 // quote, or as in "add a --preset flag", it is a part of the request.
@@ -66,15 +62,14 @@ func cutFromLine(line string, first bool) (rest, preset string, err error) {
 		mostOptions = 10
 		asText      = "If it is a part of the request, put it between backticks, after other words"
 	)
-	syntax := presetSyntax()
-	for _, at := range syntax.option.FindAllStringSubmatchIndex(line, mostOptions) {
+	for _, at := range presetOption().FindAllStringSubmatchIndex(line, mostOptions) {
 		before, after, name := line[:at[0]], line[at[1]:], strings.ToLower(line[at[6]:at[7]])
-		leads, ends := syntax.opening.MatchString(before), syntax.closing.MatchString(after) || at[9] > at[8]
+		leads, ends := beforeOption().MatchString(before), afterOption().MatchString(after) || at[9] > at[8]
 		inCode := strings.Count(line[:at[4]], "`")%2 == 1
 		dashed := !strings.EqualFold(line[at[4]:at[4]+1], "p")
 		unknown := config.Config{Preset: name}.Check()
 		switch {
-		case inCode && (!leads || line[at[2]:at[3]] != "`"), !dashed && (!leads || !first), syntax.article.MatchString(before):
+		case inCode && (!leads || line[at[2]:at[3]] != "`"), !dashed && (!leads || !first), article().MatchString(before):
 		case name == "" && leads:
 			return "", "", errors.New("--preset names no preset; type one after it, as in --preset thorough")
 		case name == "", unknown != nil && !leads && !ends:

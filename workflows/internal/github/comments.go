@@ -16,7 +16,7 @@ import (
 
 const (
 	// MaxComment is the limit on a comment's body, in characters. It leaves room for the marker.
-	MaxComment = MaxBody - 256
+	MaxComment = 65_536 - 256
 	maxMarker  = 200
 	// clockSlack is how far a machine's clock may be ahead of GitHub's.
 	clockSlack = 5 * time.Minute
@@ -77,14 +77,12 @@ func (c *Client) PostOnce(ctx context.Context, number int, marker string, since 
 	if err != nil {
 		return 0, err
 	}
-	err = retry.Do(ctx, func() (err error) {
-		id, err = c.findComment(ctx, number, marker, earliest(since))
-		if id != 0 || err != nil {
-			return err
+	id, err = retry.Get(ctx, func() (int64, error) {
+		if id, err := c.findComment(ctx, number, marker, earliest(since)); id != 0 || err != nil {
+			return id, err
 		}
 		posted, _, err := c.api.Issues.CreateComment(ctx, c.owner, c.name, number, &gh.IssueComment{Body: &body})
-		id = posted.GetID()
-		return classify(err)
+		return posted.GetID(), classify(err)
 	})
 	return id, gone(explain(err, mayComment))
 }

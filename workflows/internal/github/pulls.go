@@ -13,9 +13,6 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
 
-// MaxBody is GitHub's limit on a pull request's description, in characters.
-const MaxBody = 65_536
-
 // The refusals of OpenPullRequest that have a remedy of their own.
 var (
 	ErrNoDrafts     = errors.New("the repository does not support draft pull requests")
@@ -139,10 +136,9 @@ func (c *Client) Describe(ctx context.Context, pull *PullRequest, body string) e
 
 // MergeBase returns the commit with which GitHub compares head in a pull request into the branch base.
 func (c *Client) MergeBase(ctx context.Context, base, head string) (string, error) {
-	var comparison *gh.CommitsComparison
-	err := retry.Do(ctx, func() (err error) {
-		comparison, _, err = c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head, &gh.ListOptions{PerPage: 1})
-		return classify(err)
+	comparison, err := retry.Get(ctx, func() (*gh.CommitsComparison, error) {
+		comparison, _, err := c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head, &gh.ListOptions{PerPage: 1})
+		return comparison, classify(err)
 	})
 	return comparison.GetMergeBaseCommit().GetSHA(), err
 }

@@ -32,10 +32,9 @@ func (c *Client) Role(ctx context.Context, user string) (string, error) {
 
 // File returns the bytes of path at commit, or nil if there is no such file.
 func (c *Client) File(ctx context.Context, commit, path string) ([]byte, error) {
-	var file *gh.RepositoryContent
-	err := retry.Do(ctx, func() (err error) {
-		file, _, _, err = c.api.Repositories.GetContents(ctx, c.owner, c.name, path, &gh.RepositoryContentGetOptions{Ref: commit})
-		return classify(err)
+	file, err := retry.Get(ctx, func() (*gh.RepositoryContent, error) {
+		file, _, _, err := c.api.Repositories.GetContents(ctx, c.owner, c.name, path, &gh.RepositoryContentGetOptions{Ref: commit})
+		return file, classify(err)
 	})
 	if notFound(err) {
 		return nil, nil

@@ -37,11 +37,6 @@ type leaseNote struct {
 	Failure string `json:"failure,omitempty"`
 }
 
-func noteOn(task *record.Record) leaseNote {
-	lease := task.Leg().Lease
-	return leaseNote{Schema: noteSchema, Task: task.ID, Holder: lease.Holder, Tried: time.Now(), Pause: min(lease.Length()/10, time.Minute)}
-}
-
 // readNote gives an empty note if there is none.
 func readNote(gitDir string) (h leaseNote, err error) {
 	path := filepath.Join(gitDir, noteName)

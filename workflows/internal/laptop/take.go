@@ -117,7 +117,8 @@ func (l *laptop) settingsAt(ctx context.Context, commit plumbing.Hash) (settings
 
 // claim notes the lease first, so that a lost reply leaves no lease that nobody knows of.
 func (l *laptop) claim(ctx context.Context, task *record.Record) error {
-	l.note = noteOn(task)
+	lease := task.Leg().Lease
+	l.note = leaseNote{Schema: noteSchema, Task: task.ID, Holder: lease.Holder, Tried: time.Now(), Pause: min(lease.Length()/10, time.Minute)}
 	if err := changeNote(l.gitDir, func(h *leaseNote) { *h = l.note }); err != nil {
 		return err
 	}

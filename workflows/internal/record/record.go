@@ -124,19 +124,14 @@ func Decode(id string, data []byte) (*Record, error) {
 		return nil, fmt.Errorf("the record of task %s has the format %.40q, and this Surehand reads %s; use a newer version of the action", id, version.Schema, Schema)
 	}
 	var r Record
-	if json.Unmarshal(data, &r) != nil || r.Schema != Schema || r.ID != id || len(r.Legs) == 0 {
-		return nil, damaged(id)
-	}
+	whole := json.Unmarshal(data, &r) == nil && r.Schema == Schema && r.ID == id && len(r.Legs) > 0
 	for i, leg := range r.Legs {
-		if leg.Number != i+1 || leg.From < 0 || leg.From > i {
-			return nil, damaged(id)
-		}
+		whole = whole && leg.Number == i+1 && leg.From >= 0 && leg.From <= i
+	}
+	if !whole {
+		return nil, fmt.Errorf("the record at %s is damaged; start the task again in a new run of the workflow", Ref(id))
 	}
 	return &r, nil
-}
-
-func damaged(id string) error {
-	return fmt.Errorf("the record at %s is damaged; start the task again in a new run of the workflow", Ref(id))
 }
 
 // Status locates the task's one status comment. ID is 0 until it is known to be posted.

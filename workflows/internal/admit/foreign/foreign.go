@@ -4,9 +4,7 @@ package foreign
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/task"
@@ -18,10 +16,8 @@ import (
 const maxLogBytes = 4 << 20
 
 // logNoise is a line's timestamp in an Actions log, or a terminal's escape sequence.
-var logNoise = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z ?` +
-		`|\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])`)
-})
+var logNoise = text.Pattern(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z ?` +
+	`|\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])`)
 
 // Mark returns what a reader sees of Markdown, without secrets, between delimiters that name its kind and author.
 // It keeps the first limit bytes; the delimiters and the notice of a cut come on top.

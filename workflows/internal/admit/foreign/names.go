@@ -1,10 +1,10 @@
 package foreign
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // maxNameBytes bounds all the different names that one text may keep, beyond the commonNames.
@@ -18,7 +18,7 @@ var (
 		e f32 f64 i32 i64 k t u8 u32 u64 usize v`)
 	// layout elements are meant as HTML even without an end tag.
 	layout  = append([]string{"br", "hr", "wbr", "thead", "tbody"}, selfEnding...)
-	nameTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^<[A-Za-z][A-Za-z0-9-]{0,23} ?/?>$`) })
+	nameTag = text.Pattern(`^<[A-Za-z][A-Za-z0-9-]{0,23} ?/?>$`)
 )
 
 // names picks the tags that an author typed as words, as in List<Widget>. GitHub swallows them, so a reader cannot

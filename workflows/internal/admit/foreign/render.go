@@ -1,9 +1,7 @@
 package foreign
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -13,16 +11,15 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/surehand-dev/surehand/runner/text"
 	"github.com/surehand-dev/surehand/workflows/internal/command/markdown"
 )
 
 var (
 	// filteredTag matches the tags that GitHub's Markdown turns into text.
-	filteredTag = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)<(/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)(?:[\s>]|/>))`)
-	})
-	bareTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?\w+>`) })
-	mayHide = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[A-Za-z!?/]|!\[|\]\(`) })
+	filteredTag = text.Pattern(`(?i)<(/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)(?:[\s>]|/>))`)
+	bareTag     = text.Pattern(`</?\w+>`)
+	mayHide     = text.Pattern(`<[A-Za-z!?/]|!\[|\]\(`)
 )
 
 // render returns the HTML that a browser would get, so that one reading of it finds all that is hidden. Of the

@@ -3,11 +3,9 @@ package foreign
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/html"
 
@@ -25,8 +23,8 @@ var (
 	selfEnding    = []string{"p", "li", "dt", "dd", "td", "th", "tr", "option"}
 	emptyElements = []string{"br", "hr", "img", "input", "source", "wbr", "col", "meta", "link", "area", "base", "embed", "track"}
 	blockElements = []string{"p", "div", "pre", "hr", "blockquote", "table", "details", "summary", "dl", "h1", "h2", "h3", "h4", "h5", "h6"}
-	footnoteMark  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\^([^\[\]\s]+)\]`) })
-	language      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^language-([a-z0-9+#]{1,12})$`) })
+	footnoteMark  = text.Pattern(`\[\^([^\[\]\s]+)\]`)
+	language      = text.Pattern(`^language-([a-z0-9+#]{1,12})$`)
 )
 
 type element struct {

@@ -72,6 +72,8 @@ type merger struct {
 	// The work so far.
 	entries, steps int
 	readBytes      int64
+	// err is the first failure. After one, what the merger makes is thrown away.
+	err error
 }
 
 // Trees merges ours and theirs, which both come from ancestor. A zero hash is the empty tree. New objects go to out,
@@ -81,32 +83,30 @@ func Trees(store storer.EncodedObjectStorer, ancestor, ours, theirs plumbing.Has
 ) (root plumbing.Hash, conflicts []Conflict, err error) {
 	// Squeezed, a name stays on its marker's line.
 	m := &merger{store: store, out: out, names: [2]string{cmp.Or(text.Squeeze(oursName), "ours"), cmp.Or(text.Squeeze(theirsName), "theirs")}}
-	root, err = m.merge(ancestor, ours, theirs)
-	if err != nil {
-		return plumbing.ZeroHash, nil, fmt.Errorf("cannot merge %s into %s: %w", m.names[their], m.names[our], err)
+	root = m.merge(ancestor, ours, theirs)
+	if m.err != nil {
+		return plumbing.ZeroHash, nil, fmt.Errorf("cannot merge %s into %s: %w", m.names[their], m.names[our], m.err)
 	}
 	slices.SortStableFunc(m.conflicts, func(a, b Conflict) int { return strings.Compare(a.Path, b.Path) })
 	return root, m.conflicts, nil
 }
 
-func (m *merger) merge(ancestor, ours, theirs plumbing.Hash) (plumbing.Hash, error) {
-	if err := m.collect("", [3]plumbing.Hash{ancestor, ours, theirs}); err != nil {
-		return plumbing.ZeroHash, err
+func (m *merger) merge(ancestor, ours, theirs plumbing.Hash) plumbing.Hash {
+	m.collect("", [3]plumbing.Hash{ancestor, ours, theirs})
+	if m.err != nil {
+		return plumbing.ZeroHash
 	}
-	if err := m.followRenames(); err != nil {
-		return plumbing.ZeroHash, err
-	}
+	m.followRenames()
 	for _, it := range m.items {
-		if err := m.settle(it); err != nil {
-			return plumbing.ZeroHash, err
-		}
+		m.settle(it)
 	}
-	root, err := m.write("", ours, m.items)
-	if err != nil || !root.IsZero() {
-		return root, err
+	if root := m.write("", ours, m.items); !root.IsZero() {
+		return root
 	}
 	return m.putTree(nil)
 }
+
+func (m *merger) fail(err error) { m.err = cmp.Or(m.err, err) }
 
 // pick merges a value that at most one side has changed, or both in the same way.
 func pick[T comparable](ancestor, ours, theirs T) (merged T, clean bool) {
@@ -116,7 +116,7 @@ func pick[T comparable](ancestor, ours, theirs T) (merged T, clean bool) {
 	return ours, theirs == ancestor || theirs == ours
 }
 
-func (m *merger) settle(it *item) error {
+func (m *merger) settle(it *item) {
 	ours, theirs := it.sides[our], it.sides[their]
 	var clean bool
 	it.merged, clean = pick(it.ancestor, ours, theirs)
@@ -127,12 +127,11 @@ func (m *merger) settle(it *item) error {
 		it.merged = it.sides[kept]
 		m.conflict(it.path, "deleted or moved on %s, and changed on %s; the changed one was kept", m.names[kept.other()], m.names[kept])
 	case ours.isFile() && theirs.isFile():
-		return m.settleFile(it)
+		m.settleFile(it)
 	default:
 		m.conflict(it.path, "changed on both sides: %s has %s, which was kept, and %s has %s",
 			m.names[our], m.describe(ours), m.names[their], m.describe(theirs))
 	}
-	return nil
 }
 
 // holder is a side that has the item.
@@ -156,7 +155,7 @@ func (m *merger) describe(v version) string {
 	return "a file"
 }
 
-func (m *merger) settleFile(it *item) error {
+func (m *merger) settleFile(it *item) {
 	ancestor, ours, theirs := it.ancestor, it.sides[our], it.sides[their]
 	if !ancestor.isFile() {
 		ancestor = version{}
@@ -168,27 +167,26 @@ func (m *merger) settleFile(it *item) error {
 	}
 	it.merged.hash, clean = pick(ancestor.hash, ours.hash, theirs.hash)
 	if clean {
-		return nil
+		return
 	}
 	var texts [3]string
 	for i, v := range []version{ancestor, ours, theirs} {
-		var err error
-		texts[i], clean, err = m.text(v)
-		if err != nil {
-			return err
-		} else if !clean {
+		content, ok, err := m.text(v)
+		m.fail(err)
+		if !ok {
 			m.conflict(it.path, "changed on both sides, and binary or too large to merge; the one on %s was kept, "+
 				"and the change on %s is missing", m.names[our], m.names[their])
-			return nil
+			return
 		}
+		texts[i] = content
 	}
 	merged, clean := m.mergeLines(texts[0], texts[1], texts[2])
 	if !clean {
 		m.conflicts = append(m.conflicts, Conflict{Path: it.path})
 	}
-	var err error
-	it.merged.hash, err = tree.PutBlob(m.out, []byte(merged))
-	return err
+	hash, err := tree.PutBlob(m.out, []byte(merged))
+	it.merged.hash = hash
+	m.fail(err)
 }
 
 func (m *merger) conflict(path, why string, args ...any) {

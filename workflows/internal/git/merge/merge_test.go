@@ -41,7 +41,7 @@ func must[T any](value T, err error) T {
 }
 
 func (f files) in(store *memory.Storage) plumbing.Hash {
-	empty := must((&merger{out: store}).putTree(nil))
+	empty := (&merger{out: store}).putTree(nil)
 	return must(tree.Build(store, empty, f.entries(), store))
 }
 
@@ -108,7 +108,7 @@ func TestTooDeepATreeIsRefused(t *testing.T) {
 	m := &merger{out: memory.NewStorage()}
 	root := files{"a": "a"}.in(m.out)
 	for range 2 * maxDepth {
-		root = must(m.putTree(map[string]version{"a": {filemode.Dir, root}, "b": {filemode.Dir, root}}))
+		root = m.putTree(map[string]version{"a": {filemode.Dir, root}, "b": {filemode.Dir, root}})
 	}
 	if _, _, err := Trees(m.out, plumbing.ZeroHash, root, plumbing.ZeroHash, "", "", memory.NewStorage()); !strings.Contains(fmt.Sprint(err), "levels") {
 		t.Error(err)

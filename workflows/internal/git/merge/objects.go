@@ -13,36 +13,33 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/git/tree"
 )
 
-func (m *merger) list(folder plumbing.Hash) (map[string]version, error) {
+func (m *merger) list(folder plumbing.Hash) map[string]version {
 	children := map[string]version{}
 	if folder.IsZero() {
-		return children, nil
+		return children
 	}
 	stored, err := object.GetTree(m.store, folder)
 	if err != nil {
-		return nil, fmt.Errorf("tree %s: %w", folder, err)
+		m.fail(fmt.Errorf("tree %s: %w", folder, err))
+		return children
 	}
 	for _, entry := range stored.Entries {
 		if _, twice := children[entry.Name]; twice || strings.Contains(entry.Name, "/") {
-			return nil, fmt.Errorf("tree %s is malformed at %.100q; see git fsck", folder, entry.Name)
+			m.fail(fmt.Errorf("tree %s is malformed at %.100q; see git fsck", folder, entry.Name))
 		}
 		children[entry.Name] = version{entry.Mode, entry.Hash}
 	}
-	return children, nil
+	return children
 }
 
 // collect finds the items under three folders: the ancestor's, ours and theirs.
-func (m *merger) collect(prefix string, folders [3]plumbing.Hash) error {
-	if folders[0] == folders[1] && folders[0] == folders[2] {
-		return nil
+func (m *merger) collect(prefix string, folders [3]plumbing.Hash) {
+	if m.err != nil || folders[0] == folders[1] && folders[0] == folders[2] {
+		return
 	}
 	byName := map[string][3]version{}
 	for i, folder := range folders {
-		children, err := m.list(folder)
-		if err != nil {
-			return err
-		}
-		for name, child := range children {
+		for name, child := range m.list(folder) {
 			versions := byName[name]
 			versions[i] = child
 			byName[name] = versions
@@ -50,7 +47,8 @@ func (m *merger) collect(prefix string, folders [3]plumbing.Hash) error {
 	}
 	m.entries += len(byName)
 	if m.entries > maxEntries || strings.Count(prefix, "/") > maxDepth {
-		return fmt.Errorf("the folders that differ hold more than %d entries or %d levels; merge with git instead", maxEntries, maxDepth)
+		m.fail(fmt.Errorf("the folders that differ hold more than %d entries or %d levels; merge with git instead", maxEntries, maxDepth))
+		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		leaves, below := byName[name], [3]plumbing.Hash{}
@@ -62,19 +60,13 @@ func (m *merger) collect(prefix string, folders [3]plumbing.Hash) error {
 		if leaves[0] != leaves[1] || leaves[0] != leaves[2] {
 			m.items = append(m.items, &item{path: prefix + name, ancestor: leaves[0], sides: [2]version(leaves[1:])})
 		}
-		if err := m.collect(prefix+name+"/", below); err != nil {
-			return err
-		}
+		m.collect(prefix+name+"/", below)
 	}
-	return nil
 }
 
 // write applies the merged items, which lie under prefix, to our folder there. A folder left empty is the zero hash.
-func (m *merger) write(prefix string, folder plumbing.Hash, items []*item) (plumbing.Hash, error) {
-	children, err := m.list(folder)
-	if err != nil {
-		return plumbing.ZeroHash, err
-	}
+func (m *merger) write(prefix string, folder plumbing.Hash, items []*item) plumbing.Hash {
+	children := m.list(folder)
 	var leaves []*item
 	below := map[string][]*item{}
 	for _, it := range items {
@@ -89,18 +81,15 @@ func (m *merger) write(prefix string, folder plumbing.Hash, items []*item) (plum
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(below)) {
-		hash, err := m.write(prefix+name+"/", children[name].hash, below[name])
-		if err != nil {
-			return plumbing.ZeroHash, err
-		}
-		children[name] = (version{filemode.Dir, hash})
+		hash := m.write(prefix+name+"/", children[name].hash, below[name])
+		children[name] = version{filemode.Dir, hash}
 		if hash.IsZero() {
 			delete(children, name)
 		}
 	}
 	m.place(prefix, children, leaves)
 	if len(children) == 0 {
-		return plumbing.ZeroHash, nil
+		return plumbing.ZeroHash
 	}
 	return m.putTree(children)
 }
@@ -132,12 +121,14 @@ func (m *merger) place(prefix string, children map[string]version, leaves []*ite
 	}
 }
 
-func (m *merger) putTree(children map[string]version) (plumbing.Hash, error) {
+func (m *merger) putTree(children map[string]version) plumbing.Hash {
 	var entries []object.TreeEntry
 	for name, child := range children {
 		entries = append(entries, object.TreeEntry{Name: name, Mode: child.mode, Hash: child.hash})
 	}
-	return tree.PutFolder(m.out, entries)
+	hash, err := tree.PutFolder(m.out, entries)
+	m.fail(err)
+	return hash
 }
 
 // text is not ok for a blob that is binary, stands for a file in Git LFS, or is past the limits.

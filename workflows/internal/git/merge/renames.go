@@ -35,7 +35,7 @@ type profile struct {
 }
 
 // followRenames carries a change to a file over to where the other side has moved it.
-func (m *merger) followRenames() error {
+func (m *merger) followRenames() {
 	// The search has a budget of its own, and leaves the merging of lines all of theirs. Past it, no rename is followed.
 	defer func() { m.steps, m.readBytes = 0, 0 }()
 	finders, empty := [2]*renames{}, plumbing.ComputeHash(plumbing.BlobObject, nil)
@@ -52,25 +52,22 @@ func (m *merger) followRenames() error {
 	}
 	for s, r := range finders {
 		for _, from := range r.deleted {
-			if err := r.follow(side(s), from); err != nil {
-				return err
-			}
+			r.follow(side(s), from)
 		}
 	}
-	return nil
 }
 
-func (r *renames) follow(mover side, from candidate) error {
+func (r *renames) follow(mover side, from candidate) {
 	other := mover.other()
 	if from.sides[other] == from.ancestor {
-		return nil
+		return
 	}
-	to, err := r.closest(from, r.added)
-	if err != nil || to == nil || to.sides[other].exists() {
-		return err
+	to := r.closest(from, r.added)
+	if to == nil || to.sides[other].exists() {
+		return
 	}
-	if back, err := r.closest(*to, r.deleted); err != nil || back == nil || back.item != from.item {
-		return err
+	if back := r.closest(*to, r.deleted); back == nil || back.item != from.item {
+		return
 	}
 	switch changed := from.sides[other]; {
 	case changed.isFile():
@@ -78,21 +75,17 @@ func (r *renames) follow(mover side, from candidate) error {
 	case !changed.exists():
 		r.conflict(to.path, "moved here from %q on %s, but deleted or moved elsewhere on %s; it was kept", from.path, r.names[mover], r.names[other])
 	}
-	return nil
 }
 
 // closest returns nil if none is close, or if two are as close as each other.
-func (r *renames) closest(file candidate, among []candidate) (*candidate, error) {
+func (r *renames) closest(file candidate, among []candidate) *candidate {
 	var best *candidate
 	most := 0
 	for i, other := range among {
 		if r.steps > maxSteps {
-			return nil, nil
+			return nil
 		}
-		likeness, err := r.likeness(file.content, other.content)
-		if err != nil {
-			return nil, err
-		}
+		likeness := r.likeness(file.content, other.content)
 		score := 2 * likeness
 		if path.Base(file.path) == path.Base(other.path) {
 			score++
@@ -105,37 +98,34 @@ func (r *renames) closest(file candidate, among []candidate) (*candidate, error)
 			best = nil
 		}
 	}
-	return best, nil
+	return best
 }
 
 // likeness is the share of the larger file that the other has too, in percent.
-func (r *renames) likeness(a, b version) (int, error) {
+func (r *renames) likeness(a, b version) int {
 	r.steps += stepsPerLookup
 	if a.hash == b.hash {
-		return identical, nil
+		return identical
 	}
-	first, err := r.profile(a)
-	if err != nil {
-		return 0, err
-	}
-	second, err := r.profile(b)
-	if err != nil || 100*min(first.bytes, second.bytes) <= leastLikeness*max(first.bytes, second.bytes) {
-		return 0, err
+	first, second := r.profile(a), r.profile(b)
+	if 100*min(first.bytes, second.bytes) <= leastLikeness*max(first.bytes, second.bytes) {
+		return 0
 	}
 	shared := 0
 	for line, size := range first.lines {
 		shared += min(size, second.lines[line])
 	}
 	r.steps += stepsPerLookup * len(first.lines)
-	return 100 * shared / max(first.bytes, second.bytes), nil
+	return 100 * shared / max(first.bytes, second.bytes)
 }
 
-func (r *renames) profile(v version) (profile, error) {
+func (r *renames) profile(v version) profile {
 	p, known := r.profiles[v.hash]
 	if known {
-		return p, nil
+		return p
 	}
 	text, ok, err := r.text(v)
+	r.fail(err)
 	if ok {
 		p = profile{map[string]int{}, len(text)}
 		for line := range strings.Lines(text) {
@@ -143,5 +133,5 @@ func (r *renames) profile(v version) (profile, error) {
 		}
 	}
 	r.profiles[v.hash] = p
-	return p, err
+	return p
 }

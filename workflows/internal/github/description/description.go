@@ -5,11 +5,11 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const (
@@ -22,10 +22,8 @@ const (
 )
 
 var (
-	begin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<!-- surehand report/v1:[^<>\n]*-->(?:\r?\n)?`) })
-	end   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`<!-- surehand report/v1 ends: ([\w-]*) -->(?:\r?\n)?`)
-	})
+	begin = text.Pattern(`<!-- surehand report/v1:[^<>\n]*-->(?:\r?\n)?`)
+	end   = text.Pattern(`<!-- surehand report/v1 ends: ([\w-]*) -->(?:\r?\n)?`)
 )
 
 // Prints has a short hash of each line of a report, by which the line is known among a person's.

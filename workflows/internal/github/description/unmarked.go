@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // A description from before the markers has no prints, so its report is known by its wording. That wording is a stored
@@ -17,9 +19,7 @@ type unmarkedSection struct {
 	lines  *regexp.Regexp
 }
 
-var unmarkedVerdict = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^## (?:PASS|FAIL|NOT CHECKED)(?: · (?:change refused|not delivered|needs you|continuing|ended early|no change))?$`)
-})
+var unmarkedVerdict = text.Pattern(`^## (?:PASS|FAIL|NOT CHECKED)(?: · (?:change refused|not delivered|needs you|continuing|ended early|no change))?$`)
 
 // unmarkedSections are in the report's order. The first stands under the verdict.
 var unmarkedSections = sync.OnceValue(func() []unmarkedSection {
