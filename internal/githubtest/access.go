@@ -12,19 +12,16 @@ import (
 	"time"
 )
 
-// accessServer knows who may do what: tokens, roles, teams and the rate limit.
+// accessServer knows who may do what: tokens, roles, teams, secrets and the rate limit.
 type accessServer struct {
 	*site
 	tokens             map[string]permissions
 	logins             map[string]string // by token
 	roles              map[string]string
 	teams              []string
+	secrets            map[bool][]string // names, by whether the organization shares them
 	requests, rateUsed int
 	rateReset          time.Time
-}
-
-func (s *accessServer) route(r router) {
-	r.rest("GET", "/collaborators/{login}/permission", "metadata=read", s.getPermission)
 }
 
 // Token returns a new token that acts as github-actions[bot]. The permissions
@@ -141,4 +138,20 @@ type permissions map[string]string
 func (p permissions) allow(need string) bool {
 	scope, level, _ := strings.Cut(need, "=")
 	return need == "metadata=read" || p[scope] == "write" || p[scope] == level
+}
+
+// AddSecret gives the repository an Actions secret, or has its organization share one with it. It has no value, as
+// the API never shows one.
+func (s *accessServer) AddSecret(name string, shared bool) {
+	defer s.lock()()
+	s.secrets[shared] = append(s.secrets[shared], strings.ToUpper(name))
+	slices.Sort(s.secrets[shared])
+}
+
+func (s *accessServer) listSecrets(shared bool) func(call) reply {
+	return func(c call) reply {
+		return reply{http.StatusOK, object{"total_count": len(s.secrets[shared]), "secrets": page(c, s.secrets[shared], func(name string) object {
+			return object{"name": name}.fill(timestamp(s.started), "created_at updated_at")
+		})}}
+	}
 }

@@ -37,24 +37,12 @@ type artifactServer struct {
 	quotaFull, attemptsForgotten bool
 }
 
-func (s *artifactServer) route(r router) {
-	r.rest("GET", "/actions/runs/{id}/artifacts", "actions=read", s.runs.onRun(s.listRunArtifacts))
-	r.rest("GET", "/actions/artifacts/{id}/zip", "actions=read", s.downloadArtifact)
-	r.rest("DELETE", "/actions/artifacts/{id}", "actions=write", s.deleteArtifact)
-	s.routeResults(r.ServeMux)
-}
-
 // Artifacts returns the run's finished artifacts that have not expired, oldest
 // first. After a Rerun, a name may be there once for each attempt.
 func (s *artifactServer) Artifacts(runID int64) []Artifact {
 	defer s.lock()()
-	var list []Artifact
-	for _, a := range s.blobs.finished(s.runs.mustRun(runID)) {
-		if !a.expired {
-			list = append(list, Artifact{a.ID, a.Name, bytes.Clone(a.Zip), a.Expires})
-		}
-	}
-	return list
+	kept := where(s.blobs.finished(s.runs.mustRun(runID)), func(a *artifact) bool { return !a.expired })
+	return mapped(kept, func(a *artifact) Artifact { return Artifact{a.ID, a.Name, bytes.Clone(a.Zip), a.Expires} })
 }
 
 // PutArtifact adds an artifact to the run, in place of any of that name.
@@ -101,23 +89,19 @@ func (s *artifactServer) artifactObject(a *artifact) object {
 	}
 }
 
-func (s *artifactServer) downloadArtifact(c call) reply {
-	index := slices.IndexFunc(s.blobs.artifacts, func(a *artifact) bool { return a.finalized && a.ID == c.number("id") })
-	if index < 0 {
-		return notFound()
-	}
-	if s.blobs.artifacts[index].expired {
+func (s *artifactServer) artifact(id int64) *artifact {
+	return first(s.blobs.artifacts, func(a *artifact) bool { return a.finalized && a.ID == id })
+}
+
+func (s *artifactServer) downloadArtifact(c call, a *artifact) reply {
+	if a.expired {
 		return failure(http.StatusGone, "Artifact has expired")
 	}
-	c.header.Set("Location", s.blobs.sign(s.blobs.artifacts[index], http.MethodGet, time.Minute))
+	c.header.Set("Location", s.blobs.sign(a, http.MethodGet, time.Minute))
 	return reply{status: http.StatusFound}
 }
 
-func (s *artifactServer) deleteArtifact(c call) reply {
-	index := slices.IndexFunc(s.blobs.artifacts, func(a *artifact) bool { return a.finalized && a.ID == c.number("id") })
-	if index < 0 {
-		return notFound()
-	}
-	s.blobs.artifacts = slices.Delete(s.blobs.artifacts, index, index+1)
+func (s *artifactServer) deleteArtifact(_ call, a *artifact) reply {
+	s.blobs.remove(func(other *artifact) bool { return other == a })
 	return reply{status: http.StatusNoContent}
 }

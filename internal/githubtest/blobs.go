@@ -39,23 +39,21 @@ func (s *blobServer) sign(a *artifact, method string, life time.Duration) string
 	return fmt.Sprintf("%s/blobs/%d.zip?sig=%s", s.URL, a.ID, signature)
 }
 
-func (s *blobServer) route(mux router) {
-	mux.HandleFunc("/blobs/{name}", func(w http.ResponseWriter, r *http.Request) {
-		zip, refusal := s.useBlob(r)
-		switch {
-		case refusal.status != 0:
-			w.Header().Set("Content-Type", "application/xml")
-			w.Header().Set("X-Ms-Error-Code", refusal.code)
-			w.WriteHeader(refusal.status)
-			fmt.Fprintf(w, "%s<Error><Code>%s</Code></Error>", xml.Header, refusal.code)
-		case r.Method == http.MethodPut:
-			w.WriteHeader(http.StatusCreated)
-		default:
-			w.Header().Set("Content-Type", "application/zip")
-			w.Header().Set("Content-Length", strconv.Itoa(len(zip)))
-			_, _ = w.Write(zip)
-		}
-	})
+func (s *blobServer) serveBlob(w http.ResponseWriter, r *http.Request) {
+	zip, refusal := s.useBlob(r)
+	switch {
+	case refusal.status != 0:
+		w.Header().Set("Content-Type", "application/xml")
+		w.Header().Set("X-Ms-Error-Code", refusal.code)
+		w.WriteHeader(refusal.status)
+		fmt.Fprintf(w, "%s<Error><Code>%s</Code></Error>", xml.Header, refusal.code)
+	case r.Method == http.MethodPut:
+		w.WriteHeader(http.StatusCreated)
+	default:
+		w.Header().Set("Content-Type", "application/zip")
+		w.Header().Set("Content-Length", strconv.Itoa(len(zip)))
+		_, _ = w.Write(zip)
+	}
 }
 
 func (s *blobServer) useBlob(r *http.Request) ([]byte, blobError) {
@@ -127,13 +125,7 @@ func (a *artifact) joinBlocks(body []byte) blobError {
 }
 
 func (s *blobServer) finished(run *workflowRun) []*artifact {
-	var found []*artifact
-	for _, a := range s.artifacts {
-		if a.attempt.run == run && a.finalized {
-			found = append(found, a)
-		}
-	}
-	return found
+	return where(s.artifacts, func(a *artifact) bool { return a.attempt.run == run && a.finalized })
 }
 
 func (s *blobServer) remove(matches func(*artifact) bool) {

@@ -42,12 +42,6 @@ type checkServer struct {
 	all  []*checkRun
 }
 
-func (s *checkServer) route(r router) {
-	r.rest("GET", "/commits/{ref}/check-runs", "checks=read", s.listChecks)
-	r.rest("GET", "/actions/jobs/{id}/logs", "actions=read", s.downloadLog)
-	r.HandleFunc("GET /logs/{signature}", s.serveLog)
-}
-
 // AddCheck adds a check. One with the commit, name, run and app of an earlier one is its next attempt.
 func (s *checkServer) AddCheck(check Check) {
 	defer s.lock()()
@@ -56,8 +50,8 @@ func (s *checkServer) AddCheck(check Check) {
 }
 
 func (s *checkServer) listChecks(c call) reply {
-	sha, err := s.repo.git(nil, "rev-parse", "--verify", "--end-of-options", c.PathValue("ref")+"^{commit}")
-	if err != nil {
+	sha := s.repo.resolve(c.PathValue("ref"))
+	if sha == "" {
 		return failure(http.StatusUnprocessableEntity, "No commit found for SHA: "+c.PathValue("ref"))
 	}
 	var found []*checkRun
@@ -65,7 +59,7 @@ func (s *checkServer) listChecks(c call) reply {
 		repeated := slices.ContainsFunc(found, func(later *checkRun) bool {
 			return later.Name == check.Name && later.RunID == check.RunID && later.App == check.App
 		})
-		if check.SHA == strings.TrimSpace(sha) && (!repeated || c.URL.Query().Get("filter") == "all") {
+		if check.SHA == sha && (!repeated || c.URL.Query().Get("filter") == "all") {
 			found = append(found, check)
 		}
 	}

@@ -43,25 +43,13 @@ type commentServer struct {
 	all       []*comment
 }
 
-func (s *commentServer) route(r router) {
-	// What these need depends on whether they are about an issue or a pull request.
-	r.rest("GET", "/issues/comments/{id}", "metadata=read", s.onComment("read", s.getComment))
-	r.rest("PATCH", "/issues/comments/{id}", "metadata=read", s.onComment("write", s.updateComment))
-	r.rest("POST", "/issues/comments/{id}/reactions", "metadata=read", s.onComment("write", s.reactToComment))
-}
-
 // Comments returns the conversation of the issue or pull request with this number, oldest first.
 func (s *commentServer) Comments(number int) []Comment {
 	defer s.lock()()
-	return exported(s.commentsOn(number))
+	return mapped(s.commentsOn(number), exported)
 }
 
-func exported(comments []*comment) (list []Comment) {
-	for _, c := range comments {
-		list = append(list, c.Comment)
-	}
-	return list
-}
+func exported(c *comment) Comment { return c.Comment }
 
 // DeleteComment removes a comment of either kind. A thread is gone with its last comment.
 func (s *commentServer) DeleteComment(id int64) {
@@ -88,17 +76,12 @@ func (s *commentServer) commentsOn(number int) []*comment {
 }
 
 func (s *commentServer) onComment(level string, handle func(call, *comment) reply) func(call) reply {
-	return func(c call) reply {
-		target := s.comment(c.number("id"))
-		if target == nil || target.thread != nil {
+	return on("id", s.comment, func(c call, target *comment) reply {
+		if target.thread != nil {
 			return notFound()
 		}
 		return c.needing(target.topic.scope()+"="+level, func(c call) reply { return handle(c, target) })
-	}
-}
-
-func (s *commentServer) getComment(_ call, target *comment) reply {
-	return reply{http.StatusOK, s.commentObject(target)}
+	})
 }
 
 func (s *commentServer) listComments(c call, t *topic) reply {
@@ -189,6 +172,6 @@ func (s *commentServer) threadsOn(pull *topic, viewer string) (threads []*thread
 	return threads
 }
 
-func (s *commentServer) reactToComment(c call, target *comment) reply {
-	return s.reactions.createReaction(c, target.ID)
+func (s *commentServer) submittedLineComment(id int64) *comment {
+	return first(s.all, func(c *comment) bool { return c.ID == id && c.thread != nil && !c.review.pending() })
 }

@@ -66,7 +66,6 @@ func (s *gitServer) createCommit(c call) reply {
 	case !s.holds("tree", request.Tree):
 		return failure(http.StatusUnprocessableEntity, "Tree SHA does not exist")
 	}
-	parents := []object{}
 	link := func(sha string) object {
 		return object{"sha": sha, "url": s.repoAPI() + "/git/commits/" + sha, "html_url": s.repoPage() + "/commit/" + sha}
 	}
@@ -74,7 +73,6 @@ func (s *gitServer) createCommit(c call) reply {
 		if !s.holds("commit", parent) {
 			return failure(http.StatusUnprocessableEntity, "Parent SHA does not exist or is not a commit object")
 		}
-		parents = append(parents, link(parent))
 	}
 	signed := isBot(c.login) && request.Author == nil && request.Committer == nil && request.Signature == ""
 	author := cmp.Or(request.Author, identityOf(c.login))
@@ -88,7 +86,44 @@ func (s *gitServer) createCommit(c call) reply {
 		return failure(http.StatusUnprocessableEntity, err.Error())
 	}
 	return reply{http.StatusCreated, link(sha).with(object{
-		"node_id": "C_" + sha, "author": author, "committer": committer, "message": strings.TrimRight(request.Message, "\n"), "parents": parents,
+		"node_id": "C_" + sha, "author": author, "committer": committer, "message": strings.TrimRight(request.Message, "\n"), "parents": objects(request.Parents, link),
 		"tree": object{"sha": request.Tree, "url": s.repoAPI() + "/git/trees/" + request.Tree}, "verification": verification,
 	})}
+}
+
+// compare gives the merge base and the counts. It lists no commits or files.
+func (s *gitServer) compare(c call) reply {
+	base, head, _ := strings.Cut(c.PathValue("basehead"), "...")
+	from, to := s.resolve(base), s.resolve(head)
+	if from == "" || to == "" {
+		return notFound()
+	}
+	fork := s.line("merge-base", from, to)
+	if fork == "" {
+		return failure(http.StatusNotFound, "No common ancestor between "+base+" and "+head+".")
+	}
+	sides, err := s.git(nil, "rev-list", "--left-right", from+"..."+to)
+	if err != nil {
+		return broken(err)
+	}
+	ahead, behind := strings.Count(sides, ">"), strings.Count(sides, "<")
+	status := [2][2]string{{"identical", "behind"}, {"ahead", "diverged"}}[min(ahead, 1)][min(behind, 1)]
+	api := s.repoAPI() + "/compare/" + from + "..." + to
+	return reply{http.StatusOK, object{
+		"url": api, "status": status, "ahead_by": ahead, "behind_by": behind, "total_commits": ahead, "commits": []object{},
+		"base_commit": s.commitObject(from), "merge_base_commit": s.commitObject(fork),
+	}.links(api, "html permalink diff patch")}
+}
+
+func (s *gitServer) commitObject(sha string) object {
+	api := s.repoAPI() + "/commits/" + sha
+	shown, _ := s.git(nil, "log", "-1", "--format=%T %B", sha) // the caller has found the commit
+	tree, message, _ := strings.Cut(shown, " ")
+	return object{
+		"sha": sha, "node_id": "C_" + sha, "url": api, "parents": []object{}, "author": nil, "committer": nil,
+		"commit": object{
+			"url": api, "message": message, "comment_count": 0, "author": nil, "committer": nil,
+			"tree": object{"sha": tree, "url": s.repoAPI() + "/git/trees/" + tree},
+		},
+	}.links(api, "html comments")
 }

@@ -22,3 +22,11 @@ func must[T any, ID int | int64](found *T, what string, id ID) *T {
 	}
 	return found
 }
+
+// mapped gives nil for no items.
+func mapped[T, U any](items []T, convert func(T) U) (list []U) {
+	for _, item := range items {
+		list = append(list, convert(item))
+	}
+	return list
+}

@@ -2,6 +2,7 @@ package githubtest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -64,6 +65,17 @@ func (s *gitServer) git(stdin io.Reader, args ...string) (string, error) {
 	return string(out), nil
 }
 
+// line is git's answer of one line, or "" if git refuses.
+func (s *gitServer) line(args ...string) string {
+	out, _ := s.git(nil, args...)
+	return strings.TrimSpace(out)
+}
+
+// resolve returns the commit that a name or a hash leads to, or "".
+func (s *gitServer) resolve(name string) string {
+	return s.line("rev-parse", "--verify", "--end-of-options", name+"^{commit}")
+}
+
 // refTarget returns what the ref of exactly this full name points at, or "".
 func (s *gitServer) refTarget(ref string) string {
 	if !strings.HasPrefix(ref, "refs/") || path.Clean(ref) != ref {
@@ -87,10 +99,7 @@ func (s *gitServer) Commit(branch string, files map[string]string) (sha string, 
 	if _, err := s.git(nil, "check-ref-format", "refs/heads/"+branch); err != nil {
 		return "", fmt.Errorf("%q is no valid branch name", branch)
 	}
-	parent := s.branchTip(branch)
-	if parent == "" {
-		parent = s.branchTip(defaultBranch)
-	}
+	parent := cmp.Or(s.branchTip(branch), s.branchTip(defaultBranch))
 	return s.commitFiles("refs/heads/"+branch, parent, "Update "+branch+"\n", files)
 }
 

@@ -7,28 +7,19 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
-func (s *gitServer) routeGit(mux *http.ServeMux) {
-	for _, base := range []string{"/" + fullName, "/" + fullName + ".git"} {
-		mux.HandleFunc("GET "+base+"/info/refs", func(w http.ResponseWriter, r *http.Request) {
-			s.serveGit(w, r, r.URL.Query().Get("service"))
-		})
-		for _, service := range []string{"git-upload-pack", "git-receive-pack"} {
-			mux.HandleFunc("POST "+base+"/"+service, func(w http.ResponseWriter, r *http.Request) {
-				s.serveGit(w, r, service)
-			})
-		}
+func (s *gitServer) serveGit(w http.ResponseWriter, r *http.Request) {
+	service := r.URL.Query().Get("service")
+	if r.Method == http.MethodPost {
+		service = path.Base(r.URL.Path)
 	}
-}
-
-func (s *gitServer) serveGit(w http.ResponseWriter, r *http.Request, service string) {
 	_, token, _ := r.BasicAuth()
 	s.mu.Lock()
 	granted, known := s.access.tokens[token]
@@ -93,7 +84,7 @@ func (s *gitServer) runService(w http.ResponseWriter, r *http.Request, service s
 	reply := stdout.Bytes()
 	if service == "git-receive-pack" {
 		// The hook's words are in the reply if the client asked for a side band, else on stderr.
-		if refusal := workflowRefusal().Find(append(stderr.Bytes(), reply...)); refusal != nil {
+		if refusal := regexp.MustCompile(workflowRefusal).Find(append(stderr.Bytes(), reply...)); refusal != nil {
 			reply = replaceReason(reply, refusal)
 		}
 	}
@@ -109,9 +100,7 @@ func decompressed(r *http.Request) (io.Reader, error) {
 	return r.Body, nil
 }
 
-var workflowRefusal = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("refusing to allow a GitHub App .* permission")
-})
+const workflowRefusal = "refusing to allow a GitHub App .* permission"
 
 // replaceReason puts a reason into a push's status report, where GitHub gives
 // it and where a hook cannot. The report's packets may lie inside side band 1.

@@ -8,12 +8,8 @@ import (
 
 // graph is the repository as one GraphQL request sees it.
 type graph struct {
-	issues    *issueServer
-	pulls     *pullServer
-	reviews   *reviewServer
-	comments  *commentServer
-	reactions *reactionServer
-	caller    call
+	*people
+	caller call
 }
 
 func (g graph) root() object {
@@ -41,15 +37,11 @@ func (g graph) withNode(id, level string, use func(node object, subject int64) a
 		}
 		return use(node, subject)
 	}
-	for _, t := range g.issues.topics {
-		if t.nodeID() == id {
-			return guarded(t, g.topicNode(t), t.id())
-		}
+	if t := first(g.issues.topics, func(t *topic) bool { return t.nodeID() == id }); t != nil {
+		return guarded(t, g.topicNode(t), t.id())
 	}
-	for _, r := range g.reviews.all {
-		if r.nodeID() == id && r.visibleTo(g.caller.login) {
-			return guarded(r.pull, g.reviewNode(r), r.id)
-		}
+	if r := first(g.reviews.all, func(r *review) bool { return r.nodeID() == id }); r != nil && r.visibleTo(g.caller.login) {
+		return guarded(r.pull, g.reviewNode(r), r.id)
 	}
 	for _, c := range g.visible(g.comments.all) {
 		switch {
@@ -69,7 +61,7 @@ func (g graph) addReaction(arguments object) any {
 		if subject == 0 {
 			return refusal{"NOT_FOUND", unresolved(input.text("subjectId"))}
 		}
-		g.reactions.react(subject, g.caller.login, strings.ToLower(input.text("content")))
+		g.comments.reactions.react(subject, g.caller.login, strings.ToLower(input.text("content")))
 		return object{}
 	})
 }

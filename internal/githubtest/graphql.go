@@ -72,11 +72,7 @@ func (e *execution) selected(value any, selections ast.SelectionSet) any {
 		e.refusals = append(e.refusals, value)
 		return nil
 	case []object:
-		list := []any{}
-		for _, item := range value {
-			list = append(list, e.selected(item, selections))
-		}
-		return list
+		return objects(value, func(item object) object { return e.collect(object{}, item, selections) })
 	case object:
 		return e.collect(object{}, value, selections)
 	default:
@@ -141,11 +137,9 @@ func connection[T any](kind string, items func() []T, render func(T) object) res
 				return refusal{"INVALID_CURSOR_ARGUMENTS", "`" + arguments.text("after") + "` does not appear to be a valid cursor."}
 			}
 		}
-		all, nodes := items(), []object{}
+		all := items()
 		end := min(int(start)+size, len(all))
-		for _, item := range all[min(int(start), end):end] {
-			nodes = append(nodes, render(item))
-		}
+		nodes := objects(all[min(int(start), end):end], render)
 		return object{"__typename": kind + "Connection", "nodes": nodes, "pageInfo": object{
 			"__typename": "PageInfo", "hasNextPage": end < len(all), "endCursor": base64.StdEncoding.EncodeToString(fmt.Append(nil, kind, ":", end)),
 		}}

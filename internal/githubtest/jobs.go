@@ -31,9 +31,7 @@ func (s *runServer) listJobs(c call, run *workflowRun) reply {
 	}
 	var jobs []object
 	for _, a := range attempts {
-		for _, j := range a.jobs {
-			jobs = append(jobs, s.jobObject(a, j))
-		}
+		jobs = append(jobs, mapped(a.jobs, func(j job) object { return s.jobObject(a, j) })...)
 	}
 	return reply{http.StatusOK, object{"total_count": len(jobs), "jobs": page(c, jobs, func(o object) object { return o })}}
 }

@@ -70,15 +70,7 @@ func (s *issueServer) addLabels(c call, t *topic) reply {
 		}
 	}
 	s.label(t, c.login, request.Labels...)
-	return reply{http.StatusOK, s.labelObjects(t)}
-}
-
-func (s *issueServer) labelObjects(t *topic) []object {
-	labels := []object{}
-	for _, name := range t.labels {
-		labels = append(labels, s.labelObject(name))
-	}
-	return labels
+	return reply{http.StatusOK, objects(t.labels, s.labelObject)}
 }
 
 func (s *issueServer) labelObject(name string) object {

@@ -126,3 +126,8 @@ func (s *site) event(name, action, actor string, t *topic, id int64, payload obj
 func (s *site) pullAPI(pull *topic) string {
 	return fmt.Sprintf("%s/pulls/%d", s.repoAPI(), pull.Number)
 }
+
+// objects gives an empty list for no items, where mapped would give JSON's null.
+func objects[T any](items []T, render func(T) object) []object {
+	return append([]object{}, mapped(items, render)...)
+}

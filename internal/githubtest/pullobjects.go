@@ -20,12 +20,7 @@ func (s *pullServer) pullSummary(pull *topic) object {
 			"id": 2, "node_id": "R_2", "full_name": pull.author + "/" + repoName, "owner": s.userObject(pull.author), "fork": true,
 		})
 	}
-	people := []object{}
-	for _, reviewer := range pull.reviewers {
-		if !strings.Contains(reviewer, "/") {
-			people = append(people, s.userObject(reviewer))
-		}
-	}
+	people := objects(where(pull.reviewers, func(name string) bool { return !strings.Contains(name, "/") }), s.userObject)
 	api := s.pullAPI(pull)
 	return s.issues.topicObject(pull).links(api, "issue comments commits statuses review_comment review_comments").with(object{
 		"draft": pull.Draft, "head": head, "base": side(owner, pull.Base, pull.baseSHA),

@@ -30,34 +30,16 @@ type pullServer struct {
 	pullsForbidden, draftsRefused bool
 }
 
-func (s *pullServer) route(r router) {
-	r.rest("GET", "/pulls", "pull-requests=read", s.listPulls)
-	r.rest("POST", "/pulls", "pull-requests=write", s.createPull)
-	r.rest("GET", "/pulls/{number}", "pull-requests=read", s.onPull(s.getPull))
-	r.rest("PATCH", "/pulls/{number}", "pull-requests=write", s.onPull(s.updatePull))
-	r.rest("POST", "/pulls/{number}/requested_reviewers", "pull-requests=write", s.onPull(s.requestReviewers))
-	r.rest("GET", "/actions/permissions/workflow", "administration=read", s.getWorkflowPermissions)
-}
-
 // PullRequests returns all pull requests, oldest first.
 func (s *pullServer) PullRequests() []PullRequest {
 	defer s.lock()()
-	var pulls []PullRequest
-	for _, pull := range s.all() {
-		pulls = append(pulls, pull.PullRequest)
-	}
-	return pulls
+	return mapped(s.all(), func(pull *topic) PullRequest { return pull.PullRequest })
 }
 
-func (s *pullServer) all() []*topic {
-	return slices.DeleteFunc(slices.Clone(s.issues.topics), func(t *topic) bool { return !t.isPull() })
-}
+func (s *pullServer) all() []*topic { return where(s.issues.topics, (*topic).isPull) }
 
 func (s *pullServer) pull(number int64) *topic {
-	if t := s.issues.topic(number); t != nil && t.isPull() {
-		return t
-	}
-	return nil
+	return first(s.issues.topics, func(t *topic) bool { return int64(t.Number) == number && t.isPull() })
 }
 
 func (s *pullServer) listPulls(c call) reply {
@@ -65,14 +47,11 @@ func (s *pullServer) listPulls(c call) reply {
 	state := cmp.Or(query.Get("state"), "open")
 	// GitHub ignores a head without its owner, and so lists everything.
 	headOwner, head, byHead := strings.Cut(query.Get("head"), ":")
-	var found []*topic
-	for _, pull := range s.all() {
-		if (state == "all" || state == pull.State) &&
+	found := where(s.all(), func(pull *topic) bool {
+		return (state == "all" || state == pull.State) &&
 			(!byHead || strings.EqualFold(headOwner, pull.headOwner()) && head == pull.Head) &&
-			cmp.Or(query.Get("base"), pull.Base) == pull.Base {
-			found = append(found, pull)
-		}
-	}
+			cmp.Or(query.Get("base"), pull.Base) == pull.Base
+	})
 	if query.Get("direction") != "asc" {
 		slices.Reverse(found)
 	}
@@ -159,11 +138,11 @@ func (s *pullServer) branchProblems(pull *topic) []problem {
 			return pullProblem("A pull request already exists for " + owner + ":" + pull.Head + ".")
 		}
 	}
-	common, err := s.repo.git(nil, "merge-base", base, head)
-	if err != nil {
+	common := s.repo.line("merge-base", base, head)
+	if common == "" {
 		return pullProblem("The " + pull.Head + " branch has no history in common with " + pull.Base)
 	}
-	if strings.TrimSpace(common) == head {
+	if common == head {
 		return pullProblem("No commits between " + pull.Base + " and " + pull.Head)
 	}
 	return nil
@@ -227,14 +206,4 @@ func (s *pullServer) requestReviewers(c call, pull *topic) reply {
 	}
 	pull.reviewers = including(pull.reviewers, request.Reviewers...)
 	return reply{http.StatusCreated, s.pullSummary(pull)}
-}
-
-func (s *pullServer) onPull(handle func(call, *topic) reply) func(call) reply {
-	return func(c call) reply {
-		pull := s.pull(c.number("number"))
-		if pull == nil {
-			return notFound()
-		}
-		return handle(c, pull)
-	}
 }

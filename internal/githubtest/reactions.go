@@ -24,12 +24,12 @@ type reactionServer struct {
 // Reactions returns the reactions, such as "eyes", to the issue, comment or review with this ID, as an Event gives it.
 func (s *reactionServer) Reactions(id int64) []string {
 	defer s.lock()()
-	var contents []string
-	for _, r := range s.bySubject[id] {
-		contents = append(contents, r.content)
-	}
-	return contents
+	return mapped(s.bySubject[id], func(r reaction) string { return r.content })
 }
+
+func (s *reactionServer) reactToTopic(c call, t *topic) reply { return s.createReaction(c, t.id()) }
+
+func (s *reactionServer) reactToComment(c call, to *comment) reply { return s.createReaction(c, to.ID) }
 
 func (s *reactionServer) createReaction(c call, subject int64) reply {
 	var request struct{ Content string }

@@ -20,20 +20,6 @@ type gitServer struct {
 	diffs  map[string][]hunk
 }
 
-func (s *gitServer) route(r router) {
-	r.rest("GET", "", "metadata=read", s.getRepository)
-	r.rest("GET", "/git/ref/{ref...}", "contents=read", s.getRef)
-	r.rest("GET", "/git/blobs/{sha}", "contents=read", s.getBlob)
-	r.rest("GET", "/contents/{path...}", "contents=read", s.getContents)
-	r.rest("GET", "/compare/{basehead...}", "contents=read", s.compare)
-	r.rest("POST", "/git/commits", "contents=write", s.createCommit)
-	s.routeGit(r.ServeMux)
-}
-
-func (s *gitServer) getRepository(call) reply {
-	return reply{http.StatusOK, s.repositoryObject()}
-}
-
 func (s *gitServer) getRef(c call) reply {
 	ref := "refs/" + c.PathValue("ref")
 	sha := s.refTarget(ref)
@@ -75,11 +61,10 @@ func (s *gitServer) listTree(commit, at string) []treeEntry {
 
 func (s *gitServer) getContents(c call) reply {
 	ref := cmp.Or(c.URL.Query().Get("ref"), defaultBranch)
-	commit, err := s.git(nil, "rev-parse", "--verify", "--end-of-options", ref+"^{commit}")
-	if err != nil {
+	commit := s.resolve(ref)
+	if commit == "" {
 		return failure(http.StatusNotFound, "No commit found for the ref "+ref)
 	}
-	commit = strings.TrimSpace(commit)
 	at := path.Clean(c.PathValue("path"))
 	if at != "." {
 		entries := s.listTree(commit, at)
@@ -90,11 +75,7 @@ func (s *gitServer) getContents(c call) reply {
 			return s.fileContents(commit, entries[0])
 		}
 	}
-	listing := []object{}
-	for _, entry := range s.listTree(commit, at+"/") {
-		listing = append(listing, s.entryObject(commit, entry))
-	}
-	return reply{http.StatusOK, listing}
+	return reply{http.StatusOK, objects(s.listTree(commit, at+"/"), func(entry treeEntry) object { return s.entryObject(commit, entry) })}
 }
 
 func (s *gitServer) fileContents(commit string, entry treeEntry) reply {
@@ -141,13 +122,7 @@ func encoded(data string) object {
 }
 
 func (s *gitServer) entryObject(commit string, entry treeEntry) object {
-	kind := "file"
-	switch entry.mode {
-	case "040000":
-		kind = "dir"
-	case "120000":
-		kind = "symlink"
-	}
+	kind := cmp.Or(map[string]string{"040000": "dir", "120000": "symlink"}[entry.mode], "file")
 	self := s.repoAPI() + "/contents/" + escapePath(entry.path) + "?ref=" + commit
 	blob := s.repoAPI() + "/git/blobs/" + entry.sha
 	html := s.repoPage() + "/blob/" + commit + "/" + escapePath(entry.path)

@@ -31,35 +31,6 @@ type reply struct {
 	body   any
 }
 
-// router takes the routes of each part.
-type router struct {
-	*http.ServeMux
-	// One ServeMux cannot hold both /issues/comments/{id} and /issues/{number}/comments.
-	numbered *http.ServeMux
-	access   *accessServer
-}
-
-func newRouter(access *accessServer) router {
-	r := router{http.NewServeMux(), http.NewServeMux(), access}
-	r.Handle(apiPrefix+"/", r.numbered)
-	r.numbered.Handle("/", access.api(func(call) reply { return notFound() }))
-	return r
-}
-
-// rest adds a route below the repository, for tokens that meet a need such as "contents=read".
-func (r router) rest(method, path, need string, handle func(call) reply) {
-	mux := r.ServeMux
-	if strings.Contains(path, "{number}") {
-		mux = r.numbered
-	}
-	mux.Handle(method+" "+apiPrefix+"/repos/{owner}/{repo}"+path, r.access.api(func(c call) reply {
-		if !strings.EqualFold(c.PathValue("owner")+"/"+c.PathValue("repo"), fullName) {
-			return notFound()
-		}
-		return c.needing(need, handle)
-	}))
-}
-
 func (c call) needing(need string, handle func(call) reply) reply {
 	c.header.Set("X-Accepted-GitHub-Permissions", strings.ReplaceAll(need, "-", "_"))
 	if !c.granted.allow(need) {
@@ -68,14 +39,17 @@ func (c call) needing(need string, handle func(call) reply) reply {
 	return handle(c)
 }
 
-func (r reply) write(w http.ResponseWriter) {
-	if r.body == nil {
-		w.WriteHeader(r.status)
+func (r reply) write(w http.ResponseWriter) { Answer(w, r.status, r.body) }
+
+// Answer writes a reply as the API does. A nil body is left out.
+func Answer(w http.ResponseWriter, status int, body any) {
+	if body == nil {
+		w.WriteHeader(status)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	w.WriteHeader(r.status)
-	_ = json.NewEncoder(w).Encode(r.body) // fails only when the client has gone
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // fails only when the client has gone
 }
 
 // number returns a numeric part of the path, or 0, which names nothing.
@@ -120,4 +94,35 @@ func tooLong(resource, field, text string, limit int) []problem {
 		return nil
 	}
 	return []problem{{resource, "custom", field, fmt.Sprintf("%s is too long (maximum is %d characters)", field, limit)}}
+}
+
+// page renders the page of items that the call asks for, and links to the others.
+func page[T any](c call, items []T, render func(T) object) []object {
+	query := c.URL.Query()
+	size, _ := strconv.Atoi(query.Get("per_page"))
+	if size < 1 {
+		size = 30
+	}
+	size = min(size, 100)
+	last := max(1, (len(items)+size-1)/size)
+	current, _ := strconv.Atoi(query.Get("page"))
+	current = min(max(current, 1), last+1)
+
+	var links []string
+	link := func(number int, rel string) {
+		query.Set("page", strconv.Itoa(number))
+		links = append(links, fmt.Sprintf("<%s%s?%s>; rel=%q", c.origin, c.URL.EscapedPath(), query.Encode(), rel))
+	}
+	if current < last {
+		link(current+1, "next")
+		link(last, "last")
+	}
+	if current > 1 {
+		link(current-1, "prev")
+		link(1, "first")
+	}
+	if links != nil {
+		c.header.Set("Link", strings.Join(links, ", "))
+	}
+	return objects(items[min((current-1)*size, len(items)):min(current*size, len(items))], render)
 }

@@ -1,7 +1,6 @@
 package githubtest
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"io"
@@ -31,18 +30,8 @@ type resultsRequest struct {
 
 type resultsMethod func(caller *attempt, request resultsRequest) reply
 
-func (s *artifactServer) routeResults(mux *http.ServeMux) {
-	for name, method := range map[string]resultsMethod{
-		"CreateArtifact":       s.createArtifact,
-		"FinalizeArtifact":     s.finalizeArtifact,
-		"DeleteArtifact":       s.deleteOwnArtifact,
-		"ListArtifacts":        s.listArtifacts,
-		"GetSignedArtifactURL": s.signArtifactURL,
-	} {
-		mux.HandleFunc("POST /twirp/github.actions.results.api.v1.ArtifactService/"+name, func(w http.ResponseWriter, r *http.Request) {
-			s.callResults(r, method).write(w)
-		})
-	}
+func (s *artifactServer) results(method resultsMethod) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { s.callResults(r, method).write(w) }
 }
 
 func twirpError(status int, code, message string) reply {
@@ -60,10 +49,9 @@ func (s *artifactServer) callResults(r *http.Request, method resultsMethod) repl
 		return twirpError(http.StatusNotFound, "bad_route", "unexpected Content-Type")
 	}
 	var request resultsRequest
-	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBytes))
-	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder := json.NewDecoder(io.LimitReader(r.Body, maxRequestBytes))
 	decoder.DisallowUnknownFields()
-	if err != nil || decoder.Decode(&request) != nil {
+	if decoder.Decode(&request) != nil {
 		return twirpError(http.StatusBadRequest, "malformed", "the json request could not be decoded")
 	}
 	defer s.lock()()
@@ -89,21 +77,11 @@ func (r resultsRequest) names(a *attempt) bool {
 
 // namedArtifact finds an artifact by its name and by the job that uploaded it.
 func (s *artifactServer) namedArtifact(request resultsRequest) *artifact {
-	for _, a := range s.blobs.artifacts {
-		if a.Name == request.Name && request.names(a.attempt) && !a.expired {
-			return a
-		}
-	}
-	return nil
+	return first(s.blobs.artifacts, func(a *artifact) bool { return a.Name == request.Name && request.names(a.attempt) && !a.expired })
 }
 
 func (s *artifactServer) createArtifact(caller *attempt, request resultsRequest) reply {
-	count := 0
-	for _, a := range s.blobs.artifacts {
-		if a.attempt == caller {
-			count++
-		}
-	}
+	count := len(where(s.blobs.artifacts, func(a *artifact) bool { return a.attempt == caller }))
 	switch {
 	case !request.names(caller):
 		return twirpError(http.StatusForbidden, "permission_denied", "job is completed")

@@ -38,20 +38,11 @@ func (r *review) nodeID() string { return fmt.Sprint("PRR_", r.id) }
 // reviewServer keeps reviews and their threads.
 type reviewServer struct {
 	*site
-	access    *accessServer
-	repo      *gitServer
-	pulls     *pullServer
-	comments  *commentServer
-	reactions *reactionServer
-	all       []*review
-}
-
-func (s *reviewServer) route(r router) {
-	r.rest("GET", "/pulls/{number}/reviews/{id}", "pull-requests=read", s.getReview)
-	r.rest("GET", "/pulls/{number}/comments", "pull-requests=read", s.pulls.onPull(s.listLineComments))
-	r.rest("POST", "/pulls/{number}/comments/{id}/replies", "pull-requests=write", s.createReply)
-	r.rest("GET", "/pulls/comments/{id}", "pull-requests=read", s.getLineComment)
-	r.rest("POST", "/pulls/comments/{id}/reactions", "pull-requests=write", s.reactToLineComment)
+	access   *accessServer
+	repo     *gitServer
+	pulls    *pullServer
+	comments *commentServer
+	all      []*review
 }
 
 // SubmitReview returns the review's event, and then one for each line comment. A pending review sends none.

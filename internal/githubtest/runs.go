@@ -53,15 +53,6 @@ type runServer struct {
 	dispatches []Dispatch
 }
 
-func (s *runServer) route(r router) {
-	r.rest("POST", "/actions/runs/{id}/cancel", "actions=write", s.onRun(s.cancelRun))
-	r.rest("GET", "/actions/runs", "actions=read", s.listRuns)
-	r.rest("GET", "/actions/runs/{id}", "actions=read", s.onRun(s.getRun))
-	r.rest("GET", "/actions/runs/{id}/jobs", "actions=read", s.onRun(s.listJobs))
-	r.rest("GET", "/actions/workflows/{workflow}", "actions=read", s.getWorkflow)
-	r.rest("POST", "/actions/workflows/{workflow}/dispatches", "actions=write", s.dispatchWorkflow)
-}
-
 // StartRun begins a workflow run on the default branch.
 func (s *runServer) StartRun() Run {
 	defer s.lock()()
@@ -112,13 +103,9 @@ func (s *runServer) FinishRun(id int64, conclusion string) {
 	s.mustRun(id).latest().conclusion = conclusion
 }
 
-func (s *runServer) mustRun(id int64) *workflowRun {
-	run := s.byID[id]
-	if run == nil {
-		panic(fmt.Sprintf("githubtest: there is no run %d; take the id from StartRun", id))
-	}
-	return run
-}
+func (s *runServer) run(id int64) *workflowRun { return s.byID[id] }
+
+func (s *runServer) mustRun(id int64) *workflowRun { return must(s.run(id), "run", id) }
 
 func (s *runServer) startAttempt(run *workflowRun) Run {
 	backendID := func() string { return fmt.Sprintf("00000000-0000-4000-8000-%012x", s.newID()) }
@@ -147,10 +134,6 @@ func (s *runServer) cancelRun(c call, run *workflowRun) reply {
 	}
 	run.cancelled = true
 	return reply{http.StatusAccepted, object{}}
-}
-
-func (s *runServer) getRun(_ call, run *workflowRun) reply {
-	return reply{http.StatusOK, s.runObject(run)}
 }
 
 func (s *runServer) runObject(run *workflowRun) object {
@@ -188,21 +171,8 @@ func (s *runServer) HoldCI(sha string) int64 {
 }
 
 func (s *runServer) listRuns(c call) reply {
-	var found []*workflowRun
-	for _, id := range slices.Backward(slices.Sorted(maps.Keys(s.byID))) {
-		if sha := c.URL.Query().Get("head_sha"); sha == "" || sha == s.byID[id].sha {
-			found = append(found, s.byID[id])
-		}
-	}
+	sha := c.URL.Query().Get("head_sha")
+	found := where(mapped(slices.Sorted(maps.Keys(s.byID)), s.run), func(run *workflowRun) bool { return sha == "" || sha == run.sha })
+	slices.Reverse(found)
 	return reply{http.StatusOK, object{"total_count": len(found), "workflow_runs": page(c, found, s.runObject)}}
-}
-
-func (s *runServer) onRun(handle func(call, *workflowRun) reply) func(call) reply {
-	return func(c call) reply {
-		run := s.byID[c.number("id")]
-		if run == nil {
-			return notFound()
-		}
-		return handle(c, run)
-	}
 }

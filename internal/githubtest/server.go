@@ -36,7 +36,6 @@ type Server struct {
 	*runServer
 	*artifactServer
 	*checkServer
-	*secretServer
 	Repository string // "example/project"
 
 	http    *http.Server
@@ -60,37 +59,29 @@ func NewServer(dir string) (*Server, error) {
 	}
 	s.URL = "http://" + listener.Addr().String()
 	s.APIURL = s.URL + apiPrefix
-	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute}
+	s.http = &http.Server{Handler: s, ReadHeaderTimeout: time.Minute}
 	go func() { _ = s.http.Serve(listener) }() // Serve only ever reports that Close was called
 	return s, nil
 }
 
-// assemble builds the parts, each from earlier ones, and gathers their routes.
+// assemble builds the parts, each from earlier ones.
 func assemble(gitDir string) *Server {
 	shared := &site{started: time.Now(), lastID: 1 << 33} // GitHub's ids no longer fit in 32 bits
-	access := &accessServer{site: shared, tokens: map[string]permissions{}, logins: map[string]string{}, roles: map[string]string{}}
+	access := &accessServer{site: shared, tokens: map[string]permissions{}, logins: map[string]string{}, roles: map[string]string{}, secrets: map[bool][]string{}}
 	repo := &gitServer{site: shared, access: access, GitDir: gitDir, diffs: map[string][]hunk{}}
-	reactions := &reactionServer{site: shared, bySubject: map[int64][]reaction{}}
-	comments := &commentServer{site: shared, access: access, reactions: reactions}
-	issues := &issueServer{site: shared, access: access, comments: comments, reactions: reactions}
-	pulls := &pullServer{site: shared, access: access, repo: repo, issues: issues, comments: comments}
-	reviews := &reviewServer{site: shared, access: access, repo: repo, pulls: pulls, comments: comments, reactions: reactions}
 	blobs := &blobServer{site: shared, signed: map[string]signedURL{}}
-	runs := &runServer{site: shared, repo: repo, blobs: blobs, byID: map[int64]*workflowRun{}}
-	artifacts := &artifactServer{site: shared, runs: runs, blobs: blobs}
-	checks := &checkServer{site: shared, repo: repo}
-	secrets := &secretServer{site: shared, names: map[bool][]string{}}
-
-	r := newRouter(access)
-	for _, part := range []interface{ route(router) }{access, repo, comments, issues, pulls, reviews, blobs, runs, artifacts, checks, secrets} {
-		part.route(r)
-	}
-	r.Handle("POST "+apiPrefix+"/graphql", access.api(graph{issues: issues, pulls: pulls, reviews: reviews, comments: comments, reactions: reactions}.answer))
-	return &Server{
-		site: shared, accessServer: access, gitServer: repo, reactionServer: reactions, commentServer: comments, issueServer: issues,
-		pullServer: pulls, reviewServer: reviews, runServer: runs, artifactServer: artifacts, checkServer: checks, secretServer: secrets,
-		people: &people{shared, repo, issues, pulls, comments, reviews}, Repository: fullName, handler: r,
-	}
+	s := &Server{site: shared, accessServer: access, gitServer: repo, Repository: fullName}
+	s.reactionServer = &reactionServer{site: shared, bySubject: map[int64][]reaction{}}
+	s.commentServer = &commentServer{site: shared, access: access, reactions: s.reactionServer}
+	s.issueServer = &issueServer{site: shared, access: access, comments: s.commentServer, reactions: s.reactionServer}
+	s.pullServer = &pullServer{site: shared, access: access, repo: repo, issues: s.issueServer, comments: s.commentServer}
+	s.reviewServer = &reviewServer{site: shared, access: access, repo: repo, pulls: s.pullServer, comments: s.commentServer}
+	s.people = &people{shared, repo, s.issueServer, s.pullServer, s.commentServer, s.reviewServer}
+	s.runServer = &runServer{site: shared, repo: repo, blobs: blobs, byID: map[int64]*workflowRun{}}
+	s.artifactServer = &artifactServer{site: shared, runs: s.runServer, blobs: blobs}
+	s.checkServer = &checkServer{site: shared, repo: repo}
+	s.handler = s.routes()
+	return s
 }
 
 // Close stops the server and drops its connections. The repository stays on disk.
@@ -107,7 +98,8 @@ func (s *Server) Intercept(middleware func(w http.ResponseWriter, r *http.Reques
 	s.handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { middleware(w, r, next) })
 }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+// ServeHTTP answers a request as if it had come to URL.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	handler := s.handler
 	s.mu.Unlock()

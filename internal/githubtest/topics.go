@@ -2,7 +2,6 @@ package githubtest
 
 import (
 	"fmt"
-	"net/http"
 	"time"
 )
 
@@ -50,16 +49,6 @@ type issueServer struct {
 	topics    []*topic
 }
 
-func (s *issueServer) route(r router) {
-	// What these need depends on whether they are about an issue or a pull request.
-	r.rest("GET", "/issues/{number}", "metadata=read", s.onTopic("read", s.getIssue))
-	r.rest("GET", "/issues/{number}/events", "metadata=read", s.onTopic("read", s.listLabelings))
-	r.rest("GET", "/issues/{number}/comments", "metadata=read", s.onTopic("read", s.comments.listComments))
-	r.rest("POST", "/issues/{number}/comments", "metadata=read", s.onTopic("write", s.comments.createComment))
-	r.rest("POST", "/issues/{number}/labels", "metadata=read", s.onTopic("write", s.addLabels))
-	r.rest("POST", "/issues/{number}/reactions", "metadata=read", s.onTopic("write", s.reactToTopic))
-}
-
 // nextTopic numbers a topic, which the caller may then add.
 func (s *issueServer) nextTopic(author string, content PullRequest) *topic {
 	t := &topic{PullRequest: content, author: author, created: time.Now()}
@@ -70,10 +59,7 @@ func (s *issueServer) nextTopic(author string, content PullRequest) *topic {
 }
 
 func (s *issueServer) topic(number int64) *topic {
-	if number < 1 || number > int64(len(s.topics)) {
-		return nil
-	}
-	return s.topics[number-1]
+	return first(s.topics, func(t *topic) bool { return int64(t.Number) == number })
 }
 
 func (s *issueServer) mustTopic(number int) *topic {
@@ -81,19 +67,15 @@ func (s *issueServer) mustTopic(number int) *topic {
 }
 
 func (s *issueServer) onTopic(level string, handle func(call, *topic) reply) func(call) reply {
-	return func(c call) reply {
-		t := s.topic(c.number("number"))
-		if t == nil {
-			return notFound()
-		}
+	return on("number", s.topic, func(c call, t *topic) reply {
 		return c.needing(t.scope()+"="+level, func(c call) reply { return handle(c, t) })
-	}
+	})
 }
 
 func (s *issueServer) topicObject(t *topic) object {
 	body := object{
 		"id": t.id(), "node_id": t.nodeID(), "number": t.Number, "title": t.Title, "body": orNull(t.Body), "state": t.State,
-		"html_url": t.URL, "locked": false, "labels": s.labelObjects(t), "assignees": []object{},
+		"html_url": t.URL, "locked": false, "labels": objects(t.labels, s.labelObject), "assignees": []object{},
 	}.
 		with(s.access.authored(t.author)).
 		fill(nil, "assignee milestone active_lock_reason closed_at").
@@ -103,8 +85,6 @@ func (s *issueServer) topicObject(t *topic) object {
 	}
 	return body
 }
-
-func (s *issueServer) getIssue(_ call, t *topic) reply { return reply{http.StatusOK, s.issueObject(t)} }
 
 // issueObject is an issue, or a pull request seen as one.
 func (s *issueServer) issueObject(t *topic) object {
@@ -135,8 +115,4 @@ func (s *issueServer) AddOldComments(number int, author string, count int) {
 		c.created = c.created.AddDate(0, 0, -1)
 		c.updated = c.created
 	}
-}
-
-func (s *issueServer) reactToTopic(c call, t *topic) reply {
-	return s.reactions.createReaction(c, t.id())
 }

@@ -26,12 +26,7 @@ type chatRequest struct {
 	}
 }
 
-func readChat(_ http.Header, body []byte) (Request, error) {
-	var request chatRequest
-	if err := decode(body, &request); err != nil {
-		return Request{}, err
-	}
-	var c conversation
+func (request chatRequest) addTo(c *conversation, _ http.Header) {
 	for _, tool := range request.Tools {
 		c.tool(tool.Function.Name, tool.Function.Parameters)
 	}
@@ -54,7 +49,6 @@ func readChat(_ http.Header, body []byte) (Request, error) {
 			c.call(call.ID, call.Function.Name, call.Function.Arguments, 40)
 		}
 	}
-	return c.finish()
 }
 
 func streamChat(out io.Writer, a answer) {

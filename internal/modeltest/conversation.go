@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 )
@@ -24,11 +25,20 @@ func (e envelope) check() error {
 	return nil
 }
 
-func decode(body []byte, request interface{ check() error }) error {
-	if err := json.Unmarshal(body, request); err != nil {
-		return err
+// wireRequest is a request's body in one protocol.
+type wireRequest interface {
+	check() error
+	addTo(c *conversation, header http.Header)
+}
+
+func read[T wireRequest](header http.Header, body []byte) (Request, error) {
+	var request T
+	if err := json.Unmarshal(body, &request); err != nil {
+		return Request{}, err
 	}
-	return request.check()
+	c := conversation{seen: map[string]bool{}, err: request.check()}
+	request.addTo(&c, header)
+	return c.finish()
 }
 
 // text is content given either as a string or as a list of text parts.
@@ -89,9 +99,6 @@ func (c *conversation) call(id, name, arguments string, maxID int) {
 	}
 	if c.lastRole() != "assistant" {
 		c.say("assistant", "")
-	}
-	if c.seen == nil {
-		c.seen = map[string]bool{}
 	}
 	c.seen[id] = true
 	c.waiting = append(c.waiting, id)

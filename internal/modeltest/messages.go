@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,15 +43,11 @@ func (b *blocks) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &(*b)[0].Text)
 }
 
-func readMessages(header http.Header, body []byte) (Request, error) {
-	var request messagesRequest
-	if err := decode(body, &request); err != nil {
-		return Request{}, err
-	}
+func (request messagesRequest) addTo(c *conversation, header http.Header) {
 	if header.Get("Anthropic-Version") == "" || request.MaxTokens < 1 {
-		return Request{}, errors.New("max_tokens and the anthropic-version header are required")
+		c.err = cmp.Or(c.err, errors.New("max_tokens and the anthropic-version header are required"))
 	}
-	c := conversation{Request: Request{System: string(request.System)}}
+	c.System = string(request.System)
 	for _, tool := range request.Tools {
 		c.tool(tool.Name, tool.Schema)
 	}
@@ -71,7 +68,6 @@ func readMessages(header http.Header, body []byte) (Request, error) {
 			c.refuse("call %s has no result in the next message", c.waiting[0])
 		}
 	}
-	return c.finish()
 }
 
 func (c *conversation) block(role string, b block, continues bool) {

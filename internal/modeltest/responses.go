@@ -44,12 +44,8 @@ func (c *conversation) responsesTools(tools []responsesTool) {
 	}
 }
 
-func readResponses(_ http.Header, body []byte) (Request, error) {
-	var request responsesRequest
-	if err := decode(body, &request); err != nil {
-		return Request{}, err
-	}
-	c := conversation{Request: Request{System: request.Instructions}}
+func (request responsesRequest) addTo(c *conversation, _ http.Header) {
+	c.System = request.Instructions
 	c.responsesTools(request.Tools)
 	for _, item := range request.Input {
 		switch kind := cmp.Or(item.Type, "message"); {
@@ -72,7 +68,6 @@ func readResponses(_ http.Header, body []byte) (Request, error) {
 			c.refuse("an item of type %q is unknown or lacks its content", kind)
 		}
 	}
-	return c.finish()
 }
 
 func streamResponses(out io.Writer, a answer) {

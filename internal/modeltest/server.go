@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -28,12 +28,6 @@ type Server struct {
 	requests []Request
 }
 
-// wire is one protocol: how to read and check a request, and how to stream an answer.
-type wire struct {
-	read   func(header http.Header, body []byte) (Request, error)
-	stream func(out io.Writer, answer answer)
-}
-
 // answer is a turn on its way out.
 type answer struct {
 	Turn
@@ -45,17 +39,13 @@ type answer struct {
 // NewServer starts a server that answers each valid request with the script's turn. The script runs on the
 // request's goroutine, so it may block. Like httptest.NewServer, NewServer panics if it cannot listen.
 func NewServer(script func(Request) Turn) *Server {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		panic("modeltest: " + err.Error())
-	}
-	s := &Server{URL: "http://" + listener.Addr().String() + "/v1", script: script}
+	s := &Server{script: script}
 	mux := http.NewServeMux()
-	mux.Handle("POST /v1/chat/completions", s.handler(wire{readChat, streamChat}))
-	mux.Handle("POST /v1/responses", s.handler(wire{readResponses, streamResponses}))
-	mux.Handle("POST /v1/messages", s.handler(wire{readMessages, streamMessages}))
-	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
-	go func() { _ = s.http.Serve(listener) }() // It ends with Close.
+	mux.Handle("POST /v1/chat/completions", s.handler(read[chatRequest], streamChat))
+	mux.Handle("POST /v1/responses", s.handler(read[responsesRequest], streamResponses))
+	mux.Handle("POST /v1/messages", s.handler(read[messagesRequest], streamMessages))
+	server := httptest.NewServer(mux)
+	s.URL, s.http = server.URL+"/v1", server.Config
 	return s
 }
 
@@ -76,7 +66,8 @@ func (s *Server) Requests() []Request {
 // Close stops the server and drops its connections, without waiting for a blocked script.
 func (s *Server) Close() { s.http.Close() }
 
-func (s *Server) handler(wire wire) http.HandlerFunc {
+// handler serves one protocol, given how to read and check a request, and how to stream an answer.
+func (s *Server) handler(read func(http.Header, []byte) (Request, error), stream func(io.Writer, answer)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		at := time.Now()
 		if !s.authorized(r) {
@@ -88,7 +79,7 @@ func (s *Server) handler(wire wire) http.HandlerFunc {
 			refuse(w, http.StatusRequestEntityTooLarge, errorBody("request_too_large", err.Error()))
 			return
 		}
-		request, err := wire.read(r.Header, body)
+		request, err := read(r.Header, body)
 		if err != nil {
 			refuse(w, http.StatusBadRequest, errorBody("invalid_request_error", err.Error()))
 			return
@@ -106,7 +97,7 @@ func (s *Server) handler(wire wire) http.HandlerFunc {
 			written += len(call.Name) + len(call.Arguments)
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
-		wire.stream(w, answer{Turn: turn, input: len(body) / 4, output: max(written/4, 1), serial: serial})
+		stream(w, answer{Turn: turn, input: len(body) / 4, output: max(written/4, 1), serial: serial})
 	}
 }
 

@@ -43,26 +43,21 @@ func Handler(deliveries *store.Store, token string, logger *slog.Logger) http.Ha
 	routes.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { h.show(w, r, http.StatusOK, "") })
 	routes.HandleFunc("POST /", h.retry)
 	// A browser sends the password along with a form of any site.
-	return withHeaders(withToken(token, http.NewCrossOriginProtection().Handler(routes)))
+	return guarded(token, http.NewCrossOriginProtection().Handler(routes))
 }
 
-func withHeaders(next http.Handler) http.Handler {
+// guarded sets the headers of every answer, and demands the token.
+func guarded(token string, next http.Handler) http.Handler {
 	hash := sha256.Sum256([]byte(style))
 	policy := "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	// Hashes, so that the time tells nothing of the length either.
+	want := sha256.Sum256([]byte(token))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
 		// With no-referrer our own form's Origin would be null, and over plain HTTP nothing else vouches for it.
 		w.Header().Set("Referrer-Policy", "same-origin")
-		next.ServeHTTP(w, r)
-	})
-}
-
-func withToken(token string, next http.Handler) http.Handler {
-	// Hashes, so that the time tells nothing of the length either.
-	want := sha256.Sum256([]byte(token))
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, password, _ := r.BasicAuth()
 		if got := sha256.Sum256([]byte(password)); subtle.ConstantTimeCompare(got[:], want[:]) != 1 || token == "" {
 			w.Header().Set("WWW-Authenticate", `Basic realm="Surehand", charset="UTF-8"`)

@@ -6,11 +6,8 @@ import (
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
-	"encoding/json"
 	"encoding/pem"
 	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"sync"
 	"testing"
@@ -70,7 +67,6 @@ type Repository struct {
 	Installation int64
 
 	github   *GitHub
-	proxy    http.Handler
 	disabled bool
 }
 
@@ -130,14 +126,6 @@ func (g *GitHub) InstallWith(installation int64, name string, files map[string]s
 		g.t.Fatal(err)
 	}
 	r.SetRole(Writer, "write")
-	r.proxy = &httputil.ReverseProxy{
-		Transport: g.transport,
-		Rewrite: func(request *httputil.ProxyRequest) {
-			request.Out.URL = &url.URL{Scheme: "http", Host: strings.TrimPrefix(r.URL, "http://"), RawQuery: request.In.URL.RawQuery,
-				Path: strings.Replace(request.In.URL.Path, name, r.Repository, 1)}
-		},
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
-	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.repositories[name] = r
@@ -171,17 +159,12 @@ func (g *GitHub) forward(w http.ResponseWriter, r *http.Request) {
 	default:
 		r = r.Clone(r.Context())
 		r.Header.Set("Authorization", "Bearer "+token.inner[target])
-		target.proxy.ServeHTTP(w, r)
+		r.URL.Path, r.URL.RawPath = strings.Replace(r.URL.Path, target.Name, target.Repository, 1), ""
+		target.ServeHTTP(w, r)
 	}
 }
 
 // Refuse answers in the form of GitHub's errors.
 func Refuse(w http.ResponseWriter, status int, message string) {
-	answer(w, status, map[string]string{"message": message, "documentation_url": "https://docs.github.com/rest"})
-}
-
-func answer(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // fails only when the client has gone
+	githubtest.Answer(w, status, map[string]string{"message": message, "documentation_url": "https://docs.github.com/rest"})
 }

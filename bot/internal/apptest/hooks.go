@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"time"
 
@@ -65,20 +66,14 @@ func (r *Repository) Delivery(event githubtest.Event) Delivery {
 // EndRun finishes a run, and returns the workflow_run event.
 func (r *Repository) EndRun(id int64, conclusion string) githubtest.Event {
 	r.FinishRun(id, conclusion)
-	request, _ := http.NewRequest(http.MethodGet, fmt.Sprintf("%s/repos/%s/actions/runs/%d", r.APIURL, r.Repository, id), nil) // the address is sound
+	request, reply := httptest.NewRequest(http.MethodGet, fmt.Sprintf("%s/repos/%s/actions/runs/%d", r.APIURL, r.Repository, id), nil), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer "+r.Token(map[string]string{"actions": "read"}))
-	response, err := r.github.transport.RoundTrip(request)
-	if err != nil {
+	r.ServeHTTP(reply, request)
+	var run map[string]json.RawMessage
+	if err := json.Unmarshal(reply.Body.Bytes(), &run); err != nil {
 		panic(err)
 	}
-	defer response.Body.Close()
-	var run map[string]any
-	decoder := json.NewDecoder(response.Body)
-	decoder.UseNumber()
-	if err := decoder.Decode(&run); err != nil {
-		panic(err)
-	}
-	sender := map[string]any{"login": Login, "id": 1, "type": "Bot"}
+	sender := json.RawMessage(`{"id":1,"login":"` + Login + `","type":"Bot"}`)
 	run["actor"], run["triggering_actor"] = sender, sender
 	payload, _ := json.Marshal(map[string]any{"action": "completed", "workflow_run": run, "repository": run["repository"], "sender": sender,
 		"workflow": map[string]any{"id": run["workflow_id"], "name": run["name"], "path": run["path"]}}) // plain values
@@ -170,7 +165,7 @@ func (g *GitHub) listAttempts(w http.ResponseWriter, r *http.Request) {
 	if left > 0 {
 		w.Header().Set("Link", fmt.Sprintf(`<%s/app/hook/deliveries?per_page=%d&cursor=v1_%d>; rel="next"`, g.APIURL, size, left))
 	}
-	answer(w, http.StatusOK, page)
+	githubtest.Answer(w, http.StatusOK, page)
 }
 
 // redeliver answers before it delivers.
@@ -186,5 +181,5 @@ func (g *GitHub) redeliver(w http.ResponseWriter, r *http.Request) {
 	if delivery := g.attempts[index].Delivery; !g.closed {
 		g.delivering.Go(func() { g.send(delivery, true) })
 	}
-	answer(w, http.StatusAccepted, struct{}{})
+	githubtest.Answer(w, http.StatusAccepted, struct{}{})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"path"
 	"slices"
@@ -13,6 +14,8 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v4"
+
+	"github.com/surehand-dev/surehand/internal/githubtest"
 )
 
 // Token is an installation token that was made.
@@ -27,9 +30,7 @@ type Token struct {
 }
 
 // granted are the App's permissions.
-func granted() map[string]string {
-	return map[string]string{"metadata": "read", "contents": "read", "actions": "write", "issues": "write", "pull_requests": "write"}
-}
+var granted = map[string]string{"metadata": "read", "contents": "read", "actions": "write", "issues": "write", "pull_requests": "write"}
 
 // Tokens returns all that were made, in no order.
 func (g *GitHub) Tokens() (tokens []Token) {
@@ -123,11 +124,11 @@ func (g *GitHub) createToken(w http.ResponseWriter, r *http.Request) {
 	}
 	token.Installation, _ = strconv.ParseInt(r.PathValue("id"), 10, 64) // 0 is no installation
 	if len(token.Permissions) == 0 {
-		token.Permissions = granted()
+		token.Permissions = maps.Clone(granted)
 	}
 	inWorkflowWords := map[string]string{}
 	for name, level := range token.Permissions {
-		if has := granted()[name]; has != "write" && has != level {
+		if has := granted[name]; has != "write" && has != level {
 			Refuse(w, http.StatusUnprocessableEntity, "The permissions requested are not granted to this installation.")
 			return
 		}
@@ -155,6 +156,6 @@ func (g *GitHub) createToken(w http.ResponseWriter, r *http.Request) {
 	default:
 		secret := fmt.Sprintf("ghs_%d_%s", AppID, rand.Text())
 		g.tokens[secret] = token
-		answer(w, http.StatusCreated, map[string]any{"token": secret, "expires_at": token.expires.UTC().Format(time.RFC3339), "permissions": token.Permissions})
+		githubtest.Answer(w, http.StatusCreated, map[string]any{"token": secret, "expires_at": token.expires.UTC().Format(time.RFC3339), "permissions": token.Permissions})
 	}
 }

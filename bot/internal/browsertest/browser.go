@@ -36,10 +36,17 @@ func Open(t *testing.T) *Tab {
 	t.Cleanup(stopBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
-	if _, err := chromedp.Call(ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
-		t.Fatal(err)
+	tab := &Tab{t, ctx}
+	_, err = chromedp.Call(ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	tab.check(err)
+	return tab
+}
+
+func (tab *Tab) check(err error) {
+	tab.t.Helper()
+	if err != nil {
+		tab.t.Fatal(err)
 	}
-	return &Tab{t, ctx}
 }
 
 // Visit loads an address, and returns the HTTP status.
@@ -57,9 +64,7 @@ func (tab *Tab) Click(selector string) int {
 func (tab *Tab) load(action chromedp.Action[chromedp.Void]) int {
 	tab.t.Helper()
 	response, err := chromedp.RunResponse(tab.ctx, action)
-	if err != nil {
-		tab.t.Fatal(err)
-	}
+	tab.check(err)
 	return int(response.Status)
 }
 
@@ -67,9 +72,7 @@ func (tab *Tab) load(action chromedp.Action[chromedp.Void]) int {
 func (tab *Tab) Evaluate(expression string) string {
 	tab.t.Helper()
 	value, err := chromedp.Run(tab.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-	if err != nil {
-		tab.t.Fatal(err)
-	}
+	tab.check(err)
 	return value
 }
 
@@ -83,10 +86,6 @@ func (tab *Tab) Text() string {
 func (tab *Tab) Screenshot(name string) {
 	tab.t.Helper()
 	picture, err := chromedp.Run(tab.ctx, chromedp.FullScreenshot(100))
-	if err == nil {
-		err = os.WriteFile(filepath.Join(tab.t.ArtifactDir(), name+".png"), picture, 0o644)
-	}
-	if err != nil {
-		tab.t.Fatal(err)
-	}
+	tab.check(err)
+	tab.check(os.WriteFile(filepath.Join(tab.t.ArtifactDir(), name+".png"), picture, 0o644))
 }

@@ -56,6 +56,7 @@ type budget struct {
 	used  int
 }
 
+// take gives bytes back if their number is negative.
 func (b *budget) take(bytes, limit int) bool {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -64,12 +65,6 @@ func (b *budget) take(bytes, limit int) bool {
 	}
 	b.used += bytes
 	return true
-}
-
-func (b *budget) give(bytes int) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	b.used -= bytes
 }
 
 // keptBody takes memory as bytes arrive, so a sender cannot reserve any by announcing a length.
@@ -97,4 +92,4 @@ func (k *keptBody) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (k *keptBody) release() { k.budget.give(cap(k.data)) }
+func (k *keptBody) release() { k.budget.take(-cap(k.data), maxMemory) }

@@ -74,10 +74,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if a == malformed {
 		a.text += fmt.Sprintf(": %.500v", cause)
 	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(a.status)
-	fmt.Fprintln(w, a.text)
+	http.Error(w, a.text, a.status)
 }
 
 func (h *handler) take(w http.ResponseWriter, r *http.Request, id, event string) (answer, error) {

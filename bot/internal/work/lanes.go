@@ -29,9 +29,6 @@ type lane struct {
 func (l *lanes) enter(installation int64) (wait time.Duration, entered bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.open == nil {
-		l.open = map[int64]*lane{}
-	}
 	own := l.open[installation]
 	if own == nil {
 		own = &lane{}

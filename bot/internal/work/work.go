@@ -38,7 +38,7 @@ type Bot struct {
 // New starts nothing.
 func New(github *app.App, s *store.Store, options settings.Settings, logger *slog.Logger, m *metrics.Metrics) *Bot {
 	github.CountIn(m.GitHubRequests)
-	return &Bot{app: github, store: s, settings: options, logger: logger, metrics: m}
+	return &Bot{app: github, store: s, settings: options, logger: logger, metrics: m, lanes: lanes{open: map[int64]*lane{}}}
 }
 
 // Config is for the store's Queue.
