@@ -92,11 +92,7 @@ func (c *serveCommand) listen() (net.Listener, error) {
 	if c.Listen == "" {
 		return nil, errors.New("the address is empty")
 	}
-	listener, err := net.Listen("tcp", c.Listen)
-	if err != nil {
-		return nil, err
-	}
-	return netutil.LimitListener(listener, maxConnections), nil
+	return net.Listen("tcp", c.Listen)
 }
 
 // serveUntilSignal returns with the server still running. A second signal ends the process at once.
@@ -104,7 +100,7 @@ func serveUntilSignal(ctx context.Context, server *http.Server, listener net.Lis
 	signalled, stop := signal.NotifyContext(ctx, syscall.SIGTERM, os.Interrupt)
 	defer stop()
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- server.Serve(netutil.LimitListener(listener, maxConnections)) }()
 	logger.Info("listening", "address", listener.Addr().String())
 	select {
 	case err := <-failed:

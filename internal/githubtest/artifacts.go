@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -29,11 +30,19 @@ type artifact struct {
 
 func (a *artifact) digest() string { return fmt.Sprintf("sha256:%x", sha256.Sum256(a.Zip)) }
 
-// artifactServer offers the runs' artifacts, over REST and as the service that jobs upload to.
+func (r *workflowRun) finished() []*artifact {
+	return where(r.artifacts, func(a *artifact) bool { return a.finalized })
+}
+
+func (r *workflowRun) remove(matches func(*artifact) bool) {
+	r.artifacts = slices.DeleteFunc(r.artifacts, matches)
+}
+
+// artifactServer offers the runs' artifacts: over REST, as the service that jobs upload to, and at signed URLs.
 type artifactServer struct {
 	*site
 	runs                         *runServer
-	blobs                        *blobServer
+	signed                       map[string]signedURL
 	quotaFull, attemptsForgotten bool
 }
 
@@ -41,7 +50,7 @@ type artifactServer struct {
 // first. After a Rerun, a name may be there once for each attempt.
 func (s *artifactServer) Artifacts(runID int64) []Artifact {
 	defer s.lock()()
-	kept := where(s.blobs.finished(s.runs.mustRun(runID)), func(a *artifact) bool { return !a.expired })
+	kept := where(s.runs.mustRun(runID).finished(), func(a *artifact) bool { return !a.expired })
 	return mapped(kept, func(a *artifact) Artifact { return Artifact{a.ID, a.Name, bytes.Clone(a.Zip), a.Expires} })
 }
 
@@ -49,8 +58,8 @@ func (s *artifactServer) Artifacts(runID int64) []Artifact {
 func (s *artifactServer) PutArtifact(runID int64, name string, zip []byte) {
 	defer s.lock()()
 	run := s.runs.mustRun(runID)
-	s.blobs.remove(func(a *artifact) bool { return a.attempt.run == run && a.Name == name })
-	s.blobs.artifacts = append(s.blobs.artifacts, &artifact{
+	run.remove(func(a *artifact) bool { return a.Name == name })
+	run.artifacts = append(run.artifacts, &artifact{
 		Artifact: Artifact{s.newID(), name, bytes.Clone(zip), time.Now().Add(maxRetention)},
 		attempt:  run.latest(), created: time.Now(), uploaded: true, finalized: true,
 	})
@@ -59,22 +68,21 @@ func (s *artifactServer) PutArtifact(runID int64, name string, zip []byte) {
 // DeleteArtifacts removes the run's artifacts whose names begin with prefix. Nothing shows that they were there.
 func (s *artifactServer) DeleteArtifacts(runID int64, prefix string) {
 	defer s.lock()()
-	run := s.runs.mustRun(runID)
-	s.blobs.remove(func(a *artifact) bool { return a.attempt.run == run && strings.HasPrefix(a.Name, prefix) })
+	s.runs.mustRun(runID).remove(func(a *artifact) bool { return strings.HasPrefix(a.Name, prefix) })
 }
 
 // ExpireArtifacts ends the retention of the run's artifacts. REST still lists
 // them, as expired, and answers a download with 410.
 func (s *artifactServer) ExpireArtifacts(runID int64) {
 	defer s.lock()()
-	for _, a := range s.blobs.finished(s.runs.mustRun(runID)) {
+	for _, a := range s.runs.mustRun(runID).finished() {
 		a.expired = true
 	}
 }
 
 func (s *artifactServer) listRunArtifacts(c call, run *workflowRun) reply {
 	name := c.URL.Query().Get("name")
-	found := slices.DeleteFunc(s.blobs.finished(run), func(a *artifact) bool { return name != "" && a.Name != name })
+	found := slices.DeleteFunc(run.finished(), func(a *artifact) bool { return name != "" && a.Name != name })
 	slices.Reverse(found)
 	return reply{http.StatusOK, object{"total_count": len(found), "artifacts": page(c, found, s.artifactObject)}}
 }
@@ -90,18 +98,19 @@ func (s *artifactServer) artifactObject(a *artifact) object {
 }
 
 func (s *artifactServer) artifact(id int64) *artifact {
-	return first(s.blobs.artifacts, func(a *artifact) bool { return a.finalized && a.ID == id })
+	all := slices.Concat(mapped(slices.Collect(maps.Values(s.runs.byID)), (*workflowRun).finished)...)
+	return first(all, func(a *artifact) bool { return a.ID == id })
 }
 
 func (s *artifactServer) downloadArtifact(c call, a *artifact) reply {
 	if a.expired {
 		return failure(http.StatusGone, "Artifact has expired")
 	}
-	c.header.Set("Location", s.blobs.sign(a, http.MethodGet, time.Minute))
+	c.header.Set("Location", s.sign(a, http.MethodGet, time.Minute))
 	return reply{status: http.StatusFound}
 }
 
 func (s *artifactServer) deleteArtifact(_ call, a *artifact) reply {
-	s.blobs.remove(func(other *artifact) bool { return other == a })
+	a.attempt.run.remove(func(other *artifact) bool { return other == a })
 	return reply{status: http.StatusNoContent}
 }

@@ -26,20 +26,13 @@ type blobError struct {
 	code   string
 }
 
-// blobServer stores artifacts, and serves their bytes at signed URLs.
-type blobServer struct {
-	*site
-	artifacts []*artifact
-	signed    map[string]signedURL
-}
-
-func (s *blobServer) sign(a *artifact, method string, life time.Duration) string {
+func (s *artifactServer) sign(a *artifact, method string, life time.Duration) string {
 	signature := rand.Text()
 	s.signed[signature] = signedURL{a, method, time.Now().Add(life)}
 	return fmt.Sprintf("%s/blobs/%d.zip?sig=%s", s.URL, a.ID, signature)
 }
 
-func (s *blobServer) serveBlob(w http.ResponseWriter, r *http.Request) {
+func (s *artifactServer) serveBlob(w http.ResponseWriter, r *http.Request) {
 	zip, refusal := s.useBlob(r)
 	switch {
 	case refusal.status != 0:
@@ -56,7 +49,7 @@ func (s *blobServer) serveBlob(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *blobServer) useBlob(r *http.Request) ([]byte, blobError) {
+func (s *artifactServer) useBlob(r *http.Request) ([]byte, blobError) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return nil, blobError{http.StatusBadRequest, "InvalidInput"}
@@ -68,7 +61,7 @@ func (s *blobServer) useBlob(r *http.Request) ([]byte, blobError) {
 		return nil, blobError{http.StatusUnauthorized, "InvalidAuthenticationInfo"}
 	case grant.method != r.Method || time.Now().After(grant.expires):
 		return nil, blobError{http.StatusForbidden, "AuthenticationFailed"}
-	case !slices.Contains(s.artifacts, grant.artifact) || grant.artifact.expired:
+	case !slices.Contains(grant.artifact.attempt.run.artifacts, grant.artifact) || grant.artifact.expired:
 		return nil, blobError{http.StatusNotFound, "BlobNotFound"}
 	case r.Method == http.MethodGet:
 		return grant.artifact.Zip, blobError{}
@@ -122,12 +115,4 @@ func (a *artifact) joinBlocks(body []byte) blobError {
 	}
 	a.Zip, a.uploaded = zip, true
 	return blobError{}
-}
-
-func (s *blobServer) finished(run *workflowRun) []*artifact {
-	return where(s.artifacts, func(a *artifact) bool { return a.attempt.run == run && a.finalized })
-}
-
-func (s *blobServer) remove(matches func(*artifact) bool) {
-	s.artifacts = slices.DeleteFunc(s.artifacts, matches)
 }

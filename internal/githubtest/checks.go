@@ -35,27 +35,20 @@ type checkRun struct {
 	signature string
 }
 
-// checkServer keeps the checks of commits, and their logs.
-type checkServer struct {
-	*site
-	repo *gitServer
-	all  []*checkRun
-}
-
 // AddCheck adds a check. One with the commit, name, run and app of an earlier one is its next attempt.
-func (s *checkServer) AddCheck(check Check) {
+func (s *runServer) AddCheck(check Check) {
 	defer s.lock()()
 	check.Conclusion, check.RunID = cmp.Or(check.Conclusion, "failure"), cmp.Or(check.RunID, ciRun)
-	s.all = append(s.all, &checkRun{check, s.newID(), rand.Text()})
+	s.checks = append(s.checks, &checkRun{check, s.newID(), rand.Text()})
 }
 
-func (s *checkServer) listChecks(c call) reply {
+func (s *runServer) listChecks(c call) reply {
 	sha := s.repo.resolve(c.PathValue("ref"))
 	if sha == "" {
 		return failure(http.StatusUnprocessableEntity, "No commit found for SHA: "+c.PathValue("ref"))
 	}
 	var found []*checkRun
-	for _, check := range slices.Backward(s.all) {
+	for _, check := range slices.Backward(s.checks) {
 		repeated := slices.ContainsFunc(found, func(later *checkRun) bool {
 			return later.Name == check.Name && later.RunID == check.RunID && later.App == check.App
 		})
@@ -66,7 +59,7 @@ func (s *checkServer) listChecks(c call) reply {
 	return reply{http.StatusOK, object{"total_count": len(found), "check_runs": page(c, found, s.checkObject)}}
 }
 
-func (s *checkServer) checkObject(check *checkRun) object {
+func (s *runServer) checkObject(check *checkRun) object {
 	api, html := fmt.Sprint(s.repoAPI(), "/check-runs/", check.id), fmt.Sprint(s.repoPage(), "/runs/", check.id)
 	if check.App == "" {
 		html = fmt.Sprintf("%s/actions/runs/%d/job/%d", s.repoPage(), check.RunID, check.id)
@@ -86,8 +79,8 @@ func (s *checkServer) checkObject(check *checkRun) object {
 	}.fill(timestamp(s.started), "started_at completed_at")
 }
 
-func (s *checkServer) downloadLog(c call) reply {
-	job := first(s.all, func(check *checkRun) bool { return check.id == c.number("id") && check.App == "" })
+func (s *runServer) downloadLog(c call) reply {
+	job := first(s.checks, func(check *checkRun) bool { return check.id == c.number("id") && check.App == "" })
 	switch {
 	case job == nil:
 		return notFound()
@@ -99,9 +92,9 @@ func (s *checkServer) downloadLog(c call) reply {
 }
 
 // serveLog is the storage, which refuses GitHub's token. A job with no Log has none there, as when its runner was lost.
-func (s *checkServer) serveLog(w http.ResponseWriter, r *http.Request) {
+func (s *runServer) serveLog(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
-	job := first(s.all, func(check *checkRun) bool { return check.signature == r.PathValue("signature") })
+	job := first(s.checks, func(check *checkRun) bool { return check.signature == r.PathValue("signature") })
 	s.mu.Unlock()
 	switch {
 	case r.Header.Get("Authorization") != "":

@@ -35,11 +35,11 @@ func (c *comment) nodeID() string {
 	return fmt.Sprint("IC_", c.ID)
 }
 
-// commentServer keeps the comments of conversations and of review threads.
+// commentServer keeps the comments of conversations and of review threads, and all reactions.
 type commentServer struct {
 	*site
 	access    *accessServer
-	reactions *reactionServer
+	reactions map[int64][]reaction // by the ID of an issue, a comment or a review
 	all       []*comment
 }
 
@@ -140,7 +140,7 @@ func (s *commentServer) commonObject(c *comment, api, anchor string) object {
 	api = fmt.Sprint(s.repoAPI(), api, c.ID)
 	return s.access.authored(c.Author).with(object{
 		"id": c.ID, "node_id": c.nodeID(), "body": c.Body, "url": api, "html_url": fmt.Sprint(c.topic.URL, anchor, c.ID),
-		"created_at": timestamp(c.created), "updated_at": timestamp(c.updated), "reactions": s.reactions.reactionCounts(api, c.ID),
+		"created_at": timestamp(c.created), "updated_at": timestamp(c.updated), "reactions": s.reactionCounts(api, c.ID),
 	})
 }
 

@@ -3,6 +3,7 @@ package githubtest
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Event is what GitHub sends when someone acts. The methods that play people check no permission, and panic if a
@@ -150,4 +151,38 @@ func (s *people) MergePull(number int, actor string) (Event, error) {
 	}
 	pull.State, pull.mergeSHA = "closed", sha
 	return s.topicEvent("closed", actor, pull, object{}), nil
+}
+
+// SetDraft plays a person who makes a pull request a draft, or ready for review.
+func (s *pullServer) SetDraft(number int, actor string, draft bool) {
+	defer s.lock()()
+	s.chooseDraft(s.mustPull(number), actor, draft)
+}
+
+func (s *pullServer) chooseDraft(pull *topic, actor string, draft bool) {
+	if pull.Draft == draft {
+		return
+	}
+	step := historyStep{id: s.newID(), event: "ready_for_review", actor: actor, at: time.Now()}
+	if draft {
+		step.event = "convert_to_draft"
+	}
+	pull.Draft, pull.history = draft, append(pull.history, step)
+}
+
+// Reopen plays a person who reopens a pull request.
+func (s *pullServer) Reopen(number int) error {
+	defer s.lock()()
+	pull := s.mustPull(number)
+	if problems := s.branchProblems(pull); problems != nil || pull.mergeSHA != "" {
+		return fmt.Errorf("GitHub would not reopen pull request %d: %+v", number, problems)
+	}
+	pull.State = "open"
+	return nil
+}
+
+// Retarget plays a person who gives a pull request another base.
+func (s *pullServer) Retarget(number int, base string) {
+	defer s.lock()()
+	s.mustPull(number).Base = base
 }

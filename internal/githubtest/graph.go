@@ -61,7 +61,7 @@ func (g graph) addReaction(arguments object) any {
 		if subject == 0 {
 			return refusal{"NOT_FOUND", unresolved(input.text("subjectId"))}
 		}
-		g.comments.reactions.react(subject, g.caller.login, strings.ToLower(input.text("content")))
+		g.comments.react(subject, g.caller.login, strings.ToLower(input.text("content")))
 		return object{}
 	})
 }

@@ -1,6 +1,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -50,4 +51,22 @@ func (s *pullServer) pullReply(status int, pull *topic) reply {
 		"comments": len(s.comments.commentsOn(pull.Number)), "review_comments": len(s.comments.lineCommentsOn(pull)),
 		"merged": pull.mergeSHA != "", "merged_by": nil, "mergeable": nil, "mergeable_state": "unknown", "maintainer_can_modify": false,
 	})}
+}
+
+// follow brings an open pull request up to date with its branches. It closes when its own is deleted, and then keeps
+// its commits.
+func (s *pullServer) follow(pull *topic) {
+	if pull.State == "open" {
+		pull.baseSHA = cmp.Or(s.repo.branchTip(pull.Base), pull.baseSHA)
+	}
+	if pull.fork {
+		return
+	}
+	switch tip := s.repo.branchTip(pull.Head); {
+	case tip == "":
+		pull.State = "closed"
+		_, _ = s.repo.git(nil, "update-ref", fmt.Sprintf("refs/pull/%d/head", pull.Number), pull.headSHA) // a fetch tells if this failed
+	case pull.State == "open":
+		pull.headSHA = tip
+	}
 }

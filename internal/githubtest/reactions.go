@@ -15,23 +15,17 @@ type reaction struct {
 	login, content string
 }
 
-// reactionServer keeps the reactions to issues, comments and reviews.
-type reactionServer struct {
-	*site
-	bySubject map[int64][]reaction
-}
-
 // Reactions returns the reactions, such as "eyes", to the issue, comment or review with this ID, as an Event gives it.
-func (s *reactionServer) Reactions(id int64) []string {
+func (s *commentServer) Reactions(id int64) []string {
 	defer s.lock()()
-	return mapped(s.bySubject[id], func(r reaction) string { return r.content })
+	return mapped(s.reactions[id], func(r reaction) string { return r.content })
 }
 
-func (s *reactionServer) reactToTopic(c call, t *topic) reply { return s.createReaction(c, t.id()) }
+func (s *commentServer) reactToTopic(c call, t *topic) reply { return s.createReaction(c, t.id()) }
 
-func (s *reactionServer) reactToComment(c call, to *comment) reply { return s.createReaction(c, to.ID) }
+func (s *commentServer) reactToComment(c call, to *comment) reply { return s.createReaction(c, to.ID) }
 
-func (s *reactionServer) createReaction(c call, subject int64) reply {
+func (s *commentServer) createReaction(c call, subject int64) reply {
 	var request struct{ Content string }
 	if json.Unmarshal(c.body, &request) != nil {
 		return unparsable()
@@ -45,21 +39,21 @@ func (s *reactionServer) createReaction(c call, subject int64) reply {
 	}}
 }
 
-func (s *reactionServer) react(subject int64, login, content string) (r reaction, status int) {
-	for _, r := range s.bySubject[subject] {
+func (s *commentServer) react(subject int64, login, content string) (r reaction, status int) {
+	for _, r := range s.reactions[subject] {
 		if r.login == login && r.content == content {
 			return r, http.StatusOK
 		}
 	}
 	r = reaction{s.newID(), login, content}
-	s.bySubject[subject] = append(s.bySubject[subject], r)
+	s.reactions[subject] = append(s.reactions[subject], r)
 	return r, http.StatusCreated
 }
 
-func (s *reactionServer) reactionCounts(api string, subject int64) object {
-	counts := object{"url": api + "/reactions", "total_count": len(s.bySubject[subject])}
+func (s *commentServer) reactionCounts(api string, subject int64) object {
+	counts := object{"url": api + "/reactions", "total_count": len(s.reactions[subject])}
 	for kind := range strings.FieldsSeq(reactionKinds) {
-		counts[kind] = len(where(s.bySubject[subject], func(r reaction) bool { return r.content == kind }))
+		counts[kind] = len(where(s.reactions[subject], func(r reaction) bool { return r.content == kind }))
 	}
 	return counts
 }

@@ -76,12 +76,12 @@ func (r resultsRequest) names(a *attempt) bool {
 }
 
 // namedArtifact finds an artifact by its name and by the job that uploaded it.
-func (s *artifactServer) namedArtifact(request resultsRequest) *artifact {
-	return first(s.blobs.artifacts, func(a *artifact) bool { return a.Name == request.Name && request.names(a.attempt) && !a.expired })
+func (r *workflowRun) namedArtifact(request resultsRequest) *artifact {
+	return first(r.artifacts, func(a *artifact) bool { return a.Name == request.Name && request.names(a.attempt) && !a.expired })
 }
 
 func (s *artifactServer) createArtifact(caller *attempt, request resultsRequest) reply {
-	count := len(where(s.blobs.artifacts, func(a *artifact) bool { return a.attempt == caller }))
+	count := len(where(caller.run.artifacts, func(a *artifact) bool { return a.attempt == caller }))
 	switch {
 	case !request.names(caller):
 		return twirpError(http.StatusForbidden, "permission_denied", "job is completed")
@@ -93,18 +93,18 @@ func (s *artifactServer) createArtifact(caller *attempt, request resultsRequest)
 		return badArgument("the expiry is not within the repository's retention")
 	case request.Version < 4:
 		return badArgument("the artifact version is not supported")
-	case s.namedArtifact(request) != nil: // also one that was never finalized
+	case caller.run.namedArtifact(request) != nil: // also one that was never finalized
 		return twirpError(http.StatusConflict, "already_exists", "an artifact with this name already exists on the workflow run")
 	case count >= maxArtifactsPerJob:
 		return badArgument("the job has reached its limit of 500 artifacts")
 	}
 	a := &artifact{Artifact: Artifact{ID: s.newID(), Name: request.Name, Expires: cmp.Or(request.ExpiresAt, time.Now().Add(maxRetention))}, attempt: caller, created: time.Now(), blocks: map[string][]byte{}}
-	s.blobs.artifacts = append(s.blobs.artifacts, a)
-	return reply{http.StatusOK, object{"ok": true, "signed_upload_url": s.blobs.sign(a, http.MethodPut, time.Hour)}}
+	caller.run.artifacts = append(caller.run.artifacts, a)
+	return reply{http.StatusOK, object{"ok": true, "signed_upload_url": s.sign(a, http.MethodPut, time.Hour)}}
 }
 
-func (s *artifactServer) finalizeArtifact(_ *attempt, request resultsRequest) reply {
-	a := s.namedArtifact(request)
+func (s *artifactServer) finalizeArtifact(caller *attempt, request resultsRequest) reply {
+	a := caller.run.namedArtifact(request)
 	switch {
 	case a == nil || a.finalized || !a.uploaded:
 		return noArtifact()
@@ -119,7 +119,7 @@ func (s *artifactServer) finalizeArtifact(_ *attempt, request resultsRequest) re
 
 func (s *artifactServer) listArtifacts(caller *attempt, request resultsRequest) reply {
 	list := []object{}
-	for _, a := range s.blobs.finished(caller.run) {
+	for _, a := range caller.run.finished() {
 		id := strconv.FormatInt(a.ID, 10)
 		if a.expired || request.IDFilter != "" && request.IDFilter.String() != id {
 			continue
@@ -133,20 +133,20 @@ func (s *artifactServer) listArtifacts(caller *attempt, request resultsRequest) 
 	return reply{http.StatusOK, object{"artifacts": list}}
 }
 
-func (s *artifactServer) signArtifactURL(_ *attempt, request resultsRequest) reply {
-	a := s.namedArtifact(request)
+func (s *artifactServer) signArtifactURL(caller *attempt, request resultsRequest) reply {
+	a := caller.run.namedArtifact(request)
 	if a == nil || !a.finalized {
 		return noArtifact()
 	}
-	return reply{http.StatusOK, object{"signed_url": s.blobs.sign(a, http.MethodGet, 10*time.Minute)}}
+	return reply{http.StatusOK, object{"signed_url": s.sign(a, http.MethodGet, 10*time.Minute)}}
 }
 
-func (s *artifactServer) deleteOwnArtifact(_ *attempt, request resultsRequest) reply {
-	a := s.namedArtifact(request)
+func (s *artifactServer) deleteOwnArtifact(caller *attempt, request resultsRequest) reply {
+	a := caller.run.namedArtifact(request)
 	if a == nil || !a.finalized {
 		return noArtifact()
 	}
-	s.blobs.remove(func(other *artifact) bool { return other == a })
+	caller.run.remove(func(other *artifact) bool { return other == a })
 	return reply{http.StatusOK, object{"ok": true, "artifact_id": strconv.FormatInt(a.ID, 10)}}
 }
 

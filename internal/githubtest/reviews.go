@@ -103,9 +103,8 @@ func (s *reviewServer) reviewEvent(action, actor string, r *review, payload obje
 	return s.event("pull_request_review", action, actor, r.pull, r.id, payload)
 }
 
-func (s *reviewServer) getReview(c call) reply {
-	r := s.review(c.number("id"))
-	if r == nil || r.pull != s.pulls.pull(c.number("number")) || !r.visibleTo(c.login) {
+func (s *reviewServer) getReview(c call, r *review) reply {
+	if r.pull != s.pulls.pull(c.number("number")) || !r.visibleTo(c.login) {
 		return notFound()
 	}
 	return reply{http.StatusOK, s.reviewObject(r)}

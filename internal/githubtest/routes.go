@@ -38,10 +38,10 @@ func (s *Server) restRoutes() []route {
 		{"GET", "/pulls/{number}", "pull-requests=read", on("number", s.pull, s.getPull)},
 		{"PATCH", "/pulls/{number}", "pull-requests=write", on("number", s.pull, s.updatePull)},
 		{"POST", "/pulls/{number}/requested_reviewers", "pull-requests=write", on("number", s.pull, s.requestReviewers)},
-		{"GET", "/pulls/{number}/reviews/{id}", "pull-requests=read", s.getReview},
+		{"GET", "/pulls/{number}/reviews/{id}", "pull-requests=read", on("id", s.review, s.getReview)},
 		{"GET", "/pulls/{number}/comments", "pull-requests=read", on("number", s.pull, s.listLineComments)},
 		{"POST", "/pulls/{number}/comments/{id}/replies", "pull-requests=write", s.createReply},
-		{"GET", "/pulls/comments/{id}", "pull-requests=read", s.getLineComment},
+		{"GET", "/pulls/comments/{id}", "pull-requests=read", on("id", s.comment, s.getLineComment)},
 		{"POST", "/pulls/comments/{id}/reactions", "pull-requests=write", on("id", s.submittedLineComment, s.reactToComment)},
 
 		{"GET", "/actions/permissions/workflow", "administration=read", s.getWorkflowPermissions},
@@ -84,7 +84,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle(results+"DeleteArtifact", s.results(s.deleteOwnArtifact))
 	mux.Handle(results+"ListArtifacts", s.results(s.listArtifacts))
 	mux.Handle(results+"GetSignedArtifactURL", s.results(s.signArtifactURL))
-	mux.HandleFunc("/blobs/{name}", s.artifactServer.blobs.serveBlob)
+	mux.HandleFunc("/blobs/{name}", s.serveBlob)
 	mux.HandleFunc("GET /logs/{signature}", s.serveLog)
 	return mux
 }

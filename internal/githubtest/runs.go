@@ -25,6 +25,7 @@ type workflowRun struct {
 	number    int
 	sha       string
 	attempts  []*attempt
+	artifacts []*artifact
 	event     *Event
 	cancelled bool
 	// ci means that the run is of the repository's own tests.
@@ -44,13 +45,13 @@ type attempt struct {
 
 func (r *workflowRun) latest() *attempt { return r.attempts[len(r.attempts)-1] }
 
-// runServer keeps workflow runs, with their jobs and the dispatches that started them.
+// runServer keeps workflow runs, with their jobs and the dispatches that started them, and the checks of commits.
 type runServer struct {
 	*site
 	repo       *gitServer
-	blobs      *blobServer
 	byID       map[int64]*workflowRun
 	dispatches []Dispatch
+	checks     []*checkRun
 }
 
 // StartRun begins a workflow run on the default branch.
@@ -82,7 +83,7 @@ func (s *runServer) Rerun(id int64, all bool) Run {
 	}
 	earlier, next := run.latest(), s.startAttempt(run)
 	if all {
-		s.blobs.remove(func(a *artifact) bool { return a.attempt.run == run })
+		run.artifacts = nil
 	} else {
 		run.latest().jobs = slices.Clone(earlier.jobs)
 	}
@@ -92,8 +93,7 @@ func (s *runServer) Rerun(id int64, all bool) Run {
 // DeleteRun removes a run with its jobs and artifacts.
 func (s *runServer) DeleteRun(id int64) {
 	defer s.lock()()
-	run := s.mustRun(id)
-	s.blobs.remove(func(a *artifact) bool { return a.attempt.run == run })
+	s.mustRun(id).artifacts = nil
 	delete(s.byID, id)
 }
 

@@ -27,7 +27,6 @@ type Server struct {
 	*site
 	*accessServer
 	*gitServer
-	*reactionServer
 	*commentServer
 	*issueServer
 	*pullServer
@@ -35,7 +34,6 @@ type Server struct {
 	*people
 	*runServer
 	*artifactServer
-	*checkServer
 	Repository string // "example/project"
 
 	http    *http.Server
@@ -69,17 +67,14 @@ func assemble(gitDir string) *Server {
 	shared := &site{started: time.Now(), lastID: 1 << 33} // GitHub's ids no longer fit in 32 bits
 	access := &accessServer{site: shared, tokens: map[string]permissions{}, logins: map[string]string{}, roles: map[string]string{}, secrets: map[bool][]string{}}
 	repo := &gitServer{site: shared, access: access, GitDir: gitDir, diffs: map[string][]hunk{}}
-	blobs := &blobServer{site: shared, signed: map[string]signedURL{}}
 	s := &Server{site: shared, accessServer: access, gitServer: repo, Repository: fullName}
-	s.reactionServer = &reactionServer{site: shared, bySubject: map[int64][]reaction{}}
-	s.commentServer = &commentServer{site: shared, access: access, reactions: s.reactionServer}
-	s.issueServer = &issueServer{site: shared, access: access, comments: s.commentServer, reactions: s.reactionServer}
+	s.commentServer = &commentServer{site: shared, access: access, reactions: map[int64][]reaction{}}
+	s.issueServer = &issueServer{site: shared, access: access, comments: s.commentServer}
 	s.pullServer = &pullServer{site: shared, access: access, repo: repo, issues: s.issueServer, comments: s.commentServer}
 	s.reviewServer = &reviewServer{site: shared, access: access, repo: repo, pulls: s.pullServer, comments: s.commentServer}
 	s.people = &people{shared, repo, s.issueServer, s.pullServer, s.commentServer, s.reviewServer}
-	s.runServer = &runServer{site: shared, repo: repo, blobs: blobs, byID: map[int64]*workflowRun{}}
-	s.artifactServer = &artifactServer{site: shared, runs: s.runServer, blobs: blobs}
-	s.checkServer = &checkServer{site: shared, repo: repo}
+	s.runServer = &runServer{site: shared, repo: repo, byID: map[int64]*workflowRun{}}
+	s.artifactServer = &artifactServer{site: shared, runs: s.runServer, signed: map[string]signedURL{}}
 	s.handler = s.routes()
 	return s
 }

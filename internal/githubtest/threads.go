@@ -56,9 +56,8 @@ func (s *reviewServer) listLineComments(c call, pull *topic) reply {
 	return s.comments.pageSince(c, s.comments.lineCommentsOn(pull), s.lineCommentObject)
 }
 
-func (s *reviewServer) getLineComment(c call) reply {
-	target := s.comments.comment(c.number("id"))
-	if target == nil || target.thread == nil || !target.review.visibleTo(c.login) {
+func (s *reviewServer) getLineComment(c call, target *comment) reply {
+	if target.thread == nil || !target.review.visibleTo(c.login) {
 		return notFound()
 	}
 	s.pulls.follow(target.topic)

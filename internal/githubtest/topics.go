@@ -43,10 +43,9 @@ func (t *topic) headOwner() string {
 // issueServer keeps what issues and pull requests have in common: numbers, text, labels and history.
 type issueServer struct {
 	*site
-	access    *accessServer
-	comments  *commentServer
-	reactions *reactionServer
-	topics    []*topic
+	access   *accessServer
+	comments *commentServer
+	topics   []*topic
 }
 
 // nextTopic numbers a topic, which the caller may then add.
@@ -90,7 +89,7 @@ func (s *issueServer) topicObject(t *topic) object {
 func (s *issueServer) issueObject(t *topic) object {
 	api := fmt.Sprintf("%s/issues/%d", s.repoAPI(), t.Number)
 	body := s.topicObject(t).links(api, "labels comments events").with(object{
-		"url": api, "repository_url": s.repoAPI(), "comments": len(s.comments.commentsOn(t.Number)), "reactions": s.reactions.reactionCounts(api, t.id()),
+		"url": api, "repository_url": s.repoAPI(), "comments": len(s.comments.commentsOn(t.Number)), "reactions": s.comments.reactionCounts(api, t.id()),
 	})
 	if t.isPull() {
 		body.with(object{"draft": t.Draft, "pull_request": object{

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -31,10 +32,8 @@ func (request chatRequest) addTo(c *conversation, _ http.Header) {
 		c.tool(tool.Function.Name, tool.Function.Parameters)
 	}
 	for _, message := range request.Messages {
-		var content text
-		if message.Content != nil {
-			content = *message.Content
-		} else if len(message.Calls) == 0 {
+		content := *cmp.Or(message.Content, new(text))
+		if message.Content == nil && len(message.Calls) == 0 {
 			c.refuse("content is required")
 		}
 		switch message.Role {

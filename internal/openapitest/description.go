@@ -27,8 +27,7 @@ type document struct {
 // 13 MB takes many seconds.
 type description struct {
 	document
-	Webhooks  sections `json:"x-webhooks"` // by event and action, then method
-	reference *regexp.Regexp
+	Webhooks sections `json:"x-webhooks"` // by event and action, then method
 
 	mu     sync.Mutex
 	routes map[string]*routers.Route
@@ -39,10 +38,7 @@ func load(path string) (*description, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &description{
-		reference: regexp.MustCompile(`"\$ref":\s*"#/components/([^/"]+)/([^/"]+)`),
-		routes:    map[string]*routers.Route{},
-	}
+	d := &description{routes: map[string]*routers.Route{}}
 	return d, json.Unmarshal(data, d)
 }
 
@@ -129,8 +125,10 @@ func (d *description) route(method, template string, operations map[string]json.
 	return route, nil
 }
 
+var reference = regexp.MustCompile(`"\$ref":\s*"#/components/([^/"]+)/([^/"]+)`)
+
 func (d *description) copyReferenced(from json.RawMessage, into sections) {
-	for _, found := range d.reference.FindAllSubmatch(from, -1) {
+	for _, found := range reference.FindAllSubmatch(from, -1) {
 		kind, name := string(found[1]), string(found[2])
 		if into[kind] == nil {
 			into[kind] = map[string]json.RawMessage{}

@@ -10,10 +10,10 @@ import (
 const logChunkBytes = 32 << 10
 
 // Error shows a message, which may be untrusted, as an error on the run's page.
-func (j *Job) Error(message string) { j.command("error", defuse(message)) }
+func (j *Job) Error(message string) { j.command("error", message) }
 
 // Notice shows a message, which may be untrusted, on the run's page.
-func (j *Job) Notice(message string) { j.command("notice", defuse(message)) }
+func (j *Job) Notice(message string) { j.command("notice", message) }
 
 // Log returns the writer for untrusted text. It buffers nothing, and changes
 // only what the runner would obey: "::" at a line's start becomes ": :", and
@@ -37,7 +37,8 @@ func (w logWriter) Write(text []byte) (n int, err error) {
 }
 
 func (j *Job) command(name, message string) {
-	line := (&githubactions.Command{Name: name, Message: message}).String() + "\n"
+	safe := new(defuser).append(nil, []byte(message))
+	line := (&githubactions.Command{Name: name, Message: string(safe)}).String() + "\n"
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.midLine {
@@ -90,8 +91,4 @@ func (d *defuser) append(safe, text []byte) []byte {
 		safe = append(safe, b)
 	}
 	return safe
-}
-
-func defuse(text string) string {
-	return string(new(defuser).append(nil, []byte(text)))
 }

@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/surehand-dev/surehand/workflows"
 )
 
-// Artifact is a finished upload.
-type Artifact struct {
-	ID   int64
-	Name string // as given to Upload
-	Size int64  // of the zip; act reports a folder's size instead
-}
+// Artifact is a finished upload, under the name given to Upload. Its size is the zip's; act reports a folder's instead.
+type Artifact = workflows.Artifact
 
 // stored is an artifact as the service lists it. GitHub spells members in
 // snake case and act in camel case; protobuf's JSON allows both.

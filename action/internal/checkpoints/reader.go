@@ -114,11 +114,7 @@ func (r Reader) list(ctx context.Context, runID int64) ([]workflows.Artifact, er
 	if err != nil {
 		return nil, err
 	}
-	own, err := service.List(ctx)
-	found := make([]workflows.Artifact, len(own))
-	for i, a := range own {
-		found[i] = workflows.Artifact{ID: a.ID, Name: a.Name, Size: a.Size}
-	}
+	found, err := service.List(ctx)
 	if r.Run.Attempt <= 1 || err != nil && !errors.Is(err, artifact.ErrNotServed) {
 		return found, err
 	}
@@ -138,7 +134,7 @@ func (r Reader) download(ctx context.Context, runID int64, stored workflows.Arti
 	if err != nil {
 		return err
 	}
-	err = service.Download(ctx, artifact.Artifact{ID: stored.ID, Name: stored.Name}, w, limit)
+	err = service.Download(ctx, stored, w, limit)
 	if errors.Is(err, artifact.ErrNotServed) {
 		return workflows.Download(ctx, r.Run, stored.ID, w, limit)
 	}

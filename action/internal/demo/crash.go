@@ -51,7 +51,14 @@ type crash struct {
 }
 
 func (c crash) play(ctx context.Context, out io.Writer) error {
-	if err := c.setUp(ctx); err != nil {
+	hooks := filepath.Join(c.dir, ".git", "hooks")
+	if err := os.MkdirAll(hooks, 0o700); err != nil {
+		return err
+	}
+	if _, err := c.run(ctx, "bash", "-ec", "git init -q; echo Changes > CHANGES; git add CHANGES; git commit -qm Begin; git tag base"); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(hooks, "post-commit"), []byte(killHook), 0o700); err != nil {
 		return err
 	}
 	said, err := c.run(ctx, "bash", "-c", `echo $$ > ../pid && exec "$0" run "$1"`, c.program, crashTask)
@@ -79,17 +86,6 @@ func (c crash) play(ctx context.Context, out io.Writer) error {
 	}
 	fmt.Fprintf(out, "  git log: %d %s\n%s", count, unit, log)
 	return nil
-}
-
-func (c crash) setUp(ctx context.Context) error {
-	hooks := filepath.Join(c.dir, ".git", "hooks")
-	if err := os.MkdirAll(hooks, 0o700); err != nil {
-		return err
-	}
-	if _, err := c.run(ctx, "bash", "-ec", "git init -q; echo Changes > CHANGES; git add CHANGES; git commit -qm Begin; git tag base"); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(hooks, "post-commit"), []byte(killHook), 0o700)
 }
 
 func (c crash) run(ctx context.Context, name string, args ...string) (string, error) {

@@ -59,7 +59,11 @@ func (s *step) admit(ctx context.Context) error {
 	if order.Remark != "" {
 		s.Notice(order.Remark)
 	}
-	if err := s.mark(ctx, order.Task); err != nil {
+	service, err := s.artifacts()
+	if err == nil {
+		err = checkpoints.NewWriter(service, s.place(order.Task)).Mark(ctx)
+	}
+	if err != nil {
 		s.Notice("The leg's marker could not be stored, so a resume may have to ask what the leg did: " + err.Error())
 	}
 	return s.setOutputs(output{"admitted", "true"}, output{"task-id", order.Task}, output{"base-commit", order.Base},
@@ -73,12 +77,4 @@ func (s *step) event() ([]byte, error) {
 		return nil, nil
 	}
 	return disk.Head(os.Open, path, maxEventBytes)
-}
-
-func (s *step) mark(ctx context.Context, task string) error {
-	service, err := s.artifacts()
-	if err != nil {
-		return err
-	}
-	return checkpoints.NewWriter(service, s.place(task)).Mark(ctx)
 }

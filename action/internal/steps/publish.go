@@ -30,7 +30,11 @@ func (s *step) publish(ctx context.Context) error {
 	if err := errors.Join(err, s.Summary(report.Markdown(maxSummaryBytes)), s.setOutputs(outputsOf(report)...)); err != nil {
 		return err
 	}
-	s.prune(ctx, task, work)
+	pruning, cancel := context.WithTimeout(ctx, pruneTime)
+	defer cancel()
+	if err := s.checkpoints.Prune(pruning, task, work); err != nil {
+		s.Notice("The task's older checkpoints could not all be deleted, and are left to expire: " + err.Error())
+	}
 	if !report.OK() && !report.Delivery.Continued {
 		s.Error("The task did not end well. This job's summary says why.")
 		return exitFailed
@@ -50,14 +54,6 @@ func (s *step) withQuotaNote(ctx context.Context, task string, work workflows.Wo
 	work.Result = cmp.Or(work.Result, &result.Claimed{})
 	work.Result.Notes = append(work.Result.Notes, "The run job cannot store its work, because "+artifact.ErrQuota.Error()+".")
 	return work
-}
-
-func (s *step) prune(ctx context.Context, task string, work workflows.Work) {
-	ctx, cancel := context.WithTimeout(ctx, pruneTime)
-	defer cancel()
-	if err := s.checkpoints.Prune(ctx, task, work); err != nil {
-		s.Notice("The task's older checkpoints could not all be deleted, and are left to expire: " + err.Error())
-	}
 }
 
 func outputsOf(report *result.Result) []output {

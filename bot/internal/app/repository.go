@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -73,7 +74,6 @@ func (r *Repository) Commit(ctx context.Context, ref string) (string, error) {
 
 // File returns the bytes of path at a commit, or with "" on the default branch. It returns nil if there is no such file.
 func (r *Repository) File(ctx context.Context, commit, path string) ([]byte, error) {
-	api := r.api(reading)
 	file, err := r.contents(ctx, commit, path)
 	switch {
 	case notFound(err):
@@ -87,7 +87,7 @@ func (r *Repository) File(ctx context.Context, commit, path string) ([]byte, err
 		return []byte(text), err
 	}
 	// Over 1 MB, the bytes are left out.
-	blob, _, err := api.Git.GetBlob(ctx, r.owner, r.name, file.GetSHA())
+	blob, _, err := r.api(reading).Git.GetBlob(ctx, r.owner, r.name, file.GetSHA())
 	if err != nil {
 		return nil, err
 	}
@@ -110,4 +110,39 @@ func (r *Repository) contents(ctx context.Context, commit, path string) (*github
 		return nil, err
 	}
 	return get(r.app.client(hasty), path)
+}
+
+const pageSize = 100
+
+// Dispatch starts Surehand's workflow. It may have done so even if it fails.
+func (r *Repository) Dispatch(ctx context.Context, branch, task string) error {
+	request := github.CreateWorkflowDispatchEventRequest{Ref: branch, Inputs: map[string]any{"task": task}}
+	_, err := r.api(dispatching).Actions.CreateWorkflowDispatchEventByFileName(ctx, r.owner, r.name, path.Base(workflows.WorkflowPath), request)
+	if notFound(err) {
+		return ErrNoWorkflow
+	}
+	return err
+}
+
+// StillDead reports whether this attempt is the run's latest, and has failed or timed out.
+func (r *Repository) StillDead(ctx context.Context, id int64, attempt int) (bool, error) {
+	run, _, err := r.api(watchingRuns).Actions.GetWorkflowRunByID(ctx, r.owner, r.name, id)
+	if notFound(err) {
+		return false, nil
+	}
+	return run.GetRunAttempt() == attempt && (run.GetConclusion() == "failure" || run.GetConclusion() == "timed_out"), err
+}
+
+// TaskOf finds a run's task by the names of its newest artifacts.
+func (r *Repository) TaskOf(ctx context.Context, id int64) (place workflows.TaskRecord, found bool, err error) {
+	list, _, err := r.api(watchingRuns).Actions.ListWorkflowRunArtifacts(ctx, r.owner, r.name, id, &github.ListOptions{PerPage: pageSize})
+	if err != nil {
+		return place, false, err
+	}
+	for _, artifact := range list.Artifacts {
+		if place, found := workflows.RecordOfArtifact(artifact.GetName()); found {
+			return place, true, nil
+		}
+	}
+	return place, false, nil
 }

@@ -100,6 +100,12 @@ func NewUnchecked(t testing.TB) *GitHub {
 	return g
 }
 
+// lock returns the function that unlocks.
+func (g *GitHub) lock() func() {
+	g.mu.Lock()
+	return g.mu.Unlock
+}
+
 func newServer(t testing.TB) *githubtest.Server {
 	server, err := githubtest.NewServer(t.TempDir())
 	if err != nil {
@@ -126,16 +132,14 @@ func (g *GitHub) InstallWith(installation int64, name string, files map[string]s
 		g.t.Fatal(err)
 	}
 	r.SetRole(Writer, "write")
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	g.repositories[name] = r
 	return r
 }
 
 // DisableWorkflow plays a person who turns the workflow off.
 func (r *Repository) DisableWorkflow() {
-	r.github.mu.Lock()
-	defer r.github.mu.Unlock()
+	defer r.github.lock()()
 	r.disabled = true
 }
 

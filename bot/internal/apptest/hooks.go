@@ -42,8 +42,7 @@ type attempt struct {
 
 // SetHook gives the address to which events are sent. Without one, deliveries fail.
 func (g *GitHub) SetHook(url string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	g.hook = url
 }
 
@@ -88,8 +87,7 @@ func (g *GitHub) send(d Delivery, redelivery bool) int {
 	hook := g.hook
 	g.mu.Unlock()
 	status := g.post(hook, d)
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	g.attempts = append(g.attempts, attempt{d, time.Now(), status, redelivery})
 	return status
 }
@@ -117,8 +115,7 @@ func (g *GitHub) post(hook string, d Delivery) int {
 // Attempts waits for the redeliveries that are under way, and counts all attempts to deliver the event with this GUID.
 func (g *GitHub) Attempts(guid string) (count int) {
 	g.delivering.Wait()
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	for _, a := range g.attempts {
 		if a.GUID == guid {
 			count++
@@ -130,16 +127,14 @@ func (g *GitHub) Attempts(guid string) (count int) {
 // AgeAttempts moves all attempts so far into the past.
 func (g *GitHub) AgeAttempts(by time.Duration) {
 	g.delivering.Wait()
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	for i := range g.attempts {
 		g.attempts[i].at = g.attempts[i].at.Add(-by)
 	}
 }
 
 func (g *GitHub) listAttempts(w http.ResponseWriter, r *http.Request) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	size, _ := strconv.Atoi(r.URL.Query().Get("per_page"))
 	if size < 1 {
 		size = 30
@@ -170,8 +165,7 @@ func (g *GitHub) listAttempts(w http.ResponseWriter, r *http.Request) {
 
 // redeliver answers before it delivers.
 func (g *GitHub) redeliver(w http.ResponseWriter, r *http.Request) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	id, _ := strconv.Atoi(r.PathValue("id"))
 	index := id - firstAttemptID
 	if index < 0 || index >= len(g.attempts) || time.Since(g.attempts[index].at) > redeliveryWindow {

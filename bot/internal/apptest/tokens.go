@@ -34,8 +34,7 @@ var granted = map[string]string{"metadata": "read", "contents": "read", "actions
 
 // Tokens returns all that were made, in no order.
 func (g *GitHub) Tokens() (tokens []Token) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	for _, token := range g.tokens {
 		tokens = append(tokens, *token)
 	}
@@ -44,8 +43,7 @@ func (g *GitHub) Tokens() (tokens []Token) {
 
 // ExpireTokens ends all tokens before the time that was promised.
 func (g *GitHub) ExpireTokens() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	for _, token := range g.tokens {
 		token.expires = time.Time{}
 	}
@@ -67,8 +65,7 @@ func (g *GitHub) LagTokens(lag time.Duration, status int, part string) {
 
 // Suspend plays an owner who suspends an installation.
 func (g *GitHub) Suspend(installation int64) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	g.suspended[installation] = true
 }
 
@@ -134,8 +131,7 @@ func (g *GitHub) createToken(w http.ResponseWriter, r *http.Request) {
 		}
 		inWorkflowWords[strings.ReplaceAll(name, "_", "-")] = level
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
+	defer g.lock()()
 	installed := false
 	for _, repository := range g.repositories {
 		if repository.Installation != token.Installation {

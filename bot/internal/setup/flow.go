@@ -130,15 +130,13 @@ func (f *flow) receive(r *http.Request) (int, page) {
 func (f *flow) obtain(ctx context.Context, code string) (err error) {
 	if f.app == nil {
 		f.app, err = f.options.convert(ctx, code)
-		if err != nil {
-			return err
-		}
 	}
-	if !f.kept {
-		if err := f.keep(*f.app); err != nil {
-			return fmt.Errorf("the App exists, but its key could not be stored: %w", err)
-		}
-		f.kept = true
+	if err != nil || f.kept {
+		return err
 	}
+	if err := f.keep(*f.app); err != nil {
+		return fmt.Errorf("the App exists, but its key could not be stored: %w", err)
+	}
+	f.kept = true
 	return nil
 }

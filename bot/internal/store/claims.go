@@ -28,7 +28,7 @@ const (
 )
 
 // Claim gives a key of the delivery's repository to one delivery only, as often as that asks. With counts, the claim is
-// limited by the caps and uses them up.
+// limited by the caps and uses them up. After an error the verdict means nothing.
 func (s *Store) Claim(ctx context.Context, d Delivery, key string, counts bool, caps Caps) (verdict Verdict, err error) {
 	defer s.takeTurn()()
 	repository, actor, key := strings.ToLower(d.Repository), strings.ToLower(d.Actor), storable(key)
@@ -59,10 +59,7 @@ func (s *Store) Claim(ctx context.Context, d Delivery, key string, counts bool, 
 			VALUES ($1, $2, $3, $4, $5, $6, $7)`, repository, key, d.ID, d.Installation, actor, counts, now())
 		return err
 	})
-	if err != nil {
-		return 0, err
-	}
-	return verdict, nil
+	return verdict, err
 }
 
 func (c Caps) judge(ctx context.Context, tx *sql.Tx, installation int64, actor string) (Verdict, error) {

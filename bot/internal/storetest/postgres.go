@@ -1,7 +1,6 @@
 package storetest
 
 import (
-	"bytes"
 	"net/url"
 	"os"
 	"os/exec"
@@ -10,20 +9,16 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
-	"time"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // Postgres is a server of one test's own, from Debian's binaries. It listens only on a socket in its folder.
 type Postgres struct {
 	URL string
 
-	t         testing.TB
-	bin, dir  string
-	owner     *syscall.Credential
-	server    *exec.Cmd
-	hasExited chan struct{}
+	t        testing.TB
+	bin, dir string
+	owner    *syscall.Credential
+	running  bool
 }
 
 // StartPostgres starts an empty server, which ends with the test.
@@ -46,10 +41,7 @@ func StartPostgres(t testing.TB) *Postgres {
 	if os.Geteuid() == 0 {
 		p.handOver()
 	}
-	initdb := p.command("initdb", "--pgdata=data", "--username=surehand", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
-	if output, err := initdb.CombinedOutput(); err != nil {
-		t.Fatalf("initdb: %v\n%s", err, output)
-	}
+	p.run("initdb", "--username=surehand", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
 	p.Start()
 	return p
 }
@@ -68,50 +60,29 @@ func (p *Postgres) handOver() {
 	p.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 }
 
-func (p *Postgres) command(name string, arguments ...string) *exec.Cmd {
+func (p *Postgres) run(name string, arguments ...string) {
+	p.t.Helper()
 	command := exec.Command(filepath.Join(p.bin, name), arguments...)
-	command.Dir, command.Env = p.dir, []string{"LC_ALL=C"}
+	command.Dir, command.Env = p.dir, []string{"LC_ALL=C", "PGDATA=data", "PGCTLTIMEOUT=120"}
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: p.owner}
-	return command
+	if output, err := command.CombinedOutput(); err != nil {
+		log, _ := os.ReadFile(filepath.Join(p.dir, "log")) // there is none before the first start
+		p.t.Fatalf("%s: %v\n%s%s", name, err, output, log)
+	}
 }
 
 // Start starts a stopped server, and waits until it takes connections.
 func (p *Postgres) Start() {
 	p.t.Helper()
-	var log bytes.Buffer
-	server := p.command("postgres", "-D", "data", "-k", p.dir, "-c", "listen_addresses=")
-	server.Stderr = &log
-	if err := server.Start(); err != nil {
-		p.t.Fatal(err)
-	}
-	hasExited := make(chan struct{})
-	p.server, p.hasExited = server, hasExited
-	go func() {
-		_ = server.Wait()
-		close(hasExited)
-	}()
-	for timeout := time.After(2 * time.Minute); ; {
-		connection, err := pgx.Connect(p.t.Context(), p.URL)
-		if err == nil {
-			connection.Close(p.t.Context())
-			return
-		}
-		select {
-		case <-hasExited:
-			p.t.Fatalf("PostgreSQL did not start:\n%s", &log)
-		case <-timeout:
-			p.t.Fatalf("PostgreSQL takes no connection: %v", err)
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
+	p.run("pg_ctl", "start", "--log=log", "--options=-k "+p.dir+" -c listen_addresses=")
+	p.running = true
 }
 
 // Stop ends the server as a crash would: with no checkpoint, so the next start has to recover.
 func (p *Postgres) Stop() {
-	if p.server != nil {
-		_ = p.server.Process.Signal(syscall.SIGQUIT)
-		<-p.hasExited
-		p.server = nil
+	if p.running {
+		p.run("pg_ctl", "stop", "--mode=immediate")
+		p.running = false
 	}
 }
 

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -102,34 +103,25 @@ func missed(attempts []app.Attempt) (due []app.Attempt) {
 		last         time.Time
 		taken        bool
 	}
-	histories := map[string]*history{}
+	histories := map[string]history{}
 	for _, attempt := range attempts {
-		h := histories[attempt.GUID]
-		if h == nil {
-			h = &history{last: attempt.At}
-			histories[attempt.GUID] = h
-		}
+		h := cmp.Or(histories[attempt.GUID], history{last: attempt.At})
 		h.taken = h.taken || attempt.Taken
 		if attempt.Redelivery {
 			h.redeliveries++
 		}
+		histories[attempt.GUID] = h
 	}
 	for _, attempt := range slices.Backward(attempts) {
 		h := histories[attempt.GUID]
 		waited := h.redeliveries == 0 || time.Since(h.last) >= doubled(redeliveryWait, h.redeliveries-1, catchUpWindow)
-		if !attempt.Redelivery && !h.taken && waited && h.redeliveries < maxRedeliveries && mayAsk(attempt) {
+		if !attempt.Redelivery && !h.taken && waited && h.redeliveries < maxRedeliveries && slices.Contains(mayAsk, attempt.Event+" "+attempt.Action) {
 			due = append(due, attempt)
-			h.taken = true
+			histories[attempt.GUID] = history{taken: true}
 		}
 	}
 	return due
 }
 
-// mayAsk reports whether an event of this kind can ask for anything.
-func mayAsk(attempt app.Attempt) bool {
-	switch attempt.Event + " " + attempt.Action {
-	case "issue_comment created", "pull_request_review_comment created", "pull_request_review submitted", "issues labeled", "workflow_run completed":
-		return true
-	}
-	return false
-}
+// mayAsk lists the kinds of event that can ask for anything.
+var mayAsk = []string{"issue_comment created", "pull_request_review_comment created", "pull_request_review submitted", "issues labeled", "workflow_run completed"}
