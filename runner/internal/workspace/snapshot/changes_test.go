@@ -49,7 +49,7 @@ var agentCases = map[string]struct{ base, setup, agent, want string }{
 
 func TestWhateverTheAgentDoes(t *testing.T) {
 	t.Parallel()
-	for name, c := range agentCases {
+	for name, c := range some(t, agentCases) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			place := newPlace(t, true, project+c.base)

@@ -11,7 +11,7 @@ const fingerprint = `find . -type f -exec cksum {} + | sort`
 
 func TestAPersonsCheckoutIsOnlyRead(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ person, agent, want string }{
+	for name, c := range some(t, map[string]struct{ person, agent, want string }{
 		"work in progress": {person: `echo 1 > a; git add a; echo 2 > a; echo u > u; echo i > i; git add -N i; rm lib/b; echo key > .env`},
 		"conflict":         {person: `git checkout -qb x; echo x > a; git commit -qam x; git checkout -q main; echo y > a; git commit -qam y; git merge x || true`},
 		"split index":      {person: `git update-index --split-index`},
@@ -22,7 +22,7 @@ func TestAPersonsCheckoutIsOnlyRead(t *testing.T) {
 		"staged submodule": {person: submodule + `git -C sub checkout -q HEAD~; git add sub; git -C sub checkout -q -`},
 		"own excludes":     {person: `echo key > ../excludes; git config core.excludesFile "$PWD/../excludes"`, agent: `touch key`, want: "?key"},
 		"own line ends":    {person: `git config core.autocrlf true; rm a; git checkout a`, agent: `printf 'new\r\n' > a`, want: "a=new"},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			place := newPlace(t, false, project+c.person)

@@ -36,7 +36,7 @@ const (
 
 func TestWhatADeliveryLeaves(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ before, agent, meanwhile, look, want string }{
+	for name, c := range some(t, map[string]struct{ before, agent, meanwhile, look, want string }{
 		"private file":        {before: `chmod 600 a`, agent: `echo 1 > a`, look: `stat -c %a a; cat a`, want: "600 1"},
 		"private script":      {before: `chmod 640 a`, agent: `chmod +x a`, look: `stat -c %a a`, want: "750"},
 		"no longer a script":  {before: `chmod 700 a`, agent: `chmod -x a`, look: `stat -c %a a`, want: "600"},
@@ -61,7 +61,7 @@ func TestWhatADeliveryLeaves(t *testing.T) {
 		"committed meanwhile": {before: `echo 0 > a`, agent: `echo 1 >> a`, meanwhile: `git commit -qam mine`, look: `cat a`, want: "0 1"},
 		"submodule moved too": {before: submodule, agent: `git -C sub checkout -q HEAD~`, meanwhile: `git -C sub checkout -q HEAD~`, look: `cat sub/s`, want: "1"},
 		"a killed git":        {agent: `echo 1 > a`, meanwhile: `mkdir ../shadow/refs/surehand; touch ../shadow/refs/surehand/{imported,delivered}.lock`, look: `cat a`, want: "1"},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			repo := begin(t, newPlace(t, false, project+c.before), "")
@@ -87,7 +87,7 @@ func TestWhatADeliveryLeaves(t *testing.T) {
 
 func TestADeliveryThatCannotBeWholeChangesNothing(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ before, agent, meanwhile, want string }{
+	for name, c := range some(t, map[string]struct{ before, agent, meanwhile, want string }{
 		"stashed":               {before: `echo 0 > a`, agent: `echo 1 >> a`, meanwhile: `git stash -q`, want: "your own change to a"},
 		"deleted":               {agent: `echo 1 > a`, meanwhile: `rm a`, want: "your own change to a"},
 		"edited, to be deleted": {agent: `rm a`, meanwhile: `echo mine > a`, want: "your own change to a"},
@@ -99,7 +99,7 @@ func TestADeliveryThatCannotBeWholeChangesNothing(t *testing.T) {
 		"submodule removed":     {before: submodule, agent: `git rm -q sub`, want: "removes the submodule sub"},
 		"failing filter":        {before: rot13, agent: `echo 1 > s`, meanwhile: `sed -i 's/smudge = .*/smudge = false/' ../shadow/config`, want: "filter"},
 		"cannot be recorded":    {agent: `rm -r lib; echo 1 > a; mkdir n; echo 1 > n/n`, meanwhile: `mkdir -p ../shadow/refs/surehand/delivered.lock`, want: "update-ref"},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			repo := begin(t, newPlace(t, false, project+c.before), "")
@@ -166,7 +166,7 @@ func TestWorkInsideASubmoduleIsKeptAsAPatch(t *testing.T) {
 
 func TestAShedShadowKeepsOnlyWhatTheChangeReplaced(t *testing.T) {
 	t.Parallel()
-	for name, before := range map[string]string{"commits": project, "no commit": `mkdir lib; echo b > lib/b; printf '.env\ndist/\n' > .gitignore;`} {
+	for name, before := range some(t, map[string]string{"commits": project, "no commit": `mkdir lib; echo b > lib/b; printf '.env\ndist/\n' > .gitignore;`}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			place := newPlace(t, false, before+`head -c 2000000 /dev/urandom > large; echo draft > a; echo gone > g`)

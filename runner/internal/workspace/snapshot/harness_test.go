@@ -2,9 +2,11 @@ package snapshot
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -130,4 +132,28 @@ func needSameTree(t *testing.T, repo *Repo, changes *Changes) {
 	if dirty := shell(t, dir, "git status --porcelain --ignored"); dirty != "" {
 		t.Errorf("the checked files are not that tree:\n%s", dirty)
 	}
+}
+
+// everyCase is the test, behind the tag ci, under which the others run all of their cases and seeds.
+const everyCase = "TestEveryCase/"
+
+func thorough(t *testing.T) bool { return strings.HasPrefix(t.Name(), everyCase) }
+
+// some picks a fixed sample of a table, whose every case costs dozens of git processes. TestEveryCase gets them all.
+func some[Case any](t *testing.T, cases map[string]Case) map[string]Case {
+	picked := map[string]Case{}
+	for i, name := range slices.Sorted(maps.Keys(cases)) {
+		if thorough(t) || i%14 == 0 {
+			picked[name] = cases[name]
+		}
+	}
+	return picked
+}
+
+// upTo is how far a test goes, plainly and under TestEveryCase.
+func upTo[N any](t *testing.T, plain, all N) N {
+	if thorough(t) {
+		return all
+	}
+	return plain
 }

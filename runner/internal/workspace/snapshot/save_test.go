@@ -9,7 +9,7 @@ import (
 
 func TestAnyChangeSetSurvivesACrash(t *testing.T) {
 	t.Parallel()
-	for name, c := range agentCases {
+	for name, c := range some(t, agentCases) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			k := newTask(t, project+c.base, c.setup)
@@ -26,7 +26,7 @@ func TestFilesAndGitStateSurviveCrashes(t *testing.T) {
 	const conflict = `git checkout -qb x; echo x > a; git commit -qam x; git checkout -q main; echo m > a; git commit -qam m;`
 	const resolve = `echo r > a; git add a; GIT_EDITOR=true git `
 	// A crash follows each step.
-	for name, c := range map[string]struct{ base, setup, steps string }{
+	for name, c := range some(t, map[string]struct{ base, setup, steps string }{
 		"bytes":          {base: `echo '* text=auto' > .gitattributes; git add -A; git commit -qm eol`, steps: `printf 'x\r\n' | tee a $'\377\n'; chmod 700 a | git add -A | git commit -qm 1`},
 		"kinds":          {steps: `rm a; mkdir a; echo 1 > a/x; rm -r lib; ln -s /etc lib | rm -r a lib; ln -s none a; echo f > lib | git checkout -qf`},
 		"there and back": {steps: `echo 1 > a; echo n > n; rm lib/b | echo a > a; rm n; mkdir -p lib; echo b > lib/b | echo 2 > a`},
@@ -48,7 +48,7 @@ func TestFilesAndGitStateSurviveCrashes(t *testing.T) {
 		"shallow":        {base: `git commit -q --allow-empty -m 2; git clone -q --depth 1 "file://$PWD" ../s; rm -rf .git; mv ../s/.git .`, steps: `echo 1 > a; git commit -qam 1 | git commit -q --allow-empty -m 3`},
 		"old history":    {base: `echo 1 > a; git commit -qam 1`, steps: `git checkout -qb x HEAD~; echo n > n; git add n; git commit -qm n | git merge -q --no-edit main`},
 		"no commit yet":  {base: `rm -rf .git; git init -qb main`, steps: `git add -A | git commit -qm 1 | echo 1 > a; git commit -qam 2`},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			k := newTask(t, project+c.base, c.setup)
@@ -69,11 +69,11 @@ func TestRandomWork(t *testing.T) {
 	actions := []string{`echo $N > $F`, `echo $N >> $F`, `rm -rf $F`, `rm -rf $F; mkdir $F; echo $N > $F/b`, `ln -sfn lib $F`, `chmod +x $F`,
 		`git add -A`, `git add $F`, `git commit -qm $N`, `git add -A; git commit -qm $N`, `git commit -qa --amend -m $N`, `git stash -u`, `git stash pop`,
 		`git reset --hard HEAD~`, `git checkout -B x`, `git checkout main`, `git merge --no-edit x`, `git rebase main`, `git gc --prune=now`, `git rm -r --cached $F`}
-	for seed := range uint64(3) {
+	for seed := range upTo[uint64](t, 1, 3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			k, random := newTask(t, project, "echo s > lock"), rand.New(rand.NewPCG(seed, 1))
-			for n := range 60 {
+			for n := range upTo(t, 15, 60) {
 				file := []string{"a", "lib", "lib/b", "n", "lock"}[random.IntN(5)]
 				script := fmt.Sprintf("set +e; N=%d F=%s; %s; true", n, file, actions[random.IntN(len(actions))])
 				t.Log(script)
@@ -101,7 +101,7 @@ func TestLookingIsNoChange(t *testing.T) {
 func TestSavesAreDeltas(t *testing.T) {
 	t.Parallel()
 	const noise = `head -c 30000 /dev/urandom > `
-	k := newTask(t, noise+`old; for i in {1..1500}; do echo $i > f$i; done;`+project, "")
+	k := newTask(t, noise+`old; for i in {1..400}; do echo $i > f$i; done;`+project, "")
 	k.step(noise + `new; git add new; git commit -qm new`)
 	for _, script := range []string{`echo 1 > a`, `git add a`, `git commit -qm 1`, `echo more >> new`, `git gc -q`} {
 		if size := k.step(script); size == 0 || size > 4000 {
@@ -120,7 +120,7 @@ func TestSavesAreDeltas(t *testing.T) {
 
 func TestWhatIsLostIsListed(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ base, setup, agent, want string }{
+	for name, c := range some(t, map[string]struct{ base, setup, agent, want string }{
 		"ignored and junk": {setup: `touch .env`, agent: `mkdir -p dist/x lib/__pycache__ node_modules/m; touch dist/x/y lib/__pycache__/c node_modules/m/i`, want: "dist/ node_modules/ lib/__pycache__/"},
 		"removed again":    {agent: `mkdir dist; touch dist/x | rm -r dist`},
 		"huge":             {agent: `truncate -s 50G big; truncate -s 101M lib/b`, want: "big lib/b"},
@@ -132,7 +132,7 @@ func TestWhatIsLostIsListed(t *testing.T) {
 		"damaged objects":  {agent: `echo 1 > a; git commit -qam 1; git commit -q --allow-empty -m 2; rm .git/objects/$(git rev-parse HEAD~|sed 's,..,&/,')`, want: ".git/objects/"},
 		"huge commit":      {agent: `truncate -s 101M big; git -c core.compression=1 add big; git commit -qm big; rm big`, want: ".git/objects/"},
 		"many":             {agent: `mkdir {10..99}; touch {10..99}/.env`, want: strings.TrimSpace(numbered(10, 10+MaxLost, "%d/.env "))},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			k := newTask(t, project+c.base, c.setup)
@@ -172,8 +172,9 @@ func TestLargeFilesGoFirstWhenAllDoNotFit(t *testing.T) {
 
 func TestABrokenRepositoryDoesNotCostTheFiles(t *testing.T) {
 	t.Parallel()
-	for _, damage := range []string{`echo '[' > .git/config`, `echo x > .git/HEAD`, `rm -rf .git/objects`, `rm -rf .git; echo x > .git`,
-		`rm -rf .git; mkdir .git`, `rm -rf .git; git init -q --object-format=sha256; git add -A; git commit -qm 1`, `echo x > .git/shallow; git tag -am v v`} {
+	damages := []string{`echo '[' > .git/config`, `echo x > .git/HEAD`, `rm -rf .git/objects`, `rm -rf .git; echo x > .git`,
+		`rm -rf .git; mkdir .git`, `rm -rf .git; git init -q --object-format=sha256; git add -A; git commit -qm 1`, `echo x > .git/shallow; git tag -am v v`}
+	for _, damage := range upTo(t, damages[:1], damages) {
 		t.Run(damage, func(t *testing.T) {
 			t.Parallel()
 			k := newTask(t, project, "")

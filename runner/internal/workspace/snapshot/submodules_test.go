@@ -30,13 +30,13 @@ func TestEditsInsideSubmodulesReachACopy(t *testing.T) {
 
 func TestOnlyTheAgentsWorkInSubmodulesIsInThePatch(t *testing.T) {
 	t.Parallel()
-	for agent, want := range map[string]string{
+	for agent, want := range some(t, map[string]string{
 		`mkdir sub/__pycache__; echo 1 > sub/__pycache__/s.pyc`:                                                                       "",
 		`git checkout -q .; git -C sub checkout -q s; git config -f .gitmodules submodule.sub.ignore untracked; echo 1 > sub/program`: "",
 		`echo 1 > sub/new`:    "b/sub/new",
 		`echo 4 >> sub/s`:     "b/sub/s",
 		`echo 1 > sub/deep/d`: "b/sub/deep/d",
-	} {
+	}) {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()
 			dir := filepath.Join(t.TempDir(), "copy")

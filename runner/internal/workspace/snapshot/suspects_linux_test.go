@@ -31,10 +31,10 @@ func (k *task) stepWatched(script string) {
 
 func TestSuspectsShowAnyChange(t *testing.T) {
 	t.Parallel()
-	for name, c := range agentCases {
+	for name, c := range some(t, agentCases) {
 		t.Run(name, func(t *testing.T) { watchedTask(t, c.base, c.setup).stepWatched(c.agent) })
 	}
-	for name, c := range map[string]struct{ base, setup, steps string }{
+	for name, c := range some(t, map[string]struct{ base, setup, steps string }{
 		"a link from outside":      {steps: `ln lib/b ../outside | echo 1 >> ../outside`},
 		"an older link":            {setup: `ln -f lib/b ../outside`, steps: `echo 1 >> ../outside`},
 		"two names of one file":    {setup: `ln -f lib/b a`, steps: `echo 1 >> a`},
@@ -50,7 +50,7 @@ func TestSuspectsShowAnyChange(t *testing.T) {
 		"attributes of its own":    {steps: `echo 'lib/b text' > .git/info/attributes; printf 'b\r\n' > lib/b | : > .git/info/attributes; touch lib/b`},
 		"a mode or a type alone":   {steps: `chmod +x lib/b | chmod -x lib/b | rm lib/b; ln -s ../a lib/b | rm lib/b; mkdir lib/b; touch lib/b/c`},
 		"a submodule":              {base: submodule, steps: `echo 3 > sub/s | git -C sub commit -qam 3 | rm -rf sub`},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			k := watchedTask(t, c.base, c.setup)
 			for step := range strings.SplitSeq(c.steps, " | ") {
@@ -65,7 +65,7 @@ func TestSuspectsFollowRandomWork(t *testing.T) {
 	paths := []string{"a", "lib", "lib/b", "lib/n", "x", "x/y", "x/y/z", "x/y.z", "x/dist", "x/dist/k", "x/dist/n", "dist/n", "x/.gitignore", "x/node_modules/m"}
 	actions := []string{`echo y > $F`, `echo $RANDOM >> $F`, `rm -rf $F`, `rm -f $F; mkdir -p $F`, `mv $F $G`, `cp -a $F $G`, `ln -f $F $G`,
 		`rm -rf $F; ln -s ../lib $F`, `chmod +x $F`, `touch $F`, `git checkout -qf`, `git clean -fdxq`}
-	for seed := range uint64(8) {
+	for seed := range upTo[uint64](t, 1, 8) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			k := watchedTask(t, `mkdir -p x/y x/dist; touch x/y/z x/y.z x/dist/k; git add -f x; git commit -qm x`, "")
 			random := rand.New(rand.NewPCG(seed, 2))
@@ -79,12 +79,12 @@ func TestSuspectsFollowRandomWork(t *testing.T) {
 
 func TestNothingIsLostWhenTheWatchIsGivenUp(t *testing.T) {
 	t.Parallel()
-	for name, flood := range map[string]string{
+	for name, flood := range some(t, map[string]string{
 		"many paths":       fmt.Sprintf(`touch n{0..%d}; rm n*`, maxSuspects),
 		"a full queue":     `for ((i = $(cat /proc/sys/fs/inotify/max_queued_events); i > 0; i -= 2)); do : >> a; : >> .gitignore; done`,
 		"the root moved":   `cp -a . ../new; mv "$PWD" ../old; mv ../new "$PWD"; cd "$PWD"`,
 		"its parent moved": `up=${PWD%/*}; mv "$up" "$up.old"; cp -a "$up.old" "$up"; cd "$PWD"`,
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			k := watchedTask(t, "", "")
 			if k.step(flood+`; echo 1 > lib/b`) == 0 || k.repo.Saves.chain.suspects != nil {
