@@ -57,7 +57,10 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 		l.end(ctx, l.work(ctx))
 		l.finish(ctx)
 	}
-	l.heedVeto()
+	if err := l.controls.Veto(); err != nil { // a control lets nothing pass
+		l.end(context.Background(), err)
+		l.checker.Withhold()
+	}
 	l.destination.Shed(ctx)
 	if l.Recorder != nil {
 		l.end(ctx, l.Recorder.Save())

@@ -79,11 +79,3 @@ func (l *Leg) collect(ctx context.Context) error {
 	l.Result.Changed, l.Result.LeftOut, l.Result.Refused = l.checker.Change.Files, l.checker.Change.LeftOut, l.checker.Change.Refused
 	return l.destination.Take(ctx)
 }
-
-// heedVeto ends a leg in which a control lets nothing pass.
-func (l *Leg) heedVeto() {
-	if err := l.controls.Veto(); err != nil {
-		l.end(context.Background(), err)
-		l.checker.Withhold()
-	}
-}

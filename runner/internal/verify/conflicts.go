@@ -4,20 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/result"
 )
-
-// setupAdvice lists the failed command and those after it, which never ran.
-func (s *Setup) setupAdvice(failed string, ran process.Result) string {
-	remaining := s.Config.Setup[slices.Index(s.Config.Setup, failed):]
-	return s.Redact.Replace(fmt.Sprintf("The setup command `%s` %s in this sandbox, perhaps because of the conflicts. It printed:\n%s\n\n"+
-		"Once they are resolved, finish the setup yourself:\n%s", failed, Ending(ran), Tail(ran.Output), strings.Join(remaining, "\n")))
-}
 
 // SurveyConflicts finds the markers in the base, before the agent has run.
 func (s *Setup) SurveyConflicts(ctx context.Context) error {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -47,7 +48,9 @@ func (s *Setup) SetUpAgent(ctx context.Context) error {
 		return err
 	}
 	if command != "" && s.Conflicted {
-		s.Failure = s.setupAdvice(command, ran)
+		remaining := s.Config.Setup[slices.Index(s.Config.Setup, command):] // those after it never ran
+		s.Failure = s.Redact.Replace(fmt.Sprintf("The setup command `%s` %s in this sandbox, perhaps because of the conflicts. It printed:\n%s\n\n"+
+			"Once they are resolved, finish the setup yourself:\n%s", command, Ending(ran), Tail(ran.Output), strings.Join(remaining, "\n")))
 		return nil
 	}
 	if command != "" {

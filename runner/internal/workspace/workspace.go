@@ -3,14 +3,13 @@ package workspace
 
 import (
 	"context"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 )
 
@@ -112,9 +111,4 @@ func (c *common) checkoutPlace() snapshot.Place {
 	return snapshot.Place{Dir: c.Checkout, Shadow: c.Folder.Path(ShadowDir), Disposable: c.Disposable}
 }
 
-func (c *common) env() (pairs []string) {
-	for _, name := range slices.Sorted(maps.Keys(c.Config.Env)) {
-		pairs = append(pairs, name+"="+c.Config.Env[name])
-	}
-	return pairs
-}
+func (c *common) env() []string { return process.Variables(c.Config.Env).Pairs() }

@@ -125,13 +125,10 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	if l.Number > 1 {
 		which = fmt.Sprintf(" leg %d,", l.Number)
 	}
-	l.Progress.Stage("Task %s,%s with %s, %s.", o.Task, which, describe(l.Runtime, working), where(o))
-	return l, release, nil
-}
-
-func where(o Options) string {
+	where := "in a container of " + o.Spec.Config.Image
 	if o.Spec.Config.Image == config.Host {
-		return "in " + o.Checkout + " (not sandboxed)"
+		where = "in " + o.Checkout + " (not sandboxed)"
 	}
-	return "in a container of " + o.Spec.Config.Image
+	l.Progress.Stage("Task %s,%s with %s, %s.", o.Task, which, describe(l.Runtime, working), where)
+	return l, release, nil
 }

@@ -3,6 +3,7 @@ package container
 import (
 	"archive/tar"
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,9 +12,12 @@ import (
 	"path"
 	"path/filepath"
 	"time"
+
+	"github.com/surehand-dev/surehand/runner/gitcli"
 )
 
 // An archive is a tar stream to be unpacked at the container's root. All its entries belong to root.
+// One that has failed is thrown away, so only its first error counts.
 type archive struct{ tar *tar.Writer }
 
 func writeArchive(w io.Writer, worker, source string) error {
@@ -21,28 +25,18 @@ func writeArchive(w io.Writer, worker, source string) error {
 	if err != nil {
 		return err
 	}
-	repository, err := findGitDir(source)
+	own, err := filepath.EvalSymlinks(gitcli.Dir(source))
 	if err != nil {
-		return err
+		return fmt.Errorf("it must be the top folder of a git checkout: %w", err)
 	}
 	buffered := bufio.NewWriterSize(w, 256<<10)
 	a := archive{tar.NewWriter(buffered)}
-	if err := a.addDir(path.Dir(WorkerPath)[1:]); err != nil {
+	err = cmp.Or(a.addDir(path.Dir(WorkerPath)[1:]), a.addFile(WorkerPath[1:], worker),
+		a.addTree(Workspace[1:], source), a.addGitDir(Workspace[1:]+"/.git", gitDir{own, gitcli.CommonDir(own)}))
+	if err != nil {
 		return err
 	}
-	if err := a.addFile(WorkerPath[1:], worker); err != nil {
-		return err
-	}
-	if err := a.addTree(Workspace[1:], source); err != nil {
-		return err
-	}
-	if err := a.addGitDir(Workspace[1:]+"/.git", repository); err != nil {
-		return err
-	}
-	if err := a.tar.Close(); err != nil {
-		return err
-	}
-	return buffered.Flush()
+	return cmp.Or(a.tar.Close(), buffered.Flush())
 }
 
 // addTree adds root and all that is under it, but for root's own .git. It follows no link, and leaves out sockets,
@@ -52,10 +46,7 @@ func (a archive) addTree(name, root string) error {
 		if err != nil {
 			return err
 		}
-		relative, err := filepath.Rel(root, file)
-		if err != nil {
-			return err
-		}
+		relative, _ := filepath.Rel(root, file) // it lies under root
 		name := path.Join(name, relative)
 		switch {
 		case relative == ".git" && entry.IsDir():
@@ -63,10 +54,7 @@ func (a archive) addTree(name, root string) error {
 		case relative == ".git":
 			return nil
 		case entry.IsDir() && entry.Name() == ".git":
-			if err := a.addGitDir(name, gitDir{file, file}); err != nil {
-				return err
-			}
-			return fs.SkipDir
+			return cmp.Or(a.addGitDir(name, gitDir{file, file}), fs.SkipDir)
 		case entry.IsDir():
 			return a.addDir(name)
 		case entry.Type() == fs.ModeSymlink:

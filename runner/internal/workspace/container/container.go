@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/containerd/errdefs"
-	"github.com/moby/moby/api/pkg/stdcopy"
 	"github.com/moby/moby/client"
 )
 
@@ -44,8 +42,9 @@ func (s Spec) tell(step string) {
 	}
 }
 
-// Container is a running worker. Write goes to its stdin, and Read comes from its stdout.
+// Container is a running worker.
 type Container struct {
+	Streams
 	// Volumes are the paths at which the image asks for one.
 	Volumes []string
 	// Authorities are the certificates, in PEM, that were added to the runner around the action.
@@ -53,9 +52,6 @@ type Container struct {
 
 	engine *client.Client
 	id     string
-	stream net.Conn
-	stdout *io.PipeReader
-	stderr tail
 
 	closeOnce sync.Once
 	closeErr  error
@@ -137,33 +133,22 @@ func (c *Container) copyIn(ctx context.Context, worker, source string) error {
 	return err
 }
 
-func (c *Container) attach(ctx context.Context, worker executable) (err error) {
+func (c *Container) attach(ctx context.Context, worker executable) error {
 	// ContainerAttach cannot send an empty detachKeys, without which Podman takes Ctrl-P, Ctrl-Q in the data for a
 	// request to hang up.
 	path := "/containers/" + c.id + "/attach?stream=1&stdin=1&stdout=1&stderr=1&detachKeys="
-	c.stream, err = c.engine.DialHijack(ctx, path, "tcp", nil)
+	stream, err := c.engine.DialHijack(ctx, path, "tcp", nil)
 	if err != nil {
 		return err
 	}
-	var stdout *io.PipeWriter
-	c.stdout, stdout = io.Pipe()
-	go func() {
-		_, err := stdcopy.StdCopy(stdout, &c.stderr, c.stream)
+	c.follow(stream, stream, func() {
 		// The loader's complaints begin with the program's path.
 		if worker.loader != "" && strings.HasPrefix(c.Stderr(), WorkerPath+": ") {
 			fmt.Fprintln(&c.stderr, linkAdvice)
 		}
-		stdout.CloseWithError(err)
-	}()
+	})
 	return nil
 }
-
-func (c *Container) Read(p []byte) (int, error) { return c.stdout.Read(p) }
-
-func (c *Container) Write(p []byte) (int, error) { return c.stream.Write(p) }
-
-// Stderr returns the last 8 KB of the worker's stderr, which is untrusted text. It is complete once Read has ended.
-func (c *Container) Stderr() string { return c.stderr.String() }
 
 // Close kills and removes the container. It waits at most a second; the engine finishes a slower removal by itself.
 func (c *Container) Close() error {

@@ -1,12 +1,16 @@
 package container
 
 import (
+	"context"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime"
 	"strings"
+
+	"github.com/surehand-dev/surehand/runner/fault"
 )
 
 const linkAdvice = "this surehand binary is dynamically linked and cannot start there: build it with CGO_ENABLED=0"
@@ -55,4 +59,23 @@ func (e executable) checkPlatform(image, os, arch string) error {
 	return Unusable{fmt.Errorf("this surehand binary is for %s/%s, so it cannot run inside %q, which is for %s/%s; use a Linux "+
 		"build (CGO_ENABLED=0) and an image of the same architecture",
 		e.os, e.arch, image, os, arch)}
+}
+
+// Ready says why a sandbox could not start on this machine, short of pulling an image. It creates nothing.
+func Ready(ctx context.Context) error {
+	engine, err := connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	own, err := ownExecutable()
+	switch {
+	case err != nil:
+		return err
+	case own.os != "linux":
+		return fault.WithFix(errors.New("the engine answers, but only a Linux build of surehand can start in a container"), "use --image host")
+	case own.loader != "":
+		return fault.WithFix(errors.New("the engine answers, but this surehand binary is dynamically linked"), "build it with CGO_ENABLED=0")
+	}
+	return nil
 }

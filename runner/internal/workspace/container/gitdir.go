@@ -2,6 +2,7 @@ package container
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +15,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
-	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
@@ -22,14 +22,6 @@ const maxConfigBytes = 16 << 20
 
 // A gitDir is where a checkout keeps its git data. The two folders differ in a linked worktree.
 type gitDir struct{ own, common string }
-
-func findGitDir(checkout string) (gitDir, error) {
-	dir, err := filepath.EvalSymlinks(gitcli.Dir(checkout))
-	if err != nil {
-		return gitDir{}, fmt.Errorf("it must be the top folder of a git checkout: %w", err)
-	}
-	return gitDir{dir, gitcli.CommonDir(dir)}, nil
-}
 
 // addGitDir adds only what git needs. The rest (config, hooks, logs, FETCH_HEAD) can contain tokens.
 func (a archive) addGitDir(name string, dir gitDir) error {
@@ -40,28 +32,15 @@ func (a archive) addGitDir(name string, dir gitDir) error {
 	if err != nil {
 		return err
 	}
-	if err := a.addDir(name); err != nil {
-		return err
-	}
-	if err := a.addBytes(name+"/config", fresh); err != nil {
-		return err
-	}
-	if err := a.addMatches(name, dir.own, "HEAD", "index", "sharedindex.*"); err != nil {
-		return err
-	}
-	err = a.addMatches(name, dir.common, "objects", "refs", "reftable", "packed-refs", "shallow", "info/exclude", "lfs/objects")
-	if err != nil {
-		return err
-	}
-	return a.addSubmodules(name+"/modules", filepath.Join(dir.own, "modules"))
+	return cmp.Or(a.addDir(name), a.addBytes(name+"/config", fresh),
+		a.addMatches(name, dir.own, "HEAD", "index", "sharedindex.*"),
+		a.addMatches(name, dir.common, "objects", "refs", "reftable", "packed-refs", "shallow", "info/exclude", "lfs/objects"),
+		a.addSubmodules(name+"/modules", filepath.Join(dir.own, "modules")))
 }
 
 func (a archive) addMatches(name, dir string, patterns ...string) error {
 	for _, pattern := range patterns {
-		matches, err := fs.Glob(os.DirFS(dir), pattern)
-		if err != nil {
-			return err
-		}
+		matches, _ := fs.Glob(os.DirFS(dir), pattern) // only a malformed pattern fails
 		for _, match := range matches {
 			if err := a.addTree(path.Join(name, match), filepath.Join(dir, match)); err != nil {
 				return err

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -120,4 +123,10 @@ func needRegular(path string, info os.FileInfo) error {
 		return fmt.Errorf("%s is not a regular file", path)
 	}
 	return nil
+}
+
+// Text is a file's content as clean text, however the editor saved it.
+func Text(content []byte) string {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content) // replaces what it cannot read
+	return strings.TrimSpace(text.Printable(withLF(string(decoded))))
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -64,12 +65,32 @@ func Inherit(file *os.File, old fs.FileInfo, mode fs.FileMode) error {
 	return file.Chmod(mode.Perm())
 }
 
-// RemoveTemps clears away what writes in dir have left behind. None may be under way.
-func RemoveTemps(dir string) {
+// RemoveTree also removes read-only folders, such as a Go module cache.
+func RemoveTree(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // if this fails, a folder of ours is left over
+		}
+		return nil
+	})
+	os.RemoveAll(dir)
+}
+
+// RemoveEach removes the entries of dir that are unwanted by their names, with all that is in them.
+func RemoveEach(dir string, unwanted func(name string) bool) (err error) {
 	entries, _ := os.ReadDir(dir) // a folder that was never made has none
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), TempPrefix) {
-			os.RemoveAll(filepath.Join(dir, entry.Name()))
+		if unwanted(entry.Name()) {
+			err = cmp.Or(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}
+	return err
+}
+
+// RemoveTemps clears away what writes in dir have left behind. None may be under way.
+func RemoveTemps(dir string) {
+	_ = RemoveEach(dir, func(name string) bool { return strings.HasPrefix(name, TempPrefix) }) // what stays only takes space
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -24,8 +24,9 @@ func addAccount(home string) (id int, err error) {
 	users, _ := os.ReadFile("/etc/passwd") // edit reports what is wrong with either
 	groups, _ := os.ReadFile("/etc/group")
 	id = freeID(string(users) + "\n" + string(groups))
+	earlier := regexp.MustCompile("(?m)^" + User + ":.*\n?")
 	add := func(path, rest string) error {
-		err := edit(path, func(old string) string { return withLine(without(old, User), User+":x:"+rest) })
+		err := edit(path, func(old string) string { return withLine(earlier.ReplaceAllString(old, ""), User+":x:"+rest) })
 		return errors.Join(err, os.Chmod(path, 0o644)) // one that Podman has made is closed
 	}
 	return id, errors.Join(add("/etc/passwd", fmt.Sprintf("%d:%[1]d:Surehand:%s:/bin/bash", id, home)), add("/etc/group", fmt.Sprintf("%d:", id)))
@@ -43,10 +44,6 @@ func freeID(table string) int {
 		id++
 	}
 	return id
-}
-
-func without(table, name string) string {
-	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(table)), func(line string) bool { return strings.HasPrefix(line, name+":") }), "")
 }
 
 // withRootAt gives setup the user's home also in programs that ask /etc/passwd and not $HOME, as Java does.

@@ -78,12 +78,6 @@ func (g *Gate) connect(ctx context.Context, p *phase, t hosts.Target, plain bool
 	return opened, nil
 }
 
-// refuse records that t was turned away because missing is not listed.
-func (g *Gate) refuse(t, missing hosts.Target, why string) error {
-	g.noteRefused(t, allowLine(missing))
-	return refusal(fmt.Sprintf("%s %s; this config line allows it: %s", t, why, allowLine(missing)))
-}
-
 // allowLine is the config line that lists the target.
 func allowLine(t hosts.Target) string {
 	entry := t.String()

@@ -4,6 +4,7 @@ package netgate
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"log"
 	"maps"
@@ -139,16 +140,18 @@ func (g *Gate) noteUsed(t hosts.Target) bool {
 	return g.used[t.String()]
 }
 
-func (g *Gate) noteRefused(t hosts.Target, allow string) {
+// refuse records that t was turned away because missing is not listed.
+func (g *Gate) refuse(t, missing hosts.Target, why string) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	host := t.String()
+	host, allow := t.String(), allowLine(missing)
 	if i := slices.IndexFunc(g.refused, func(r result.RefusedHost) bool { return r.Host == host }); i >= 0 {
 		g.refused[i].Count++
 		g.refused[i].Allow = allow
 	} else if len(g.refused) < maxRefusedHosts {
 		g.refused = append(g.refused, result.RefusedHost{Host: host, Count: 1, Allow: allow})
 	}
+	return refusal(fmt.Sprintf("%s %s; this config line allows it: %s", t, why, allow))
 }
 
 // ForgetUsed empties the list that Used returns.

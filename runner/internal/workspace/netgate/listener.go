@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -42,14 +43,11 @@ type clientConn struct {
 	slots chan struct{}
 
 	mu     sync.Mutex
-	closed bool
+	closed atomic.Bool
 }
 
 func (c *clientConn) Read(p []byte) (int, error) {
-	c.mu.Lock()
-	closed := c.closed
-	c.mu.Unlock()
-	if closed {
+	if c.closed.Load() {
 		return 0, net.ErrClosed
 	}
 	return c.Conn.Read(p)
@@ -65,7 +63,7 @@ func (c *clientConn) SetReadDeadline(t time.Time) error {
 
 func (c *clientConn) Close() error {
 	return c.whileOpen(func() error {
-		c.closed = true
+		c.closed.Store(true)
 		c.phase.forget(c)
 		err := c.Conn.SetDeadline(time.Unix(1, 0))
 		go func() {
@@ -79,7 +77,7 @@ func (c *clientConn) Close() error {
 func (c *clientConn) whileOpen(do func() error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed {
+	if c.closed.Load() {
 		return net.ErrClosed
 	}
 	return do()

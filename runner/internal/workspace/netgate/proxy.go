@@ -80,18 +80,23 @@ func tunnel(w http.ResponseWriter, upstream net.Conn) {
 		return
 	}
 	defer client.Close()
-	if _, err := io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n"); err != nil {
-		return
+	early := io.LimitReader(buffered, int64(buffered.Reader.Buffered()))
+	if _, err := io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n"); err == nil {
+		Splice(client, io.MultiReader(early, client), upstream)
 	}
+}
+
+// Splice joins a client, which sends sent, to a server, until the server hangs up.
+func Splice(client io.Writer, sent io.Reader, server net.Conn) {
+	defer server.Close()
 	go func() {
-		early := io.LimitReader(buffered, int64(buffered.Reader.Buffered()))
-		_, err := io.Copy(upstream, io.MultiReader(early, client))
+		_, err := io.Copy(server, sent)
 		// A client that has finished sending may still be waiting for its answer.
-		if tcp, ok := upstream.(interface{ CloseWrite() error }); err != nil || !ok || tcp.CloseWrite() != nil {
-			upstream.Close()
+		if tcp, ok := server.(interface{ CloseWrite() error }); err != nil || !ok || tcp.CloseWrite() != nil {
+			server.Close()
 		}
 	}()
-	_, _ = io.Copy(client, upstream)
+	_, _ = io.Copy(client, server)
 }
 
 // forward sends one request over upstream, so it is never retried, and follows no redirect.

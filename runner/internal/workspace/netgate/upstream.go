@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -80,15 +81,15 @@ func (g *Gate) dialThrough(ctx context.Context, via *url.URL, t hosts.Target, pl
 		return link{}, fmt.Errorf("this machine's proxy opened no tunnel: %w", err)
 	}
 	if in.Buffered() > 0 {
-		conn = readAhead{conn, in}
+		conn = ReadAhead{conn, in} // the server has spoken before its client
 	}
 	return link{Conn: conn}, nil
 }
 
-// readAhead keeps what a server has said before its client spoke.
-type readAhead struct {
+// ReadAhead is a connection that is read through In, which may hold what came before.
+type ReadAhead struct {
 	net.Conn
-	in *bufio.Reader
+	In io.Reader
 }
 
-func (r readAhead) Read(p []byte) (int, error) { return r.in.Read(p) }
+func (r ReadAhead) Read(p []byte) (int, error) { return r.In.Read(p) }

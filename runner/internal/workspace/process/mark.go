@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -79,9 +78,7 @@ type identity struct {
 	started int64
 }
 
-func (i identity) String() string {
-	return strconv.Itoa(i.pid) + "@" + strconv.FormatInt(i.started, 10)
-}
+func (i identity) String() string { return fmt.Sprintf("%d@%d", i.pid, i.started) }
 
 // living is a process that has not ended.
 type living struct {
@@ -122,4 +119,36 @@ func (m Mark) wearers() (found []living, sparedHoldLock bool, err error) {
 		}
 	}
 	return found, sparedHoldLock, nil
+}
+
+// Signature tells this process from every other, on any machine. It is empty where the system cannot say.
+func Signature() string {
+	self, alive := inspect(os.Getpid())
+	if !alive || viewpoint() == "" {
+		return ""
+	}
+	return viewpoint() + " " + self.String()
+}
+
+// Lives reports whether the process with that signature still runs. known is false if it cannot be seen from here.
+func Lives(signature string) (alive, known bool) {
+	var signer identity
+	view, rest, _ := strings.Cut(signature, " ")
+	if _, err := fmt.Sscanf(rest, "%d@%d", &signer.pid, &signer.started); err != nil || view == "" || view != viewpoint() {
+		return false, false
+	}
+	now, alive := inspect(signer.pid)
+	return alive && now.identity == signer, true
+}
+
+// viewpoint is the same for processes that see each other under the same ids.
+func viewpoint() string {
+	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	namespace, _ := os.Readlink("/proc/self/ns/pid")
+	// A /proc that was mounted for another namespace shows other ids.
+	self, _ := os.Readlink("/proc/self")
+	if len(boot) == 0 || namespace == "" || self != fmt.Sprint(os.Getpid()) {
+		return ""
+	}
+	return fmt.Sprintf("%s/%s/%d", strings.TrimSpace(string(boot)), namespace, os.Getuid())
 }

@@ -2,7 +2,10 @@ package process
 
 import (
 	"fmt"
+	"io"
+	"os"
 	"sync"
+	"time"
 
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -43,4 +46,25 @@ func (o *Output) String() string {
 	}
 	return fmt.Sprintf("%s\n[%d of %d bytes of output left out here; send it to a file to search it]\n%s",
 		text.Printable(string(o.head)), omitted, o.total, text.Printable(string(o.tail)))
+}
+
+// collect returns a pipe for a command to print to. Call end once its processes are gone.
+// The pipe is our own, because one of exec's would make Wait wait for any child that holds it.
+func collect() (writer *os.File, end func() (printed string), err error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	printed := make(chan string, 1)
+	go func() {
+		var output Output
+		_, _ = io.Copy(&output, reader) // ends with the last writer, or at the deadline below
+		printed <- output.String()
+	}()
+	return writer, func() string {
+		defer reader.Close()
+		writer.Close()
+		_ = reader.SetReadDeadline(time.Now().Add(time.Second))
+		return <-printed
+	}, nil
 }

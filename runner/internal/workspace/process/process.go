@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -53,11 +55,12 @@ func Run(ctx context.Context, dir string, command Command) (result Result, err e
 	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = dir, command.Env, writer, writer
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if command.Input != "" {
-		end, err := converse(shell, command.Input)
+		stdout, reply, err := collect()
 		if err != nil {
 			return Result{}, err
 		}
-		defer func() { result.Reply = end() }()
+		defer func() { result.Reply = reply() }()
+		shell.Stdin, shell.Stdout = strings.NewReader(command.Input), stdout
 	}
 	if err := shell.Start(); err != nil {
 		return Result{}, fmt.Errorf("cannot start bash: %w", err)
@@ -147,4 +150,12 @@ func settles(group int, patience time.Duration) bool {
 			time.Sleep(2 * time.Millisecond)
 		}
 	}
+}
+
+const exitNotFound = 127
+
+// LacksProgram reports whether a command failed for want of a program on PATH. A missing script, named by its path,
+// does not count: it may be the task's to write.
+func LacksProgram(exitCode int, output string) bool {
+	return exitCode == exitNotFound && regexp.MustCompile(`(?m)(^|: )[^\s/:]+: (command )?not found|env: [^\s/]+: No such file`).MatchString(output)
 }

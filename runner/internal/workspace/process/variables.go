@@ -2,6 +2,7 @@ package process
 
 import (
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -83,4 +84,15 @@ func expand(typed string, valueOf func(string) string) string {
 		return typed // such as ${server.port}, which is meant for another program
 	}
 	return expanded
+}
+
+// Inherit returns those of the named variables that are set here. It is never nil, which to exec would mean all.
+func Inherit(names ...string) []string {
+	env := []string{}
+	for _, name := range names {
+		if value, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
 }

@@ -2,7 +2,10 @@ package snapshot
 
 import (
 	"cmp"
+	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -47,36 +50,27 @@ func (sc *scanner) unreadableSubmodules() (paths []string) {
 	if sc.noSubmodules {
 		return nil
 	}
-	for _, path := range sc.submodulesOf(cmp.Or(sc.origin.Start, sc.origin.Head, emptyTree)) {
-		dir := sc.work.at(path)
-		info, err := os.Lstat(dir)
-		if err != nil || !info.IsDir() {
+	for _, link := range sc.submodulesOf(cmp.Or(sc.origin.Start, sc.origin.Head, emptyTree)) {
+		if !sc.work.isFolder(link.path) {
 			continue
 		}
-		if content, _ := os.ReadDir(dir); len(content) > 0 {
-			if _, err := repoAt(dir).run("rev-parse", "--git-dir"); err != nil {
-				paths = append(paths, path)
+		if content, _ := os.ReadDir(sc.work.at(link.path)); len(content) > 0 {
+			if _, err := repoAt(sc.work.at(link.path)).run("rev-parse", "--git-dir"); err != nil {
+				paths = append(paths, link.path)
 			}
 		}
 	}
 	return paths
 }
 
-func (sc *scanner) submodulesOf(commit string) []string {
-	paths, known := sc.submodules[commit]
-	if known {
-		return paths
-	}
-	if _, err := sc.shadow.run("cat-file", "-e", commit+":.gitmodules"); err == nil {
-		items, _ := sc.shadow.list(commit) // the scan that follows reports a broken shadow
-		for _, entry := range items {
-			if entry.mode == gitlinkMode {
-				paths = append(paths, entry.path)
-			}
+func (sc *scanner) submodulesOf(commit string) []item {
+	if _, known := sc.submodules[commit]; !known {
+		sc.submodules[commit] = nil
+		if _, err := sc.shadow.run("cat-file", "-e", commit+":.gitmodules"); err == nil {
+			sc.submodules[commit], _ = sc.shadow.gitlinks(commit) // the scan that follows reports a broken shadow
 		}
 	}
-	sc.submodules[commit] = paths
-	return paths
+	return sc.submodules[commit]
 }
 
 // ignoredAtStart returns a test for files, such as a person's .env, that show only because an ignore rule is gone.
@@ -90,4 +84,27 @@ func (sc *scanner) ignoredAtStart() func(string) bool {
 		info, err := os.Lstat(sc.work.at(path))
 		return err == nil && info.ModTime().Before(began.ModTime()) && info.Size() <= maxStoredBytes
 	}
+}
+
+// dropUndownloaded leaves out of the shadow's index the files that a partial clone has never fetched. They are not in
+// the checkout either, so the task sees what the person sees, and nothing is downloaded behind their back.
+func (r *Repo) dropUndownloaded(head string) error {
+	promised, _ := filepath.Glob(filepath.Join(r.commonDir, "objects/pack/*.promisor")) // a path is rarely a bad pattern
+	if len(promised) == 0 || head == "" {
+		return nil
+	}
+	objects, err := r.shadow.run("rev-list", "--objects", "--no-walk", "--no-object-names", "--missing=print", head)
+	if err != nil || !strings.Contains(objects, "?") {
+		return err
+	}
+	items, err := r.shadow.list(head)
+	if err != nil {
+		return fmt.Errorf("this partial clone lacks folders of its own HEAD; fetch them with `git ls-tree -r HEAD`: %w", err)
+	}
+	listed := setOf(strings.Fields(objects))
+	items = slices.DeleteFunc(items, func(entry item) bool { return !listed["?"+entry.object] })
+	for i := range items {
+		items[i] = deletion(items[i].path)
+	}
+	return r.shadow.put(items)
 }

@@ -71,8 +71,8 @@ func (r *Repo) capture() (string, *scan, error) {
 	if s.clean {
 		return r.origin.Start, s, nil
 	}
-	scratch, err := r.scratchIndex()
-	if err != nil {
+	scratch := r.emptyIndex()
+	if err := copyIndex(r.inShadow("index"), r.inShadow(scratchIndex)); err != nil {
 		return "", nil, err
 	}
 	now, refused, err := s.commit(scratch, r.origin.Start)
@@ -117,8 +117,10 @@ func (r *Repo) load(changes *Changes) error {
 		return err
 	}
 	var total int64
-	for _, size := range sizes {
-		total += size
+	touched := make(map[string]bool, len(changed))
+	for i, entry := range changed {
+		total += sizes[i]
+		touched[entry.path] = true
 	}
 	largest := slices.Max(sizes)
 	if refused := changeset.Oversize(len(changed), total, largest, changed[slices.Index(sizes, largest)].path); len(refused) > 0 {
@@ -130,16 +132,8 @@ func (r *Repo) load(changes *Changes) error {
 		return err
 	}
 	changes.Set = &changeset.Set{Base: r.origin.Base, Entries: entries}
-	changes.Before, err = r.before(changed)
+	changes.Before, err = r.fromBase(func(i item) bool { return touched[i.path] || changeset.Context(i.path, i.fileMode()) })
 	return err
-}
-
-func (r *Repo) before(changed []item) ([]changeset.Entry, error) {
-	touched := make(map[string]bool, len(changed))
-	for _, entry := range changed {
-		touched[entry.path] = true
-	}
-	return r.fromBase(func(i item) bool { return touched[i.path] || changeset.Context(i.path, i.fileMode()) })
 }
 
 // Patch writes the difference between the base and commit in the form that `git apply` takes.

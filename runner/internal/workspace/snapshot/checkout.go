@@ -1,10 +1,10 @@
 package snapshot
 
 import (
-	"bytes"
 	"fmt"
-	"io"
+	"net"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
@@ -58,26 +58,21 @@ func importChange(g git, base string, change *changeset.Set) (string, error) {
 	if len(change.Entries) == 0 {
 		return base, nil
 	}
-	var deletions strings.Builder
-	var writes []io.Reader
-	text := func(format string, args ...any) {
-		writes = append(writes, strings.NewReader(fmt.Sprintf(format, args...)))
-	}
+	// Deletions go first, as they make way. The files' bytes are not copied.
+	header := fmt.Appendf(nil, "commit %s\nmark :1\ncommitter Surehand <surehand@example.com> 1 +0000\ndata 7\nChange\nfrom %s\n", importRef, base)
+	var writes net.Buffers
 	for _, entry := range change.Entries {
 		switch entry.Mode {
 		case changeset.Deleted:
-			fmt.Fprintf(&deletions, "D %s\n", quote(entry.Path))
+			header = fmt.Appendf(header, "D %s\n", quote(entry.Path))
 		case changeset.Submodule:
-			text("M %o %s %s\n", entry.Mode, entry.Data, quote(entry.Path))
+			writes = append(writes, fmt.Appendf(nil, "M %o %s %s\n", entry.Mode, entry.Data, quote(entry.Path)))
 		default:
-			text("M %o inline %s\ndata %d\n", entry.Mode, quote(entry.Path), len(entry.Data))
-			writes = append(writes, bytes.NewReader(entry.Data))
+			writes = append(writes, fmt.Appendf(nil, "M %o inline %s\ndata %d\n", entry.Mode, quote(entry.Path), len(entry.Data)), entry.Data)
 		}
 	}
-	header := fmt.Sprintf("commit %s\nmark :1\ncommitter Surehand <surehand@example.com> 1 +0000\ndata 7\nChange\nfrom %s\n%s",
-		importRef, base, deletions.String())
+	script := slices.Concat(net.Buffers{header}, writes, net.Buffers{[]byte("\nget-mark :1\n")})
 	var commit strings.Builder
-	_, err := g.stream(io.MultiReader(strings.NewReader(header), io.MultiReader(writes...), strings.NewReader("\nget-mark :1\n")),
-		&commit, "fast-import", "--quiet", "--force")
+	_, err := g.stream(&script, &commit, "fast-import", "--quiet", "--force")
 	return strings.TrimSpace(commit.String()), err
 }

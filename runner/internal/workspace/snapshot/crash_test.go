@@ -69,8 +69,7 @@ func (k *task) restore(saves ...string) (Restored, error) {
 	if err := WriteSaves(&stream, saves); err != nil {
 		k.Fatal(err)
 	}
-	restored, _, err := k.repo.Saves.Restore(&stream)
-	return restored, err
+	return k.repo.Saves.Restore(&stream)
 }
 
 // crash checks that the change set comes back, and whatever view prints.

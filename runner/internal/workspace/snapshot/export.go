@@ -9,26 +9,18 @@ import (
 // Export makes dest a repository of the base commit alone, with the submodules that the workspace has.
 // Opening it as a disposable place checks the files out.
 func (r *Repo) Export(dest string) error {
-	gitDir := filepath.Join(dest, ".git")
-	if err := initRepo(gitDir, r.origin.Base); err != nil {
+	gitDir, config := filepath.Join(dest, ".git"), ""
+	// Git LFS uses the workspace's objects, as the copy has no remote to fetch them from.
+	if info, err := os.Readlink(r.inShadow("info")); err == nil {
+		config = "[lfs]\n\tstorage = " + quote(filepath.Join(filepath.Dir(info), "lfs")) + "\n"
+	}
+	if err := initRepo(gitDir, r.origin.Base, config); err != nil {
 		return err
 	}
 	if err := exportCommit(r.shadow, r.origin.Base, gitDir); err != nil {
 		return err
 	}
-	if err := r.lendLargeFiles(gitDir); err != nil {
-		return err
-	}
 	return exportSubmodules(r.shadow, r.origin.Base, dest)
-}
-
-// lendLargeFiles points Git LFS at the workspace's objects, as the copy has no remote to fetch them from.
-func (r *Repo) lendLargeFiles(gitDir string) error {
-	config := freshConfig
-	if info, err := os.Readlink(r.inShadow("info")); err == nil {
-		config += "[lfs]\n\tstorage = " + quote(filepath.Join(filepath.Dir(info), "lfs")) + "\n"
-	}
-	return os.WriteFile(filepath.Join(gitDir, "config"), []byte(config), 0o644)
 }
 
 // exportCommit copies a commit and its tree, without history, into gitDir.
@@ -66,14 +58,11 @@ func exportSubmodules(from git, commit, dest string) error {
 	if _, err := os.Stat(filepath.Join(from.dir, ".gitmodules")); err != nil {
 		return nil
 	}
-	items, err := from.list(commit)
+	items, err := from.gitlinks(commit)
 	if err != nil {
 		return err
 	}
 	for _, entry := range items {
-		if entry.mode != gitlinkMode {
-			continue
-		}
 		source, target := repoAt(filepath.Join(from.dir, entry.path)), filepath.Join(dest, entry.path)
 		if _, err := source.run("rev-parse", "--git-dir"); err != nil {
 			continue

@@ -164,6 +164,11 @@ func (g git) list(commit string) ([]item, error) {
 	return items, err
 }
 
+func (g git) gitlinks(commit string) ([]item, error) {
+	items, err := g.list(commit)
+	return slices.DeleteFunc(items, func(entry item) bool { return entry.mode != gitlinkMode }), err
+}
+
 // put sets or removes entries of the index without looking at the files.
 func (g git) put(items []item) error {
 	if len(items) == 0 {

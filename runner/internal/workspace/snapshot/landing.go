@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/surehand-dev/surehand/internal/disk"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
@@ -225,10 +226,7 @@ func (l *landing) sync(moves []move) {
 	for _, m := range moves {
 		for folder := filepath.Dir(m.to.path); !synced[folder]; folder = filepath.Dir(folder) {
 			synced[folder] = true
-			if opened, err := os.Open(l.work.at(folder) + "/"); err == nil {
-				_ = opened.Sync() // not every disk can sync a folder
-				opened.Close()
-			}
+			_ = disk.SyncFolder(l.work.at(folder) + "/") // not every disk can sync a folder
 		}
 	}
 }

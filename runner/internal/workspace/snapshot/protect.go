@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/gob"
 	"encoding/hex"
@@ -57,10 +58,7 @@ func (p *Protection) Keep(wanted []Globs) (putBack [][]string, err error) {
 	standing := map[string]*keptSet{}
 	for _, globs := range wanted {
 		name := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(globs, "\x00"))))
-		set, paths := p.sets[name], []string(nil)
-		if set == nil {
-			set = standing[name]
-		}
+		set, paths := cmp.Or(p.sets[name], standing[name]), []string(nil)
 		if set == nil {
 			set, err = p.open(globs, filepath.Join(p.inShadow(copiesFolder), name))
 		}
@@ -93,7 +91,11 @@ func (p *Protection) open(globs Globs, dir string) (*keptSet, error) {
 		return nil, err
 	}
 	paths := p.matching(set)
-	if p.work.tooMuchToKeep(paths) {
+	var total int64
+	for _, path := range paths {
+		total += min(p.work.sizeOf(path), maxProtectedBytes+1)
+	}
+	if total > maxProtectedBytes || len(paths) > maxProtectedFiles {
 		return nil, fmt.Errorf("%.200q covers over %d files or %d GiB; narrow it", globs, maxProtectedFiles, maxProtectedBytes>>30)
 	}
 	for _, path := range paths {
@@ -115,17 +117,6 @@ func (p *Protection) open(globs Globs, dir string) (*keptSet, error) {
 		return nil, err
 	}
 	return set, files.Write(list, stored.Bytes())
-}
-
-func (d workdir) tooMuchToKeep(paths []string) bool {
-	var total int64
-	for _, path := range paths {
-		total += d.sizeOf(path)
-		if total > maxProtectedBytes {
-			return true
-		}
-	}
-	return len(paths) > maxProtectedFiles
 }
 
 func (set *keptSet) copyOf(file keptFile) string {

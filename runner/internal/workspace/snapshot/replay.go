@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -33,10 +34,7 @@ func WriteSaves(out io.Writer, saves []string) error {
 			return err
 		}
 	}
-	if err := binary.Write(buffered, binary.BigEndian, int64(-1)); err != nil {
-		return err
-	}
-	return buffered.Flush()
+	return cmp.Or(binary.Write(buffered, binary.BigEndian, int64(-1)), buffered.Flush())
 }
 
 func writeSized(out io.Writer, path string) error {

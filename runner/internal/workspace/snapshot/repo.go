@@ -59,7 +59,7 @@ type Repo struct {
 func Open(place Place) (*Repo, error) {
 	own := repoAt(place.Dir)
 	v := &view{Place: place, work: workdir(place.Dir), own: own, shadow: own.with("GIT_DIR="+place.Shadow, "GIT_WORK_TREE="+place.Dir, "SUREHAND_CHECKOUT="+place.Dir)}
-	sc := &scanner{view: v, inBase: map[string]bool{}, submodules: map[string][]string{}}
+	sc := &scanner{view: v, inBase: map[string]bool{}, submodules: map[string][]item{}}
 	r := &Repo{view: v, scanner: sc, Search: Search{v}, Saves: Saves{view: v, scanner: sc},
 		Protection: Protection{view: v, scanner: sc}, Submodules: Submodules{view: v, scanner: sc}}
 	r.Delivery = Delivery{view: v, repo: r}
@@ -93,12 +93,9 @@ func Open(place Place) (*Repo, error) {
 
 // Begin records the workspace as it is now: changes are counted from here. A later leg keeps that start, unless it was shed.
 func (r *Repo) Begin() (Origin, error) {
-	if r.origin.Start != "" && r.isShed() {
+	if r.origin.Start != "" {
 		err := r.regrow()
 		return r.origin, err
-	}
-	if r.origin.Start != "" {
-		return r.origin, nil
 	}
 	if err := r.createShadow(); err != nil {
 		return Origin{}, err
@@ -109,7 +106,9 @@ func (r *Repo) Begin() (Origin, error) {
 	}
 	start := r.origin.Head
 	if !scan.clean || start == "" { // otherwise nothing is staged either
-		if err := r.rememberStaged(); err != nil {
+		// This lets addStaged tell what a person had staged from what the agent did.
+		staged, _ := r.staged()
+		if err := os.WriteFile(r.inShadow("staged"), []byte(indexInfo(staged)), 0o600); err != nil {
 			return Origin{}, err
 		}
 		start, _, err = scan.commit(r.shadow, start)
@@ -129,36 +128,26 @@ func (r *Repo) Begin() (Origin, error) {
 
 func (r *Repo) saveOrigin() error {
 	saved, err := json.Marshal(r.origin)
-	if err == nil {
-		err = writeHead(r.Shadow, r.origin.Start)
+	if err := cmp.Or(err, writeHead(r.Shadow, r.origin.Start)); err != nil {
+		return err
 	}
-	if err == nil {
-		err = files.Write(r.inShadow("origin.json"), saved)
-	}
-	return err
+	return files.Write(r.inShadow("origin.json"), saved)
 }
 
 func (r *Repo) createShadow() error {
-	stale, _ := os.ReadDir(r.Shadow) // there is none in a first leg
-	for _, entry := range stale {
-		if entry.Name() == Displaced {
-			continue
-		}
-		if err := os.RemoveAll(r.inShadow(entry.Name())); err != nil {
-			return err
-		}
-	}
-	if err := initRepo(r.Shadow, r.origin.Head); err != nil {
+	if err := files.RemoveEach(r.Shadow, func(name string) bool { return name != Displaced }); err != nil {
 		return err
 	}
-	if err := r.copySettings(); err != nil {
+	if err := initRepo(r.Shadow, r.origin.Head, r.settings()); err != nil {
 		return err
 	}
 	if err := os.Symlink(filepath.Join(r.commonDir, "info"), r.inShadow("info")); err != nil {
 		return err
 	}
 	if r.Disposable && r.origin.Head != "" {
-		return errors.Join(r.copyIndexes(""), exportCommit(r.own, r.origin.Head, r.Shadow), r.copyStagedBlobs())
+		// The copied index also names what setup added or committed, which the first HEAD lacks.
+		staged, _ := r.staged()
+		return errors.Join(r.copyIndexes(""), exportCommit(r.own, r.origin.Head, r.Shadow), exportObjects(r.own, blobNames(staged), r.Shadow, "staged"))
 	}
 	if err := os.WriteFile(r.inShadow("objects/info/alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600); err != nil {
 		return err
@@ -177,11 +166,11 @@ func (r *Repo) copyIndexes(head string) error {
 	return r.dropUndownloaded(head)
 }
 
-// copySettings gives the shadow the settings by which the workspace's git reads files, as they are at the start.
-func (r *Repo) copySettings() error {
+// settings are those by which the workspace's git reads files, as they are at the start.
+func (r *Repo) settings() string {
 	settings, _ := r.own.run("config", "-z", "--get-regexp", // fails when none is set
 		`^core\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|excludesfile|attributesfile)$|^filter\..+\.(clean|smudge|process|required)$`)
-	config := freshConfig + "\tfsync = reference\n" // what was delivered must outlast a power cut
+	config := "\tfsync = reference\n" // what was delivered must outlast a power cut
 	for _, setting := range splitNUL(settings) {
 		key, value, given := strings.Cut(setting, "\n")
 		section, name := "core", key[strings.LastIndex(key, ".")+1:]
@@ -200,7 +189,7 @@ func (r *Repo) copySettings() error {
 		}
 		config += "[" + section + "]\n\t" + name + "\n"
 	}
-	return os.WriteFile(r.inShadow("config"), []byte(config), 0o644)
+	return config
 }
 
 func copyIndex(from, to string) error {
@@ -226,13 +215,13 @@ func writeIndexAsOf(written time.Time, file string, content []byte) error {
 const freshConfig = "[core]\n\trepositoryformatversion = 0\n\tsafecrlf = false\n\tfilemode = true\n"
 
 // initRepo does what `git init` does, without a process or the user's templates.
-func initRepo(gitDir, head string) error {
+func initRepo(gitDir, head, settings string) error {
 	for _, dir := range []string{"objects/info", "objects/pack", "refs"} {
 		if err := os.MkdirAll(filepath.Join(gitDir, dir), 0o755); err != nil {
 			return err
 		}
 	}
-	return errors.Join(writeHead(gitDir, head), os.WriteFile(filepath.Join(gitDir, "config"), []byte(freshConfig), 0o644))
+	return errors.Join(writeHead(gitDir, head), os.WriteFile(filepath.Join(gitDir, "config"), []byte(freshConfig+settings), 0o644))
 }
 
 func writeHead(gitDir, commit string) error {

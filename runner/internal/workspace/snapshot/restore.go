@@ -14,39 +14,40 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
-// Restored is what the agent must be told after a restore.
+// Restored is what the agent must be told after a restore, and the seal of the last save.
 type Restored struct {
 	// Lost lists top folders and files that existed at the last save, were not kept, and are not there now, or not
 	// as they were. It has ".git/objects/" if git lacks something that the agent committed or staged.
 	Lost []string `json:"lost"`
+	Seal Seal     `json:"seal"`
 }
 
 // Restore brings a fresh copy, after Begin, to the state of the last of saves, as WriteSaves wrote them.
-// It checks all of them before it changes anything, and returns the last one's seal.
-func (sv *Saves) Restore(saves io.Reader) (Restored, Seal, error) {
+// It checks all of them before it changes anything.
+func (sv *Saves) Restore(saves io.Reader) (Restored, error) {
 	if err := sv.needChain(); err != nil {
-		return Restored{}, Seal{}, err
+		return Restored{}, err
 	}
 	c := sv.chain
 	if c.offered != nil || c.last.seal != (Seal{}) {
-		return Restored{}, Seal{}, errors.New("the workspace was saved or restored before: a restore needs a fresh copy")
+		return Restored{}, errors.New("the workspace was saved or restored before: a restore needs a fresh copy")
 	}
 	spool, err := sv.tempFile()
 	if err != nil {
-		return Restored{}, Seal{}, err
+		return Restored{}, err
 	}
 	defer spool.Close()
 	p := &replay{point: point{files: overlay{}, git: overlay{}, objects: c.last.objects}, base: sv.origin.Head,
 		spool: spool, pieces: map[string][]io.Reader{}, buffer: make([]byte, 32<<10)}
 	if err := p.readAll(saves); err != nil || p.seal == (Seal{}) {
-		return Restored{}, Seal{}, err
+		return Restored{}, err
 	}
 	lost, err := sv.apply(p)
 	if err != nil {
 		sv.chain = nil // half a restore must not be saved as the agent's work
-		return Restored{}, Seal{}, fmt.Errorf("the saves are whole, but restoring them stopped halfway: %w", err)
+		return Restored{}, fmt.Errorf("the saves are whole, but restoring them stopped halfway: %w", err)
 	}
-	return Restored{Lost: lost[:min(len(lost), MaxLost)]}, p.seal, nil
+	return Restored{Lost: lost[:min(len(lost), MaxLost)], Seal: p.seal}, nil
 }
 
 func (sv *Saves) apply(p *replay) (lost []string, err error) {
@@ -112,16 +113,11 @@ func (sv *Saves) restoreGit(p *replay, out *layDown) (whole bool, err error) {
 		p.objects = setOf(sv.tips(p.git))
 	}
 	if strings.Contains(gitDir.text, gitWithoutBase) {
-		err = sv.dropUnreachable(out.root)
+		// The agent had removed the base. A repository that is too broken to prune cannot read it either.
+		err = errors.Join(out.root.RemoveAll(objectsPath+"info/commit-graph"), out.root.RemoveAll(objectsPath+"info/commit-graphs"),
+			unlessRefused(sv.own.each([]string{"repack", "-adnq"}, []string{"prune"})))
 	}
 	return whole, err
-}
-
-// dropUnreachable takes the base out of a repository from which the agent had removed it.
-func (sv *Saves) dropUnreachable(root *os.Root) error {
-	return errors.Join(root.RemoveAll(objectsPath+"info/commit-graph"), root.RemoveAll(objectsPath+"info/commit-graphs"),
-		// A repository too broken for this cannot read the base either.
-		unlessRefused(sv.own.each([]string{"repack", "-adnq"}, []string{"prune"})))
 }
 
 func (sv *Saves) restoreGitFiles(p *replay, out *layDown) error {

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -134,10 +135,7 @@ func (sv *Saves) writeSave(file io.WriterAt, now *point) (err error) {
 		}
 	}
 	now.seal, err = w.close()
-	if err != nil {
-		return err
-	}
-	return buffered.Flush()
+	return cmp.Or(err, buffered.Flush())
 }
 
 // lookAtFiles keeps what differs from Start. Whatever setup changed, and the agent did not, is left to setup.

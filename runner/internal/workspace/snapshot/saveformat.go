@@ -3,6 +3,7 @@ package snapshot
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"crypto/sha256"
 	"errors"
@@ -66,10 +67,8 @@ type saveWriter struct {
 func newSaveWriter(out io.Writer, parent Seal) *saveWriter {
 	w := &saveWriter{out: out, digest: sha256.New()}
 	sealed := io.MultiWriter(out, w.digest)
+	w.body, _ = flate.NewWriter(sealed, flate.BestSpeed) // only an unknown level fails
 	_, w.err = fmt.Fprintf(sealed, "%s%s\n%x\n", savePrefix, saveVersion, parent)
-	if w.err == nil {
-		w.body, w.err = flate.NewWriter(sealed, flate.BestSpeed)
-	}
 	return w
 }
 
@@ -90,10 +89,7 @@ func (w *saveWriter) addText(kind kind, path, text string) {
 }
 
 func (w *saveWriter) close() (seal Seal, err error) {
-	if w.err != nil {
-		return seal, w.err
-	}
-	if err := w.body.Close(); err != nil {
+	if err := cmp.Or(w.err, w.body.Close()); err != nil {
 		return seal, err
 	}
 	seal = Seal(w.digest.Sum(nil))

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -33,7 +34,7 @@ type scanner struct {
 	*view
 	nothingHidden, noSubmodules bool
 	inBase                      map[string]bool
-	submodules                  map[string][]string
+	submodules                  map[string][]item
 }
 
 // scan is how the files differ from the shadow's index.
@@ -73,7 +74,7 @@ func (sc *scanner) scanWithin(g git, paths []string) (*scan, error) {
 		return nil, err
 	}
 	for _, record := range splitNUL(output) {
-		kind, fields := record[0], statusFields(record)
+		kind, fields := record[0], strings.SplitN(record, " ", cmp.Or(statusColumns[record[0]], 2))
 		if paths != nil && kind == '1' && fields[1] == "A." {
 			continue // unchanged, but new to a HEAD that has nothing
 		}
@@ -97,16 +98,8 @@ func (sc *scanner) scanWithin(g git, paths []string) (*scan, error) {
 	return s, nil
 }
 
-// statusFields splits a record so that its path comes last, and whole.
-func statusFields(record string) []string {
-	switch record[0] {
-	case '1':
-		return strings.SplitN(record, " ", 9)
-	case 'u':
-		return strings.SplitN(record, " ", 11)
-	}
-	return strings.SplitN(record, " ", 2)
-}
+// statusColumns splits a kind of record so that its path comes last, and whole. Any other kind has two.
+var statusColumns = map[byte]int{'1': 9, 'u': 11}
 
 func (sc *scanner) scanTracked(s *scan, fields []string) {
 	state, submodule, path := fields[1][1], fields[2], fields[8]

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -119,4 +120,43 @@ func tooManyChoices(pattern string) bool {
 		}
 	}
 	return false
+}
+
+// hider passes on what `git grep -nz` prints, in its usual form, but for the lines of hidden files.
+type hider struct {
+	out    io.Writer
+	hidden Globs
+	// head is the record's path and line number so far, each of which ends in a NUL.
+	head           []byte
+	fields         int
+	dropsThisMatch bool
+}
+
+func (h *hider) Write(p []byte) (int, error) {
+	for rest := p; len(rest) > 0; {
+		const ends = "\x00\x00\n" // of the path, the line number and the line
+		piece, ended := rest, false
+		if i := bytes.IndexByte(rest, ends[h.fields]); i >= 0 {
+			piece, ended = rest[:i+1], true
+		}
+		rest = rest[len(piece):]
+		if h.fields < 2 {
+			h.head = append(h.head, piece...)
+			if !ended || h.fields == 0 {
+				piece = nil
+			} else {
+				h.dropsThisMatch = h.hidden.Match(string(h.head[:bytes.IndexByte(h.head, 0)]))
+				piece, h.head = bytes.ReplaceAll(h.head, []byte{0}, []byte(":")), h.head[:0]
+			}
+		}
+		if ended {
+			h.fields = (h.fields + 1) % 3
+		}
+		if !h.dropsThisMatch {
+			if _, err := h.out.Write(piece); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return len(p), nil
 }

@@ -35,12 +35,7 @@ func (r *Repo) Shed() error {
 		return err
 	}
 	removeNamed(r.inShadow("objects/pack"), func(path string) bool { return !strings.Contains(path, pack) })
-	loose, _ := os.ReadDir(r.inShadow("objects")) // what stays only takes space
-	for _, folder := range loose {
-		if folder.Name() != "pack" && folder.Name() != "info" {
-			os.RemoveAll(r.inShadow("objects/" + folder.Name()))
-		}
-	}
+	_ = files.RemoveEach(r.inShadow("objects"), func(name string) bool { return name != "pack" && name != "info" }) // what stays only takes space
 	r.clearIndexes()
 	return nil
 }
@@ -51,19 +46,16 @@ func (r *Repo) isShed() bool {
 }
 
 func (r *Repo) clearIndexes() {
-	entries, _ := os.ReadDir(r.Shadow) // what stays is overwritten, or fails the next git
-	for _, entry := range entries {
-		if strings.Contains(entry.Name(), "index") {
-			os.Remove(r.inShadow(entry.Name()))
-		}
-	}
+	_ = files.RemoveEach(r.Shadow, func(name string) bool { return strings.Contains(name, "index") }) // what stays is overwritten, or fails the next git
 }
 
-// regrow makes a new base: the checkout as it is now, with the task's own paths put back. So what the person has done
+// regrow makes a new base if it was shed: the checkout as it is now, with the task's own paths put back. So what the person has done
 // to other files since the last leg is no part of the change.
 func (r *Repo) regrow() error {
 	record, err := os.ReadFile(r.inShadow(shedRecord))
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	began, err := os.Stat(r.inShadow("origin.json"))

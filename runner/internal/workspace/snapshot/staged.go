@@ -17,18 +17,6 @@ func (v *view) staged() (items []item, readable bool) {
 	return items, err == nil
 }
 
-// copyStagedBlobs gives the shadow what setup added or committed, which the copied index names and the first HEAD lacks.
-func (r *Repo) copyStagedBlobs() error {
-	staged, _ := r.staged()
-	return exportObjects(r.own, blobNames(staged), r.Shadow, "staged")
-}
-
-// rememberStaged lets addStaged tell what a person had staged from what the agent did.
-func (r *Repo) rememberStaged() error {
-	staged, _ := r.staged()
-	return os.WriteFile(r.inShadow("staged"), []byte(indexInfo(staged)), 0o600)
-}
-
 // addStaged takes from the workspace's own index the wishes that files cannot show: an ignored file added by force,
 // a file untracked and then ignored, a submodule's new commit, and a submodule turned into plain files.
 func (sc *scanner) addStaged(s *scan, staged []item) {

@@ -63,26 +63,22 @@ func (m *Submodules) noteSetup() error {
 }
 
 func (m *Submodules) eachInner(withCommits bool, visit func(inner) error) error {
-	for _, path := range m.scanner.submodulesOf(m.origin.Base) {
-		sub := inner{git: repoAt(m.work.at(path)), path: path + "/"}
+	for _, link := range m.scanner.submodulesOf(m.origin.Base) {
+		sub := inner{git: repoAt(m.work.at(link.path)), path: link.path + "/"}
 		head, err := sub.run("rev-parse", "HEAD")
 		if err != nil {
 			continue // it is not checked out
 		}
 		sub.from = head
 		if withCommits {
-			shown, _ := m.own.run("status", "--porcelain", "--", ":(literal)"+path) // the agent may have broken this repository
+			shown, _ := m.own.run("status", "--porcelain", "--", ":(literal)"+link.path) // the agent may have broken this repository
 			sub.quiet = shown == ""
-			recorded, err := m.shadow.run("rev-parse", m.origin.Base+":"+path)
-			if err != nil {
-				return err
-			}
-			own, err := sub.run("rev-list", "-1", head, "--not", recorded, "--remotes", "--tags")
+			own, err := sub.run("rev-list", "-1", head, "--not", link.object, "--remotes", "--tags")
 			if err != nil {
 				continue // it is another repository now, which the change set shows
 			}
 			if own != "" {
-				sub.from = recorded
+				sub.from = link.object
 			}
 		}
 		if err := sub.walk(visit); err != nil {
@@ -96,11 +92,8 @@ func (sub inner) walk(visit func(inner) error) error {
 	if err := visit(sub); err != nil {
 		return err
 	}
-	items, err := sub.list(sub.from)
+	items, err := sub.gitlinks(sub.from)
 	for _, entry := range items {
-		if entry.mode != gitlinkMode {
-			continue
-		}
 		nested := inner{repoAt(filepath.Join(sub.dir, entry.path)), sub.path + entry.path + "/", entry.object, sub.quiet}
 		if _, missing := nested.run("cat-file", "-e", nested.from); missing == nil {
 			err = errors.Join(err, nested.walk(visit))

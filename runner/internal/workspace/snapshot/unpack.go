@@ -1,11 +1,9 @@
 package snapshot
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/sha1"
 	"encoding/binary"
-	"hash"
 	"io"
 	"strings"
 )
@@ -35,28 +33,22 @@ func (sv *Saves) unpack(p *packs) error {
 		return nil
 	}
 	header := binary.BigEndian.AppendUint32([]byte(packSignature), p.objects)
-	digest := sha1.New()
-	body := io.TeeReader(io.MultiReader(bytes.NewReader(header), io.MultiReader(p.entries...)), digest)
-	pack := io.MultiReader(bufio.NewReader(body), &checksum{digest: digest})
+	pack, out := io.Pipe()
+	defer pack.Close()
+	go func() {
+		digest := sha1.New()
+		_, err := io.Copy(io.MultiWriter(out, digest), io.MultiReader(bytes.NewReader(header), io.MultiReader(p.entries...)))
+		if err == nil {
+			_, err = out.Write(digest.Sum(nil))
+		}
+		out.CloseWithError(err)
+	}()
 	_, err := sv.own.stream(pack, nil, "unpack-objects", "-q")
 	// Git has then stored all that it could, and whole reports what is missing.
 	if err != nil && strings.Contains(err.Error(), "unresolved deltas left") {
 		return nil
 	}
 	return err
-}
-
-// checksum reads as the sum of what digest had seen by the first read.
-type checksum struct {
-	digest hash.Hash
-	sum    io.Reader
-}
-
-func (c *checksum) Read(p []byte) (int, error) {
-	if c.sum == nil {
-		c.sum = bytes.NewReader(c.digest.Sum(nil))
-	}
-	return c.sum.Read(p)
 }
 
 // whole reports whether the repository has every object that its refs, logs and index lead to.

@@ -92,9 +92,9 @@ func (c call[Args, Reply]) handle(mux *http.ServeMux, serve func(context.Context
 	})
 }
 
-func handleSet(mux *http.ServeMux, path string, serve func(*changeset.Set) (string, error)) {
+func handleSet[Reply any](mux *http.ServeMux, path string, serve func(*changeset.Set) (Reply, error)) {
 	mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
-		var reply string
+		var reply Reply
 		set, err := changeset.Decode(r.Body)
 		if err == nil {
 			reply, err = serve(set)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/session"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -157,4 +158,55 @@ func isHash(text string) bool { return len(text) == 40 && strings.Trim(text, "01
 func (c *Client) Deliver(ctx context.Context, change *changeset.Set) error {
 	_, err := upload[string](ctx, c, pathDeliver, change.Encode)
 	return err
+}
+
+// Stored reads the files under paths as they were when the task began: with uncommitted work, unless committed is set.
+func (c *Client) Stored(ctx context.Context, committed bool, paths ...string) ([]changeset.Entry, error) {
+	raw, err := callStored.invoke(ctx, c, storedArgs{paths, committed}, callTime, maxListReply)
+	return fromRaw(raw), err
+}
+
+// Lines counts the lines of a file in the base. It is -1 if there is no such file.
+func (c *Client) Lines(ctx context.Context, path string) (int, error) {
+	return callLines.invoke(ctx, c, path, callTime, maxToolReply)
+}
+
+// Protect puts back what has changed under each list of globs, and names at most snapshot.MaxLost paths for each.
+func (c *Client) Protect(ctx context.Context, protected []snapshot.Globs) ([][]string, error) {
+	putBack, err := callProtect.invoke(ctx, c, protected, callTime, maxListReply)
+	if err == nil && len(putBack) != len(protected) {
+		return nil, errNonsense
+	}
+	for i := range putBack {
+		putBack[i] = printablePaths(putBack[i])
+	}
+	return putBack, err
+}
+
+// Resolve follows the links in path, and returns it from the workspace's root.
+func (c *Client) Resolve(ctx context.Context, path string) (string, error) {
+	return callResolve.invoke(ctx, c, path, callTime, maxToolReply)
+}
+
+// OpenSession makes the folder anew, and fills it from stored deltas, which are files in order.
+func (c *Client) OpenSession(ctx context.Context, folder session.Folder, stored []string) error {
+	if _, err := callSessionOpen.invoke(ctx, c, folder, callTime, maxToolReply); err != nil {
+		return err
+	}
+	for _, path := range stored {
+		delta, err := session.Read(path)
+		if err == nil {
+			_, err = callSessionApply.invoke(ctx, c, delta, callTime, maxToolReply)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err := c.CaptureSession(ctx) // so that the next one has only what is new
+	return err
+}
+
+// CaptureSession returns what has changed in the folder since the last capture.
+func (c *Client) CaptureSession(ctx context.Context) (session.Delta, error) {
+	return callSessionCapture.invoke(ctx, c, none{}, callTime, 2*session.MaxBytes)
 }

@@ -6,21 +6,9 @@ import (
 	"net/http"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 )
 
-const (
-	callShed      call[none, none] = "/shed"
-	callDelivered call[none, bool] = "/delivered"
-
-	pathPresent        = "/present"
-	pathFound          = "/found"
-	pathSubmodulePatch = "/submodule-patch"
-	pathSubmoduleEdits = "/submodule-edits"
-	pathApply          = "/apply"
-
-	maxDiffering = 3
-)
+const maxDiffering = 3
 
 // Present is how a person's checkout stands to a change.
 type Present struct {
@@ -29,27 +17,6 @@ type Present struct {
 	Differ []string       `json:"differ"`
 	HasSet bool           `json:"has_set"`
 	Set    *changeset.Set `json:"-"`
-}
-
-func (s *server) deliveryRoutes(mux *http.ServeMux) {
-	var found *snapshot.Changes
-	callShed.handle(mux, func(context.Context, none) (none, error) { return none{}, s.repo.Shed() })
-	callDelivered.handle(mux, func(context.Context, none) (_ bool, err error) {
-		found, err = s.repo.Delivery.Delivered()
-		return err == nil && found.Set != nil, err
-	})
-	mux.HandleFunc(pathPresent, func(w http.ResponseWriter, r *http.Request) {
-		var differ []string
-		set, err := changeset.Decode(r.Body)
-		if err == nil {
-			differ, found, err = s.repo.Delivery.Present(set)
-		}
-		respond(w, Present{Differ: differ[:min(len(differ), maxDiffering)], HasSet: found != nil && found.Set != nil}, err)
-	})
-	handleDownload(mux, pathFound, func(w io.Writer) error { return found.Set.Encode(w) })
-	handleDownload(mux, pathSubmodulePatch, func(w io.Writer) error { return s.repo.Submodules.Patch(w) })
-	handleDownload(mux, pathSubmoduleEdits, func(w io.Writer) error { return s.repo.Submodules.Edits(w) })
-	mux.HandleFunc(pathApply, func(w http.ResponseWriter, r *http.Request) { respond(w, none{}, s.repo.Submodules.Apply(r.Body)) })
 }
 
 // Shed drops the worker's copies of a person's files.

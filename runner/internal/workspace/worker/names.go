@@ -57,7 +57,7 @@ func answer(tunnel *yamux.Session, query dnsmessage.Message) *dnsmessage.Message
 	name, address := strings.TrimSuffix(question.Name.String(), "."), doorway
 	if isLocalhost(name) {
 		address = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	} else if stream, _, err := askGate(tunnel, netgate.MethodMay+" https://"+name+"/"); err == nil {
+	} else if stream, err := askGate(tunnel, netgate.MethodMay+" https://"+name+"/"); err == nil {
 		stream.Close()
 	} else {
 		reply.RCode = dnsmessage.RCodeNameError
@@ -68,11 +68,11 @@ func answer(tunnel *yamux.Session, query dnsmessage.Message) *dnsmessage.Message
 	return reply
 }
 
-// askGate fails unless the gate says yes. rest is what it sends after that.
-func askGate(tunnel *yamux.Session, request string) (stream net.Conn, rest io.Reader, err error) {
-	stream, err = tunnel.Open()
+// askGate fails unless the gate says yes.
+func askGate(tunnel *yamux.Session, request string) (net.Conn, error) {
+	stream, err := tunnel.Open()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	fmt.Fprintf(stream, "%s HTTP/1.1\r\nHost: gate\r\n\r\n", request)
 	in := bufio.NewReader(stream)
@@ -82,9 +82,9 @@ func askGate(tunnel *yamux.Session, request string) (stream net.Conn, rest io.Re
 	}
 	if err != nil {
 		stream.Close()
-		return nil, nil, err
+		return nil, err
 	}
-	return stream, in, nil
+	return netgate.ReadAhead{Conn: stream, In: in}, nil
 }
 
 func serveDoorway(tunnel *yamux.Session) error {
@@ -94,9 +94,9 @@ func serveDoorway(tunnel *yamux.Session) error {
 	}
 	go acceptAll(listener, func(conn net.Conn) {
 		var hello bytes.Buffer
-		name := serverName(overheard{conn, io.TeeReader(conn, &hello)})
-		if stream, rest, err := askGate(tunnel, "CONNECT "+name+":443"); err == nil {
-			splice(conn, io.MultiReader(&hello, conn), resumed{stream, rest})
+		name := serverName(overheard{netgate.ReadAhead{Conn: conn, In: io.TeeReader(conn, &hello)}})
+		if stream, err := askGate(tunnel, "CONNECT "+name+":443"); err == nil {
+			netgate.Splice(conn, io.MultiReader(&hello, conn), stream)
 		}
 	})
 	return nil
@@ -111,17 +111,7 @@ func serverName(conn net.Conn) (name string) {
 	return name
 }
 
-// resumed reads through a buffer that has read ahead.
-type resumed struct {
-	net.Conn
-	in io.Reader
-}
-
-func (r resumed) Read(p []byte) (int, error) { return r.in.Read(p) }
-
 // overheard never answers.
-type overheard resumed
-
-func (o overheard) Read(p []byte) (int, error) { return o.in.Read(p) }
+type overheard struct{ netgate.ReadAhead }
 
 func (overheard) Write(p []byte) (int, error) { return len(p), nil }

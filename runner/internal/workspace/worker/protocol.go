@@ -12,29 +12,47 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/session"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
 const (
-	callOpen    call[Opening, none]                   = "/open"
-	callBegin   call[none, Beginning]                 = "/begin"
-	callExec    call[process.Command, process.Result] = "/exec"
-	callFile    call[FileCall, FileReply]             = "/file"
-	callChanges call[none, changesReply]              = "/changes"
-	callExport  call[string, none]                    = "/export"
-	callRevert  call[none, []string]                  = "/revert"
-	callMarked  call[none, []rawEntry]                = "/marked"
+	callOpen           call[Opening, none]                   = "/open"
+	callBegin          call[none, Beginning]                 = "/begin"
+	callExec           call[process.Command, process.Result] = "/exec"
+	callFile           call[FileCall, FileReply]             = "/file"
+	callChanges        call[none, changesReply]              = "/changes"
+	callExport         call[string, none]                    = "/export"
+	callRevert         call[none, []string]                  = "/revert"
+	callMarked         call[none, []rawEntry]                = "/marked"
+	callStored         call[storedArgs, []rawEntry]          = "/stored"
+	callLines          call[string, int]                     = "/lines"
+	callProtect        call[[]snapshot.Globs, [][]string]    = "/protect"
+	callResolve        call[string, string]                  = "/resolve"
+	callSetUp          call[process.Command, SetUp]          = "/setup"
+	callAdopt          call[process.Exports, none]           = "/adopt"
+	callHandOver       call[[]string, int]                   = "/handover"
+	callSessionOpen    call[session.Folder, none]            = "/session/open"
+	callSessionApply   call[session.Delta, none]             = "/session/apply"
+	callSessionCapture call[none, session.Delta]             = "/session/capture"
+	callShed           call[none, none]                      = "/shed"
+	callDelivered      call[none, bool]                      = "/delivered"
 )
 
 // These carry bytes instead of JSON.
 const (
-	pathSet      = "/set"
-	pathPatch    = "/patch"
-	pathCheckout = "/checkout"
-	pathDeliver  = "/deliver"
-	pathSave     = "/save"
-	pathRestore  = "/restore"
+	pathSet            = "/set"
+	pathPatch          = "/patch"
+	pathCheckout       = "/checkout"
+	pathDeliver        = "/deliver"
+	pathSave           = "/save"
+	pathRestore        = "/restore"
+	pathPresent        = "/present"
+	pathFound          = "/found"
+	pathSubmodulePatch = "/submodule-patch"
+	pathSubmoduleEdits = "/submodule-edits"
+	pathApply          = "/apply"
 )
 
 // Opening is the first call to a worker.
@@ -104,4 +122,9 @@ func tunnelConfig() *yamux.Config {
 	config.ConnectionWriteTimeout = 5 * time.Minute
 	config.StreamOpenTimeout, config.StreamCloseTimeout = 0, 0
 	return config
+}
+
+type storedArgs struct {
+	Paths     []string `json:"paths"`
+	Committed bool     `json:"committed"`
 }

@@ -10,9 +10,12 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/yamux"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
 )
 
 // startProxy listens on loopback, and passes each connection to the supervisor's network gate, unless it asks for a
@@ -29,7 +32,7 @@ func startProxy(tunnel *yamux.Session) (port int, err error) {
 		if server := dialOwn(string(line)); server != nil {
 			passToOwn(conn, bufio.NewReader(request), server)
 		} else if stream, err := tunnel.Open(); err == nil {
-			splice(conn, request, stream)
+			netgate.Splice(conn, request, stream)
 		}
 	})
 	return listener.Addr().(*net.TCPAddr).Port, nil
@@ -46,18 +49,6 @@ func acceptAll(listener net.Listener, serve func(net.Conn)) {
 			serve(conn)
 		}()
 	}
-}
-
-// splice joins a client, which sends sent, to a server. Either copy ends when its peer hangs up, which the other end then sees.
-func splice(client io.Writer, sent io.Reader, server net.Conn) {
-	defer server.Close()
-	go func() {
-		_, _ = io.Copy(server, sent)
-		if tcp, ok := server.(*net.TCPConn); !ok || tcp.CloseWrite() != nil {
-			server.Close()
-		}
-	}()
-	_, _ = io.Copy(client, server)
 }
 
 // dialOwn returns nil unless a request's first line names a port that is open in the sandbox.
@@ -81,12 +72,7 @@ func isOwn(host string) bool {
 		return addr.IsLoopback() || addr.IsUnspecified()
 	}
 	hosts, _ := os.ReadFile("/etc/hosts")
-	for name := range strings.FieldsSeq(string(hosts)) {
-		if strings.EqualFold(name, host) {
-			return true
-		}
-	}
-	return isLocalhost(host)
+	return isLocalhost(host) || slices.ContainsFunc(strings.Fields(string(hosts)), func(name string) bool { return strings.EqualFold(name, host) })
 }
 
 func isLocalhost(name string) bool {
@@ -100,8 +86,8 @@ func passToOwn(client net.Conn, sent *bufio.Reader, server net.Conn) {
 		return
 	}
 	if request.Method == http.MethodConnect {
-		_, _ = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n") // splice notices a client that has left
-		splice(client, sent, server)
+		_, _ = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n") // Splice notices a client that has left
+		netgate.Splice(client, sent, server)
 		return
 	}
 	request.Header.Del("Proxy-Connection")

@@ -16,12 +16,6 @@ import (
 // maxLostPath keeps the list of lost paths fit to show to a model.
 const maxLostPath = 300
 
-type restoreReply struct {
-	// Lost is printable already, since a JSON string would not keep a name that is not UTF-8.
-	Lost []string      `json:"lost"`
-	Seal snapshot.Seal `json:"seal"`
-}
-
 // Save writes how the workspace differs from the previous Save or Restore. If nothing does, it writes nothing.
 // After an error, drop what was written: the next Save covers it again.
 func (c *Client) Save(ctx context.Context, out io.Writer) (changed bool, err error) {
@@ -44,7 +38,7 @@ func (c *Client) Save(ctx context.Context, out io.Writer) (changed bool, err err
 func (c *Client) Restore(ctx context.Context, saves []string) (snapshot.Restored, error) {
 	// A file that cannot be read would otherwise look like a lost worker.
 	unreadable := make(chan error, 1)
-	reply, err := upload[restoreReply](ctx, c, pathRestore, func(out io.Writer) error {
+	reply, err := upload[snapshot.Restored](ctx, c, pathRestore, func(out io.Writer) error {
 		err := snapshot.WriteSaves(out, saves)
 		if _, ours := errors.AsType[*os.PathError](err); ours {
 			unreadable <- err
@@ -56,8 +50,8 @@ func (c *Client) Restore(ctx context.Context, saves []string) (snapshot.Restored
 	} else if err != nil {
 		return snapshot.Restored{}, err
 	}
-	c.lastSave = reply.Seal
-	return snapshot.Restored{Lost: printablePaths(reply.Lost)}, nil
+	c.lastSave, reply.Lost = reply.Seal, printablePaths(reply.Lost)
+	return reply, nil
 }
 
 func printablePaths(paths []string) (printable []string) {
@@ -85,7 +79,8 @@ func (s *server) save(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) restore(w http.ResponseWriter, r *http.Request) {
-	restored, seal, err := s.repo.Saves.Restore(r.Body)
-	_, _ = io.Copy(io.Discard, r.Body) // a client that is still sending would miss the answer
-	respond(w, restoreReply{Lost: printablePaths(restored.Lost), Seal: seal}, err)
+	restored, err := s.repo.Saves.Restore(r.Body)
+	_, _ = io.Copy(io.Discard, r.Body)            // a client that is still sending would miss the answer
+	restored.Lost = printablePaths(restored.Lost) // a JSON string would not keep a name that is not UTF-8
+	respond(w, restored, err)
 }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,6 +20,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/session"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 )
 
@@ -31,7 +33,8 @@ type server struct {
 	env    *environment
 	// defaults are the agent's variables, once Begin has shown that it works here.
 	defaults process.Variables
-	changes  *snapshot.Changes
+	// changes is the latest measure, and found what a person's checkout last had.
+	changes, found *snapshot.Changes
 }
 
 // Serve answers calls until conn ends or the worker is dismissed. It then stops the command that is running,
@@ -83,20 +86,57 @@ func (s *server) routes() http.Handler {
 	callExec.handle(mux, s.exec)
 	callFile.handle(mux, s.file)
 	callChanges.handle(mux, s.measure)
-	callMarked.handle(mux, s.marked)
+	callMarked.handle(mux, func(context.Context, none) ([]rawEntry, error) {
+		entries, err := s.repo.Marked()
+		return toRaw(entries), err
+	})
 	callExport.handle(mux, func(_ context.Context, dest string) (none, error) { return none{}, s.repo.Export(dest) })
 	callRevert.handle(mux, func(context.Context, none) ([]string, error) { return s.repo.Revert() })
 	handleDownload(mux, pathSet, func(w io.Writer) error { return s.changes.Set.Encode(w) })
 	handleDownload(mux, pathPatch, func(w io.Writer) error { return s.repo.Patch(s.changes.Commit, w) })
 	handleSet(mux, pathCheckout, func(set *changeset.Set) (string, error) { return s.repo.Checkout(set) })
 	handleSet(mux, pathDeliver, func(set *changeset.Set) (string, error) { return "", s.repo.Delivery.Deliver(set) })
-	s.storedRoutes(mux)
-	s.protectRoutes(mux)
-	s.setupRoutes(mux)
-	s.deliveryRoutes(mux)
-	sessionRoutes(mux)
 	mux.HandleFunc(pathSave, s.save)
 	mux.HandleFunc(pathRestore, s.restore)
+	callStored.handle(mux, func(_ context.Context, args storedArgs) ([]rawEntry, error) {
+		entries, err := s.repo.Stored(args.Paths, args.Committed)
+		return toRaw(entries), err
+	})
+	callLines.handle(mux, func(_ context.Context, path string) (int, error) { return s.repo.Lines(path), nil })
+	callProtect.handle(mux, func(_ context.Context, protected []snapshot.Globs) ([][]string, error) {
+		putBack, err := s.repo.Protection.Keep(protected)
+		for i := range putBack {
+			putBack[i] = printablePaths(putBack[i])
+		}
+		return putBack, err
+	})
+	callResolve.handle(mux, func(_ context.Context, path string) (string, error) {
+		return filepath.Rel(files.Resolve(s.repo.Dir), files.Resolve(files.Within(s.repo.Dir, path)))
+	})
+	s.setupRoutes(mux)
+
+	callShed.handle(mux, func(context.Context, none) (none, error) { return none{}, s.repo.Shed() })
+	callDelivered.handle(mux, func(context.Context, none) (_ bool, err error) {
+		s.found, err = s.repo.Delivery.Delivered()
+		return err == nil && s.found.Set != nil, err
+	})
+	handleSet(mux, pathPresent, func(set *changeset.Set) (Present, error) {
+		differ, found, err := s.repo.Delivery.Present(set)
+		s.found = found
+		return Present{Differ: differ[:min(len(differ), maxDiffering)], HasSet: found != nil && found.Set != nil}, err
+	})
+	handleDownload(mux, pathFound, func(w io.Writer) error { return s.found.Set.Encode(w) })
+	handleDownload(mux, pathSubmodulePatch, func(w io.Writer) error { return s.repo.Submodules.Patch(w) })
+	handleDownload(mux, pathSubmoduleEdits, func(w io.Writer) error { return s.repo.Submodules.Edits(w) })
+	mux.HandleFunc(pathApply, func(w http.ResponseWriter, r *http.Request) { respond(w, none{}, s.repo.Submodules.Apply(r.Body)) })
+
+	var folder session.Folder
+	callSessionOpen.handle(mux, func(_ context.Context, opened session.Folder) (none, error) {
+		folder = opened
+		return none{}, cmp.Or(os.RemoveAll(folder.Home), os.MkdirAll(folder.Home, 0o700))
+	})
+	callSessionApply.handle(mux, func(_ context.Context, delta session.Delta) (none, error) { return none{}, folder.Apply(delta) })
+	callSessionCapture.handle(mux, func(context.Context, none) (session.Delta, error) { return folder.Capture() })
 	return mux
 }
 
@@ -158,9 +198,4 @@ func (s *server) measure(context.Context, none) (_ changesReply, err error) {
 		return changesReply{}, err
 	}
 	return changesReply{HasSet: s.changes.Set != nil, Before: toRaw(s.changes.Before), LeftOut: s.changes.LeftOut, Refused: s.changes.Refused}, nil
-}
-
-func (s *server) marked(context.Context, none) ([]rawEntry, error) {
-	entries, err := s.repo.Marked()
-	return toRaw(entries), err
 }

@@ -11,12 +11,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
-const (
-	callSetUp    call[process.Command, SetUp] = "/setup"
-	callAdopt    call[process.Exports, none]  = "/adopt"
-	callHandOver call[[]string, int]          = "/handover"
-)
-
 // SetUp is how a setup command ended, and what it exported.
 type SetUp struct {
 	process.Result
