@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 var (
@@ -51,6 +53,10 @@ func TestChaosMatrixWithTheDiskDeleted(t *testing.T) {
 	runOrdeals(t, append(atEveryPoint(true, powerCut),
 		ordeal{name: "saved", onRunner: true, effects: allKinds, strikes: atEach(allKinds, "saved")},
 		ordeal{name: "ran, and re-run", onRunner: true, rerun: true, effects: allKinds, strikes: atEach(allKinds, "ran")},
+		ordeal{name: "stored, but the reply was lost", onRunner: true, rerun: true, effects: fewKinds, strikes: []strike{
+			{job: "admit", event: "after record"}, {event: "after finalize", skip: 1},
+			{job: "publish", event: "after branch"}, {job: "publish", event: "after pull request"}, {job: "publish", event: "after record"},
+		}},
 	)...)
 }
 
@@ -100,4 +106,8 @@ func TestChaosOnOtherRuntimes(t *testing.T) {
 				{point: "ran:2"}, {point: "ran:3"}, {event: "after probed-tool", victims: powerCut}, {point: "finished"}}})
 	}
 	runOrdeals(t, ordeals...)
+}
+
+func TestChaosFindsRepeatsWithTheGateOffInOtherCases(t *testing.T) {
+	testChaosFindsRepeatsWithTheGateOff(t, programtest.Rest)
 }

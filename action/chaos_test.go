@@ -1,16 +1,13 @@
 //go:build linux
 
 // The chaos suite kills real processes with SIGKILL, resumes their task, and counts each effect where it lands.
-// This file has the quick cases. The tags ci and containers add the whole matrix.
+// This file has the quick cases. The tags ci and containers add the whole matrix, and kills at random.
 
 package action_test
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/surehand-dev/surehand/internal/programtest"
@@ -69,25 +66,23 @@ func againAndAgain(effects []effect, rolledBack bool) []strike {
 
 func TestChaosWithTheDiskKept(t *testing.T) {
 	runOrdeals(t,
-		ordeal{name: "started", effects: everyKind, strikes: atEach(everyKind, "started")},
-		ordeal{name: "ran, and again during resume", effects: everyKind, strikes: againAndAgain(everyKind, false)},
-		ordeal{name: "the command lives on", effects: everyKind, strikes: halfway(everyKind, "before", withWorker)},
+		ordeal{name: "ran, and again during resume", effects: fewKinds, strikes: againAndAgain(fewKinds, false)},
+		ordeal{name: "the command lives on", effects: fewKinds, strikes: halfway(fewKinds, "before", withWorker)},
 	)
 }
 
 func TestChaosWithTheDiskDeleted(t *testing.T) {
 	runOrdeals(t,
-		ordeal{name: "ran", onRunner: true, effects: everyKind, strikes: atEach(everyKind, "ran")},
 		ordeal{name: "again before the resume's first checkpoint", onRunner: true, effects: []effect{anAppend, underAwk, aCommit},
 			strikes: []strike{{point: "ran:3"}, {event: "before create"}, {event: "after upload"}}},
-		ordeal{name: "stored, but the reply was lost", onRunner: true, rerun: true, effects: fewKinds, strikes: []strike{
-			{job: "admit", event: "after record"}, {event: "after finalize", skip: 1},
-			{job: "publish", event: "after branch"}, {job: "publish", event: "after pull request"}, {job: "publish", event: "after record"},
-		}},
 	)
 }
 
 func TestChaosFindsRepeatsWithTheGateOff(t *testing.T) {
+	testChaosFindsRepeatsWithTheGateOff(t, programtest.Sample)
+}
+
+func testChaosFindsRepeatsWithTheGateOff(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	for _, test := range []struct {
 		ordeal
@@ -98,7 +93,7 @@ func TestChaosFindsRepeatsWithTheGateOff(t *testing.T) {
 		{ordeal{name: "disk deleted", onRunner: true, effects: fewKinds, strikes: atPoints(2, "ran")},
 			[]string{"repeated plain-curl"}},
 	} {
-		t.Run(test.name, func(t *testing.T) {
+		part.Run(t, test.onRunner, test.name, func(t *testing.T) {
 			t.Parallel()
 			test.gateOff = true
 			if faults := test.undergo(t).faults(); !slices.Equal(faults, test.want) {
@@ -106,18 +101,4 @@ func TestChaosFindsRepeatsWithTheGateOff(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestChaosInTheDemo(t *testing.T) {
-	t.Parallel()
-	demo := exec.Command(programtest.Path(t), "demo")
-	demo.Env = []string{"PATH=" + os.Getenv("PATH"), "SUREHAND_GATE=off"} // the demo sets its own
-	output, err := demo.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	_, crash, _ := strings.Cut(string(output), "=== a crash ===")
-	off, on, _ := strings.Cut(crash, "with the gate on")
-	wantAll(t, "the first crash", off, "SIGKILL", "Our own loop with the gate off", "it runs again", "git log: 2 commits\n")
-	wantAll(t, "the second crash", on, "it had landed", "git log: 1 commit\n")
 }

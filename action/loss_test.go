@@ -11,9 +11,14 @@ import (
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
 	"github.com/surehand-dev/surehand/internal/githubtest"
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 func TestALostCheckpointIsNeverAFreshStart(t *testing.T) {
+	testALostCheckpointIsNeverAFreshStart(t, programtest.Sample)
+}
+
+func testALostCheckpointIsNeverAFreshStart(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	type stored = []githubtest.Artifact
 	for name, test := range map[string]struct {
@@ -31,7 +36,7 @@ func TestALostCheckpointIsNeverAFreshStart(t *testing.T) {
 		"tip deleted": {func(r *relay, run int64, all stored) { r.DeleteArtifacts(run, all[len(all)-1].Name) }, "a later one was deleted"},
 		"run deleted": {func(r *relay, run int64, _ stored) { r.DeleteRun(run) }, "its checkpoint is missing"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		part.Run(t, name == "tampered", name, func(t *testing.T) {
 			r := newRelay(t, bothSteps, firstStep, secondStep)
 			run := r.dieBefore(secondStep).run.ID
 			test.spoil(r, run, r.Artifacts(run)[1:]) // after admit's marker

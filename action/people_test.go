@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 // These tests are about what people write or choose on GitHub, beside Surehand's work.
@@ -57,6 +58,10 @@ func TestPeoplesChoiceOfDraftOrReadyStands(t *testing.T) {
 }
 
 func TestPeopleEndThePullRequestDuringALeg(t *testing.T) {
+	testPeopleEndThePullRequestDuringALeg(t, programtest.Sample)
+}
+
+func testPeopleEndThePullRequestDuringALeg(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	merge := func(d *desk, number int) {
 		_, err := d.MergePull(number, maintainer)
@@ -74,7 +79,7 @@ func TestPeopleEndThePullRequestDuringALeg(t *testing.T) {
 		"closed":             {false, func(d *desk, n int) { d.CloseIssue(n, maintainer) }, "reopen", "one.txt two.txt"},
 		"deleted":            {false, remove, "restore the branch", "one.txt two.txt"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		part.Run(t, name == "closed", name, func(t *testing.T) {
 			d := newDesk(t, "accept: test -f one.txt")
 			place := d.issue
 			if c.theirs {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -97,9 +98,13 @@ func TestADeniedCallDoesNotRun(t *testing.T) {
 }
 
 func TestAnUnknownOutcomeWaitsForResolve(t *testing.T) {
+	testAnUnknownOutcomeWaitsForResolve(t, programtest.Sample)
+}
+
+func testAnUnknownOutcomeWaitsForResolve(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	for answer, want := range map[string]int32{"\u2014landed": 1, "--retry": 2} {
-		t.Run(answer, func(t *testing.T) {
+		part.Run(t, answer != "--retry", answer, func(t *testing.T) {
 			var r *relay
 			push, arrivals := newPushTarget(t, func() { r.signal(syscall.SIGKILL) })
 			r = newRelay(t, bothSteps, firstStep, push, secondStep)

@@ -22,12 +22,16 @@ import (
 func TestDemo(t *testing.T) {
 	t.Parallel()
 	demo := exec.Command(programtest.Path(t), "demo")
-	demo.Env = []string{"PATH=" + os.Getenv("PATH")}
+	demo.Env = []string{"PATH=" + os.Getenv("PATH"), "SUREHAND_GATE=off"} // the demo sets its own
 	output, err := demo.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	wantAll(t, "the demo", string(output), "The model is scripted", "pull request #1", "## PASS", "the check failed", "sort -n")
+	_, crash, _ := strings.Cut(string(output), "=== a crash ===")
+	off, on, _ := strings.Cut(crash, "with the gate on")
+	wantAll(t, "the first crash", off, "SIGKILL", "Our own loop with the gate off", "it runs again", "git log: 2 commits\n")
+	wantAll(t, "the second crash", on, "it had landed", "git log: 1 commit\n")
 
 	readme, err := os.ReadFile("../README.md")
 	if err != nil {
@@ -93,6 +97,10 @@ func TestAFileThatGitIgnoresCannotPassTheCheck(t *testing.T) {
 }
 
 func TestPushedTreeIsTheAgents(t *testing.T) {
+	testPushedTreeIsTheAgents(t, programtest.Sample)
+}
+
+func testPushedTreeIsTheAgents(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	base := files{"a.txt": "a\n", "b.txt": "b\n", "c.txt": "c\n", "docs/guide.md": "guide\n", "old/last.txt": "last\n",
 		".gitattributes": "*.bat text eol=crlf\n", "run.bat": "one\ntwo\n"}
@@ -108,7 +116,7 @@ func TestPushedTreeIsTheAgents(t *testing.T) {
 		"other branch":   {"git checkout -q --orphan other; chmod +x a.txt; git commit -qam other", "M\ta.txt\n", []string{"executable"}},
 		"flagged":        {"echo x | tee go.mod a_test.go AGENTS.md", "A\tAGENTS.md\nA\ta_test.go\nA\tgo.mod\n", []string{"manifest", "test", "instructions"}},
 	} {
-		t.Run(name, func(t *testing.T) {
+		part.Run(t, name == "rename", name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, base, "accept: true", doing(test.command, "git add -A; git write-tree"))
 			p.dispatch("Change things")
@@ -162,6 +170,10 @@ func TestSubmodulesOfTheJobsOwnCheckout(t *testing.T) {
 }
 
 func TestARefusedChangeIsKeptAsAPatch(t *testing.T) {
+	testARefusedChangeIsKeptAsAPatch(t, programtest.Sample)
+}
+
+func testARefusedChangeIsKeptAsAPatch(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	for name, test := range map[string]struct{ command, named string }{
 		"workflow":   {"git mv README.md .github/workflows/修正.yml", "修正.yml"},
@@ -173,7 +185,7 @@ func TestARefusedChangeIsKeptAsAPatch(t *testing.T) {
 		"secret":     {"echo token=ghp_" + "aB3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3zA5 > settings.ini", "settings.ini"},
 		"size":       {"mkdir many; cd many; seq 10001 | xargs touch", "10"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		part.Run(t, name == "workflow" || name == "secret", name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, files{".gitattributes": "*.bin filter=lfs -text\n", "model.bin": "old\n"},
 				"accept: true\nprotect: [data/golden]", doing("echo fine > fine.txt; "+test.command))

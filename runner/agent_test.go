@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/surehand-dev/surehand/internal/modeltest"
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -95,6 +96,10 @@ func TestARepeatedCallWithNewResultsIsNoCircle(t *testing.T) {
 }
 
 func TestALongHistoryIsCompacted(t *testing.T) {
+	testALongHistoryIsCompacted(t, programtest.Sample)
+}
+
+func testALongHistoryIsCompacted(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	const steps, windowBytes = 60, 32_000
 	for name, test := range map[string]struct {
@@ -106,7 +111,7 @@ func TestALongHistoryIsCompacted(t *testing.T) {
 		"a huge result":     {"models: [{model: compat/scripted, context: 8000}]", "seq 90000", false},
 		"an unknown window": {"models: [{model: compat/scripted}]", "seq 800", true},
 	} {
-		t.Run(name, func(t *testing.T) {
+		part.Run(t, name == "an unknown window", name, func(t *testing.T) {
 			w := newWorld(t, tree{".github/surehand.yml": test.config})
 			var step, refused atomic.Int32
 			w.script(func(request modeltest.Request) modeltest.Turn {

@@ -6,12 +6,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/internal/model/providertest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // One run meets every provider that has the failure, and ends at Ollama.
 func TestEachFailureIsToldApart(t *testing.T) {
+	testEachFailureIsToldApart(t, programtest.Sample)
+}
+
+func testEachFailureIsToldApart(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	for failure, want := range map[providertest.Failure]struct {
 		cause string
@@ -25,7 +30,7 @@ func TestEachFailureIsToldApart(t *testing.T) {
 		providertest.Overload:  {"is overloaded or failing", 3},
 		providertest.InStream:  {"(is overloaded or failing|gave no complete reply)", 3},
 	} {
-		t.Run(string(failure), func(t *testing.T) {
+		part.Run(t, failure == providertest.RateLimit || failure == providertest.NoCredit, string(failure), func(t *testing.T) {
 			w := newWorld(t, nil)
 			failing := slices.DeleteFunc(slices.Clone(providertest.Names), func(p string) bool { return p == "ollama" || !providertest.Has(p, failure) })
 			servers := map[string]*providertest.Server{}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/internal/modeltest"
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/internal/model/providertest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -16,18 +17,22 @@ import (
 var takeReasoningBack = []string{"anthropic", "openai", "gemini", "openrouter", "deepseek"}
 
 func TestEveryProviderHandsOverToEveryOther(t *testing.T) {
+	testEveryProviderHandsOverToEveryOther(t, programtest.Sample)
+}
+
+func testEveryProviderHandsOverToEveryOther(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	// The first provider leaves text beside two calls at once, arguments that are no JSON, and a user message straight
 	// after a result, which is the warning about going in circles.
 	two := modeltest.Turn{Text: "First, both.", Calls: slices.Concat(logs("one").Calls, call("read", `{"path":"log"}`).Calls)}
 	garbled := call("bash", `{"command":`)
 	script := playing(two, garbled, garbled, garbled, logs("two"))
-	for _, from := range providertest.Names {
-		for _, to := range providertest.Names {
+	for i, from := range providertest.Names {
+		for j, to := range providertest.Names {
 			if from == to {
 				continue
 			}
-			t.Run(from+" to "+to, func(t *testing.T) {
+			part.Run(t, j == (i+1)%len(providertest.Names), from+" to "+to, func(t *testing.T) {
 				w := newWorld(t, nil)
 				first, second := w.provide(from, failingAfter(5, lasting(from), time.Hour, script)), w.provide(to, script)
 				w.prefer(from, to)
@@ -51,10 +56,14 @@ func TestEveryProviderHandsOverToEveryOther(t *testing.T) {
 }
 
 func TestAHandoverSurvivesAKill(t *testing.T) {
+	testAHandoverSurvivesAKill(t, programtest.Sample)
+}
+
+func testAHandoverSurvivesAKill(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	for i, to := range providertest.Names {
 		from := providertest.Names[(i+1)%len(providertest.Names)]
-		t.Run(from+" to "+to, func(t *testing.T) {
+		part.Run(t, to == "anthropic" || to == "groq", from+" to "+to, func(t *testing.T) {
 			w := newWorld(t, nil)
 			first := w.provide(from, failingAfter(1, lasting(from), time.Hour, threeSteps))
 			running := make(chan *execution, 1)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -21,6 +22,10 @@ func (w *world) onMain(script string) string {
 }
 
 func TestWorkIsDeliveredAfterWorkflowsChange(t *testing.T) {
+	testWorkIsDeliveredAfterWorkflowsChange(t, programtest.Sample)
+}
+
+func testWorkIsDeliveredAfterWorkflowsChange(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	const edit = "echo 'on: issues' > .github/workflows/ci.yml"
 	for name, c := range map[string]struct {
@@ -33,7 +38,7 @@ func TestWorkIsDeliveredAfterWorkflowsChange(t *testing.T) {
 		"conflict": {edit + "; echo theirs > README.md", false},
 	} {
 		for _, verified := range []bool{false, true} {
-			t.Run(fmt.Sprint(name, " verified=", verified), func(t *testing.T) {
+			part.Run(t, name == "edited" && verified || name == "conflict" && !verified, fmt.Sprint(name, " verified=", verified), func(t *testing.T) {
 				w := newWorld(t, twoWorkflows)
 				w.admitWith(Request{Task: "Fix it", Settings: config.Config{Accept: accept, GitHub: config.GitHub{Verified: verified}}})
 				work := w.work("echo ours > README.md")
@@ -78,11 +83,15 @@ func TestWorkThatCannotBeMovedNamesThePatch(t *testing.T) {
 }
 
 func TestAPushIsTriedAgainAfterGitHubsOwnFault(t *testing.T) {
+	testAPushIsTriedAgainAfterGitHubsOwnFault(t, programtest.Sample)
+}
+
+func testAPushIsTriedAgainAfterGitHubsOwnFault(t *testing.T, part programtest.Part) {
 	t.Parallel()
-	for _, reason := range []string{"Internal Server Error", "fatal error in commit_refs",
+	for i, reason := range []string{"Internal Server Error", "fatal error in commit_refs",
 		"Unable to determine if workflow can be created or updated due to timeout; `workflows` scope may be required."} {
 		for _, applied := range []bool{false, true} {
-			t.Run(fmt.Sprint(reason[:12], applied), func(t *testing.T) {
+			part.Run(t, applied == (i == 0), fmt.Sprint(reason[:12], applied), func(t *testing.T) {
 				w := newWorld(t, "")
 				w.server.FailPushes("refs/surehand/", 2, reason, applied)
 				work := w.work("echo x > x")
@@ -109,10 +118,14 @@ func TestAPushIsTriedWithinABound(t *testing.T) {
 }
 
 func TestANewPushTokenIsWaitedFor(t *testing.T) {
+	testANewPushTokenIsWaitedFor(t, programtest.Sample)
+}
+
+func testANewPushTokenIsWaitedFor(t *testing.T, part programtest.Part) {
 	t.Parallel()
-	for _, status := range []int{401, 403, 404} {
-		for _, path := range []string{"/info/refs", "/git-receive-pack", "/pulls"} {
-			t.Run(fmt.Sprint(status, path), func(t *testing.T) {
+	for i, status := range []int{401, 403, 404} {
+		for j, path := range []string{"/info/refs", "/git-receive-pack", "/pulls"} {
+			part.Run(t, i == j, fmt.Sprint(status, path), func(t *testing.T) {
 				w := newWorld(t, "")
 				work, run := w.work("echo x > x"), w.publishJob()
 				run.PushToken = w.server.TokenFor("app[bot]", map[string]string{"contents": "write", "pull-requests": "write"})

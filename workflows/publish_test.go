@@ -4,19 +4,21 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
 func TestThePushedTreeIsTheAgents(t *testing.T) {
+	testThePushedTreeIsTheAgents(t, programtest.Sample)
+}
+
+func testThePushedTreeIsTheAgents(t *testing.T, part programtest.Part) {
 	t.Parallel()
 	const submodule = "mkdir -p sub; git update-index --add --cacheinfo 160000,%040d,sub"
 	for name, c := range map[string]struct{ base, agent, changed string }{
@@ -32,7 +34,7 @@ func TestThePushedTreeIsTheAgents(t *testing.T) {
 		"file and folder": {"echo x > f; mkdir d; echo x > d/x", "rm -r f d; mkdir f; echo y > f/y; echo y > d", "d added [], d/x deleted [], f deleted [], f/y added []"},
 		"odd base":        {`echo x > "$(printf 'a\tb')"; seq 1400000 > big; seq 300000 > m; seq 300001 > n`, "echo x > big; echo x >> m; echo x >> n", "big modified [], m modified [], n modified []"},
 	} {
-		t.Run(name, func(t *testing.T) {
+		part.Run(t, name != "odd base", name, func(t *testing.T) {
 			w := newWorld(t, c.base)
 			work := w.work(c.agent)
 			report := w.publish(work)
@@ -193,22 +195,4 @@ func TestModelTextStaysInTheBodyAndFits(t *testing.T) {
 	contains(t, strings.ToLower(pull.Body), "pass", "$1.25", "shortened")
 	equal(t, pull.Title, "Fix the bug")
 	equal(t, w.origin("log", "-1", "--format=%B", w.branch()), "Fix the bug\n\nRequested-by: writer\nSurehand-Task: "+w.order.Task+"\nSurehand-Leg: 1\n")
-}
-
-func TestPublishTakes5000FilesAnd100MB(t *testing.T) {
-	w := newWorld(t, "")
-	change, random := &changeset.Set{Base: w.admit().Base}, rand.NewChaCha8([32]byte{})
-	for i := range 5000 {
-		entry := changeset.Entry{Path: fmt.Sprintf("d%d/f%d", i%50, i), Mode: changeset.Regular, Data: make([]byte, 21_000)}
-		_, _ = random.Read(entry.Data[:500])
-		change.Entries = append(change.Entries, entry)
-		path := filepath.Join(w.clone, entry.Path)
-		if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, entry.Data, 0o644) != nil {
-			t.Fatal("cannot write", path)
-		}
-	}
-	tree := w.sh("find d* -type f | git update-index --add --info-only --stdin; git write-tree --missing-ok")
-	report := w.publish(Work{Change: change, Result: &result.Claimed{Ended: result.Clean, Check: &result.Check{Command: accept, Tree: tree}}})
-	w.delivered(report, tree)
-	equal(t, len(report.Changed), 5000)
 }

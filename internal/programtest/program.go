@@ -66,6 +66,7 @@ func built(t testing.TB, once func() (string, error)) string {
 }
 
 // build leaves out the symbols, as a release does, which halves the time to link.
+// Unlike `go build`, `go run` keeps what it links in Go's cache, for other packages and later runs. Here it only copies that.
 func build(tag string) (string, error) {
 	if dir == "" {
 		return "", errors.New("TestMain must call programtest.Main")
@@ -74,7 +75,10 @@ func build(tag string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(dir, cmp.Or(tag, "plain"), "surehand")
-	_, err := goCommand("build", "-buildvcs=false", "-tags="+tag, "-ldflags=-s -w", "-o", path, mainPackage)
+	if err := os.Mkdir(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	_, err := goCommand("run", "-buildvcs=false", "-tags="+tag, "-ldflags=-s -w", "-exec=cp", mainPackage, path)
 	return path, err
 }
 
