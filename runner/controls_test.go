@@ -21,7 +21,7 @@ func (d decider) Decide(_ context.Context, event control.Event) (control.Verdict
 func TestControlInGoFailsTheTaskAcrossMachines(t *testing.T) {
 	r := newRelay(t, nil)
 	r.play(modeltest.Bash("echo 42 > answer.txt"), modeltest.Bash("touch forbidden"))
-	r.job.Config.Accept = "grep -q 42 answer.txt"
+	r.job.Config.Accept = config.AcceptOne("grep -q 42 answer.txt")
 	r.job.Config.Controls = []config.Control{{Name: "mine", Go: "picky", Hooks: []string{"before_tool"}, Limit: config.ControlLimit{Times: 1}}}
 	_, err := runner.Run(t.Context(), r.nextJob())
 	contains(t, err.Error(), `"picky"`, "not registered")
@@ -63,7 +63,7 @@ func TestControlsThatBreak(t *testing.T) {
 			r := newRelay(t, nil)
 			r.play(modeltest.Bash("echo 42 > answer.txt"))
 			c.Name = "mine"
-			r.job.Config.Accept, r.job.Config.Controls = "true", []config.Control{c}
+			r.job.Config.Accept, r.job.Config.Controls = config.AcceptOne("true"), []config.Control{c}
 			r.job.Controls = map[string]control.Control{"panics": decider(func(control.Event) control.Verdict { panic("oh") })}
 			got := r.leg(result.Other)
 			contains(t, got.Reason, want)

@@ -52,7 +52,7 @@ func TestReplyIsOnlyOfferedForThreads(t *testing.T) {
 
 func TestANewTextGoesOnWithTheConversationOnce(t *testing.T) {
 	r := newRelay(t, nil)
-	r.job.Threads, r.job.Config.Accept = []string{"t1"}, "ls second"
+	r.job.Threads, r.job.Config.Accept = []string{"t1"}, config.AcceptOne("ls second")
 	r.play(reply("t1", "Old."), bash("touch first"), modeltest.Say("Done."), bash("touch second"))
 	equal(t, "the replies", len(r.leg(result.Clean).Replies), 1)
 
@@ -109,7 +109,7 @@ const conflicted = "a\n<<<<<<< ours\nb\n=======\nc\n>>>>>>> theirs\nd\n"
 
 func TestConflictsAreResolvedThoughSetupFails(t *testing.T) {
 	r := newRelay(t, tree{"manifest": conflicted, "dir/other": conflicted, "heading": "Title\n=======\n", "../setups": ""})
-	r.job.Conflicted, r.job.Config.Accept = true, "grep -q c manifest"
+	r.job.Conflicted, r.job.Config.Accept = true, config.AcceptOne("grep -q c manifest")
 	r.job.Config.Setup = []string{"! grep '<<<' manifest", "echo $(cat manifest) >> " + filepath.Join(r.root, "setups")}
 	r.play(bash("sed -i.old '/^[<=>]/d' manifest; rm manifest.old; echo e >> dir/other"), modeltest.Say("Done."), bash("rm dir/other"))
 	done := r.leg(result.Clean)
@@ -126,7 +126,7 @@ func TestAConflictedBaseIsCheckedWithNoChange(t *testing.T) {
 	for content, want := range map[string]result.Outcome{conflicted: result.Fail, "kept\n": result.Pass} {
 		t.Run(string(want), func(t *testing.T) {
 			r := newRelay(t, tree{"file": content})
-			r.job.Conflicted, r.job.Config.Accept = true, "! grep '<<<' file"
+			r.job.Conflicted, r.job.Config.Accept = true, config.AcceptOne("! grep '<<<' file")
 			r.play()
 			equal(t, "the outcome", r.leg(result.Clean).Outcome, want)
 			equal(t, "whether it was sent back", len(r.heard("user")) == 2, want == result.Fail)

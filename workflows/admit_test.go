@@ -19,11 +19,11 @@ import (
 func TestAdmitFixesTheOrder(t *testing.T) {
 	w := newWorld(t, `mkdir .github; printf 'image: golang:1.26\naccept: from-main\nprotect: [golden]\n' > .github/surehand.yml`)
 	base := w.sh(`echo 'image: unreviewed' > .github/surehand.yml; git commit -qam other; git push -q "$ORIGIN" HEAD:refs/heads/topic; git rev-parse HEAD`)
-	order := w.admitWith(Request{Task: "\uFEFF Fix it\r\nwell \r\n", BaseBranch: "topic", Settings: config.Config{Accept: accept}})
+	order := w.admitWith(Request{Task: "\uFEFF Fix it\r\nwell \r\n", BaseBranch: "topic", Settings: config.Config{Accept: config.AcceptOne(accept)}})
 
 	want := &Order{
 		Task: order.Task, Leg: 1, Brief: task.Says(task.Request, "writer", "Fix it\nwell"), BaseBranch: "topic", Base: base,
-		Config:  config.Config{Image: "golang:1.26", Accept: accept, Protect: []string{"golden"}}.WithDefaults(),
+		Config:  config.Config{Image: "golang:1.26", Accept: config.AcceptOne(accept), Protect: []string{"golden"}}.WithDefaults(),
 		Ceiling: &ledger.Spend{USD: 5, Tokens: 10_000_000},
 	}
 	equal(t, w.record().Branch, "surehand/"+order.Task)

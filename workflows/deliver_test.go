@@ -70,7 +70,7 @@ func TestOddBranchNamesAndTheSettingOff(t *testing.T) {
 	const base = "fix(ui)/#12-修正+a@b"
 	w := newWorld(t, "")
 	w.origin("branch", base, "main")
-	w.admitWith(Request{Task: "../ Fix: 100% [bug].lock", BaseBranch: base, Settings: config.Config{Accept: accept}})
+	w.admitWith(Request{Task: "../ Fix: 100% [bug].lock", BaseBranch: base, Settings: config.Config{Accept: config.AcceptOne(accept)}})
 	work := w.work("echo x > x")
 
 	w.server.AllowPullRequests(false)

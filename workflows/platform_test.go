@@ -40,7 +40,7 @@ func testWorkIsDeliveredAfterWorkflowsChange(t *testing.T, part programtest.Part
 		for _, verified := range []bool{false, true} {
 			part.Run(t, name == "edited" && verified || name == "conflict" && !verified, fmt.Sprint(name, " verified=", verified), func(t *testing.T) {
 				w := newWorld(t, twoWorkflows)
-				w.admitWith(Request{Task: "Fix it", Settings: config.Config{Accept: accept, GitHub: config.GitHub{Verified: verified}}})
+				w.admitWith(Request{Task: "Fix it", Settings: config.Config{Accept: config.AcceptOne(accept), GitHub: config.GitHub{Verified: verified}}})
 				work := w.work("echo ours > README.md")
 				theirs := w.onMain(c.theirs)
 				// The first publish cannot record its push, so the second has to recognise it, and the third to remember it.

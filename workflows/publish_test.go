@@ -130,7 +130,7 @@ func TestTheOutcomeIsDerived(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, "")
-			w.admitWith(Request{Task: "x", Settings: config.Config{Accept: c.accept}})
+			w.admitWith(Request{Task: "x", Settings: config.Config{Accept: config.AcceptOne(c.accept)}})
 			work := w.work("echo x > x")
 			tree := work.Result.Check.Tree
 			c.claim(work.Result)
@@ -144,7 +144,7 @@ func TestTheOutcomeIsDerived(t *testing.T) {
 
 func TestPublishOverwritesWhatItKnowsAndFoldsTheLeg(t *testing.T) {
 	w := newWorld(t, "")
-	w.admitWith(Request{Task: "x", Settings: config.Config{Accept: accept, Image: config.Host}})
+	w.admitWith(Request{Task: "x", Settings: config.Config{Accept: config.AcceptOne(accept), Image: config.Host}})
 	work := w.work("echo x > x")
 	claimed := work.Result
 	claimed.Task, claimed.Image, claimed.Ended = "other", "golang:1.26", "triumph"

@@ -214,7 +214,7 @@ func TestLaterLegsKeepOnePullRequestTrue(t *testing.T) {
 	w.sh(`echo 'protect: [golden]' > c; mkdir .github; mv c .github/surehand.yml; git reset -q; git add .github; git commit -qm config; git push -q "$ORIGIN" main; git reset -q --hard HEAD~`)
 
 	order := w.next("writer", "resume ID")
-	equal(t, fmt.Sprint(order.Config.Accept, order.Config.Protect, order.Base == w.record().Base), accept+"[golden] true")
+	equal(t, fmt.Sprint(order.Config.Accept.String(), order.Config.Protect, order.Base == w.record().Base), accept+"[golden] true")
 	failing := w.store(w.work("echo x > x; echo y > y"))
 	failing.Result.Check.ExitCode = 1
 	second := w.publish(failing)
@@ -262,7 +262,7 @@ func TestAPushDuringALegIsNotOverwrittenOrVouchedFor(t *testing.T) {
 func TestTheRecordTakesNothingUncheckedFromTheRunJob(t *testing.T) {
 	const token = "ghp_" + "Zx81Kq0Lm3Vb7Nc5Rt2Yw9Hd4Fg6Js1Pa8Ue"
 	w := newWorld(t, "")
-	id := w.admitWith(Request{Task: "x", Settings: config.Config{Accept: accept}}).Task
+	id := w.admitWith(Request{Task: "x", Settings: config.Config{Accept: config.AcceptOne(accept)}}).Task
 	honest := w.work("echo x > x")
 	honest.Result.Baton, honest.Result.Used = &result.Baton{Next: "Add tests"}, result.Used{Requests: 9}
 	w.publish(w.store(honest))

@@ -16,7 +16,7 @@ func cite(text string, citations ...string) result.Claim {
 
 func TestAQuestionPushesNothingAndShowsNoForgedClaim(t *testing.T) {
 	w := newWorld(t, `mkdir d; printf 'a\nb' > d/two; : > empty`)
-	order := w.admitWith(Request{Task: "ask What is in d?", Settings: config.Config{Accept: accept}})
+	order := w.admitWith(Request{Task: "ask What is in d?", Settings: config.Config{Accept: config.AcceptOne(accept)}})
 	equal(t, fmt.Sprint(order.Ask, " ", order.Text), "true What is in d?")
 	work := w.work("echo new > new.txt")
 	work.Result.Commit, work.Result.Preset = strings.Repeat("a", 40), "strict"

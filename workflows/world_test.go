@@ -120,7 +120,7 @@ func (w *world) branch() string { return w.order.Config.GitHub.BranchPrefix + w.
 
 func (w *world) admit() *Order {
 	w.Helper()
-	return w.admitWith(Request{Task: "Fix the bug", Settings: config.Config{Accept: accept}})
+	return w.admitWith(Request{Task: "Fix the bug", Settings: config.Config{Accept: config.AcceptOne(accept)}})
 }
 
 func (w *world) admitWith(request Request) *Order {

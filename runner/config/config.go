@@ -14,12 +14,21 @@ type Config struct {
 	Models  []Model `json:"models,omitempty"`
 	// Runtime is the program that is the agent: builtin, claude-code, codex or opencode.
 	Runtime string `json:"runtime,omitempty" form:"lower"`
-	Image   string `json:"image,omitempty"`
+	// Image is an image's name, Host, or the path of a Dockerfile.
+	Image string `json:"image,omitempty"`
+	// Toolchains are images, such as node:22, whose programs join those of Image. It is nil when not set.
+	Toolchains []string `json:"toolchains,omitzero"`
+	// Services is nil when not set, and empty when the user wants none.
+	Services map[string]Service `json:"services,omitzero"`
+	// History is FullHistory or NoHistory. It, Submodules and LFS are detected when not set.
+	History    string `json:"history,omitempty" form:"lower"`
+	Submodules *bool  `json:"submodules,omitempty"`
+	LFS        *bool  `json:"lfs,omitempty"`
 	// User is root, or surehand for the ordinary user, which is the default.
 	User string `json:"user,omitempty" form:"lower"`
 	// Setup is nil when not set, and empty when the user wants no setup.
 	Setup   []string `json:"setup,omitzero"`
-	Accept  string   `json:"accept,omitempty"`
+	Accept  Accept   `json:"accept,omitempty"`
 	Budget  Budget   `json:"budget,omitzero"`
 	Protect []string `json:"protect,omitempty"`
 	Network Network  `json:"network,omitzero"`
@@ -34,6 +43,24 @@ type Config struct {
 	MCPServers []MCPServer `json:"mcp_servers,omitempty"`
 	// Env holds plain variables for setup, the agent's commands and the check. It is no place for secrets.
 	Env map[string]string `json:"env,omitempty"`
+}
+
+// FullHistory gives the sandbox all commits and tags, and NoHistory only the base.
+const (
+	FullHistory = "full"
+	NoHistory   = "none"
+)
+
+// Service is a further container on the sandbox's own loopback, such as a database.
+type Service struct {
+	Image string `json:"image"`
+	// Port is where tests reach it on localhost. ContainerPort is where it listens, if that is another.
+	Port          int               `json:"port,omitempty"`
+	ContainerPort int               `json:"container_port,omitempty"`
+	Env           map[string]string `json:"env,omitempty"`
+	// Command replaces the image's own. Health is a shell command, run in the service, that succeeds once it is ready.
+	Command []string `json:"command,omitempty"`
+	Health  string   `json:"health,omitempty"`
 }
 
 // Model names a model as PROVIDER/NAME.

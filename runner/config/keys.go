@@ -41,6 +41,17 @@ func (d *decoder) store(v value, target reflect.Value, form string) {
 		*to = inForm(form, d.text(v))
 	case *bool:
 		*to = d.boolean(v)
+	case **bool:
+		*to = new(d.boolean(v))
+	case *Accept:
+		*to = d.accept(v)
+	case *map[string]Service:
+		*to = map[string]Service{}
+		for _, e := range d.mapping(v) {
+			var service Service
+			d.assign(d.mapping(e.value), d.keysOf(reflect.ValueOf(&service)))
+			(*to)[e.name] = service
+		}
 	case *float64:
 		*to = d.number(v)
 	case *int:
@@ -109,6 +120,17 @@ func (d *decoder) model(v value, m *Model) {
 	} else if strings.Contains(m.Model, "/") {
 		m.Model = inForm("role", m.Model)
 	}
+}
+
+// accept takes a command, or commands by name.
+func (d *decoder) accept(v value) (accept Accept) {
+	if _, ok := v.node.(ast.MapNode); !ok {
+		return AcceptOne(d.text(v))
+	}
+	for _, e := range d.mapping(v) {
+		accept = append(accept, Command{Name: e.name, Run: d.text(e.value)})
+	}
+	return accept
 }
 
 func (d *decoder) controls(list value) (controls []Control) {

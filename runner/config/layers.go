@@ -13,7 +13,7 @@ import (
 // A base URL without a model gives one model with no name, which Over completes.
 func FromEnv(getenv func(string) string) Config {
 	get := func(name string) string { return strings.TrimSpace(getenv("SUREHAND_" + name)) }
-	c := Config{Runtime: strings.ToLower(get("RUNTIME")), Image: get("IMAGE"), Accept: get("ACCEPT"), Preset: strings.ToLower(get("PRESET"))}
+	c := Config{Runtime: strings.ToLower(get("RUNTIME")), Image: get("IMAGE"), Accept: AcceptOne(get("ACCEPT")), Preset: strings.ToLower(get("PRESET"))}
 	if m := (Model{Model: get("MODEL"), BaseURL: get("BASE_URL")}); m != (Model{}) {
 		c.Models = []Model{m}
 	}

@@ -7,10 +7,10 @@ import (
 )
 
 func TestOver(t *testing.T) {
-	lower := Config{Image: "host", Setup: []string{"make"}, Accept: "old", Budget: Budget{TaskUSD: 1, Steps: 9}, Env: map[string]string{"A": "1", "B": "1"}}
-	upper := Config{Setup: []string{}, Accept: "new", Budget: Budget{TaskUSD: 2}, Env: map[string]string{"B": "2"}}
+	lower := Config{Image: "host", Setup: []string{"make"}, Accept: AcceptOne("old"), Budget: Budget{TaskUSD: 1, Steps: 9}, Env: map[string]string{"A": "1", "B": "1"}}
+	upper := Config{Setup: []string{}, Accept: AcceptOne("new"), Budget: Budget{TaskUSD: 2}, Env: map[string]string{"B": "2"}}
 	github := GitHub{Trigger: "/surehand", Role: "write", BranchPrefix: "surehand/"}
-	want := Config{GitHub: github, Image: "host", Setup: []string{}, Accept: "new", Budget: Budget{TaskUSD: 2, Minutes: 45, Steps: 9, CheckMinutes: 10, Legs: 5}, Env: map[string]string{"A": "1", "B": "2"}}
+	want := Config{GitHub: github, Image: "host", Setup: []string{}, Accept: AcceptOne("new"), Budget: Budget{TaskUSD: 2, Minutes: 45, Steps: 9, CheckMinutes: 10, Legs: 5}, Env: map[string]string{"A": "1", "B": "2"}}
 	if got := upper.Over(lower).WithDefaults(); !reflect.DeepEqual(got, want) || lower.Env["B"] != "1" {
 		t.Errorf("got %+v, and lower is %+v", got, lower)
 	}
@@ -45,7 +45,7 @@ func TestModelsAcrossLayers(t *testing.T) {
 func TestCheckRefusesMergedSettings(t *testing.T) {
 	for _, c := range []Config{
 		Config{Budget: Budget{TaskUSD: 9}}.Over(Config{Budget: Budget{DailyUSD: 1}}),
-		{Budget: Budget{Minutes: math.NaN()}}, {Image: "--privileged"}, {Models: []Model{{}}}, {Accept: "a\x00"},
+		{Budget: Budget{Minutes: math.NaN()}}, {Image: "--privileged"}, {Models: []Model{{}}}, {Accept: AcceptOne("a\x00")},
 		{Models: []Model{{Model: "compat/a", BaseURL: "https://me:key@example.com"}}},
 	} {
 		if c.Check() == nil {

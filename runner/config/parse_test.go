@@ -30,7 +30,7 @@ func TestParseTakesTextAsPeopleSaveIt(t *testing.T) {
 	want := Config{
 		Version: 1,
 		Models:  []Model{{Model: "anthropic/big"}, {Model: "compat/small", BaseURL: "https://llm.example.com/v1", Context: 32000}},
-		Image:   "golang:1.26", Setup: []string{"go mod download"}, Accept: "go vet ./...\ngo test ./...",
+		Image:   "golang:1.26", Setup: []string{"go mod download"}, Accept: AcceptOne("go vet ./...\ngo test ./..."),
 		Budget: Budget{TaskUSD: 5, DailyUSD: 25.5, Minutes: 45, Steps: 90}, Protect: []string{"testdata/golden/**"},
 		Network: Network{
 			Read:   []string{"docs.example.com", "*.example.org", "example.net:8443", "10.0.0.0/8", "::1", "[2001:db8::1]:443"},
@@ -59,10 +59,10 @@ func TestParseShortForms(t *testing.T) {
 		"# nothing\n\n":                    {},
 		"setup:\nbudget:\nimage:\n":        {},
 		"setup: []":                        {Setup: []string{}},
-		"accept: true":                     {Accept: "true"},
+		"accept: true":                     {Accept: AcceptOne("true")},
 		"models: OpenAI/Big":               {Models: []Model{{Model: "openai/Big"}}},
 		"models: [ollama/coder:7b]":        {Models: []Model{{Model: "ollama/coder:7b"}}},
-		"setup: &make make\naccept: *make": {Setup: []string{"make"}, Accept: "make"},
+		"setup: &make make\naccept: *make": {Setup: []string{"make"}, Accept: AcceptOne("make")},
 	} {
 		if got, err := Parse("c.yml", []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %+v, %v", text, got, err)

@@ -13,7 +13,7 @@ func TestToolsAndAskAreRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := Config{
-		Accept: "make test", Budget: Budget{Legs: 3}, Ask: Ask{Commands: []string{"npm publish", "git push"}, Tools: []string{"deploy"}},
+		Accept: AcceptOne("make test"), Budget: Budget{Legs: 3}, Ask: Ask{Commands: []string{"npm publish", "git push"}, Tools: []string{"deploy"}},
 		Tools: []Tool{{
 			Name: "deploy", Description: "Deploy a service to staging.", URL: "https://deploy.example.com/services/{service}/deploys",
 			Parameters: []Parameter{{Name: "service", Type: "string", Choices: []string{"api", "web"}}, {Name: "replicas", Type: "integer", Optional: true}},

@@ -23,7 +23,7 @@ const noPreset = "as configured"
 const maxEventBytes = 26 << 20
 
 func (s *step) admit(ctx context.Context) error {
-	inputs := config.Config{Accept: s.Input("accept"), Runtime: s.Input("runtime"), Image: s.Input("image")}
+	inputs := config.Config{Accept: config.AcceptOne(s.Input("accept")), Runtime: s.Input("runtime"), Image: s.Input("image")}
 	if name := s.Input("model"); name != "" {
 		inputs.Models = []config.Model{{Model: name}}
 	}

@@ -67,8 +67,8 @@ func SystemPrompt(settings Setting, beginning worker.Beginning) string {
 	if settings.Reviewed {
 		parts = append(parts, "The request lists review threads. Answer each one that you deal with, or decide against, with the reply tool.")
 	}
-	if settings.Accept != "" {
-		parts = append(parts, "Your work is judged by this command, run on a fresh copy without the files that git ignores:\n"+settings.Accept)
+	if settings.Accept != nil {
+		parts = append(parts, "Your work is judged by this command, run on a fresh copy without the files that git ignores:\n"+settings.Accept.String())
 	}
 	if len(settings.Protect) > 0 {
 		parts = append(parts, "Do not change these protected paths: "+strings.Join(settings.Protect, ", "))

@@ -32,7 +32,7 @@ type Choices struct {
 const maxWait = 48 * time.Hour
 
 func (c Choices) settings() config.Config {
-	flags := config.Config{Accept: strings.TrimSpace(c.Accept), Preset: strings.ToLower(strings.TrimSpace(c.Preset))}
+	flags := config.Config{Accept: config.AcceptOne(c.Accept), Preset: strings.ToLower(strings.TrimSpace(c.Preset))}
 	flags.Runtime = strings.ToLower(strings.TrimSpace(c.Runtime))
 	if c.Model != "" || c.BaseURL != "" {
 		flags.Models = []config.Model{{Model: strings.TrimSpace(c.Model), BaseURL: strings.TrimSpace(c.BaseURL)}}

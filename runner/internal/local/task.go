@@ -79,7 +79,7 @@ func (t Task) DiedEmpty() bool { return t.Spec.Text == "" && t.PID == 0 }
 
 // HasDone reports whether another leg, given spec, would find nothing to do.
 func (t Task) HasDone(spec journal.Spec) bool {
-	return t.ended() == result.Clean && t.Result.OK() && spec.Config.Accept == t.Spec.Config.Accept && spec.Text == t.Spec.Text
+	return t.ended() == result.Clean && t.Result.OK() && spec.Config.Accept.String() == t.Spec.Config.Accept.String() && spec.Text == t.Spec.Text
 }
 
 // CheckCheckout fails if the task's checkout has moved.

@@ -30,10 +30,10 @@ type Checker struct {
 
 // TakeBaseline checks the base, once for each command.
 func (c *Checker) TakeBaseline(ctx context.Context) error {
-	if taken := c.Journal.Baseline; c.Config.Accept == "" || c.Setup.Conflicted || taken != nil && taken.Command == c.Config.Accept {
+	if taken := c.Journal.Baseline; c.Config.Accept == nil || c.Setup.Conflicted || taken != nil && taken.Command == c.Config.Accept.String() {
 		return nil
 	}
-	c.Progress.Stage("Baseline: %s", c.Config.Accept)
+	c.Progress.Stage("Baseline: %s", c.Config.Accept.String())
 	baseline, err := c.check(ctx, &changeset.Set{Base: c.Sandbox().Beginning.Base}, c.borrowed())
 	switch {
 	case err != nil:
@@ -43,7 +43,7 @@ func (c *Checker) TakeBaseline(ctx context.Context) error {
 			config.Path, Tail(baseline.Output))
 	case process.LacksProgram(baseline.ExitCode, baseline.Output):
 		return result.Cannot("The check `%s` needs a program that is not installed %s, so the agent was not started. "+
-			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", c.Config.Accept, c.Workspace.Traits().Where, config.Path, Tail(baseline.Output))
+			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", c.Config.Accept.String(), c.Workspace.Traits().Where, config.Path, Tail(baseline.Output))
 	}
 	c.Journal.Note(journal.Note{Baseline: baseline})
 	if len(c.Journal.Messages) > 0 {
@@ -96,14 +96,14 @@ func (c *Checker) Withhold() {
 // CheckChange runs the check once for each change. It returns nil if there is no check, or if the change is refused,
 // since that may have rewritten what judges it.
 func (c *Checker) CheckChange(ctx context.Context) (*result.Check, error) {
-	if c.Config.Accept == "" || !c.Change.Publishable() {
+	if c.Config.Accept == nil || !c.Change.Publishable() {
 		return nil, nil
 	}
 	digest := c.Change.Digest()
 	if c.checkedChange == digest {
 		return c.checked, nil
 	}
-	c.Progress.Stage("Check: %s", c.Config.Accept)
+	c.Progress.Stage("Check: %s", c.Config.Accept.String())
 	lent := c.untouched(c.borrowed())
 	check, err := c.check(ctx, c.Change.Set, lent)
 	if err != nil {
@@ -139,7 +139,7 @@ func (c *Checker) check(ctx context.Context, change *changeset.Set, lent []strin
 		return nil, err
 	}
 	defer box.Close()
-	check.Command = c.Config.Accept
+	check.Command = c.Config.Accept.String()
 	if check.SetupFailed {
 		return check, nil
 	}

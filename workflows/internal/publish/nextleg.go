@@ -57,7 +57,7 @@ func (p *publication) startNextLeg(ctx context.Context) bool {
 // planCheck has a next leg check finished work that reached the branch together with other people's commits.
 func (p *publication) planCheck() {
 	task := p.task
-	if p.report.Ended != result.Clean || task.Config.Accept == "" || len(task.Inbox.Queue) > 0 {
+	if p.report.Ended != result.Clean || task.Config.Accept == nil || len(task.Inbox.Queue) > 0 {
 		return // there is no check, or the leg that follows runs it anyway
 	}
 	p.report.Delivery.Continued = !task.Stopped() && task.Legs.InARow() < task.Config.Budget.Legs

@@ -112,7 +112,7 @@ func (p *publication) build(ctx context.Context, store *filesystem.Storage, chan
 
 // judge keeps a check only if it ran the task's own command on the very tree that was built here.
 func (p *publication) judge(leg *built) {
-	accept, claimed := p.task.Config.Accept, p.work.Result
+	accept, claimed := p.task.Config.Accept.String(), p.work.Result
 	counts := func(check *result.Check, on plumbing.Hash) bool {
 		return check != nil && accept != "" && check.Command == accept && !on.IsZero() && check.Tree == on.String()
 	}

@@ -73,7 +73,7 @@ func TestInitWritesWhatWasDetected(t *testing.T) {
 			contains(t, execute(t, initCommand{}), "Nothing is published", "Pin it", "ANTHROPIC_API_KEY", "create and approve pull requests")
 			got, err := config.ParseRepository(config.Path, []byte(readFile(t, "../"+config.Path)))
 			want := config.Detect(func(name string) ([]byte, bool) { return nil, name == manifest })
-			if err != nil || got.Image != want.Image || got.Accept != want.Accept || !slices.Equal(got.Setup, want.Setup) {
+			if err != nil || got.Image != want.Image || got.Accept.String() != want.Accept || !slices.Equal(got.Setup, want.Setup) {
 				t.Errorf("got %+v, %v; want %+v", got, err, want)
 			}
 		})
@@ -174,7 +174,7 @@ func TestExampleConfigsParse(t *testing.T) {
 		t.Fatal("no examples")
 	}
 	for _, path := range paths {
-		if settings, err := config.ParseRepository(path, []byte(readFile(t, path))); err != nil || settings.Accept == "" {
+		if settings, err := config.ParseRepository(path, []byte(readFile(t, path))); err != nil || settings.Accept == nil {
 			t.Errorf("%s: %+v, %v", path, settings, err)
 		}
 	}

@@ -22,7 +22,7 @@ var ErrNextAttempt = errors.New("the attempt failed the check")
 func (st attemptsStage) advice() string {
 	hard := conversation.Rated(st.Journal.Stages, false, false, true)
 	switch {
-	case !hard || st.preset.Attempts < 2 || st.Config.Accept == "" || len(st.Journal.Messages) > 0:
+	case !hard || st.preset.Attempts < 2 || st.Config.Accept == nil || len(st.Journal.Messages) > 0:
 	case !st.Workspace.Traits().Isolated:
 		st.Note("This hard task got one attempt: without a sandbox, remote effects cannot be switched off for more.")
 	default:

@@ -32,8 +32,8 @@ func (st planStage) open(ctx context.Context) error {
 			return err
 		}
 		request := j.Spec.Text + st.background
-		if st.Config.Accept != "" {
-			request += "\n\nThis check will run anyway, so it need not be a criterion: " + st.Config.Accept
+		if st.Config.Accept != nil {
+			request += "\n\nThis check will run anyway, so it need not be a criterion: " + st.Config.Accept.String()
 		}
 		plan, err := consult(ctx, st.base, "Planning", "planner", st.preset.Models.Plan, PlanPrompt, request+lessons, ReadPlan)
 		if err != nil {

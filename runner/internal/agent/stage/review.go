@@ -83,7 +83,7 @@ func (st reviewStage) reviewBrief(ctx context.Context) (string, error) {
 	if stages.Plan != nil {
 		parts = append(parts, "The plan:\n"+PlanText(stages.Plan))
 	}
-	if st.Config.Accept == "" {
+	if st.Config.Accept == nil {
 		parts = append(parts, "The project has set no check, so its tests may not have run.")
 	}
 	if stages.Review != nil && len(stages.Review.Open) > 0 {

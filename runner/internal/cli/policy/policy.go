@@ -104,10 +104,10 @@ func mayBeSandboxed(c config.Config) bool   { return c.Image != config.Host }
 func mayBeUnsandboxed(c config.Config) bool { return c.Image == "" || !mayBeSandboxed(c) }
 
 func check(c config.Config) string {
-	if c.Accept == "" {
+	if c.Accept == nil {
 		return `There is no check, so every result is "not checked".`
 	}
-	return fmt.Sprintf("PASS means that %q succeeded on the result.", c.Accept)
+	return fmt.Sprintf("PASS means that %q succeeded on the result.", c.Accept.String())
 }
 
 func protected(patterns []string) []string {

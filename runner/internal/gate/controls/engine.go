@@ -98,7 +98,7 @@ func Check(spec journal.Spec, registered map[string]control.Control) error {
 			return fmt.Errorf("the control %s needs the Go control %.60q, which this program has not registered; "+
 				"register it in runner.Job, or use run in %s", c.Name, c.Go, config.Path)
 		}
-		if c.Require == "accept" && spec.Config.Accept == "" && !spec.Ask {
+		if c.Require == "accept" && spec.Config.Accept == nil && !spec.Ask {
 			return fmt.Errorf("the control %s requires accept, and no check is set; set accept in %s", c.Name, config.Path)
 		}
 	}

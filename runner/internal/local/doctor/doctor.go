@@ -125,7 +125,7 @@ func examineConfig(settings config.Config, loadErr error) Finding {
 	if _, err := httptool.Declared(settings, os.Getenv); err != nil {
 		return Finding{"config", Failed, err.Error() + ".", "Set the secret, or take what needs it out of the config."}
 	}
-	if settings.Accept == "" {
+	if settings.Accept == nil {
 		return Finding{"config", Warning, "There is no check, so every outcome is \"not checked\".",
 			"Set `accept` in " + config.Path + ", which `surehand init` writes."}
 	}

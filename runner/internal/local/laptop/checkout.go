@@ -83,10 +83,10 @@ func (c checkout) measure(context.Context) (controls.Change, error) {
 func (c checkout) finished(said string) controls.Finished {
 	checkTime := time.Duration(c.Config.WithDefaults().Budget.CheckMinutes * float64(time.Minute))
 	return controls.Finished{Said: said, CheckTime: checkTime, Run: c.Exec, Accept: func(ctx context.Context) (*result.Check, error) {
-		ran, err := c.Exec(ctx, process.Command{Script: c.Config.Accept, Timeout: checkTime})
+		ran, err := c.Exec(ctx, process.Command{Script: c.Config.Accept.String(), Timeout: checkTime})
 		if err != nil {
 			return nil, err
 		}
-		return &result.Check{Command: c.Config.Accept, ExitCode: ran.ExitCode, TimedOut: ran.TimedOut, Output: ran.Output}, nil
+		return &result.Check{Command: c.Config.Accept.String(), ExitCode: ran.ExitCode, TimedOut: ran.TimedOut, Output: ran.Output}, nil
 	}}
 }

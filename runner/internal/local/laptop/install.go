@@ -137,7 +137,7 @@ func (h Harness) gaps(settings config.Config) []string {
 	}
 	note(len(settings.Protect) > 0, "protect", noPutBack)
 	note(!h.canAsk && len(settings.Ask.Classes)+len(settings.Ask.Commands)+len(settings.Ask.Tools) > 0, "ask", noAsking)
-	note(settings.Accept != "" && !slices.ContainsFunc(settings.Controls, func(c config.Control) bool { return c.Require == "accept" }),
+	note(settings.Accept != nil && !slices.ContainsFunc(settings.Controls, func(c config.Control) bool { return c.Require == "accept" }),
 		"accept", "it does not run, unless a control has `require: accept`.")
 	note(h.flat && slices.Contains(settings.Ask.Classes, "remote"), "ask", noRemote)
 	for _, c := range settings.Controls {

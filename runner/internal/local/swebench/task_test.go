@@ -10,7 +10,7 @@ import (
 
 func TestImageAndSettingsOfATask(t *testing.T) {
 	b := &Batch{}
-	b.Options.Spec.Config = config.Config{Image: config.Host, Accept: "true", Network: config.Network{Read: []string{"example.com"}},
+	b.Options.Spec.Config = config.Config{Image: config.Host, Accept: config.AcceptOne("true"), Network: config.Network{Read: []string{"example.com"}},
 		Tools: []config.Tool{{Name: "search"}}, MCPServers: []config.MCPServer{{Name: "memory"}}, Budget: config.Budget{Steps: 7}}
 	got := b.options(Instance{ID: "PyCQA__flake8-1"}).Spec.Config
 	if strings.Replace(got.Image, "arm64", "x86_64", 1) != "swebench/sweb.eval.x86_64.pycqa_1776_flake8-1:latest" {
