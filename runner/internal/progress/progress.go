@@ -21,6 +21,9 @@ const (
 
 // Printer writes lines in which nothing from a model or a command can act on the terminal.
 type Printer struct {
+	// ShowOutput makes Live show what commands print.
+	ShowOutput bool
+
 	mu       sync.Mutex
 	out      io.Writer
 	redact   *strings.Replacer

@@ -143,7 +143,7 @@ func (c *Checker) check(ctx context.Context, change *changeset.Set, lent []strin
 		return check, nil
 	}
 	began := time.Now()
-	ran, err := box.Exec(ctx, process.Command{Script: check.Command, Timeout: max(0, time.Until(deadline))})
+	ran, err := box.Exec(ctx, process.Command{Script: check.Command, Timeout: max(0, time.Until(deadline)), Live: c.Progress.Live()})
 	check.ExitCode, check.TimedOut, check.Output, check.Seconds = ran.ExitCode, ran.TimedOut, c.Redact.Replace(ran.Output), time.Since(began).Seconds()
 	return check, err
 }

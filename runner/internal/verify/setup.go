@@ -72,7 +72,7 @@ func (s *Setup) setUp(ctx context.Context, box *workspace.Sandbox, deadline time
 	var exports []process.Exports
 	for _, command := range s.Config.Setup {
 		s.Progress.Stage("Setup: %s", command)
-		ran, err = box.SetUp(ctx, process.Command{Script: command, Timeout: max(0, time.Until(deadline))})
+		ran, err = box.SetUp(ctx, process.Command{Script: command, Timeout: max(0, time.Until(deadline)), Live: s.Progress.Live()})
 		if err != nil {
 			return command, ran.Result, err
 		}

@@ -13,6 +13,8 @@ import (
 const (
 	headBytes = 6 << 10
 	tailBytes = 10 << 10
+	// pipeBytes is what a pipe holds on Linux.
+	pipeBytes = 64 << 10
 )
 
 // Output keeps both ends of any amount of bytes, in constant memory. It is safe for concurrent use.
@@ -50,7 +52,7 @@ func (o *Output) String() string {
 
 // collect returns a pipe for a command to print to. Call end once its processes are gone.
 // The pipe is our own, because one of exec's would make Wait wait for any child that holds it.
-func collect() (writer *os.File, end func() (printed string), err error) {
+func collect(live io.Writer) (writer *os.File, end func() (printed string), err error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
@@ -58,7 +60,18 @@ func collect() (writer *os.File, end func() (printed string), err error) {
 	printed := make(chan string, 1)
 	go func() {
 		var output Output
-		_, _ = io.Copy(&output, reader) // ends with the last writer, or at the deadline below
+		to := io.Writer(&output)
+		if live != nil {
+			to = io.MultiWriter(to, live)
+		}
+		_, err := io.Copy(to, reader) // ends with the last writer, or at the deadline below
+		if err != nil && live != nil {
+			// A slow reader of live may have used up the time, with the last words still in the pipe.
+			rest := make([]byte, pipeBytes)
+			_ = reader.SetReadDeadline(time.Now().Add(lingerTime))
+			n, _ := reader.Read(rest)
+			_, _ = to.Write(rest[:n])
+		}
 		printed <- output.String()
 	}()
 	return writer, func() string {

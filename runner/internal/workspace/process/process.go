@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -29,6 +30,8 @@ type Command struct {
 	Env     []string      `json:"env,omitempty"`
 	// Input, if set, goes to stdin, and stdout is then kept apart as the Reply.
 	Input string `json:"input,omitempty"`
+	// Live, if set, gets all of the output as it is printed, and raw.
+	Live io.Writer `json:"-"`
 }
 
 // Result is how a command ended.
@@ -46,7 +49,7 @@ type Result struct {
 // Run runs command in dir with no terminal. When it returns, every process that the command
 // started is gone. It reaps all children of this process, so nothing else may start one meanwhile.
 func Run(ctx context.Context, dir string, command Command) (result Result, err error) {
-	writer, output, err := collect()
+	writer, output, err := collect(command.Live)
 	if err != nil {
 		return Result{}, err
 	}
@@ -55,7 +58,7 @@ func Run(ctx context.Context, dir string, command Command) (result Result, err e
 	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = dir, command.Env, writer, writer
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if command.Input != "" {
-		stdout, reply, err := collect()
+		stdout, reply, err := collect(nil)
 		if err != nil {
 			return Result{}, err
 		}

@@ -78,18 +78,22 @@ func (c *Client) exchange(ctx context.Context, path string, body io.Reader, time
 
 func (c call[Args, Reply]) handle(mux *http.ServeMux, serve func(context.Context, Args) (Reply, error)) {
 	mux.HandleFunc(string(c), func(w http.ResponseWriter, r *http.Request) {
-		var args Args
 		var reply Reply
-		// The request's context notices a dead supervisor only once the body has been read to its end.
-		body, err := io.ReadAll(r.Body)
-		if err == nil {
-			err = json.Unmarshal(body, &args)
-		}
+		args, err := argsOf[Args](r)
 		if err == nil {
 			reply, err = serve(r.Context(), args)
 		}
 		respond(w, reply, err)
 	})
+}
+
+// argsOf reads the body to its end, since only then does the request's context notice a dead supervisor.
+func argsOf[Args any](r *http.Request) (args Args, err error) {
+	body, err := io.ReadAll(r.Body)
+	if err == nil {
+		err = json.Unmarshal(body, &args)
+	}
+	return args, err
 }
 
 func handleSet[Reply any](mux *http.ServeMux, path string, serve func(*changeset.Set) (Reply, error)) {

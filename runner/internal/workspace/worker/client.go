@@ -98,7 +98,7 @@ func (c *Client) Begin(ctx context.Context) (Beginning, error) {
 
 // Exec runs a shell command.
 func (c *Client) Exec(ctx context.Context, command process.Command) (process.Result, error) {
-	ran, err := callExec.invoke(ctx, c, command, command.Timeout+stopTime, maxToolReply)
+	ran, err := callExec.invoke(ctx, c, command, maxToolReply)
 	ran.Output, ran.Reply = text.Printable(ran.Output), text.Printable(ran.Reply)
 	return ran, err
 }

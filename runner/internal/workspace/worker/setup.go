@@ -19,7 +19,7 @@ type SetUp struct {
 
 // SetUp is Exec for a setup command, whose exports last for later commands.
 func (c *Client) SetUp(ctx context.Context, command process.Command) (SetUp, error) {
-	ran, err := callSetUp.invoke(ctx, c, command, command.Timeout+stopTime, maxListReply)
+	ran, err := callSetUp.invoke(ctx, c, command, maxListReply)
 	ran.Output = text.Printable(ran.Output)
 	return ran, err
 }

@@ -1,0 +1,82 @@
+package progress
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/internal/secrets"
+	"github.com/surehand-dev/surehand/runner/text"
+)
+
+const (
+	// maxLiveBytes is how much of one command's output is shown.
+	maxLiveBytes = 16 << 20
+	// maxLiveLineBytes of a line are shown. Far more is read, so that the cut leaves no half of a secret.
+	maxLiveLineBytes = 4 << 10
+	maxReadLineBytes = 64 << 10
+	// bar keeps a command's words from passing for ours, or for a workflow command.
+	bar = "      | "
+)
+
+// Live returns a writer that shows one command's output, line by line. It is nil unless ShowOutput is set.
+func (p *Printer) Live() io.Writer {
+	if !p.ShowOutput {
+		return nil
+	}
+	return &liveOutput{printer: p}
+}
+
+type liveOutput struct {
+	printer *Printer
+	// line is the one that has not ended yet.
+	line  []byte
+	shown int
+	// inKey means that the last line was part of a private key.
+	inKey bool
+}
+
+func (o *liveOutput) Write(output []byte) (int, error) {
+	var lines strings.Builder
+	for part := range bytes.Lines(output) {
+		if o.shown > maxLiveBytes {
+			break
+		}
+		// Of a line that is drawn again and again, such as a progress bar, only the last state counts.
+		o.line = append(o.line, part...)
+		o.line = o.line[bytes.LastIndexByte(bytes.TrimRight(o.line, "\r\n"), '\r')+1:]
+		o.line = o.line[:min(len(o.line), maxReadLineBytes)]
+		if !bytes.HasSuffix(part, []byte("\n")) {
+			break
+		}
+		line := strings.TrimRight(bar+o.inert(string(o.line)), " ") + "\n"
+		lines.WriteString(line)
+		o.line, o.shown = o.line[:0], o.shown+len(line)
+		if o.shown > maxLiveBytes {
+			fmt.Fprintf(&lines, "      The command has printed %d MiB, so the rest is not shown.\n", maxLiveBytes>>20)
+		}
+	}
+	if p := o.printer; lines.Len() > 0 {
+		p.Idle()
+		p.mu.Lock()
+		fmt.Fprint(p.out, lines.String())
+		p.mu.Unlock()
+		p.Busy("no new output")
+	}
+	return len(output), nil
+}
+
+var keyBody = text.Pattern(`(^|\s)[A-Za-z0-9+/]{16,}={0,2}$`)
+
+// inert hides secrets, and spells out what a terminal would act on.
+func (o *liveOutput) inert(line string) string {
+	line = text.Printable(strings.TrimRight(line, "\r\n"))
+	// No check of one line could tell a key's body.
+	if o.inKey && keyBody().MatchString(line) {
+		return "[redacted]"
+	}
+	o.inKey = strings.Contains(line, "-----BEGIN") && strings.Contains(line, "PRIVATE KEY") || o.inKey && line == ""
+	line = text.Clip(secrets.Redact(o.printer.redact.Replace(line)), maxLiveLineBytes)
+	return strings.ReplaceAll(text.EscapeInvisible(strings.ReplaceAll(line, "\t", "    ")), "##[", "## [")
+}
