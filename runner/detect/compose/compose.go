@@ -123,7 +123,12 @@ var hostVariable = text.Pattern(`(?i)host|server|addr`)
 
 // OnLocalhost rewrites a value that names a service as a host, since in the sandbox all are on localhost.
 func (p Project) OnLocalhost(variable, value string) string {
-	for _, name := range slices.Sorted(maps.Keys(p.services)) {
+	return OnLocalhost(slices.Sorted(maps.Keys(p.services)), variable, value)
+}
+
+// OnLocalhost is the same for services that no Compose file names.
+func OnLocalhost(services []string, variable, value string) string {
+	for _, name := range services {
 		if !strings.Contains(value, name) {
 			continue
 		}
