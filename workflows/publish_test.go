@@ -196,3 +196,26 @@ func TestModelTextStaysInTheBodyAndFits(t *testing.T) {
 	equal(t, pull.Title, "Fix the bug")
 	equal(t, w.origin("log", "-1", "--format=%B", w.branch()), "Fix the bug\n\nRequested-by: writer\nSurehand-Task: "+w.order.Task+"\nSurehand-Leg: 1\n")
 }
+
+func TestEachNamedCommandMustBeAccountedFor(t *testing.T) {
+	t.Parallel()
+	accept := config.Accept{{Name: "test", Run: "make test"}, {Name: "lint", Run: "make lint"}}
+	test, lint := result.Part{Name: "test", Command: "make test"}, result.Part{Name: "lint", Command: "make lint"}
+	for name, c := range map[string]struct {
+		parts []result.Part
+		want  result.Outcome
+	}{
+		"all passed":       {[]result.Part{test, lint}, result.Pass},
+		"one is missing":   {[]result.Part{test}, result.NotChecked},
+		"another command":  {[]result.Part{test, {Name: "lint", Command: "true"}}, result.NotChecked},
+		"a hidden failure": {[]result.Part{test, {Name: "lint", Command: "make lint", ExitCode: 1}}, result.Fail},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "mkdir .github; echo 'accept: {test: make test, lint: make lint}' > .github/surehand.yml")
+			w.admitWith(Request{Task: "Fix the bug"})
+			work := w.work("echo x > x")
+			work.Result.Check.Command, work.Result.Check.Parts = accept.String(), c.parts
+			equal(t, w.publish(work).Outcome, c.want)
+		})
+	}
+}

@@ -91,7 +91,7 @@ func (c Config) badValue() *problem {
 		checkImage(c.Image),
 		ifSet("user", c.User, oneOf("user", []string{Root, "surehand"})),
 		checkList("setup", c.Setup, maxListItems, checkSetup),
-		checkText("accept", c.Accept.String()),
+		c.Accept.problem(),
 		c.Budget.problem(),
 		checkList("protect", c.Protect, maxListItems, checkGlob),
 		checkList("network.read", c.Network.Read, maxListItems, checkHost),

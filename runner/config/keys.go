@@ -128,6 +128,9 @@ func (d *decoder) accept(v value) (accept Accept) {
 		return AcceptOne(d.text(v))
 	}
 	for _, e := range d.mapping(v) {
+		if e.name == "" {
+			d.fail(e.value, "the command has no name", "give it one, such as test")
+		}
 		accept = append(accept, Command{Name: e.name, Run: d.text(e.value)})
 	}
 	return accept

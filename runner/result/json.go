@@ -99,8 +99,6 @@ func (r *Result) validate() error {
 		notNegative("used", u.Seconds, *cmp.Or(u.CostUSD, new(float64))),
 		notNegative("actions", a.Total, a.Reads, a.Local, a.Remote, a.NotRun),
 		notNegative("delivery", d.PullRequest),
-		// An exit code may be negative: that is how a process that was killed ends.
-		notNegative("a check", cmp.Or(r.Baseline, &Check{}).Seconds, cmp.Or(r.Check, &Check{}).Seconds),
 	)
 	for _, f := range r.Changed {
 		err = cmp.Or(err, notNegative("changed", f.Added, f.Removed), oneOf("status", f.Status, "", "added", "modified", "deleted"))

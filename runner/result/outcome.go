@@ -62,7 +62,9 @@ func outcomeSection(r *Result) section {
 		}
 		s.say(link(label, d.PullRequestURL))
 	}
-	if r.Check != nil && !r.Check.Passed() {
+	if r.Check != nil && len(r.Check.Parts) > 0 {
+		r.sayParts(&s)
+	} else if r.Check != nil && !r.Check.Passed() {
 		s.quote(r.Check.Output, true)
 	} else if r.Check == nil && r.Baseline != nil && r.Baseline.SetupFailed {
 		s.quote(r.Baseline.Output, true)
@@ -99,13 +101,13 @@ func (r *Result) checked() span {
 func (r *Result) checkLine() line {
 	switch {
 	case r.Check != nil && r.Check.Passed() && r.Outcome != Pass:
-		return line{code(r.Check.Command), own(" passed, but that run does not vouch for this tree.")}
+		return line{r.Check.opening(), own(" passed, but that run does not vouch for this tree.")}
 	case r.Check != nil && r.Check.Passed():
-		return line{own("Surehand ran "), code(r.Check.Command), own(" on "), r.checked(), own(", and it passed in " + duration(r.Check.Seconds) + ".")}
+		return line{own("Surehand ran "), r.Check.subject(), own(" on "), r.checked(), own(", and it passed in " + duration(r.Check.Seconds) + ".")}
 	case r.Check != nil && r.Outcome == Fail && r.delivery().Commit != "":
-		return line{own("On "), r.checked(), own(", "), code(r.Check.Command), own(" " + r.Check.ending() + ".")}
+		return line{own("On "), r.checked(), own(", "), r.Check.subject(), own(" " + r.Check.ending() + ".")}
 	case r.Check != nil:
-		return line{code(r.Check.Command), own(" " + r.Check.ending() + ".")}
+		return line{r.Check.opening(), own(" " + r.Check.ending() + ".")}
 	case r.Outcome == Pass || r.Outcome == Fail:
 		return line{own("The check's details were not recorded.")}
 	case r.Ended != Clean && slices.ContainsFunc(r.Controls, func(e ControlEvent) bool { return e.Did == "failed" || e.Did == "broke" }):
@@ -117,7 +119,7 @@ func (r *Result) checkLine() line {
 	case len(r.Changed) == 0:
 		return line{own("The work was not checked, because there was nothing to check.")}
 	case r.Baseline != nil:
-		return line{own("The change was not checked: "), code(r.Baseline.Command), own(" did not run on it.")}
+		return line{own("The change was not checked: "), r.Baseline.subject(), own(" did not run on it.")}
 	}
 	return line{own("The change was not checked, because no check is set. Set "), code("accept"), own(" to the command that tests this project.")}
 }
@@ -140,12 +142,10 @@ func (c *Check) ending() string {
 	switch {
 	case c.SetupFailed:
 		return "could not run, because setup failed"
-	case c.TimedOut:
-		return "timed out after " + duration(c.Seconds)
-	case c.ExitCode != 0:
-		return fmt.Sprintf("failed with exit code %d", c.ExitCode)
+	case len(c.Failed()) > 0:
+		return fmt.Sprintf("failed in %d of its %d commands", len(c.Failed()), len(c.Parts))
 	}
-	return "passed"
+	return Part{ExitCode: c.ExitCode, TimedOut: c.TimedOut, Seconds: c.Seconds}.Ending()
 }
 
 func (e Ending) sentence() string {

@@ -40,6 +40,12 @@ var scenes = map[string]func(*Result){
 		r.LeftOut = []LeftOut{{"__pycache__/", "build output"}}
 		r.RefusedHosts = []RefusedHost{{"docs.example.com", 2, "network: {read: [docs.example.com]}"}}
 	},
+	"parts": func(r *Result) {
+		test, lint := Part{Name: "test", Command: "go test ./...", Seconds: 2}, Part{Name: "lint", Command: "go vet ./..."}
+		r.Outcome, r.Check.ExitCode, r.Baseline.Parts, r.Check.Parts = Fail, 2, []Part{test, lint}, []Part{test, lint}
+		r.Baseline.Parts[0].ExitCode, r.Check.Parts[0].Output = 1, "ok"
+		r.Check.Parts[1].ExitCode, r.Check.Parts[1].Output = 2, "stats.go:4: unreachable code"
+	},
 	"refused": func(r *Result) {
 		r.Baseline.ExitCode, r.Patch, r.Delivery = 0, "surehand-t1.patch", &Delivery{}
 		r.Refused = []Refusal{{".github/workflows/ci.yml", ".github holds the workflows", "undo this part of the change"}}

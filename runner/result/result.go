@@ -104,7 +104,7 @@ func (r *Result) delivery() Delivery {
 	return *cmp.Or(r.Delivery, &Delivery{})
 }
 
-// Check is one run of the acceptance command.
+// Check is one run of the acceptance commands.
 type Check struct {
 	Command string `json:"command" class:"checked,exact"`
 	// Tree is the hash of the git tree that was checked.
@@ -114,13 +114,15 @@ type Check struct {
 	// SetupFailed means that a setup command failed, so Command never ran.
 	SetupFailed bool    `json:"setup_failed,omitempty" class:"checked"`
 	Seconds     float64 `json:"seconds" class:"checked"`
-	// Output is both ends of what the command printed.
+	// Output is both ends of what the command printed. With Parts, it has the end of each that failed, and how each went.
 	Output string `json:"output,omitempty" class:"checked"`
+	// Parts are set if the check has several commands. ExitCode is then the first that is not zero.
+	Parts []Part `json:"parts,omitempty" class:"checked"`
 }
 
 // Passed reports whether the command ran to its end and succeeded.
 func (c *Check) Passed() bool {
-	return c != nil && c.ExitCode == 0 && !c.TimedOut && !c.SetupFailed
+	return c != nil && c.ExitCode == 0 && !c.TimedOut && !c.SetupFailed && len(c.Failed()) == 0
 }
 
 // File is one changed path.

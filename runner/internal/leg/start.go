@@ -68,7 +68,7 @@ func (l *Leg) Assign(spec journal.Spec) {
 	if spec.Text != j.Spec.Text && len(j.Messages) > 0 {
 		note.Message = &model.Message{Role: model.User, Text: agent.FollowUp(spec.Text)}
 		if j.Finished() && j.Result != nil && j.Result.Outcome == result.Fail && j.Result.Check != nil {
-			note.Message.Text += "\n\nThe last check of your work failed. Its output ends:\n" + verify.Tail(j.Result.Check.Output)
+			note.Message.Text += "\n\nThe last check of your work failed. Its output ends:\n" + verify.Printed(j.Result.Check)
 		}
 	}
 	j.Note(note)

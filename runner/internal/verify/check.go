@@ -10,7 +10,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/state"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -29,10 +28,10 @@ type Checker struct {
 
 // TakeBaseline checks the base, once for each command.
 func (c *Checker) TakeBaseline(ctx context.Context) error {
-	if taken := c.Journal.Baseline; c.Config.Accept == nil || c.Setup.Conflicted || taken != nil && taken.Command == c.Config.Accept.String() {
+	if c.Config.Accept == nil || c.Setup.Conflicted || c.Journal.Baseline.IsOf(c.Config.Accept) {
 		return nil
 	}
-	c.Progress.Stage("Baseline: %s", c.Config.Accept.String())
+	c.Progress.Stage("Baseline: %s", c.Config.Accept.Title())
 	baseline, err := c.check(ctx, &changeset.Set{Base: c.Sandbox().Beginning.Base}, c.borrowed())
 	switch {
 	case err != nil:
@@ -40,9 +39,10 @@ func (c *Checker) TakeBaseline(ctx context.Context) error {
 	case baseline.SetupFailed:
 		return result.Cannot("Setup failed on a fresh copy of the base, so nothing could be checked. Set `setup` in %s. It printed:\n%s",
 			config.Path, Tail(baseline.Output))
-	case process.LacksProgram(baseline.ExitCode, baseline.Output):
+	}
+	if part, lacking := lackingProgram(baseline); lacking {
 		return result.Cannot("The check `%s` needs a program that is not installed %s, so the agent was not started. "+
-			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", c.Config.Accept.String(), c.Workspace.Traits().Where, config.Path, Tail(baseline.Output))
+			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", part.Command, c.Workspace.Traits().Where, config.Path, Tail(part.Output))
 	}
 	c.Journal.Note(journal.Note{Baseline: baseline})
 	if len(c.Journal.Messages) > 0 {
@@ -57,7 +57,7 @@ func (c *Checker) BaselineAdvice() string {
 	if baseline == nil || baseline.Passed() {
 		return ""
 	}
-	return "\n\nBefore any change the check fails. Its output ends:\n" + Tail(baseline.Output)
+	return "\n\nBefore any change the check fails. Its output ends:\n" + Printed(baseline)
 }
 
 // Verify settles the outcome.
@@ -102,7 +102,7 @@ func (c *Checker) CheckChange(ctx context.Context) (*result.Check, error) {
 	if c.checkedChange == digest {
 		return c.checked, nil
 	}
-	c.Progress.Stage("Check: %s", c.Config.Accept.String())
+	c.Progress.Stage("Check: %s", c.Config.Accept.Title())
 	lent := c.untouched(c.borrowed())
 	check, err := c.check(ctx, c.Change.Set, lent)
 	if err != nil {
@@ -142,8 +142,5 @@ func (c *Checker) check(ctx context.Context, change *changeset.Set, lent []strin
 	if check.SetupFailed {
 		return check, nil
 	}
-	began := time.Now()
-	ran, err := box.Exec(ctx, process.Command{Script: check.Command, Timeout: max(0, time.Until(deadline)), Live: c.Progress.Live()})
-	check.ExitCode, check.TimedOut, check.Output, check.Seconds = ran.ExitCode, ran.TimedOut, c.Redact.Replace(ran.Output), time.Since(began).Seconds()
-	return check, err
+	return check, Acceptance{Accept: c.Config.Accept, Exec: box.Exec, Deadline: deadline, Redact: c.Redact, Progress: c.Progress}.Run(ctx, check)
 }

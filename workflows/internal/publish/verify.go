@@ -112,9 +112,9 @@ func (p *publication) build(ctx context.Context, store *filesystem.Storage, chan
 
 // judge keeps a check only if it ran the task's own command on the very tree that was built here.
 func (p *publication) judge(leg *built) {
-	accept, claimed := p.task.Config.Accept.String(), p.work.Result
+	accept, claimed := p.task.Config.Accept, p.work.Result
 	counts := func(check *result.Check, on plumbing.Hash) bool {
-		return check != nil && accept != "" && check.Command == accept && !on.IsZero() && check.Tree == on.String()
+		return check.IsOf(accept) && !on.IsZero() && check.Tree == on.String()
 	}
 	if counts(claimed.Baseline, leg.baseTree) {
 		p.report.Baseline = result.Accept(claimed.Baseline)
@@ -123,9 +123,8 @@ func (p *publication) judge(leg *built) {
 	switch task := p.task; {
 	case task.Adopted:
 	case task.Leg().Base == task.Base && p.report.Baseline != nil:
-		task.Baseline = &result.Check{Command: accept, Tree: leg.baseTree.String(), ExitCode: claimed.Baseline.ExitCode,
-			TimedOut: claimed.Baseline.TimedOut, SetupFailed: claimed.Baseline.SetupFailed, Seconds: claimed.Baseline.Seconds}
-	case task.Baseline != nil && task.Baseline.Command == accept:
+		task.Baseline = p.report.Baseline.WithoutOutput()
+	case task.Baseline.IsOf(accept):
 		p.report.Baseline = task.Baseline
 	default:
 		p.report.Baseline = nil
@@ -135,7 +134,7 @@ func (p *publication) judge(leg *built) {
 		p.report.Check, p.report.Outcome = result.Accept(claimed.Check), result.Pass
 	case counts(claimed.Check, leg.tree):
 		p.report.Check, p.report.Outcome = result.Accept(claimed.Check), result.Fail
-	case claimed.Check != nil && (accept == "" || claimed.Check.Command != accept):
+	case claimed.Check != nil && !claimed.Check.IsOf(accept):
 		p.note("The run job reported a check that is not the task's acceptance command, so it does not count.")
 	}
 }

@@ -170,7 +170,7 @@ func (r *Runner) Brief(firstAdvice func() string) {
 	case advice != "":
 		j.Tell(strings.TrimSpace(advice))
 	case j.Finished() && r.failedLastLeg():
-		j.Tell("The check failed on your work, and you are asked to go on. Its output ends:\n" + verify.Tail(j.Result.Check.Output))
+		j.Tell("The check failed on your work, and you are asked to go on. Its output ends:\n" + verify.Printed(j.Result.Check))
 	}
 	if len(r.Sandbox().Lost) > 0 && !j.Finished() {
 		j.Tell("The work has moved to a new sandbox. The scratch folder is empty, and these paths were not kept, because git ignores them " +

@@ -59,7 +59,7 @@ func (st attemptsStage) judge(ctx context.Context) (bool, string, error) {
 	j.Advance(func(s *journal.Stages) { s.Attempts = &attempts })
 	hint := fmt.Sprintf("This is attempt %d, from the untouched repository. The one before changed nothing, or did not pass the check.", attempts.Made)
 	if check != nil && !check.Passed() {
-		hint += " Its output ended:\n" + verify.Tail(check.Output)
+		hint += " Its output ended:\n" + verify.Printed(check)
 	}
 	j.Tell(hint)
 	return false, "", errors.Join(ErrNextAttempt, j.Commit())
@@ -76,7 +76,7 @@ func (st repairStage) judge(ctx context.Context) (bool, string, error) {
 		return false, "", err
 	}
 	if check != nil && !check.Passed() {
-		return false, st.sendBack("The check failed", "The check failed on your work. Its output ends:\n"+verify.Tail(check.Output)), nil
+		return false, st.sendBack("The check failed", "The check failed on your work. Its output ends:\n"+verify.Printed(check)), nil
 	}
 	return true, "", nil
 }

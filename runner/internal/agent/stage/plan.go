@@ -33,7 +33,7 @@ func (st planStage) open(ctx context.Context) error {
 		}
 		request := j.Spec.Text + st.background
 		if st.Config.Accept != nil {
-			request += "\n\nThis check will run anyway, so it need not be a criterion: " + st.Config.Accept.String()
+			request += "\n\nThis check will run anyway, so it need not be a criterion: " + st.Config.Accept.List()
 		}
 		plan, err := consult(ctx, st.base, "Planning", "planner", st.preset.Models.Plan, PlanPrompt, request+lessons, ReadPlan)
 		if err != nil {

@@ -107,7 +107,11 @@ func check(c config.Config) string {
 	if c.Accept == nil {
 		return `There is no check, so every result is "not checked".`
 	}
-	return fmt.Sprintf("PASS means that %q succeeded on the result.", c.Accept.String())
+	var commands []string
+	for _, command := range c.Accept {
+		commands = append(commands, fmt.Sprintf("%q", command.Run))
+	}
+	return fmt.Sprintf("PASS means that %s succeeded on the result.", strings.Join(commands, " and "))
 }
 
 func protected(patterns []string) []string {

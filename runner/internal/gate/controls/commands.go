@@ -67,6 +67,8 @@ func (e *Engine) judgeWork(ctx context.Context, r rule, work Finished, digest st
 		command, ran = check.Command, process.Result{ExitCode: check.ExitCode, TimedOut: check.TimedOut, Output: check.Output}
 		if check.SetupFailed {
 			command = "setup"
+		} else if len(check.Parts) > 0 {
+			command = "accept" // its output names the commands
 		}
 	} else {
 		e.Progress.Stage("Control %s: %s", r.Name, command)

@@ -3,13 +3,17 @@ package laptop
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/gate/controls"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/internal/verify"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
@@ -83,10 +87,11 @@ func (c checkout) measure(context.Context) (controls.Change, error) {
 func (c checkout) finished(said string) controls.Finished {
 	checkTime := time.Duration(c.Config.WithDefaults().Budget.CheckMinutes * float64(time.Minute))
 	return controls.Finished{Said: said, CheckTime: checkTime, Run: c.Exec, Accept: func(ctx context.Context) (*result.Check, error) {
-		ran, err := c.Exec(ctx, process.Command{Script: c.Config.Accept.String(), Timeout: checkTime})
-		if err != nil {
+		check, plain := &result.Check{}, strings.NewReplacer()
+		run := verify.Acceptance{Accept: c.Config.Accept, Exec: c.Exec, Deadline: time.Now().Add(checkTime), Redact: plain, Progress: progress.New(io.Discard, plain)}
+		if err := run.Run(ctx, check); err != nil {
 			return nil, err
 		}
-		return &result.Check{Command: c.Config.Accept.String(), ExitCode: ran.ExitCode, TimedOut: ran.TimedOut, Output: ran.Output}, nil
+		return check, nil
 	}}
 }
