@@ -27,10 +27,12 @@ type Job struct {
 	Brief task.Brief
 	// Ask makes Text a question, which is answered with citations. Nothing is run or changed.
 	Ask bool
-	// Config's image and setup are chosen from the repository's manifests if they are not set.
+	// Config's environment is detected where it is not set.
 	Config config.Config
 	// Checkout is a repository whose HEAD is the base commit. Its files may be overwritten.
 	Checkout string
+	// Trusted is a repository from whose HEAD the environment is detected. It is needed where an agent has had a say in Checkout.
+	Trusted string
 	// StateDir is an empty folder outside Checkout.
 	StateDir string
 	// Getenv supplies the models' keys. Secrets are further values to keep out of all output.
@@ -81,7 +83,7 @@ func Run(ctx context.Context, job Job) (*Work, error) {
 	options := launch.Options{
 		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Brief: job.Brief, Config: job.Config, Ask: job.Ask}, Checkout: job.Checkout, Home: job.StateDir,
 		Env: model.Env{Get: job.Getenv, Names: model.Names(job.Environ)}, Ceiling: job.Ceiling, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
-		From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
+		Trusted: job.Trusted, From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
 		Threads: job.Threads, Conflicted: job.Conflicted, OnlyCheck: job.OnlyCheck, Controls: job.Controls,
 	}
 	if job.Keep != nil {

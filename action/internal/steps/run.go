@@ -10,6 +10,7 @@ import (
 	"github.com/surehand-dev/surehand/action/internal/checkpoints"
 	"github.com/surehand-dev/surehand/runner"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/detect"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows"
 )
@@ -87,12 +88,19 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	if err := workflows.Fetch(ctx, s.run, order.Base, checkout, s.getenv("GITHUB_WORKSPACE")); err != nil {
 		return nil, err
 	}
+	trusted := checkout
+	if order.Trusted != order.Base && !order.Ask && detect.Needed(settings) {
+		trusted = filepath.Join(scratch, "trusted")
+		if err := workflows.Fetch(ctx, s.run, order.Trusted, trusted, ""); err != nil {
+			return nil, err
+		}
+	}
 	if order.Shortened != "" {
 		s.Notice(order.Shortened)
 	}
 	work, err := runner.Run(ctx, runner.Job{
 		Task: task, Leg: order.Leg, Brief: order.Brief, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted, OnlyCheck: earlier != nil,
-		Config: settings, Checkout: checkout, StateDir: filepath.Join(scratch, "state"),
+		Config: settings, Checkout: checkout, Trusted: trusted, StateDir: filepath.Join(scratch, "state"),
 		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
 		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
 	})

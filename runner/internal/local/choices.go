@@ -117,7 +117,7 @@ func (c Choices) Start(request, dir, image string) (o launch.Options, err error)
 
 // Resume describes the task's next leg. typed, if there is any, answers its questions.
 func (c Choices) Resume(t Task, typed string) (o launch.Options, err error) {
-	o = launch.Options{Task: t.ID, Checkout: t.Scope, Spec: t.Spec}
+	o = launch.Options{Task: t.ID, Checkout: t.Scope, Spec: t.Spec, Resumed: true}
 	o.Home, err = Home()
 	if err != nil {
 		return o, err

@@ -31,6 +31,8 @@ type Order struct {
 	Conflicted bool
 	// Base is the commit from which the work starts: one of BaseBranch, or the tip of the task's own branch.
 	BaseBranch, Base string
+	// Trusted is the commit from which the environment is detected: Base, unless an agent has had a say in that.
+	Trusted string
 	// Config is checked and has its defaults. Image and Setup stay unset where they are to be detected.
 	Config config.Config
 	// SetupHosts are the hosts that setup may use. While they are nil, it may use any public one.
@@ -96,7 +98,7 @@ func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 	leg := task.Leg()
 	order := &Order{
 		Task: task.ID, Leg: leg.Number, Brief: task.Briefing(), Ask: task.Asked,
-		BaseBranch: task.BaseBranch, Base: leg.Base,
+		BaseBranch: task.BaseBranch, Base: leg.Base, Trusted: leg.Base,
 		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark, Ceiling: &ceiling,
 	}
 	if request := task.Legs.Request(); request.Text != "" {
@@ -104,6 +106,9 @@ func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 		for _, thread := range request.Threads {
 			order.Threads = append(order.Threads, fmt.Sprint(thread.ID))
 		}
+	}
+	if !task.OnTrustedBase() {
+		order.Trusted = task.GrowsFrom()
 	}
 	if order.SetupHosts == nil && !task.OnTrustedBase() {
 		order.SetupHosts = []string{} // the agent has had a say in this tree's setup

@@ -67,7 +67,7 @@ func (r Run) URLOf(runID int64) string {
 // WorkflowPath is where a repository keeps Surehand's workflow.
 const WorkflowPath = ".github/workflows/surehand.yml"
 
-// MaxFileBytes is far more than a config, a workflow or a lease's note has, and all that config.Detect reads of a manifest.
+// MaxFileBytes is far more than a config, a workflow or a lease's note has.
 // What is cut there fails the reader's own parsing.
 const MaxFileBytes = 1 << 20
 

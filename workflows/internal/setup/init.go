@@ -19,6 +19,8 @@ import (
 
 	"github.com/surehand-dev/surehand/internal/disk"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/detect"
+	"github.com/surehand-dev/surehand/runner/detect/tree"
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/gitcli"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
@@ -93,11 +95,9 @@ func (c *initCommand) Run(ctx context.Context, stdout io.Writer) error {
 		return fault.Usage(err)
 	}
 	defer root.Close()
-	project := config.Detect(func(name string) ([]byte, bool) {
-		data, err := disk.Head(root.Open, name, repo.MaxFileBytes)
-		return data, err == nil
-	})
-	if err := write(stdout, root, config.Path, scaffold.Config(project), c.Force); err != nil {
+	found := detect.Read(tree.Checkout(root.Name()))
+	fmt.Fprint(stdout, found.Text())
+	if err := write(stdout, root, config.Path, scaffold.Config(found.Config), c.Force); err != nil {
 		return err
 	}
 	action, err := c.writeWorkflow(stdout, root)

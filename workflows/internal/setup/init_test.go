@@ -10,10 +10,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/goccy/go-yaml"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/detect"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 	"github.com/surehand-dev/surehand/workflows/internal/setup/scaffold"
 )
@@ -72,8 +74,8 @@ func TestInitWritesWhatWasDetected(t *testing.T) {
 			enterCheckout(t, map[string]string{manifest: ""})
 			contains(t, execute(t, initCommand{}), "Nothing is published", "Pin it", "ANTHROPIC_API_KEY", "create and approve pull requests")
 			got, err := config.ParseRepository(config.Path, []byte(readFile(t, "../"+config.Path)))
-			want := config.Detect(func(name string) ([]byte, bool) { return nil, name == manifest })
-			if err != nil || got.Image != want.Image || got.Accept.String() != want.Accept || !slices.Equal(got.Setup, want.Setup) {
+			want := detect.Read(fstest.MapFS{manifest: {}}).Config
+			if err != nil || got.Image != want.Image || got.Accept.String() != want.Accept.String() || !slices.Equal(got.Setup, want.Setup) {
 				t.Errorf("got %+v, %v; want %+v", got, err, want)
 			}
 		})

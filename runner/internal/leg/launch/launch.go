@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/control"
+	"github.com/surehand-dev/surehand/runner/detect/tree"
 	"github.com/surehand-dev/surehand/runner/fault"
 	"github.com/surehand-dev/surehand/runner/internal/agent/conversation"
 	"github.com/surehand-dev/surehand/runner/internal/agent/httptool"
@@ -33,6 +34,8 @@ type Options struct {
 	Leg      int
 	Spec     journal.Spec
 	Checkout string
+	// Resumed means that Spec has the settings with which the task began, so that nothing is detected again.
+	Resumed bool
 	// Home has the ledger, and a folder for each task.
 	Home    string
 	Env     model.Env
@@ -46,6 +49,7 @@ type Options struct {
 	Person   func(context.Context, result.Need) result.Answer
 
 	// The rest comes from a job on a runner, and is empty on a person's machine.
+	Trusted    string
 	From       *checkpoint.Checkpoint
 	Memory     result.Memory
 	SetupHosts []string
@@ -62,7 +66,7 @@ func Local(o Options) (l *leg.Leg, release func(), err error) {
 	if o.Spec.Config.Image == "" {
 		o.Spec.Config.Image = config.Host
 	}
-	o.Spec.Config = withProject(o.Spec.Config, fromFiles(o.Checkout))
+	o.Spec.Config = withProject(o, tree.Checkout(o.Checkout))
 	leave, err := takeCheckout(o)
 	if err != nil {
 		return nil, nil, err
@@ -78,7 +82,7 @@ func Local(o Options) (l *leg.Leg, release func(), err error) {
 
 // Disposable prepares a leg in a checkout that was made for it.
 func Disposable(o Options) (l *leg.Leg, release func(), err error) {
-	o.Spec.Config = withProject(o.Spec.Config, fromHead(o.Checkout))
+	o.Spec.Config = withProject(o, tree.Head(cmp.Or(o.Trusted, o.Checkout)))
 	return start(o, true)
 }
 

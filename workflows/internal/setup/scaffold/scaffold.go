@@ -3,10 +3,8 @@ package scaffold
 
 import (
 	_ "embed"
-	"strconv"
 	"strings"
 
-	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/config/providers"
 )
 
@@ -75,22 +73,4 @@ func ReadWorkflow(text string) (w Workflow, unedited bool) {
 	w = Workflow{between("uses: ", "\n"), between("comment.body, '", "') ||\n"), between("label.name == '", "')\n"),
 		!strings.Contains(text, commentTriggers)}
 	return w, text == w.Text() || text == asFirstReleased.Replace(w.withKeys(firstKeys))
-}
-
-// Config returns a config for project. Go's quoted strings are also YAML's.
-func Config(project config.Project) string {
-	setup, accept := `# setup: ["make deps"]`, `# accept: "make test"`
-	if len(project.Setup) > 0 {
-		setup = "setup:"
-	}
-	for _, command := range project.Setup {
-		setup += "\n  - " + strconv.Quote(command)
-	}
-	if project.Accept != "" {
-		accept = "accept: " + strconv.Quote(project.Accept)
-	}
-	return "# Surehand's settings. It reads them from the default branch.\n" +
-		"\n# The container image in which the agent works and the check runs.\nimage: " + strconv.Quote(project.Image) + "\n" +
-		"\n# Commands that install dependencies. The hosts that they use stay open to the agent.\n" + setup + "\n" +
-		"\n# The check. PASS means that it succeeded on the pull request's tree. Without one, pull requests are drafts.\n" + accept + "\n"
 }

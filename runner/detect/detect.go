@@ -1,0 +1,85 @@
+// Package detect finds how a repository's tests run, from what the repository already says. It runs nothing and asks no model.
+package detect
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/detect/devcontainer"
+	"github.com/surehand-dev/surehand/runner/detect/language"
+	"github.com/surehand-dev/surehand/runner/detect/source"
+	"github.com/surehand-dev/surehand/runner/detect/workflow"
+)
+
+// PlainImage is for a repository in no known language.
+const PlainImage = "buildpack-deps:bookworm"
+
+// Found is what a repository says about running its tests.
+type Found struct {
+	// Config passes its own checks. Its Accept is only a suggestion, and nil if there are Doubts.
+	Config                         config.Config
+	Origins                        []Origin
+	PassedOver, Unreadable, Doubts []source.Remark
+}
+
+// Origin says where a value of the config came from. Key is that of the file, such as setup or services.db.
+type Origin struct{ Key, Value, From string }
+
+// Read merges all that fsys says. Its text reaches commands, so it must never be files that an agent has written.
+func Read(fsys fs.FS) Found {
+	files := &source.Files{FS: fsys}
+	if _, err := fs.ReadDir(fsys, "."); err != nil {
+		files.CannotRead("the repository", err)
+		files.FS = nothing{}
+	}
+	return merge(files, readSources(files), language.Main(files))
+}
+
+// Complete fills what settings leave open, but never the check. With both an image and a setup, only what is
+// fetched with the base is open.
+func Complete(settings config.Config, fsys fs.FS) (config.Config, Found) {
+	var found Found
+	switch {
+	case !Needed(settings):
+	case settings.Image == "" || settings.Setup == nil:
+		found = Read(fsys)
+	default:
+		b := builder{files: &source.Files{FS: fsys}}
+		b.fetched(readSources(b.files))
+		found = b.Found
+	}
+	open := found.Config
+	open.Accept = nil
+	// The person's own image may be the very language that was found beside another.
+	name, _, _ := strings.Cut(settings.Image, ":")
+	open.Toolchains = slices.DeleteFunc(slices.Clone(open.Toolchains), func(image string) bool { return strings.HasPrefix(image, name+":") })
+	return settings.Over(open), found
+}
+
+// Needed reports whether settings leave anything to detect. Nothing is guessed on the host, where a setup would change a real machine.
+func Needed(settings config.Config) bool {
+	return settings.Image != config.Host &&
+		(settings.Image == "" || settings.Setup == nil || settings.History == "" || settings.Submodules == nil || settings.LFS == nil)
+}
+
+// sources are what each reader found.
+type sources struct{ copilot, ci, container, manifests source.Environment }
+
+func readSources(files *source.Files) (s sources) {
+	s.copilot, s.ci = workflow.Read(files)
+	s.container = devcontainer.Read(files)
+	s.manifests = language.Read(files, slices.Concat(s.copilot.Toolchains, s.ci.Toolchains, s.container.Toolchains))
+	return s
+}
+
+// inOrder lists the sources so that each fills what those before it left open.
+func (s sources) inOrder() []source.Environment {
+	return []source.Environment{s.copilot, s.ci, s.container, s.manifests}
+}
+
+// nothing stands in for a repository that cannot be read, so that not every file is named as unreadable.
+type nothing struct{}
+
+func (nothing) Open(string) (fs.File, error) { return nil, fs.ErrNotExist }
