@@ -1,7 +1,6 @@
 package admit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,43 +56,4 @@ func (r *access) demandRole(login, role string) error {
 		return stranger{fmt.Errorf("%q has the role %s, and github.role in %s asks for %s; ask someone who has it", login, role, config.Path, least)}
 	}
 	return nil
-}
-
-// storedConfig is the repository's config, and the commit of the default branch that it was read from.
-type storedConfig struct {
-	config.Config
-	commit string
-}
-
-// settings lays the inputs over the config of the default branch, which an unreviewed branch cannot change.
-func (r *access) settings(inputs config.Config) (settings config.Config, commit string, err error) {
-	stored, err := r.config()
-	if err != nil {
-		return inputs.WithDefaults(), "", err
-	}
-	settings = inputs.Over(stored.Config)
-	return settings.WithDefaults(), stored.commit, settings.Check()
-}
-
-// legSettings are settings under which a leg is to run.
-func (r *access) legSettings(inputs config.Config) (config.Config, string, error) {
-	settings, commit, err := r.settings(inputs)
-	return settings, commit, cmp.Or(err, r.Run.CheckImage(settings))
-}
-
-func readConfig(ctx context.Context, r *repo.Repo) (none storedConfig, err error) {
-	refs, err := r.Git.Refs(ctx)
-	if err != nil {
-		return none, repo.ExplainDenial("reading the repository", "contents: write", err)
-	}
-	head := refs.Tip(refs.DefaultBranch)
-	if head == "" {
-		return none, fmt.Errorf("%s has no commit on its default branch; push one first", r.Run.Repository)
-	}
-	data, err := r.API.File(ctx, head, config.Path)
-	if err != nil {
-		return none, fmt.Errorf("reading the config: %w", err)
-	}
-	parsed, err := config.ParseRepository(config.Path, data)
-	return storedConfig{parsed, head}, err
 }

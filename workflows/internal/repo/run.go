@@ -4,13 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
-	"net/url"
 	"path"
 	"strings"
 
-	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
 )
 
@@ -74,30 +71,4 @@ const MaxFileBytes = 1 << 20
 // PlainText undoes what an editor or a checkout on Windows does to a file.
 func PlainText(data []byte) string {
 	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
-}
-
-var errEnterpriseServer = errors.New("GitHub Enterprise Server is not supported: it lacks the artifact service through which " +
-	"Surehand's jobs hand their work over. Use github.com or GitHub Enterprise Cloud, or `surehand run` in a checkout")
-
-// CheckServer refuses a GitHub on which no task could finish. Either address may be empty.
-func CheckServer(serverURL, apiURL string) error {
-	if strings.HasSuffix(strings.ToLower(strings.TrimRight(strings.TrimSpace(apiURL), "/")), "/api/v3") {
-		return errEnterpriseServer
-	}
-	server, err := url.Parse(strings.ToLower(strings.TrimSpace(serverURL)))
-	if err == nil && server.Scheme == "https" && server.Hostname() != "github.com" && !strings.HasSuffix(server.Hostname(), ".ghe.com") {
-		return errEnterpriseServer
-	}
-	return nil
-}
-
-var errNoHost = fmt.Errorf("`image: host` cannot work on GitHub: the action runs in a container of its own, which has no git, shell or "+
-	"toolchain. Name a container image in %s, the input `image` or SUREHAND_IMAGE, or leave it out to have one detected", config.Path)
-
-// CheckImage refuses settings under which this job could not start an agent.
-func (r Run) CheckImage(settings config.Config) error {
-	if r.NoHost && settings.Image == config.Host {
-		return errNoHost
-	}
-	return nil
 }

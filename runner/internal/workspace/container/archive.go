@@ -31,9 +31,10 @@ func writeArchive(w io.Writer, worker, source string) error {
 	}
 	buffered := bufio.NewWriterSize(w, 256<<10)
 	a := archive{tar.NewWriter(buffered)}
-	err = cmp.Or(a.addDir(path.Dir(WorkerPath)[1:]), a.addFile(WorkerPath[1:], worker),
-		a.addTree(Workspace[1:], source), a.addGitDir(Workspace[1:]+"/.git", gitDir{own, gitcli.CommonDir(own)}))
-	if err != nil {
+	if err := cmp.Or(a.addDir(path.Dir(WorkerPath)[1:]), a.addFile(WorkerPath[1:], worker), a.addTree(Workspace[1:], source)); err != nil {
+		return err
+	}
+	if err := a.addGitDir(Workspace[1:]+"/.git", gitDir{own, gitcli.CommonDir(own)}); err != nil {
 		return err
 	}
 	return cmp.Or(a.tar.Close(), buffered.Flush())

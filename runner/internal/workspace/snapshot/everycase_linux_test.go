@@ -12,6 +12,7 @@ func TestEveryCase(t *testing.T) {
 	t.Run("ADeliveryThatCannotBeWholeChangesNothing", TestADeliveryThatCannotBeWholeChangesNothing)
 	t.Run("AnyChangeSetSurvivesACrash", TestAnyChangeSetSurvivesACrash)
 	t.Run("FilesAndGitStateSurviveCrashes", TestFilesAndGitStateSurviveCrashes)
+	t.Run("SavesAreDeltas", TestSavesAreDeltas)
 	t.Run("WhatIsLostIsListed", TestWhatIsLostIsListed)
 	t.Run("OnlyTheAgentsWorkInSubmodulesIsInThePatch", TestOnlyTheAgentsWorkInSubmodulesIsInThePatch)
 	t.Run("SuspectsShowAnyChange", TestSuspectsShowAnyChange)

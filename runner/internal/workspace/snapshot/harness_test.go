@@ -137,7 +137,15 @@ func needSameTree(t *testing.T, repo *Repo, changes *Changes) {
 // everyCase is the test, behind the tag ci, under which the others run all of their cases and seeds.
 const everyCase = "TestEveryCase/"
 
-func thorough(t *testing.T) bool { return strings.HasPrefix(t.Name(), everyCase) }
+func thorough(t *testing.T) bool {
+	test, _, _ := strings.Cut(t.Name(), "/")
+	if list, err := os.ReadFile(everyCaseFile); err != nil || !strings.Contains(string(list), test+")") && !strings.HasPrefix(test, "TestEveryCase") {
+		t.Fatalf("%s runs a sample, so %s must run the rest (%v)", test, everyCaseFile, err)
+	}
+	return strings.HasPrefix(t.Name(), everyCase)
+}
+
+const everyCaseFile = "everycase_linux_test.go"
 
 // some picks a fixed sample of a table, whose every case costs dozens of git processes. TestEveryCase gets them all.
 func some[Case any](t *testing.T, cases map[string]Case) map[string]Case {

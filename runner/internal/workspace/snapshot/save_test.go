@@ -101,7 +101,7 @@ func TestLookingIsNoChange(t *testing.T) {
 func TestSavesAreDeltas(t *testing.T) {
 	t.Parallel()
 	const noise = `head -c 30000 /dev/urandom > `
-	k := newTask(t, noise+`old; for i in {1..400}; do echo $i > f$i; done;`+project, "")
+	k := newTask(t, noise+`old; for i in {1..`+upTo(t, "400", "1500")+`}; do echo $i > f$i; done;`+project, "")
 	k.step(noise + `new; git add new; git commit -qm new`)
 	for _, script := range []string{`echo 1 > a`, `git add a`, `git commit -qm 1`, `echo more >> new`, `git gc -q`} {
 		if size := k.step(script); size == 0 || size > 4000 {
