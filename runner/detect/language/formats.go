@@ -40,7 +40,8 @@ func readXML[T any](p *project, name string) T {
 
 // unmarshalJSON allows comments, and skips a field of an unexpected type as the package managers do.
 func unmarshalJSON(data []byte, value any) error {
-	if !json.Valid(data) {
+	const maxCommented = 64 << 10 // that parser has no limit on nesting
+	if len(data) <= maxCommented && !json.Valid(data) {
 		standard, err := hujson.Standardize(append(data, '\n'))
 		if err != nil {
 			return err

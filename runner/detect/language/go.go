@@ -53,11 +53,27 @@ func readGo(p *project) bool {
 	} else {
 		p.need(source.Go, (oneMajor + series(minor)).String())
 	}
+	if !p.workspace {
+		doubtTestModule(p)
+	}
 	p.setup("go mod download")
 	if len(patterns) > 0 {
 		p.test("go test " + strings.Join(patterns, " "))
 	}
 	return true
+}
+
+// doubtTestModule notices a suite that is mostly in a module of its own. Those need servers or scripts, and ./... skips them.
+func doubtTestModule(p *project) {
+	module := p.first("tests/go.mod test/go.mod")
+	if module == "" {
+		return
+	}
+	tests := p.find("*_test.go")
+	all := len(tests)
+	if others := slices.DeleteFunc(tests, func(name string) bool { return inside(path.Dir(module), name) }); 2*len(others) < all {
+		p.doubt(p.path(module), "most tests are in this module of their own, which go test ./... leaves out")
+	}
 }
 
 func goWorkspace(p *project) (modules []string, minor int) {

@@ -137,6 +137,9 @@ func gradleJDK(p *project, script string) string {
 	}
 	wrapper := choose(match(p.text("gradle/wrapper/gradle-wrapper.properties"), `gradle-(\d+\.\d+)`), "8.14")
 	toolchain := number(match(script, `(?:JavaLanguageVersion\.of|jvmToolchain)\(\s*["']?(\d\d?)\b`))
+	if strings.Contains(script, "JavaLanguageVersion") || strings.Contains(script, "jvmToolchain") {
+		toolchain = cmp.Or(toolchain, number(match(p.text("gradle/libs.versions.toml"), `(?mi)^(?:jdk|java|(?:jvm|java)-?toolchain)\s*=\s*"(\d\d)"`)))
+	}
 	// Each Gradle runs only on some JDKs. From 9 it needs 17, and fetches an older toolchain by itself.
 	switch {
 	case toolchain >= 17 || toolchain > 0 && wrapper.major() < 9 && !strings.Contains(script, "foojay"):

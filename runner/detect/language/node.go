@@ -20,9 +20,9 @@ func node() language {
 			{"keytar", "libsecret-1-dev"},
 			{"native-keymap", "libxkbfile-dev"},
 		},
-		programs:  "npm pnpm yarn npx node tsx tsc vue-tsc nyc c8 turbo lerna nx run-s run-p npm-run-all concurrently react-scripts playwright cypress karma wdio testcafe",
+		programs:  "npm pnpm yarn npx node tsx vitest tsc vue-tsc nyc c8 turbo lerna nx run-s run-p npm-run-all concurrently react-scripts playwright cypress karma wdio testcafe",
 		recognize: recognizeNode,
-		testers:   "jest vitest mocha _mocha ava tap tape jasmine uvu borp qunit lab",
+		testers:   "jest mocha _mocha ava tap tape jasmine uvu borp qunit lab",
 		builders:  "rollup webpack esbuild tsup tsdown unbuild babel",
 		linters:   "eslint prettier biome oxlint xo standard stylelint tsd knip publint attw",
 	}
@@ -142,7 +142,7 @@ func installPnpm(p *project, pinned bool) {
 // testScript returns the command for a package's own suite, or "".
 func testScript(p *project, dir, manager string) string {
 	scripts := readJSON[packageJSON](p, path.Join(dir, "package.json")).Scripts
-	const narrower list = "test:unit test-unit unit test:node test:ci test:run"
+	const narrower list = "test:unit test-unit unit test:vitest:unit test:jest test:mocha test:node test:ci test:run"
 	names := append([]string{"test"}, narrower.all()...)
 	// Where there are tests for browsers, plain test often runs those too.
 	if slices.ContainsFunc(list("test:e2e test-e2e test:browser test-browser").all(), func(name string) bool { return scripts[name] != "" }) {
@@ -197,9 +197,9 @@ func testMembers(p *project, members []string, manager, build string) {
 // needsBuild reports whether the members of a workspace import each other's built files.
 // The build then belongs to the check, since one from setup would hide the change.
 func needsBuild(p *project, root packageJSON, members []string) bool {
-	config := p.texts("vitest.config.ts vitest.config.mts vitest.config.js vitest.config.mjs vite.config.ts jest.config.js jest.config.ts")
+	config := p.texts(vitestConfigs + " jest.config.js jest.config.ts")
 	if root.Scripts["build"] == "" || list("turbo nx build").hasAny(strings.Fields(root.Scripts["test"])) || root.Scripts["pretest"] != "" ||
-		list("alias moduleNameMapper tsconfigPaths").within(config) {
+		list("alias conditions moduleNameMapper tsconfigPaths").within(config) {
 		return false
 	}
 	return slices.ContainsFunc(members[:min(len(members), maxProjectsRead)], func(member string) bool {

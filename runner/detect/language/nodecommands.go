@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const vitestConfigs list = "vitest.config.ts vitest.config.mts vitest.config.js vitest.config.mjs vite.config.ts"
+
 func recognizeNode(c command) verdict {
 	verb, _ := c.subcommand("")
 	switch c.program {
@@ -23,6 +25,8 @@ func recognizeNode(c command) verdict {
 		return c.taskRunner()
 	case "run-s", "run-p", "npm-run-all", "concurrently":
 		return c.severalScripts()
+	case "vitest":
+		return c.vitest(verb)
 	case "tsc", "vue-tsc":
 		if c.has("--noEmit") {
 			return c.is(Lint)
@@ -33,6 +37,16 @@ func recognizeNode(c command) verdict {
 	}
 	// The others drive browsers.
 	return c.is(unfit)
+}
+
+// vitest runs every project of its config unless one is named, and a project may drive a browser.
+func (c command) vitest(verb string) verdict {
+	project := c.option("--project")
+	inBrowser := func(name string) bool { return match(code(c.file(name)), `(browser:\s*\{[^}]*enabled:\s*true)`) != "" }
+	if list("watch dev bench").has(verb) || byName(project) == unfit || project == "" && slices.ContainsFunc(vitestConfigs.all(), inBrowser) {
+		return c.is(unfit)
+	}
+	return c.is(Test)
 }
 
 func (c command) packageManager() verdict {
@@ -136,7 +150,7 @@ func (c command) memberScript(name string) verdict {
 func (c command) severalScripts() verdict {
 	var verdicts []verdict
 	names := slices.Sorted(maps.Keys(c.scripts()))
-	for _, arg := range c.args {
+	for _, arg := range c.args[:min(len(c.args), maxFollowed)] {
 		if strings.Contains(arg, " ") && c.program == "concurrently" {
 			verdicts = append(verdicts, c.script(arg)...)
 		}

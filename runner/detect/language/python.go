@@ -39,6 +39,10 @@ func python() language {
 }
 
 func readPython(p *project) bool {
+	// Inside a package, setup.py is a module like any other.
+	if p.dir != "" && p.has("__init__.py") && p.first("pyproject.toml manage.py") == "" {
+		return false
+	}
 	tests := p.find("test*.py *_test.py")
 	// Scripts with tests and no manifest are a project too.
 	if !p.claim(pythonManifests) {
@@ -56,7 +60,7 @@ func readPython(p *project) bool {
 		p.need(source.Rust, "")
 	}
 	run := py.install()
-	if len(tests) == 0 && (p.survey.main != "" && !py.mentionsPytest()) {
+	if len(tests) == 0 && p.survey.main != "" && !py.mentionsPytest() {
 		return true
 	}
 	p.test(py.before(run) + run + py.suite(tests))
@@ -81,7 +85,7 @@ func (py *pythonProject) mentionsPytest() bool {
 // before returns what the check must do ahead of the tests.
 func (py *pythonProject) before(run string) (commands string) {
 	// Compiled code would otherwise stay as setup built it, whatever the change.
-	if py.rebuild != "" && (py.usesAny("maturin setuptools-rust cython pybind11 nanobind scikit-build-core") || strings.Contains(py.text("setup.py"), "ext_modules")) {
+	if py.rebuild != "" && len(py.compiled) > 0 {
 		commands = py.rebuild + " && "
 	}
 	// Each check has an empty database, and these tests do not make their own tables.

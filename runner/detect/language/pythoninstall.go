@@ -10,16 +10,18 @@ import (
 	"github.com/surehand-dev/surehand/runner/detect/source"
 )
 
+type projectTable struct {
+	Name         string
+	Python       string `toml:"requires-python"`
+	Dependencies []string
+	Extras       map[string][]string `toml:"optional-dependencies"`
+}
+
 type pyproject struct {
-	Project *struct {
-		Name         string
-		Python       string `toml:"requires-python"`
-		Dependencies []string
-		Extras       map[string][]string `toml:"optional-dependencies"`
-	}
-	Build  struct{ Requires []string } `toml:"build-system"`
-	Groups map[string][]any            `toml:"dependency-groups"`
-	Tool   struct {
+	Project *projectTable
+	Build   struct{ Requires []string } `toml:"build-system"`
+	Groups  map[string][]any            `toml:"dependency-groups"`
+	Tool    struct {
 		Poetry *struct {
 			Dependencies map[string]any
 			Dev          map[string]any `toml:"dev-dependencies"`
@@ -49,13 +51,21 @@ type pythonProject struct {
 	// extra and group hold the tests' dependencies, if any does.
 	extra, group string
 	hasPytest    bool
-	// rebuild compiles the project's extensions again.
-	rebuild string
+	// compiled are the packages with extensions, and rebuild compiles those again.
+	compiled []string
+	rebuild  string
 }
 
 func newPythonProject(p *project) *pythonProject {
 	py := &pythonProject{project: p, toml: readTOML[pyproject](p, "pyproject.toml")}
-	py.require("pyproject.toml", py.toml.Build.Requires)
+	py.noteBuild("pyproject.toml", py.toml)
+	if py.toml.Tool.UV.Workspace != nil {
+		p.workspace = true
+		members := slices.DeleteFunc(p.find("pyproject.toml"), func(name string) bool { return name == "pyproject.toml" })
+		for _, name := range members[:min(len(members), maxProjectsRead)] {
+			py.noteBuild(name, readTOML[pyproject](p, name))
+		}
+	}
 	py.require("pyproject.toml", py.toml.Tool.UV.Dev)
 	extras := py.setuptoolsExtras()
 	if py.toml.Project != nil {
@@ -80,6 +90,16 @@ func newPythonProject(p *project) *pythonProject {
 	}
 	py.require("setup.py", matches(code(p.text("setup.py")), `\b(setuptools[_-]scm|versioneer|pbr|Cython|psycopg2|pycurl|mysqlclient)["'\s.>=]`))
 	return py
+}
+
+func (py *pythonProject) noteBuild(file string, manifest pyproject) {
+	py.require(file, manifest.Build.Requires)
+	compiles := func(requirement string) bool {
+		return list("maturin setuptools-rust cython pybind11 nanobind scikit-build-core").has(distribution(requirement))
+	}
+	if slices.ContainsFunc(manifest.Build.Requires, compiles) || strings.Contains(py.text(path.Join(path.Dir(file), "setup.py")), "ext_modules") {
+		py.compiled = append(py.compiled, cmp.Or(manifest.Project, &projectTable{}).Name)
+	}
 }
 
 // setuptoolsExtras finds the names of the extras in setup.py and setup.cfg that may be for tests.
@@ -163,10 +183,10 @@ func (py *pythonProject) install() (run string) {
 		command = "uv sync --frozen" + option("--extra", py.extra) + option("--group", py.group)
 		if py.toml.Tool.UV.Workspace != nil {
 			command += " --all-packages"
-			py.workspace = true
 		}
-		if py.toml.Project != nil {
-			py.rebuild = command + option("--reinstall-package", py.toml.Project.Name)
+		py.rebuild = command
+		for _, name := range py.compiled {
+			py.rebuild += option("--reinstall-package", name)
 		}
 	case py.has("poetry.lock") || py.toml.Tool.Poetry != nil:
 		tool, run = "poetry", "poetry run "

@@ -35,6 +35,7 @@ func Read(files *source.Files, wanted []source.Toolchain) (env source.Environmen
 	}
 	slices.SortStableFunc(projects, func(a, b *project) int { return cmp.Compare(rank(b), rank(a)) })
 	taken := 0
+	var left []source.Remark
 	for i, p := range projects {
 		isMain := written(p.language.name) == main
 		reason := p.whyNot(isMain, total)
@@ -42,7 +43,7 @@ func Read(files *source.Files, wanted []source.Toolchain) (env source.Environmen
 			reason = fmt.Sprintf("only the %d largest projects are tested", maxProjectsTaken)
 		}
 		if i > 0 && reason != "" {
-			env.PassedOver = append(env.PassedOver, source.Remark{Where: p.manifest, Text: reason})
+			left = append(left, source.Remark{Where: p.manifest, Text: reason})
 			continue
 		}
 		taken++
@@ -51,6 +52,11 @@ func Read(files *source.Files, wanted []source.Toolchain) (env source.Environmen
 			tested += p.bytes
 		}
 	}
+	if len(left) > maxProjectsTaken {
+		more := source.Remark{Where: "the repository", Text: fmt.Sprintf("%d more projects are not tested", len(left)-maxProjectsTaken)}
+		left = append(left[:maxProjectsTaken], more)
+	}
+	env.PassedOver = append(env.PassedOver, left...)
 	if tested > 0 && tested < ofMain/3 {
 		text := fmt.Sprintf("the projects that can be tested hold only %d%% of the %s code", 100*tested/ofMain, main)
 		env.Doubts = append(env.Doubts, source.Remark{Where: projects[0].manifest, Text: text})
@@ -74,7 +80,9 @@ func (s *survey) projects(wanted []source.Toolchain) (all []*project) {
 				break
 			}
 			p := &project{survey: s, language: l, dir: dir, wanted: wanted, uses: map[string]string{}}
-			if l.read(p) {
+			// A manifest with no tests, inside a project that has some, only configures a part of that project.
+			testedAbove := slices.ContainsFunc(found, func(above *project) bool { return len(above.found.Tests) > 0 && inside(above.dir, dir) })
+			if l.read(p) && (len(p.found.Tests) > 0 || p.untested != "" || !testedAbove) {
 				found = append(found, p)
 			}
 		}

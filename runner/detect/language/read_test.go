@@ -89,6 +89,11 @@ var readCases = []struct {
 		"golang:1.26 | go mod download; sdk> go mod download | go test ./...; sdk> go test ./... passed:tiny/go.mod"},
 	{"docker", tree{"go.mod": "module x\nrequire github.com/testcontainers/testcontainers-go v0.30.0"}, "golang:1.26 | go mod download | go test ./... doubt:go.mod"},
 	{"docker of a dependency", tree{"go.mod": "module x\nrequire github.com/testcontainers/testcontainers-go v0.30.0 // indirect"}, "golang:1.26 | go mod download | go test ./..."},
+	{"suite in a module of its own", tree{"go.mod": "module x", "tests/go.mod": "module t", "tests/a_test.go": "x"}, "golang:1.26 | go mod download | go test ./... doubt:tests/go.mod"},
+	{"package.json that marks a folder", tree{"package.json": jest, "src/package.json": `{"type":"module"}`, "src/a.js": kB(9)}, "node:22 | " + npmInstall + " | npm test"},
+	{"module named setup.py", tree{"setup.py": "", "a/__init__.py": "", "a/setup.py": kB(9), "a/test_a.py": "x"}, "python:3.13 | pip install -e .; pip install pytest | python -m pytest"},
+	{"compiled member", tree{"pyproject.toml": "[project]\n[tool.uv.workspace]", "uv.lock": "", "core/pyproject.toml": "[project]\nname='core'\n[build-system]\nrequires=['maturin']", "conftest.py": "x"},
+		"python:3.13 rust:1 | pip install uv; uv sync --frozen --all-packages | uv sync --frozen --all-packages --reinstall-package core && uv run --no-sync python -m pytest"},
 	{"tools in package.json", tree{"go.mod": "module x", "x.go": kB(20), "package.json": jest, "x.js": kB(1), "vendor/big.js": kB(90)},
 		"golang:1.26 | go mod download | go test ./... passed:package.json"},
 	{"two languages", tree{"server/go.mod": "module x", "server/x.go": kB(5), "web/package.json": jest, "web/x.ts": kB(9), ".tool-versions": "golang 1.23.4\nnodejs 20.1.0", "examples/a/Cargo.toml": ""},
@@ -104,6 +109,10 @@ var readCases = []struct {
 	{"odd engines", tree{"package.json": `{"engines":["node"],"scripts":{"test":"node test/run.js"}}`}, "node:22 | " + npmInstall + " | npm test"},
 	{"react", tree{"package.json": `{"scripts":{"test":"react-scripts test"}}`}, "node:22 | " + npmInstall + " | CI=true npm test"},
 	{"browsers", tree{"package.json": `{"scripts":{"test":"npm run e","e":"playwright test"}}`}, "node:22 | " + npmInstall + " |  passed:package.json"},
+	{"browser behind a wrapper", tree{"package.json": `{"scripts":{"test":"npm run test:mocha && npm run test:karma","test:mocha":"node w.js mocha","test:karma":"node w.js karma"}}`},
+		"node:22 | " + npmInstall + " | npm run test:mocha"},
+	{"browser in vitest's config", tree{"package.json": `{"scripts":{"test":"vitest","test:node":"vitest --project node"}}`, "vitest.config.ts": "browser: {\n enabled: true }"},
+		"node:22 | " + npmInstall + " | npm run test:node"},
 	{"unit script", tree{"package.json": `{"packageManager":"pnpm@10.1.0","scripts":{"test":"vitest","test-unit":"vitest --project unit","test-e2e":"vitest --project e2e"}}`, "pnpm-lock.yaml": ""},
 		"node:22 | GET; pnpm install --frozen-lockfile | pnpm run test-unit"},
 	{"old pnpm", tree{"package.json": jest, "pnpm-lock.yaml": "lockfileVersion: '6.0'\n" + kB(2000)}, "node:22 | npm install --global pnpm@8; pnpm install --frozen-lockfile | pnpm test"},
@@ -138,6 +147,8 @@ var readCases = []struct {
 		"maven:3-eclipse-temurin-17 | mvn -B -q -DskipTests package | mvn -B package"},
 	{"old gradle", tree{"build.gradle": "", "gradlew": "", "gradle/wrapper/gradle-wrapper.jar": "", "gradle/wrapper/gradle-wrapper.properties": "distributionUrl=gradle-6.9-bin.zip"},
 		"maven:3-eclipse-temurin-11 | bash gradlew --no-daemon testClasses | bash gradlew --no-daemon test"},
+	{"JDK in the catalog", tree{"build.gradle": "jvmToolchain(libs.versions.jdk)", "gradlew": "", "gradle/libs.versions.toml": `jdk = "25"`},
+		"maven:3-eclipse-temurin-25 | bash gradlew --no-daemon testClasses | bash gradlew --no-daemon test"},
 	{"gradle with no wrapper", tree{"build.gradle.kts": "kotlin { jvmToolchain(17) }"}, "maven:3-eclipse-temurin-17 | gradle --no-daemon testClasses | gradle --no-daemon test image:gradle:jdk17"},
 
 	{"rspec", tree{"Gemfile": "ruby '3.2.1'", ".rspec": ""}, "ruby:3.2.1 | bundle install | bundle exec rspec"},
@@ -178,6 +189,14 @@ func TestABrokenManifestIsNamed(t *testing.T) {
 	}
 }
 
+func TestEndlessNestingIsRefused(t *testing.T) {
+	for name, text := range (tree{"Cargo.toml": "a=" + strings.Repeat("[", 900_000), "package.json": strings.Repeat("[", 900_000), "pom.xml": strings.Repeat("<a>", 300_000)}) {
+		if got := summary(tree{name: text}.files()); !strings.HasSuffix(got, "unreadable:"+name) {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+}
+
 func TestAnEarlierSourceOutranksAVersionFile(t *testing.T) {
 	got := summary(tree{"package.json": jest, ".nvmrc": "18"}.files(), source.Toolchain{Language: source.Node, Version: "24.x"})
 	if !strings.HasPrefix(got, "node:24 ") {
@@ -201,6 +220,7 @@ func TestMainLanguage(t *testing.T) {
 		source.Go:     {"a.go": kB(1), "node_modules/a/a.js": kB(9), "a.min.js": kB(9), "docs/a.py": kB(9)},
 		source.Java:   {"src/main/kotlin/com/example/A.kt": kB(2), "a.py": kB(1)},
 		source.Python: {"a.py": kB(1), "lib/a.c": kB(9), ".gitattributes": "lib/** linguist-vendored"},
+		source.Ruby:   {"a.rb": kB(2), "a.tsx": kB(4)},
 		source.Bun:    {"a.ts": kB(1), "bun.lock": ""},
 	} {
 		if got := Main(files.files()); got != want {

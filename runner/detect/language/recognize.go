@@ -63,7 +63,7 @@ func (c command) is(kind Kind) verdict { return verdict{c.language, kind} }
 func (c command) has(args list) bool   { return args.hasAny(c.args) }
 
 func (c command) run(words []string) verdict {
-	for len(words) > 0 && strings.Contains(words[0], "=") {
+	for len(words) > 0 && isAssignment(words[0]) {
 		words = words[1:]
 	}
 	if len(words) == 0 {
@@ -86,6 +86,8 @@ func (c command) run(words []string) verdict {
 		return verdict{kind: harmless}
 	case list("env cross-env time exec command").has(c.program):
 		return c.run(c.operands("-u"))
+	case list("bash sh").has(c.program) && c.has("-c"):
+		return strictly(c.script(c.option("-c")))
 	case list("bash sh").has(c.program):
 		return c.run(c.operands(""))
 	case c.program == "make":
@@ -94,6 +96,11 @@ func (c command) run(words []string) verdict {
 		return strictly(c.script(c.file(words[0])))
 	}
 	return c.byLanguage()
+}
+
+func isAssignment(word string) bool {
+	name, _, found := strings.Cut(word, "=")
+	return found && !strings.ContainsFunc(name, func(r rune) bool { return !inName(r) })
 }
 
 func (c command) byLanguage() verdict {
@@ -182,7 +189,7 @@ func byName(name string) Kind {
 	switch {
 	case lint != Unknown:
 		return lint
-	case list("e2e browser browsers system smoke watch bench benchmark fuzz").hasAny(parts):
+	case list("e2e browser browsers karma playwright cypress system smoke watch bench benchmark fuzz").hasAny(parts):
 		return unfit
 	}
 	return verbs{test: "test tests spec specs unit unittest", build: "build compile"}.kind(parts...)

@@ -80,7 +80,11 @@ func prepareRails(p *project) string {
 	if p.has("package.json") && p.usesAny("jsbundling-rails cssbundling-rails webpacker shakapacker vite_rails") {
 		installNodeFor(p)
 	}
-	if p.has("config/database.yml") {
+	sample := p.first("config/database.yml.sample config/database.yml.example config/database.example.yml")
+	if sample != "" && !p.has("config/database.yml") {
+		p.setup("cp " + sample + " config/database.yml")
+	}
+	if sample != "" || p.has("config/database.yml") {
 		return "bundle exec rails db:test:prepare && "
 	}
 	return ""

@@ -79,7 +79,12 @@ func countedBytes(entry fs.DirEntry) int64 {
 	if err != nil {
 		return 0
 	}
-	return min(info.Size(), maxCountedBytes)
+	bytes := min(info.Size(), maxCountedBytes)
+	// Much of a component is markup, which counts in no other language.
+	if list(".jsx .tsx .vue .svelte").has(path.Ext(entry.Name())) {
+		return (bytes + 2) / 3
+	}
+	return bytes
 }
 
 func leftOut(dir string) bool {
