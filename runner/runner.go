@@ -60,6 +60,9 @@ type Job struct {
 	Conflicted bool
 	// OnlyCheck runs the check on Checkout as it is, and asks no model.
 	OnlyCheck bool
+	// Verify, if set, makes the leg build the environment and check that commit, with no model and no key.
+	// Checkout's HEAD is then that commit, and it has the base too.
+	Verify *result.Verification
 	// Controls are the Go controls that Config may name.
 	Controls map[string]control.Control
 	// Pause takes a reason, and makes the leg end as paused after its current step.
@@ -84,7 +87,7 @@ func Run(ctx context.Context, job Job) (*Work, error) {
 		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Brief: job.Brief, Config: job.Config, Ask: job.Ask}, Checkout: job.Checkout, Home: job.StateDir,
 		Env: model.Env{Get: job.Getenv, Names: model.Names(job.Environ)}, Ceiling: job.Ceiling, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
 		Trusted: job.Trusted, From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
-		Threads: job.Threads, Conflicted: job.Conflicted, OnlyCheck: job.OnlyCheck, Controls: job.Controls,
+		Threads: job.Threads, Conflicted: job.Conflicted, OnlyCheck: job.OnlyCheck, Verify: job.Verify, Controls: job.Controls,
 	}
 	if job.Keep != nil {
 		options.Keep = func(ctx context.Context, c checkpoint.Checkpoint) error { return job.Keep(ctx, Checkpoint(c)) }

@@ -24,7 +24,7 @@ func (r *Result) verdict() string {
 		return label + " · continuing"
 	case r.Ended != Clean:
 		return label + " · ended early"
-	case len(r.Changed) == 0:
+	case len(r.Changed) == 0 && r.Verify == nil:
 		return label + " · no change"
 	}
 	return label
@@ -90,6 +90,8 @@ func (r *Result) nextLine() line {
 // checked names what the check ran on. A report on GitHub stays while the branch moves on, so there it is a commit.
 func (r *Result) checked() span {
 	switch d := r.delivery(); {
+	case r.Verify != nil:
+		return r.Verify.subject()
 	case d.Commit != "":
 		return prose("commit " + d.Commit)
 	case d.Problem != "":

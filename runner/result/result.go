@@ -91,11 +91,18 @@ type Result struct {
 	Claims        []Claim  `json:"claims" class:"checked"`
 	OpenQuestions []string `json:"open_questions" class:"claimed"`
 
+	// Verify is set if no agent ran, and work that was there already was checked.
+	Verify *Verification `json:"verify,omitempty" class:"own"`
+
 	Delivery *Delivery `json:"delivery,omitempty" class:"own"`
 }
 
 // OK reports whether nothing failed and nothing waits. A pause waits for nobody once the next leg has been started.
+// A verification has to pass.
 func (r *Result) OK() bool {
+	if r.Verify != nil && r.Outcome != Pass {
+		return false
+	}
 	ended := r.Ended == Clean || (r.Ended == Paused && r.delivery().Continued)
 	return r.Outcome != Fail && ended && len(r.Refused) == 0 && len(r.NeedsYou) == 0 && r.delivery().Problem == ""
 }

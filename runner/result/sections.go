@@ -20,6 +20,9 @@ func (r *Result) sections() []section {
 		all = []section{answerSection(r), deliverySection(r), needsSection(r), claimsSection(r), questions,
 			controls, effectsSection(r), usedSection(r), actionsSection(r), notes}
 	}
+	if r.Verify != nil {
+		all = []section{verifiedSection(r), deliverySection(r), needsSection(r), changedSection(r), hosts, notes, usedSection(r)}
+	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.blocks) == 0 })
 }
 

@@ -18,10 +18,17 @@ func usedSection(r *Result) section {
 	if !u.priced() {
 		parts = slices.Insert(parts, 1, count(u.Requests, "request"))
 	}
+	if r.Verify != nil {
+		parts = []string{"No model", duration(u.Seconds)}
+	}
 	s.say(own(strings.Join(parts, " · ")))
 	s.say(r.stagesLine()...)
 	var facts line
-	for _, fact := range [][2]string{{"Task", r.Task}, {"Model", r.Model}, {"Image", r.Image}} {
+	task := r.Task
+	if r.Verify != nil && r.Delivery == nil {
+		task = "" // none is kept
+	}
+	for _, fact := range [][2]string{{"Task", task}, {"Model", r.Model}, {"Image", r.Image}} {
 		if fact[1] != "" {
 			facts = append(facts, own(" · "), own(fact[0]+" "), code(fact[1]))
 		}

@@ -29,6 +29,7 @@ type Origin struct {
 func Commands(origin Origin) []kong.Option {
 	return []kong.Option{
 		runEntry,
+		kong.DynamicCommand("verify", "Build the environment and run the check, with no model. Changes nothing.", "", &verifyCommand{}),
 		kong.DynamicCommand("ask", "Answer a question about this checkout, with citations. Changes nothing.", "", &runCommand{ask: true}),
 		kong.DynamicCommand("subagent", "Give a job to one of this checkout's read-only subagents, or list them.", "", &subagentCommand{}),
 		kong.DynamicCommand("resume", "Carry on with a task that paused, died or waited.", "", &resumeCommand{}),

@@ -28,6 +28,8 @@ type Leg struct {
 	// Disposable means that the checkout was made for this task. Conflicted means that it has conflict markers to resolve,
 	// and OnlyCheck that it has finished work.
 	Disposable, Conflicted, OnlyCheck bool
+	// Verify, if set, names that work. It is then anyone's, and no earlier leg has built its environment or checked its base.
+	Verify *result.Verification
 	// SetupHosts stand in for the journal's, if it has none.
 	SetupHosts []string
 
@@ -47,7 +49,9 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 	stopKeeping := l.keepCheckpoints(ctx)
 	l.begin()
 
-	if l.OnlyCheck {
+	if l.Verify != nil {
+		l.end(ctx, l.verifyGiven(ctx))
+	} else if l.OnlyCheck {
 		l.end(ctx, inOrder(ctx, l.startSandbox, l.markBase, l.controls.Measure, l.checker.Verify))
 	} else if l.Journal.Spec.Ask {
 		l.end(ctx, inOrder(ctx, l.runner.CheckBudget, l.runner.ConnectServers, l.startSandbox, l.markBase, l.runner.Answer))

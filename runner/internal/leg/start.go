@@ -1,6 +1,7 @@
 package leg
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"reflect"
@@ -26,17 +27,25 @@ import (
 func (l *Leg) assemble() {
 	l.Config, l.Redact, l.Network = l.Journal.Spec.Config, Redactor(l.Secrets), netgate.New()
 	l.Clock = agent.Clock{Deadline: time.Now().Add(time.Duration(l.Config.Budget.Minutes * float64(time.Minute))), Wait: l.Wait}
-	l.Result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Model: l.Pool.Current().Name()}
-	l.Workspace = workspace.New(workspace.Spec{Task: l.Journal.Task, Leg: l.Number, Config: l.Config, Checkout: l.Checkout, Disposable: l.Disposable,
-		Folder: workspace.Folder(l.StateDir), Network: l.Network, Progress: func(line string) { l.Progress.Stage("%s", line) }})
+	l.Result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Verify: l.Verify}
+	if l.Pool != nil {
+		l.Result.Model = l.Pool.Current().Name()
+	}
+	l.assembleWorkspace()
 	shared := &l.Shared
 	l.setup = &verify.Setup{Shared: shared, Conflicted: l.Conflicted}
 	l.checker = &verify.Checker{Shared: shared, Setup: l.setup}
-	l.destination = delivery.To(l.checker, l.Disposable)
+	l.destination = delivery.To(l.checker, l.Disposable || l.Verify != nil)
 	l.controls = &conversation.Controls{Shared: shared, Options: &l.Options, Checker: l.checker, Branch: l.destination.Branch()}
 	l.runner = &conversation.Runner{Shared: shared, Options: &l.Options, Checker: l.checker, Controls: l.controls, Relayed: l.Disposable,
 		Library: conversation.Library{Shared: shared}, Budget: &agent.Budget{Journal: l.Journal, Ceiling: l.Ceiling, Keeper: l.Keeper}}
 	l.stages = stage.New(l.runner)
+}
+
+func (l *Leg) assembleWorkspace() {
+	given := cmp.Or(l.Verify, &result.Verification{})
+	l.Workspace = workspace.New(workspace.Spec{Task: l.Journal.Task, Leg: l.Number, Config: l.Config, Checkout: l.Checkout, Disposable: l.Disposable,
+		Against: cmp.Or(given.Base, given.Commit), Folder: workspace.Folder(l.StateDir), Network: l.Network, Progress: func(line string) { l.Progress.Stage("%s", line) }})
 }
 
 func (l *Leg) close() {

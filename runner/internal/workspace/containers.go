@@ -58,7 +58,7 @@ func (c *containers) Fresh(ctx context.Context) (*Sandbox, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true}
+	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true, Against: c.Against}
 	inside := &worker.Container{Authorities: authorities(conn.Authorities)}
 	box, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: c.env(), Container: inside})
 	if err != nil {

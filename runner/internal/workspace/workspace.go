@@ -47,9 +47,11 @@ type Spec struct {
 	// Checkout is the repository's folder. Disposable means that it was made for this task, and is nobody's own.
 	Checkout   string
 	Disposable bool
-	Folder     Folder
-	Network    *netgate.Gate
-	Progress   func(line string)
+	// Against, if set, is the commit that sandboxes start from, in place of what Checkout has.
+	Against  string
+	Folder   Folder
+	Network  *netgate.Gate
+	Progress func(line string)
 }
 
 // New picks the backend for the config's image. It starts nothing.
@@ -108,7 +110,7 @@ func (c *common) Close() {
 func (c *common) copies() string { return c.Folder.Path(CopiesDir, strconv.Itoa(c.Leg)) }
 
 func (c *common) checkoutPlace() snapshot.Place {
-	return snapshot.Place{Dir: c.Checkout, Shadow: c.Folder.Path(ShadowDir), Disposable: c.Disposable}
+	return snapshot.Place{Dir: c.Checkout, Shadow: c.Folder.Path(ShadowDir), Disposable: c.Disposable, Against: c.Against}
 }
 
 func (c *common) env() []string { return process.Variables(c.Config.Env).Pairs() }

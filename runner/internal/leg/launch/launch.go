@@ -47,6 +47,8 @@ type Options struct {
 	Takeover bool
 	Pause    <-chan string
 	Person   func(context.Context, result.Need) result.Answer
+	// Verify, if set, makes the leg check work that is there already. It needs no model.
+	Verify *result.Verification
 
 	// The rest comes from a job on a runner, and is empty on a person's machine.
 	Trusted    string
@@ -63,6 +65,9 @@ type Options struct {
 
 // Local prepares a leg in a person's own checkout.
 func Local(o Options) (l *leg.Leg, release func(), err error) {
+	if o.Verify != nil {
+		o.Spec.Config = forVerify(o)
+	}
 	if o.Spec.Config.Image == "" {
 		o.Spec.Config.Image = config.Host
 	}
@@ -87,6 +92,9 @@ func Disposable(o Options) (l *leg.Leg, release func(), err error) {
 }
 
 func start(o Options, disposable bool) (*leg.Leg, func(), error) {
+	if o.Verify != nil {
+		o.Spec.Config = o.Spec.Config.Environment()
+	}
 	o.Spec.Config = o.Spec.Config.WithDefaults()
 	o.Env.Subscription = maySubscribe(o.Spec)
 	declared, err := httptool.Declared(o.Spec.Config, o.Env.Get)
@@ -99,15 +107,14 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	if err := controls.Check(o.Spec, o.Controls); err != nil {
 		return nil, nil, fault.Usage(err)
 	}
-	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Disposable: disposable, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, SetupHosts: o.SetupHosts,
+	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Disposable: disposable, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, Verify: o.Verify, SetupHosts: o.SetupHosts,
 		Shared: state.Shared{Checkout: o.Checkout, StateDir: StateDir(o.Home, o.Task), Secrets: append(secretsOf(o), declared.Secrets()...)},
 		Options: conversation.Options{HTTP: declared, Memory: o.Memory, Threads: o.Threads, Registered: o.Controls,
 			Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}}
-	if err := openModels(o, l); err != nil {
-		return nil, nil, fault.Usage(err)
+	var working *model.Pool
+	if o.Verify == nil {
+		working, err = chooseModels(o, l)
 	}
-	l.Runtime = runtimeOf(o.Spec)
-	working, err := modelsFor(l.Runtime, l.Pool)
 	if err != nil {
 		return nil, nil, fault.Usage(err)
 	}
@@ -120,19 +127,32 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	}
 	l.Journal = driven
 	l.Number = cmp.Or(o.Leg, len(l.Journal.Legs)+1)
-	recallCosts(l.Pool, l.Journal)
-	l.Warm = warmDeployment(l.Journal, o.Spec)
-	l.Pool.StayOn(l.Warm)
+	if l.Pool != nil {
+		recallCosts(l.Pool, l.Journal)
+		l.Warm = warmDeployment(l.Journal, o.Spec)
+		l.Pool.StayOn(l.Warm)
+	}
 	l.Assign(o.Spec)
 	l.Progress = progress.New(o.Log, leg.Redactor(l.Secrets))
-	which := ""
+	l.Progress.ShowOutput = o.Verify != nil
+	l.Progress.Stage("%s", opening(o, l, working))
+	return l, release, nil
+}
+
+// opening says what the leg is about to do, and where.
+func opening(o Options, l *leg.Leg, working *model.Pool) string {
+	image, which := o.Spec.Config.Image, ""
+	where := "in a container of " + image
+	switch {
+	case o.Verify != nil && image == config.Host:
+		return "Verifying in a copy on this machine (not sandboxed)."
+	case o.Verify != nil:
+		return "Verifying " + where + "."
+	case image == config.Host:
+		where = "in " + o.Checkout + " (not sandboxed)"
+	}
 	if l.Number > 1 {
 		which = fmt.Sprintf(" leg %d,", l.Number)
 	}
-	where := "in a container of " + o.Spec.Config.Image
-	if o.Spec.Config.Image == config.Host {
-		where = "in " + o.Checkout + " (not sandboxed)"
-	}
-	l.Progress.Stage("Task %s,%s with %s, %s.", o.Task, which, describe(l.Runtime, working), where)
-	return l, release, nil
+	return fmt.Sprintf("Task %s,%s with %s, %s.", o.Task, which, describe(l.Runtime, working), where)
 }

@@ -64,9 +64,9 @@ func load(task *ledger.Task, o Options) error {
 }
 
 // takeCheckout keeps to one task at a time in a checkout, since each would take the other's files for its own.
-// A question changes nothing, and so neither waits nor makes anyone wait.
+// A question or a verification changes nothing, and so neither waits nor makes anyone wait.
 func takeCheckout(o Options) (release func(), err error) {
-	if o.Spec.Ask {
+	if o.Spec.Ask || o.Verify != nil {
 		return func() {}, nil
 	}
 	release, busy := checkout.Lock(o.Checkout)

@@ -23,6 +23,15 @@ const (
 	cacheLife = time.Hour
 )
 
+// chooseModels gives the leg its models and its runtime, and returns those that will do the work.
+func chooseModels(o Options, l *leg.Leg) (*model.Pool, error) {
+	if err := openModels(o, l); err != nil {
+		return nil, err
+	}
+	l.Runtime = runtimeOf(o.Spec)
+	return modelsFor(l.Runtime, l.Pool)
+}
+
 // openModels gives the leg its pool, or the recording that stands in for one.
 func openModels(o Options, l *leg.Leg) error {
 	state, redact := StateDir(o.Home, o.Task), leg.Redactor(l.Secrets)

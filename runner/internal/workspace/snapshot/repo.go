@@ -24,6 +24,8 @@ type Place struct {
 	// Disposable marks a copy made for this task, whose HEAD is the base and which may be reset to it.
 	// In a person's own checkout the base is whatever is there, committed or not.
 	Disposable bool `json:"disposable"`
+	// Against, if set, is a commit to take for the base in place of either.
+	Against string `json:"against,omitempty"`
 }
 
 // Origin is the workspace as the agent first saw it.
@@ -83,7 +85,11 @@ func Open(place Place) (*Repo, error) {
 	}
 	r.origin = Origin{Version: 1, Head: lines[3], Base: lines[3]}
 	if place.Disposable {
-		if _, err := own.run("reset", "-q", "--hard"); err != nil {
+		reset := []string{"reset", "-q", "--hard"}
+		if place.Against != "" {
+			r.origin.Head, r.origin.Base, reset = place.Against, place.Against, append(reset, place.Against)
+		}
+		if _, err := own.run(reset...); err != nil {
 			return nil, err
 		}
 		return r, r.Saves.startChain()
@@ -117,7 +123,7 @@ func (r *Repo) Begin() (Origin, error) {
 		}
 	}
 	if !r.Disposable || r.origin.Head == "" {
-		r.origin.Base = start
+		r.origin.Base = cmp.Or(r.Against, start)
 	}
 	r.origin.Start, r.origin.Ignored = start, scan.leftOutPaths()
 	if r.Disposable && !scan.clean {

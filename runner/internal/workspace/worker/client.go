@@ -115,6 +115,19 @@ func (c *Client) Changes(ctx context.Context) (*snapshot.Changes, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.changesOf(ctx, reply)
+}
+
+// Compare is Changes for work that was there before Begin: commit, or else a person's checkout.
+func (c *Client) Compare(ctx context.Context, commit string) (*snapshot.Changes, error) {
+	reply, err := callCompare.invoke(ctx, c, commit, callTime, maxListReply)
+	if err != nil {
+		return nil, err
+	}
+	return c.changesOf(ctx, reply)
+}
+
+func (c *Client) changesOf(ctx context.Context, reply changesReply) (_ *snapshot.Changes, err error) {
 	if !reply.HasSet && len(reply.Refused) == 0 {
 		return nil, errNonsense
 	}

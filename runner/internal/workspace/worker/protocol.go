@@ -23,6 +23,7 @@ const (
 	callExec           commandCall[process.Result]        = "/exec"
 	callFile           call[FileCall, FileReply]          = "/file"
 	callChanges        call[none, changesReply]           = "/changes"
+	callCompare        call[string, changesReply]         = "/compare"
 	callExport         call[string, none]                 = "/export"
 	callRevert         call[none, []string]               = "/revert"
 	callMarked         call[none, []rawEntry]             = "/marked"

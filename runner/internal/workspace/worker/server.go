@@ -85,7 +85,8 @@ func (s *server) routes() http.Handler {
 	callBegin.handle(mux, s.begin)
 	callExec.handle(mux, s.exec)
 	callFile.handle(mux, s.file)
-	callChanges.handle(mux, s.measure)
+	callChanges.handle(mux, func(context.Context, none) (changesReply, error) { return s.keep(s.repo.Changes()) })
+	callCompare.handle(mux, func(_ context.Context, commit string) (changesReply, error) { return s.keep(s.repo.Compare(commit)) })
 	callMarked.handle(mux, func(context.Context, none) ([]rawEntry, error) {
 		entries, err := s.repo.Marked()
 		return toRaw(entries), err
@@ -192,8 +193,9 @@ func (s *server) exec(ctx context.Context, command process.Command) (process.Res
 	return process.Run(ctx, s.dir, command)
 }
 
-func (s *server) measure(context.Context, none) (_ changesReply, err error) {
-	s.changes, err = s.repo.Changes()
+// keep holds a measure for the calls that fetch its set and its patch.
+func (s *server) keep(changes *snapshot.Changes, err error) (changesReply, error) {
+	s.changes = changes
 	if err != nil {
 		return changesReply{}, err
 	}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+)
+
+type verifyCommand struct {
+	Base   string `placeholder:"REF" help:"Also check the merge base with this branch or commit, and take all that differs from it as the change."`
+	Image  string `placeholder:"IMAGE|host" help:"Check in a container of this image. By default, the config's, or else host, which is not sandboxed."`
+	Accept string `placeholder:"CMD" help:"The check. By default, the config's, or else the one that is detected."`
+	JSON   bool   `help:"Print the result as JSON."`
+	configFlags
+}
+
+func (c *verifyCommand) Run(ctx context.Context, stdout io.Writer) error {
+	if err := process.Conceal(); err != nil {
+		return err
+	}
+	options, err := local.Choices{Accept: c.Accept, Config: c.Config}.Verification(ctx, c.Workspace, c.Image, c.Base)
+	if err == nil {
+		err = local.AddKeys(&options) // only to hide them
+	}
+	if err != nil {
+		return fault.Usage(err)
+	}
+	// A reader that goes away, such as head, must not keep the copies from being removed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	remove, err := local.PassingHome(&options)
+	if err != nil {
+		return err
+	}
+	defer remove()
+	options.Log = os.Stderr
+	leg, release, err := launch.Local(options)
+	if err != nil {
+		return err
+	}
+	defer release()
+	outcome, _ := leg.Run(ctx)
+	return printResult(stdout, outcome, c.JSON)
+}

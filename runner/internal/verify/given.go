@@ -1,0 +1,71 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+// ReadGiven measures the work that Result.Verify names. No publishing rule applies to it, since nothing is published.
+func (c *Checker) ReadGiven(ctx context.Context) error {
+	from := c.Workspace.Person()
+	if from == nil {
+		from = c.Sandbox()
+	}
+	changes, err := from.Compare(ctx, c.Result.Verify.Commit)
+	if err != nil {
+		return fmt.Errorf("cannot read the change: %w", err)
+	}
+	if changes.Set == nil {
+		return result.Cannot("The change is too large to compare with its base: %s. Verify it with no base.", changes.Refused[0].Cause)
+	}
+	c.Change = &Change{Changes: changes}
+	c.Change.Files, _ = changeset.Review(changes.Set, changes.Before, nil)
+	c.Result.Changed = c.Change.Files
+	if len(changes.Set.Entries) == 0 {
+		return os.WriteFile(c.baselineMark(), nil, 0o600) // one run is both the baseline and the check
+	}
+	return c.TakeBaseline(ctx)
+}
+
+// VerifyGiven settles the outcome, and says what to change unless that is a pass.
+func (c *Checker) VerifyGiven(ctx context.Context) error {
+	if c.Config.Accept == nil {
+		return c.onlySetUp(ctx)
+	}
+	if err := c.Verify(ctx); err != nil {
+		return err
+	}
+	check, where := c.Result.Check, c.Workspace.Traits().Where
+	switch _, lacking := lackingProgram(check); {
+	case check.Passed():
+	case check.SetupFailed:
+		c.Result.Reason = fmt.Sprintf("Mend `setup` in %s, or choose an `image` that has what it needs.", config.Path)
+	case lacking:
+		c.Result.Reason = fmt.Sprintf("It needs a program that is not installed %s. Set `image`, `toolchains` or `setup` in %s.", where, config.Path)
+	case check.TimedOut:
+		c.Result.Reason = fmt.Sprintf("If it only needs longer, raise budget.check_minutes in %s.", config.Path)
+	case !c.Journal.Baseline.Passed():
+		c.Result.Reason = fmt.Sprintf("If these tests pass elsewhere, they lack something %s. Add it to `setup`, `services` or `env` in %s.", where, config.Path)
+	}
+	return nil
+}
+
+// onlySetUp shows that the environment can be built, where there is no check to run in it.
+func (c *Checker) onlySetUp(ctx context.Context) error {
+	box, setUp, err := c.CopyOfChange(ctx, time.Now().Add(c.CheckTime()))
+	if err != nil {
+		return err
+	}
+	box.Close()
+	if setUp.SetupFailed {
+		return result.Cannot("Setup failed. Set `setup` or `image` in %s. It printed:\n%s", config.Path, Tail(setUp.Output))
+	}
+	c.Result.Reason = fmt.Sprintf("No check is set, and none could be detected. Set `accept` in %s to the command that tests this project.", config.Path)
+	return nil
+}
