@@ -9,7 +9,7 @@ inputs:
     description: The part that this job plays, one of admit, run and publish. Each needs a job of its own.
     required: true
   task:
-    description: For admit. What should be done, or ask and a question, or one of resume, answer, approve, deny, resolve, stop and status with an id. Leave it empty for a comment, review or label, which admit reads from the event.
+    description: For admit. What should be done, or ask and a question, or verify, or one of resume, answer, approve, deny, resolve, stop and status with an id. Leave it empty for a comment, review or label, which admit reads from the event.
   accept:
     description: For admit. A command that must succeed on the changed tree. Wins over .github/surehand.yml.
   model:

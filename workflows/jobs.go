@@ -24,6 +24,7 @@ var (
 var (
 	CheckServer     = repo.CheckServer
 	Fetch           = repo.Fetch
+	FetchBeside     = repo.FetchBeside
 	Artifacts       = repo.Artifacts
 	Download        = repo.Download
 	DeleteArtifacts = repo.DeleteArtifacts

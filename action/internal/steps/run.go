@@ -88,6 +88,11 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	if err := workflows.Fetch(ctx, s.run, order.Base, checkout, s.getenv("GITHUB_WORKSPACE")); err != nil {
 		return nil, err
 	}
+	if order.Verify != nil && order.Verify.Base != "" {
+		if err := workflows.FetchBeside(ctx, s.run, order.Verify.Base, checkout); err != nil {
+			return nil, err
+		}
+	}
 	trusted := checkout
 	if order.Trusted != order.Base && !order.Ask && detect.Needed(settings) {
 		trusted = filepath.Join(scratch, "trusted")
@@ -100,7 +105,7 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	}
 	work, err := runner.Run(ctx, runner.Job{
 		Task: task, Leg: order.Leg, Brief: order.Brief, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted, OnlyCheck: earlier != nil,
-		Config: settings, Checkout: checkout, Trusted: trusted, StateDir: filepath.Join(scratch, "state"),
+		Verify: order.Verify, Config: settings, Checkout: checkout, Trusted: trusted, StateDir: filepath.Join(scratch, "state"),
 		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
 		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
 	})

@@ -142,6 +142,8 @@ func (a *admission) decide(ctx context.Context, id string, task *record.Record) 
 		return nil, err
 	}
 	switch {
+	case task == nil && a.ask.Verb == command.Verify:
+		return a.newVerification(ctx, id)
 	case task == nil && (a.wantsWork() || a.ask.Verb == command.Ask):
 		return a.newTask(ctx, id)
 	case task == nil:

@@ -37,6 +37,9 @@ func (r budget) demand(ctx context.Context, task *record.Record) error {
 }
 
 func (r budget) reserve(ctx context.Context, task *record.Record) (ceiling ledger.Spend, err error) {
+	if task.Verify != nil {
+		return ceiling, nil // it asks no model
+	}
 	subject := fmt.Sprintf("Hold a share for leg %d of %s", task.Leg().Number, task.ID)
 	err = record.ChangeSpending(ctx, r.Git, subject, func(s *record.Spending) error {
 		err := r.countReruns(ctx, s, task)
@@ -48,6 +51,9 @@ func (r budget) reserve(ctx context.Context, task *record.Record) (ceiling ledge
 
 // ceiling is for the run job, which cannot write. A re-run that skipped admit takes what is left, and others count it in.
 func (r budget) ceiling(ctx context.Context, task *record.Record, rerun bool) (ledger.Spend, error) {
+	if task.Verify != nil {
+		return ledger.Spend{}, nil
+	}
 	spending, err := record.LoadSpending(ctx, r.Git)
 	if err != nil {
 		return ledger.Spend{}, err

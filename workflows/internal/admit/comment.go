@@ -106,7 +106,8 @@ func (a *admission) admitWriter(ctx context.Context, role string, texts []string
 	}
 	a.take(e.Actor, text, asked)
 	a.ask.Key, a.ask.Number, a.ask.Preset = e.Key(), e.Number, preset
-	if !e.Pull && a.wantsWork() && a.ask.Verb != "" {
+	verifies := a.ask.Verb == command.Verify
+	if !e.Pull && (verifies || a.wantsWork() && a.ask.Verb != "") {
 		return nil, errors.New("that command works on a pull request; give it there")
 	}
 	if e.Pull && a.ask.Verb != command.Help {
@@ -114,12 +115,16 @@ func (a *admission) admitWriter(ctx context.Context, role string, texts []string
 		if err != nil {
 			return nil, err
 		}
+		if a.pull.Fork && verifies {
+			return nil, errors.New("this pull request comes from a fork, and Surehand does not run a fork's code in this repository's workflow. " +
+				"Once you have read it, push its commits to a branch of this repository and verify that")
+		}
 		if a.pull.Fork {
 			return nil, errors.New("this pull request comes from a fork. Surehand cannot push there, and does not run a fork's code beside " +
 				"this repository's keys. Push its commits to a branch of this repository, and open a pull request from that")
 		}
 		a.ask.Commit = a.pull.HeadSHA
-		if a.pull.Closed && a.wantsWork() {
+		if a.pull.Closed && (verifies || a.wantsWork()) {
 			return nil, errors.New("this pull request is closed; reopen it, or ask on an issue")
 		}
 	}

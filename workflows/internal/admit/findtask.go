@@ -27,8 +27,8 @@ func (a *admission) findTask(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// A question is a task of its own, so that it never waits for another, or delays one.
-	if id := a.repo.Run.TaskID("question " + a.ask.Key); a.ask.Verb == command.Ask || !refs.Get(record.Ref(id)).IsZero() {
+	// A question or a verification is a task of its own, so that it never waits for another, or delays one.
+	if id := a.repo.Run.TaskID("question " + a.ask.Key); a.ask.Verb == command.Ask || a.ask.Verb == command.Verify || !refs.Get(record.Ref(id)).IsZero() {
 		return id, nil
 	}
 	if a.pull == nil {
@@ -40,8 +40,11 @@ func (a *admission) findTask(ctx context.Context) (string, error) {
 			return id, err
 		}
 	}
-	return a.repo.Run.TaskID(fmt.Sprint("pull ", a.pull.Number)), nil
+	return a.pullTask(), nil
 }
+
+// pullTask is the id of the task that works on a person's pull request.
+func (a *admission) pullTask() string { return a.repo.Run.TaskID(fmt.Sprint("pull ", a.pull.Number)) }
 
 // issueTask is the issue's latest task for a command, or for a request that arrives before it has finished. Otherwise it is a new one.
 func (a *admission) issueTask(ctx context.Context, refs gitremote.Refs) (string, error) {

@@ -93,6 +93,8 @@ func (in intent) apply(task *record.Record, next *record.Leg, t terms) {
 		task.OnlyCheck(next)
 	}
 	next.Remark = strings.TrimSpace(next.Remark + task.Forfeit(task.Legs.Source()))
-	task.Inputs, task.Config, task.ConfigCommit = t.inputs, t.settings, t.commit
+	if task.Verify == nil {
+		task.Inputs, task.Config, task.ConfigCommit = t.inputs, t.settings, t.commit
+	}
 	next.Actor, next.Revived, next.Denied, next.Automatic = in.actor, in.revived, in.denied, in.automatic
 }

@@ -26,6 +26,8 @@ type Order struct {
 	task.Brief
 	// Ask means that Text is a question, to be answered without running or changing anything.
 	Ask bool
+	// Verify, if set, means that the leg has no agent, and only checks Base.
+	Verify *result.Verification
 	// Threads name the review threads in Text. Conflicted means that Base is a merge with its conflicts unresolved.
 	Threads    []string
 	Conflicted bool
@@ -97,7 +99,7 @@ func (r handoff) rerun(ctx context.Context, task *record.Record) error {
 func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 	leg := task.Leg()
 	order := &Order{
-		Task: task.ID, Leg: leg.Number, Brief: task.Briefing(), Ask: task.Asked,
+		Task: task.ID, Leg: leg.Number, Brief: task.Briefing(), Ask: task.Asked, Verify: task.Verify,
 		BaseBranch: task.BaseBranch, Base: leg.Base, Trusted: leg.Base,
 		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark, Ceiling: &ceiling,
 	}
@@ -113,7 +115,7 @@ func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 	if order.SetupHosts == nil && !task.OnTrustedBase() {
 		order.SetupHosts = []string{} // the agent has had a say in this tree's setup
 	}
-	if leg.From != 0 {
+	if leg.From != 0 && task.Verify == nil {
 		order.From = new(repo.PlaceOf(task, &task.Legs[leg.From-1]))
 	}
 	if leg.Checks != 0 {

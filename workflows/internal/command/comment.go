@@ -73,6 +73,12 @@ func parseClause(text string, inThread bool) (*Command, error) {
 	if !inThread && wordy && len(words) == 1 {
 		return nil, nil // "Stop, pause and play need icons"
 	}
+	if isVerify(words) && (inThread || !wordy) {
+		return &Command{Verb: Verify, More: more}, nil
+	}
+	if len(words) > 1 && words[0] == string(Verify) && strings.HasPrefix(words[1], "--") {
+		return nil, hint(words[0], adviceFor(words[0]))
+	}
 	command, err := parseWords(words, inThread)
 	switch {
 	case command == nil && err == nil:
@@ -83,6 +89,12 @@ func parseClause(text string, inThread bool) (*Command, error) {
 		command.More = more
 	}
 	return command, err
+}
+
+// isVerify tells "verify this branch" from a task such as "verify the signature first".
+func isVerify(words []string) bool {
+	subjects := slices.Concat(fillers, strings.Fields("branch pr pull request commit change changes config setup set-up"))
+	return len(words) > 0 && words[0] == string(Verify) && !slices.ContainsFunc(words[1:], func(word string) bool { return !slices.Contains(subjects, word) })
 }
 
 // clauseEnd is where a command can end. A colon ends one only after an id: "status: add a column" is a task.

@@ -27,7 +27,7 @@ var (
 	// everyday words are no slips, though each is one letter from a command.
 	everyday = strings.Fields("step shop top heap")
 	// misspelt are the commands that have few such words. "list" has "lint".
-	misspelt = strings.Fields("resume stop status help approve deny resolve cancel retry answer continue fix-ci fix-conflicts")
+	misspelt = strings.Fields("resume stop status help approve deny resolve cancel retry answer continue fix-ci fix-conflicts verify")
 )
 
 // advice is for the words that people try as commands, those of the command line among them.
@@ -39,7 +39,8 @@ var advice = []struct{ words, text string }{
 	{"cost costs spend spent usage budget", "a task's report says what it cost, under Used"},
 	{"fix-ci fix-conflicts fix-conflict", onPullRequest},
 	{"merge rebase", "to bring in the base branch, comment fix-conflicts on the pull request"},
-	{"review verify", "for an opinion that changes nothing, type ask and a question"},
+	{"verify", "to check a branch, type verify alone"},
+	{"review", "for an opinion that changes nothing, type ask and a question"},
 	{"close reopen commands config settings version demo init run doctor subagent keys models swebench policy checks playbooks plugins lessons " +
 		"open save offer session adapter instructions hook replay serve mcp schema bot action completion prune", "there is none by that name here; type help for the list"},
 }

@@ -74,3 +74,21 @@ func TestATaskMayBeginWithACommandsWord(t *testing.T) {
 		}
 	}
 }
+
+func TestVerifyIsACommandOnlyWhenItNamesNoWork(t *testing.T) {
+	for route, parse := range routes {
+		for text, want := range map[string]bool{
+			"verify": true, "Verify.": true, "`verify`": true, "please verify this PR": true, "verify the setup, thanks": true,
+			"verify the signature before parsing": false, "verify that the tests pass on Windows": false,
+		} {
+			if got, err := parse(text); err != nil || (got != nil) != want || want && got.Verb != Verify {
+				t.Errorf("%q in %s: got %+v, %v", text, route, got, err)
+			}
+		}
+		for _, text := range []string{"verfiy", "verify --base", "verify --base main", "verify #12"} {
+			if got, err := parse(text); got != nil || err == nil || !strings.Contains(err.Error(), "verify") {
+				t.Errorf("%q in %s: got %+v, %v; want a hint", text, route, got, err)
+			}
+		}
+	}
+}

@@ -16,6 +16,7 @@ const (
 	Help   Verb = "help"
 	FixCI  Verb = "fix-ci"
 	Merge  Verb = "fix-conflicts"
+	Verify Verb = "verify"
 	// Ask puts a question to the agent, and Reply answers the questions of intake. Their words are in More.
 	Ask   Verb = "ask"
 	Reply Verb = "answer"
@@ -43,6 +44,8 @@ var entries = []entry{
 		comment: "'TRIGGER fix-ci'", does: "On a pull request, fixes the failing checks."},
 	{word: Merge, work: true, spelled: "Merge the base branch and resolve the conflicts. ",
 		comment: "'TRIGGER fix-conflicts'", does: "On a pull request, merges the base branch and resolves the conflicts."},
+	{word: Verify, typed: "verify",
+		comment: "'TRIGGER verify'", does: "On a pull request, runs the check under its branch's own config, with no model. Changes nothing."},
 	{word: Status, usage: "status ID", agentless: true, typed: "status ID",
 		comment: "'TRIGGER status'", does: "Says how the task stands."},
 	{word: Stop, usage: "stop ID", agentless: true, typed: "stop ID",

@@ -56,7 +56,7 @@ func (p *publication) showReport(ctx context.Context, nextStarted bool) {
 	}
 	// After any other ending the report has this line too. No resume can add to what is merged.
 	merged := p.before != nil && p.before.Merged && report.Delivery.CompareURL != ""
-	if (report.Ended == result.Clean || report.Ended == result.Other) && !nextStarted && len(task.Needs) == 0 && task.Unfinished() && !merged {
+	if (report.Ended == result.Clean || report.Ended == result.Other) && !nextStarted && len(task.Needs) == 0 && task.Unfinished() && !merged && task.Verify == nil {
 		resume = status.ResumeText(task)
 	}
 	room := github.MaxComment - len(status.Paragraphs(head, baton, resume)) - len("\n\n")

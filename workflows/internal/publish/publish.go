@@ -44,13 +44,19 @@ func Publish(ctx context.Context, run repo.Run, task string, work repo.Work) (*r
 		p.note("It was stopped by %s.", p.task.Inbox.StoppedBy)
 	}
 	p.account(ctx)
-	p.resolveClaims(ctx)
-	p.sayHowToGoOn()
+	if p.task.Verify != nil {
+		p.keepOnlyCheck()
+	} else {
+		p.resolveClaims(ctx)
+		p.sayHowToGoOn()
+	}
 	if p.task.Asked {
 		p.keepOnlyAnswer()
 	}
 	switch {
 	case !p.usable(), p.task.Leg().Denied:
+	case p.task.Verify != nil:
+		p.judgeGiven(ctx)
 	case p.task.Asked:
 		p.planNextLeg()
 		p.delivered = report.Delivery.Problem == ""
@@ -198,7 +204,7 @@ func (p *publication) finish(ctx context.Context) {
 
 // settleBudget leaves the whole share reserved if nobody knows what the leg spent.
 func (p *publication) settleBudget(ctx context.Context) {
-	if !p.task.Leg().Accounted() && p.work.Err != nil {
+	if p.task.Verify != nil || !p.task.Leg().Accounted() && p.work.Err != nil {
 		return
 	}
 	subject := fmt.Sprintf("Settle leg %d of %s", p.task.Leg().Number, p.task.ID)

@@ -121,7 +121,7 @@ func (p *publication) judge(leg *built) {
 	}
 	// The report is of the whole change, so the check that it is compared with is the one on the first base.
 	switch task := p.task; {
-	case task.Adopted:
+	case task.Adopted, task.Verify != nil:
 	case task.Leg().Base == task.Base && p.report.Baseline != nil:
 		task.Baseline = p.report.Baseline.WithoutOutput()
 	case task.Baseline.IsOf(accept):

@@ -54,6 +54,8 @@ func (r *Record) FitForLaptop(lastAttempt int) error {
 	switch leg, source := r.Leg(), r.Legs.Source(); {
 	case r.Asked:
 		return fmt.Errorf("task %s is a question, and has no branch; start a task with `surehand open`", r.ID)
+	case r.Verify != nil:
+		return fmt.Errorf("task %s only verifies a commit, and has no branch; start a task with `surehand open`", r.ID)
 	case len(r.Needs) > len(r.Needs.Questions()):
 		return fmt.Errorf("task %s needs an answer on GitHub first; %s", r.ID, r.waitsFor())
 	case leg.Continues:

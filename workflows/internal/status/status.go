@@ -113,6 +113,9 @@ func ShowWorking(ctx context.Context, r *repo.Repo, task *record.Record) error {
 	if ask := task.Legs.Request().Ask; ask.Actor != "" {
 		request = result.Quote(AskText(ask, 300), MaxQuoteBytes)
 	}
+	if task.Verify != nil {
+		request = "Verifying commit " + task.Verify.Commit + ". The run's log shows each step's output."
+	}
 	return Show(ctx, r, task, Paragraphs(Heading(r.Run, task, "working"), request, QueueText(task), task.Memory.Baton.Markdown()))
 }
 

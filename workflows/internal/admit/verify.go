@@ -1,0 +1,116 @@
+package admit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/hosts"
+	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/task"
+	"github.com/surehand-dev/surehand/workflows/internal/command"
+	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
+)
+
+// newVerification admits a task with no agent: it checks a branch's tip under that branch's own config.
+func (a *admission) newVerification(ctx context.Context, id string) (*record.Record, error) {
+	trusted, commit, err := a.access.settings(config.Config{Image: a.request.Settings.Image})
+	if err != nil {
+		return nil, err
+	}
+	refs, err := a.repo.Git.Refs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rec := &record.Record{Schema: record.Schema, ID: id, Brief: task.Says(task.Request, a.ask.Actor, string(command.Verify)),
+		Requester: a.ask.Actor, ConfigCommit: commit, Verify: &result.Verification{}}
+	leg := record.Leg{RunID: a.repo.Run.ID, Attempt: a.repo.Run.Attempt, Actor: a.ask.Actor}
+	if pull := a.pull; pull != nil {
+		rec.Status, rec.Inbox.Heard = &record.Status{Number: pull.Number}, []record.Heard{{Key: a.ask.Key, RunID: a.repo.Run.ID}}
+		rec.BaseBranch, rec.Base, leg.Base = pull.Head, pull.HeadSHA, pull.HeadSHA
+		rec.Verify.Base, err = a.repo.API.MergeBase(ctx, cmp.Or(refs.Tip(pull.Base), pull.Base), pull.HeadSHA)
+		if err != nil {
+			return nil, fmt.Errorf("the pull request's merge base could not be found: %w", err)
+		}
+	} else if err := a.fixBase(rec, &leg, refs); err != nil {
+		return nil, err
+	}
+	rec.Verify.Commit = rec.Base
+	rec.Config, err = a.branchSettings(ctx, trusted, rec.Verify)
+	if err != nil {
+		return nil, err
+	}
+	rec.SetupHosts, err = a.hostsFor(ctx, rec.BaseBranch, refs)
+	if err != nil {
+		return nil, err
+	}
+	if rec.SetupHosts != nil {
+		rec.Verify.Remarks = append(rec.Verify.Remarks, "An agent has pushed to this branch, so setup reached only network.read and the hosts that its task's setup used.")
+	}
+	rec.Begin(leg)
+	return rec, rec.Save(ctx, a.repo.Git, "Admit the verification")
+}
+
+var errBranchHost = errors.New("this branch sets `image: host`, and only the default branch can turn the sandbox off; name a container image")
+
+// branchSettings takes from the config of the commit that is verified only how its check runs. Nobody has reviewed
+// that config, so all that reaches beyond the sandbox stays as trusted has it.
+func (a *admission) branchSettings(ctx context.Context, trusted config.Config, v *result.Verification) (none config.Config, err error) {
+	data, err := a.repo.API.File(ctx, v.Commit, config.Path)
+	if err != nil {
+		return none, fmt.Errorf("reading the branch's config: %w", err)
+	}
+	own, err := config.ParseRepository(config.Path, data)
+	if err != nil {
+		return none, err
+	}
+	settings := a.request.Settings.Over(own).Environment()
+	if settings.Image == config.Host && trusted.Image != config.Host {
+		return none, errBranchHost
+	}
+	settings.GitHub, settings.Network = trusted.GitHub, trusted.Network
+	var left []string
+	for _, host := range own.Network.Read {
+		switch {
+		case slices.Contains(trusted.Network.Read, host):
+		case hosts.IsPublicEntry(strings.TrimPrefix(host, "*.")):
+			settings.Network.Read = append(slices.Clip(settings.Network.Read), host)
+		default:
+			left = append(left, host)
+		}
+	}
+	if len(left) > 0 {
+		v.Remarks = append(v.Remarks, "Only the default branch can open a private address, so network.read was taken without "+strings.Join(left, ", ")+".")
+	}
+	if settings.Accept == nil {
+		settings.Accept, err = a.detectCheck(ctx, v)
+	}
+	return settings.WithDefaults(), cmp.Or(err, settings.Check(), a.repo.Run.CheckImage(settings))
+}
+
+// hostsFor keeps the network closed to a setup in which an agent has had a say. It is nil for any other branch.
+func (a *admission) hostsFor(ctx context.Context, branch string, refs gitremote.Refs) ([]string, error) {
+	ids := []string{branch[max(0, len(branch)-command.IDLength):]}
+	if a.pull != nil {
+		ids = append(ids, a.pullTask())
+	}
+	for _, id := range ids {
+		if refs.Get(record.Ref(id)).IsZero() {
+			continue
+		}
+		owner, err := record.Load(ctx, a.repo.Git, id)
+		if err != nil {
+			return nil, err
+		}
+		pushed := func(leg record.Leg) bool { return leg.Commit != "" && leg.Commit != leg.Parent }
+		if owner != nil && owner.Branch == branch && (!owner.Adopted || slices.ContainsFunc(owner.Legs, pushed)) {
+			return append([]string{}, owner.SetupHosts...), nil
+		}
+	}
+	return nil, nil
+}
