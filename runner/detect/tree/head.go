@@ -26,6 +26,11 @@ func Head(dir string) fs.FS {
 	return files{&entry{name: ".", mode: fs.ModeDir, list: sync.OnceValues(store.top)}}
 }
 
+// Stored is the tree with this hash in store.
+func Stored(store *filesystem.Storage, hash plumbing.Hash) fs.FS {
+	return files{&entry{name: ".", mode: fs.ModeDir, list: sync.OnceValues(func() ([]*entry, error) { return objects{store}.folder(hash) })}}
+}
+
 type objects struct{ *filesystem.Storage }
 
 func (o objects) top() ([]*entry, error) {

@@ -8,13 +8,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/detect"
+	"github.com/surehand-dev/surehand/runner/detect/tree"
 	"github.com/surehand-dev/surehand/runner/hosts"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/task"
 	"github.com/surehand-dev/surehand/workflows/internal/command"
 	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
+	"github.com/surehand-dev/surehand/workflows/internal/repo"
 )
 
 // newVerification admits a task with no agent: it checks a branch's tip under that branch's own config.
@@ -113,4 +119,15 @@ func (a *admission) hostsFor(ctx context.Context, branch string, refs gitremote.
 		}
 	}
 	return nil, nil
+}
+
+// detectCheck is done here and not in the run job, so that publish knows which command has to have run.
+func (a *admission) detectCheck(ctx context.Context, v *result.Verification) (config.Accept, error) {
+	return repo.WithStore(func(store *filesystem.Storage) (config.Accept, error) {
+		commit, err := a.repo.Git.Fetch(ctx, plumbing.NewHash(v.Commit), store)
+		if err != nil {
+			return nil, fmt.Errorf("reading the branch: %w", err)
+		}
+		return detect.Read(tree.Stored(store, commit.TreeHash)).CheckFor(v), nil
+	})
 }
