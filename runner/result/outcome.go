@@ -62,14 +62,18 @@ func outcomeSection(r *Result) section {
 		}
 		s.say(link(label, d.PullRequestURL))
 	}
+	r.sayOutput(&s)
+	return s
+}
+
+func (r *Result) sayOutput(s *section) {
 	if r.Check != nil && len(r.Check.Parts) > 0 {
-		r.sayParts(&s)
+		r.sayParts(s)
 	} else if r.Check != nil && !r.Check.Passed() {
 		s.quote(r.Check.Output, true)
 	} else if r.Check == nil && r.Baseline != nil && r.Baseline.SetupFailed {
 		s.quote(r.Baseline.Output, true)
 	}
-	return s
 }
 
 // nextLine says how an unfinished task goes on. While it needs a person, the section on that says it.

@@ -40,7 +40,7 @@ func (c *Checker) TakeBaseline(ctx context.Context) error {
 		return result.Cannot("Setup failed on a fresh copy of the base, so nothing could be checked. Set `setup` in %s. It printed:\n%s",
 			config.Path, Tail(baseline.Output))
 	}
-	if part, lacking := lackingProgram(baseline); lacking {
+	if part, lacking := lackingProgram(baseline); lacking && c.Result.Verify == nil { // given work may bring the program
 		return result.Cannot("The check `%s` needs a program that is not installed %s, so the agent was not started. "+
 			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", part.Command, c.Workspace.Traits().Where, config.Path, Tail(part.Output))
 	}
