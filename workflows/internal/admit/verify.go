@@ -47,16 +47,20 @@ func (a *admission) newVerification(ctx context.Context, id string) (*record.Rec
 		return nil, err
 	}
 	rec.Verify.Commit = rec.Base
+	owner, err := a.agentOn(ctx, rec.BaseBranch, refs)
+	if err != nil {
+		return nil, err
+	} else if owner != nil {
+		// As in that task's later legs, the agent's files are not read for the environment, and its setup gets no open network.
+		rec.Base, rec.SetupHosts = owner.GrowsFrom(), append([]string{}, owner.SetupHosts...)
+		rec.Verify.Remarks = []string{"An agent has pushed to this branch, so setup reached only network.read and the hosts that its task's setup used."}
+	}
 	rec.Config, err = a.branchSettings(ctx, trusted, rec.Verify)
+	if err == nil && rec.Config.Accept == nil {
+		rec.Config.Accept, err = a.detectCheck(ctx, rec.Base, rec.Verify)
+	}
 	if err != nil {
 		return nil, err
-	}
-	rec.SetupHosts, err = a.hostsFor(ctx, rec.BaseBranch, refs)
-	if err != nil {
-		return nil, err
-	}
-	if rec.SetupHosts != nil {
-		rec.Verify.Remarks = append(rec.Verify.Remarks, "An agent has pushed to this branch, so setup reached only network.read and the hosts that its task's setup used.")
 	}
 	rec.Begin(leg)
 	return rec, rec.Save(ctx, a.repo.Git, "Admit the verification")
@@ -93,14 +97,11 @@ func (a *admission) branchSettings(ctx context.Context, trusted config.Config, v
 	if len(left) > 0 {
 		v.Remarks = append(v.Remarks, "Only the default branch can open a private address, so network.read was taken without "+strings.Join(left, ", ")+".")
 	}
-	if settings.Accept == nil {
-		settings.Accept, err = a.detectCheck(ctx, v)
-	}
-	return settings.WithDefaults(), cmp.Or(err, settings.Check(), a.repo.Run.CheckImage(settings))
+	return settings.WithDefaults(), cmp.Or(settings.Check(), a.repo.Run.CheckImage(settings))
 }
 
-// hostsFor keeps the network closed to a setup in which an agent has had a say. It is nil for any other branch.
-func (a *admission) hostsFor(ctx context.Context, branch string, refs gitremote.Refs) ([]string, error) {
+// agentOn returns the task whose agent has pushed to branch, or nil.
+func (a *admission) agentOn(ctx context.Context, branch string, refs gitremote.Refs) (*record.Record, error) {
 	ids := []string{branch[max(0, len(branch)-command.IDLength):]}
 	if a.pull != nil {
 		ids = append(ids, a.pullTask())
@@ -115,16 +116,16 @@ func (a *admission) hostsFor(ctx context.Context, branch string, refs gitremote.
 		}
 		pushed := func(leg record.Leg) bool { return leg.Commit != "" && leg.Commit != leg.Parent }
 		if owner != nil && owner.Branch == branch && (!owner.Adopted || slices.ContainsFunc(owner.Legs, pushed)) {
-			return append([]string{}, owner.SetupHosts...), nil
+			return owner, nil
 		}
 	}
 	return nil, nil
 }
 
 // detectCheck is done here and not in the run job, so that publish knows which command has to have run.
-func (a *admission) detectCheck(ctx context.Context, v *result.Verification) (config.Accept, error) {
+func (a *admission) detectCheck(ctx context.Context, from string, v *result.Verification) (config.Accept, error) {
 	return repo.WithStore(func(store *filesystem.Storage) (config.Accept, error) {
-		commit, err := a.repo.Git.Fetch(ctx, plumbing.NewHash(v.Commit), store)
+		commit, err := a.repo.Git.Fetch(ctx, plumbing.NewHash(from), store)
 		if err != nil {
 			return nil, fmt.Errorf("reading the branch: %w", err)
 		}

@@ -29,7 +29,7 @@ type Record struct {
 	Issue int    `json:"issue,omitempty"`
 	// Asked means that Text is a question. Such a task has no Branch.
 	Asked bool `json:"asked,omitempty"`
-	// Verify is set on a task with no agent and no Branch, which only checks Base. Its Config never changes.
+	// Verify is set on a task with no agent and no Branch, which only checks a commit. Its Config never changes.
 	Verify *result.Verification `json:"verify,omitempty"`
 	// Adopted means that Branch and PullRequest are a person's.
 	Adopted bool    `json:"adopted,omitempty"`
