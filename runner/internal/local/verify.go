@@ -37,10 +37,10 @@ func mergeBase(ctx context.Context, checkout, ref string) (string, error) {
 		return "", err
 	}
 	base, err := git.Output(ctx, nil, "merge-base", strings.TrimSpace(commit), "HEAD")
-	if gitcli.FoundNothing(err) {
+	if err != nil { // also before the first commit
 		return "", fault.WithFix(fmt.Errorf("HEAD and %.200q have no commit in common", ref), "in a shallow clone, run `git fetch --unshallow` first")
 	}
-	return strings.TrimSpace(base), err
+	return strings.TrimSpace(base), nil
 }
 
 // PassingHome gives a leg a state folder of its own until remove, so that it leaves no task. It clears away those of
