@@ -116,7 +116,7 @@ func (t *trace) setUp(action setupAction, given value, ref string) {
 	if action.language == source.DotNet {
 		slices.SortFunc(lines, func(a, b string) int { return slices.Compare(numbers(a), numbers(b)) })
 	}
-	version, from := strings.TrimSpace(lines[len(lines)-1]), t.from
+	version, from := strings.TrimPrefix(strings.TrimSpace(lines[len(lines)-1]), "ruby-"), t.from
 	if version == "" && action.language == source.Rust && (ref == "stable" || strings.HasPrefix(ref, "1.")) {
 		version = ref
 	}

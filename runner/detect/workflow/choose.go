@@ -12,7 +12,7 @@ import (
 var (
 	testName = text.Pattern(`(?i)test|spec|unit`)
 	// plainJob matches the names that a project gives its main test job.
-	plainJob = text.Pattern(`(?i)^(?:(?:run|unit|linux|ubuntu|unix|build|and|all|tests?|testing|ci|specs?|rspec|pytest|phpunit)[_-]?)+$`)
+	plainJob = text.Pattern(`(?i)^(?:(?:main|mix|npm|go|cargo|python|ruby|rust|run|unit|linux|ubuntu|unix|build|and|all|tests?|testing|ci|specs?|rspec|pytest|phpunit)[_-]?)+$`)
 )
 
 // choose joins the best job for the main language with the best for each other whose test commands were taken.
@@ -33,9 +33,8 @@ func choose(candidates []outcome, main source.Language) (env source.Environment)
 				best, top = o, score
 			}
 		}
-		_, taken := best.testsOf(l)
-		covered := slices.ContainsFunc(chosen, func(o outcome) bool { return slices.Contains(o.tested, l) })
-		if top == 0 || covered || l != main && (!taken || best.isSide() || len(best.Doubts) > 0) {
+		covered := slices.ContainsFunc(chosen, func(o outcome) bool { return slices.ContainsFunc(o.tested, sameFiles(l)) })
+		if top == 0 || covered || l != main && (!slices.Contains(best.tested, l) || best.isSide() || len(best.Doubts) > 0) {
 			continue
 		}
 		if isOneOfSeveral(best, candidates, l) {
@@ -48,6 +47,14 @@ func choose(candidates []outcome, main source.Language) (env source.Environment)
 	return env
 }
 
+// sameFiles matches the languages that run the same source files as l.
+func sameFiles(l source.Language) func(source.Language) bool {
+	scripts := []source.Language{source.Node, source.Bun, source.Deno}
+	return func(other source.Language) bool {
+		return other == l || slices.Contains(scripts, l) && slices.Contains(scripts, other)
+	}
+}
+
 func (o outcome) isSide() bool { return o.special || sideWork().MatchString(o.names) }
 
 // score says how likely a job is to run a language's main suite in a way that can be repeated. Zero is not at all.
@@ -56,11 +63,15 @@ func (o outcome) score(l source.Language) (score int) {
 	tests := slices.Contains(o.tested, l)
 	hasToolchain := slices.ContainsFunc(o.Toolchains, func(t source.Toolchain) bool { return t.Language == l })
 	named := testName().MatchString(o.names)
-	if !tests && (!hasToolchain || len(o.tested) > 0 || !named && !plainJob().MatchString(o.job)) || sideWork().MatchString(o.job) && !plainJob().MatchString(o.job) && !tests {
+	// A job whose test command is not understood still gives versions and services, if its name and toolchains fit.
+	seemsTo := len(o.tested) == 0 && o.calls == "" && !sideWork().MatchString(o.names) &&
+		(hasToolchain && (named || plainJob().MatchString(o.job)) || len(o.Toolchains) == 0 && named && plainJob().MatchString(o.job))
+	if !tests && !seemsTo {
 		return 0
 	}
 	// Each sign outweighs all that follow it.
-	for _, sign := range []bool{true, !sideWork().MatchString(o.names), !o.special, tests, len(o.Doubts) == 0, step.Dir == "", plainJob().MatchString(o.job), taken, named} {
+	for _, sign := range []bool{true, !sideWork().MatchString(o.names), !o.special, tests, hasToolchain || tests, len(o.Doubts) == 0, step.Dir == "", plainJob().MatchString(o.job),
+		plainJob().MatchString(strings.Fields(o.names + " -")[0]), taken, named} {
 		score *= 2
 		if sign {
 			score++
@@ -69,12 +80,12 @@ func (o outcome) score(l source.Language) (score int) {
 	return score
 }
 
-// isOneOfSeveral reports whether best runs a language's tests in one folder, and another job in another.
+// isOneOfSeveral reports whether best has no sign of being the main job, and another runs other tests of the language.
 func isOneOfSeveral(best outcome, candidates []outcome, l source.Language) bool {
 	own, taken := best.testsOf(l)
-	return taken && (sideWork().MatchString(best.job) || own.Dir != "" && slices.ContainsFunc(candidates, func(o outcome) bool {
+	return taken && (sideWork().MatchString(best.job) || (own.Dir != "" || !plainJob().MatchString(best.job)) && slices.ContainsFunc(candidates, func(o outcome) bool {
 		step, taken := o.testsOf(l)
-		return taken && step.Dir != own.Dir && !o.isSide()
+		return taken && (step.Dir != own.Dir || step.Run != own.Run) && o.from != best.from && !o.isSide()
 	}))
 }
 

@@ -1,6 +1,8 @@
 package workflow
 
 import (
+	"cmp"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -37,15 +39,15 @@ type command struct {
 }
 
 var (
-	idleCommand = text.Pattern(`^(?:echo|printf|ls|cat|pwd|env|printenv|set|shopt|which|type|command|true|:|exit|sleep|date|df|free|uname|nproc|id|tee|grep|head|tail|` +
+	idleCommand = text.Pattern(`^(?:echo|printf|ls|cat|pwd|env|printenv|set|shopt|which|type|command|true|:|exit|sleep|date|unset|break|continue|df|free|uname|nproc|id|tee|grep|head|tail|` +
 		`sort|wc|\[|test|tree|ulimit|trap|pg_isready|lscpu|(?:apt|apt-get) (?:-\S+ )*(?:update|clean)|git (?:status|diff|log|show)|go env|bundle env|rustup show|` +
-		`(?:\S+ -m |uv )?pip3? (?:list|freeze|show)|npm (?:ls|list)|dotnet --info)(?: |$)|^\S+(?: \S+)? (?:--?version|version|-V)$|^\S+ -v+V?$`)
+		`(?:\S+ -m |uv )?pip3? (?:list|freeze|show)|npm (?:ls|list|config set (?:loglevel|fund|audit))|dotnet --info)(?: |$)|^\S+(?: \S+)? (?:--?version|version|-V)$|^\S+ -v+V?$`)
 	dockerCommand  = text.Pattern(`^(?:docker|docker-compose|podman)$`)
 	serverCommand  = text.Pattern(`^(?:systemctl (?:re)?start|service \S+ (?:re)?start|/etc/init\.d/|pg_ctl|redis-server|mongod )`)
 	sourcesCommand = text.Pattern(`add-apt-repository|apt-add-repository|apt-key|sources\.list\.d|dpkg --add-architecture`)
 	browserCommand = text.Pattern(`(?:playwright|cypress|puppeteer)\S* install|puppeteer/install`)
-	fileCommand    = text.Pattern(`^(?:cp|mkdir|touch|chmod|ln)(?: [\w.+-][\w./+-]*)+$|^(?:source|\.) [\w./-]+/bin/activate$|^git config --global user\.`)
-	schemaCommand  = text.Pattern(`\bdb:(?:create|setup|prepare|migrate|reset|schema:load|structure:load|test:prepare)\b|\becto\.(?:create|setup|migrate)\b|` +
+	fileCommand    = text.Pattern(`^(?:cp|mkdir|touch|chmod)(?: [\w.+-][\w./+-]*\*?[\w.]*)+$|^(?:source|\.) [\w./-]+/bin/activate$|^git config --global user\.`)
+	schemaCommand  = text.Pattern(`\bdb:(?:create|setup|prepare|migrate|reset|schema:load|structure:load|test:prepare)\b|^mix (?:ecto|test)\.(?:create|setup|migrate)\b|` +
 		`\balembic upgrade\b|\bprisma (?:db push|migrate deploy)\b|(?:manage\.py|artisan) migrate\b|^(?:psql|createdb|createuser|mysql) `)
 	// launcher matches the words that may stand before a script's path.
 	launcher = text.Pattern(`^(?:bash|sh|source|\.|uv|poetry|pipenv|pdm|run|bundle|exec|-\S+)$`)
@@ -70,7 +72,7 @@ func (s *script) command(c command, output string) {
 	case c.words[0] == "rustup":
 		s.rustup(c.words)
 	default:
-		s.take(c, plain)
+		s.take(c, plain, output)
 	}
 }
 
@@ -89,50 +91,68 @@ func (s *script) skip(c command, reason string) {
 	}
 }
 
-func (s *script) take(c command, plain string) {
+func (s *script) take(c command, plain, output string) {
 	var kind language.Kind
-	if isKnown(c.dir) {
-		c.language, kind = language.Recognize(s.files, c.dir, c.words)
-	}
-	c.role = map[language.Kind]role{language.Install: installing, language.Build: building, language.Test: runsTests}[kind]
-	if schemaCommand().MatchString(plain) && c.role != runsTests {
-		c.role = migrating
-	} else if fileCommand().MatchString(plain) && !strings.Contains(plain, "..") {
-		c.role = arranging
-	}
+	c.language, kind = language.Recognize(s.files, strings.TrimSuffix(c.dir, unknownMark), c.words)
+	c.role = s.roleOf(c, kind, plain)
 	c.flaw = s.scriptFile(&c)
 	switch {
-	case kind == language.Publish:
+	case kind == language.Publish || kind == language.Lint:
 		s.refused = true
-		s.skip(c, "publishes or deploys")
-		return
-	case kind == language.Lint:
-		s.skip(c, "is not a test")
+		s.skip(c, map[language.Kind]string{language.Publish: "publishes or deploys", language.Lint: "is not a test"}[kind])
 		return
 	case strings.Contains(c.line+c.own.String(), secretMark):
 		c.flaw = "needs a secret"
-	case c.role == 0:
-		s.gaps, c.flaw = true, "is not understood"
-		s.refused = s.refused || c.words[0] == "sudo"
+	case c.flaw != "":
+	case c.role == 0 || output != "" && c.role != runsTests:
+		c.flaw = "is not understood"
 	case !isKnown(c.line + c.dir):
 		c.flaw = "depends on a value that only a run on GitHub has"
-	case s.unsure && s.depth == 0:
+	case s.unsure:
 		c.flaw = "is in a loop, a pipe or a condition that cannot be decided"
-	case c.role == runsTests && c.flaw == "":
+	case c.role == runsTests:
 		c.flaw = s.flawOfTest(c)
+	case c.role == installing:
+		c.flaw = s.flawOfInstall(c)
 	}
 	if c.flaw != "" {
+		s.gaps = s.gaps || c.role != runsTests
 		s.skip(c, c.flaw)
+	}
+	if c.role == runsTests && s.depth == 0 && !s.tested() {
+		s.env = s.env.plus(c.own)
 	}
 	switch {
 	case c.role == runsTests || c.flaw == "" && !s.tested():
 		s.commands = append(s.commands, c)
 	case c.role == installing || c.role == building:
 		s.distrust(c.language)
+	case c.flaw == "":
+		s.skip(c, "comes after the tests")
 	}
-	if c.role == runsTests && s.depth == 0 {
-		s.env = s.env.plus(c.own)
+}
+
+func (s *script) roleOf(c command, kind language.Kind, plain string) role {
+	last := c.words[len(c.words)-1]
+	switch {
+	case kind == language.Test:
+		return runsTests
+	case schemaCommand().MatchString(plain):
+		return migrating
+	case !fileCommand().MatchString(plain) || strings.Contains(plain, ".."):
+		return map[language.Kind]role{language.Install: installing, language.Build: building}[kind]
+	case c.words[0] == "cp" && !s.matchesFiles(c.dir, c.words[len(c.words)-2]), c.words[0] == "chmod" && !s.matchesFiles(c.dir, last):
+		return 0
+	case s.textOf(inside(c.dir, last)) != "":
+		// A tracked file that setup changed would be put back.
+		return building
 	}
+	return arranging
+}
+
+func (t *trace) matchesFiles(dir, pattern string) bool {
+	found, err := fs.Glob(t.files, inside(dir, pattern))
+	return err == nil && len(found) > 0
 }
 
 // scriptFile looks into the shell script that c runs, if it runs one of the repository's. It takes the script's
@@ -158,17 +178,17 @@ func (s *script) scriptFile(c *command) (flaw string) {
 		if found.role > c.role {
 			c.role, c.language = found.role, found.language
 		}
-		if found.role == runsTests && found.flaw == partial {
-			flaw = partial
-		}
+		flaw = cmp.Or(flaw, found.flaw)
 	}
 	s.commands = s.commands[:before]
 	if s.refused || needsMore().MatchString(code) {
-		flaw = "needs root or Docker, installs packages, or publishes"
+		flaw = unfitScript
 	}
-	s.refused = refusedBefore || flaw != "" && flaw != partial
+	s.refused = refusedBefore || flaw == unfitScript
 	return flaw
 }
 
+const unfitScript = "is a script that needs root, Docker, a token or GitHub, or that also lints or publishes"
+
 // needsMore matches a script that does what a sandbox cannot, wherever in it that stands.
-var needsMore = text.Pattern(`(?m)^[^#\n]*(?:\b(?:sudo|docker|podman|apt-get|codecov|coveralls|git push|gh)\s|\$\{?\w*(?:TOKEN|SECRET)|GITHUB_(?:ENV|PATH|OUTPUT))`)
+var needsMore = text.Pattern(`(?m)^[^#\n]*(?:\b(?:sudo|docker|podman|apt-get|codecov|coveralls|git push|gh)\s|\$\{?\w*(?:TOKEN|SECRET)|GITHUB_[A-Z])`)

@@ -17,7 +17,7 @@ var (
 	// languageImages are taken as toolchains, so that a slim or Alpine tag does not become the sandbox.
 	languageImages = map[string]source.Language{
 		"golang": source.Go, "node": source.Node, "bun": source.Bun, "deno": source.Deno, "python": source.Python, "rust": source.Rust,
-		"ruby": source.Ruby, "php": source.PHP, "elixir": source.Elixir, "eclipse-temurin": source.Java, "openjdk": source.Java,
+		"ruby": source.Ruby, "php": source.PHP, "elixir": source.Elixir, "eclipse-temurin": source.Java, "openjdk": source.Java, "gcc": source.C,
 	}
 	bareImage  = text.Pattern(`alpine|^(?:ubuntu|debian|fedora|centos|rockylinux|almalinux|archlinux|amazonlinux)(?::|$)`)
 	tagVersion = text.Pattern(`^\d[\d.]*`)
@@ -140,27 +140,30 @@ func (t *trace) serverOf(action string, given value) bool {
 }
 
 // docker takes the services of `docker compose up`, and passes over any other use of the engine.
-func (t *trace) docker(dir string, words []string) {
+func (s *script) docker(dir string, words []string) {
 	up := slices.Index(words, "up")
 	isCompose := slices.Contains(words, "compose") || words[0] == "docker-compose"
 	switch {
-	case isCompose && up > 0 && isKnown(dir+strings.Join(words, " ")) && !t.tested():
+	case s.unsure:
+		s.gaps = true
+		s.passOver("it may need Docker")
+	case isCompose && up > 0 && isKnown(dir+strings.Join(words, " ")) && !s.tested():
 		var names []string
 		for i, word := range words[up+1:] {
 			if !strings.HasPrefix(word, "-") && !slices.Contains([]string{"--wait-timeout", "--timeout", "-t", "--pull"}, words[up+i]) {
 				names = append(names, word)
 			}
 		}
-		started := compose.Read(t.files, dir, option(words[:up], "-f", "--file")...).Up(names...)
-		t.found.Services = append(t.found.Services, started.Services...)
-		t.found.PassedOver = append(t.found.PassedOver, started.PassedOver...)
+		started := compose.Read(s.files, dir, option(words[:up], "-f", "--file")...).Up(names...)
+		s.found.Services = append(s.found.Services, started.Services...)
+		s.found.PassedOver = append(s.found.PassedOver, started.PassedOver...)
 		if len(started.Services) == 0 {
-			t.doubt("the tests need containers that cannot be services")
+			s.doubt("the tests need containers that cannot be services")
 		}
 	case isCompose && up > 0, slices.Contains(words, "run") && (slices.Contains(words, "-d") || slices.Contains(words, "--detach")):
-		t.doubt("it starts a container in a way that is not understood; name it under services")
+		s.doubt("it starts a container in a way that is not understood; name it under services")
 	case !slices.ContainsFunc(words, func(word string) bool { return word == "down" || word == "logs" || word == "ps" }):
-		t.gaps = true
-		t.passOver("it needs Docker")
+		s.gaps = true
+		s.passOver("it needs Docker")
 	}
 }

@@ -38,14 +38,7 @@ func resolve(v, contexts value) value {
 	if whole := embedded().FindStringSubmatch(v.text); whole != nil && whole[0] == strings.TrimSpace(v.text) {
 		return evaluate(whole[1], contexts)
 	}
-	varies := false
-	v = replaceWithin(v.text, embedded().ReplaceAllStringFunc, func(match string) string {
-		part := evaluate(match[3:len(match)-2], contexts)
-		varies = varies || part.varies && part.text != ""
-		return part.text
-	})
-	v.varies = varies
-	return v
+	return replaceWithin(v.text, embedded().ReplaceAllStringFunc, func(match string) string { return evaluate(match[3:len(match)-2], contexts).text })
 }
 
 // replaceWithin is replaceAll with a limit on what the parts add, past which the text is unknown.
@@ -183,25 +176,17 @@ func (e *expression) primary() value {
 	return e.contexts.get(token)
 }
 
+// operate gives an unknown result for an unknown operand, unless the other one decides.
 func operate(operator string, a, b value) value {
-	var result value
 	switch {
-	case operator == "&&" && a.known() && !a.truthy(), operator == "||" && (!a.known() || a.truthy()):
-		result = a
-	case operator == "&&" && !a.known() && (!b.known() || b.truthy()):
-		result = a
-	case operator == "&&" || operator == "||":
-		result = b
-		result.varies = b.varies || a.varies && a.truthy()
-	case !a.known():
-		result = a
-	case !b.known():
-		result = b
-	default:
-		result = boolValue(compare(operator, a, b))
-		result.varies = a.varies || b.varies
+	case operator == "&&" && !a.known() && b.known() && !b.truthy():
+		return b
+	case !a.known(), operator == "&&" && !a.truthy(), operator == "||" && a.truthy():
+		return a
+	case operator == "&&" || operator == "||" || !b.known():
+		return b
 	}
-	return result
+	return boolValue(compare(operator, a, b))
 }
 
 // compare follows GitHub: texts without regard to case, and unlike types as numbers.
@@ -260,15 +245,13 @@ func call(name string, arguments []value) value {
 			return parsed
 		}
 	case "format":
-		formatted := replaceWithin(a.text, placeholder().ReplaceAllStringFunc, func(match string) string {
+		return replaceWithin(a.text, placeholder().ReplaceAllStringFunc, func(match string) string {
 			i, err := strconv.Atoi(match[1 : len(match)-1])
 			if err != nil || i >= len(arguments)-1 {
 				return match[:1]
 			}
 			return arguments[i+1].text
 		})
-		formatted.varies = slices.ContainsFunc(arguments, func(v value) bool { return v.varies })
-		return formatted
 	}
 	return unknown
 }

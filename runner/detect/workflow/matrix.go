@@ -29,7 +29,9 @@ var (
 		`docs?|mypy|typing|e2e|integration|system|browser)(?:$|[^a-z])|\d\.\d+(?:t|[ab]\d+)$`)
 	shardKey = text.Pattern(`(?i)shard|split|partition|chunk|slice|index|^group$|^part$|node_total`)
 	// remarkKey names what does not change how the suite runs.
-	remarkKey = text.Pattern(`(?i)^(?:os|name|label|runner|runs.on|platform)$|cov`)
+	remarkKey = text.Pattern(`(?i)^(?:os|name|label|runner|runs.on|platform)$`)
+	// extraKey names a switch for steps that are passed over anyway.
+	extraKey = text.Pattern(`(?i)cov|lint`)
 )
 
 // combinations lists a matrix's combinations, the plainest and newest first.
@@ -120,7 +122,7 @@ func oddness(combination value) (sum int) {
 		switch v := combination.items[i]; {
 		case v.kind == object:
 			sum += oddness(v)
-		case !v.truthy():
+		case !v.truthy(), extraKey().MatchString(key):
 		case v.kind == boolean && unusual().MatchString(key), unusual().MatchString(v.String()),
 			strings.Contains(key, "py") && strings.HasPrefix(v.text, "3.") && slices.Compare(numbers(v.text)[:2], newestPython) > 0:
 			sum += oddSign

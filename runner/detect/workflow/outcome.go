@@ -26,8 +26,12 @@ type outcome struct {
 
 var (
 	// runnerVariable matches those that suit only GitHub's runners and their logs, or that name their compilers.
-	runnerVariable = text.Pattern(`^(?:(?:GITHUB|RUNNER|ACTIONS|SUREHAND|SCCACHE|CCACHE|DOCKER|COMPOSE)_.*|.*COLORS?(?:_.*)?|.*_VERSIONS?|TERM|HOME|CI|` +
-		`CC|CXX|C(?:XX)?FLAGS|RUSTC_WRAPPER|RUSTUP_.*|CARGO|CARGO_HOME|GOPATH|GOBIN|GOPROXY|GOTOOLCHAIN|UV_PYTHON|.*_DIR)$`)
+	runnerVariable = text.Pattern(`^(?:(?:GITHUB|RUNNER|ACTIONS|SUREHAND|SCCACHE|CCACHE|DOCKER|COMPOSE)_.*|.*COLORS?(?:_.*)?|(?:GO|NODE|PYTHON|RUST|JAVA|RUBY|PHP)_VERSION|MSRV|TERM|HOME|CI|` +
+		`CC|CXX|C(?:XX)?FLAGS|RUSTC_WRAPPER|RUSTUP_.*|CARGO|CARGO_HOME|GOPATH|GOBIN|GOPROXY|GOTOOLCHAIN|UV_PYTHON|.*(?:CACHE|TARGET)_DIR)$`)
+	// partVariable matches those that may pick a part of the suite.
+	partVariable = text.Pattern(`SUITE|SHARD|SPLIT|PARTITION|^(?:TOX_?ENV|NOXSESSION|CI_NODE_.*|TESTS?|SPEC|.*TESTS?_(?:GROUP|FILTER|PATTERN|FILES|COMMAND))$`)
+	// buildsItself matches the builds that the test command of the same tool would do anyway.
+	buildsItself = text.Pattern(`^(?:go build|cargo|mix compile|\S*gradlew?|\S*mvnw?) `)
 	variableName = text.Pattern(`^[A-Za-z_]\w{0,99}$`)
 	// warningsFail would fail the check on a compiler that is newer than CI's.
 	warningsFail = text.Pattern(`-D ?warnings|--deny[ =]warnings`)
@@ -50,17 +54,22 @@ func (t *trace) conclude(setupOnly bool) outcome {
 			continue
 		}
 		o.tested = append(o.tested, c.language)
+		if c.language != "" && t.found.Image.Value == "" {
+			t.toolchain(source.Toolchain{Language: c.language, From: t.from})
+		}
 		if suite := suiteOf(t.commands, c.language); len(suite) > 0 && t.trusts(c.language) {
 			taken, used = append(taken, c.language), append(used, t.check(suite)...)
-		} else if len(suite) > 0 {
-			t.passOver("its commands are not taken, as they build on a step that was passed over")
 		}
 	}
 	var setup []command
 	for _, c := range t.commands {
 		serves := setupOnly || slices.Contains(taken, c.language) || len(taken) > 0 && !slices.Contains(o.tested, c.language)
-		if c.role == installing && serves && t.trusts(c.language) || c.role == arranging && t.canArrange(c, serves) {
+		switch {
+		case c.role == installing && serves && t.trusts(c.language) && isNeeded(c, used), c.role == arranging && (serves || c.words[0] == "cp" && t.trusts("")):
 			setup = append(setup, c)
+		case c.flaw == "" && !slices.ContainsFunc(used, func(u command) bool { return u.line == c.line }):
+			t.where = c.where
+			t.passOver("`%s` is not needed, or is left to the language's own commands", text.Clip(c.line, 70))
 		}
 	}
 	t.setup(setup, used)
@@ -72,20 +81,21 @@ func (t *trace) trusts(l source.Language) bool {
 	return !slices.Contains(t.distrusted, "") && !slices.Contains(t.distrusted, l)
 }
 
-// canArrange reports whether a command that moves files will find them. served says that the job's installs run too.
-func (t *trace) canArrange(c command, served bool) bool {
-	if words := operands(c.words); c.words[0] == "cp" || c.words[0] == "chmod" {
-		return len(words) == 3 && t.trusts("") && t.files.Has(inside(c.dir, words[map[string]int{"cp": 1, "chmod": 2}[words[0]]]))
+// isNeeded reports whether a check may use what a command installs. A linter that no longer builds would fail setup.
+func isNeeded(c command, check []command) bool {
+	if len(c.words) < 3 || c.words[1] != "install" || c.words[0] != "go" && c.words[0] != "cargo" {
+		return true
 	}
-	return served || c.words[0] == "git"
+	return slices.ContainsFunc(check, func(user command) bool {
+		return taskRunner().MatchString(user.words[0]) || programOf(user) != c.words[0] && strings.Contains(c.line, programOf(user))
+	})
 }
 
 // check makes one step of a suite and of the builds and migrations before it, and returns the commands in it.
 func (t *trace) check(suite []command) (all []command) {
 	l := suite[0].language
 	for _, c := range t.commands {
-		buildsItself := c.words[0] == "go" || c.words[0] == "cargo"
-		if c.role == migrating || c.role == building && !buildsItself && t.available(c) {
+		if c.role == migrating || c.role == building && !buildsItself().MatchString(c.line+" ") && (c.language == "" || t.available(c)) {
 			all = append(all, c)
 		}
 		if client := clientPackages[c.words[0]]; client != "" && c.role == migrating {
@@ -161,7 +171,7 @@ func (t *trace) shell(c command) string {
 }
 
 func wanted(name, content string) bool {
-	return content != "" && variableName().MatchString(name) && !runnerVariable().MatchString(name) && !warningsFail().MatchString(content)
+	return content != "" && variableName().MatchString(name) && !runnerVariable().MatchString(name) && !partVariable().MatchString(name) && !warningsFail().MatchString(content)
 }
 
 func (t *trace) onLocalhost(name, content string) string {

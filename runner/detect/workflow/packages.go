@@ -25,14 +25,22 @@ var (
 )
 
 // aptInstall takes the packages of `apt-get install`.
-func (t *trace) aptInstall(words []string) {
+func (s *script) aptInstall(words []string) {
 	var names []string
 	for i := slices.Index(words, "install") + 1; i > 0 && i < len(words); i++ {
 		if !strings.HasPrefix(words[i], "-") && words[i-1] != "-o" && words[i-1] != "-t" {
 			names = append(names, words[i])
 		}
 	}
-	t.packages(names)
+	switch {
+	case (s.otherSources || s.unsure) && slices.ContainsFunc(names, serverPackage().MatchString):
+		s.doubt("it installs a server on the runner; name it under services")
+	case s.unsure || s.otherSources:
+		s.gaps = true
+		s.passOver("it installs packages from another source, or under a condition that cannot be decided")
+	default:
+		s.packages(names)
+	}
 }
 
 func (t *trace) packages(names []string) {
@@ -41,9 +49,7 @@ func (t *trace) packages(names []string) {
 		found := source.Found[string]{Value: cmp.Or(debianNames[name], name), From: t.from}
 		switch {
 		case name == "sudo" || t.tested() || slices.Contains(t.found.Packages, found):
-		case serverPackage().MatchString(name) && t.otherSources:
-			t.doubt("it installs a server on the runner; name it under services")
-		case t.otherSources || !packageName().MatchString(name) || boundPackage().MatchString(name):
+		case !packageName().MatchString(name) || boundPackage().MatchString(name):
 			t.gaps = true
 			t.passOver("Debian may not have the package %.60s", name)
 		default:

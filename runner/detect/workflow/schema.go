@@ -14,8 +14,8 @@ type job struct {
 
 // step is a step of a job or of a composite action, as written.
 type step struct {
-	id, name, uses                        string
-	run, dir, shell, with, env, condition value
+	id, name, uses                                 string
+	run, dir, shell, with, env, condition, mayFail value
 }
 
 func jobsOf(workflow value) (jobs []job) {
@@ -41,6 +41,7 @@ func stepsOf(all value) (steps []step) {
 		steps = append(steps, step{
 			id: v.get("id").text, name: v.get("name").text, uses: strings.TrimSpace(v.get("uses").text), run: v.get("run"),
 			dir: v.get("working-directory"), shell: v.get("shell"), with: v.get("with"), env: v.get("env"), condition: v.get("if"),
+			mayFail: v.get("continue-on-error"),
 		})
 	}
 	return steps

@@ -14,8 +14,8 @@ type script struct {
 	// own are the step's variables, with those that it exports, and local the ones that it only assigns.
 	own, local value
 	dir        string
-	// varies is set once the step depends on a choice in the matrix other than a version.
-	varies bool
+	// mayFail is set in a step whose failure CI ignores.
+	mayFail bool
 	// unsure is set in code that may not run, or may run many times.
 	unsure bool
 	// depth counts the script files that led here.
@@ -41,7 +41,7 @@ func (s *script) statement(statement *syntax.Stmt) {
 	if !s.spend(1) {
 		return
 	}
-	if statement.Background {
+	if statement.Background && !s.unsure {
 		s.doubt("it leaves a program running for the tests")
 		return
 	}
@@ -121,8 +121,7 @@ func (s *script) decide(condition []*syntax.Stmt) (holds, decided bool) {
 	if !isCall {
 		return false, false
 	}
-	probe := *s
-	line := probe.line(call.Args[1:])
+	line := s.line(call.Args[1:])
 	words := wordsOf(line)
 	switch {
 	case strings.ContainsAny(line, openMark+"$*"):
@@ -177,7 +176,7 @@ func (s *script) assign(assign *syntax.Assign, exported bool) {
 func (s *script) line(words []*syntax.Word) string {
 	var filled []string
 	for _, word := range words {
-		if written := s.filled(word.Parts); strings.TrimSpace(written) != "" && len(filled) < maxKeys {
+		if written := s.filled(word.Parts); strings.TrimSpace(written) != "" && printed(word) != `"$@"` && len(filled) < maxKeys {
 			filled = append(filled, written)
 		}
 	}
@@ -217,7 +216,7 @@ func (s *script) call(call *syntax.CallExpr, redirects []*syntax.Redirect) {
 	switch {
 	case len(c.words) == 0:
 	case c.words[0] == "cd" || c.words[0] == "pushd":
-		s.dir, s.varies = inside(s.dir, c.words[len(c.words)-1]), inner.varies
+		s.dir = inside(s.dir, c.words[len(c.words)-1])
 		if len(c.words) == 1 || c.words[1] == "-" {
 			s.dir = unknownMark
 		}

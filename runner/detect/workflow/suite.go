@@ -14,25 +14,59 @@ const partial = "runs only a part of the suite"
 
 var (
 	// selector matches a flag that picks some of the tests.
-	selector = text.Pattern(`^(?:--?(?:run|bench|fuzz)|-k|-pl|-Dtest|--(?:shard\S*|splits?|partitions?|group|filter|only\S*-?changed|only|grep|tests?|projects|package|` +
+	selector = text.Pattern(`^(?:--?(?:run|bench|fuzz)|-k|-pl|-Dtest|--(?:shard\S*|splits?|partitions?|group|filter|only\S*-?changed|only|grep|tests?|testsuite|projects?|package|packages|` +
 		`lib|doc|bins?|examples?|benches|no-run|no-default-features|target|testPathPatterns?|testNamePattern|changed|since|affected|collect-only))(?:=|$)`)
 	// sideWork matches a job, folder or command for something other than the main suite.
 	sideWork = text.Pattern(`(?i)(?:^|[^a-z])(?:e2e|end.to.end|integration|acceptance|smoke|browsers?|playwright|cypress|bench\w*|perf|fuzz\w*|docs?|doctests?|examples?|` +
 		`website|lint\w*|types?|typing|typecheck|mypy|dts|nightly|canary|beta|unstable|miri|wasm|cross|msrv|min|minimal|minimum|lowest|legacy|downstream|\w*compat\w*|` +
-		`release|publish|deploy\w*|codeql|sanitizers?|[atm]san|valgrind|native|pypy|jruby|windows|macos|android|ios|no.std)(?:$|[^a-z])`)
+		`phpstan|psalm|static|analysis|style|release|publish|deploy\w*|codeql|sanitizers?|[atm]san|valgrind|native|pypy|jruby|windows|macos|android|ios|no.std)(?:$|[^a-z])`)
+	// someTests matches a single test file, or a path below the tests' own folder.
+	someTests  = text.Pattern(`^(?:\./)?(?:tests?|spec)/[^*]+$|^[^*]*(?:test_\w+\.py|[._](?:test|spec)\.\w+)(?:$|:)`)
+	valuedFlag = text.Pattern(`^(?:-[cCfFjnW]|-?-(?:tags|timeout|count|features|exclude\S*|ignore|config\S*|framework|file|format|python|with|extra|cov\S*|reporters?|logger|settings|require|verbosity))$`)
+	// doesMore matches a test command that installs as it goes, sets a bar for coverage, or needs a coverage tool.
+	doesMore = text.Pattern(`(?:^| )(?:tox|nox|hatch|coveralls\S*|llvm-cov|tarpaulin)(?: |$)|fail-under|--check-coverage|(?:phpunit|pest|artisan) .*--coverage`)
+	// onlyTests matches the goals of Maven or Gradle that neither lint nor package.
+	onlyTests      = text.Pattern(`^(?:clean )?test$`)
+	compiledPython = text.Pattern(`(?i)maturin|cython|pybind11|nanobind|scikit.build|mesonpy|setuptools.rust|ext_modules`)
+	installsCopy   = text.Pattern(`^\./\w|^dist/|\.whl$|^--no-editable$`)
 	// everywhere matches the programs that come with a language's image.
 	everywhere = text.Pattern(`/|^(?:go|cargo|node|npm|npx|bun|bunx|deno|python3?|pip3?|ruby|bundle|rake|gem|java|dotnet|php|mix|make|bash|sh)$`)
+	// fillsPython matches what may install for a bare python or pytest, and hidesPython what installs into a virtual environment.
+	fillsPython = text.Pattern(`\bpip3? install |^make\b`)
+	hidesPython = text.Pattern(`^(?:poetry|pdm|pipenv|uv (?:sync|venv))\b`)
 	// taskRunner matches those whose recipes may need any tool.
 	taskRunner = text.Pattern(`^(?:make|just|task)$`)
 )
 
 // flawOfTest says why a test command cannot be the check, if it cannot.
 func (s *script) flawOfTest(c command) string {
+	plain := strings.Join(c.words, " ")
 	switch {
-	case s.varies || s.isPartial(c):
+	case s.isPartial(c):
 		return partial
-	case s.depth == 0 && (!s.available(c) || s.gaps && taskRunner().MatchString(c.words[0])):
-		return "may need a tool from a step that was passed over"
+	case s.mayFail:
+		return "is allowed to fail"
+	case doesMore().MatchString(plain), c.language == source.Java && !onlyTests().MatchString(strings.Join(operands(c.words)[1:], " ")):
+		return "does more than run the tests"
+	case s.depth > 0:
+	case c.language == source.Python && compiledPython().MatchString(s.textOf(path.Join(c.dir, "pyproject.toml"))+s.textOf(path.Join(c.dir, "setup.py"))):
+		return "would not rebuild the compiled code"
+	case !s.available(c) || s.gaps && (c.language == source.C || taskRunner().MatchString(c.words[0])):
+		return "may need something from a step that was passed over"
+	}
+	return ""
+}
+
+// flawOfInstall says why a command cannot be part of setup, if it cannot.
+func (s *script) flawOfInstall(c command) string {
+	for _, file := range append(option(c.words, "-r", "--requirement"), ".") {
+		if (c.language == source.Python || file == ".") && !s.files.Has(path.Join(c.dir, file)) {
+			return "needs files that an earlier step makes"
+		}
+	}
+	if c.language == source.Python && slices.ContainsFunc(append(operands(c.words), c.words[len(c.words)-1]), installsCopy().MatchString) &&
+		len(option(c.words, "-e", "--editable", "-r")) == 0 {
+		return "installs a copy of the code, which a change would not reach"
 	}
 	return ""
 }
@@ -44,30 +78,29 @@ func (s *script) isPartial(c command) bool {
 	// The flags of a launcher, as in `uv run --group dev pytest`, pick no tests.
 	own := c.words
 	if c.words[0] == "uv" {
-		own = own[max(slices.IndexFunc(own, func(word string) bool { return word == "pytest" || word == "tox" }), 0):]
+		own = own[max(slices.Index(own, "pytest"), 0):]
 	}
-	if slices.ContainsFunc(own, selector().MatchString) || sideWork().MatchString(c.dir+" "+strings.Join(operands(c.words), " ")) {
+	targets := c.dir + " " + strings.Join(operands(own), " ")
+	isChosen := func(choice string) bool { return choice != "test" && strings.Contains(targets, choice) }
+	if slices.ContainsFunc(own, selector().MatchString) || sideWork().MatchString(targets) || slices.ContainsFunc(s.choices, isChosen) {
 		return true
 	}
-	switch {
-	case c.words[0] == "cargo":
+	switch c.words[0] {
+	case "cargo":
 		manifest := s.textOf(path.Join(c.dir, "Cargo.toml"))
-		return has("-p", "--manifest-path") || !has("--workspace", "--all") && strings.Contains(manifest, "[workspace]") && strings.Contains(manifest, "[package]")
-	case c.words[0] == "go":
+		whole := has("--workspace", "--all") || !strings.Contains(manifest, "[workspace]") || !strings.Contains(manifest, "[package]")
+		return !whole || has("-p", "--manifest-path") || len(operands(c.words)) > 2 && c.words[1] == "test"
+	case "go", "gotestsum":
 		return !slices.ContainsFunc(c.words, func(word string) bool { return strings.Contains(" "+word, " ./...") })
 	}
-	// A path below the tests' own folder names some of them.
-	return slices.ContainsFunc(operands(c.words)[1:], func(word string) bool {
-		top, below, _ := strings.Cut(path.Clean(word), "/")
-		return below != "" && (top == "test" || top == "tests" || top == "spec") && !strings.Contains(below, "*") && !strings.Contains(below, "run")
-	})
+	return slices.ContainsFunc(operands(own)[1:], someTests().MatchString) && !has("runtests.py", "tests/runtests.py")
 }
 
-// operands are the program and those of its words that are not flags, nor plainly a flag's value.
+// operands are the program and those of its words that are neither flags nor the values of well-known ones.
 func operands(words []string) []string {
 	kept := words[:1:1]
 	for i, word := range words[1:] {
-		if !strings.HasPrefix(word, "-") && (!strings.HasPrefix(words[i], "-") || strings.Contains(words[i], "=") || words[i] == "-e" || words[i] == "-v") {
+		if !strings.HasPrefix(word, "-") && !valuedFlag().MatchString(words[i]) {
 			kept = append(kept, word)
 		}
 	}
@@ -82,12 +115,16 @@ func programOf(c command) string {
 	return c.words[0]
 }
 
-// available reports whether a command's program will be in the sandbox.
+// available reports whether a command's program, and in Python the packages that it imports, will be in the sandbox.
 func (t *trace) available(c command) bool {
 	program := programOf(c)
 	_, provided := language.Provide(program)
+	if c.language == source.Python && !slices.Contains([]string{"uv", "poetry", "pdm", "pipenv"}, program) {
+		return slices.ContainsFunc(t.commands, func(earlier command) bool { return fillsPython().MatchString(earlier.line) }) &&
+			!slices.ContainsFunc(t.commands, func(earlier command) bool { return hidesPython().MatchString(earlier.line) })
+	}
 	return provided || everywhere().MatchString(program) || slices.ContainsFunc(t.commands, func(earlier command) bool {
-		return earlier.role == installing && (strings.Contains(earlier.line, program) || c.language == source.Python && earlier.language == source.Python)
+		return earlier.role == installing && strings.Contains(earlier.line, program)
 	})
 }
 

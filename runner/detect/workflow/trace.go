@@ -24,6 +24,8 @@ type trace struct {
 	// env holds the job's variables, with those that steps have added.
 	env      value
 	commands []command
+	// choices are the values of the matrix, other than versions, that other combinations do not have.
+	choices []string
 	// tools are the programs that actions bring.
 	tools []string
 	// distrusted are the languages whose commands cannot be taken as a whole. The empty one stands for all.
@@ -41,7 +43,7 @@ type trace struct {
 // follow traces a job. names are those of its file, itself and its callers.
 func (r *reader) follow(file string, j job, contexts value, names string) outcome {
 	from := file + ", job " + j.id
-	t := &trace{reader: r, from: from, where: from}
+	t := &trace{reader: r, from: from, where: from, choices: append(contexts.get("matrix").choices(), contexts.get("inputs").choices()...)}
 	t.env = contexts.get("env").plus(resolve(j.env, contexts))
 	t.container(resolve(j.container, contexts))
 	contexts = t.services(resolve(j.services, contexts.with("env", t.env)), contexts)
@@ -121,7 +123,7 @@ func (t *trace) run(s step, contexts, defaults, own value) {
 		t.passOver("it is not written for a shell")
 		return
 	}
-	sh := &script{trace: t, own: own, varies: body.varies || dir.varies, dir: inside("", dir.text)}
+	sh := &script{trace: t, own: own, mayFail: resolve(s.mayFail, contexts).text == "true", dir: inside("", dir.text)}
 	sh.read(body.text)
 }
 

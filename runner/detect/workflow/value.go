@@ -33,7 +33,7 @@ type value struct {
 	items []value
 	// open is set on an object whose missing keys are unknown rather than null.
 	open bool
-	// varies is set on what depends on a choice in the matrix other than a version.
+	// varies is set on a choice in the matrix other than a version.
 	varies bool
 }
 
@@ -68,15 +68,13 @@ func (v value) has(key string) bool { return v.index(key) >= 0 }
 func (v value) get(key string) value {
 	switch i := v.index(key); {
 	case i >= 0:
-		item := v.items[i]
-		item.varies = item.varies || v.varies
-		return item
+		return v.items[i]
 	case !v.known():
 		return v
 	case v.open:
 		return unknown
 	}
-	return value{varies: v.varies}
+	return value{}
 }
 
 // with returns a copy of an object in which key is set.
@@ -105,6 +103,16 @@ func (v value) scalars() (all []string) {
 	}
 	for _, item := range v.items {
 		all = append(all, item.scalars()...)
+	}
+	return all
+}
+
+// choices lists the texts in an object that vary.
+func (v value) choices() (all []string) {
+	for _, item := range v.items {
+		if item.varies {
+			all = append(all, item.scalars()...)
+		}
 	}
 	return all
 }

@@ -99,8 +99,10 @@ func (s *script) variable(p *syntax.ParamExp) string {
 	written := printed(p)
 	name := strings.Trim(written, "${}")
 	v := s.env.plus(s.own).plus(s.local).get(name)
-	s.varies = s.varies || v.varies && v.text != ""
 	switch {
+	case name == "@" || name == "*":
+		// A script's arguments are judged where it is called.
+		return ""
 	case name == "GITHUB_WORKSPACE":
 		return workspaceMark
 	case name == "GITHUB_ENV" || name == "GITHUB_PATH" || sandboxVariable().MatchString(name):

@@ -154,7 +154,7 @@ func (r *reader) tryMatrix(file string, j job, contexts value, c caller) (found 
 		if slices.ContainsFunc(slices.Concat(resolve(j.runsOn, contexts).scalars(), given.scalars()), otherSystem().MatchString) {
 			continue
 		}
-		names := strings.Join([]string{c.names, strings.TrimSuffix(path.Base(file), path.Ext(file)), j.id, embedded().ReplaceAllString(j.name, "")}, " ")
+		names := strings.TrimSpace(c.names + " " + namesOf(file, j))
 		before := len(found)
 		if called, local := strings.CutPrefix(j.uses, "./"); local && c.depth < maxNesting && r.files.Has(called) {
 			found = append(found, r.jobs(called, caller{c.events, given, names, c.depth + 1})...)
@@ -169,6 +169,15 @@ func (r *reader) tryMatrix(file string, j job, contexts value, c caller) (found 
 		}
 	}
 	return found
+}
+
+// namesOf gives the words by which a job is judged. The title of a job called test may well mention a linter too.
+func namesOf(file string, j job) string {
+	names := strings.Replace(strings.TrimSuffix(path.Base(file), path.Ext(file)), "continuous-integration", "ci", 1) + " " + j.id
+	if plainJob().MatchString(j.id) {
+		return names
+	}
+	return names + " " + embedded().ReplaceAllString(j.name, "")
 }
 
 // contextsFor gives the contexts of a run on Linux. Any that is not named here is unknown.
