@@ -84,7 +84,7 @@ type Budget struct {
 	// Minutes and Steps bound one leg. A step is one model request.
 	Minutes float64 `json:"minutes,omitempty"`
 	Steps   int     `json:"steps,omitempty"`
-	// CheckMinutes bounds one run of the check, with its setup.
+	// CheckMinutes bounds one run of the check, with its setup. CheckTime has the default.
 	CheckMinutes float64 `json:"check_minutes,omitempty"`
 	// Legs bounds how many legs in a row one request from a person may start, the first included.
 	Legs int `json:"legs,omitempty"`

@@ -61,11 +61,11 @@ func byName[T any](upper, lower map[string]T) map[string]T {
 	return merged
 }
 
-// WithDefaults fills in the limits: 45 minutes and 200 steps a leg, 10 minutes for each check, and 5 legs in a row.
+// WithDefaults fills in the limits: 45 minutes and 200 steps a leg, and 5 legs in a row.
 // On GitHub, the trigger is /surehand, the role write, and the branch prefix surehand/.
 func (c Config) WithDefaults() Config {
 	return c.Over(Config{
-		Budget: Budget{Minutes: 45, Steps: 200, CheckMinutes: 10, Legs: 5},
+		Budget: Budget{Minutes: 45, Steps: 200, Legs: 5},
 		GitHub: GitHub{Trigger: "/surehand", Role: "write", BranchPrefix: "surehand/"},
 	})
 }

@@ -10,11 +10,11 @@ func TestOver(t *testing.T) {
 	lower := Config{Image: "host", Setup: []string{"make"}, Accept: AcceptOne("old"), Budget: Budget{TaskUSD: 1, Steps: 9}, Env: map[string]string{"A": "1", "B": "1"}}
 	upper := Config{Setup: []string{}, Accept: AcceptOne("new"), Budget: Budget{TaskUSD: 2}, Env: map[string]string{"B": "2"}}
 	github := GitHub{Trigger: "/surehand", Role: "write", BranchPrefix: "surehand/"}
-	want := Config{GitHub: github, Image: "host", Setup: []string{}, Accept: AcceptOne("new"), Budget: Budget{TaskUSD: 2, Minutes: 45, Steps: 9, CheckMinutes: 10, Legs: 5}, Env: map[string]string{"A": "1", "B": "2"}}
+	want := Config{GitHub: github, Image: "host", Setup: []string{}, Accept: AcceptOne("new"), Budget: Budget{TaskUSD: 2, Minutes: 45, Steps: 9, Legs: 5}, Env: map[string]string{"A": "1", "B": "2"}}
 	if got := upper.Over(lower).WithDefaults(); !reflect.DeepEqual(got, want) || lower.Env["B"] != "1" {
 		t.Errorf("got %+v, and lower is %+v", got, lower)
 	}
-	if got := (Config{}).WithDefaults(); !reflect.DeepEqual(got, Config{GitHub: github, Budget: Budget{Minutes: 45, Steps: 200, CheckMinutes: 10, Legs: 5}}) {
+	if got := (Config{}).WithDefaults(); !reflect.DeepEqual(got, Config{GitHub: github, Budget: Budget{Minutes: 45, Steps: 200, Legs: 5}}) {
 		t.Errorf("defaults: %+v", got)
 	}
 }

@@ -34,6 +34,8 @@ type Policy struct {
 	Threads []string
 	// Lost lists what the workspace had when the open calls were made, and a new sandbox has not.
 	Lost []string
+	// Suite gives commands the time to run the project's tests.
+	Suite tools.Suite
 	// Overtime is how long a command may run past its caller's deadline.
 	Overtime time.Duration
 	// Off runs the call in flight again, whatever it is. It exists to show what the gate prevents.

@@ -122,7 +122,8 @@ func (g *Gate) perform(ctx context.Context, effect *journal.Effect, a action) (j
 }
 
 func (g *Gate) bash(ctx context.Context, effect *journal.Effect, a action) (journal.Step, error) {
-	timeout := min(a.Invocation.Timeout(), max(time.Until(a.caller.Deadline.Add(g.policy.Overtime)), time.Second))
+	asked := a.Invocation.Timeout(g.policy.Suite)
+	timeout := min(asked, max(time.Until(a.caller.Deadline.Add(g.policy.Overtime)), time.Second))
 	command := process.Command{Script: a.Invocation.Command, Timeout: timeout,
 		Env: append(effect.Probe.Env(), "SUREHAND_EFFECT_ID="+effect.ID)}
 	connections := &hold{gate: g, effect: effect, action: a}
@@ -132,7 +133,7 @@ func (g *Gate) bash(ctx context.Context, effect *journal.Effect, a action) (jour
 	}
 	ran, err := g.parts.Executor.Run(ctx, command, admit)
 	reached, refusal := connections.end()
-	if ran.TimedOut && timeout < a.Invocation.Timeout() && (effect.Remote || effect.OnCrash != journal.Rerun) {
+	if ran.TimedOut && timeout < asked && (effect.Remote || effect.OnCrash != journal.Rerun) {
 		return journal.Step{}, ErrCutShort // we interrupted it, so it is ours to settle, and not the model's
 	}
 	answer := journal.Answer{Text: tools.Outcome(ran, timeout) + refusal, Failed: ran.ExitCode != 0 || ran.TimedOut || refusal != ""}

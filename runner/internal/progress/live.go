@@ -28,6 +28,31 @@ func (p *Printer) Live() io.Writer {
 	return &liveOutput{printer: p}
 }
 
+// Held keeps a command's output in case it fails. Where Live shows output anyway, it passes that on.
+type Held struct {
+	printer *Printer
+	live    io.Writer
+	kept    []byte
+}
+
+// Hold is for one command.
+func (p *Printer) Hold() *Held { return &Held{printer: p, live: p.Live()} }
+
+func (h *Held) Write(output []byte) (int, error) {
+	if h.live != nil {
+		return h.live.Write(output)
+	}
+	if len(h.kept) <= maxLiveBytes {
+		h.kept = append(h.kept, output...)
+	}
+	return len(output), nil
+}
+
+// Show prints what was kept.
+func (h *Held) Show() {
+	_, _ = (&liveOutput{printer: h.printer}).Write(h.kept) // it never fails
+}
+
 type liveOutput struct {
 	printer *Printer
 	// line is the one that has not ended yet.

@@ -36,7 +36,7 @@ func (c *Checker) TakeBaseline(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case baseline.SetupFailed:
+	case baseline.SetupFailed && !c.Setup.mending:
 		return result.Cannot("Setup failed on a fresh copy of the base, so nothing could be checked. Set `setup` in %s. It printed:\n%s",
 			config.Path, Tail(baseline.Output))
 	}
@@ -54,7 +54,7 @@ func (c *Checker) TakeBaseline(ctx context.Context) error {
 // BaselineAdvice tells the agent of a check that failed before it began.
 func (c *Checker) BaselineAdvice() string {
 	baseline := c.Journal.Baseline
-	if baseline == nil || baseline.Passed() {
+	if baseline == nil || baseline.Passed() || baseline.SetupFailed {
 		return ""
 	}
 	return "\n\nBefore any change the check fails. Its output ends:\n" + Printed(baseline)
@@ -118,11 +118,6 @@ func (c *Checker) CheckChange(ctx context.Context) (*result.Check, error) {
 // Recheck checks another change than the agent's.
 func (c *Checker) Recheck(ctx context.Context, set *changeset.Set) (*result.Check, error) {
 	return c.check(ctx, set, c.untouched(c.borrowed()))
-}
-
-// CheckTime is what one check may take, with its setup.
-func (c *Checker) CheckTime() time.Duration {
-	return time.Duration(c.Config.Budget.CheckMinutes * float64(time.Minute))
 }
 
 // check runs setup and the acceptance command on the base plus change.

@@ -45,7 +45,7 @@ func (s *Setup) learnSetupHosts(ctx context.Context, oneSided *changeset.Set) er
 	if _, err := box.Checkout(ctx, oneSided); err != nil {
 		return err
 	}
-	if _, _, err := s.setUp(ctx, box, s.Clock.Deadline); err != nil {
+	if _, err := s.run(ctx, box, s.Clock.Deadline); err != nil {
 		return err
 	}
 	s.keepSetupHosts()

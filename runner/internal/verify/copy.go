@@ -7,6 +7,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/inputs"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -17,7 +18,42 @@ func (c *Checker) CopyOfChange(ctx context.Context, deadline time.Time) (_ *work
 
 // freshCopy sets up the base plus change in a place that the agent never touched. setUp has its tree, and says how setup went.
 func (c *Checker) freshCopy(ctx context.Context, change *changeset.Set, lent []string, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
-	box, err := c.Workspace.Fresh(ctx)
+	need, err := c.setupNeeded(ctx, change)
+	if err != nil {
+		return nil, nil, err
+	}
+	box, setUp, err := c.copyWith(ctx, need, change, lent, deadline)
+	if err != nil || need != inputs.OnTop || !setUp.SetupFailed || setUp.TimedOut {
+		return box, setUp, err
+	}
+	box.Close()
+	c.Progress.Stage("Setup may have failed only because it had run before, so it starts over.")
+	return c.copyWith(ctx, inputs.Anew, change, lent, deadline)
+}
+
+// setupNeeded says how much of the snapshot holds for change.
+func (c *Checker) setupNeeded(ctx context.Context, change *changeset.Set) (inputs.Need, error) {
+	kept := c.Workspace.Snapshot()
+	if kept == nil {
+		return inputs.Anew, nil
+	}
+	if edits, err := EditsIn(ctx, c.Workspace.Person()); err != nil || edits.Size > 0 {
+		return inputs.Anew, err
+	}
+	need, path := kept.Inputs.Of(change.Entries, c.Config.Setup)
+	switch {
+	case len(c.Config.Setup) == 0:
+	case need != inputs.Nothing:
+		c.Progress.Stage("Setup runs again, because it may depend on %s.", path)
+	case kept.FillsServices:
+		c.Progress.Stage("Setup runs again, because it used a service, and each check gets fresh ones.")
+		need = kept.Inputs.Again(c.Config.Setup)
+	}
+	return need, nil
+}
+
+func (c *Checker) copyWith(ctx context.Context, need inputs.Need, change *changeset.Set, lent []string, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
+	box, err := c.openCopy(ctx, need)
 	if err != nil {
 		return nil, nil, result.Cannot("The sandbox for the check could not start: %v", err)
 	}
@@ -26,9 +62,15 @@ func (c *Checker) freshCopy(ctx context.Context, change *changeset.Set, lent []s
 			box.Close()
 		}
 	}()
+	c.Network.SetPolicy(c.Setup.WorkPolicy())
+	if box.Ready {
+		if err := c.revertSetup(ctx, box); err != nil {
+			return nil, nil, err
+		}
+	}
 	tree, err := box.Checkout(ctx, change)
-	if err != nil {
-		return nil, nil, err
+	if err != nil || box.Ready {
+		return box, &result.Check{Tree: tree}, err
 	}
 	if err := copyEdits(ctx, c.Workspace.Person(), box); err != nil {
 		return nil, nil, err
@@ -36,15 +78,24 @@ func (c *Checker) freshCopy(ctx context.Context, change *changeset.Set, lent []s
 	if err := c.lendIgnored(box.Dir, lent); err != nil {
 		return nil, nil, err
 	}
-	c.Network.SetPolicy(c.Setup.WorkPolicy())
-	failed, ran, err := c.Setup.setUp(ctx, box, deadline)
-	if err == nil && failed == "" {
+	ran, err := c.Setup.run(ctx, box, deadline)
+	if err == nil {
+		err = c.Setup.leaveRoot(ctx, box)
+	}
+	if err == nil && ran.failed == "" {
 		err = c.revertSetup(ctx, box)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	return box, &result.Check{Tree: tree, SetupFailed: failed != "", ExitCode: ran.ExitCode, TimedOut: ran.TimedOut, Output: c.Redact.Replace(ran.Output)}, nil
+	return box, &result.Check{Tree: tree, SetupFailed: ran.failed != "", ExitCode: ran.ExitCode, TimedOut: ran.TimedOut, Output: c.Redact.Replace(ran.Output)}, nil
+}
+
+func (c *Checker) openCopy(ctx context.Context, need inputs.Need) (*workspace.Sandbox, error) {
+	if kept := c.Workspace.Snapshot(); kept != nil {
+		return kept.Open(ctx, need)
+	}
+	return c.Workspace.Fresh(ctx)
 }
 
 // revertSetup keeps the verdict about the tree that is published, even where setup regenerates a tracked file.

@@ -24,75 +24,150 @@ import (
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
-// Setup runs the config's setup commands, in the agent's sandbox and in each copy.
+// Setup runs the config's setup commands: in the agent's sandbox, and in each copy that the snapshot cannot serve.
 type Setup struct {
 	*state.Shared
-	// Conflicted means that the base has conflict markers, on which setup may fail. Failure then tells the agent how.
+	// Conflicted means that the base has conflict markers, on which setup may fail.
 	Conflicted bool
-	Failure    string
+	// Failure tells the agent how setup failed, where it starts all the same.
+	Failure string
+	// mending means that it started because its task is to mend setup.
+	mending bool
 	// marked lists the base's files with conflict markers.
 	marked []string
+	// took is how long it ran in the agent's sandbox.
+	took time.Duration
 }
 
-// SetUpAgent sets up the agent's sandbox. The first time, it learns which hosts that takes.
+// attempt is how the setup commands went in one sandbox. Its Result is that of the last to run.
+type attempt struct {
+	process.Result
+	// failed is the command that ended it, or "".
+	failed  string
+	exports []process.Exports
+}
+
+// SetUpAgent sets up the agent's sandbox, and keeps the result for the checks. The first time, it learns which hosts that takes.
 func (s *Setup) SetUpAgent(ctx context.Context) error {
-	first := s.Journal.SetupHosts == nil
+	box, first := s.Sandbox(), s.Journal.SetupHosts == nil
 	if !first && s.Workspace.Traits().InPlace {
-		return restoreExports(ctx, s.StateDir, s.Sandbox()) // it has been done here
+		return restoreExports(ctx, s.StateDir, box) // it has been done here
 	}
 	policy := s.WorkPolicy()
 	policy.Open = first // when nothing but the trusted base has run
 	s.Network.SetPolicy(policy)
-	command, ran, err := s.setUp(ctx, s.Sandbox(), s.Clock.Deadline)
+	if box.Ready {
+		return nil
+	}
+	ran, sealed, err := s.watched(ctx, box)
+	if err == nil && ran.failed != "" {
+		err = s.goOnAfter(ran, sealed)
+	}
+	if err == nil && s.Workspace.Traits().InPlace {
+		err = keepExports(s.StateDir, ran.exports)
+	}
 	if err != nil {
 		return err
 	}
-	if command != "" && s.Conflicted {
-		remaining := s.Config.Setup[slices.Index(s.Config.Setup, command):] // those after it never ran
-		s.Failure = s.Redact.Replace(fmt.Sprintf("The setup command `%s` %s in this sandbox, perhaps because of the conflicts. It printed:\n%s\n\n"+
-			"Once they are resolved, finish the setup yourself:\n%s", command, Ending(ran), Tail(ran.Output), strings.Join(remaining, "\n")))
-		return nil
-	}
-	if command != "" {
-		return result.Cannot("The setup command `%s` %s. Set `setup` or `image` in %s. It printed:\n%s", command, Ending(ran), config.Path, Tail(ran.Output))
-	}
-	if first {
+	if first && (ran.failed == "" || !s.Conflicted) {
 		s.keepSetupHosts()
 	}
+	if err := s.leaveRoot(ctx, box); err != nil || ran.failed != "" || sealed == nil {
+		return err
+	}
+	return s.keep(ctx, *sealed)
+}
+
+// watched runs setup in the agent's sandbox. sealed is nil unless a snapshot is wanted.
+func (s *Setup) watched(ctx context.Context, box *workspace.Sandbox) (ran attempt, sealed *worker.Sealed, err error) {
+	wanted := s.Workspace.Traits().Snapshots && s.Workspace.Snapshot() == nil && s.Config.Accept != nil
+	if wanted {
+		if err := box.Watch(ctx); err != nil {
+			return attempt{}, nil, err
+		}
+	}
+	began := time.Now()
+	ran, err = s.run(ctx, box, s.Clock.Deadline)
+	s.took = time.Since(began)
+	if err != nil || !wanted {
+		return ran, nil, err
+	}
+	found, err := box.Seal(ctx)
+	if err != nil {
+		return ran, nil, s.doWithoutSnapshot(ctx, err)
+	}
+	found.Exports = ran.exports
+	return ran, &found, nil
+}
+
+// smallCheckout is up to how many files a new copy is quicker than a snapshot, where there is no setup to spare.
+const smallCheckout = 2000
+
+func (s *Setup) keep(ctx context.Context, sealed worker.Sealed) error {
+	small := len(s.Config.Setup) == 0 && !sealed.Inputs.Unknown && len(sealed.Inputs.Files) <= smallCheckout
+	if small || sealed.Base == "" {
+		return nil
+	}
+	s.Progress.Stage("Keeping a snapshot of the sandbox for the checks.")
+	if err := s.Workspace.Keep(ctx, sealed); err != nil {
+		return s.doWithoutSnapshot(ctx, err)
+	}
 	return nil
+}
+
+// doWithoutSnapshot costs only time, unless the leg has been told to stop.
+func (s *Setup) doWithoutSnapshot(ctx context.Context, cause error) error {
+	if ctx.Err() == nil {
+		s.Progress.Stage("No snapshot could be taken, so each check runs setup again: %v", cause)
+	}
+	return context.Cause(ctx)
 }
 
 func (s *Setup) keepSetupHosts() {
 	s.Journal.Note(journal.Note{SetupHosts: append([]string{}, s.Network.Used()...)})
 }
 
-// setUp returns the first setup command that failed, or "". Either way, what runs in box after it is not root.
-func (s *Setup) setUp(ctx context.Context, box *workspace.Sandbox, deadline time.Time) (failed string, _ process.Result, err error) {
-	var ran worker.SetUp
-	var exports []process.Exports
+// run stops at the first command that fails, and puts all of its output in the log.
+func (s *Setup) run(ctx context.Context, box *workspace.Sandbox, deadline time.Time) (a attempt, err error) {
 	for _, command := range s.Config.Setup {
 		s.Progress.Stage("Setup: %s", command)
-		ran, err = box.SetUp(ctx, process.Command{Script: command, Timeout: max(0, time.Until(deadline)), Live: s.Progress.Live()})
+		output := s.Progress.Hold()
+		ran, err := box.SetUp(ctx, process.Command{Script: command, Timeout: max(0, time.Until(deadline)), Live: output})
 		if err != nil {
-			return command, ran.Result, err
+			return a, err
 		}
-		exports = append(exports, ran.Exports)
+		a.Result, a.exports = ran.Result, append(a.exports, ran.Exports)
+		s.noteDaemons(command, ran.Daemons)
 		if ran.ExitCode != 0 || ran.TimedOut {
-			failed = command
+			output.Show()
+			a.failed = command
 			break
 		}
 	}
-	if box == s.Sandbox() && s.Workspace.Traits().InPlace {
-		return failed, ran.Result, keepExports(s.StateDir, exports)
+	return a, nil
+}
+
+func (s *Setup) noteDaemons(command string, daemons []string) {
+	if len(daemons) == 0 {
+		return
 	}
+	remark := s.Redact.Replace(fmt.Sprintf("The setup command `%s` left `%s` running, which was stopped when the command ended. "+
+		"Put a server that the tests need under `services` in %s, or start it in `accept`.",
+		text.OneLine(s.Redact.Replace(command), 200), text.OneLine(strings.Join(daemons, ", "), 200), config.Path))
+	s.Progress.Stage("%s", remark)
+	s.Note("%s", remark)
+}
+
+// leaveRoot ends setup, however it went: what runs in box after it is not root.
+func (s *Setup) leaveRoot(ctx context.Context, box *workspace.Sandbox) error {
 	if s.Config.User == config.Root {
-		return failed, ran.Result, nil
+		return nil
 	}
-	err = box.LeaveRoot(ctx)
+	err := box.LeaveRoot(ctx)
 	if err != nil && ctx.Err() == nil {
 		err = result.Cannot("The sandbox could not change to an ordinary user: %v. `user: root` in %s does without one.", err, config.Path)
 	}
-	return failed, ran.Result, err
+	return err
 }
 
 // WorkPolicy is what the network allows once setup's hosts are known.

@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/furnish"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/inputs"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 )
@@ -22,7 +23,9 @@ type containers struct {
 	source string
 }
 
-func (c *containers) Traits() Traits { return Traits{Isolated: true, Where: "in " + c.Config.Image} }
+func (c *containers) Traits() Traits {
+	return Traits{Isolated: true, Snapshots: true, Where: "in " + c.Config.Image}
+}
 
 func (c *containers) Start(ctx context.Context) (err error) {
 	if !c.Disposable && c.person == nil {
@@ -37,7 +40,11 @@ func (c *containers) Start(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	c.agent, err = c.Fresh(ctx)
+	if c.snapshot != nil && !c.snapshot.FillsServices {
+		c.agent, err = c.snapshot.Open(ctx, inputs.Nothing)
+	} else {
+		c.agent, err = c.Fresh(ctx)
+	}
 	return err
 }
 
@@ -52,20 +59,24 @@ func (c *containers) Refresh(ctx context.Context) error {
 }
 
 func (c *containers) Fresh(ctx context.Context) (*Sandbox, error) {
-	conn, err := container.Start(ctx, container.Spec{Image: c.Config.Image, Source: c.source, Progress: c.Progress})
+	return c.launch(ctx, origin{})
+}
+
+func (c *containers) launch(ctx context.Context, from origin) (*Sandbox, error) {
+	conn, err := container.Start(ctx, container.Spec{Image: c.Config.Image, Source: c.source, Snapshot: from.files, Progress: c.Progress})
 	if unusable, found := errors.AsType[container.Unusable](err); found && c.Disposable {
 		return nil, unusable.Cause // a job has no --image host to fall back on
 	} else if err != nil {
 		return nil, err
 	}
-	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true, Against: c.Against}
-	inside := &worker.Container{Authorities: authorities(conn.Authorities)}
+	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true, Against: c.Against, Base: from.base, KeepsSetup: from.ready}
+	inside := &worker.Container{Authorities: authorities(conn.Authorities), User: from.user, Resumed: from.resumed}
 	box, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: c.env(), Container: inside})
 	if err != nil {
 		return nil, fmt.Errorf("image %s: %w", c.Config.Image, err)
 	}
 	box.Paths = Paths{Root: box.Dir, Home: "/root", Scratch: "/tmp", Self: container.WorkerPath, Runtime: "/.surehand/guest"}
-	box.inside, box.volumes = inside, conn.Volumes
+	box.inside, box.volumes, box.commit, box.Ready = inside, conn.Volumes, conn.Snapshot, from.ready
 	box.another = func(ctx context.Context) (pipe, error) { return conn.Beside(ctx) }
 	go c.Network.Serve(box.Connections())
 	return box, nil

@@ -25,6 +25,8 @@ func (h *host) Traits() Traits { return Traits{InPlace: !h.Disposable, Where: "o
 
 func (h *host) Refresh(context.Context) error { return nil }
 
+func (h *host) Keep(context.Context, worker.Sealed) error { return errors.ErrUnsupported }
+
 func (h *host) Start(ctx context.Context) (err error) {
 	scratch := h.Folder.Path(ScratchDir)
 	if err := os.MkdirAll(scratch, 0o700); err != nil {

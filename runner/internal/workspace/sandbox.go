@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
@@ -22,12 +23,16 @@ type Sandbox struct {
 	// Beginning is what Begin found. Lost lists what the work had in an earlier sandbox, and no save has kept.
 	Beginning worker.Beginning
 	Lost      []string
+	// Ready means that it began from the snapshot, so that setup is done.
+	Ready bool
 	// another starts a second worker in the same place, and mark is what it must wear.
 	another func(context.Context) (pipe, error)
 	mark    *process.Mark
 	// inside is nil on the host. volumes are the image's.
 	inside  *worker.Container
 	volumes []string
+	// commit keeps a container's files.
+	commit func(context.Context) (*container.Snapshot, error)
 }
 
 // Paths are absolute, as commands see them.
@@ -52,6 +57,11 @@ func (s *Sandbox) Beside(ctx context.Context) (*Sandbox, error) {
 		return nil, err
 	}
 	return open(ctx, conn, worker.Opening{Place: snapshot.Place{Dir: s.Dir}, Beside: true, Proxy: true, Mark: s.mark, Container: s.inside})
+}
+
+// Seal ends the watch on setup, and readies a container for its snapshot. It comes before LeaveRoot.
+func (s *Sandbox) Seal(ctx context.Context) (worker.Sealed, error) {
+	return s.Client.Seal(ctx, s.volumes)
 }
 
 // LeaveRoot ends a container's setup. From here on its commands, file tools and second workers are an ordinary user.

@@ -11,6 +11,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 )
 
 // Workspace gives one leg its sandboxes. Each backend passes the suite in suite_test.go.
@@ -22,10 +23,14 @@ type Workspace interface {
 	Discard()
 	// Fresh opens a copy of the base that the agent has never touched. Close it before asking for another.
 	Fresh(context.Context) (*Sandbox, error)
+	// Keep takes a Snapshot of the agent's sandbox, between setup and the agent's first step, if the traits allow one.
+	// A later Start begins from it. Snapshot returns nil before that.
+	Keep(context.Context, worker.Sealed) error
+	Snapshot() *Snapshot
 	// Person is the worker in a person's own checkout, or nil. Refresh lets later copies see its submodules as they are now.
 	Person() *Sandbox
 	Refresh(context.Context) error
-	// Close ends every worker but those from Fresh, and removes the copies.
+	// Close ends every worker but those from Fresh, and removes the copies and the snapshot.
 	Close()
 }
 
@@ -35,6 +40,8 @@ type Traits struct {
 	Isolated bool
 	// InPlace means that the agent works in a person's own checkout, which outlives a crash.
 	InPlace bool
+	// Snapshots means that the result of setup can be kept.
+	Snapshots bool
 	// Where ends a sentence such as "It is not installed".
 	Where string
 }
@@ -86,10 +93,13 @@ const (
 type common struct {
 	Spec
 	agent, person *Sandbox
+	snapshot      *Snapshot
 }
 
 func (c *common) Agent() *Sandbox  { return c.agent }
 func (c *common) Person() *Sandbox { return c.person }
+
+func (c *common) Snapshot() *Snapshot { return c.snapshot }
 
 func (c *common) Discard() {
 	if c.agent != nil {
@@ -102,6 +112,10 @@ func (c *common) Close() {
 	c.Discard()
 	if c.person != nil {
 		c.person.Close()
+	}
+	if c.snapshot != nil {
+		c.snapshot.remove()
+		c.snapshot = nil
 	}
 	files.RemoveTree(c.copies())
 	files.RemoveTree(c.Folder.Path(RuntimeDir))

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/surehand-dev/surehand/runner/internal/agent"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/gate"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
@@ -40,7 +41,8 @@ func (r *Runner) gateOver(box *workspace.Sandbox, only []string) (gate.Policy, g
 		r.Note("A question runs no command, so the controls with `run` did not apply.")
 	}
 	place := shell.Place{Dir: box.Paths.Root, Home: box.Paths.Home, Scratch: box.Paths.Scratch}
-	return gate.Policy{Place: place, OnHost: !r.Workspace.Traits().Isolated, Rules: rules.Of(r.Config), Only: only}, parts
+	suite := tools.Suite{Took: r.Checker.BaselineTime(), Limit: r.Checker.CheckTime()}
+	return gate.Policy{Place: place, Suite: suite, OnHost: !r.Workspace.Traits().Isolated, Rules: rules.Of(r.Config), Only: only}, parts
 }
 
 // agentGate serves the task's own conversation.

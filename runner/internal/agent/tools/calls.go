@@ -92,12 +92,16 @@ func (t tool) checkNames(given map[string]json.RawMessage) error {
 	return nil
 }
 
-// Timeout is how long a bash call may run.
-func (i Invocation) Timeout() time.Duration {
+// Suite is how long the project's check took on the base, and the most that it may take.
+type Suite struct{ Took, Limit time.Duration }
+
+// Timeout is how long a bash call may run, which is always enough for the suite.
+func (i Invocation) Timeout(suite Suite) time.Duration {
+	most := max(maxTimeout, suite.Limit)
 	if i.Seconds <= 0 {
-		return defaultTimeout
+		return min(max(defaultTimeout, 2*suite.Took), most)
 	}
-	return time.Duration(min(i.Seconds, maxTimeout.Seconds()) * float64(time.Second))
+	return time.Duration(min(i.Seconds, most.Seconds()) * float64(time.Second))
 }
 
 // Targets lists the files that a write, an edit or a patch names.

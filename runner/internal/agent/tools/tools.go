@@ -21,7 +21,7 @@ var builtin = []tool{
 	{name: "bash", description: "Run a command in a new bash at the repository's root, with no input or terminal. " +
 		"Processes left running are stopped when it returns, so start a server and use it in one command. Long output is cut in the middle.",
 		parameters: []config.Parameter{{Name: "command", Type: "string"},
-			{Name: "timeout", Type: "integer", Description: "Seconds. Default 120, at most 1800.", Optional: true}}},
+			{Name: "timeout", Type: "integer", Description: "Seconds. Default 120, at most 1800; more if the tests are slow.", Optional: true}}},
 	{name: "read", description: "Read a text file, with line numbers.", readOnly: true,
 		parameters: []config.Parameter{{Name: "path", Type: "string"},
 			{Name: "offset", Type: "integer", Description: "First line, from 1.", Optional: true},

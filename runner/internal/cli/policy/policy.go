@@ -80,10 +80,14 @@ func stages(p config.Preset) []string {
 }
 
 func budget(b config.Budget) []string {
+	check := fmt.Sprintf("%d to %d minutes, by how long it takes on the base", config.ShortestCheckMinutes, config.LongestCheckMinutes)
+	if b.CheckMinutes > 0 {
+		check = fmt.Sprintf("%g minutes", b.CheckMinutes)
+	}
 	return []string{
 		fmt.Sprintf("A task may spend $%g, and all tasks of a day $%g.", b.TaskUSD, b.DailyUSD),
 		fmt.Sprintf("On models that are free or have no known price, a task may use %d tokens, and a day %d.", b.TaskTokens, b.DailyTokens),
-		fmt.Sprintf("A leg may take %g minutes and %d steps, and a check %g minutes. One request may start %d legs in a row.", b.Minutes, b.Steps, b.CheckMinutes, b.Legs),
+		fmt.Sprintf("A leg may take %g minutes and %d steps, and a check %s. One request may start %d legs in a row.", b.Minutes, b.Steps, check, b.Legs),
 	}
 }
 

@@ -85,7 +85,7 @@ func (c checkout) measure(context.Context) (controls.Change, error) {
 }
 
 func (c checkout) finished(said string) controls.Finished {
-	checkTime := time.Duration(c.Config.WithDefaults().Budget.CheckMinutes * float64(time.Minute))
+	checkTime := c.Config.Budget.CheckTime(0, false)
 	return controls.Finished{Said: said, CheckTime: checkTime, Run: c.Exec, Accept: func(ctx context.Context) (*result.Check, error) {
 		check, plain := &result.Check{}, strings.NewReplacer()
 		run := verify.Acceptance{Accept: c.Config.Accept, Exec: c.Exec, Deadline: time.Now().Add(checkTime), Redact: plain, Progress: progress.New(io.Discard, plain)}

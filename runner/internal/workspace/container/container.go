@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -32,6 +33,8 @@ type Spec struct {
 	Image string
 	// Source is a folder with .git, and maybe working files.
 	Source string
+	// Snapshot, if set, takes the place of both.
+	Snapshot *Snapshot
 	// Progress, if set, is told of slow steps.
 	Progress func(string)
 }
@@ -85,6 +88,9 @@ func start(ctx context.Context, spec Spec, worker executable) (*Container, error
 }
 
 func (c *Container) launch(ctx context.Context, spec Spec, worker executable) error {
+	if spec.Snapshot != nil {
+		return c.launchFrom(ctx, spec.Snapshot, worker)
+	}
 	image, err := ensureImage(ctx, c.engine, spec)
 	if err != nil {
 		return err
@@ -95,7 +101,7 @@ func (c *Container) launch(ctx context.Context, spec Spec, worker executable) er
 	if image.Config != nil {
 		c.Volumes = slices.Collect(maps.Keys(image.Config.Volumes))
 	}
-	c.id, err = create(ctx, c.engine, image.ID)
+	c.id, err = create(ctx, c.engine, image.ID, "")
 	if err != nil {
 		return fmt.Errorf("cannot create a container from %q: %w", spec.Image, err)
 	}
@@ -108,11 +114,15 @@ func (c *Container) launch(ctx context.Context, spec Spec, worker executable) er
 	if err := c.copyIn(ctx, worker.path, spec.Source); err != nil {
 		return fmt.Errorf("cannot copy %s into the sandbox: %w", spec.Source, err)
 	}
+	return c.run(ctx, worker, strconv.Quote(spec.Image))
+}
+
+func (c *Container) run(ctx context.Context, worker executable, origin string) error {
 	if err := c.attach(ctx, worker); err != nil {
 		return fmt.Errorf("cannot attach to the sandbox: %w", err)
 	}
 	if _, err := c.engine.ContainerStart(ctx, c.id, client.ContainerStartOptions{}); err != nil {
-		return fmt.Errorf("cannot start a container from %q: %w", spec.Image, err)
+		return fmt.Errorf("cannot start a container from %s: %w", origin, err)
 	}
 	return nil
 }

@@ -42,13 +42,15 @@ func connect(ctx context.Context) (*client.Client, error) {
 	return engine, nil
 }
 
-func create(ctx context.Context, engine *client.Client, image string) (id string, err error) {
+// create leaves an empty hostname to the engine.
+func create(ctx context.Context, engine *client.Client, image, hostname string) (id string, err error) {
 	// Giving up midway would leave a container whose id nobody knows.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), engineTimeout)
 	defer cancel()
 	created, err := engine.ContainerCreate(ctx, client.ContainerCreateOptions{
 		Config: &container.Config{
 			Image:       image,
+			Hostname:    hostname,
 			Entrypoint:  []string{WorkerPath},
 			Cmd:         []string{"worker"},
 			WorkingDir:  Workspace,

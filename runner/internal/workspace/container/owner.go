@@ -38,30 +38,32 @@ func labels(ctx context.Context, engine *client.Client) map[string]string {
 	return map[string]string{label: "true", ownerLabel: process.Signature(), ownerContainerLabel: ownContainer(ctx, engine).ID}
 }
 
-// sweep removes the containers of dead owners. One that has started goes by itself with its owner, but one that was
+// sweep removes the containers and snapshots of dead owners. A container that has started goes by itself with its owner, but one that was
 // still being filled does not. What cannot be removed now is left to the next start.
 func sweep(ctx context.Context, engine *client.Client) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
 	list, _ := engine.ContainerList(ctx, client.ContainerListOptions{All: true, Filters: client.Filters{}.Add("label", label)})
 	for _, item := range list.Items {
-		if abandoned(ctx, engine, item) {
+		// Podman has more words than Docker for a container that has not started.
+		unstarted := item.State == container.StateCreated || item.State == "configured"
+		if abandoned(ctx, engine, item.Labels, unstarted, item.Created) {
 			_, _ = engine.ContainerRemove(ctx, item.ID, client.ContainerRemoveOptions{Force: true, RemoveVolumes: true})
 		}
 	}
+	sweepSnapshots(ctx, engine, list.Items)
 }
 
-func abandoned(ctx context.Context, engine *client.Client, item container.Summary) bool {
-	if alive, known := process.Lives(item.Labels[ownerLabel]); known {
+// abandoned goes by the owner in labels. Where that cannot be seen, what is idle goes by its age.
+func abandoned(ctx context.Context, engine *client.Client, labels map[string]string, idle bool, created int64) bool {
+	if alive, known := process.Lives(labels[ownerLabel]); known {
 		return !alive
 	}
-	if id := item.Labels[ownerContainerLabel]; id != "" {
+	if id := labels[ownerContainerLabel]; id != "" {
 		owner, err := engine.ContainerInspect(ctx, id, client.ContainerInspectOptions{})
 		if errdefs.IsNotFound(err) || err == nil && owner.Container.State != nil && owner.Container.State.Status == container.StateExited {
 			return true
 		}
 	}
-	// Podman has more words than Docker for a container that has not started.
-	unstarted := item.State == container.StateCreated || item.State == "configured"
-	return unstarted && time.Since(time.Unix(item.Created, 0)) > abandonedAfter
+	return idle && time.Since(time.Unix(created, 0)) > abandonedAfter
 }

@@ -151,7 +151,7 @@ func playStarter(image string) {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(create(context.Background(), engine, image))
+	fmt.Println(create(context.Background(), engine, image, ""))
 	time.Sleep(time.Hour)
 }
 

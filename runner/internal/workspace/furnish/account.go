@@ -23,8 +23,8 @@ const (
 func addAccount(home string) (id int, err error) {
 	users, _ := os.ReadFile("/etc/passwd") // edit reports what is wrong with either
 	groups, _ := os.ReadFile("/etc/group")
-	id = freeID(string(users) + "\n" + string(groups))
 	earlier := regexp.MustCompile("(?m)^" + User + ":.*\n?")
+	id = freeID(earlier.ReplaceAllString(string(users)+"\n"+string(groups), "")) // the same again on a snapshot
 	add := func(path, rest string) error {
 		err := edit(path, func(old string) string { return withLine(earlier.ReplaceAllString(old, ""), User+":x:"+rest) })
 		return errors.Join(err, os.Chmod(path, 0o644)) // one that Podman has made is closed

@@ -184,6 +184,10 @@ func give(paths []string, id int) error {
 	for share := range copiers {
 		all.Go(func() {
 			for _, path := range paths[share*len(paths)/copiers : (share+1)*len(paths)/copiers] {
+				var status unix.Stat_t
+				if unix.Lstat(path, &status) == nil && int(status.Uid) == id && int(status.Gid) == id {
+					continue // a snapshot's file, which even this would copy
+				}
 				if err := os.Lchown(path, id, id); err != nil && !errors.Is(err, syscall.EROFS) {
 					failures[share] = fmt.Errorf("cannot give the user its files: %w", err)
 					return

@@ -41,6 +41,8 @@ type Result struct {
 	TimedOut bool `json:"timed_out,omitempty"`
 	// LeftChildren means that the shell exited with processes still running, which were then stopped.
 	LeftChildren bool `json:"left_children,omitempty"`
+	// Daemons names the programs among those, but for the helpers that build tools keep warm.
+	Daemons []string `json:"daemons,omitempty"`
 	// Output is both ends of stdout and stderr, as valid and printable text.
 	Output string `json:"output"`
 	Reply  string `json:"reply,omitempty"`
@@ -73,6 +75,9 @@ func Run(ctx context.Context, dir string, command Command) (result Result, err e
 	result.ExitCode, result.TimedOut = wait(ctx, group, command.Timeout)
 	if !settles(group, lingerTime) {
 		result.LeftChildren = !result.TimedOut
+		if result.LeftChildren {
+			result.Daemons = daemons()
+		}
 		stopChildren(group)
 	}
 	return result, ctx.Err()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"syscall"
@@ -39,7 +40,7 @@ func TestEndings(t *testing.T) {
 		`kill -9 0`:                                        {ExitCode: 137},
 		"exec >&- 2>&-; : " + strings.Repeat("x", MaxCommandBytes-20): {},
 	} {
-		if got := run(t, t.TempDir(), script, time.Minute); got != want {
+		if got := run(t, t.TempDir(), script, time.Minute); !reflect.DeepEqual(got, want) {
 			t.Errorf("%.60s: got %+v, want %+v", script, got, want)
 		}
 	}

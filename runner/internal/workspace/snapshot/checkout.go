@@ -18,7 +18,11 @@ func (r *Repo) Checkout(change *changeset.Set) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := r.own.each([]string{"reset", "-q", "--hard", commit}, []string{"clean", "-qffdx"}); err != nil {
+	steps := [][]string{{"reset", "-q", "--hard", commit}}
+	if !r.KeepsSetup {
+		steps = append(steps, []string{"clean", "-qffdx"})
+	}
+	if err := r.own.each(steps...); err != nil {
 		return "", err
 	}
 	for _, entry := range change.Entries {

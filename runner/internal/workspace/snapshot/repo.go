@@ -26,6 +26,10 @@ type Place struct {
 	Disposable bool `json:"disposable"`
 	// Against, if set, is a commit to take for the base in place of either.
 	Against string `json:"against,omitempty"`
+	// Base is set for a disposable copy in which setup has run, and is the commit on which it did. Opening resets nothing there.
+	Base string `json:"base,omitempty"`
+	// KeepsSetup makes Checkout leave the files that git does not track.
+	KeepsSetup bool `json:"keeps_setup,omitempty"`
 }
 
 // Origin is the workspace as the agent first saw it.
@@ -83,7 +87,12 @@ func Open(place Place) (*Repo, error) {
 	if r.origin.Start != "" {
 		return r, nil
 	}
-	r.origin = Origin{Version: 1, Head: lines[3], Base: lines[3]}
+	head := cmp.Or(place.Base, lines[3])
+	r.origin = Origin{Version: 1, Head: head, Base: head}
+	if place.Base != "" {
+		r.checkedOut = head
+		return r, r.Saves.startChain()
+	}
 	if place.Disposable {
 		reset := []string{"reset", "-q", "--hard"}
 		if place.Against != "" {
@@ -96,6 +105,9 @@ func Open(place Place) (*Repo, error) {
 	}
 	return r, nil
 }
+
+// Head is the commit that the workspace had when it was opened.
+func (r *Repo) Head() string { return r.origin.Head }
 
 // Begin records the workspace as it is now: changes are counted from here. A later leg keeps that start, unless it was shed.
 func (r *Repo) Begin() (Origin, error) {

@@ -34,6 +34,8 @@ const (
 	callSetUp          commandCall[SetUp]                 = "/setup"
 	callAdopt          call[process.Exports, none]        = "/adopt"
 	callHandOver       call[[]string, int]                = "/handover"
+	callWatch          call[none, none]                   = "/watch"
+	callSeal           call[[]string, Sealed]             = "/seal"
 	callSessionOpen    call[session.Folder, none]         = "/session/open"
 	callSessionApply   call[session.Delta, none]          = "/session/apply"
 	callSessionCapture call[none, session.Delta]          = "/session/capture"
@@ -75,8 +77,10 @@ type Opening struct {
 type Container struct {
 	// Authorities are certificates to trust, in DER, beside the image's.
 	Authorities [][]byte `json:"authorities,omitempty"`
-	// User is the id that a second worker takes on, or 0 for root.
+	// User is the id that a second worker, or one in a snapshot, takes on. It is 0 for root.
 	User int `json:"user,omitempty"`
+	// Resumed is set in a container that was started from a snapshot.
+	Resumed *Resumed `json:"resumed,omitempty"`
 }
 
 // Beginning is what the agent starts from.

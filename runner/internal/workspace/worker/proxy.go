@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -20,8 +21,8 @@ import (
 
 // startProxy listens on loopback, and passes each connection to the supervisor's network gate, unless it asks for a
 // server in the sandbox. Tools read no_proxy in too many ways for it to name all of those.
-func startProxy(tunnel *yamux.Session) (port int, err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+func startProxy(tunnel *yamux.Session, wanted int) (port int, err error) {
+	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", wanted))
 	if err != nil {
 		return 0, err
 	}
@@ -44,6 +45,7 @@ func acceptAll(listener net.Listener, serve func(net.Conn)) {
 		if err != nil {
 			return
 		}
+		ownConnections.Add(1)
 		go func() {
 			defer conn.Close()
 			serve(conn)

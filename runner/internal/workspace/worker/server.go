@@ -31,6 +31,8 @@ type server struct {
 	dir    string
 	repo   *snapshot.Repo
 	env    *environment
+	// proxyPort is 0 for none.
+	proxyPort int
 	// defaults are the agent's variables, once Begin has shown that it works here.
 	defaults process.Variables
 	// changes is the latest measure, and found what a person's checkout last had.
@@ -115,6 +117,7 @@ func (s *server) routes() http.Handler {
 		return filepath.Rel(files.Resolve(s.repo.Dir), files.Resolve(files.Within(s.repo.Dir, path)))
 	})
 	s.setupRoutes(mux)
+	s.sealRoutes(mux)
 
 	callShed.handle(mux, func(context.Context, none) (none, error) { return none{}, s.repo.Shed() })
 	callDelivered.handle(mux, func(context.Context, none) (_ bool, err error) {
@@ -141,7 +144,7 @@ func (s *server) routes() http.Handler {
 	return mux
 }
 
-func (s *server) open(_ context.Context, opening Opening) (_ none, err error) {
+func (s *server) open(ctx context.Context, opening Opening) (_ none, err error) {
 	if opening.Mark != nil {
 		if err := opening.Mark.Wear(); err != nil {
 			return none{}, err
@@ -152,14 +155,22 @@ func (s *server) open(_ context.Context, opening Opening) (_ none, err error) {
 			return none{}, err
 		}
 	}
-	proxyPort := 0
+	resumed := opening.resumed()
+	if resumed != nil {
+		s.proxyPort = resumed.ProxyPort
+	}
 	if opening.Proxy {
-		proxyPort, err = startProxy(s.tunnel)
+		s.proxyPort, err = startProxy(s.tunnel, s.proxyPort)
 		if err != nil {
 			return none{}, err
 		}
 	}
-	s.dir, s.env = opening.Place.Dir, newEnvironment(opening, proxyPort)
+	s.dir, s.env = opening.Place.Dir, newEnvironment(opening, s.proxyPort)
+	if resumed != nil {
+		if err := s.resume(ctx, *opening.Container); err != nil {
+			return none{}, err
+		}
+	}
 	if !opening.Beside {
 		s.repo, err = snapshot.Open(opening.Place)
 	} else if opening.Container != nil && opening.Container.User != 0 {

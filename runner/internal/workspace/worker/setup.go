@@ -77,6 +77,9 @@ func (s *server) enter(opening Opening) error {
 	if err := furnish.Enter(opening.Place.Dir); err != nil || opening.Beside {
 		return err
 	}
+	if opening.resumed() != nil {
+		return errors.Join(serveNames(s.tunnel), serveDoorway(s.tunnel))
+	}
 	if authorities := opening.Container.Authorities; len(authorities) > 0 {
 		if err := furnish.Trust(authorities); err != nil {
 			return err

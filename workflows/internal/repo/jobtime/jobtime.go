@@ -2,6 +2,7 @@
 package jobtime
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -23,18 +24,19 @@ const (
 	slack = 15
 )
 
-// afterwards is how long a job may go on once budget.minutes are over.
-func afterwards(settings config.Config) float64 {
+// afterwards is how long a job may go on once budget.minutes are over, if a check takes checkMinutes.
+func afterwards(settings config.Config, checkMinutes float64) float64 {
 	checks := 1.0
 	if settings.Stages().Intake { // its criteria are tested in a run of their own
 		checks++
 	}
-	return checks*settings.Budget.CheckMinutes + margin
+	return checks*checkMinutes + margin
 }
 
 // Timeout is the timeout-minutes for a job that runs a leg under these settings.
 func Timeout(settings config.Config) int {
-	return int(math.Ceil(min(settings.Budget.Minutes+afterwards(settings)+settings.Budget.CheckMinutes+slack, selfHostedCap)))
+	check := cmp.Or(settings.Budget.CheckMinutes, config.LongestCheckMinutes)
+	return int(math.Ceil(min(settings.Budget.Minutes+afterwards(settings, check)+check+slack, selfHostedCap)))
 }
 
 // Job is what bounds the run job.
@@ -107,7 +109,7 @@ func (j Job) Fit(settings config.Config) *Shortfall {
 		fix = fmt.Sprintf("Run `surehand init`, whose workflow follows the budget, or set timeout-minutes to %d.", Timeout(settings))
 	}
 	// Where the checks alone could fill the job, the agent still gets half. Most checks end long before their limit.
-	minutes := max(limit-afterwards(settings), limit/2)
+	minutes := max(limit-afterwards(settings, cmp.Or(settings.Budget.CheckMinutes, config.ShortestCheckMinutes)), limit/2)
 	if settings.Budget.Minutes <= minutes {
 		return nil
 	}

@@ -17,6 +17,7 @@ func TestALegEndsBeforeItsJob(t *testing.T) {
 		minutes, check, want float64
 	}{
 		{"runs-on: ubuntu-latest, timeout-minutes: 60", "", 45, 10, 45},
+		{"runs-on: ubuntu-latest, timeout-minutes: 60", "", 45, 0, 45},
 		{"runs-on: ubuntu-latest, timeout-minutes: 60", "", 90, 10, 45},
 		{"runs-on: ubuntu-latest, timeout-minutes: '60'", "", 45, 20, 35},
 		{"runs-on: ubuntu-latest, timeout-minutes: '${{ 60 }}'", "", 45, 90, 30},
@@ -40,7 +41,7 @@ func TestALegEndsBeforeItsJob(t *testing.T) {
 }
 
 func TestTheTimeoutHasRoomForTheBudget(t *testing.T) {
-	for _, settings := range []config.Config{budget(0.01, 0.01), budget(90, 10), budget(600, 120)} {
+	for _, settings := range []config.Config{budget(0.01, 0.01), budget(90, 0), budget(90, 10), budget(600, 120)} {
 		for _, settings.Preset = range []string{"default", "strict"} {
 			if short := (Job{Timeout: float64(Timeout(settings)), SelfHosted: true}).Fit(settings); short != nil {
 				t.Error(short.Cause)
