@@ -70,7 +70,7 @@ func (o outcome) score(l source.Language) (score int) {
 		return 0
 	}
 	// Each sign outweighs all that follow it.
-	for _, sign := range []bool{true, !sideWork().MatchString(o.names), !o.special, tests, hasToolchain || tests, len(o.Doubts) == 0, step.Dir == "", plainJob().MatchString(o.job),
+	for _, sign := range []bool{true, !sideWork().MatchString(o.names), tests, !o.special, hasToolchain || tests, len(o.Doubts) == 0, step.Dir == "", plainJob().MatchString(o.job),
 		plainJob().MatchString(strings.Fields(o.names + " -")[0]), taken, named} {
 		score *= 2
 		if sign {

@@ -33,7 +33,7 @@ func (t *trace) container(v value) {
 	case l != "":
 		t.toolchain(source.Toolchain{Language: l, Version: tagVersion().FindString(tag), From: t.from})
 		t.foreign = bareImage().MatchString(image)
-	case !isKnown(image) || v.has("credentials") || bareImage().MatchString(path.Base(image)):
+	case strings.Contains(image, openMark) || v.has("credentials") || bareImage().MatchString(path.Base(image)):
 		t.foreign = true
 		t.passOver("its container is a bare system, a private one, or not known")
 	default:
@@ -52,7 +52,7 @@ func (t *trace) services(all, contexts value) value {
 			continue
 		}
 		options := wordsOf(v.get("options").text)
-		if !isKnown(s.Image+v.get("env").String()) || v.has("entrypoint") || option(options, "--entrypoint") != nil {
+		if strings.Contains(strings.Join(slices.Concat([]string{s.Image, v.get("env").String()}, s.Command, options), " "), openMark) || v.has("entrypoint") || option(options, "--entrypoint") != nil {
 			t.doubt("this service needs a secret, an entrypoint of its own, or a value that is not known")
 			continue
 		}

@@ -39,7 +39,6 @@ var (
 	shellValue = text.Pattern(`^(?:[\w./:@=,+-]|\$\{?(?:HOME|PATH|PWD|PYTHONPATH|LD_LIBRARY_PATH)\b\}?|\$\(go env \w+\))*$`)
 	toolOnly   = text.Pattern(`^(?:(?:go|cargo|gem) install|dotnet tool|corepack|mix local\.|composer (?:global|self-update)|(?:npm|pnpm|yarn|bundle|composer|poetry) config)|` +
 		`^npm .* (?:-g|--global)\b|pip3? install(?: (?:-\S+|pip|setuptools|wheel))+$`)
-	ownPackage = text.Pattern(`^((?:\S+ -m |uv )?pip3? install(?: .*)?) (["']?\.(?:\[[^]]*\])?["']?(?: |$))`)
 )
 
 // conclude turns a trace into an environment. With setupOnly the job has no tests of its own to serve.
@@ -142,10 +141,7 @@ func (t *trace) setup(commands, check []command) {
 		}
 	}
 	for _, c := range commands {
-		// A copy of the package, made at setup, would be tested in the place of the changed code.
-		if match := ownPackage().FindStringSubmatchIndex(c.line); match != nil && !strings.HasSuffix(c.line[:match[3]], "-e") && !strings.HasSuffix(c.line[:match[3]], "--editable") {
-			c.line = c.line[:match[3]] + " -e" + c.line[match[3]:]
-		}
+		c.line = editable(c.line)
 		// With no language, a step leaves the language's own install in place.
 		if toolOnly().MatchString(strings.Join(c.words, " ")) || c.role == arranging {
 			c.language = ""

@@ -29,6 +29,9 @@ var (
 	onlyTests      = text.Pattern(`^(?:clean )?test$`)
 	compiledPython = text.Pattern(`(?i)maturin|cython|pybind11|nanobind|scikit.build|mesonpy|setuptools.rust|ext_modules`)
 	installsCopy   = text.Pattern(`^\./\w|^dist/|\.whl$|^--no-editable$`)
+	ownPackage     = text.Pattern(`^((?:\S+ -m |uv )?pip3? install(?: .*)?) (["']?\.(?:\[[^]]*\])?["']?(?: |$))`)
+	copyInRecipe   = text.Pattern(`(?m)pip3? install(?: -[^e\s]\S*)* ["']?\.(?:$|[\s["'])`)
+	copyInList     = text.Pattern(`(?m)^\.(?:$|[\s[/])`)
 	// everywhere matches the programs that come with a language's image.
 	everywhere = text.Pattern(`/|^(?:go|cargo|node|npm|npx|bun|bunx|deno|python3?|pip3?|ruby|bundle|rake|gem|java|dotnet|php|mix|make|bash|sh)$`)
 	// fillsPython matches what may install for a bare python or pytest, and hidesPython what installs into a virtual environment.
@@ -59,16 +62,36 @@ func (s *script) flawOfTest(c command) string {
 
 // flawOfInstall says why a command cannot be part of setup, if it cannot.
 func (s *script) flawOfInstall(c command) string {
-	for _, file := range append(option(c.words, "-r", "--requirement"), ".") {
-		if (c.language == source.Python || file == ".") && !s.files.Has(path.Join(c.dir, file)) {
-			return "needs files that an earlier step makes"
-		}
+	const missing = "needs files that an earlier step makes"
+	if !s.files.Has(path.Join(c.dir, ".")) {
+		return missing
 	}
-	if c.language == source.Python && slices.ContainsFunc(append(operands(c.words), c.words[len(c.words)-1]), installsCopy().MatchString) &&
-		len(option(c.words, "-e", "--editable", "-r")) == 0 {
+	if c.language != source.Python {
+		return ""
+	}
+	// Only a command of the workflow itself can be made editable.
+	copies := slices.ContainsFunc(append(operands(c.words), c.words[len(c.words)-1]), installsCopy().MatchString) && option(c.words, "-e", "--editable", "-r") == nil ||
+		s.depth > 0 && editable(c.line) != c.line ||
+		c.words[0] == "make" && copyInRecipe().MatchString(s.textOf(path.Join(c.dir, "Makefile")))
+	for _, file := range option(c.words, "-r", "--requirement") {
+		if !s.files.Has(path.Join(c.dir, file)) {
+			return missing
+		}
+		copies = copies || copyInList().MatchString(s.textOf(path.Join(c.dir, file)))
+	}
+	if copies {
 		return "installs a copy of the code, which a change would not reach"
 	}
 	return ""
+}
+
+// editable makes pip link to the project's own package. A copy, made at setup, would be tested in the place of the changed code.
+func editable(line string) string {
+	match := ownPackage().FindStringSubmatch(line)
+	if match == nil || strings.HasSuffix(match[1], " -e") || strings.HasSuffix(match[1], " --editable") {
+		return line
+	}
+	return match[1] + " -e" + line[len(match[1]):]
 }
 
 func (s *script) isPartial(c command) bool {

@@ -87,7 +87,7 @@ func (t *trace) distrust(l source.Language) {
 // steps follows the steps of a job or a composite action.
 func (t *trace) steps(steps []step, contexts, defaults value, depth int) {
 	for _, s := range steps {
-		if !t.spend(1) {
+		if !t.spend(1 + len(s.env.keys) + len(s.run.text)>>10) {
 			return
 		}
 		t.where = t.from + ", step " + s.describe()

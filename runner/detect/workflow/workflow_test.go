@@ -253,6 +253,8 @@ func TestNeverSkipsTheChangedCode(t *testing.T) {
 		"one folder":        {python.job("", "pip install pytest", "pytest -x tests/one"), "", "only a part"},
 		"by a variable":     {npm.job("env: {TEST_SUITE: one}", "npm ci", "npm test"), npmTest, ""},
 		"an installed copy": {python.job("", "pip install '.[test]'", "pytest"), "setup python/: pip install -e '.[test]' | test python/: pytest", ""},
+		"a copy by a list":  {python.with("requirements.txt", ".[a]\n").job("", "pip install -r requirements.txt", "pytest"), "", "a copy of the code"},
+		"a copy by make":    {python.with("Makefile", "deps:\n\tpip install .\n").job("", "make deps", "pytest"), "", "a copy of the code"},
 		"a wheel":           {python.job("", "pip install pytest", "pip install dist/*.whl", "pytest"), "", "a copy of the code"},
 		"compiled code":     {python.with("setup.py", "ext_modules=[]").job("", "pip install -e .", "pytest"), "", "compiled code"},
 		"a hidden Python":   {python.job("", "poetry install", "source $VENV\npytest"), "", "passed over"},
