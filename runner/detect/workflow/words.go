@@ -8,6 +8,9 @@ import (
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
+// maxVariableBytes bounds what variables that name each other can grow to.
+const maxVariableBytes = 1 << 10
+
 var (
 	// bareText can stand in a command, quoted or not, in the place of a variable.
 	bareText = text.Pattern(`^[\w@%+=:,./ ‹›*^!-]*$`)
@@ -110,6 +113,8 @@ func (s *script) variable(p *syntax.ParamExp) string {
 	case v.kind == null && secretName().MatchString(name):
 		return secretMark
 	case v.kind == null && !s.env.plus(s.own).has(name):
+		return unknownMark
+	case len(v.text) > maxVariableBytes:
 		return unknownMark
 	case bareText().MatchString(v.text):
 		return v.text
