@@ -88,7 +88,7 @@ func (c Config) badValue() *problem {
 	return cmp.Or(
 		checkList("models", c.Models, maxModels, checkModel),
 		ifSet("runtime", c.Runtime, oneOf("runtime", runtimes)),
-		checkImage(c.Image),
+		c.environmentProblem(),
 		ifSet("user", c.User, oneOf("user", []string{Root, "surehand"})),
 		checkList("setup", c.Setup, maxListItems, checkSetup),
 		c.Accept.problem(),
@@ -97,7 +97,7 @@ func (c Config) badValue() *problem {
 		checkList("network.read", c.Network.Read, maxListItems, checkHost),
 		checkList("network.effect", c.Network.Effect, maxListItems, checkHost),
 		c.Network.overlap(),
-		checkEnv(c.Env),
+		checkEnv("env", c.Env),
 		checkTools(c.Tools),
 		checkServers(c.MCPServers, c.Tools),
 		c.Ask.problem(c.Tools, c.MCPServers),
@@ -190,13 +190,6 @@ func httpAddress(text string) *url.URL {
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) }
 
-func checkImage(image string) *problem {
-	if image != "" && (len(image) > maxNameBytes || !imageName().MatchString(image)) {
-		return problemAt("image", "%.80q is not an image", image).withFix("write a lower-case NAME:TAG such as golang:1.26, or host")
-	}
-	return nil
-}
-
 func checkSetup(key, command string) *problem {
 	if strings.TrimSpace(command) == "" {
 		return problemAt(key, "the command is empty").withFix("remove it, or write setup: [] for no setup")
@@ -257,15 +250,15 @@ func checkGlob(key, glob string) *problem {
 	return nil
 }
 
-func checkEnv(env map[string]string) *problem {
+func checkEnv(key string, env map[string]string) *problem {
 	if len(env) > maxListItems {
-		return problemAt("env", "%d variables are more than the limit of %d", len(env), maxListItems).withFix("remove some")
+		return problemAt(key, "%d variables are more than the limit of %d", len(env), maxListItems).withFix("remove some")
 	}
 	return checkByName(env, func(name, value string) *problem {
 		if !variableName().MatchString(name) {
-			return notAVariable(child("env", name))
+			return notAVariable(child(key, name))
 		}
-		return checkText(child("env", name), value)
+		return checkText(child(key, name), value)
 	})
 }
 

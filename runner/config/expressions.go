@@ -16,7 +16,7 @@ var (
 
 // unevaluated finds text that reads as if it were replaced, and would be used as it stands.
 func (c Config) unevaluated() *problem {
-	found := []*problem{noExpression("image", c.Image), noExpression("accept", c.Accept.String()), noExpressions("setup", c.Setup),
+	found := []*problem{c.environmentExpression(), noExpression("accept", c.Accept.String()), noExpressions("setup", c.Setup),
 		noExpressionsByName("env", c.Env), noExpression("github.label", c.GitHub.Label), noExpressions("github.labels", c.GitHub.Labels),
 		noExpressions("github.reviewers", c.GitHub.Reviewers), noExpression("github.branch_prefix", c.GitHub.BranchPrefix),
 		noExpressions("protect", c.Protect), noExpressions("network.read", c.Network.Read), noExpressions("network.effect", c.Network.Effect)}

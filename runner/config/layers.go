@@ -35,6 +35,7 @@ func (c Config) Over(lower Config) Config {
 	c.Env, c.Presets = byName(c.Env, lower.Env), byName(c.Presets, lower.Presets)
 	lower.Models, lower.Ask, lower.Tools, lower.MCPServers, lower.Controls = nil, Ask{}, nil, nil, nil // these are merged
 	inherit(reflect.ValueOf(&c).Elem(), reflect.ValueOf(lower))
+	c.Services = maps.Clone(c.Services) // they replace the lower ones as a list does, since ports would clash
 	return c
 }
 

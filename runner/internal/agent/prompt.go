@@ -57,6 +57,13 @@ func SystemPrompt(settings Setting, beginning worker.Beginning) string {
 		parts = append(parts, fmt.Sprintf("The repository is at %s, in a container of the image %s. The scratch folder is %s. Only hosts that "+
 			"the maintainers allowed can be reached. If one is refused, do without it and say so.", settings.Dir, settings.Image, settings.Scratch))
 	}
+	if settings.Isolated && len(settings.Toolchains) > 0 {
+		parts = append(parts, "It also has the programs of "+strings.Join(settings.Toolchains, ", ")+".")
+	}
+	if settings.Isolated && len(settings.Services) > 0 {
+		parts = append(parts, "These services are running, and their names lead to localhost too: "+settings.DescribeServices()+
+			". You cannot restart them. The check gets fresh ones, with nothing of what you put there.")
+	}
 	if len(settings.Network.Effect) > 0 {
 		parts = append(parts, `With a request that changes something on a server, send the header "Idempotency-Key: $SUREHAND_EFFECT_ID" `+
 			"if that server honours it, and make one such request per command.")

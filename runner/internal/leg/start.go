@@ -98,6 +98,9 @@ func (l *Leg) begin() {
 	if j.Spec.Replay != "" {
 		l.Note("The model's replies were replayed from a recording, so nothing was spent. The commands and the check ran for real.")
 	}
+	if len(l.Config.Services) > 0 && !l.Workspace.Traits().Isolated {
+		l.Note("No service was started, since that takes a container. In place of %s, the check saw whatever runs on this machine.", l.Config.DescribeServices())
+	}
 	if l.GateOff {
 		l.Note("The gate was off (SUREHAND_GATE=off), so a call may have run twice.")
 	}

@@ -70,7 +70,7 @@ func (c *containers) launch(ctx context.Context, from origin) (*Sandbox, error) 
 		return nil, err
 	}
 	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true, Against: c.Against, Base: from.base, KeepsSetup: from.ready}
-	inside := &worker.Container{Authorities: authorities(conn.Authorities), User: from.user, Resumed: from.resumed}
+	inside := &worker.Container{Authorities: authorities(conn.Authorities), User: from.user, Resumed: from.resumed, Services: addressesOf(c.Config.Services)}
 	box, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: c.env(), Container: inside})
 	if err != nil {
 		return nil, fmt.Errorf("image %s: %w", c.Config.Image, err)
@@ -79,6 +79,10 @@ func (c *containers) launch(ctx context.Context, from origin) (*Sandbox, error) 
 	box.inside, box.volumes, box.commit, box.Ready = inside, conn.Volumes, conn.Snapshot, from.ready
 	box.another = func(ctx context.Context) (pipe, error) { return conn.Beside(ctx) }
 	go c.Network.Serve(box.Connections())
+	if err := c.startServices(ctx, box, conn); err != nil {
+		box.Close()
+		return nil, err
+	}
 	return box, nil
 }
 

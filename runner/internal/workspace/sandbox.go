@@ -33,6 +33,8 @@ type Sandbox struct {
 	volumes []string
 	// commit keeps a container's files.
 	commit func(context.Context) (*container.Snapshot, error)
+	// services run on its loopback.
+	services []*runningService
 }
 
 // Paths are absolute, as commands see them.

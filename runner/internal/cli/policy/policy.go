@@ -95,12 +95,28 @@ func workplace(c config.Config) []string {
 	return sentences(
 		cmp.Or(when(c.Image == "", "Locally it works on your machine, NOT sandboxed. On GitHub it gets a container chosen from your manifests."),
 			when(!mayBeSandboxed(c), "It works on the machine itself, NOT sandboxed."),
+			when(c.Dockerfile() != "", "It works in a container built from the base's "+c.Dockerfile()+", with no key or token."),
 			"It works in a container of "+c.Image+", with no key or token."),
+		when(mayBeSandboxed(c) && len(c.Toolchains) > 0, "A container also has the programs of "+strings.Join(c.Toolchains, ", ")+"."),
+		when(mayBeSandboxed(c) && len(c.Services) > 0, "These services run beside it with no network, fresh for each check: "+c.DescribeServices()+"."),
+		when(!mayBeSandboxed(c) && len(c.Services)+len(c.Toolchains) > 0, "No service or toolchain is provided there, so the check uses what the machine has."),
+		when(c.History == config.FullHistory, "It has all commits and tags."),
+		when(c.History == config.NoHistory, "No earlier commits or tags are fetched."),
+		fetched("Submodules", c.Submodules),
+		fetched("LFS objects", c.LFS),
 		cmp.Or(when(len(c.Setup) > 0, "Setup runs "+quoted(c.Setup)+"."),
 			when(c.Setup == nil && mayBeSandboxed(c), "In a container, setup is chosen from your manifests."),
 			"No setup runs."),
 		when(len(c.Env) > 0, "Its commands see the variables "+strings.Join(slices.Sorted(maps.Keys(c.Env)), ", ")+"."),
 		when(c.Runtime != "" && c.Runtime != "builtin", "The agent is "+c.Runtime+". It holds no key, and its tool calls pass the same gate and controls."))
+}
+
+// fetched is empty for what is left to detection.
+func fetched(what string, wanted *bool) string {
+	if wanted == nil {
+		return ""
+	}
+	return what + " are " + when(!*wanted, "not ") + "fetched."
 }
 
 // With no image, a task is sandboxed on GitHub and not locally.

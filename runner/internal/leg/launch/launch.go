@@ -4,6 +4,7 @@ package launch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -67,6 +68,10 @@ type Options struct {
 func Local(o Options) (l *leg.Leg, release func(), err error) {
 	if o.Verify != nil {
 		o.Spec.Config = forVerify(o)
+	}
+	if o.Spec.Config.Image == "" && len(o.Spec.Config.Services) > 0 && !o.Spec.Ask {
+		return nil, nil, fault.Usage(fault.WithFix(errors.New("services need a container, and no image is set"),
+			"set `image` in "+config.Path+", or start them yourself and pass --image host"))
 	}
 	if o.Spec.Config.Image == "" {
 		o.Spec.Config.Image = config.Host

@@ -13,7 +13,12 @@ func withProject(o Options, trusted fs.FS) config.Config {
 	case o.Resumed: // its stored settings have what was found, and the checkout may now hold the agent's work
 		return o.Spec.Config
 	case o.Spec.Ask: // a question runs nothing, and may be about a stranger's pull request
-		return o.Spec.Config.Over(config.Config{Image: detect.PlainImage})
+		settings := o.Spec.Config
+		settings.Services, settings.Toolchains = nil, nil
+		if settings.Image == "" || settings.Dockerfile() != "" {
+			settings.Image = detect.PlainImage
+		}
+		return settings
 	}
 	settings, _ := detect.Complete(o.Spec.Config, trusted)
 	return settings

@@ -44,13 +44,23 @@ func connect(ctx context.Context) (*client.Client, error) {
 
 // create leaves an empty hostname to the engine.
 func create(ctx context.Context, engine *client.Client, image, hostname string) (id string, err error) {
+	options := workerOptions(ctx, engine, image)
+	options.Config.Hostname = hostname
+	return createWith(ctx, engine, options)
+}
+
+func createWith(ctx context.Context, engine *client.Client, options client.ContainerCreateOptions) (id string, err error) {
 	// Giving up midway would leave a container whose id nobody knows.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), engineTimeout)
 	defer cancel()
-	created, err := engine.ContainerCreate(ctx, client.ContainerCreateOptions{
+	created, err := engine.ContainerCreate(ctx, options)
+	return created.ID, err
+}
+
+func workerOptions(ctx context.Context, engine *client.Client, image string) client.ContainerCreateOptions {
+	return client.ContainerCreateOptions{
 		Config: &container.Config{
 			Image:       image,
-			Hostname:    hostname,
 			Entrypoint:  []string{WorkerPath},
 			Cmd:         []string{"worker"},
 			WorkingDir:  Workspace,
@@ -64,8 +74,7 @@ func create(ctx context.Context, engine *client.Client, image, hostname string) 
 			AttachStdin: true, AttachStdout: true, AttachStderr: true,
 		},
 		HostConfig: confinement(),
-	})
-	return created.ID, err
+	}
 }
 
 func confinement() *container.HostConfig {

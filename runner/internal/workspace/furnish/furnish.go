@@ -63,6 +63,11 @@ func Prepare() error {
 	return nil
 }
 
+// NameLoopback makes name lead to this container's loopback.
+func NameLoopback(name string) error {
+	return edit("/etc/hosts", func(old string) string { return withLine(old, "127.0.0.1\t"+name) })
+}
+
 func shareFolder(dir string) error {
 	return errors.Join(os.MkdirAll(dir, 0o755), os.Chmod(dir, 0o777|os.ModeSticky))
 }

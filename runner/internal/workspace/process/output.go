@@ -50,9 +50,9 @@ func (o *Output) String() string {
 		text.Printable(string(o.head)), omitted, o.total, text.Printable(string(o.tail)))
 }
 
-// collect returns a pipe for a command to print to. Call end once its processes are gone.
+// Collect returns a pipe for a command to print to. Call end once its processes are gone.
 // The pipe is our own, because one of exec's would make Wait wait for any child that holds it.
-func collect(live io.Writer) (writer *os.File, end func() (printed string), err error) {
+func Collect(live io.Writer) (writer *os.File, end func() (printed string), err error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err

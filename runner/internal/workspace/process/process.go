@@ -51,7 +51,7 @@ type Result struct {
 // Run runs command in dir with no terminal. When it returns, every process that the command
 // started is gone. It reaps all children of this process, so nothing else may start one meanwhile.
 func Run(ctx context.Context, dir string, command Command) (result Result, err error) {
-	writer, output, err := collect(command.Live)
+	writer, output, err := Collect(command.Live)
 	if err != nil {
 		return Result{}, err
 	}
@@ -60,7 +60,7 @@ func Run(ctx context.Context, dir string, command Command) (result Result, err e
 	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = dir, command.Env, writer, writer
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if command.Input != "" {
-		stdout, reply, err := collect(nil)
+		stdout, reply, err := Collect(nil)
 		if err != nil {
 			return Result{}, err
 		}

@@ -24,7 +24,7 @@ import (
 var doorway = netip.AddrFrom4([4]byte{127, 4, 4, 3})
 
 // serveNames answers the container's DNS queries. None leaves the machine.
-func serveNames(tunnel *yamux.Session) error {
+func serveNames(tunnel *yamux.Session, admits admission) error {
 	conn, err := net.ListenPacket("udp", furnish.Resolver+":53")
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func serveNames(tunnel *yamux.Session) error {
 			if query.Unpack(packet[:size]) != nil || len(query.Questions) != 1 {
 				continue
 			}
-			if packed, err := answer(tunnel, query).Pack(); err == nil {
+			if packed, err := answer(tunnel, query, admits(conn.LocalAddr(), asker)).Pack(); err == nil {
 				_, _ = conn.WriteTo(packed, asker) // the asker tries again
 			}
 		}
@@ -47,7 +47,7 @@ func serveNames(tunnel *yamux.Session) error {
 	return nil
 }
 
-func answer(tunnel *yamux.Session, query dnsmessage.Message) *dnsmessage.Message {
+func answer(tunnel *yamux.Session, query dnsmessage.Message, admitted bool) *dnsmessage.Message {
 	question := query.Questions[0]
 	reply := &dnsmessage.Message{Questions: query.Questions,
 		Header: dnsmessage.Header{ID: query.ID, Response: true, RecursionDesired: query.RecursionDesired, RecursionAvailable: true}}
@@ -57,15 +57,21 @@ func answer(tunnel *yamux.Session, query dnsmessage.Message) *dnsmessage.Message
 	name, address := strings.TrimSuffix(question.Name.String(), "."), doorway
 	if isLocalhost(name) {
 		address = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	} else if stream, err := askGate(tunnel, netgate.MethodMay+" https://"+name+"/"); err == nil {
-		stream.Close()
-	} else {
+	} else if !admitted || !gateAllows(tunnel, name) {
 		reply.RCode = dnsmessage.RCodeNameError
 		return reply
 	}
 	reply.Answers = []dnsmessage.Resource{{Header: dnsmessage.ResourceHeader{Name: question.Name, Class: dnsmessage.ClassINET},
 		Body: &dnsmessage.AResource{A: address.As4()}}}
 	return reply
+}
+
+func gateAllows(tunnel *yamux.Session, name string) bool {
+	stream, err := askGate(tunnel, netgate.MethodMay+" https://"+name+"/")
+	if err == nil {
+		stream.Close()
+	}
+	return err == nil
 }
 
 // askGate fails unless the gate says yes.
@@ -87,12 +93,12 @@ func askGate(tunnel *yamux.Session, request string) (net.Conn, error) {
 	return netgate.ReadAhead{Conn: stream, In: in}, nil
 }
 
-func serveDoorway(tunnel *yamux.Session) error {
+func serveDoorway(tunnel *yamux.Session, admits admission) error {
 	listener, err := net.Listen("tcp", netip.AddrPortFrom(doorway, 443).String())
 	if err != nil {
 		return err
 	}
-	go acceptAll(listener, func(conn net.Conn) {
+	go admits.acceptAll(listener, func(conn net.Conn) {
 		var hello bytes.Buffer
 		name := serverName(overheard{netgate.ReadAhead{Conn: conn, In: io.TeeReader(conn, &hello)}})
 		if stream, err := askGate(tunnel, "CONNECT "+name+":443"); err == nil {

@@ -81,6 +81,8 @@ type Container struct {
 	User int `json:"user,omitempty"`
 	// Resumed is set in a container that was started from a snapshot.
 	Resumed *Resumed `json:"resumed,omitempty"`
+	// Services share the container's loopback.
+	Services []Service `json:"services,omitempty"`
 }
 
 // Beginning is what the agent starts from.

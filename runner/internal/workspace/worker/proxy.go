@@ -21,12 +21,12 @@ import (
 
 // startProxy listens on loopback, and passes each connection to the supervisor's network gate, unless it asks for a
 // server in the sandbox. Tools read no_proxy in too many ways for it to name all of those.
-func startProxy(tunnel *yamux.Session, wanted int) (port int, err error) {
+func startProxy(tunnel *yamux.Session, wanted int, admits admission) (port int, err error) {
 	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", wanted))
 	if err != nil {
 		return 0, err
 	}
-	go acceptAll(listener, func(conn net.Conn) {
+	go admits.acceptAll(listener, func(conn net.Conn) {
 		in := bufio.NewReaderSize(conn, 16<<10)
 		line, _ := in.ReadSlice('\n') // the gate refuses what is no request
 		request := io.MultiReader(bytes.NewReader(bytes.Clone(line)), in)

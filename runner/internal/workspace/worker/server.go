@@ -84,6 +84,7 @@ func (keptOpen) Close() error { return nil }
 func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	callOpen.handle(mux, s.open)
+	callServe.handle(mux, serve)
 	callBegin.handle(mux, s.begin)
 	callExec.handle(mux, s.exec)
 	callFile.handle(mux, s.file)
@@ -160,7 +161,7 @@ func (s *server) open(ctx context.Context, opening Opening) (_ none, err error) 
 		s.proxyPort = resumed.ProxyPort
 	}
 	if opening.Proxy {
-		s.proxyPort, err = startProxy(s.tunnel, s.proxyPort)
+		s.proxyPort, err = startProxy(s.tunnel, s.proxyPort, admissionIn(opening.Container))
 		if err != nil {
 			return none{}, err
 		}

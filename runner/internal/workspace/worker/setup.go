@@ -85,5 +85,6 @@ func (s *server) enter(opening Opening) error {
 			return err
 		}
 	}
-	return errors.Join(furnish.Prepare(), serveNames(s.tunnel), serveDoorway(s.tunnel))
+	admits := admissionIn(opening.Container)
+	return errors.Join(furnish.Prepare(), serveNames(s.tunnel, admits), serveDoorway(s.tunnel, admits), expect(opening.Container.Services))
 }

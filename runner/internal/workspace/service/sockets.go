@@ -1,0 +1,85 @@
+package service
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// looks allows for the kernel's lists, which can skip an entry while they change.
+const looks = 3
+
+// FromSandbox reports whether peer, which has reached local, is a process of this container, and so no service.
+// The two share a loopback, but only this container's processes show in its /proc.
+func FromSandbox(local, peer net.Addr) bool {
+	for range looks {
+		found := socketsAt(local, peer)
+		if len(found) > 0 && !slices.ContainsFunc(found, func(s socket) bool { return !s.heldHere() }) {
+			return true
+		}
+	}
+	return false
+}
+
+type socket struct{ inode, user string }
+
+// socketsAt goes by ports alone, so it may find several.
+func socketsAt(local, peer net.Addr) (found []socket) {
+	const from, to, user, inode = 1, 2, 7, 9
+	for _, table := range []string{peer.Network(), peer.Network() + "6"} {
+		rows, _ := os.ReadFile("/proc/net/" + table) // a kernel without IPv6 has one table
+		for row := range strings.Lines(string(rows)) {
+			fields := strings.Fields(row)
+			if len(fields) <= inode || fields[inode] == "0" || !strings.HasSuffix(fields[from], listedPort(peer)) {
+				continue
+			}
+			// A UDP socket need not be connected.
+			if peer.Network() == "udp" || strings.HasSuffix(fields[to], listedPort(local)) {
+				found = append(found, socket{fields[inode], fields[user]})
+			}
+		}
+	}
+	return found
+}
+
+func listedPort(address net.Addr) string {
+	parsed, _ := netip.ParseAddrPort(address.String()) // it comes from a socket
+	return fmt.Sprintf(":%04X", parsed.Port())
+}
+
+func (s socket) heldHere() bool {
+	processes, _ := filepath.Glob("/proc/[0-9]*") // the pattern is valid
+	return slices.ContainsFunc(processes, func(dir string) bool {
+		held, err := s.heldBy(dir)
+		return held || errors.Is(err, fs.ErrPermission) && s.mayBelongTo(dir)
+	})
+}
+
+func (s socket) heldBy(dir string) (bool, error) {
+	descriptors, err := os.ReadDir(dir + "/fd")
+	for _, descriptor := range descriptors {
+		target, err := os.Readlink(dir + "/fd/" + descriptor.Name())
+		if errors.Is(err, fs.ErrPermission) || target == "socket:["+s.inode+"]" {
+			return err == nil, err
+		}
+	}
+	return false, err
+}
+
+// mayBelongTo goes by the user, for a command that hides its files, as apt's downloads do. A second worker hides them too.
+func (s socket) mayBelongTo(dir string) bool {
+	args, _ := os.ReadFile(dir + "/cmdline") // one that has ended has none
+	if len(args) == 0 || strings.HasPrefix(string(args), os.Args[0]+"\x00worker\x00") {
+		return false
+	}
+	status, _ := os.ReadFile(dir + "/status")
+	_, rest, _ := strings.Cut(string(status), "\nUid:")
+	users, _, _ := strings.Cut(rest, "\n")
+	return slices.Contains(strings.Fields(users), s.user)
+}
