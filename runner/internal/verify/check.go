@@ -137,5 +137,10 @@ func (c *Checker) check(ctx context.Context, change *changeset.Set, lent []strin
 	if check.SetupFailed {
 		return check, nil
 	}
-	return check, Acceptance{Accept: c.Config.Accept, Exec: box.Exec, Deadline: deadline, Redact: c.Redact, Progress: c.Progress}.Run(ctx, check)
+	err = Acceptance{Accept: c.Config.Accept, Exec: box.Exec, Deadline: deadline, Redact: c.Redact, Progress: c.Progress}.Run(ctx, check)
+	if logs := box.StoppedServices(); logs != "" {
+		check.Output += c.Redact.Replace(logs)
+		c.Note("A service stopped during a check, so tests that need it may have failed or been skipped.")
+	}
+	return check, err
 }

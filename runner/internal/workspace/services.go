@@ -89,7 +89,7 @@ func (s *Sandbox) StoppedServices() (logs string) {
 	for _, running := range s.services {
 		select {
 		case <-running.Ended():
-			logs += fmt.Sprintf("\nThe service %s has stopped. Its log ends:\n%s\n", running.name, running.log())
+			logs += fmt.Sprintf("\nThe service %s has stopped. Its log ends:\n%s\n", running.name, text.TrimmedTail(running.log(), maxServiceLog/2))
 		default:
 		}
 	}
