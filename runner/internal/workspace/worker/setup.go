@@ -78,13 +78,17 @@ func (s *server) enter(opening Opening) error {
 		return err
 	}
 	if opening.resumed() != nil {
-		return errors.Join(serveNames(s.tunnel), serveDoorway(s.tunnel))
+		return s.serveLoopback(opening.Container)
 	}
 	if authorities := opening.Container.Authorities; len(authorities) > 0 {
 		if err := furnish.Trust(authorities); err != nil {
 			return err
 		}
 	}
-	admits := admissionIn(opening.Container)
-	return errors.Join(furnish.Prepare(), serveNames(s.tunnel, admits), serveDoorway(s.tunnel, admits), expect(opening.Container.Services))
+	return errors.Join(furnish.Prepare(), s.serveLoopback(opening.Container))
+}
+
+func (s *server) serveLoopback(inside *Container) error {
+	admits := admissionIn(inside)
+	return errors.Join(serveNames(s.tunnel, admits), serveDoorway(s.tunnel, admits), expect(inside.Services))
 }
