@@ -16,14 +16,15 @@ start_docker() {
 	# Docker and containerd keep sockets at fixed paths there.
 	mount -t tmpfs tmpfs /run
 	# Loading the images takes a minute, so it is done once. Layers never change, so a run can share them by hard links.
-	once "$images-docker" load_images
+	loaded=$images-${postgres_image##*/}-docker
+	once "$loaded" load_images
 	docker_root=$(mktemp -d "$cache/docker-root.XXXXXX")
-	cp --archive --link "$images-docker"/{image,overlay2} "$docker_root"
+	cp --archive --link "$loaded"/{image,overlay2} "$docker_root"
 	run_dockerd "$docker_root"
 }
 
 load_images() {
-	run_dockerd "$images-docker"
+	run_dockerd "$loaded"
 	# shellcheck disable=SC2046
 	podman save --quiet --multi-image-archive $(podman images --format '{{.Repository}}:{{.Tag}}') | docker load --quiet >&2
 	docker tag localhost/golang:1.26 golang:1.26

@@ -16,6 +16,11 @@ agent_packages=(@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode
 node_packages=(nodejs=22)
 mcp_packages=(@modelcontextprotocol/sdk@1.32.3)
 docker_packages=(containerd docker.io tini)
+python_packages=(python=3.13 pip)
+python_libraries=(pg8000==1.31.5 pytest==9.2.0 setuptools==80.9.0)
+java_packages=(openjdk=21 maven=3.9.16 gradle=9.3.1)
+rust_packages=(rust=1.95.0)
+javascript_runners=(jest@30.5.2 mocha@12.0.3 vitest@5.1.2)
 
 # Cached things are named after what they are made from, so a change makes new ones.
 fingerprint() { sha256sum | cut -c1-12; }
@@ -27,6 +32,10 @@ agents=$cache/agents-$(echo "${agent_packages[*]}" | fingerprint)
 node=$cache/node-$(echo "${node_packages[*]}" | fingerprint)
 mcp=$cache/mcp-$(echo "${mcp_packages[*]}" | fingerprint)
 docker=$cache/docker-$(echo "${docker_packages[*]}" | fingerprint)
+runners=$cache/runners-$(echo "${python_packages[*]} ${java_packages[*]} ${rust_packages[*]}" | fingerprint)
+wheels=$cache/wheels-$(echo "${runners##*/} ${python_libraries[*]}" | fingerprint)
+javascript=$cache/javascript-$(echo "${javascript_runners[*]}" | fingerprint)
+jars=$cache/jars-$(echo "${java_packages[*]}" | cat - "$ci/stand-ins/pom.xml" | fingerprint)
 
 # The last is for a machine without Node. Debian's own is older than the MCP library's HTTP server allows.
 export PATH=$tools/bin:$PATH:/usr/local/go/bin:$node/bin
@@ -34,6 +43,10 @@ export PATH=$tools/bin:$PATH:/usr/local/go/bin:$node/bin
 export CGO_ENABLED=0 GOFLAGS="-trimpath ${GOFLAGS:-}"
 export LITELLM=$litellm/bin/litellm
 export AGENTS_PATH=$agents/bin AGENT_TARBALLS=$agents-tarballs MCP_PACKAGES=$mcp/node_modules
+# Real test runners that need no network: pytest, jest, vitest, mocha, cargo, mvn and gradle. A build finds JUnit 5 and
+# Maven's plugins in RUNNERS_MAVEN_REPOSITORY, in the versions of stand-ins/pom.xml.
+export RUNNERS_PATH=$runners/bin:$javascript/node_modules/.bin:$node/bin RUNNERS_JAVA_HOME=$runners/lib/jvm
+export RUNNERS_NODE_MODULES=$javascript/node_modules RUNNERS_MAVEN_REPOSITORY=$jars
 export GITHUB_OPENAPI=$openapi/node_modules/@octokit/openapi/generated/api.github.com.json
 export GITHUB_WEBHOOK_EXAMPLES=$webhooks/node_modules/@octokit/webhooks-examples/api.github.com/index.json
 
@@ -44,6 +57,8 @@ die() {
 
 command -v go >/dev/null || die "go is not on PATH; install the version that go.mod names"
 images=$cache/images-$({ go version && echo "${agents##*/} ${node##*/}" && cat "$ci/images" "$ci/golang.Containerfile"; } | fingerprint)
+postgres_image=$cache/postgres-$(cat "$ci"/stand-ins/postgres* | fingerprint)
+language_images=$cache/languages-$(echo "${node##*/} ${wheels##*/} ${jars##*/}" | cat - "$ci"/stand-ins/{languages,*.Containerfile} | fingerprint)
 
 # once DIR COMMAND... has COMMAND fill DIR, unless an earlier or simultaneous run has.
 once() {
@@ -64,7 +79,14 @@ install_agents() {
 	once "$agents" npm install --global --prefix "$agents" --no-audit --no-fund "${agent_packages[@]}"
 }
 
-# configure_podman STATE STORE [READ_ONLY_STORE] keeps podman away from the machine's own containers and images.
+# from_conda_forge PREFIX PACKAGE...
+from_conda_forge() {
+	command -v micromamba >/dev/null ||
+		die "micromamba is not on PATH; install it, as it fetches ${*:2} from conda-forge"
+	micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+# configure_podman STATE STORE [READ_ONLY_STORE...] keeps podman away from the machine's own containers and images.
 configure_podman() {
 	export CONTAINERS_CONF=$1/containers.conf CONTAINERS_STORAGE_CONF=$1/storage.conf
 	cat >"$CONTAINERS_STORAGE_CONF" <<-END
@@ -73,7 +95,7 @@ configure_podman() {
 		runroot = "$1/run"
 		graphroot = "$2"
 		[storage.options]
-		additionalimagestores = [${3:+\"$3\"}]
+		additionalimagestores = [$(for store in "${@:3}"; do printf '"%s",' "$store"; done)]
 	END
 	# crun refuses hybrid cgroups, and podman's default limits can exceed the machine's.
 	cat >"$CONTAINERS_CONF" <<-END
