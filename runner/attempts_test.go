@@ -16,7 +16,8 @@ import (
 
 func TestTheCheckPicksAnAttemptAndNoneActsRemotely(t *testing.T) {
 	staging := newSite(t, "203.0.113.1", "deployed")
-	w, image := newSandboxWorld(t, tree{config.Path: fmt.Sprintf("accept: grep -x 42 answer.txt\nnetwork: {effect: [%q]}\n", staging.host)})
+	w, image := newSandboxWorld(t, tree{"lock/file": "", config.Path: fmt.Sprintf("setup: echo made | tee /opt/made lock/file; export MADE=42\n"+
+		"accept: grep -x 42 answer.txt /opt/made\nnetwork: {effect: [%q]}\n", staging.host)})
 	var first atomic.Pointer[execution]
 	w.script(staged("hard", func(request modeltest.Request) modeltest.Turn {
 		if !strings.Contains(request.Messages[0].Text, "attempt 2") {
@@ -25,11 +26,11 @@ func TestTheCheckPicksAnAttemptAndNoneActsRemotely(t *testing.T) {
 		if len(request.Messages) == 3 && first.Load() != nil {
 			_ = first.Swap(nil).cmd.Process.Signal(syscall.SIGKILL)
 		}
-		return modeltest.Steps(modeltest.Bash("ls /tmp/loser || echo 42 >> answer.txt"), modeltest.Bash(staging.fetch()), modeltest.Say("Done."))(request)
+		return modeltest.Steps(modeltest.Bash("ls /tmp/loser || { grep made lock/file && echo $MADE >> answer.txt; }"), modeltest.Bash(staging.fetch()), modeltest.Say("Done."))(request)
 	}))
 	killed := w.start("run", task, "--image", image, "--preset", "thorough")
 	first.Store(killed)
-	killed.wait(-1)
+	equal(t, "the number of setups", strings.Count(killed.wait(-1).stderr.String(), "Setup: "), 1)
 
 	e := w.start("resume", "--json").wait(0).expect(result.Pass, result.Clean, "answer.txt")
 	equal(t, "the attempts", *e.Attempts, result.Attempts{Made: 2, Allowed: 3})
