@@ -17,8 +17,8 @@ func (b *builder) doubtUntested(tests []source.Step, main source.Language) {
 	case len(tests) == 0:
 		b.Doubts = append(b.Doubts, source.Remark{Where: "the repository", Text: "no workflow or manifest has a known command that runs tests"})
 	case main != "" && len(of(main, tests)) == 0:
-		b.Doubts = append(b.Doubts, source.Remark{Where: tests[0].From,
-			Text: fmt.Sprintf("`%s` would leave the main language, %s, untested", inDir(tests[0]), main)})
+		b.Doubts = append(b.Doubts, source.Remark{Where: "the repository",
+			Text: fmt.Sprintf("the known commands would leave the main language, %s, untested", main)})
 	}
 }
 
@@ -41,6 +41,9 @@ func (b *builder) accept(tests []source.Step) {
 	}
 	if len(b.Doubts) > 0 {
 		b.Config.Accept, b.Origins = nil, b.Origins[:before]
+		for _, suite := range suites {
+			b.Withheld = append(b.Withheld, source.Remark{Where: suite.From, Text: inDir(suite)})
+		}
 	}
 }
 

@@ -22,6 +22,8 @@ type Found struct {
 	Config                         config.Config
 	Origins                        []Origin
 	PassedOver, Unreadable, Doubts []source.Remark
+	// Withheld are the commands that would be the check, but for the Doubts.
+	Withheld []source.Remark
 }
 
 // Origin says where a value of the config came from. Key is that of the file, such as setup or services.db.

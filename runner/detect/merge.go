@@ -12,6 +12,10 @@ import (
 // merge decides, language by language, which source is believed.
 func merge(files *source.Files, s sources, main source.Language) Found {
 	b := builder{files: files}
+	tested := len(s.ci.Tests)+len(s.copilot.Tests) > 0
+	if tested || len(s.ci.Services)+len(s.copilot.Services) > 0 {
+		s.container = onlyVersions(s.container)
+	}
 	for _, from := range []*source.Environment{&s.copilot, &s.ci, &s.container, &s.manifests} {
 		if image := from.Image; image.Value == config.Host || image.Value == "local" {
 			from.Image = source.Found[string]{}
@@ -20,7 +24,7 @@ func merge(files *source.Files, s sources, main source.Language) Found {
 		b.PassedOver = append(b.PassedOver, from.PassedOver...)
 		b.Doubts = append(b.Doubts, from.Doubts...)
 	}
-	if len(s.ci.Tests)+len(s.copilot.Tests) > 0 {
+	if tested {
 		b.PassedOver = append(b.PassedOver, s.trustWorkflows(main)...)
 	}
 	tests := s.tests()
@@ -48,8 +52,16 @@ func of(name source.Language, steps []source.Step) []source.Step {
 	return slices.DeleteFunc(slices.Clone(steps), func(step source.Step) bool { return family(step.Language) != family(name) })
 }
 
-// trustWorkflows drops what the tests are shown not to need, since a workflow runs them without it:
-// the development container's comforts, and any language but the main one that no workflow names.
+// onlyVersions leaves out what a development container adds for a person's comfort, where a workflow shows what the tests need.
+func onlyVersions(container source.Environment) source.Environment {
+	kept := source.Environment{Toolchains: container.Toolchains}
+	if container.Image.Value != "" || len(container.Packages)+len(container.Setup)+len(container.Services)+len(container.Env)+len(container.PassedOver) > 0 {
+		kept.PassedOver = []source.Remark{{Where: "the development container", Text: "only its versions are taken, as the workflows say what the tests need"}}
+	}
+	return kept
+}
+
+// trustWorkflows drops any language but the main one that no workflow names, since they run the tests without it.
 func (s *sources) trustWorkflows(main source.Language) (passedOver []source.Remark) {
 	used := map[source.Language]bool{"": true, family(main): true}
 	for _, from := range []source.Environment{s.copilot, s.ci} {
@@ -65,14 +77,9 @@ func (s *sources) trustWorkflows(main source.Language) (passedOver []source.Rema
 			passedOver = append(passedOver, source.Remark{Where: test.From, Text: fmt.Sprintf("`%s`: the workflows test without %s", inDir(test), test.Language)})
 		}
 	}
-	for _, service := range s.container.Services {
-		if !slices.ContainsFunc(slices.Concat(s.copilot.Services, s.ci.Services), func(taken source.Service) bool { return taken.Name == service.Name }) {
-			passedOver = append(passedOver, source.Remark{Where: service.From, Text: "the workflows test without it"})
-		}
-	}
 	unusedStep := func(step source.Step) bool { return !used[family(step.Language)] }
 	unused := func(toolchain source.Toolchain) bool { return !used[family(toolchain.Language)] }
-	s.container = source.Environment{Toolchains: slices.DeleteFunc(s.container.Toolchains, unused)}
+	s.container.Toolchains = slices.DeleteFunc(s.container.Toolchains, unused)
 	// A toolchain with no tests of its own builds a part of another language's project.
 	s.manifests.Toolchains = slices.DeleteFunc(slices.Clone(s.manifests.Toolchains), func(toolchain source.Toolchain) bool {
 		return unused(toolchain) && len(of(toolchain.Language, s.manifests.Tests)) > 0

@@ -74,11 +74,11 @@ func TestMerge(t *testing.T) {
 
 func TestTextIsShortAndInert(t *testing.T) {
 	found := Found{Origins: []Origin{{"setup", "a\n::error::b\x1b[2J", "::c\u202e"}}}
-	for i := range maxRemarks + 3 {
-		found.PassedOver = append(found.PassedOver, source.Remark{Where: "here", Text: fmt.Sprint(i, strings.Repeat("x", 1000))})
+	for i := range maxAlike + 3 {
+		found.PassedOver = append(found.PassedOver, source.Remark{Where: fmt.Sprint(i), Text: strings.Repeat("x", 1000)})
 	}
 	got := found.Text()
-	if strings.ContainsAny(got, "\x1b\u202e") || strings.Contains(got, "\n::") || strings.Count(got, "here") != 1 || !strings.Contains(got, "and 3 more") || len(got) > 8000 {
+	if strings.ContainsAny(got, "\x1b\u202e") || !strings.Contains(got, "setup: a ::error::b") || !strings.Contains(got, "at 3 more") || len(got) > 800 {
 		t.Errorf("got %q", got)
 	}
 }

@@ -2,7 +2,6 @@ package detect
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -11,9 +10,10 @@ import (
 )
 
 const (
-	lineRunes = 160
-	// maxRemarks is how many are listed under one heading.
-	maxRemarks = 40
+	// Only a value, or a command to copy, is worth a long line.
+	valueRunes, lineRunes = 400, 160
+	// maxAlike is at how many places the same remark is shown, and maxRemarks how many are under one heading.
+	maxAlike, maxRemarks = 3, 60
 )
 
 // Text says what was found and where, what was not taken, and why there is no check. A terminal acts on none of it.
@@ -22,40 +22,50 @@ func (f Found) Text() string {
 	for _, o := range f.Origins {
 		found = append(found, source.Remark{Where: o.From, Text: o.Key + ": " + o.Value})
 	}
-	report := section("Found:", found, len(found)) + section("Passed over:", f.PassedOver, maxRemarks) + section("Could not read:", f.Unreadable, len(f.Unreadable))
+	report := section("Found:", found, valueRunes) + section("Passed over:", brief(f.PassedOver), lineRunes) +
+		section("Could not read:", f.Unreadable, lineRunes) + section("No check is suggested, because:", brief(f.Doubts), lineRunes) +
+		section("These commands run tests:", f.Withheld, valueRunes)
 	if len(f.Doubts) > 0 {
-		report += section("No check is suggested, because:", f.Doubts, maxRemarks) +
-			"Set accept in " + config.Path + ", and try it with `surehand verify`.\n"
+		report += "Set accept in " + config.Path + ", and try it with `surehand verify`.\n\n"
 	}
 	return report
 }
 
-// section lists remarks under their places, each of which is named once.
-func section(heading string, remarks []source.Remark, most int) string {
+// brief says each thing once, and counts the further places of a remark that is made at many.
+func brief(remarks []source.Remark) (kept []source.Remark) {
+	seen, places, last := map[source.Remark]bool{}, map[string]int{}, map[string]int{}
+	for _, remark := range remarks {
+		if seen[remark] {
+			continue
+		}
+		seen[remark] = true
+		places[remark.Text]++
+		if places[remark.Text] <= maxAlike {
+			last[remark.Text], kept = len(kept), append(kept, remark)
+		}
+	}
+	for said, i := range last {
+		if more := places[said] - maxAlike; more > 0 {
+			kept[i].Text = fmt.Sprintf("here and at %d more: %s", more, said)
+		}
+	}
+	if more := len(kept) - maxRemarks; more > 0 {
+		return append(kept[:maxRemarks], source.Remark{Where: "elsewhere", Text: fmt.Sprintf("%d more", more)})
+	}
+	return kept
+}
+
+// section lists remarks under their places.
+func section(heading string, remarks []source.Remark, runes int) string {
 	if len(remarks) == 0 {
 		return ""
 	}
-	var places []string
-	lines, shown, more := map[string][]string{}, 0, 0
-	for _, remark := range remarks {
-		place, line := text.OneLine(remark.Where, lineRunes), text.OneLine(remark.Text, lineRunes)
-		if slices.Contains(lines[place], line) {
-			continue
-		} else if shown == most {
-			more++
-			continue
+	lines := []string{heading}
+	for i, remark := range remarks {
+		if i == 0 || remark.Where != remarks[i-1].Where {
+			lines = append(lines, "  "+text.OneLine(remark.Where, lineRunes))
 		}
-		if lines[place] == nil {
-			places = append(places, place)
-		}
-		lines[place], shown = append(lines[place], line), shown+1
+		lines = append(lines, "    "+text.OneLine(remark.Text, runes))
 	}
-	report := heading + "\n"
-	for _, place := range places {
-		report += "  " + place + "\n    " + strings.Join(lines[place], "\n    ") + "\n"
-	}
-	if more > 0 {
-		report += fmt.Sprintf("  and %d more\n", more)
-	}
-	return report + "\n"
+	return strings.Join(lines, "\n") + "\n\n"
 }

@@ -82,6 +82,23 @@ func TestInitWritesWhatWasDetected(t *testing.T) {
 	}
 }
 
+func TestInitSaysWhatItFoundAndWhatItCouldNotRead(t *testing.T) {
+	enterCheckout(t, map[string]string{"go.mod": "module a\n", "a.go": "package a\n", ".nvmrc": "20", ".gitignore": "vendored\n",
+		"vendored/a.py": strings.Repeat("pass\n", 100), ".github/workflows/\x1b[2Jci.yml": "jobs: [",
+		".devcontainer.json": `{"image": "golang:1.25", "runArgs": ["--privileged"], "containerEnv": {"NOTE": "a\nuser: root\u001b[2J"}}`})
+	out := execute(t, initCommand{})
+	contains(t, out, "Found:\n  .devcontainer.json\n    image: golang:1.25\n", "accept: go test", "Passed over:\n  .devcontainer.json, runArgs\n", "Could not read:", "ci.yml")
+	equal(t, strings.Contains(out, "\x1b"), false)
+	got, err := config.ParseRepository(config.Path, []byte(readFile(t, "../"+config.Path)))
+	if err != nil || got.User != "" || got.Env["NOTE"] != "a\nuser: root\x1b[2J" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+
+	writeFile(t, "../a.py", strings.Repeat("pass\n", 100))
+	contains(t, execute(t, initCommand{Force: true}), "No check is suggested", "python, untested", "surehand verify")
+	contains(t, readFile(t, "../"+config.Path), "\n# accept:")
+}
+
 func TestInitKeepsWhatDiffers(t *testing.T) {
 	crlf := "\uFEFF" + strings.ReplaceAll(defaultWorkflow(defaultAction), "\n", "\r\n")
 	enterCheckout(t, map[string]string{config.Path: "accept: mine\n", repo.WorkflowPath: crlf})
