@@ -48,7 +48,7 @@ func Complete(settings config.Config, fsys fs.FS) (config.Config, Found) {
 	case settings.Image == "" || settings.Setup == nil:
 		found = Read(fsys)
 	default:
-		b := builder{files: &source.Files{FS: fsys}}
+		b := builder{files: &source.Files{FS: rootOnly{fsys}}}
 		b.fetched(readSources(b.files))
 		found = b.Found
 	}
@@ -79,6 +79,16 @@ func readSources(files *source.Files) (s sources) {
 // inOrder lists the sources so that each fills what those before it left open.
 func (s sources) inOrder() []source.Environment {
 	return []source.Environment{s.copilot, s.ci, s.container, s.manifests}
+}
+
+// rootOnly keeps a start with a complete config from walking the whole repository. Files can still be opened by name.
+type rootOnly struct{ fs.FS }
+
+func (r rootOnly) ReadDir(name string) ([]fs.DirEntry, error) {
+	if name != "." {
+		return nil, nil
+	}
+	return fs.ReadDir(r.FS, name)
 }
 
 // nothing stands in for a repository that cannot be read, so that not every file is named as unreadable.

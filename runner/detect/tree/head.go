@@ -66,10 +66,10 @@ func (o objects) entry(stored object.TreeEntry) *entry {
 	case filemode.Dir:
 		e.list = sync.OnceValues(func() ([]*entry, error) { return o.folder(stored.Hash) })
 	default:
-		e.size = func() int64 {
+		e.size = sync.OnceValue(func() int64 {
 			size, _ := o.EncodedObjectSize(stored.Hash) // open reports a missing object
 			return size
-		}
+		})
 		e.open = func() (io.ReadCloser, error) {
 			blob, err := o.EncodedObject(plumbing.BlobObject, stored.Hash)
 			if err != nil {

@@ -95,7 +95,7 @@ func TestInitSaysWhatItFoundAndWhatItCouldNotRead(t *testing.T) {
 	}
 
 	writeFile(t, "../a.py", strings.Repeat("pass\n", 100))
-	contains(t, execute(t, initCommand{Force: true}), "No check is suggested", "python, untested", "surehand verify")
+	contains(t, execute(t, initCommand{Force: true}), "No check is suggested", "no tests were found", "surehand verify")
 	contains(t, readFile(t, "../"+config.Path), "\n# accept:")
 }
 
