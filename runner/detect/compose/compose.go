@@ -78,6 +78,9 @@ func defaultFiles(files *source.Files, dir string) []string {
 	return append(main, first("compose.override.yml", "compose.override.yaml", "docker-compose.override.yml", "docker-compose.override.yaml")...)
 }
 
+// Has reports whether the files define a service.
+func (p Project) Has(name string) bool { return p.services[name].keys != nil }
+
 // Names lists the services that start unless some are named.
 func (p Project) Names() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.services)), func(name string) bool { return p.services[name].keys["profiles"].list != nil })

@@ -42,6 +42,7 @@ services:
 
 func TestServicesAreMergedAndFilledIn(t *testing.T) {
 	for name, save := range map[string]func(string) string{
+		"old mac": func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"plain":   func(s string) string { return s },
 		"windows": func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
 	} {

@@ -118,6 +118,10 @@ func (r *reader) container(d definition) {
 	}
 	if len(d.DockerComposeFile) > 0 {
 		project = compose.Read(r.files, dir, d.DockerComposeFile...)
+		if !project.Has(d.Service) {
+			r.files.CannotRead(r.path, fmt.Errorf("its service %.60q is not in its Compose files", d.Service))
+			return
+		}
 		image, dockerfile, context = project.Container(d.Service)
 		if d.RunServices != nil {
 			d.RunServices = append(d.RunServices, d.Service)

@@ -70,6 +70,7 @@ func TestRead(t *testing.T) {
 			"image .devcontainer/Dockerfile; go@; service postgres:17; DB_HOST=localhost", ""},
 		{files{file: `{"dockerComposeFile": ["c.yml"], "service": "app"}`, ".devcontainer/c.yml": compose}, "service postgres:17; service mail; DB_HOST=localhost", "no FROM"},
 		{files{file: `{"dockerComposeFile": "../../outside.yml"}`}, "", "outside.yml"},
+		{files{file: `{"dockerComposeFile": "c.yml", "service": "App"}`, ".devcontainer/c.yml": compose}, "", `"App" is not in`},
 		{files{file: "{\n\"image\": node}"}, "", "line 2"},
 		{files{file: `{"image": ["node"]}`}, "", "cannot be a JSON array"},
 	} {

@@ -27,7 +27,7 @@ func (f *Files) Has(path string) bool {
 	return err == nil
 }
 
-// Text returns a file with no byte order mark and no CRLF. It is empty if the file is missing or unreadable.
+// Text returns a file with no byte order mark and only \n between lines. It is empty if the file is missing or unreadable.
 func (f *Files) Text(path string) string {
 	file, err := f.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -45,7 +45,7 @@ func (f *Files) Text(path string) string {
 		f.CannotRead(path, err)
 		return ""
 	}
-	return strings.ReplaceAll(string(content), "\r\n", "\n")
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))
 }
 
 // CannotRead names a file that could not be read or parsed, once.
