@@ -33,6 +33,9 @@ type Job struct {
 	Checkout string
 	// Trusted is a repository from whose HEAD the environment is detected. It is needed where an agent has had a say in Checkout.
 	Trusted string
+	// Complete, if set, adds to Checkout the history, submodules and LFS files that the settings ask for, once they have
+	// been detected. Its notes name what it could not get.
+	Complete func(context.Context, config.Config) (notes []string, err error)
 	// StateDir is an empty folder outside Checkout.
 	StateDir string
 	// Getenv supplies the models' keys. Secrets are further values to keep out of all output.
@@ -87,7 +90,7 @@ func Run(ctx context.Context, job Job) (*Work, error) {
 		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Brief: job.Brief, Config: job.Config, Ask: job.Ask}, Checkout: job.Checkout, Home: job.StateDir,
 		Env: model.Env{Get: job.Getenv, Names: model.Names(job.Environ)}, Ceiling: job.Ceiling, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
 		Trusted: job.Trusted, From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
-		Threads: job.Threads, Conflicted: job.Conflicted, OnlyCheck: job.OnlyCheck, Verify: job.Verify, Controls: job.Controls,
+		Threads: job.Threads, Conflicted: job.Conflicted, OnlyCheck: job.OnlyCheck, Verify: job.Verify, Controls: job.Controls, Complete: job.Complete,
 	}
 	if job.Keep != nil {
 		options.Keep = func(ctx context.Context, c checkpoint.Checkpoint) error { return job.Keep(ctx, Checkpoint(c)) }

@@ -5,12 +5,14 @@ import (
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
+	"github.com/surehand-dev/surehand/workflows/internal/repo/extras"
 )
 
 // What the action's jobs need to fetch a base, and to keep and find checkpoints.
 type (
 	Place    = repo.Place
 	Artifact = github.Artifact
+	Base     = extras.Base
 )
 
 // The ways in which a checkpoint is lost for good. Any other failure to read one is taken to pass.

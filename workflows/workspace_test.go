@@ -16,7 +16,7 @@ mkdir bin; echo 'echo tool' > bin/tool; chmod +x bin/tool; ln -s bin/tool link; 
 git -c protocol.file.allow=always submodule add -q "file://$outside/inner" deep/inner; git add -A; git commit -qm lib
 cd "$top"; git commit -qm one --allow-empty; git tag -am v1 v1; git commit -qm two --allow-empty; git push -q "$ORIGIN" v1
 git -c protocol.file.allow=always submodule add -q "file://$outside/lib" vendor/lib
-printf 'version 1\noid sha256:%s\nsize 6\n' "$(echo large | sha256sum | cut -c-64)" > large.bin`
+printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 6\n' "$(echo large | sha256sum | cut -c-64)" > large.bin`
 
 // anotherJob leaves the word "stale" wherever a job can.
 const anotherJob = `

@@ -78,6 +78,11 @@ func (s *Server) routes() http.Handler {
 		mux.HandleFunc("POST "+base+"/git-upload-pack", s.serveGit)
 		mux.HandleFunc("POST "+base+"/git-receive-pack", s.serveGit)
 	}
+	others := http.NewServeMux() // their patterns overlap with the API's
+	others.HandleFunc("GET /{owner}/{name}/info/refs", s.serveOther)
+	others.HandleFunc("POST /{owner}/{name}/{service}", s.serveOther)
+	others.HandleFunc("POST /{owner}/{name}/info/lfs/objects/batch", s.serveLFSBatch)
+	mux.Handle("/", others)
 	const results = "POST /twirp/github.actions.results.api.v1.ArtifactService/"
 	mux.Handle(results+"CreateArtifact", s.results(s.createArtifact))
 	mux.Handle(results+"FinalizeArtifact", s.results(s.finalizeArtifact))

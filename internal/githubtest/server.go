@@ -1,5 +1,5 @@
 // Package githubtest is a stand-in for GitHub, for tests and demos. It serves
-// one private repository on the loopback interface: real git over HTTP, the
+// one private repository on the loopback interface: real git and Git LFS over HTTP, the
 // REST and GraphQL calls that Surehand makes, and the Actions artifact service.
 // It refuses what GitHub refuses, in GitHub's words. It needs git on the PATH.
 package githubtest
@@ -34,6 +34,8 @@ type Server struct {
 	*people
 	*runServer
 	*artifactServer
+	*otherServer
+	*lfsServer
 	Repository string // "example/project"
 
 	http    *http.Server
@@ -75,6 +77,8 @@ func assemble(gitDir string) *Server {
 	s.people = &people{shared, repo, s.issueServer, s.pullServer, s.commentServer, s.reviewServer}
 	s.runServer = &runServer{site: shared, repo: repo, byID: map[int64]*workflowRun{}}
 	s.artifactServer = &artifactServer{site: shared, runs: s.runServer, signed: map[string]signedURL{}}
+	s.otherServer = &otherServer{site: shared, main: repo, public: map[string]*gitServer{}}
+	s.lfsServer = &lfsServer{site: shared, others: s.otherServer, files: map[lfsKey]string{}, links: map[string]string{}}
 	s.handler = s.routes()
 	return s
 }
@@ -82,6 +86,7 @@ func assemble(gitDir string) *Server {
 // Close stops the server and drops its connections. The repository stays on disk.
 func (s *Server) Close() {
 	s.http.Close()
+	s.closeStorage()
 }
 
 // Intercept puts middleware in front of all traffic: REST, git and artifacts.

@@ -36,6 +36,12 @@ func checkLFS(entries []Entry, base, final tree) (refused []result.Refusal) {
 	return refused
 }
 
+// SentToLFS reads a tree's .gitattributes files, and returns a test of whether they send a path to Git LFS.
+func SentToLFS(attributes []Entry) func(path string) bool {
+	f, _ := readFilters(tree{}.with(attributes))
+	return f.sendToLFS
+}
+
 // filters has, by folder, the lines of .gitattributes that set or unset the filter.
 type filters map[string][]filterRule
 

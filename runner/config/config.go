@@ -51,6 +51,9 @@ const (
 	NoHistory   = "none"
 )
 
+// IsOn reads a switch that may not be set.
+func IsOn(value *bool) bool { return value != nil && *value }
+
 // Service is a further container on the sandbox's own loopback, such as a database.
 type Service struct {
 	Image string `json:"image"`

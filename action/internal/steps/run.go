@@ -108,6 +108,7 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 		Verify: order.Verify, Config: settings, Checkout: checkout, Trusted: trusted, StateDir: filepath.Join(scratch, "state"),
 		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
 		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
+		Complete: workflows.Base{Run: s.run, Dir: checkout, Commit: order.Base, Trusted: order.Trusted}.Add,
 	})
 	if err == nil && earlier != nil {
 		work.Result = workflows.Rechecked(*earlier, work.Result)

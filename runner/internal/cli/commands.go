@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/agent/runtimes"
 	"github.com/surehand-dev/surehand/runner/internal/local/doctor"
 	"github.com/surehand-dev/surehand/runner/internal/local/laptop"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/lfsfilter"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -60,12 +61,14 @@ func Commands(origin Origin) []kong.Option {
 		kong.DynamicCommand("checks", "List the checks on batons and other stored prose.", "", &checksCommand{}),
 		workerEntry,
 		runtimeHookEntry,
+		lfsFilterEntry,
 	}
 }
 
 var (
 	runEntry         = kong.DynamicCommand("run", "Work on a task in this checkout.", "", &runCommand{})
 	runtimeHookEntry = kong.DynamicCommand("guest-hook", "Pass another runtime's hook to the supervisor.", "", &runtimeHookCommand{}, `hidden:""`)
+	lfsFilterEntry   = kong.DynamicCommand(lfsfilter.Command, "Swap Git LFS pointers for their files, as a filter of git.", "", &lfsFilterCommand{}, `hidden:""`)
 	workerEntry      = kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`)
 )
 
@@ -75,7 +78,7 @@ func hookEntry(origin Origin) kong.Option {
 
 // Frequent returns the command of this name, if it is one whose start must be quick. Otherwise it is nil.
 func Frequent(name string, origin Origin) kong.Option {
-	return map[string]kong.Option{"run": runEntry, "hook": hookEntry(origin), "worker": workerEntry, "guest-hook": runtimeHookEntry}[name]
+	return map[string]kong.Option{"run": runEntry, "hook": hookEntry(origin), "worker": workerEntry, "guest-hook": runtimeHookEntry, lfsfilter.Command: lfsFilterEntry}[name]
 }
 
 type workerCommand struct {
@@ -90,6 +93,13 @@ func (workerCommand) Run() error {
 		io.WriteCloser
 	}{os.Stdin, os.Stdout})
 }
+
+type lfsFilterCommand struct {
+	Objects string `arg:"" help:"The folder of LFS files."`
+	Known   string `arg:"" optional:"" help:"A list of those that it once had."`
+}
+
+func (c lfsFilterCommand) Run() error { return lfsfilter.Filter(c).Serve(os.Stdin, os.Stdout) }
 
 type runtimeHookCommand struct{}
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/agent/conversation"
 	"github.com/surehand-dev/surehand/runner/internal/agent/stage"
 	"github.com/surehand-dev/surehand/runner/internal/failpoint"
@@ -32,6 +33,8 @@ type Leg struct {
 	Verify *result.Verification
 	// SetupHosts stand in for the journal's, if it has none.
 	SetupHosts []string
+	// Complete, if set, adds history, submodules and LFS files to a disposable checkout, and names what it could not get.
+	Complete func(context.Context, config.Config) (notes []string, err error)
 
 	setup       *verify.Setup
 	checker     *verify.Checker

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/agent/conversation"
 	"github.com/surehand-dev/surehand/runner/internal/agent/stage"
@@ -45,7 +46,7 @@ func (l *Leg) assemble() {
 func (l *Leg) assembleWorkspace() {
 	given := cmp.Or(l.Verify, &result.Verification{})
 	l.Workspace = workspace.New(workspace.Spec{Task: l.Journal.Task, Leg: l.Number, Config: l.Config, Checkout: l.Checkout, Disposable: l.Disposable,
-		Against: cmp.Or(given.Base, given.Commit), Folder: workspace.Folder(l.StateDir), Network: l.Network, Progress: func(line string) { l.Progress.Stage("%s", line) }})
+		Against: cmp.Or(given.Base, given.Commit), Folder: workspace.Folder(l.StateDir), Network: l.Network, Lacks: l.lacks, Progress: func(line string) { l.Progress.Stage("%s", line) }})
 }
 
 func (l *Leg) close() {
@@ -115,7 +116,36 @@ func (l *Leg) mayStart(context.Context) error {
 	return err
 }
 
+// completeCheckout is not for a question, which runs nothing.
+func (l *Leg) completeCheckout(ctx context.Context) error {
+	wanted := l.Config.History == config.FullHistory || config.IsOn(l.Config.Submodules) || config.IsOn(l.Config.LFS)
+	if l.Complete == nil || !wanted || l.Journal.Spec.Ask {
+		return nil
+	}
+	l.Progress.Stage("Fetching what the tests need beside the base commit.")
+	notes, err := l.Complete(ctx, l.Config)
+	for _, note := range notes {
+		l.lacks(note)
+	}
+	if err != nil {
+		return result.Cannot("The base's submodules or Git LFS files could not be fetched: %v", err)
+	}
+	return nil
+}
+
+// lacks tells of something that the sandbox should have had.
+func (l *Leg) lacks(note string) {
+	note = l.Redact.Replace(note)
+	if !slices.Contains(l.Result.Notes, note) {
+		l.Progress.Stage("%s", note)
+		l.Note("%s", note)
+	}
+}
+
 func (l *Leg) startSandbox(ctx context.Context) error {
+	if err := l.completeCheckout(ctx); err != nil {
+		return err
+	}
 	if err := l.Workspace.Start(ctx); err != nil {
 		return result.Cannot("The sandbox could not start: %v", err)
 	}

@@ -55,7 +55,7 @@ func (c *containers) Refresh(ctx context.Context) error {
 	}
 	c.source = filepath.Join(c.copies(), "source")
 	files.RemoveTree(c.source)
-	return c.person.Export(ctx, c.source)
+	return c.export(ctx, c.person, c.source)
 }
 
 func (c *containers) Fresh(ctx context.Context) (*Sandbox, error) {

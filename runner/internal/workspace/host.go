@@ -43,7 +43,7 @@ func (h *host) Fresh(ctx context.Context) (*Sandbox, error) {
 	// Some tools take a project's name from its folder.
 	dir := filepath.Join(h.copies(), filepath.Base(h.Checkout))
 	files.RemoveTree(dir)
-	if err := h.agent.Export(ctx, dir); err != nil {
+	if err := h.export(ctx, h.agent, dir); err != nil {
 		return nil, err
 	}
 	return onHost(ctx, h.Task, string(h.Folder), snapshot.Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, h.env())

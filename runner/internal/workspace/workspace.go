@@ -59,6 +59,8 @@ type Spec struct {
 	Folder   Folder
 	Network  *netgate.Gate
 	Progress func(line string)
+	// Lacks, if set, is told of history, submodules or LFS files that the checkout cannot give to a copy.
+	Lacks func(note string)
 }
 
 // New picks the backend for the config's image. It starts nothing.

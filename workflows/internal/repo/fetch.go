@@ -44,7 +44,7 @@ func Fetch(ctx context.Context, run Run, commit, dir, workspace string) error {
 }
 
 func (r *Repo) fetchRepository(ctx context.Context, commit plumbing.Hash, dir string, own *checkout.Checkout) error {
-	store := diskStore(filepath.Join(dir, ".git"))
+	store := DiskStore(filepath.Join(dir, ".git"))
 	defer store.Close()
 	if err := store.Init(); err != nil {
 		return err
@@ -79,8 +79,8 @@ func (r *Repo) fetchRepository(ctx context.Context, commit plumbing.Hash, dir st
 	return own.Supply(store, dir)
 }
 
-// diskStore keeps objects in dir, so that a repository's size costs no memory.
-func diskStore(dir string) *filesystem.Storage {
+// DiskStore keeps objects in dir, so that a repository's size costs no memory.
+func DiskStore(dir string) *filesystem.Storage {
 	return filesystem.NewStorageWithOptions(osfs.New(dir), cache.NewObjectLRU(16*cache.MiByte), filesystem.Options{
 		KeepDescriptors: true, LargeObjectThreshold: changeset.MaxBeforeBytes,
 	})
@@ -93,7 +93,7 @@ func WithStore[T any](use func(*filesystem.Storage) (T, error)) (none T, _ error
 		return none, err
 	}
 	defer os.RemoveAll(dir)
-	store := diskStore(dir)
+	store := DiskStore(dir)
 	defer store.Close()
 	return use(store)
 }

@@ -13,7 +13,7 @@ func FetchBeside(ctx context.Context, run Run, commit, dir string) error {
 	if err != nil {
 		return err
 	}
-	store, hash := diskStore(filepath.Join(dir, ".git")), plumbing.NewHash(commit)
+	store, hash := DiskStore(filepath.Join(dir, ".git")), plumbing.NewHash(commit)
 	defer store.Close()
 	if store.HasEncodedObject(hash) == nil {
 		return nil

@@ -61,6 +61,7 @@ type Options struct {
 	OnlyCheck  bool
 	Controls   map[string]control.Control
 	Ceiling    *ledger.Spend
+	Complete   func(context.Context, config.Config) (notes []string, err error)
 	Keep       func(context.Context, checkpoint.Checkpoint) error
 }
 
@@ -112,7 +113,7 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	if err := controls.Check(o.Spec, o.Controls); err != nil {
 		return nil, nil, fault.Usage(err)
 	}
-	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Disposable: disposable, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, Verify: o.Verify, SetupHosts: o.SetupHosts,
+	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Disposable: disposable, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, Verify: o.Verify, SetupHosts: o.SetupHosts, Complete: o.Complete,
 		Shared: state.Shared{Checkout: o.Checkout, StateDir: StateDir(o.Home, o.Task), Secrets: append(secretsOf(o), declared.Secrets()...)},
 		Options: conversation.Options{HTTP: declared, Memory: o.Memory, Threads: o.Threads, Registered: o.Controls,
 			Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}}

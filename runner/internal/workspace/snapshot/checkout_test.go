@@ -58,7 +58,7 @@ func TestRemovingAPersonsGitFolderIsNamed(t *testing.T) {
 func TestACopyUsesTheCheckoutsLFSObjects(t *testing.T) {
 	t.Parallel()
 	repo, dest := begin(t, newPlace(t, false, project), ""), t.TempDir()
-	if err := repo.Export(dest); err != nil {
+	if _, err := repo.Export(Copy{Dir: dest}); err != nil {
 		t.Fatal(err)
 	}
 	if got := shell(t, dest, `git config lfs.storage`); got != repo.Dir+"/.git/lfs" {

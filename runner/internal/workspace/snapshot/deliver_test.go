@@ -17,7 +17,7 @@ const ownFiles = `find . -name .git -prune -o -printf '%p %y %m %l\n' -type f -e
 func sandboxOf(t *testing.T, repo *Repo, script string) *Repo {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "copy")
-	if err := repo.Export(dir); err != nil {
+	if _, err := repo.Export(Copy{Dir: dir}); err != nil {
 		t.Fatal(err)
 	}
 	box := begin(t, Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, "")

@@ -1,15 +1,52 @@
 package snapshot
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
-// Export makes dest a repository of the base commit alone, with the submodules that the workspace has.
-// Opening it as a disposable place checks the files out.
-func (r *Repo) Export(dest string) error {
-	gitDir, config := filepath.Join(dest, ".git"), ""
+const maxExportNotes = 10
+
+// Copy says where a repository of the base commit goes, and what it needs besides. It always gets the submodules
+// that the workspace has: Submodules means that the others are missed.
+type Copy struct {
+	Dir        string `json:"dir"`
+	History    bool   `json:"history,omitempty"`
+	Submodules bool   `json:"submodules,omitempty"`
+	LFS        bool   `json:"lfs,omitempty"`
+}
+
+// exporter makes one Copy.
+type exporter struct {
+	Copy
+	notes []string
+}
+
+func (e *exporter) note(format string, args ...any) {
+	if len(e.notes) < maxExportNotes {
+		e.notes = append(e.notes, fmt.Sprintf(format, args...))
+	}
+}
+
+// inside is a folder's path from the copy's root.
+func (e *exporter) inside(dir string) string {
+	path, _ := filepath.Rel(e.Dir, dir) // it lies there
+	return path
+}
+
+// Export makes the copy. Opening it as a disposable place checks the files out. The notes name what the workspace
+// could not give it, with the fix.
+func (r *Repo) Export(wanted Copy) (notes []string, _ error) {
+	e := &exporter{Copy: wanted}
+	err := e.export(r)
+	return e.notes, err
+}
+
+func (e *exporter) export(r *Repo) error {
+	gitDir, config := filepath.Join(e.Dir, ".git"), ""
 	// Git LFS uses the workspace's objects, as the copy has no remote to fetch them from.
 	if info, err := os.Readlink(r.inShadow("info")); err == nil {
 		config = "[lfs]\n\tstorage = " + quote(filepath.Join(filepath.Dir(info), "lfs")) + "\n"
@@ -20,7 +57,10 @@ func (r *Repo) Export(dest string) error {
 	if err := exportCommit(r.shadow, r.origin.Base, gitDir); err != nil {
 		return err
 	}
-	return exportSubmodules(r.shadow, r.origin.Base, dest)
+	if err := errors.Join(e.exportHistory(r, gitDir), e.exportLFS(r.shadow, r.origin.Base, e.Dir)); err != nil {
+		return err
+	}
+	return e.exportSubmodules(r.shadow, r.origin.Base, e.Dir)
 }
 
 // exportCommit copies a commit and its tree, without history, into gitDir.
@@ -54,7 +94,7 @@ func exportObjects(from git, objects, gitDir, packName string, options ...string
 	return err
 }
 
-func exportSubmodules(from git, commit, dest string) error {
+func (e *exporter) exportSubmodules(from git, commit, dest string) error {
 	if _, err := os.Stat(filepath.Join(from.dir, ".gitmodules")); err != nil {
 		return nil
 	}
@@ -65,6 +105,9 @@ func exportSubmodules(from git, commit, dest string) error {
 	for _, entry := range items {
 		source, target := repoAt(filepath.Join(from.dir, entry.path)), filepath.Join(dest, entry.path)
 		if _, err := source.run("rev-parse", "--git-dir"); err != nil {
+			if e.Submodules {
+				e.note("The submodule %.200q is empty, as it is in this checkout. Run `git submodule update --init --recursive`.", e.inside(target))
+			}
 			continue
 		}
 		// A container does not have the person's setting, and would take every file for an edited one.
@@ -74,7 +117,10 @@ func exportSubmodules(from git, commit, dest string) error {
 		if err := moveSubmodule(target, entry.object); err != nil {
 			return err
 		}
-		if err := exportSubmodules(source, entry.object, target); err != nil {
+		if err := e.exportLFS(source, entry.object, target); err != nil {
+			return err
+		}
+		if err := e.exportSubmodules(source, entry.object, target); err != nil {
 			return err
 		}
 	}

@@ -111,7 +111,7 @@ func needSameTree(t *testing.T, repo *Repo, changes *Changes) {
 	t.Helper()
 	want := must(repo.shadow.run("rev-parse", changes.Commit+"^{tree}"))
 	dir := filepath.Join(files.Resolve(t.TempDir()), "copy")
-	if err := repo.Export(dir); err != nil {
+	if _, err := repo.Export(Copy{Dir: dir}); err != nil {
 		t.Fatal(err)
 	}
 	fresh := must(Open(Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}))

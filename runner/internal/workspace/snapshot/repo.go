@@ -94,11 +94,17 @@ func Open(place Place) (*Repo, error) {
 		return r, r.Saves.startChain()
 	}
 	if place.Disposable {
+		if _, err := filterLFS(own); err != nil {
+			return nil, err
+		}
 		reset := []string{"reset", "-q", "--hard"}
 		if place.Against != "" {
 			r.origin.Head, r.origin.Base, reset = place.Against, place.Against, append(reset, place.Against)
 		}
 		if _, err := own.run(reset...); err != nil {
+			return nil, err
+		}
+		if err := filterSubmodules(own); err != nil {
 			return nil, err
 		}
 		return r, r.Saves.startChain()
@@ -165,7 +171,7 @@ func (r *Repo) createShadow() error {
 	if r.Disposable && r.origin.Head != "" {
 		// The copied index also names what setup added or committed, which the first HEAD lacks.
 		staged, _ := r.staged()
-		return errors.Join(r.copyIndexes(""), exportCommit(r.own, r.origin.Head, r.Shadow), exportObjects(r.own, blobNames(staged), r.Shadow, "staged"))
+		return errors.Join(r.filterShadow(), r.copyIndexes(""), exportCommit(r.own, r.origin.Head, r.Shadow), exportObjects(r.own, blobNames(staged), r.Shadow, "staged"))
 	}
 	if err := os.WriteFile(r.inShadow("objects/info/alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600); err != nil {
 		return err

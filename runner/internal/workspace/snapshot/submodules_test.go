@@ -40,7 +40,7 @@ func TestOnlyTheAgentsWorkInSubmodulesIsInThePatch(t *testing.T) {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()
 			dir := filepath.Join(t.TempDir(), "copy")
-			if err := begin(t, newPlace(t, false, project+nestedSubmodule), "").Export(dir); err != nil {
+			if _, err := begin(t, newPlace(t, false, project+nestedSubmodule), "").Export(Copy{Dir: dir}); err != nil {
 				t.Fatal(err)
 			}
 			box := begin(t, Place{Dir: dir, Shadow: dir + ".shadow", Disposable: true}, `echo 3 > sub/s; echo 1 > sub/built`)

@@ -103,10 +103,9 @@ func (c *Client) Exec(ctx context.Context, command process.Command) (process.Res
 	return ran, err
 }
 
-// Export makes dest, on the worker's machine, a repository of the base commit.
-func (c *Client) Export(ctx context.Context, dest string) error {
-	_, err := callExport.invoke(ctx, c, dest, callTime, maxToolReply)
-	return err
+// Export makes a repository of the base commit on the worker's machine. Its notes name what that lacks.
+func (c *Client) Export(ctx context.Context, wanted snapshot.Copy) (notes []string, _ error) {
+	return callExport.invoke(ctx, c, wanted, callTime, maxToolReply)
 }
 
 // Changes measures the workspace against the base. The caller must review the set before using it.

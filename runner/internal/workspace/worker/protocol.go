@@ -24,7 +24,7 @@ const (
 	callFile           call[FileCall, FileReply]          = "/file"
 	callChanges        call[none, changesReply]           = "/changes"
 	callCompare        call[string, changesReply]         = "/compare"
-	callExport         call[string, none]                 = "/export"
+	callExport         call[snapshot.Copy, []string]      = "/export"
 	callRevert         call[none, []string]               = "/revert"
 	callMarked         call[none, []rawEntry]             = "/marked"
 	callStored         call[storedArgs, []rawEntry]       = "/stored"

@@ -94,7 +94,7 @@ func (s *server) routes() http.Handler {
 		entries, err := s.repo.Marked()
 		return toRaw(entries), err
 	})
-	callExport.handle(mux, func(_ context.Context, dest string) (none, error) { return none{}, s.repo.Export(dest) })
+	callExport.handle(mux, func(_ context.Context, wanted snapshot.Copy) ([]string, error) { return s.repo.Export(wanted) })
 	callRevert.handle(mux, func(context.Context, none) ([]string, error) { return s.repo.Revert() })
 	handleDownload(mux, pathSet, func(w io.Writer) error { return s.changes.Set.Encode(w) })
 	handleDownload(mux, pathPatch, func(w io.Writer) error { return s.repo.Patch(s.changes.Commit, w) })

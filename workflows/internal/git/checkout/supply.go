@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,18 +18,16 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/revlist"
 	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"github.com/surehand-dev/surehand/runner/gitcli"
 )
 
-const (
-	// maxLFSPointerBytes is Git LFS's own limit.
-	maxLFSPointerBytes = 1024
-	deltaWindow        = 10
-)
+const deltaWindow = 10
 
 // Supply gives the repository in dir, whose store has the same commit, the submodules and LFS files that this checkout
 // has for that commit.
 func (c *Checkout) Supply(store *filesystem.Storage, dir string) error {
-	_, err := os.Stat(filepath.Join(c.gitDir, "lfs", "objects"))
+	_, err := os.Stat(gitcli.LFSObjects(c.gitDir))
 	hasLFS := err == nil
 	return eachFile(store, c.commit, func(name string, entry object.TreeEntry) error {
 		if entry.Mode == filemode.Submodule {
@@ -88,16 +85,21 @@ func (c *Checkout) copyTo(dir string) error {
 	if err := errors.Join(store.Init(), c.copyObjects(commits, store), Detach(store, c.commit, shallow)); err != nil {
 		return err
 	}
-	// With no sizes and times in the index, git compares the files themselves.
-	files := &index.Index{Version: 2}
-	err := eachFile(store, c.commit, func(name string, entry object.TreeEntry) error {
-		files.Entries = append(files.Entries, &index.Entry{Name: name, Hash: entry.Hash, Mode: entry.Mode})
-		return writeFile(store, entry, filepath.Join(dir, name))
-	})
-	if err := errors.Join(err, store.SetIndex(files)); err != nil {
+	if err := WriteFiles(store, c.commit, dir); err != nil {
 		return err
 	}
 	return c.Supply(store, dir)
+}
+
+// WriteFiles checks a commit out into the new folder dir, whose .git is store.
+func WriteFiles(store *filesystem.Storage, commit plumbing.Hash, dir string) error {
+	// With no sizes and times in the index, git compares the files themselves.
+	files := &index.Index{Version: 2}
+	err := eachFile(store, commit, func(name string, entry object.TreeEntry) error {
+		files.Entries = append(files.Entries, &index.Entry{Name: name, Hash: entry.Hash, Mode: entry.Mode})
+		return writeFile(store, entry, filepath.Join(dir, name))
+	})
+	return errors.Join(err, store.SetIndex(files))
 }
 
 // copyObjects leaves it to the new pack's index to name each object, so one that was tampered with is not found later.
@@ -163,31 +165,20 @@ func create(target string, mode os.FileMode, content io.Reader) error {
 
 // supplyLFS copies the file for which a blob stands, if it is a pointer and the checkout has that very file.
 func (c *Checkout) supplyLFS(store *filesystem.Storage, blob plumbing.Hash, gitDir string) error {
-	if size, err := store.EncodedObjectSize(blob); err != nil || size > maxLFSPointerBytes {
+	content, err := smallBlob(store, blob, gitcli.MaxLFSPointerBytes)
+	pointer, ok := gitcli.ParseLFSPointer(content)
+	if !ok {
 		return err
 	}
-	stored, err := object.GetBlob(store, blob)
-	if err != nil {
-		return err
-	}
-	pointer, err := (&object.File{Blob: *stored}).Contents()
-	if err != nil || !strings.HasPrefix(pointer, "version ") {
-		return err
-	}
-	found := regexp.MustCompile(`(?m)^oid sha256:([0-9a-f]{64})$`).FindStringSubmatch(pointer)
-	if found == nil {
-		return nil
-	}
-	id := found[1]
-	name := filepath.Join("lfs", "objects", id[:2], id[2:4], id)
-	file, err := os.Open(filepath.Join(c.gitDir, name))
+	target := pointer.Path(gitcli.LFSObjects(gitDir))
+	file, err := os.Open(pointer.Path(gitcli.LFSObjects(c.gitDir)))
 	if err != nil {
 		return nil // the job has not fetched it
 	}
 	defer file.Close()
 	sum := sha256.New()
-	if err := create(filepath.Join(gitDir, name), 0o644, io.TeeReader(file, sum)); err != nil || fmt.Sprintf("%x", sum.Sum(nil)) == id {
+	if err := create(target, 0o644, io.TeeReader(file, sum)); err != nil || fmt.Sprintf("%x", sum.Sum(nil)) == pointer.ID {
 		return err
 	}
-	return os.Remove(filepath.Join(gitDir, name))
+	return os.Remove(target)
 }

@@ -74,7 +74,7 @@ func (s Swap) settledAt(current plumbing.Hash) (bool, error) {
 }
 
 func (r *Remote) pushOnce(ctx context.Context, swap Swap) error {
-	session, err := r.client.NewReceivePackSession(r.endpoint, r.auth)
+	session, err := r.client.NewReceivePackSession(r.endpoint, nil)
 	if err != nil {
 		return err
 	}

@@ -4,13 +4,16 @@
 package gitremote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
@@ -22,6 +25,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 
+	"github.com/surehand-dev/surehand/runner/hosts"
 	"github.com/surehand-dev/surehand/runner/text"
 	"github.com/surehand-dev/surehand/workflows/internal/github/retry"
 )
@@ -29,29 +33,41 @@ import (
 // ErrDenied means that the token does not allow the operation.
 var ErrDenied = errors.New("GitHub refused the token")
 
+// ErrNoCommit means that a fetch asked for a commit that the repository does not have.
+var ErrNoCommit = errors.New("the repository has no commit")
+
 // Remote is a repository on a server.
 type Remote struct {
 	client   transport.Transport
 	endpoint *transport.Endpoint
-	auth     transport.AuthMethod
+	http     *http.Client
 	wait     *retry.TokenWait
+	// MaxPackBytes, if set, bounds what one fetch downloads.
+	MaxPackBytes int64
 }
 
-// New returns the repository at url.
-func New(url, token string) (*Remote, error) {
-	endpoint, err := transport.NewEndpoint(url)
+// New returns a repository on GitHub. The token goes to that server alone.
+func New(address, token string) (*Remote, error) {
+	server, err := url.Parse(address)
 	if err != nil {
 		return nil, err
 	}
-	connections := http.DefaultTransport.(*http.Transport).Clone()
-	connections.ResponseHeaderTimeout = 2 * time.Minute
+	return through(signer{server, token, newConnections()}, address)
+}
+
+// Elsewhere returns a public repository on any other server. Its address must be a public one, or among the allowed.
+func Elsewhere(address string, allowed hosts.Rules) (*Remote, error) {
+	return through(newPublicOnly(allowed), address)
+}
+
+func through(connections http.RoundTripper, address string) (*Remote, error) {
+	endpoint, err := transport.NewEndpoint(address)
+	if err != nil {
+		return nil, err
+	}
 	wait := &retry.TokenWait{Next: connections}
-	return &Remote{
-		wait:     wait,
-		client:   githttp.NewClient(&http.Client{Transport: wait}),
-		endpoint: endpoint,
-		auth:     &githttp.BasicAuth{Username: "x-access-token", Password: token},
-	}, nil
+	client := &http.Client{Transport: wait}
+	return &Remote{wait: wait, http: client, client: githttp.NewClient(client), endpoint: endpoint}, nil
 }
 
 // ExpectNewToken makes the first refusals of the token count as passing.
@@ -94,7 +110,7 @@ func BranchRef(name string) string { return "refs/heads/" + name }
 // Refs lists the refs.
 func (r *Remote) Refs(ctx context.Context) (Refs, error) {
 	return retry.Get(ctx, func() (refs Refs, _ error) {
-		session, err := r.client.NewUploadPackSession(r.endpoint, r.auth)
+		session, err := r.client.NewUploadPackSession(r.endpoint, nil)
 		if err != nil {
 			return refs, err
 		}
@@ -123,8 +139,8 @@ func classify(err error) error {
 	}
 	var reply *githttp.Err
 	switch {
-	case err == nil:
-		return nil
+	case err == nil, errors.Is(err, ErrNotPublic):
+		return err
 	case errors.Is(err, transport.ErrAuthenticationRequired), errors.Is(err, transport.ErrAuthorizationFailed),
 		errors.Is(err, transport.ErrRepositoryNotFound):
 		return fmt.Errorf("%w (%s)", ErrDenied, brief(err.Error()))
@@ -159,8 +175,8 @@ func (r *Remote) FetchHistory(ctx context.Context, wants []plumbing.Hash, depth 
 	return retry.Get(ctx, func() ([]plumbing.Hash, error) { return r.fetchOnce(ctx, wants, depth, into) })
 }
 
-func (r *Remote) fetchOnce(ctx context.Context, wants []plumbing.Hash, depth int, into storer.Storer) ([]plumbing.Hash, error) {
-	session, err := r.client.NewUploadPackSession(r.endpoint, r.auth)
+func (r *Remote) fetchOnce(ctx context.Context, wants []plumbing.Hash, depth int, into storer.Storer, more ...capability.Capability) ([]plumbing.Hash, error) {
+	session, err := r.client.NewUploadPackSession(r.endpoint, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -171,18 +187,23 @@ func (r *Remote) fetchOnce(ctx context.Context, wants []plumbing.Hash, depth int
 	request := packp.NewUploadPackRequest()
 	request.Wants = slices.Clone(wants) // they get sorted
 	request.Depth = packp.DepthCommits(depth)
-	for _, name := range []capability.Capability{capability.Shallow, capability.OFSDelta, capability.Sideband64k, capability.NoProgress} {
+	for _, name := range append(more, capability.Shallow, capability.OFSDelta, capability.Sideband64k, capability.NoProgress) {
 		if err := request.Capabilities.Set(name); err != nil {
 			return nil, err
 		}
 	}
 	response, err := session.UploadPack(ctx, request)
 	if err != nil && strings.Contains(err.Error(), "not our ref") {
-		return nil, fmt.Errorf("the repository has no commit %s; if its branch was rewritten or deleted, start the task again", wants[0])
+		return nil, fmt.Errorf("%w %s; if its branch was rewritten or deleted, start the task again", ErrNoCommit, wants[0])
 	}
 	if err != nil {
 		return nil, classify(err)
 	}
 	defer response.Close()
-	return response.Shallows, classify(packfile.UpdateObjectStorage(into, sideband.NewDemuxer(sideband.Sideband64k, response)))
+	pack := &io.LimitedReader{R: sideband.NewDemuxer(sideband.Sideband64k, response), N: cmp.Or(r.MaxPackBytes, math.MaxInt64)}
+	err = packfile.UpdateObjectStorage(into, pack)
+	if err != nil && pack.N == 0 {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", r.MaxPackBytes>>20)
+	}
+	return response.Shallows, classify(err)
 }
