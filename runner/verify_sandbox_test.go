@@ -21,4 +21,5 @@ func TestSandboxVerifiesAChangeAgainstItsBase(t *testing.T) {
 
 	w.write(tree{"install.sh": registry.fetch() + " >/library\n", config.Path: "image: " + image + "\nsetup: [bash install.sh]\naccept: test -s /library\n"})
 	contains(t, strings.Join(w.verify(0, "--base", "main").Notes, "\n"), "could not be prepared")
+	contains(t, w.verify(1, "--accept", "docker run example").Reason, "need Docker")
 }

@@ -93,7 +93,7 @@ func TestVerifyTriesAChangeThatBringsItsOwnSetUp(t *testing.T) {
 func TestVerifySaysWhatToDoNext(t *testing.T) {
 	for name, c := range map[string]struct{ settings, want string }{
 		"no check":                {"setup: [echo ready]", "Set `accept`"},
-		"no check and no setup":   {"", "Set `accept`"},
+		"no check and no setup":   {"", "known command that runs tests"},
 		"no check, setup fails":   {"setup: ['echo no such package; false']", "no such package"},
 		"setup fails":             {"setup: ['echo no such package; false']\naccept: 'true'", "`setup`"},
 		"a program is missing":    {"accept: no-such-runner", "not installed on this machine"},
@@ -108,6 +108,12 @@ func TestVerifySaysWhatToDoNext(t *testing.T) {
 			w.wantNoState()
 		})
 	}
+}
+
+func TestVerifySaysThatTestsNeedDocker(t *testing.T) {
+	w := newWorld(t, tree{"answer_test.go": "package answer\n",
+		"go.mod": "module example.com/answer\n\ngo 1.26\n\nrequire github.com/testcontainers/testcontainers-go v0.38.0\n"})
+	contains(t, w.verify(1).expect(result.NotChecked, result.Clean).Text(), "no Docker in the sandbox", "Set `accept`")
 }
 
 func TestVerifyRefusesABaseThatIsNone(t *testing.T) {
@@ -134,4 +140,14 @@ func TestVerifyShowsOutputAsItComesAndCleansUpAfterAKill(t *testing.T) {
 		e.wait(map[syscall.Signal]int{syscall.SIGKILL: -1, syscall.SIGINT: 1}[signal])
 	}
 	w.wantNoState()
+}
+
+func TestVerifyUsesTheDetectedCheckAndSaysSo(t *testing.T) {
+	w := newWorld(t, tree{"go.mod": "module example.com/answer\n\ngo 1.26\n", "answer_test.go": "package answer\n"})
+	w.write(tree{"../bin/go": "#!/bin/sh\necho \"go was given $*\"\n"}) // a real one would spend seconds on an empty cache
+	must(t, os.Chmod(filepath.Join(w.root, "bin/go"), 0o755))
+	w.setenv("PATH=" + filepath.Join(w.root, "bin") + ":" + os.Getenv("PATH"))
+	e := w.verify(0)
+	contains(t, e.stderr.String(), "| go was given test ./...")
+	contains(t, e.Text(), "this one was detected", "surehand verify --image golang:1.26")
 }

@@ -7,6 +7,13 @@ import (
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
+func TestAVerificationWithNoCheckGetsTheDetectedOne(t *testing.T) {
+	w := newWorld(t, "printf 'module example.com/answer\\n\\ngo 1.26\\n' > go.mod; echo package answer > answer_test.go")
+	order := w.admitWith(Request{Task: "verify"})
+	equal(t, order.Config.Accept.String(), "go test ./...")
+	contains(t, w.publish(w.work("")).Text(), "this one was detected")
+}
+
 func TestAVerificationCountsOnlyForItsOwnTreeAndCommand(t *testing.T) {
 	for name, c := range map[string]struct {
 		script, command string

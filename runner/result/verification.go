@@ -64,7 +64,7 @@ func (r *Result) baseLine() line {
 func (r *Result) againLine() line {
 	switch {
 	case r.Delivery == nil:
-		return line{own("To try again, run "), code("surehand verify"), own(". It sees edits that are not committed, also those of the config.")}
+		return line{own("To try again, run "), code("surehand verify"), own(" as before. It sees edits that are not committed, also those of the config.")}
 	case r.trigger() != "":
 		return line{own("To try again, push to the branch and comment "), span{style: codeStyle, trigger: r.trigger() + " ", text: "verify"}, own(".")}
 	}

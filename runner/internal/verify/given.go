@@ -9,6 +9,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // ReadGiven measures the work that Result.Verify names. No publishing rule applies to it, since nothing is published.
@@ -33,6 +34,8 @@ func (c *Checker) ReadGiven(ctx context.Context) error {
 	return c.TakeBaseline(ctx)
 }
 
+var missesDocker = text.Pattern(`(?i)docker\.sock|docker daemon|docker: (command )?not found|docker environment|docker not found|"docker": executable|working container runtime`)
+
 // VerifyGiven settles the outcome, and says what to change unless that is a pass.
 func (c *Checker) VerifyGiven(ctx context.Context) error {
 	if c.Config.Accept == nil {
@@ -46,6 +49,9 @@ func (c *Checker) VerifyGiven(ctx context.Context) error {
 	case check.Passed():
 	case check.SetupFailed:
 		c.Result.Reason = fmt.Sprintf("Mend `setup` in %s, or choose an `image` that has what it needs.", config.Path)
+	case c.Workspace.Traits().Isolated && missesDocker().MatchString(check.Output):
+		c.Result.Reason = fmt.Sprintf("These tests seem to need Docker, and the sandbox has none. Leave them out of `accept` in %s, "+
+			"or give them their servers as `services`.", config.Path)
 	case lacking:
 		c.Result.Reason = fmt.Sprintf("It needs a program that is not installed %s. Set `image`, `toolchains` or `setup` in %s.", where, config.Path)
 	case check.TimedOut:
