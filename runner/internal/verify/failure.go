@@ -22,6 +22,8 @@ func (s *Setup) goOnAfter(ran attempt, sealed *worker.Sealed) error {
 	case s.Conflicted:
 		s.Failure = fmt.Sprintf("%s in this sandbox, perhaps because of the conflicts. It printed:\n%s\n\n"+
 			"Once they are resolved, finish the setup yourself:\n%s", how, cause, remaining)
+	case s.Result.Verify != nil:
+		return result.Cannot("%s. Mend `setup` in %s, or choose an `image` that has what it needs. It printed:\n%s", how, config.Path, cause)
 	case s.toBeMended(ran, sealed):
 		s.mending = true
 		s.Failure = fmt.Sprintf("%s before any change. It printed:\n%s\n\nThe task seems to be about that. You cannot change the setup commands, "+

@@ -39,6 +39,7 @@ var missesDocker = text.Pattern(`(?i)docker\.sock|docker daemon|docker: (command
 // VerifyGiven settles the outcome, and says what to change unless that is a pass.
 func (c *Checker) VerifyGiven(ctx context.Context) error {
 	if c.Config.Accept == nil {
+		c.Result.Reason = fmt.Sprintf("No check is set, and none could be detected. Set `accept` in %s to the command that tests this project.", config.Path)
 		return c.onlySetUp(ctx)
 	}
 	if err := c.Verify(ctx); err != nil {
@@ -64,6 +65,9 @@ func (c *Checker) VerifyGiven(ctx context.Context) error {
 
 // onlySetUp shows that the environment can be built, where there is no check to run in it.
 func (c *Checker) onlySetUp(ctx context.Context) error {
+	if !c.Workspace.Traits().InPlace && len(c.Change.Set.Entries) == 0 {
+		return nil // it has just been built
+	}
 	box, setUp, err := c.CopyOfChange(ctx, time.Now().Add(c.CheckTime()))
 	if err != nil {
 		return err
@@ -72,6 +76,5 @@ func (c *Checker) onlySetUp(ctx context.Context) error {
 	if setUp.SetupFailed {
 		return result.Cannot("Setup failed. Set `setup` or `image` in %s. It printed:\n%s", config.Path, Tail(setUp.Output))
 	}
-	c.Result.Reason = fmt.Sprintf("No check is set, and none could be detected. Set `accept` in %s to the command that tests this project.", config.Path)
 	return nil
 }
