@@ -27,8 +27,4 @@ func TestAPullRequestIsVerifiedInASandbox(t *testing.T) {
 	if setups := strings.Count(log, "| installing\n"); setups != 1 {
 		t.Errorf("setup ran %d times", setups)
 	}
-
-	d.push("feature", files{"install.sh": "touch /set-up\n", config.Path: settings + "setup: [bash install.sh]\n"})
-	d.verify(pull, result.Pass)
-	d.wantStatus(pull, "on commit "+d.rev("feature"), "could not be prepared")
 }

@@ -50,6 +50,10 @@ func TestVerifyOnAPullRequest(t *testing.T) {
 	failed := d.wantStatus(pull, "the check failed", "## FAIL\n", "On commit "+d.rev("feature"), "comment `/surehand verify`")
 	wantNone(t, "the status comment", failed.Body, "resume")
 	d.wantIdle("the comment's own run", d.deliver(comment))
+
+	d.push("feature", files{"install.sh": "touch installed\n", config.Path: "image: host\nsetup: [bash install.sh]\naccept: test -f installed\n"})
+	d.verify(pull, result.Pass)
+	wantNone(t, "the status comment", d.wantStatus(pull, "on commit "+d.rev("feature"), "could not be prepared").Body, "On the base")
 }
 
 func TestVerifyInTheActionsTabOfAReleasedWorkflow(t *testing.T) {
