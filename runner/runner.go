@@ -31,7 +31,7 @@ type Job struct {
 	Config config.Config
 	// Checkout is a repository whose HEAD is the base commit. Its files may be overwritten.
 	Checkout string
-	// Trusted is a repository from whose HEAD the environment is detected. It is needed where an agent has had a say in Checkout.
+	// Trusted is a repository from whose HEAD the environment is detected, and a Dockerfile built. It is needed where an agent has had a say in Checkout.
 	Trusted string
 	// Complete, if set, adds to Checkout the history, submodules and LFS files that the settings ask for, once they have
 	// been detected. Its notes name what it could not get.

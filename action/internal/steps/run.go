@@ -94,7 +94,7 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 		}
 	}
 	trusted := checkout
-	if order.Trusted != order.Base && !order.Ask && detect.Needed(settings) {
+	if order.Trusted != order.Base && !order.Ask && (detect.Needed(settings) || settings.Dockerfile() != "") {
 		trusted = filepath.Join(scratch, "trusted")
 		if err := workflows.Fetch(ctx, s.run, order.Trusted, trusted, ""); err != nil {
 			return nil, err

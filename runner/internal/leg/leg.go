@@ -29,6 +29,8 @@ type Leg struct {
 	// Disposable means that the checkout was made for this task. Conflicted means that it has conflict markers to resolve,
 	// and OnlyCheck that it has finished work.
 	Disposable, Conflicted, OnlyCheck bool
+	// Trusted is a repository that no agent has had a say in, or empty if the checkout is one.
+	Trusted string
 	// Verify, if set, names that work. It is then anyone's, and no earlier leg has built its environment or checked its base.
 	Verify *result.Verification
 	// SetupHosts stand in for the journal's, if it has none.

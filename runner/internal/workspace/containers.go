@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 type containers struct {
 	common
 	source string
+	image  image
 }
 
 func (c *containers) Traits() Traits {
@@ -63,7 +65,7 @@ func (c *containers) Fresh(ctx context.Context) (*Sandbox, error) {
 }
 
 func (c *containers) launch(ctx context.Context, from origin) (*Sandbox, error) {
-	conn, err := container.Start(ctx, container.Spec{Image: c.Config.Image, Source: c.source, Snapshot: from.files, Progress: c.Progress})
+	conn, err := c.startContainer(ctx, from)
 	if unusable, found := errors.AsType[container.Unusable](err); found && c.Disposable {
 		return nil, unusable.Cause // a job has no --image host to fall back on
 	} else if err != nil {
@@ -84,6 +86,18 @@ func (c *containers) launch(ctx context.Context, from origin) (*Sandbox, error) 
 		return nil, err
 	}
 	return box, nil
+}
+
+func (c *containers) startContainer(ctx context.Context, from origin) (*container.Container, error) {
+	if err := c.image.make(ctx, c.Config, cmp.Or(c.Trusted, c.source), c.Progress); err != nil {
+		return nil, err
+	}
+	return container.Start(ctx, container.Spec{Image: c.image.name, Source: c.source, Snapshot: from.files, Progress: c.Progress})
+}
+
+func (c *containers) Close() {
+	c.common.Close()
+	c.image.remove()
 }
 
 const maxBundleBytes = 4 << 20

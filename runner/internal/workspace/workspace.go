@@ -54,6 +54,8 @@ type Spec struct {
 	// Checkout is the repository's folder. Disposable means that it was made for this task, and is nobody's own.
 	Checkout   string
 	Disposable bool
+	// Trusted is a repository whose HEAD has the Dockerfile to build. It is needed where an agent has had a say in Checkout.
+	Trusted string
 	// Against, if set, is the commit that sandboxes start from, in place of what Checkout has.
 	Against  string
 	Folder   Folder

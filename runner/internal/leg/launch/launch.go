@@ -113,7 +113,7 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	if err := controls.Check(o.Spec, o.Controls); err != nil {
 		return nil, nil, fault.Usage(err)
 	}
-	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Disposable: disposable, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, Verify: o.Verify, SetupHosts: o.SetupHosts, Complete: o.Complete,
+	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Disposable: disposable, Trusted: o.Trusted, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, Verify: o.Verify, SetupHosts: o.SetupHosts, Complete: o.Complete,
 		Shared: state.Shared{Checkout: o.Checkout, StateDir: StateDir(o.Home, o.Task), Secrets: append(secretsOf(o), declared.Secrets()...)},
 		Options: conversation.Options{HTTP: declared, Memory: o.Memory, Threads: o.Threads, Registered: o.Controls,
 			Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}}

@@ -41,6 +41,9 @@ func (c *Container) Snapshot(ctx context.Context) (*Snapshot, error) {
 	return &Snapshot{image: made.ID, hostname: self.Container.Config.Hostname, volumes: c.Volumes}, nil
 }
 
+// Image names it to the engine.
+func (s *Snapshot) Image() string { return s.image }
+
 // launchFrom copies nothing, as the snapshot has the worker and the workspace.
 func (c *Container) launchFrom(ctx context.Context, s *Snapshot, worker executable) (err error) {
 	c.Volumes = s.volumes

@@ -85,6 +85,7 @@ func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	callOpen.handle(mux, s.open)
 	callServe.handle(mux, serve)
+	callJoin.handle(mux, join)
 	callBegin.handle(mux, s.begin)
 	callExec.handle(mux, s.exec)
 	callFile.handle(mux, s.file)
