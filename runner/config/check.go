@@ -98,7 +98,7 @@ func (c Config) badValue() *problem {
 		checkList("network.read", c.Network.Read, maxListItems, checkHost),
 		checkList("network.effect", c.Network.Effect, maxListItems, checkHost),
 		c.Network.overlap(),
-		checkEnv("env", c.Env),
+		checkEnv("env", c.Env, variableName()),
 		checkTools(c.Tools),
 		checkServers(c.MCPServers, c.Tools),
 		c.Ask.problem(c.Tools, c.MCPServers),
@@ -251,12 +251,12 @@ func checkGlob(key, glob string) *problem {
 	return nil
 }
 
-func checkEnv(key string, env map[string]string) *problem {
+func checkEnv(key string, env map[string]string, names *regexp.Regexp) *problem {
 	if len(env) > maxListItems {
 		return problemAt(key, "%d variables are more than the limit of %d", len(env), maxListItems).withFix("remove some")
 	}
 	return checkByName(env, func(name, value string) *problem {
-		if !variableName().MatchString(name) {
+		if !names.MatchString(name) {
 			return notAVariable(child(key, name))
 		}
 		return checkText(child(key, name), value)

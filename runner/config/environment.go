@@ -19,7 +19,9 @@ const (
 )
 
 var (
-	serviceName    = text.Pattern(`^[A-Za-z0-9_][\w.-]{0,62}$`)
+	serviceName = text.Pattern(`^[A-Za-z0-9_][\w.-]{0,62}$`)
+	// settingName allows what no shell does, as in Elasticsearch's discovery.type.
+	settingName    = text.Pattern(`^[A-Za-z_][\w.-]{0,99}$`)
 	dockerfileName = text.Pattern(`(?i)^([^:@]*[._-])?(docker|container)file([._-][^:@]*)?$`)
 	// gatePorts are where the sandbox answers for DNS and HTTPS.
 	gatePorts = []int{53, 443}
@@ -91,7 +93,7 @@ func checkServices(services map[string]Service) *problem {
 			return problemAt(key, "the service has no image").withFix("add one, such as image: postgres:17")
 		}
 		return cmp.Or(checkImageName(key+".image", s.Image), takePort(taken, key+".port", name, s.Port),
-			takePort(taken, key+".container_port", name, s.ContainerPort), checkEnv(key+".env", s.Env),
+			takePort(taken, key+".container_port", name, s.ContainerPort), checkEnv(key+".env", s.Env, settingName()),
 			checkList(key+".command", s.Command, maxListItems, checkText), checkText(key+".health", s.Health))
 	})
 }

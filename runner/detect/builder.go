@@ -25,7 +25,9 @@ var (
 	// ours are the variables that the sandbox sets, or that steer Surehand itself.
 	ours = text.Pattern(`(?i)^(SUREHAND_\w*|(HTTPS?|ALL|NO)_PROXY|HOME)$`)
 	// compound matches a command that && before or after it would not cover whole.
-	compound   = text.Pattern(`[\n;#]|\|\||(^|[^&>])&($|[^&>])`)
+	compound = text.Pattern(`[\n;#]|\|\||(^|[^&>])&($|[^&>])`)
+	// onTrixie are the images whose programs need the C library of Debian 13, unless their build for Debian 12 is asked for.
+	onTrixie   = text.Pattern(`^(python:3\.(9|1[01]|1[2-4](\.\d+)?)|ruby:(3\.2|(3\.[34]|4\.0)(\.\d+)?)|php:8\.([12]|[3-6](\.\d+)?))$`)
 	plainPath  = text.Pattern(`^\w[\w./-]*$`)
 	notInAName = text.Pattern(`[^a-z0-9]+`)
 )
@@ -73,6 +75,9 @@ func (b *builder) images(named source.Found[string], toolchains []source.Found[s
 			changed.Image = image
 			b.take(Origin{"image", image, toolchain.From}, changed)
 		default:
+			if onTrixie().MatchString(image) {
+				image += "-bookworm"
+			}
 			changed.Toolchains = append(slices.Clone(changed.Toolchains), image)
 			b.take(Origin{"toolchains", image, toolchain.From}, changed)
 		}

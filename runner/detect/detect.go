@@ -30,13 +30,22 @@ type Found struct {
 type Origin struct{ Key, Value, From string }
 
 // Read merges all that fsys says. Its text reaches commands, so it must never be files that an agent has written.
-func Read(fsys fs.FS) Found {
+func Read(fsys fs.FS) Found { return read(fsys, true) }
+
+// read takes a Dockerfile only if mayBuild. A build has the engine's network, so a person must have put it in the config.
+func read(fsys fs.FS, mayBuild bool) Found {
 	files := &source.Files{FS: fsys}
 	if _, err := fs.ReadDir(fsys, "."); err != nil {
 		files.CannotRead("the repository", err)
 		files.FS = nothing{}
 	}
-	return merge(files, readSources(files), language.Main(files))
+	s := readSources(files)
+	for _, from := range []*source.Environment{&s.copilot, &s.ci, &s.container} {
+		if !mayBuild && (config.Config{Image: from.Image.Value}).Dockerfile() != "" {
+			from.Image = source.Found[string]{}
+		}
+	}
+	return merge(files, s, language.Main(files))
 }
 
 // Complete fills what settings leave open, but never the check. With both an image and a setup, only what is
@@ -46,7 +55,7 @@ func Complete(settings config.Config, fsys fs.FS) (config.Config, Found) {
 	switch {
 	case !Needed(settings):
 	case settings.Image == "" || settings.Setup == nil:
-		found = Read(fsys)
+		found = read(fsys, false)
 	default:
 		b := builder{files: &source.Files{FS: rootOnly{fsys}}}
 		b.fetched(readSources(b.files))

@@ -69,6 +69,13 @@ func TestCommentsAskForNoSubmodulesOrLFS(t *testing.T) {
 	}
 }
 
+func TestADockerfileIsSuggestedButNeverBuiltUnasked(t *testing.T) {
+	files := repository(map[string]string{".devcontainer.json": `{"build": {"dockerfile": "Dockerfile"}}`, "Dockerfile": "FROM golang", "go.mod": "module a\ngo 1.25\n"})
+	if run, _ := Complete(config.Config{}, files); run.Image != "golang:1.25" || Read(files).Config.Dockerfile() != "Dockerfile" {
+		t.Errorf("a run gets %+v, and init:\n%s", run, Read(files).Text())
+	}
+}
+
 type untouchable struct{ *testing.T }
 
 func (u untouchable) Open(name string) (fs.File, error) {

@@ -36,7 +36,7 @@ func values(f Found) string {
 func TestMerge(t *testing.T) {
 	goModule := environment{Toolchains: toolchains{{Language: source.Go, Version: "1.25"}}, Setup: steps("go: fetch"), Tests: steps("go: test")}
 	const goValues = "image=golang:1.25 | setup=fetch | accept=test"
-	db := source.Service{Name: "db", Service: config.Service{Image: "postgres:17", Port: 5432}}
+	db := source.Service{Name: "db", Service: config.Service{Image: "postgres:17", Port: 5432, Env: map[string]string{"discovery.type": "single"}}}
 	for name, c := range map[string]struct {
 		sources
 		want, says string
@@ -46,6 +46,8 @@ func TestMerge(t *testing.T) {
 		"a job for another language hides nothing": {sources{manifests: goModule,
 			ci: environment{Toolchains: toolchains{{Language: source.Node, Version: "20"}}, Setup: steps("node/web ui: install"), Tests: steps("node/web ui: jest")}},
 			"image=golang:1.25 | toolchains=node:20 | setup=fetch | setup=cd './web ui' && install | accept.web-ui=cd './web ui' && jest | accept.go=test", ""},
+		"a toolchain suits an older image": {sources{manifests: environment{Toolchains: toolchains{{Language: source.Go, Version: "1.25"}, {Language: source.Python, Version: "3.13"}}}},
+			"image=golang:1.25 | toolchains=python:3.13-bookworm", ""},
 		"the main language is untested": {sources{ci: environment{Image: source.Found[string]{Value: "a"}, Toolchains: toolchains{{Language: source.Node, Version: "20"}}, Tests: steps("node: jest")}},
 			"image=a | toolchains=node:20", "main language, go, untested"},
 		"an earlier source wins, and tests keep their own setup": {sources{manifests: goModule,

@@ -24,6 +24,7 @@ var (
 	bareImage    = text.Pattern(`(^|/)(base|universal|ubuntu|debian|alpine|buildpack-deps)$`)
 	fromLine     = text.Pattern(`(?im)^[ \t]*FROM[ \t]+(?:--\S+[ \t]+)*(\S+)`)
 	copyLine     = text.Pattern(`(?im)^[ \t]*(COPY|ADD)[ \t]`)
+	buildKit     = text.Pattern(`(?im)^[ \t]*(RUN|COPY)[ \t]+(--mount|--link|<<)`)
 	packageName  = text.Pattern(`[^\s,"\[\]]+`)
 )
 
@@ -91,12 +92,12 @@ func (r *reader) dockerfile(name, context, target string) {
 		return
 	}
 	base := stages[len(stages)-1][1]
-	if target != "" || strings.Contains(base, "$") || context != "." && copyLine().MatchString(content) {
-		r.passOver(name, "it needs a target, arguments or a context of its own")
+	if target != "" || buildKit().MatchString(content) || strings.Contains(base, "$") || context != "." && copyLine().MatchString(content) {
+		r.passOver(name, "it needs a target, arguments, BuildKit or a context of its own")
 		r.toolchain(base, name)
 		return
 	}
-	r.Image = source.Found[string]{Value: name, From: r.path}
+	r.Image = source.Found[string]{Value: "./" + name, From: r.path}
 	if !isBare(base) {
 		return
 	}
