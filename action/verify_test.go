@@ -95,6 +95,16 @@ github: {trigger: /other}
 	wantNone(t, "the record", stored, `"10.0.0.0/8"`, "hooks.example.com", "notify", "/other")
 }
 
+func TestVerifyFetchesWhatTheBranchAsksFor(t *testing.T) {
+	d := newDesk(t, "")
+	d.git("tag", "v1", "main")
+	d.push("main", files{".gitattributes": "*.bin filter=lfs\n", "data.bin": d.AddLFS(d.GitDir, "large\n")})
+	pull := d.openPull(files{config.Path: "image: host\nhistory: full\nlfs: true\naccept: git describe --tags | grep v1 && grep -x large data.bin\n"})
+	if run := d.verify(pull, result.Pass); !run.result.Baseline.Passed() {
+		t.Errorf("the baseline is %+v", run.result.Baseline)
+	}
+}
+
 func TestVerifyIsRefused(t *testing.T) {
 	d := newDesk(t, "image: example.com/sandbox")
 	pull := d.openPull(files{config.Path: "image: host\naccept: 'true'\n"})

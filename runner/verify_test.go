@@ -90,6 +90,13 @@ func TestVerifyTriesAChangeThatBringsItsOwnSetUp(t *testing.T) {
 	contains(t, strings.Join(e.Notes, "\n"), "could not be prepared")
 }
 
+func TestVerifyNeverJudgesANewDockerfileByTheOldOne(t *testing.T) {
+	w := newWorld(t, tree{"Dockerfile": "FROM example.com/old\n", config.Path: "image: ./Dockerfile\naccept: 'true'\n"})
+	lacks(t, w.output(1, "verify", "--base", "HEAD"), "edits Dockerfile")
+	w.write(tree{"Dockerfile": "FROM example.com/new\n"})
+	contains(t, w.output(1, "verify", "--base", "HEAD"), "edits Dockerfile", "no container engine answers")
+}
+
 func TestVerifySaysWhatToDoNext(t *testing.T) {
 	for name, c := range map[string]struct{ settings, want string }{
 		"no check":                {"setup: [echo ready]", "Set `accept`"},

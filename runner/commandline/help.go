@@ -13,7 +13,7 @@ var commandGroups = []struct {
 	title    string
 	commands []string
 }{
-	{"Start here:", []string{"demo", "init", "run", "resume", "doctor"}},
+	{"Start here:", []string{"demo", "init", "verify", "run", "resume", "doctor"}},
 	{"Ask about the code:", []string{"ask", "subagent"}},
 	{"Follow and answer tasks:", []string{"status", "show", "blocked", "approve", "deny", "resolve", "prune"}},
 	{"Models and money:", []string{"keys", "models", "cost", "dash", "swebench"}},
@@ -82,6 +82,8 @@ surehand init --key anthropic --try
 surehand run "Fix the failing date test" --accept "go test ./..."
 surehand run "Add a --json flag" --image golang:1.26 --preset thorough
 surehand run "Rename Load to Open" --budget 0.50 --json
+surehand verify
+surehand verify --base origin/main --image node:22
 surehand resume
 surehand resume 3f9a --answer "Keep the old flag as an alias"
 surehand doctor

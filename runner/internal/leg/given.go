@@ -11,7 +11,12 @@ import (
 
 // verifyGiven takes work that was there already through the steps that an agent's change goes through.
 func (l *Leg) verifyGiven(ctx context.Context) error {
-	err := inOrder(ctx, l.startSandbox, l.setUpGiven, l.markBase, l.checker.ReadGiven)
+	err := l.startSandbox(ctx)
+	if err == nil {
+		err = inOrder(ctx, l.setUpGiven, l.markBase, l.checker.ReadGiven)
+	} else if l.Disposable || l.Config.Dockerfile() == "" {
+		return err // the base has had no say in the image
+	}
 	if errors.As(err, new(*result.Stop)) && l.Verify.Base != "" && ctx.Err() == nil {
 		err = inOrder(ctx, l.dropBase, l.setUpGiven, l.markBase, l.checker.ReadGiven)
 	}
@@ -35,10 +40,10 @@ func (l *Leg) dropBase(ctx context.Context) error {
 	l.Progress.Stage("The base could not be prepared, so the change is tried alone.")
 	l.Workspace.Close()
 	files.RemoveTree(workspace.Folder(l.StateDir).Path(workspace.ShadowDir))
-	l.Verify.Base, l.Result.Changed, l.Result.Notes = "", nil, nil
+	l.Verify.Base, l.Result.Changed = "", nil
 	l.assembleWorkspace()
-	if err := l.startSandbox(ctx); err != nil {
-		return err
+	if err := l.Workspace.Start(ctx); err != nil {
+		return result.Cannot("The sandbox could not start: %v", err)
 	}
 	l.Note("The base, commit %s, could not be prepared with these settings, so nothing was compared with it.", base)
 	return nil

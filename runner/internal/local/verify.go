@@ -25,7 +25,18 @@ func (c Choices) Verification(ctx context.Context, dir, image, ref string) (laun
 	if ref = strings.TrimSpace(ref); ref != "" {
 		o.Verify.Base, err = mergeBase(ctx, o.Checkout, ref)
 	}
+	// An image is built from the base, and a verdict from the old recipe would say nothing of the new one.
+	if file := o.Spec.Config.Dockerfile(); o.Verify.Base != "" && file != "" && differs(ctx, o.Checkout, o.Verify.Base, file) {
+		o.Verify.Base, o.Verify.Remarks = "", []string{"The change edits " + file + ", so it was checked alone, and nothing was compared with the base."}
+	}
 	return o, err
+}
+
+func differs(ctx context.Context, checkout, commit, file string) bool {
+	git := gitcli.Git{Dir: checkout}
+	before, _ := git.Output(ctx, nil, "rev-parse", "-q", "--verify", commit+":"+file) // it is empty for a file that is missing
+	now, _ := git.Output(ctx, nil, "hash-object", "--", file)
+	return before != now
 }
 
 func mergeBase(ctx context.Context, checkout, ref string) (string, error) {
