@@ -48,7 +48,7 @@ func (s *Setup) learnSetupHosts(ctx context.Context, oneSided *changeset.Set) er
 	if _, err := s.run(ctx, box, s.Clock.Deadline); err != nil {
 		return err
 	}
-	s.keepSetupHosts()
+	s.keepSetupHosts(ctx, box)
 	return nil
 }
 

@@ -70,7 +70,7 @@ func (s *Setup) SetUpAgent(ctx context.Context) error {
 		return err
 	}
 	if first && (ran.failed == "" || !s.Conflicted) {
-		s.keepSetupHosts()
+		s.keepSetupHosts(ctx, box)
 	}
 	if err := s.leaveRoot(ctx, box); err != nil || ran.failed != "" || sealed == nil {
 		return err
@@ -123,7 +123,8 @@ func (s *Setup) doWithoutSnapshot(ctx context.Context, cause error) error {
 	return context.Cause(ctx)
 }
 
-func (s *Setup) keepSetupHosts() {
+func (s *Setup) keepSetupHosts(ctx context.Context, box *workspace.Sandbox) {
+	s.learnRegistries(ctx, box)
 	s.Journal.Note(journal.Note{SetupHosts: append([]string{}, s.Network.Used()...)})
 }
 

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,14 +10,15 @@ import (
 
 // exportHistory gives a copy of the base the commits behind it, and their tags. Other branches and stashes stay out.
 func (e *exporter) exportHistory(r *Repo, gitDir string) error {
-	if !e.History || r.origin.Head == "" {
+	tip := cmp.Or(r.Against, r.origin.Head) // a base with uncommitted work lies directly on it
+	if !e.History || tip == "" {
 		return nil
 	}
-	tags, err := r.own.run("for-each-ref", "--merged", r.origin.Head, "--format=%(objectname) %(refname)", "refs/tags")
+	tags, err := r.own.run("for-each-ref", "--merged", tip, "--format=%(objectname) %(refname)", "refs/tags")
 	if err != nil {
 		return err
 	}
-	tips := r.origin.Head + "\n"
+	tips := tip + "\n"
 	for line := range strings.Lines(tags) {
 		object, _, _ := strings.Cut(line, " ")
 		tips += object + "\n"
