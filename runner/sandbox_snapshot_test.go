@@ -75,6 +75,18 @@ func TestSandboxNeverJudgesWhatSetupBuiltFromTheBase(t *testing.T) {
 	}
 }
 
+func TestSandboxSetupRunsAgainOnlyIfItUsedAService(t *testing.T) {
+	for setup, want := range map[string]int{"curl -s localhost:8000/migrated >/dev/null": 3, "touch /opt/made": 1} {
+		t.Run(setup, func(t *testing.T) {
+			w, image := newSandboxWorld(t, tree{"answer.txt": "41\n", config.Path: fmt.Sprintf(
+				"setup: [%q]\nservices: {db: {image: %q, port: 8000, command: [python3, -m, http.server]}}\n", setup, os.Getenv("SUREHAND_TEST_IMAGE"))})
+			w.play(modeltest.Bash("echo 42 >answer.txt"))
+			e := w.run(0, "--image", image, "--accept", "curl -fsS db:8000 >/dev/null").expect(result.Pass, result.Clean, "answer.txt")
+			equal(t, "the number of setups", strings.Count(e.stderr.String(), "Setup: "), want)
+		})
+	}
+}
+
 func TestSandboxSnapshotOfAKilledRunGoesAtTheNextStart(t *testing.T) {
 	bell := newSite(t, "203.0.113.1", "")
 	w, image := newSandboxWorld(t, tree{config.Path: fmt.Sprintf("setup: touch /opt/made\nnetwork: {read: [%q]}\naccept: cat /opt/made answer.txt\n", bell.host)})
