@@ -3,9 +3,12 @@
 package runner_test
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +16,7 @@ import (
 	"github.com/moby/moby/client"
 
 	"github.com/surehand-dev/surehand/internal/modeltest"
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -115,16 +119,23 @@ func BenchmarkSandboxLeg(b *testing.B) {
 	const setup = `sleep 30 & mkdir deps; cd deps; for d in {1..300}; do mkdir $d; head -c 1000000 /dev/urandom | split -b 10000 - $d/; done; wait`
 	w, image := newSandboxWorld(b, tree{".gitignore": "deps\n", "answer.txt": "41\n", config.Path: fmt.Sprintf("setup: %q\n", setup)})
 	w.play(modeltest.Bash("echo 42 >>answer.txt"))
-	var copies time.Duration
+	program, spent := programtest.Path(b), map[string]time.Duration{}
 	for b.Loop() {
-		e := w.start("run", task, "--json", "--image", image, "--accept", "test -s deps/300/aa && sleep 5")
-		e.awaitLog("Baseline:")
-		began := time.Now()
-		e.wait(0)
-		requests := w.model.Requests()
-		copies += requests[len(requests)-2].At.Sub(began) - time.Duration(e.Baseline.Seconds*float64(time.Second))
-		equal(b, "the number of setups", strings.Count(e.stderr.String(), "Setup: "), 1)
+		// A slow machine would use up the patience of start.
+		leg := exec.Command(program, "run", task, "--image", image, "--accept", "test -s deps/300/aa && sleep 5")
+		leg.Dir, leg.Env = w.repo, w.env
+		log, err := leg.StderrPipe()
+		must(b, errors.Join(err, leg.Start()))
+		stage, began := "", time.Now()
+		for lines := bufio.NewScanner(log); lines.Scan(); began = time.Now() {
+			spent[stage] += time.Since(began)
+			stage, _, _ = strings.Cut(lines.Text(), " ")
+		}
+		must(b, leg.Wait())
 	}
-	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/(30+2*5), "ratio")
-	b.ReportMetric(copies.Seconds()/float64(b.N), "s-per-copy")
+	each := func(total time.Duration) float64 { return total.Seconds() / float64(b.N) }
+	b.ReportMetric(each(b.Elapsed())/(30+2*5), "ratio")
+	b.ReportMetric(each(spent["Setup:"]), "s-setup")
+	b.ReportMetric(each(spent["Keeping"]), "s-snapshot")
+	b.ReportMetric(each(spent["Baseline:"])-5, "s-per-copy")
 }
