@@ -1,0 +1,25 @@
+//go:build containers
+
+package action_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/surehand-dev/surehand/action/internal/simulation"
+	"github.com/surehand-dev/surehand/internal/modeltest"
+)
+
+func TestAFollowUpNeverBuildsTheAgentsDockerfile(t *testing.T) {
+	d := newDesk(t, "image: Dockerfile\nsetup: []\nhistory: none\nsubmodules: false\nlfs: false\naccept: grep trusted /by")
+	d.push("main", files{"Dockerfile": "FROM " + os.Getenv("SUREHAND_TEST_IMAGE") + "\nRUN echo trusted >/by\n"})
+	d.before = func(_ string, job *simulation.Job) { job.Env = append(job.Env, "DOCKER_HOST="+os.Getenv("DOCKER_HOST")) }
+	d.will(modeltest.Bash("sed -i s/trusted/agent/ Dockerfile"), modeltest.Say("Done."))
+	d.comment(d.issue, "/surehand change the image")
+	wantAll(t, "the branch", d.git("show", d.pullRequest().Head+":Dockerfile"), "echo agent")
+
+	d.will(modeltest.Bash("cp /by seen"), modeltest.Say("Done."))
+	d.comment(d.pullRequest().Number, "/surehand say who made the image")
+	wantAll(t, "what the second leg saw", d.git("show", d.pullRequest().Head+":seen"), "trusted")
+	d.wantDraft(false, "## PASS\n")
+}
