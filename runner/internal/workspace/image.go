@@ -3,8 +3,10 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
@@ -28,7 +30,10 @@ func (i *image) make(ctx context.Context, settings config.Config, source string,
 	i.remove() // what an earlier try has left
 	spec := container.Spec{Image: settings.Image, Source: source, Progress: progress}
 	if file := settings.Dockerfile(); file != "" {
-		i.built, err = container.Build(ctx, spec, file)
+		limit := time.Duration(settings.WithDefaults().Budget.Minutes * float64(time.Minute))
+		bounded, cancel := context.WithTimeoutCause(ctx, limit, errors.New("it ran out of time (budget.minutes)"))
+		defer cancel()
+		i.built, err = container.Build(bounded, spec, file)
 		spec.Image = i.built.Name
 	}
 	if err == nil && len(settings.Toolchains) > 0 {

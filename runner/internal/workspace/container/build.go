@@ -65,17 +65,16 @@ func Build(ctx context.Context, spec Spec, file string) (built Built, err error)
 		return built, err
 	}
 	spec.tell("Building " + file)
-	r, w := io.Pipe()
-	defer r.Close()
-	go func() { w.CloseWithError(writeContext(w, tree)) }()
+	packed := pack(func(w *tar.Writer) error { return addTracked(w, tree) })
+	defer packed.Close()
 	name, output := snapshotName+":"+strings.ToLower(rand.Text()), tail{}
-	building, err := engine.ImageBuild(ctx, r, client.ImageBuildOptions{Dockerfile: file, Tags: []string{name}, Labels: labels(ctx, engine), Remove: true, ForceRemove: true})
+	building, err := engine.ImageBuild(ctx, packed, client.ImageBuildOptions{Dockerfile: file, Tags: []string{name}, Labels: labels(ctx, engine), Remove: true, ForceRemove: true})
 	if err == nil {
 		defer building.Body.Close()
 		err = built.follow(building.Body, &output)
 	}
 	if err != nil {
-		return built, fault.WithFix(fmt.Errorf("the build of %s failed: %s", file, text.OneLine(err.Error(), maxBuildOutput)),
+		return built, fault.WithFix(fmt.Errorf("the build of %s failed: %s", file, text.OneLine(cmp.Or(context.Cause(ctx), err).Error(), maxBuildOutput)),
 			"mend it, or name a ready image. Its context is the repository's root, and Docker builds it without BuildKit. It printed:\n"+
 				text.TrimmedTail(text.Printable(output.String()), maxBuildOutput))
 	}
@@ -131,9 +130,8 @@ func headTree(dir string) (*object.Tree, error) {
 	return commit.Tree()
 }
 
-func writeContext(w io.Writer, tree *object.Tree) error {
-	packed := tar.NewWriter(w)
-	return cmp.Or(tree.Files().ForEach(func(file *object.File) error {
+func addTracked(packed *tar.Writer, tree *object.Tree) error {
+	return tree.Files().ForEach(func(file *object.File) error {
 		if file.Mode == filemode.Symlink {
 			target, err := file.Contents()
 			return cmp.Or(err, packed.WriteHeader(&tar.Header{Typeflag: tar.TypeSymlink, Name: file.Name, Linkname: target, ModTime: now()}))
@@ -148,7 +146,7 @@ func writeContext(w io.Writer, tree *object.Tree) error {
 		}
 		_, err = io.Copy(packed, content)
 		return err
-	}), packed.Close())
+	})
 }
 
 // Remove follows the removal of all that was made from the image. It spares the steps that have a name, as a parent does.

@@ -71,5 +71,5 @@ func (c *Container) Stage(ctx context.Context, image string) error {
 		return err
 	}
 	defer all.Close()
-	return c.unpack(ctx, "/", func(to *tar.Writer) error { return toolchain.Pick(all, to) })
+	return c.unpack(ctx, func(to *tar.Writer) error { return toolchain.Pick(all, to) })
 }
