@@ -34,7 +34,7 @@ func TestExportsLastHoweverTheScriptEnds(t *testing.T) {
 	} {
 		command := Command{Script: change + ending, Timeout: time.Minute, Env: []string{"PATH=" + os.Getenv("PATH"), "OLD=1", "odd.name=1"}}
 		ran, exports, err := RunExporting(t.Context(), t.TempDir(), command)
-		if err != nil || ran != want || !reflect.DeepEqual(exports.Set, Variables{"NEW": "a\n=b"}) || !slices.Equal(exports.Unset, []string{"OLD"}) {
+		if err != nil || !reflect.DeepEqual(ran, want) || !reflect.DeepEqual(exports.Set, Variables{"NEW": "a\n=b"}) || !slices.Equal(exports.Unset, []string{"OLD"}) {
 			t.Errorf("%q: %+v, %+v, %v", ending, ran, exports, err)
 		}
 	}
