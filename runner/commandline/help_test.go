@@ -60,7 +60,7 @@ func printed(args ...string) string {
 	return out.String()
 }
 
-func TestHelpStartsWithTheFiveCommands(t *testing.T) {
+func TestHelpStartsWithTheMainCommands(t *testing.T) {
 	help := printed("--help")
 	_, list, _ := strings.Cut(help, "Print the version.\n\nStart here:\n")
 	list, _, _ = strings.Cut(list, "\n\n")
@@ -70,7 +70,7 @@ func TestHelpStartsWithTheFiveCommands(t *testing.T) {
 			names = append(names, strings.Fields(line)[0])
 		}
 	}
-	if strings.Join(names, " ") != "demo init run resume doctor" || !strings.Contains(help, "Examples:\n  surehand demo\n") {
+	if strings.Join(names, " ") != "demo init verify run resume doctor" || !strings.Contains(help, "Examples:\n  surehand demo\n") {
 		t.Errorf("the first commands are %q in:\n%s", names, help)
 	}
 }

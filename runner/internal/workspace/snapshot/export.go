@@ -1,8 +1,11 @@
 package snapshot
 
 import (
+	"crypto/sha1"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -60,7 +63,42 @@ func (e *exporter) export(r *Repo) error {
 	if err := errors.Join(e.exportHistory(r, gitDir), e.exportLFS(r.shadow, r.origin.Base, e.Dir)); err != nil {
 		return err
 	}
+	if err := namePacks(gitDir); err != nil {
+		return err
+	}
 	return e.exportSubmodules(r.shadow, r.origin.Base, e.Dir)
+}
+
+// namePacks gives each pack its usual name, the checksum that ends it. Git takes any, but go-git, which reads a copy's Dockerfile, does not.
+func namePacks(gitDir string) error {
+	dir := filepath.Join(gitDir, "objects", "pack")
+	packs, _ := fs.Glob(os.DirFS(dir), "*.pack") // only a malformed pattern fails
+	for _, pack := range packs {
+		old := filepath.Join(dir, strings.TrimSuffix(pack, ".pack"))
+		sum, err := checksumOf(old + ".pack")
+		if err != nil {
+			return err
+		}
+		name := filepath.Join(dir, fmt.Sprintf("pack-%x", sum))
+		os.Remove(old + ".rev") // only some versions write it, and none needs it
+		if err := errors.Join(os.Rename(old+".pack", name+".pack"), os.Rename(old+".idx", name+".idx")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checksumOf(pack string) (sum [sha1.Size]byte, _ error) {
+	file, err := os.Open(pack)
+	if err != nil {
+		return sum, err
+	}
+	defer file.Close()
+	if _, err := file.Seek(-sha1.Size, io.SeekEnd); err != nil {
+		return sum, err
+	}
+	_, err = io.ReadFull(file, sum[:])
+	return sum, err
 }
 
 // exportCommit copies a commit and its tree, without history, into gitDir.
