@@ -106,6 +106,8 @@ type keySchema struct {
 	Properties, Definitions map[string]keySchema
 	Items                   *keySchema
 	AnyOf                   []keySchema
+	// AdditionalProperties is false, or the schema of what goes by name.
+	AdditionalProperties json.RawMessage
 }
 
 func (s keySchema) keys() []string {
@@ -113,6 +115,10 @@ func (s keySchema) keys() []string {
 	inner := slices.Concat(slices.Collect(maps.Values(s.Properties)), slices.Collect(maps.Values(s.Definitions)), s.AnyOf)
 	if s.Items != nil {
 		inner = append(inner, *s.Items)
+	}
+	var byName keySchema
+	if json.Unmarshal(s.AdditionalProperties, &byName) == nil {
+		inner = append(inner, byName)
 	}
 	for _, schema := range inner {
 		keys = append(keys, schema.keys()...)
