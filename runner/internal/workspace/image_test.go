@@ -48,7 +48,7 @@ func hasImage(t *testing.T, name string) bool {
 func TestADockerfileWithToolchains(t *testing.T) {
 	t.Parallel()
 	recipe := "FROM " + os.Getenv("SUREHAND_TEST_IMAGE") + "\nCOPY . /built/\nRUN echo trusted >/built/by\nENV KEPT=own\nUSER 5\n"
-	spec := containerSpec(t, config.Config{Image: "ci/Dockerfile", Toolchains: []string{toolchainWith(t, "node", "echo first"), toolchainWith(t, "node", "echo second")}})
+	spec := containerSpec(t, config.Config{Image: "ci/Dockerfile", Toolchains: []string{toolchainWith(t, "node", "echo first; test -d \"$TOOL_HOME\""), toolchainWith(t, "node", "echo second")}})
 	spec.Trusted = checkoutWith(t, map[string]string{"ci/Dockerfile": recipe})
 	spec.Checkout = checkoutWith(t, map[string]string{"ci/Dockerfile": strings.Replace(recipe, "trusted", "agent", 1)})
 	var said []string

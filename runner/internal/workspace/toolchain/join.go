@@ -62,7 +62,7 @@ func try(ctx context.Context, programs []string) error {
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		// ldconfig finds the libraries in /usr/local/lib. What a first run leaves in its home is thrown away.
 		script := fmt.Sprintf("/sbin/ldconfig 2>/dev/null; %s %s", text.ShellWord(found[name]), probes[name])
-		ran, err := process.Run(ctx, "/", process.Command{Script: script, Env: []string{"HOME=" + Staging}, Timeout: probeTime})
+		ran, err := process.Run(ctx, "/", process.Command{Script: script, Env: append(os.Environ(), "HOME="+Staging), Timeout: probeTime})
 		if err != nil {
 			return err
 		}
