@@ -80,7 +80,7 @@ func TestTextIsShortAndInert(t *testing.T) {
 		found.PassedOver = append(found.PassedOver, source.Remark{Where: fmt.Sprint(i), Text: strings.Repeat("x", 1000)})
 	}
 	got := found.Text()
-	if strings.ContainsAny(got, "\x1b\u202e") || !strings.Contains(got, "setup: a ::error::b") || !strings.Contains(got, "at 3 more") || len(got) > 800 {
+	if strings.ContainsAny(got, "\x1b\u202e") || !strings.Contains(got, "setup: a ::error::b") || !strings.Contains(got, "0 and 5 others") || len(got) > 800 {
 		t.Errorf("got %q", got)
 	}
 }

@@ -2,6 +2,7 @@ package detect
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -31,22 +32,19 @@ func (f Found) Text() string {
 	return report
 }
 
-// brief says each thing once, and counts the further places of a remark that is made at many.
+// brief says each thing once. A remark that is made at many places stands under the first, with their number.
 func brief(remarks []source.Remark) (kept []source.Remark) {
-	seen, places, last := map[source.Remark]bool{}, map[string]int{}, map[string]int{}
+	places := map[string][]string{}
 	for _, remark := range remarks {
-		if seen[remark] {
-			continue
-		}
-		seen[remark] = true
-		places[remark.Text]++
-		if places[remark.Text] <= maxAlike {
-			last[remark.Text], kept = len(kept), append(kept, remark)
+		if !slices.Contains(places[remark.Text], remark.Where) {
+			places[remark.Text] = append(places[remark.Text], remark.Where)
+			kept = append(kept, remark)
 		}
 	}
-	for said, i := range last {
-		if more := places[said] - maxAlike; more > 0 {
-			kept[i].Text = fmt.Sprintf("here and at %d more: %s", more, said)
+	kept = slices.DeleteFunc(kept, func(r source.Remark) bool { return len(places[r.Text]) > maxAlike && r.Where != places[r.Text][0] })
+	for i, remark := range kept {
+		if n := len(places[remark.Text]); n > maxAlike {
+			kept[i].Where += fmt.Sprintf(" and %d others", n-1)
 		}
 	}
 	if more := len(kept) - maxRemarks; more > 0 {

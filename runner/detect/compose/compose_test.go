@@ -90,7 +90,8 @@ func TestWhatCannotBeAServiceIsNamed(t *testing.T) {
 
 func TestAFileThatCannotBeReadIsNamed(t *testing.T) {
 	for content, why := range map[string]string{
-		"services:\n  a: [": "line 2", "": "no services", "include: [other.yml]": "includes", strings.Repeat("[", 2*maxTokens): "tokens",
+		"services:\n  a: [": "line 2", "": "no services", "include: [other.yml]": "includes", strings.Repeat("[", 1000): "nested",
+		"services: {a: {image: a, environment: *b}}": "no anchor",
 	} {
 		files := filesOf(map[string]string{"compose.yaml": content})
 		if env := Read(files, "").Up(); env.Services != nil || !strings.Contains(fmt.Sprint(files.Unreadable), why) {
@@ -99,13 +100,12 @@ func TestAFileThatCannotBeReadIsNamed(t *testing.T) {
 	}
 }
 
-func TestAliasesAndVariablesDoNotMultiply(t *testing.T) {
-	content, env := "l0: &l0 {a: x}\n", "V0=x\n"
+func TestVariablesDoNotMultiply(t *testing.T) {
+	env := "V0=x\n"
 	for i := range 60 {
-		content += fmt.Sprintf("l%d: &l%[1]d {a: *l%d, b: *l%[2]d}\n", i+1, i)
 		env += fmt.Sprintf("V%d=${V%d}${V%[2]d}\n", i+1, i)
 	}
-	files := filesOf(map[string]string{"compose.yaml": content + "services: {db: {image: a, environment: *l60}}", ".env": env})
+	files := filesOf(map[string]string{"compose.yaml": "services: {db: {image: a}}", ".env": env})
 	if got := Read(files, "").Up(); len(got.Services) != 1 {
 		t.Errorf("got %+v, %v", got, files.Unreadable)
 	}

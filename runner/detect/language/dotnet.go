@@ -27,7 +27,8 @@ func dotnetImage(version string) string {
 // readDotNet takes the whole repository as one project, because test projects lie beside the code that they test.
 func readDotNet(p *project) bool {
 	projects := p.find(dotnetProjects)
-	if len(projects) == 0 {
+	// Projects that all lie among another language's tests are their data.
+	if len(projects) == 0 || p.survey.main != source.DotNet && !slices.ContainsFunc(projects, outsideTests) {
 		return false
 	}
 	p.manifest = cmp.Or(firstOf(p.find(solutions)), projects[0])

@@ -68,14 +68,28 @@ type artifact struct {
 	Name  string `xml:"artifactId"`
 }
 
-func readMaven(p *project) {
+// useMaven notes the dependencies in one pom.xml, and returns its modules.
+func useMaven(p *project, file string) []string {
 	pom := readXML[struct {
 		Modules      []string   `xml:"modules>module"`
 		Dependencies []artifact `xml:"dependencies>dependency"`
 		Plugins      []artifact `xml:"build>plugins>plugin"`
-	}](p, "pom.xml")
+	}](p, file)
 	for _, a := range append(pom.Dependencies, pom.Plugins...) {
-		p.use("pom.xml", a.Group, a.Name)
+		p.use(file, a.Group, a.Name)
+	}
+	for i, module := range pom.Modules {
+		pom.Modules[i] = path.Join(path.Dir(file), strings.TrimSpace(module), "pom.xml")
+	}
+	return pom.Modules
+}
+
+func readMaven(p *project) {
+	modules := useMaven(p, "pom.xml")
+	for i := 0; i < min(len(modules), maxProjectsRead); i++ {
+		if p.has(modules[i]) {
+			modules = append(modules, useMaven(p, modules[i])...)
+		}
 	}
 	p.useWords(".mvn/extensions.xml")
 	p.need(source.Java, mavenJDK(p.text("pom.xml")))
@@ -85,7 +99,7 @@ func readMaven(p *project) {
 		// The image sets this to a folder, and older wrappers pass it to Maven as an argument.
 		p.setVariable("MAVEN_CONFIG", "")
 	}
-	if len(pom.Modules) == 0 {
+	if len(modules) == 0 {
 		p.setup(mvn + " -q dependency:go-offline")
 		p.test(mvn + " test")
 		return
@@ -111,7 +125,7 @@ func mavenJDK(pom string) string {
 
 func readGradle(p *project) {
 	script := code(p.texts(gradleScripts))
-	for _, name := range gradleScripts.all() {
+	for _, name := range append(gradleScripts.all(), p.members(gradleScripts)...) {
 		p.useWords(name)
 	}
 	t := p.need(source.Java, gradleJDK(p, script))

@@ -27,7 +27,11 @@ func parseMakefile(text string) makefile {
 	var targets []string
 	for line := range strings.SplitSeq(code(strings.ReplaceAll(text, "\\\n", " ")), "\n") {
 		if strings.HasPrefix(line, "\t") {
-			m.extend(targets, nil, strings.TrimLeft(line, "\t @-+"))
+			recipe := strings.TrimLeft(line, "\t @-+")
+			if strings.Contains(line[:len(line)-len(recipe)], "-") {
+				recipe += " || true"
+			}
+			m.extend(targets, nil, recipe)
 			continue
 		}
 		line, _, _ = strings.Cut(line, "#")

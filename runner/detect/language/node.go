@@ -162,6 +162,9 @@ func testScript(p *project, dir, manager string) string {
 		switch kind := c.packageScript(name).kind; {
 		case kind == unfit:
 			p.untested = "its tests need a browser or Docker, or watch for changes"
+			if *c.hidesFailure {
+				p.untested = "its test script would pass even if the tests failed"
+			}
 		case kind == Test && list("react-scripts react-app-rewired craco").within(script):
 			return "CI=true " + run // otherwise these wait for changes, even with no terminal
 		case kind == Test:

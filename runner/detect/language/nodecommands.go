@@ -90,7 +90,7 @@ func (c command) packageScript(name string) verdict {
 	if scripts[name] == "" {
 		return c.is(Unknown)
 	}
-	return c.task(name, c.script(scripts["pre"+name]+"\n"+scripts[name]+"\n"+scripts["post"+name]))
+	return c.task(name, slices.Concat(c.script(scripts["pre"+name]), c.script(scripts[name]), c.script(scripts["post"+name])))
 }
 
 // task judges a named script by its commands, and by its name where they leave room.

@@ -83,6 +83,12 @@ func (p *project) find(patterns list) (names []string) {
 	return names
 }
 
+// members lists the manifests in the folders below.
+func (p *project) members(patterns list) []string {
+	names := slices.DeleteFunc(p.find(patterns), func(name string) bool { return !strings.Contains(name, "/") })
+	return names[:min(len(names), maxProjectsRead)]
+}
+
 func (p *project) step(dir, run string) source.Step {
 	if dir == "." {
 		dir = ""

@@ -126,6 +126,9 @@ func (p *project) whyNot(inMainLanguage bool, total int64) string {
 
 func (p *project) addTo(env *source.Environment) {
 	p.followDependencies()
+	if len(p.found.Tests) > 0 && slices.ContainsFunc(p.survey.Unreadable, func(r source.Remark) bool { return r.Where == p.manifest }) {
+		p.doubt(p.manifest, "it could not be read")
+	}
 	if len(p.found.Tests) == 0 {
 		env.PassedOver = append(env.PassedOver, source.Remark{Where: p.manifest, Text: cmp.Or(p.untested, "no tests were found")})
 	}

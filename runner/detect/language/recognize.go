@@ -22,7 +22,7 @@ const (
 	Install
 	Build
 	Test
-	// unfit needs a browser, a device or Docker, or never ends.
+	// unfit needs a browser, a device or Docker, never ends, or cannot fail.
 	unfit
 	Publish
 )
@@ -45,18 +45,34 @@ func Recognize(files *source.Files, dir string, words []string) (source.Language
 	return v.language, v.kind
 }
 
+// Call is a simple command in a folder. A word that a shell would work out has a dollar sign.
+type Call struct {
+	Dir   string
+	Words []string
+	Kind  Kind
+}
+
+// Follow lists the commands that a package script, a make target or a launcher comes down to, without those that only print or move files.
+func Follow(files *source.Files, dir string, words []string) []Call {
+	c := newCommand(files, dir)
+	c.run(words)
+	return *c.reached
+}
+
 // command is a program with its arguments, in a folder.
 type command struct {
-	files    *source.Files
-	dir      string
-	followed *int
-	language source.Language
-	program  string
-	args     []string
+	files        *source.Files
+	dir          string
+	followed     *int
+	hidesFailure *bool
+	reached      *[]Call
+	language     source.Language
+	program      string
+	args         []string
 }
 
 func newCommand(files *source.Files, dir string) command {
-	return command{files: files, dir: dir, followed: new(int)}
+	return command{files: files, dir: dir, followed: new(int), hidesFailure: new(bool), reached: new([]Call)}
 }
 
 func (c command) is(kind Kind) verdict { return verdict{c.language, kind} }
@@ -77,10 +93,19 @@ func (c command) run(words []string) verdict {
 	if strings.HasPrefix(c.program, "python3.") {
 		c.program = "python"
 	}
+	before := *c.followed
+	v := c.judge(words)
+	if *c.followed == before && v.kind != harmless {
+		*c.reached = append(*c.reached, Call{path.Clean(c.dir), words, v.kind})
+	}
+	return v
+}
+
+func (c command) judge(words []string) verdict {
 	switch {
 	case list("docker docker-compose podman kubectl kind helm xvfb-run").has(c.program), c.has("--watch --watchAll --watch=true --browser"):
 		return c.is(unfit)
-	case list("twine goreleaser semantic-release release-it np vsce").has(c.program):
+	case list("twine goreleaser semantic-release release-it np vsce gh-pages surge vercel aws gcloud gsutil az scp").has(c.program):
 		return c.is(Publish)
 	case list("echo printf true : set export cd mkdir rm cp mv touch cat ls pwd exit [ rimraf del-cli").has(words[0]):
 		return verdict{kind: harmless}
@@ -116,6 +141,9 @@ func (c command) byLanguage() verdict {
 		case l.linters.has(c.program):
 			return c.is(Lint)
 		}
+	}
+	if verb, _ := c.subcommand(""); list("deploy publish push upload").has(verb) {
+		return verdict{kind: Publish}
 	}
 	return verdict{}
 }
@@ -205,6 +233,7 @@ func (c command) script(text string) (verdicts []verdict) {
 	if err != nil {
 		return []verdict{{}}
 	}
+	hidden := hiddenCalls(file, text)
 	syntax.Walk(file, func(node syntax.Node) bool {
 		call, isCall := node.(*syntax.CallExpr)
 		if !isCall {
@@ -217,7 +246,11 @@ func (c command) script(text string) (verdicts []verdict) {
 		if len(words) == 2 && words[0] == "cd" {
 			c.dir = path.Join(c.dir, words[1])
 		}
-		verdicts = append(verdicts, c.run(words))
+		v := c.run(words)
+		if v.kind == Test && hidden[call] {
+			v.kind, *c.hidesFailure = unfit, true
+		}
+		verdicts = append(verdicts, v)
 		return false
 	})
 	return verdicts

@@ -2,6 +2,7 @@ package language
 
 import (
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/surehand-dev/surehand/runner/detect/source"
@@ -42,21 +43,43 @@ type cargoDependencies struct {
 	Build        map[string]any `toml:"build-dependencies"`
 }
 
+type cargoWorkspace struct {
+	cargoDependencies
+	Members, Exclude []string
+}
+
+// useCargo notes the dependencies in one Cargo.toml, and returns its workspace, if it has one.
+func useCargo(p *project, file string) *cargoWorkspace {
+	manifest := readTOML[struct {
+		cargoDependencies
+		Workspace *cargoWorkspace
+	}](p, file)
+	lists := []map[string]any{manifest.Dependencies, manifest.Dev, manifest.Build}
+	if manifest.Workspace != nil {
+		lists = append(lists, manifest.Workspace.Dependencies)
+	}
+	for _, dependencies := range lists {
+		p.use(file, slices.Collect(maps.Keys(dependencies))...)
+	}
+	return manifest.Workspace
+}
+
 func readRust(p *project) bool {
 	if !p.claim("Cargo.toml") {
 		return false
 	}
-	manifest := readTOML[struct {
-		cargoDependencies
-		Workspace *cargoDependencies
-	}](p, "Cargo.toml")
-	test, lists := "cargo test", []map[string]any{manifest.Dependencies, manifest.Dev, manifest.Build}
-	if manifest.Workspace != nil {
-		p.workspace = true
-		test, lists = "cargo test --workspace", append(lists, manifest.Workspace.Dependencies)
-	}
-	for _, dependencies := range lists {
-		p.use("Cargo.toml", slices.Collect(maps.Keys(dependencies))...)
+	test := "cargo test"
+	if workspace := useCargo(p, "Cargo.toml"); workspace != nil {
+		p.workspace, test = true, "cargo test --workspace"
+		for _, member := range p.members("Cargo.toml") {
+			isMember := func(pattern string) bool {
+				matched, _ := path.Match(path.Clean(pattern), path.Dir(member))
+				return matched
+			}
+			if slices.ContainsFunc(workspace.Members, isMember) && !slices.ContainsFunc(workspace.Exclude, isMember) {
+				useCargo(p, member)
+			}
+		}
 	}
 	// rust-version is the oldest compiler that works, which the tests' own dependencies often outgrow.
 	p.need(source.Rust, "")

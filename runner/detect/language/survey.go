@@ -151,14 +151,13 @@ func written(name source.Language) source.Language {
 // folders lists those that hold one of a language's manifests, the shallowest first. The root is always there.
 func (s *survey) folders(l language) []string {
 	const maxDepth = 3
-	const testFolders list = "test tests __tests__ spec e2e integration integration_test integration-tests testing tools scripts hack ci"
 	found, patterns := []string{""}, l.manifests.all()
 	for _, f := range s.files {
 		dir, name := path.Split(f.path)
 		if dir == "" || strings.Count(dir, "/") > maxDepth || !matchesAny(patterns, name) {
 			continue
 		}
-		if !testFolders.hasAny(strings.Split(strings.ToLower(dir), "/")) {
+		if outsideTests(dir) {
 			found = append(found, path.Clean(dir))
 		}
 	}
@@ -166,6 +165,12 @@ func (s *survey) folders(l language) []string {
 		return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
 	})
 	return slices.Compact(found)
+}
+
+// outsideTests reports whether a path is in no folder of tests or tools.
+func outsideTests(name string) bool {
+	const folders list = "test tests __tests__ spec e2e integration integration_test integration-tests testing tools scripts hack ci"
+	return !folders.hasAny(strings.Split(strings.ToLower(name), "/"))
 }
 
 // inside reports whether name lies below dir, where the root is "".

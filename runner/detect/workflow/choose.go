@@ -11,6 +11,8 @@ import (
 
 var (
 	testName = text.Pattern(`(?i)test|spec|unit`)
+	// variantJob matches the name of a job that runs the suite under some special condition.
+	variantJob = text.Pattern(`(?i)[_-](?:with|without|against|using|under)[_-]`)
 	// plainJob matches the names that a project gives its main test job.
 	plainJob = text.Pattern(`(?i)^(?:(?:main|mix|npm|go|cargo|python|ruby|rust|run|unit|linux|ubuntu|unix|build|and|all|tests?|testing|ci|specs?|rspec|pytest|phpunit)[_-]?)+$`)
 )
@@ -70,7 +72,7 @@ func (o outcome) score(l source.Language) (score int) {
 		return 0
 	}
 	// Each sign outweighs all that follow it.
-	for _, sign := range []bool{true, !sideWork().MatchString(o.names), tests, !o.special, hasToolchain || tests, len(o.Doubts) == 0, step.Dir == "", plainJob().MatchString(o.job),
+	for _, sign := range []bool{true, !sideWork().MatchString(o.names), tests, !o.special, !variantJob().MatchString(o.job), hasToolchain || tests, len(o.Doubts) == 0, step.Dir == "", plainJob().MatchString(o.job),
 		plainJob().MatchString(strings.Fields(o.names + " -")[0]), taken, named} {
 		score *= 2
 		if sign {
@@ -83,7 +85,7 @@ func (o outcome) score(l source.Language) (score int) {
 // isOneOfSeveral reports whether best has no sign of being the main job, and another runs other tests of the language.
 func isOneOfSeveral(best outcome, candidates []outcome, l source.Language) bool {
 	own, taken := best.testsOf(l)
-	return taken && (sideWork().MatchString(best.job) || (own.Dir != "" || !plainJob().MatchString(best.job)) && slices.ContainsFunc(candidates, func(o outcome) bool {
+	return taken && (sideWork().MatchString(best.job) || variantJob().MatchString(best.job) || (own.Dir != "" || !plainJob().MatchString(best.job)) && slices.ContainsFunc(candidates, func(o outcome) bool {
 		step, taken := o.testsOf(l)
 		return taken && (step.Dir != own.Dir || step.Run != own.Run) && o.from != best.from && !o.isSide()
 	}))
@@ -93,7 +95,7 @@ func isOneOfSeveral(best outcome, candidates []outcome, l source.Language) bool 
 func (o outcome) withoutCommands(l source.Language) outcome {
 	of := func(s source.Step) bool { return s.Language == l }
 	o.Setup, o.Tests = slices.DeleteFunc(slices.Clone(o.Setup), of), slices.DeleteFunc(slices.Clone(o.Tests), of)
-	o.PassedOver = append(slices.Clip(o.PassedOver), source.Remark{Where: o.from, Text: "it " + partial})
+	o.PassedOver = append(slices.Clip(o.PassedOver), source.Remark{Where: o.from, Text: "its tests may be only a part of the suite, or a special run of it"})
 	return o
 }
 

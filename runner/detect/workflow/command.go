@@ -43,7 +43,6 @@ var (
 		`sort|wc|\[|test|tree|ulimit|trap|pg_isready|lscpu|(?:apt|apt-get) (?:-\S+ )*(?:update|clean)|git (?:status|diff|log|show)|go env|bundle env|rustup show|` +
 		`(?:\S+ -m |uv )?pip3? (?:list|freeze|show)|npm (?:ls|list|config set (?:loglevel|fund|audit))|dotnet --info)(?: |$)|^\S+(?: \S+)? (?:--?version|version|-V)$|^\S+ -v+V?$`)
 	dockerCommand  = text.Pattern(`^(?:docker|docker-compose|podman)$`)
-	serverCommand  = text.Pattern(`^(?:systemctl (?:re)?start|service \S+ (?:re)?start|/etc/init\.d/|pg_ctl|redis-server|mongod )`)
 	sourcesCommand = text.Pattern(`add-apt-repository|apt-add-repository|apt-key|sources\.list\.d|dpkg --add-architecture`)
 	browserCommand = text.Pattern(`(?:playwright|cypress|puppeteer)\S* install|puppeteer/install`)
 	fileCommand    = text.Pattern(`^(?:cp|mkdir|touch|chmod)(?: [\w.+-][\w./+-]*\*?[\w.]*)+$|^(?:source|\.) [\w./-]+/bin/activate$|^git config --global user\.`)
@@ -62,10 +61,9 @@ func (s *script) command(c command, output string) {
 	case idleCommand().MatchString(plain) && (output == "" || strings.HasPrefix(output, "GITHUB_")):
 	case (c.words[0] == "apt-get" || c.words[0] == "apt") && slices.Contains(c.words, "install"):
 		s.aptInstall(c.words)
+	case s.startsServers(c.dir, c.words):
 	case dockerCommand().MatchString(c.words[0]):
-		s.docker(c.dir, c.words)
-	case serverCommand().MatchString(plain):
-		s.doubt("it starts a server on the runner; name it under services")
+		s.docker(c)
 	case browserCommand().MatchString(plain):
 		s.foreign = true
 		s.skip(c, "installs browsers")
@@ -87,7 +85,7 @@ func (s *script) rustup(words []string) {
 // skip names a command that is passed over. Inside a script file only the script is named.
 func (s *script) skip(c command, reason string) {
 	if s.depth == 0 {
-		s.passOver("`%s` %s", text.Clip(c.line, 70), reason)
+		s.passOver("%s %s", shown(c.line), reason)
 	}
 }
 
@@ -98,15 +96,21 @@ func (s *script) take(c command, plain, output string) {
 	c.flaw = s.scriptFile(&c)
 	switch {
 	case kind == language.Publish || kind == language.Lint:
-		s.refused = true
-		s.skip(c, map[language.Kind]string{language.Publish: "publishes or deploys", language.Lint: "is not a test"}[kind])
+		s.refused = map[language.Kind]string{language.Publish: "publishes or deploys", language.Lint: "lints"}[kind]
+		s.skip(c, s.refused)
 		return
 	case strings.Contains(c.line+c.own.String(), secretMark):
 		c.flaw = "needs a secret"
 	case c.flaw != "":
-	case c.role == 0 || output != "" && c.role != runsTests:
-		c.flaw = "is not understood"
-	case !isKnown(c.line + c.dir):
+	case language.HidesFailure(s.files, c.dir, c.words):
+		c.role, c.flaw = runsTests, "would pass even if its tests failed"
+	case c.role == 0:
+		c.flaw = "is not known to install, build or test"
+	case output != "" && c.role != runsTests:
+		c.flaw = "writes its output to a file"
+	case !isKnown(c.dir):
+		c.flaw = "runs in a folder that is not known to be in the repository"
+	case !isKnown(c.line):
 		c.flaw = "depends on a value that only a run on GitHub has"
 	case s.unsure:
 		c.flaw = "is in a loop, a pipe or a condition that cannot be decided"
@@ -118,6 +122,7 @@ func (s *script) take(c command, plain, output string) {
 	if c.flaw != "" {
 		s.gaps = s.gaps || c.role != runsTests
 		s.skip(c, c.flaw)
+		s.leavesUnprepared(c)
 	}
 	if c.role == runsTests && s.depth == 0 && !s.tested() {
 		s.env = s.env.plus(c.own)
@@ -167,11 +172,11 @@ func (s *script) scriptFile(c *command) (flaw string) {
 		return ""
 	}
 	if s.depth >= maxNesting {
-		s.refused = true
-		return "is nested too deep"
+		s.refused = "is nested too deep"
+		return s.refused
 	}
 	inner, before, refusedBefore := *s, len(s.commands), s.refused
-	inner.depth, inner.local, s.refused = s.depth+1, value{}, false
+	inner.depth, inner.local, s.refused = s.depth+1, value{}, ""
 	inner.read(code)
 	c.role = 0
 	for _, found := range s.commands[before:] {
@@ -181,14 +186,20 @@ func (s *script) scriptFile(c *command) (flaw string) {
 		flaw = cmp.Or(flaw, found.flaw)
 	}
 	s.commands = s.commands[:before]
-	if s.refused || needsMore().MatchString(code) {
-		flaw = unfitScript
+	if reason := cmp.Or(s.refused, beyondSandbox(code)); reason != "" {
+		s.refused = reason
+		return "is a script that " + reason
 	}
-	s.refused = refusedBefore || flaw == unfitScript
+	s.refused = refusedBefore
 	return flaw
 }
 
-const unfitScript = "is a script that needs root, Docker, a token or GitHub, or that also lints or publishes"
+var needsMore = text.Pattern(`(?m)^[^#\n]*?(?:\b(sudo|docker|podman|apt-get|codecov|coveralls|git push|gh)\s|\$\{?(\w*(?:TOKEN|SECRET)\w*)|(GITHUB_[A-Z_]+))`)
 
-// needsMore matches a script that does what a sandbox cannot, wherever in it that stands.
-var needsMore = text.Pattern(`(?m)^[^#\n]*(?:\b(?:sudo|docker|podman|apt-get|codecov|coveralls|git push|gh)\s|\$\{?\w*(?:TOKEN|SECRET)|GITHUB_[A-Z])`)
+// beyondSandbox names the first thing in a script that a sandbox lacks, wherever in it that stands.
+func beyondSandbox(code string) string {
+	if match := needsMore().FindStringSubmatch(code); match != nil {
+		return "uses " + cmp.Or(match[1:]...)
+	}
+	return ""
+}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/detect/compose"
 	"github.com/surehand-dev/surehand/runner/detect/source"
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -119,51 +118,4 @@ func assignments(written []string) (variables value) {
 		}
 	}
 	return variables
-}
-
-// serverOf takes the service that a well-known action starts.
-func (t *trace) serverOf(action string, given value) bool {
-	name, port, input := "redis", 6379, "redis"
-	switch action {
-	case "supercharge/redis-github-action", "shogo82148/actions-setup-redis":
-	case "supercharge/mongodb-github-action":
-		name, port, input = "mongo", 27017, "mongodb"
-	default:
-		return false
-	}
-	if !isKnown(given.String()) || slices.ContainsFunc(given.keys, func(key string) bool { return key != input+"-version" }) {
-		return false
-	}
-	version := cmp.Or(strings.TrimSuffix(given.get(input+"-version").text, ".x"), "latest")
-	t.found.Services = append(t.found.Services, source.Service{Service: config.Service{Image: name + ":" + version, Port: port}, Name: name, From: t.from})
-	return true
-}
-
-// docker takes the services of `docker compose up`, and passes over any other use of the engine.
-func (s *script) docker(dir string, words []string) {
-	up := slices.Index(words, "up")
-	isCompose := slices.Contains(words, "compose") || words[0] == "docker-compose"
-	switch {
-	case s.unsure:
-		s.gaps = true
-		s.passOver("it may need Docker")
-	case isCompose && up > 0 && isKnown(dir+strings.Join(words, " ")) && !s.tested():
-		var names []string
-		for i, word := range words[up+1:] {
-			if !strings.HasPrefix(word, "-") && !slices.Contains([]string{"--wait-timeout", "--timeout", "-t", "--pull"}, words[up+i]) {
-				names = append(names, word)
-			}
-		}
-		started := compose.Read(s.files, dir, option(words[:up], "-f", "--file")...).Up(names...)
-		s.found.Services = append(s.found.Services, started.Services...)
-		s.found.PassedOver = append(s.found.PassedOver, started.PassedOver...)
-		if len(started.Services) == 0 {
-			s.doubt("the tests need containers that cannot be services")
-		}
-	case isCompose && up > 0, slices.Contains(words, "run") && (slices.Contains(words, "-d") || slices.Contains(words, "--detach")):
-		s.doubt("it starts a container in a way that is not understood; name it under services")
-	case !slices.ContainsFunc(words, func(word string) bool { return word == "down" || word == "logs" || word == "ps" }):
-		s.gaps = true
-		s.passOver("it needs Docker")
-	}
 }

@@ -56,7 +56,7 @@ func (t *trace) conclude(setupOnly bool) outcome {
 		if c.language != "" && t.found.Image.Value == "" {
 			t.toolchain(source.Toolchain{Language: c.language, From: t.from})
 		}
-		if suite := suiteOf(t.commands, c.language); len(suite) > 0 && t.trusts(c.language) {
+		if suite := t.withoutRepeats(suiteOf(t.commands, c.language)); len(suite) > 0 && t.trusts(c.language) {
 			taken, used = append(taken, c.language), append(used, t.check(suite)...)
 		}
 	}
@@ -68,12 +68,29 @@ func (t *trace) conclude(setupOnly bool) outcome {
 			setup = append(setup, c)
 		case c.flaw == "" && !slices.ContainsFunc(used, func(u command) bool { return u.line == c.line }):
 			t.where = c.where
-			t.passOver("`%s` is not needed, or is left to the language's own commands", text.Clip(c.line, 70))
+			t.leaveOut(c, len(taken) > 0 && (serves || c.language == ""))
 		}
 	}
 	t.setup(setup, used)
 	o.Environment = t.found
 	return o
+}
+
+// leaveOut says why a command that could run is in neither setup nor the check. taken is whether the job's tests are.
+func (t *trace) leaveOut(c command, taken bool) {
+	reason := "is not needed by the check"
+	switch {
+	case len(t.found.Services) > 0 && preparesServer().MatchString(c.line):
+		t.found.Doubts = append(t.found.Doubts, source.Remark{Where: c.where, Text: unprepared(c)})
+		return
+	case !taken && c.role == runsTests:
+		reason = "relies on a step that is not taken"
+	case !taken:
+		reason = "prepares for a test command that is not taken"
+	case c.role == runsTests:
+		reason = "runs the same tests again"
+	}
+	t.passOver("%s %s", shown(c.line), reason)
 }
 
 func (t *trace) trusts(l source.Language) bool {
@@ -185,7 +202,7 @@ func (t *trace) variables() {
 		content := strings.TrimSpace(t.env.items[i].text)
 		inShell := strings.ReplaceAll(content, workspaceMark, "$PWD")
 		switch {
-		case !wanted(name, content):
+		case !wanted(name, content) || t.onlyFillsIn(name):
 		case strings.Contains(inShell, "$") && shellValue().MatchString(inShell):
 			t.found.Setup = append(t.found.Setup, source.Step{Run: "export " + name + `="` + inShell + `"`, From: t.from})
 		case strings.Contains(content, openMark) || name == "PATH":
@@ -197,6 +214,17 @@ func (t *trace) variables() {
 	if len(left) > 0 {
 		t.passOver("only a run on GitHub has the values of %s", strings.Join(left, ", "))
 	}
+}
+
+// readByPrograms matches the variables that tools and tests commonly read.
+var readByPrograms = text.Pattern(`^(?:[A-Z]+FLAGS|TZ|LANG|LC_\w+|CGO_\w+|GO[A-Z]+|PYTHON[A-Z]+)$|TEST|SETTINGS|SECRET|KEY|_(?:ENV|URL|OPTS|OPTIONS)$`)
+
+// onlyFillsIn reports whether a variable is there for the workflow's own expressions. Any may be how the tests find a service.
+func (t *trace) onlyFillsIn(name string) bool {
+	uses := func(c command) bool {
+		return c.own.has(name) || strings.Contains(c.line, "$"+name) || strings.Contains(c.line, "${"+name)
+	}
+	return t.inExpressions[t.file][name] && len(t.found.Services) == 0 && !readByPrograms().MatchString(name) && !slices.ContainsFunc(t.commands, uses)
 }
 
 // testsOf gives the step that runs the tests of a language.

@@ -42,7 +42,9 @@ func (s *script) statement(statement *syntax.Stmt) {
 		return
 	}
 	if statement.Background && !s.unsure {
-		s.doubt("it leaves a program running for the tests")
+		if line := printed(statement.Cmd); line != "redis-server" || !s.packagedServer(line) {
+			s.doubt(shown(line) + " is left running for the tests")
+		}
 		return
 	}
 	switch c := statement.Cmd.(type) {
@@ -199,6 +201,10 @@ func (s *script) call(call *syntax.CallExpr, redirects []*syntax.Redirect) {
 	inner := *s
 	for _, assign := range call.Assigns {
 		inner.assign(assign, true)
+	}
+	// A service knows its superuser by name, and not by who runs the client.
+	if len(args) > 3 && args[0].Lit() == "sudo" && args[2].Lit() == "postgres" && clientPackages[args[3].Lit()] != "" {
+		args, inner.own = args[3:], inner.own.with("PGUSER", textValue("postgres"))
 	}
 	c := command{line: inner.line(args), dir: s.dir, own: inner.own, where: s.where}
 	c.words = wordsOf(c.line)

@@ -14,7 +14,7 @@ const partial = "runs only a part of the suite"
 
 var (
 	// selector matches a flag that picks some of the tests.
-	selector = text.Pattern(`^(?:--?(?:run|bench|fuzz)|-k|-pl|-Dtest|--(?:shard\S*|splits?|partitions?|group|filter|only\S*-?changed|only|grep|tests?|testsuite|projects?|package|packages|` +
+	selector = text.Pattern(`^(?:--?(?:run|bench|fuzz|list)|-k|-pl|-Dtest|--(?:shard\S*|splits?|partitions?|group|filter|only\S*-?changed|only|grep|tests?|testsuite|projects?|package|packages|` +
 		`lib|doc|bins?|examples?|benches|no-run|no-default-features|target|testPathPatterns?|testNamePattern|changed|since|affected|collect-only))(?:=|$)`)
 	// sideWork matches a job, folder or command for something other than the main suite.
 	sideWork = text.Pattern(`(?i)(?:^|[^a-z])(?:e2e|end.to.end|integration|acceptance|smoke|browsers?|playwright|cypress|bench\w*|perf|fuzz\w*|docs?|doctests?|examples?|` +
@@ -45,12 +45,14 @@ var (
 func (s *script) flawOfTest(c command) string {
 	plain := strings.Join(c.words, " ")
 	switch {
-	case s.isPartial(c):
+	case s.isPartial(c) || s.leadsToParts(c):
 		return partial
 	case s.mayFail:
 		return "is allowed to fail"
-	case doesMore().MatchString(plain), c.language == source.Java && !onlyTests().MatchString(strings.Join(operands(c.words)[1:], " ")):
-		return "does more than run the tests"
+	case doesMore().MatchString(plain):
+		return "also installs, or measures coverage"
+	case c.language == source.Java && !onlyTests().MatchString(strings.Join(operands(c.words)[1:], " ")):
+		return "runs more goals than test"
 	case s.depth > 0:
 	case c.language == source.Python && compiledPython().MatchString(s.textOf(path.Join(c.dir, "pyproject.toml"))+s.textOf(path.Join(c.dir, "setup.py"))):
 		return "would not rebuild the compiled code"
@@ -108,6 +110,9 @@ func (s *script) isPartial(c command) bool {
 	if slices.ContainsFunc(own, selector().MatchString) || sideWork().MatchString(targets) || slices.ContainsFunc(s.choices, isChosen) {
 		return true
 	}
+	if at := slices.Index(own, "pytest"); at >= 0 && slices.ContainsFunc(option(own[at:], "-m"), func(marks string) bool { return !strings.HasPrefix(marks, "not ") }) {
+		return true
+	}
 	switch c.words[0] {
 	case "cargo":
 		manifest := s.textOf(path.Join(c.dir, "Cargo.toml"))
@@ -117,6 +122,19 @@ func (s *script) isPartial(c command) bool {
 		return !slices.ContainsFunc(c.words, func(word string) bool { return strings.Contains(" "+word, " ./...") })
 	}
 	return slices.ContainsFunc(operands(own)[1:], someTests().MatchString) && !has("runtests.py", "tests/runtests.py")
+}
+
+// leadsToParts reports whether a make target or a package script names only some packages or files of the suite.
+func (s *script) leadsToParts(c command) bool {
+	tests := slices.DeleteFunc(language.Follow(s.files, c.dir, c.words), func(call language.Call) bool { return call.Kind != language.Test })
+	return len(tests) == 1 && (tests[0].Words[0] == "go" && s.isPartial(command{words: tests[0].Words, dir: c.dir}) ||
+		!plainTest().MatchString(c.line) && namesOnlyParts(operands(tests[0].Words)[1:]))
+}
+
+func namesOnlyParts(targets []string) bool {
+	return len(targets) > 0 && !slices.ContainsFunc(targets, func(target string) bool {
+		return !someTests().MatchString(target) || strings.HasSuffix(target, "runtests.py")
+	})
 }
 
 // operands are the program and those of its words that are neither flags nor the values of well-known ones.
@@ -158,7 +176,7 @@ func suiteOf(commands []command, l source.Language) (suite []command) {
 		if c.role != runsTests || c.language != l || c.flaw != "" {
 			continue
 		}
-		key := c.dir + " " + strings.Join(operands(c.words), " ")
+		key := c.dir + " " + strings.Join(append(operands(c.words), option(c.words, "--config")...), " ")
 		if i := slices.Index(seen, key); i < 0 {
 			seen, suite = append(seen, key), append(suite, c)
 		} else if sideWork().MatchString(suite[i].line) && !sideWork().MatchString(c.line) {
@@ -167,3 +185,27 @@ func suiteOf(commands []command, l source.Language) (suite []command) {
 	}
 	return suite
 }
+
+// reportingFlag matches those that change what a test runner reports, and not what it runs.
+var reportingFlag = text.Pattern(`^--?(?:cov|collect-?[cC]overage|report|verbose|ci$)`)
+
+// withoutRepeats drops a run for coverage if another command comes down to all that it does.
+func (t *trace) withoutRepeats(suite []command) []command {
+	runs := func(c command) (all []string) {
+		for _, call := range language.Follow(t.files, c.dir, c.words) {
+			all = append(all, call.Dir+" "+strings.Join(slices.DeleteFunc(slices.Clone(call.Words), reportingFlag().MatchString), " "))
+		}
+		return all
+	}
+	// A script's arguments may pick a part, and are not followed.
+	plain := slices.IndexFunc(suite, func(c command) bool { return plainTest().MatchString(c.line) })
+	if plain < 0 {
+		return suite
+	}
+	done := runs(suite[plain])
+	return slices.DeleteFunc(suite, func(c command) bool {
+		return strings.Contains(c.line, "cov") && !slices.ContainsFunc(runs(c), func(run string) bool { return !slices.Contains(done, run) })
+	})
+}
+
+var plainTest = text.Pattern(`^\w+ (?:run )?test$`)

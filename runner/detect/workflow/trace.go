@@ -19,8 +19,8 @@ var ownChoice = text.Pattern(`\b(?:matrix|inputs|env|vars|secrets)\.|labels|comm
 type trace struct {
 	*reader
 	found source.Environment
-	// from names the job, and where the step that is being followed.
-	from, where string
+	// file is the workflow, from names the job, and where the step that is being followed.
+	file, from, where string
 	// env holds the job's variables, with those that steps have added.
 	env      value
 	commands []command
@@ -34,8 +34,10 @@ type trace struct {
 	gaps bool
 	// otherSources is set once the job takes packages from beyond its distribution.
 	otherSources bool
-	// refused is set where the script file that is being read does what no step may.
-	refused bool
+	// refused says what the script file that is being read does that no step may.
+	refused string
+	// builtImage is set once the job builds an image, which no service could pull.
+	builtImage bool
 	// foreign is set where the job's container or its work is not one that a sandbox has.
 	foreign bool
 }
@@ -43,7 +45,7 @@ type trace struct {
 // follow traces a job. names are those of its file, itself and its callers.
 func (r *reader) follow(file string, j job, contexts value, names string) outcome {
 	from := file + ", job " + j.id
-	t := &trace{reader: r, from: from, where: from, choices: append(contexts.get("matrix").choices(), contexts.get("inputs").choices()...)}
+	t := &trace{reader: r, file: file, from: from, where: from, choices: append(contexts.get("matrix").choices(), contexts.get("inputs").choices()...)}
 	t.env = contexts.get("env").plus(resolve(j.env, contexts))
 	t.container(resolve(j.container, contexts))
 	contexts = t.services(resolve(j.services, contexts.with("env", t.env)), contexts)
@@ -62,6 +64,11 @@ func (t *trace) passOver(format string, arguments ...any) {
 	if !slices.Contains(t.found.PassedOver, remark) {
 		t.found.PassedOver = append(t.found.PassedOver, remark)
 	}
+}
+
+// shown quotes a command for a person, with an ellipsis for what is not known.
+func shown(line string) string {
+	return "`" + text.Clip(strings.NewReplacer(unknownMark, "…", secretMark, "…", workspaceMark, ".").Replace(line), 70) + "`"
 }
 
 // doubt notes that the tests need something that will not be there. What comes after the tests does not matter to them.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/surehand-dev/surehand/runner/detect/yamltree"
 )
 
 // These stand, inside any text, for what only a run on GitHub would know. A shell reads each as part of a word.
@@ -35,6 +37,27 @@ type value struct {
 	open bool
 	// varies is set on a choice in the matrix other than a version.
 	varies bool
+}
+
+// parseYAML reads a file's first document.
+func parseYAML(text string) (value, error) {
+	documents, err := yamltree.Parse(text)
+	if len(documents) == 0 {
+		return value{}, err
+	}
+	return valueOf(documents[0]), nil
+}
+
+func valueOf(n yamltree.Node) value {
+	kinds := [...]kind{yamltree.Bool: boolean, yamltree.Number: number, yamltree.Text: plainText, yamltree.List: list, yamltree.Mapping: object}
+	v := value{kind: kinds[n.Kind], text: n.Text, keys: n.Keys}
+	if v.kind == boolean {
+		v.text = strings.ToLower(v.text)
+	}
+	for _, item := range n.Items {
+		v.items = append(v.items, valueOf(item))
+	}
+	return v
 }
 
 var unknown = textValue(unknownMark)

@@ -24,6 +24,8 @@ const (
 	maxNesting = 5
 	// maxTried is how many of a matrix's combinations are followed through the steps.
 	maxTried = 4
+	// maxKeys is how many words a command may have, and how many entries a matrix may include and exclude.
+	maxKeys = 500
 	// maxWork counts the combinations, steps and commands that are looked at for one workflow file.
 	maxWork = 20000
 )
@@ -32,7 +34,7 @@ var otherSystem = text.Pattern(`(?i)windows|^win|macos|osx|darwin|^mac|bsd|(?:^|
 
 // Read returns what copilot-setup-steps.yml says, and what the CI jobs that run the tests say.
 func Read(files *source.Files) (copilot, ci source.Environment) {
-	r := &reader{files: files, parsed: map[string]value{}, main: language.Main(files)}
+	r := &reader{files: files, parsed: map[string]value{}, inExpressions: map[string]map[string]bool{}, main: language.Main(files)}
 	var candidates []outcome
 	for _, name := range r.workflowFiles() {
 		workflow := r.load(name)
@@ -62,7 +64,9 @@ type reader struct {
 	files  *source.Files
 	main   source.Language
 	parsed map[string]value
-	work   int
+	// inExpressions are the variables that each file uses as env.NAME.
+	inExpressions map[string]map[string]bool
+	work          int
 }
 
 // spend reports whether n more pieces of work are within the limit.
@@ -88,6 +92,8 @@ func (r *reader) workflowFiles() (names []string) {
 	return names
 }
 
+var envUse = text.Pattern(`\benv\.(\w+)`)
+
 // load parses a workflow or an action once.
 func (r *reader) load(name string) value {
 	if v, seen := r.parsed[name]; seen {
@@ -101,7 +107,10 @@ func (r *reader) load(name string) value {
 		r.files.CannotRead(name, err)
 		v = value{}
 	}
-	r.parsed[name] = v
+	r.parsed[name], r.inExpressions[name] = v, map[string]bool{}
+	for _, use := range envUse().FindAllStringSubmatch(v.String(), -1) {
+		r.inExpressions[name][use[1]] = true
+	}
 	return v
 }
 
