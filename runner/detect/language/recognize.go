@@ -105,6 +105,8 @@ func (c command) judge(words []string) verdict {
 	switch {
 	case list("docker docker-compose podman kubectl kind helm xvfb-run").has(c.program), c.has("--watch --watchAll --watch=true --browser"):
 		return c.is(unfit)
+	case list("twine goreleaser").has(c.program) && c.has("check"):
+		return c.is(Lint)
 	case list("twine goreleaser semantic-release release-it np vsce gh-pages surge vercel aws gcloud gsutil az scp").has(c.program):
 		return c.is(Publish)
 	case list("echo printf true : set export cd mkdir rm cp mv touch cat ls pwd exit [ rimraf del-cli").has(words[0]):
