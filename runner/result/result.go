@@ -38,6 +38,7 @@ type Result struct {
 	Schema  string  `json:"schema" class:"own,exact"`
 	Task    string  `json:"task" class:"own,exact"`
 	Outcome Outcome `json:"outcome" class:"own"`
+	Proof   Proof   `json:"proof,omitempty" class:"own"`
 	Ended   Ending  `json:"ended" class:"checked"`
 	// Reason says why a leg did not end clean, and what to do about it.
 	Reason string `json:"reason,omitempty" class:"claimed"`
@@ -51,9 +52,11 @@ type Result struct {
 
 	Model string `json:"model,omitempty" class:"claimed"`
 	// Image is the sandbox's image, or "host" when nothing was sandboxed.
-	Image    string `json:"image,omitempty" class:"claimed"`
-	Baseline *Check `json:"baseline,omitempty" class:"checked"`
-	Check    *Check `json:"check,omitempty" class:"checked"`
+	Image    string    `json:"image,omitempty" class:"claimed"`
+	Baseline *Check    `json:"baseline,omitempty" class:"checked"`
+	Check    *Check    `json:"check,omitempty" class:"checked"`
+	Tests    *Tests    `json:"tests,omitempty" class:"checked"`
+	Evidence *Evidence `json:"evidence,omitempty" class:"checked"`
 
 	Changed []File    `json:"changed" class:"own"`
 	LeftOut []LeftOut `json:"left_out,omitempty" class:"claimed"`
@@ -64,6 +67,7 @@ type Result struct {
 
 	// Said is the agent's last message. Nothing in it was verified.
 	Said         string        `json:"agent_said,omitempty" class:"claimed"`
+	Finish       *Finish       `json:"finish,omitempty" class:"claimed"`
 	Used         Used          `json:"used" class:"checked"`
 	Actions      Actions       `json:"actions" class:"claimed"`
 	RefusedHosts []RefusedHost `json:"refused_hosts,omitempty" class:"claimed"`
@@ -121,6 +125,8 @@ type Check struct {
 	// SetupFailed means that a setup command failed, so Command never ran.
 	SetupFailed bool    `json:"setup_failed,omitempty" class:"checked"`
 	Seconds     float64 `json:"seconds" class:"checked"`
+	// Counts is nil where the runner gives no results for each test.
+	Counts *Counts `json:"counts,omitempty" class:"checked"`
 	// Output is both ends of what the command printed. With Parts, it has the end of each that failed, and how each went.
 	Output string `json:"output,omitempty" class:"checked"`
 	// Parts are set if the check has several commands. ExitCode is then the first that is not zero.
