@@ -29,6 +29,10 @@ type Evidence struct {
 	// OldTests ran the base's tests on the new code, and OldCode the new tests on the base's code. Each is nil if it was not needed.
 	OldTests *Check `json:"old_tests,omitempty" class:"checked"`
 	OldCode  *Check `json:"old_code,omitempty" class:"checked"`
+	// FirstTry is a run of the check that failed, where the next on the same tree passed.
+	FirstTry *Check `json:"first_try,omitempty" class:"checked"`
+	// ByExitCode means that the check fails on the base's code each time, with no test named as the cause.
+	ByExitCode bool `json:"by_exit_code,omitempty" class:"checked"`
 	// Changed are the tests whose old versions fail here, and Edits the lines that were changed in what judges the change.
 	Changed []string   `json:"changed,omitempty" class:"checked"`
 	Edits   []TestEdit `json:"edits,omitempty" class:"own"`
@@ -51,6 +55,8 @@ type Hunks struct {
 	Total  int    `json:"total" class:"checked"`
 	Tried  int    `json:"tried" class:"checked"`
 	Unheld []Hunk `json:"unheld,omitempty" class:"checked"`
+	// Unbuilt are those without which the code does not build, so that no test had a say.
+	Unbuilt []Hunk `json:"unbuilt,omitempty" class:"checked"`
 }
 
 // Hunk is a run of lines in the changed file.
