@@ -35,7 +35,7 @@ var mayImport = map[string][]string{
 
 // runnerParts gives the folders of runner/internal, and which others each may use besides the leaves.
 var runnerParts = map[string]string{
-	"workspace": "",
+	"workspace": "verify/testrun",
 	"model":     "workspace/files",
 	"gate":      "workspace model agent/tools agent/httptool",
 	"verify":    "workspace gate/journal leg/state",

@@ -19,6 +19,7 @@ import (
 	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner"
+	"github.com/surehand-dev/surehand/runner/internal/verify/testrun"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -27,7 +28,7 @@ const patience = 2 * time.Minute
 
 func TestMain(m *testing.M) {
 	// runner.Run starts the calling program as its worker.
-	if len(os.Args) > 1 && os.Args[1] == "worker" {
+	if len(os.Args) > 1 && (os.Args[1] == "worker" || os.Args[1] == testrun.GoCommand) {
 		command := kong.Parse(&struct{}{}, runner.Commands()...)
 		command.FatalIfErrorf(command.Run())
 		return

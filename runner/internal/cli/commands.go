@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/agent/runtimes"
 	"github.com/surehand-dev/surehand/runner/internal/local/doctor"
 	"github.com/surehand-dev/surehand/runner/internal/local/laptop"
+	"github.com/surehand-dev/surehand/runner/internal/verify/testrun"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/lfsfilter"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -62,6 +63,7 @@ func Commands(origin Origin) []kong.Option {
 		workerEntry,
 		runtimeHookEntry,
 		lfsFilterEntry,
+		goTestEntry,
 	}
 }
 
@@ -69,6 +71,7 @@ var (
 	runEntry         = kong.DynamicCommand("run", "Work on a task in this checkout.", "", &runCommand{})
 	runtimeHookEntry = kong.DynamicCommand("guest-hook", "Pass another runtime's hook to the supervisor.", "", &runtimeHookCommand{}, `hidden:""`)
 	lfsFilterEntry   = kong.DynamicCommand(lfsfilter.Command, "Swap Git LFS pointers for their files, as a filter of git.", "", &lfsFilterCommand{}, `hidden:""`)
+	goTestEntry      = kong.DynamicCommand(testrun.GoCommand, "Run go test for a check, and record each test.", "", &goTestCommand{}, `hidden:""`)
 	workerEntry      = kong.DynamicCommand("worker", "Serve tool calls on standard input and output.", "", &workerCommand{}, `hidden:""`)
 )
 
@@ -78,7 +81,8 @@ func hookEntry(origin Origin) kong.Option {
 
 // Frequent returns the command of this name, if it is one whose start must be quick. Otherwise it is nil.
 func Frequent(name string, origin Origin) kong.Option {
-	return map[string]kong.Option{"run": runEntry, "hook": hookEntry(origin), "worker": workerEntry, "guest-hook": runtimeHookEntry, lfsfilter.Command: lfsFilterEntry}[name]
+	return map[string]kong.Option{"run": runEntry, "hook": hookEntry(origin), "worker": workerEntry, "guest-hook": runtimeHookEntry, lfsfilter.Command: lfsFilterEntry,
+		testrun.GoCommand: goTestEntry}[name]
 }
 
 type workerCommand struct {
@@ -92,6 +96,18 @@ func (workerCommand) Run() error {
 		io.Reader
 		io.WriteCloser
 	}{os.Stdin, os.Stdout})
+}
+
+type goTestCommand struct {
+	Args []string `arg:"" passthrough:"all" help:"The hooks' folder, and the arguments of go."`
+}
+
+func (c goTestCommand) Run() error {
+	exitCode, err := testrun.GoTest(c.Args[0], c.Args[1:])
+	if err == nil {
+		os.Exit(exitCode)
+	}
+	return err
 }
 
 type lfsFilterCommand struct {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
+	"github.com/surehand-dev/surehand/runner/internal/verify/testrun"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/result"
 )
@@ -16,30 +17,31 @@ import (
 // Acceptance is one run of the check's commands, in a place that is ready for them.
 type Acceptance struct {
 	Accept   config.Accept
-	Exec     func(context.Context, process.Command) (process.Result, error)
+	Exec     func(context.Context, process.Command) (process.Result, testrun.Results, error)
 	Deadline time.Time
 	Redact   *strings.Replacer
 	Progress *progress.Printer
 }
 
 // Run fills check in. Every command runs, even after one has failed, so that one look shows all that is wrong.
-func (a Acceptance) Run(ctx context.Context, check *result.Check) error {
+func (a Acceptance) Run(ctx context.Context, check *result.Check) (testrun.Results, error) {
 	check.Command = a.Accept.String()
 	if len(a.Accept) == 1 {
-		part, err := a.runOne(ctx, a.Accept[0])
+		part, tests, err := a.runOne(ctx, a.Accept[0])
 		check.ExitCode, check.TimedOut, check.Seconds, check.Output = part.ExitCode, part.TimedOut, part.Seconds, part.Output
-		return err
+		return tests, err
 	}
+	var all testrun.Results
 	check.ExitCode, check.TimedOut, check.Seconds, check.Parts = 0, false, 0, nil
 	for _, command := range a.Accept {
 		part := result.Part{Name: command.Name, Command: command.Run, NotRun: true}
 		if !check.TimedOut {
 			a.Progress.Stage("%s: %s", command.Name, command.Run)
-			ran, err := a.runOne(ctx, command)
+			ran, tests, err := a.runOne(ctx, command)
 			if err != nil {
-				return err
+				return all, err
 			}
-			part = ran
+			part, all = ran, all.Join(tests)
 		}
 		a.Progress.Detail(part.Name + " " + part.Ending())
 		check.Parts = append(check.Parts, part)
@@ -50,14 +52,14 @@ func (a Acceptance) Run(ctx context.Context, check *result.Check) error {
 		}
 	}
 	check.Output = account(check)
-	return nil
+	return all, nil
 }
 
-func (a Acceptance) runOne(ctx context.Context, command config.Command) (result.Part, error) {
+func (a Acceptance) runOne(ctx context.Context, command config.Command) (result.Part, testrun.Results, error) {
 	began := time.Now()
-	ran, err := a.Exec(ctx, process.Command{Script: command.Run, Timeout: max(0, time.Until(a.Deadline)), Live: a.Progress.Live()})
+	ran, tests, err := a.Exec(ctx, process.Command{Script: command.Run, Timeout: max(0, time.Until(a.Deadline)), Live: a.Progress.Live()})
 	return result.Part{Name: command.Name, Command: command.Run, ExitCode: ran.ExitCode, TimedOut: ran.TimedOut,
-		Seconds: time.Since(began).Seconds(), Output: a.Redact.Replace(ran.Output)}, err
+		Seconds: time.Since(began).Seconds(), Output: a.Redact.Replace(ran.Output)}, tests.Redacted(a.Redact), err
 }
 
 // account has the end of each failed command's output. How each went comes last, where no cut removes it.

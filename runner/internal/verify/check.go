@@ -10,6 +10,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/state"
+	"github.com/surehand-dev/surehand/runner/internal/verify/testrun"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -32,7 +33,7 @@ func (c *Checker) TakeBaseline(ctx context.Context) error {
 		return nil
 	}
 	c.Progress.Stage("Baseline: %s", c.Config.Accept.Title())
-	baseline, err := c.check(ctx, &changeset.Set{Base: c.Sandbox().Beginning.Base}, c.borrowed())
+	baseline, _, err := c.check(ctx, &changeset.Set{Base: c.Sandbox().Beginning.Base}, c.borrowed())
 	switch {
 	case err != nil:
 		return err
@@ -104,7 +105,7 @@ func (c *Checker) CheckChange(ctx context.Context) (*result.Check, error) {
 	}
 	c.Progress.Stage("Check: %s", c.Config.Accept.Title())
 	lent := c.untouched(c.borrowed())
-	check, err := c.check(ctx, c.Change.Set, lent)
+	check, _, err := c.check(ctx, c.Change.Set, lent)
 	if err != nil {
 		return nil, err
 	}
@@ -117,30 +118,31 @@ func (c *Checker) CheckChange(ctx context.Context) (*result.Check, error) {
 
 // Recheck checks another change than the agent's.
 func (c *Checker) Recheck(ctx context.Context, set *changeset.Set) (*result.Check, error) {
-	return c.check(ctx, set, c.untouched(c.borrowed()))
+	check, _, err := c.check(ctx, set, c.untouched(c.borrowed()))
+	return check, err
 }
 
 // check runs setup and the acceptance command on the base plus change.
-func (c *Checker) check(ctx context.Context, change *changeset.Set, lent []string) (*result.Check, error) {
+func (c *Checker) check(ctx context.Context, change *changeset.Set, lent []string) (*result.Check, testrun.Results, error) {
 	deadline := time.Now().Add(c.CheckTime())
 	edits, err := EditsIn(ctx, c.Workspace.Person())
 	if err != nil {
-		return nil, err
+		return nil, testrun.Results{}, err
 	}
 	c.CheckedEdits = edits
 	box, check, err := c.freshCopy(ctx, change, lent, deadline)
 	if err != nil {
-		return nil, err
+		return nil, testrun.Results{}, err
 	}
 	defer box.Close()
 	check.Command = c.Config.Accept.String()
 	if check.SetupFailed {
-		return check, nil
+		return check, testrun.Results{}, nil
 	}
-	err = Acceptance{Accept: c.Config.Accept, Exec: box.Exec, Deadline: deadline, Redact: c.Redact, Progress: c.Progress}.Run(ctx, check)
+	tests, err := Acceptance{Accept: c.Config.Accept, Exec: box.Test, Deadline: deadline, Redact: c.Redact, Progress: c.Progress}.Run(ctx, check)
 	if logs := box.StoppedServices(); logs != "" {
 		check.Output += c.Redact.Replace(logs)
 		c.Note("A service stopped during a check, so tests that need it may have failed or been skipped.")
 	}
-	return check, err
+	return check, tests, err
 }

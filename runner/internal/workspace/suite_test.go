@@ -24,6 +24,7 @@ func suite(t *testing.T, image string) {
 	for name, test := range map[string]func(*testing.T, Workspace, Spec){
 		"commands run as configured":         commandsRunAsConfigured,
 		"a fresh copy has only the change":   aFreshCopyHasOnlyTheChange,
+		"a check gives its tests":            aCheckGivesItsTests,
 		"the traits are true":                theTraitsAreTrue,
 		"a save carries work to another leg": aSaveCarriesWork,
 		"closing leaves nothing":             closingLeavesNothing,
@@ -88,6 +89,15 @@ func commandsRunAsConfigured(t *testing.T, w Workspace, _ Spec) {
 	succeed(t, err)
 	defer second.Close()
 	prints(t, second, "echo $GIVEN $(cat file)", "old")
+}
+
+func aCheckGivesItsTests(t *testing.T, w Workspace, _ Spec) {
+	run(t, w.Agent(), `touch a.go; echo '<testsuite><testcase name="stale"/></testsuite>' >old.xml`)
+	const script = `set -e; [[ $(command -v go) == */bin-go/go ]]; go version >/dev/null; echo 1..1; echo not ok 1 $GIVEN; exit 3`
+	ran, results, err := w.Agent().Test(t.Context(), process.Command{Script: script, Timeout: time.Minute})
+	if err != nil || ran.ExitCode != 3 || ran.Output != "1..1\nnot ok 1 yes\n" || fmt.Sprint(results.Tests) != "[{yes failed }]" || results.Incomplete {
+		t.Errorf("got %+v, %+v, %v", ran, results, err)
+	}
 }
 
 func aFreshCopyHasOnlyTheChange(t *testing.T, w Workspace, _ Spec) {

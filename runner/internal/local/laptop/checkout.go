@@ -14,6 +14,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/gate/controls"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/verify"
+	"github.com/surehand-dev/surehand/runner/internal/verify/testrun"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
@@ -84,12 +85,18 @@ func (c checkout) measure(context.Context) (controls.Change, error) {
 	return change, nil
 }
 
+// execPlain collects no results, since a hook's verdict goes by the exit code.
+func (c checkout) execPlain(ctx context.Context, command process.Command) (process.Result, testrun.Results, error) {
+	ran, err := c.Exec(ctx, command)
+	return ran, testrun.Results{}, err
+}
+
 func (c checkout) finished(said string) controls.Finished {
 	checkTime := c.Config.Budget.CheckTime(0, false)
 	return controls.Finished{Said: said, CheckTime: checkTime, Run: c.Exec, Accept: func(ctx context.Context) (*result.Check, error) {
 		check, plain := &result.Check{}, strings.NewReplacer()
-		run := verify.Acceptance{Accept: c.Config.Accept, Exec: c.Exec, Deadline: time.Now().Add(checkTime), Redact: plain, Progress: progress.New(io.Discard, plain)}
-		if err := run.Run(ctx, check); err != nil {
+		run := verify.Acceptance{Accept: c.Config.Accept, Exec: c.execPlain, Deadline: time.Now().Add(checkTime), Redact: plain, Progress: progress.New(io.Discard, plain)}
+		if _, err := run.Run(ctx, check); err != nil {
 			return nil, err
 		}
 		return check, nil

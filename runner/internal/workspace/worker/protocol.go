@@ -21,6 +21,7 @@ const (
 	callOpen           call[Opening, none]                = "/open"
 	callBegin          call[none, Beginning]              = "/begin"
 	callExec           commandCall[process.Result]        = "/exec"
+	callTest           commandCall[testsReply]            = "/test"
 	callFile           call[FileCall, FileReply]          = "/file"
 	callChanges        call[none, changesReply]           = "/changes"
 	callCompare        call[string, changesReply]         = "/compare"

@@ -88,6 +88,7 @@ func (s *server) routes() http.Handler {
 	callJoin.handle(mux, join)
 	callBegin.handle(mux, s.begin)
 	callExec.handle(mux, s.exec)
+	callTest.handle(mux, s.test)
 	callFile.handle(mux, s.file)
 	callChanges.handle(mux, func(context.Context, none) (changesReply, error) { return s.keep(s.repo.Changes()) })
 	callCompare.handle(mux, func(_ context.Context, commit string) (changesReply, error) { return s.keep(s.repo.Compare(commit)) })
