@@ -61,6 +61,8 @@ type Job struct {
 	Threads []string
 	// Conflicted means that the base holds conflict markers for the agent to resolve, so setup may fail on it.
 	Conflicted bool
+	// Earlier is set if the base is not that of the whole pull request. Checkout then has that commit too.
+	Earlier *changeset.Earlier
 	// OnlyCheck runs the check on Checkout as it is, and asks no model.
 	OnlyCheck bool
 	// Verify, if set, makes the leg build the environment and check that commit, with no model and no key.
@@ -90,7 +92,7 @@ func Run(ctx context.Context, job Job) (*Work, error) {
 		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Brief: job.Brief, Config: job.Config, Ask: job.Ask}, Checkout: job.Checkout, Home: job.StateDir,
 		Env: model.Env{Get: job.Getenv, Names: model.Names(job.Environ)}, Ceiling: job.Ceiling, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
 		Trusted: job.Trusted, From: (*checkpoint.Checkpoint)(job.From), Memory: job.Memory, SetupHosts: job.SetupHosts,
-		Threads: job.Threads, Conflicted: job.Conflicted, OnlyCheck: job.OnlyCheck, Verify: job.Verify, Controls: job.Controls, Complete: job.Complete,
+		Earlier: job.Earlier, Threads: job.Threads, Conflicted: job.Conflicted, OnlyCheck: job.OnlyCheck, Verify: job.Verify, Controls: job.Controls, Complete: job.Complete,
 	}
 	if job.Keep != nil {
 		options.Keep = func(ctx context.Context, c checkpoint.Checkpoint) error { return job.Keep(ctx, Checkpoint(c)) }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
+	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/control"
 	"github.com/surehand-dev/surehand/runner/detect/tree"
@@ -57,6 +58,7 @@ type Options struct {
 	Memory     result.Memory
 	SetupHosts []string
 	Threads    []string
+	Earlier    *changeset.Earlier
 	Conflicted bool
 	OnlyCheck  bool
 	Controls   map[string]control.Control
@@ -114,7 +116,7 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 		return nil, nil, fault.Usage(err)
 	}
 	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Disposable: disposable, Trusted: o.Trusted, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, Verify: o.Verify, SetupHosts: o.SetupHosts, Complete: o.Complete,
-		Shared: state.Shared{Checkout: o.Checkout, StateDir: StateDir(o.Home, o.Task), Secrets: append(secretsOf(o), declared.Secrets()...)},
+		Shared: state.Shared{Checkout: o.Checkout, Earlier: o.Earlier, StateDir: StateDir(o.Home, o.Task), Secrets: append(secretsOf(o), declared.Secrets()...)},
 		Options: conversation.Options{HTTP: declared, Memory: o.Memory, Threads: o.Threads, Registered: o.Controls,
 			Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}}
 	var working *model.Pool

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
@@ -24,6 +25,8 @@ type Shared struct {
 	Checkout, StateDir string
 	Progress           *progress.Printer
 	Secrets            []string
+	// Earlier is what the pull request held before this leg, if the leg starts from its branch.
+	Earlier *changeset.Earlier
 
 	// The rest is set when the leg starts.
 	Config    config.Config
