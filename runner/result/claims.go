@@ -67,7 +67,7 @@ func answerSection(r *Result) section {
 	}
 	s.say(r.nextLine()...)
 	s.sayIf(r.Said != "", own("The model's words, unverified:"))
-	s.quote(r.Said, false)
+	s.quote(r.Said, wordsForm)
 	s.sayIf(r.Ended == Clean && len(r.Claims) == 0, strong("Nothing in it has a citation that resolves."))
 	return s
 }

@@ -11,6 +11,8 @@ import (
 type section struct {
 	title  string
 	blocks []block
+	// fold, if set, is all that Markdown shows of the section until it is opened. It is in our own words.
+	fold string
 }
 
 // block is a paragraph, a list, a table or an excerpt.
@@ -22,11 +24,23 @@ type block struct {
 	// omitted counts the items that are not listed.
 	omitted int
 	excerpt string
-	// isTail means that the excerpt's end matters more than its start.
-	isTail bool
-	// isAction means that a person decides on the excerpt, so it is never wrapped, or cut without a warning.
-	isAction bool
+	form    form
+	// fold is as a section's.
+	fold string
 }
+
+// form is the kind of an excerpt.
+type form int
+
+const (
+	wordsForm form = iota
+	// tailForm is output, whose end matters more than its start.
+	tailForm
+	// actionForm is what a person decides on, so it is never wrapped, or cut without a warning.
+	actionForm
+	diffForm
+	markdownForm
+)
 
 type line []span
 
@@ -83,16 +97,16 @@ func when(applies bool, words ...span) line {
 	return words
 }
 
-func (s *section) quote(words string, isTail bool) {
+func (s *section) quote(words string, form form) {
 	words = strings.TrimRight(strings.TrimLeft(clean(words), "\n"), " \t\n")
 	if words == "" {
 		return
 	}
-	if isTail {
+	if form == tailForm {
 		lines := strings.Split(text.ClipStart(words, tailBytes), "\n")
 		words = strings.Join(lines[max(0, len(lines)-tailLines):], "\n")
 	}
-	s.blocks = append(s.blocks, block{excerpt: words, isTail: isTail})
+	s.blocks = append(s.blocks, block{excerpt: words, form: form})
 }
 
 const (

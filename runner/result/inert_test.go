@@ -42,28 +42,33 @@ func hostileText(source *rand.Rand) string {
 func resultOf(s func() string) *Result {
 	return &Result{
 		Task: "t" + s(), Outcome: Fail, Ended: Ending(s()), Reason: s(), Model: s(), Image: s(), Patch: s(), Said: "x" + s() + s(),
-		Baseline: &Check{Command: s()}, Check: &Check{Command: s(), ExitCode: 1, Output: s() + "x" + s()},
+		Baseline: &Check{Command: s()}, Check: &Check{Command: s(), ExitCode: 1, Output: s() + " . x" + s()},
 		Changed: []File{{Path: s(), Status: s(), Flags: []string{s()}}}, LeftOut: []LeftOut{{s(), s()}},
 		Refused: []Refusal{{s(), s(), s()}, {"", s(), s()}}, RefusedHosts: []RefusedHost{{s(), 1, s()}},
 		NeedsYou: []Need{{s(), "approval", s() + "\n" + s(), s(), s(), ""}, {s(), "unknown", text.Squeeze(text.Clip(clean(s()), 30)), s(), s(), ""}, {s(), NeedKind(s()), s(), s(), s(), About(s())}},
-		Effects:  []Effect{{ID: s(), Action: s(), Unknown: true}}, Baton: &Baton{Goal: "x" + s(), DeadEnds: s() + "x"},
+		Effects:  []Effect{{ID: s(), Action: s(), Unknown: true}}, Baton: &Baton{Goal: "x" + s(), DeadEnds: "x" + s()},
 		Notes: []string{s(), s(), s()}, Claims: []Claim{{s(), []string{s()}}}, OpenQuestions: []string{s()},
 		Preset: "x" + s(), Intake: &Intake{Difficulty: s()}, Commit: "x" + s(),
 		Plan: &Plan{Goal: s(), NonGoals: []string{s()}, Constraints: []string{s()},
 			Criteria: []Criterion{{s(), s(), new(false), "x" + s()}, {s(), s(), new(true), s()}}},
 		Review: &Review{Reviewers: 1, Skipped: "x" + s(), Open: []Finding{{s(), "x" + s(), true}},
 			Decisions: []ReviewDecision{{Findings: []Finding{{Text: s()}}, Said: "x" + s()}}},
+		Tests: &Tests{[]string{s()}, []string{s()}, []string{s()}, []string{s()}, []string{s()}}, Finish: &Finish{Status: FinishStatus(s())},
+		Evidence: &Evidence{Changed: []string{s()}, Doubts: []string{s()}, Edits: []TestEdit{{Path: s(), Diff: "-" + s()}}, Hunks: Hunks{Unheld: []Hunk{{Path: s()}}}},
 		Delivery: &Delivery{Problem: s() + "x", Branch: s()},
 	}
 }
 
 var github = goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote))
 
-// structure lists the elements of a document, but for text and code spans.
+// structure lists the elements of a document, but for text, code spans and what is within a quotation.
 func structure(markdown string) (kinds []string) {
 	_ = ast.Walk(github.Parser().Parse(goldtext.NewReader([]byte(markdown))), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if kind := n.Kind(); entering && kind != ast.KindText && kind != ast.KindCodeSpan && kind != ast.KindTextBlock {
 			kinds = append(kinds, kind.String())
+		}
+		if n.Kind() == ast.KindBlockquote {
+			return ast.WalkSkipChildren, nil
 		}
 		return ast.WalkContinue, nil
 	})

@@ -15,6 +15,8 @@ const (
 	maxSpanBytes    = 2000
 	leastRoom       = 64
 	shortenedNotice = "This report was shortened."
+	// openItems is how many items of a long list show without a click.
+	openItems = 5
 )
 
 // Markdown returns the report for a pull request's body or a job's summary, in at most limit bytes.
@@ -27,9 +29,9 @@ func (r *Result) Markdown(limit int) string {
 			return s
 		}
 	}
-	least := fmt.Sprintf("## %s\n\n%s.\n\n%s\n", r.verdict(), r.Used.cost(), shortenedNotice)
+	least := fmt.Sprintf("## %s\n\n%s.\n\n%s\n", r.Verdict(), r.Used.cost(), shortenedNotice)
 	if len(least) > limit {
-		least = fmt.Sprintf("%s. %s. %s\n", r.Outcome.label(), r.Used.cost(), shortenedNotice)
+		least = fmt.Sprintf("%s. %s. %s\n", r.label(), r.Used.cost(), shortenedNotice)
 	}
 	return text.Clip(least, limit)
 }
@@ -45,15 +47,27 @@ type markdown struct {
 func (m *markdown) render(sections []section, level string) string {
 	var parts []string
 	for _, s := range sections {
-		parts, level = append(parts, level+s.title), "### "
+		var blocks []string
 		for _, b := range s.blocks {
-			parts = append(parts, m.block(b))
+			blocks = append(blocks, folded(b.fold, m.block(b)))
 		}
+		if s.fold == "" {
+			parts = append(parts, level+s.title)
+		}
+		parts, level = append(parts, folded(s.fold, strings.Join(blocks, "\n\n"))), "### "
 	}
 	if m.shortened {
 		parts = append(parts, "_"+shortenedNotice+" The result's JSON has all of it._")
 	}
 	return strings.Join(parts, "\n\n") + "\n"
+}
+
+// folded hides the body behind a label, if there is one. The blank lines make GitHub read the body as Markdown.
+func folded(label, body string) string {
+	if label == "" {
+		return body
+	}
+	return "<details><summary>" + label + "</summary>\n\n" + body + "\n\n</details>"
 }
 
 func (m *markdown) block(b block) string {
@@ -71,10 +85,14 @@ func (m *markdown) block(b block) string {
 		lines = append(lines, "- "+m.line(item))
 	}
 	m.shortened = m.shortened || len(lines) < len(b.items)
-	if more := b.omitted + len(b.items) - len(lines); more > 0 {
+	total := b.omitted + len(b.items)
+	if more := total - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", more))
 	}
-	return strings.Join(lines, "\n")
+	if len(lines) <= 2*openItems {
+		return strings.Join(lines, "\n")
+	}
+	return strings.Join(lines[:openItems], "\n") + "\n\n" + folded(grouped(total-openItems)+" more", strings.Join(lines[openItems:], "\n"))
 }
 
 func (m *markdown) table(rows [][]line) string {
@@ -100,16 +118,26 @@ func (m *markdown) table(rows [][]line) string {
 func (m *markdown) excerpt(b block) string {
 	m.shortened = m.shortened || len(b.excerpt) > m.excerptBytes
 	s, warning := text.Clip(b.excerpt, m.excerptBytes), ""
-	switch {
-	case b.isTail:
+	switch b.form {
+	case markdownForm:
+		return quoteMarkdown(s, m.trigger)
+	case diffForm:
+		return codeBlock("diff", s)
+	case tailForm:
 		s = text.ClipStart(b.excerpt, m.excerptBytes)
-	case !b.isAction:
+	case wordsForm:
 		s = wrap(s)
-	case s != b.excerpt:
-		warning = "\n\n" + m.line(cutWarning(b.excerpt, m.excerptBytes))
+	case actionForm:
+		if s != b.excerpt {
+			warning = "\n\n" + m.line(cutWarning(b.excerpt, m.excerptBytes))
+		}
 	}
-	s, fence := fenced(defuse(s), 3)
-	return fence + "text\n" + s + "\n" + fence + warning
+	return codeBlock("text", s) + warning
+}
+
+func codeBlock(language, content string) string {
+	content, fence := fenced(defuse(content), 3)
+	return fence + language + "\n" + content + "\n" + fence
 }
 
 func (m *markdown) line(spans line) string {
@@ -125,7 +153,7 @@ func (m *markdown) line(spans line) string {
 		case codeStyle:
 			out.WriteString(codeSpan(s.trigger + m.fit(s.text)))
 		case proseStyle:
-			out.WriteString(escapeProse(m.fit(s.text), m.trigger))
+			out.WriteString(escapeWords(m.fit(s.text), m.trigger, true))
 		}
 	}
 	return strings.TrimSpace(out.String())
@@ -155,12 +183,12 @@ func codeSpan(text string) string {
 	return fence + text + fence
 }
 
-// escapeProse escapes Markdown's signs. No escape stops GitHub from linking an address, so those become code.
-// So does a first word that a reader of comments could take for a command.
-func escapeProse(text, trigger string) string {
+// escapeWords escapes Markdown's signs. No escape stops GitHub from linking an address, so those become code.
+// So does the first word of a line, if a reader of comments could take it for a command.
+func escapeWords(text, trigger string, opensLine bool) string {
 	words := strings.Fields(text)
 	for i, word := range words {
-		if patterns().linkable.MatchString(word) || i == 0 && opensCommand(word, trigger) {
+		if patterns().linkable.MatchString(word) || i == 0 && opensLine && opensCommand(word, trigger) {
 			words[i] = codeSpan(word)
 			continue
 		}
@@ -172,6 +200,9 @@ func escapeProse(text, trigger string) string {
 			out.WriteRune(r)
 		}
 		words[i] = out.String()
+	}
+	if !opensLine {
+		return strings.Join(words, " ")
 	}
 	return patterns().listMarker.ReplaceAllString(strings.Join(words, " "), `$1\$2`)
 }
@@ -212,7 +243,7 @@ func Redact(text string) string { return secrets.Redact(text) }
 // It keeps the start of a longer text, and returns "" for a blank one or if nothing fits.
 func Quote(text string, limit int) string {
 	var s section
-	if s.quote(text, false); len(s.blocks) == 0 {
+	if s.quote(text, wordsForm); len(s.blocks) == 0 {
 		return ""
 	}
 	// Defusing and the fence add bytes, in a number that depends on the text.

@@ -42,7 +42,7 @@ func needsSection(r *Result) section {
 	list(&s, short, r.needLine)
 	for _, need := range long[:min(len(long), maxItems)] {
 		s.say(r.needLine(need)...)
-		s.blocks = append(s.blocks, block{excerpt: visible(need.Action), isAction: true})
+		s.blocks = append(s.blocks, block{excerpt: visible(need.Action), form: actionForm})
 	}
 	s.sayIf(len(long) > maxItems, own(fmt.Sprintf("And %d more.", len(long)-maxItems)))
 	s.sayIf(r.Delivery == nil, own("Once you have answered, "), r.command("resume", r.Task, ""), own(" carries on."))

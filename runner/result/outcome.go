@@ -6,13 +6,9 @@ import (
 	"slices"
 )
 
-func (o Outcome) label() string {
-	return cmp.Or(map[Outcome]string{Pass: "PASS", Fail: "FAIL"}[o], "NOT CHECKED")
-}
-
-// verdict is the report's title: the outcome, and the most pressing thing that it does not tell.
-func (r *Result) verdict() string {
-	label := r.Outcome.label()
+// Verdict is the report's headline, in our own words alone: the label, and the most pressing thing that it does not tell.
+func (r *Result) Verdict() string {
+	label := r.label()
 	switch {
 	case len(r.Refused) > 0:
 		return label + " · change refused"
@@ -24,15 +20,53 @@ func (r *Result) verdict() string {
 		return label + " · continuing"
 	case r.Ended != Clean:
 		return label + " · ended early"
-	case len(r.Changed) == 0 && r.Verify == nil:
-		return label + " · no change"
+	case r.shortfall() != "":
+		return label + " · " + string(r.shortfall())
+	case label == "PASS" && r.Proof == Proven:
+		return label + " · proven"
+	case label == "PASS" && r.Proof == Unproven:
+		return label + " · not proven"
 	}
 	return label
 }
 
+func (r *Result) label() string {
+	switch {
+	case r.changedNothing():
+		return "NO CHANGE"
+	case r.Outcome == Pass:
+		return "PASS"
+	case r.Outcome == Fail:
+		return "FAIL"
+	case r.Proof == TestsChanged:
+		return "TESTS CHANGED"
+	}
+	return "NOT CHECKED"
+}
+
+// changedNothing is false where a change may exist that never arrived, and for a verification that has a verdict of its own.
+func (r *Result) changedNothing() bool {
+	if r.Verify != nil && (r.Verify.Base == "" || r.Outcome != NotChecked || !r.Check.Passed()) {
+		return false
+	}
+	return len(r.Changed) == 0 && r.Ended == Clean && len(r.Refused) == 0 && len(r.NeedsYou) == 0 && r.delivery().Problem == ""
+}
+
+// shortfall is the agent's word, if that is Partial or Blocked.
+func (r *Result) shortfall() FinishStatus {
+	if r.Finish != nil && (r.Finish.Status == Partial || r.Finish.Status == Blocked) {
+		return r.Finish.Status
+	}
+	return ""
+}
+
 func outcomeSection(r *Result) section {
-	s := section{title: r.verdict()}
+	s := section{title: r.Verdict()}
+	waived := when(r.Check.Passed(), own("So this is no pass, whatever the check says."))
+	s.sayIf(r.shortfall() == Partial, sentences(line{strong("The agent says that it did only part of the task.")}, waived)...)
+	s.sayIf(r.shortfall() == Blocked, sentences(line{strong("The agent says that it was blocked, and could not finish.")}, waived)...)
 	s.say(append(r.checkLine(), r.baselineLine()...)...)
+	s.say(r.meaning()...)
 	if r.Ended != Clean {
 		s.say(strong(r.Ended.sentence()), own(" "), prose(r.Reason))
 	} else if r.Reason != "" {
@@ -62,7 +96,6 @@ func outcomeSection(r *Result) section {
 		}
 		s.say(link(label, d.PullRequestURL))
 	}
-	r.sayOutput(&s)
 	return s
 }
 
@@ -70,9 +103,14 @@ func (r *Result) sayOutput(s *section) {
 	if r.Check != nil && len(r.Check.Parts) > 0 {
 		r.sayParts(s)
 	} else if r.Check != nil && !r.Check.Passed() {
-		s.quote(r.Check.Output, true)
+		quoted := len(s.blocks)
+		s.quote(r.Check.Output, tailForm)
+		// The names of the failures say most of it.
+		if f := r.findings(); len(s.blocks) > quoted && len(f.Broken)+len(f.StillFailing) > 0 {
+			s.blocks[quoted].fold = "The end of the output"
+		}
 	} else if r.Check == nil && r.Baseline != nil && r.Baseline.SetupFailed {
-		s.quote(r.Baseline.Output, true)
+		s.quote(r.Baseline.Output, tailForm)
 	}
 }
 
@@ -106,7 +144,7 @@ func (r *Result) checked() span {
 
 func (r *Result) checkLine() line {
 	switch {
-	case r.Check != nil && r.Check.Passed() && r.Outcome != Pass:
+	case r.Check.Passed() && r.Outcome != Pass && r.Proof == "" && r.shortfall() == "" && !r.changedNothing():
 		return line{r.Check.opening(), own(" passed, but that run does not vouch for this tree.")}
 	case r.Check != nil && r.Check.Passed():
 		return line{own("Surehand ran "), r.Check.subject(), own(" on "), r.checked(), own(", and it passed in " + duration(r.Check.Seconds) + ".")}
@@ -132,8 +170,10 @@ func (r *Result) checkLine() line {
 
 func (r *Result) baselineLine() line {
 	switch {
-	case r.Baseline == nil:
+	case r.Baseline == nil || r.Baseline.Passed() && (r.Proof == Proven || r.Proof == TestsChanged):
 		return nil
+	case r.Baseline.Passed() && r.Proof == Unproven:
+		return line{own(" It passed before the change too.")}
 	case r.Baseline.Passed() && r.Outcome == Pass && len(r.Changed) > 0:
 		return line{own(" It "), strong("passed before the change too"), own(", so this alone does not show that the task is done.")}
 	case r.Baseline.Passed() && r.Outcome == Fail:

@@ -102,6 +102,6 @@ func (r *Result) sayParts(s *section) {
 	})
 	for _, part := range r.Check.Failed() {
 		s.sayIf(part.Output != "", own("The output of "), code(part.Name), own(" ends:"))
-		s.quote(part.Output, true)
+		s.quote(part.Output, tailForm)
 	}
 }

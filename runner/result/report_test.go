@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -29,9 +30,51 @@ func passing() *Result {
 	}
 }
 
+var commit = strings.Repeat("4e1f09ab", 5)
+
+// counted gives a result the green base and the results for each test that most real tasks have.
+func counted(r *Result) {
+	r.Baseline.ExitCode, r.Baseline.Counts, r.Check.Counts = 0, &Counts{Passed: 40}, &Counts{Passed: 42}
+	r.Tests, r.Evidence, r.Delivery = &Tests{}, &Evidence{}, &Delivery{Branch: "surehand/t1", Commit: commit}
+}
+
 var scenes = map[string]func(*Result){
 	"pass": func(r *Result) {
-		r.Delivery = &Delivery{Branch: "surehand/t1", PullRequest: 7, PullRequestURL: "https://example.com/o/r/pull/7", RunURL: "https://example.com/o/r/actions/runs/1"}
+		counted(r)
+		r.Proof, r.Tests.Fixed, r.Tests.Flaky = Proven, []string{"stats.TestMedianOfEven", "mode.TestMode"}, []string{"stats.TestClock"}
+		r.Evidence = &Evidence{OldCode: &Check{ExitCode: 1, Counts: &Counts{Passed: 40, Failed: 2}}, Unbuilt: []string{"mode.TestMode"},
+			Hunks: Hunks{Total: 4, Tried: 3, Unheld: []Hunk{{Path: "stats.go", Line: 31, Lines: 3}}}}
+		r.Said = "## Summary\n`Median` took the upper middle value of an **even** count. Fixes #12.\n\n- It now averages the two.\n- I added `Mode`, as @team asked in [the plan](https://example.com/plan)."
+		r.LeftOut = []LeftOut{{"__pycache__/", WhyCache}}
+		r.Delivery.PullRequest, r.Delivery.PullRequestURL, r.Delivery.RunURL = 7, "https://example.com/o/r/pull/7", "https://example.com/o/r/actions/runs/1"
+	},
+	"unproven": func(r *Result) {
+		counted(r)
+		r.Proof, r.Evidence.OldCode, r.Evidence.Hunks = Unproven, r.Check, Hunks{Total: 1, Tried: 1, Unheld: []Hunk{{Path: "stats.go", Line: 9, Lines: 1}}}
+	},
+	"tests-changed": func(r *Result) {
+		counted(r)
+		r.Outcome, r.Proof, r.Changed[1].Status, r.Changed[1].Removed, r.Tests.Lost = NotChecked, TestsChanged, "modified", 2, []string{"stats.TestEmpty"}
+		r.Evidence = &Evidence{OldTests: &Check{ExitCode: 1, Counts: &Counts{Passed: 38, Failed: 2}}, Changed: []string{"stats.TestMedian", "stats.TestSummary"},
+			Edits: []TestEdit{{Path: "stats_test.go", Diff: "@@ -8 +8 @@\n-\twant := 3.0\n+\twant := 2.5\n"}}}
+	},
+	"broken": func(r *Result) {
+		counted(r)
+		r.Outcome, r.Baseline.ExitCode, r.Check.ExitCode, r.Check.Output = Fail, 1, 1, "--- FAIL: TestMean"
+		r.Baseline.Counts, r.Check.Counts = &Counts{Passed: 28, Failed: 12}, &Counts{Passed: 28, Failed: 13, Skipped: 1}
+		r.Tests.Broken = []string{"stats.TestMean"}
+		for i := range 12 {
+			r.Tests.StillFailing = append(r.Tests.StillFailing, fmt.Sprint("db.TestQuery/", i))
+		}
+	},
+	"partial": func(r *Result) {
+		counted(r)
+		r.Outcome, r.Finish, r.Said = NotChecked, &Finish{Status: Partial}, "I fixed the median, and left the mode as it was."
+	},
+	"verified": func(r *Result) {
+		counted(r)
+		r.Verify, r.Delivery, r.Said, r.Model, r.Actions = &Verification{Base: commit}, nil, "", "", Actions{}
+		r.Proof, r.Evidence.OldCode, r.Baseline.Counts, r.Check.Counts = Proven, &Check{ExitCode: 2}, nil, nil
 	},
 	"fail": func(r *Result) {
 		r.Outcome, r.Ended, r.Reason, r.Image = Fail, Limit, "It used all 200 steps. Raise budget.steps.", "host"
@@ -77,7 +120,7 @@ func TestGoldenReports(t *testing.T) {
 	for name, change := range scenes {
 		r := passing()
 		change(r)
-		if want := name == "pass" || name == "no-change" || name == "continued"; r.OK() != want {
+		if want := slices.Contains([]string{"pass", "unproven", "verified", "no-change", "continued"}, name); r.OK() != want && name != "tests-changed" && name != "partial" {
 			t.Errorf("%s: OK is %v", name, r.OK())
 		}
 		for extension, got := range map[string]string{".md": r.Markdown(65536), ".txt": r.Text()} {
@@ -107,6 +150,18 @@ func TestLongTextFits(t *testing.T) {
 				t.Errorf("limit %d lost %q", limit, want)
 			}
 		}
+	}
+}
+
+func TestTheLargestEvidenceFits(t *testing.T) {
+	r, long := passing(), strings.Repeat("`<é|", 600)
+	scenes["tests-changed"](r)
+	ids := slices.Repeat([]string{long}, 1000)
+	r.Tests, r.Evidence.Changed, r.Evidence.Doubts = &Tests{ids, ids, ids, ids, ids}, ids, ids
+	r.Evidence.Edits = slices.Repeat([]TestEdit{{Path: long, Diff: strings.Repeat("-"+long+"\n", 50)}}, 100)
+	got := r.Markdown(65536)
+	if len(got) > 65536 || !strings.Contains(got, "1,000 tests were changed") || !strings.Contains(got, "```diff") || !strings.Contains(got, shortenedNotice) {
+		t.Errorf("%d bytes: %.2000s", len(got), got)
 	}
 }
 

@@ -149,6 +149,9 @@ type File struct {
 	Flags []string `json:"flags,omitempty" class:"own"`
 }
 
+// WhyCache is the reason for leaving out what tools make. Only the JSON lists such paths.
+const WhyCache = "build output or cache"
+
 // LeftOut is something in the workspace that is not part of the change.
 type LeftOut struct {
 	Path string `json:"path" class:"claimed,exact"`

@@ -13,15 +13,14 @@ func (r *Result) sections() []section {
 	questions, notes := listSection("Open questions", r.OpenQuestions, proseLine), listSection("Notes", r.Notes, proseLine)
 	controls, hosts := listSection("Controls", r.Controls, ControlEvent.line), listSection("Refused hosts", r.RefusedHosts, RefusedHost.line)
 	all := []section{
-		outcomeSection(r), refusedSection(r), deliverySection(r), needsSection(r), planSection(r), reviewSection(r), changedSection(r),
-		controls, effectsSection(r), saidSection(r), claimsSection(r), questions, batonSection(r), usedSection(r), actionsSection(r), hosts, notes,
+		outcomeSection(r), refusedSection(r), deliverySection(r), needsSection(r), changedSection(r), evidenceSection(r), planSection(r), reviewSection(r),
+		controls, effectsSection(r), claimsSection(r), questions, batonSection(r), hosts, notes, usedSection(r),
 	}
 	if r.Asked {
-		all = []section{answerSection(r), deliverySection(r), needsSection(r), claimsSection(r), questions,
-			controls, effectsSection(r), usedSection(r), actionsSection(r), notes}
+		all = []section{answerSection(r), deliverySection(r), needsSection(r), claimsSection(r), questions, controls, effectsSection(r), notes, usedSection(r)}
 	}
 	if r.Verify != nil {
-		all = []section{verifiedSection(r), deliverySection(r), needsSection(r), changedSection(r), hosts, notes, usedSection(r)}
+		all = []section{verifiedSection(r), deliverySection(r), needsSection(r), changedSection(r), evidenceSection(r), hosts, notes, usedSection(r)}
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.blocks) == 0 })
 }
@@ -58,7 +57,15 @@ func deliverySection(r *Result) section {
 }
 
 func changedSection(r *Result) section {
-	s := section{title: "Changed"}
+	s := section{title: "What changed"}
+	if strings.TrimSpace(clean(r.Said)) != "" {
+		s.title += " and why"
+		if len(r.Changed) == 0 {
+			s.title = "Why"
+		}
+		s.say(own("The agent said (unverified):"))
+		s.quote(r.Said, markdownForm)
+	}
 	flagged, others := partition(r.Changed, func(f File) bool { return len(f.Flags) > 0 })
 	added, removed := 0, 0
 	for _, f := range r.Changed {
@@ -72,8 +79,9 @@ func changedSection(r *Result) section {
 		s.say(own(summary + "."))
 	}
 	list(&s, append(flagged, others...), File.line)
-	s.sayIf(len(r.LeftOut) > 0, own("Left out of the change:"))
-	list(&s, r.LeftOut, func(l LeftOut) line { return line{code(l.Path), own(": "), prose(l.Why)} })
+	_, leftOut := partition(r.LeftOut, func(l LeftOut) bool { return l.Why == WhyCache })
+	s.sayIf(len(leftOut) > 0, own("Left out of the change:"))
+	list(&s, leftOut, func(l LeftOut) line { return line{code(l.Path), own(": "), prose(l.Why)} })
 	return s
 }
 
@@ -82,12 +90,6 @@ func (f File) line() line {
 		when(f.Status == "added" || f.Status == "deleted", own(" "+f.Status)),
 		when(f.Added != 0 || f.Removed != 0, own(fmt.Sprintf(" +%d -%d", f.Added, f.Removed))),
 		when(len(f.Flags) > 0, own(" ⚑ "), prose(strings.Join(f.Flags, ", "))))
-}
-
-func saidSection(r *Result) section {
-	s := section{title: "Agent said (unverified)"}
-	s.quote(r.Said, false)
-	return s
 }
 
 func effectsSection(r *Result) section {
@@ -107,7 +109,9 @@ func batonSection(r *Result) section {
 	if r.Ended == Clean && r.Outcome == Pass {
 		return section{}
 	}
-	return r.Baton.section()
+	s := r.Baton.section()
+	s.fold = s.title + ", for whoever carries on"
+	return s
 }
 
 func (b *Baton) section() section {
@@ -118,7 +122,7 @@ func (b *Baton) section() section {
 	for _, field := range [][2]string{{"Goal", b.Goal}, {"Done", b.Done}, {"Next", b.Next}, {"Dead ends", b.DeadEnds}} {
 		if text.Squeeze(clean(field[1])) != "" {
 			s.say(own(field[0] + ":"))
-			s.quote(field[1], false)
+			s.quote(field[1], wordsForm)
 		}
 	}
 	return s

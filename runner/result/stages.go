@@ -120,7 +120,7 @@ func planSection(r *Result) section {
 	for _, c := range p.Criteria[:min(len(p.Criteria), maxItems)] {
 		if c.Output != "" && (c.Met == nil || !*c.Met) {
 			s.say(code(c.Command), own(":"))
-			s.quote(c.Output, true)
+			s.quote(c.Output, tailForm)
 		}
 	}
 	return s
@@ -155,7 +155,7 @@ func reviewSection(r *Result) section {
 		} else {
 			s.say(own("It "), strong("left the code as it was"), own(", and said:"))
 		}
-		s.quote(decision.Said, false)
+		s.quote(decision.Said, wordsForm)
 	}
 	return s
 }

@@ -44,7 +44,7 @@ func (b block) plain() (lines []string) {
 	if b.omitted > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", b.omitted))
 	}
-	if len(b.excerpt) > maxTextExcerptBytes && b.isAction {
+	if len(b.excerpt) > maxTextExcerptBytes && b.form == actionForm {
 		lines = append(lines, cutWarning(b.excerpt, maxTextExcerptBytes).plain())
 	} else if len(b.excerpt) > maxTextExcerptBytes {
 		lines = append(lines, shortenedNotice)

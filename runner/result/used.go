@@ -21,7 +21,9 @@ func usedSection(r *Result) section {
 	if r.Verify != nil {
 		parts = []string{"No model", duration(u.Seconds)}
 	}
+	s.fold = "Details · " + parts[0]
 	s.say(own(strings.Join(parts, " · ")))
+	s.say(r.Actions.line()...)
 	s.say(r.stagesLine()...)
 	var facts line
 	task := r.Task
@@ -131,17 +133,15 @@ func (u Used) bases() string {
 
 func (u Used) cost() string { return "Cost " + u.Cost() }
 
-func actionsSection(r *Result) section {
-	s, a := section{title: "Actions"}, r.Actions
+func (a Actions) line() line {
 	if a == (Actions{}) {
-		return s
+		return nil
 	}
 	text := fmt.Sprintf("%s: %d read, %d local, %d remote", count(a.Total, "tool call"), a.Reads, a.Local, a.Remote)
 	if a.NotRun > 0 {
 		text += fmt.Sprintf(", %d not run", a.NotRun)
 	}
-	s.say(own(text + "."))
-	return s
+	return line{own(text + ".")}
 }
 
 func count(n int, noun string) string {

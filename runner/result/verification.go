@@ -30,7 +30,7 @@ func (v *Verification) subject() span {
 
 // verifiedSection takes the place of outcomeSection.
 func verifiedSection(r *Result) section {
-	s, v := section{title: r.verdict()}, r.Verify
+	s, v := section{title: r.Verdict()}, r.Verify
 	switch {
 	case r.Check.Passed():
 		s.say(append(r.checkLine(), r.baseLine()...)...)
@@ -39,12 +39,12 @@ func verifiedSection(r *Result) section {
 	default:
 		s.say(own("No check ran on "), v.subject(), own("."))
 	}
-	r.sayOutput(&s)
+	s.say(r.meaning()...)
 	s.sayIf(r.Reason != "", prose(r.Reason))
 	s.sayIf(v.Detected, own("No check is set, so this one was detected. A task uses it only once "), code("accept"), own(" in the config names it."))
 	list(&s, v.Remarks, proseLine)
 	s.sayIf(r.Image == "host", own("This run was "), strong("not sandboxed"), own(": its image is the host itself."))
-	s.say(when(r.Outcome != Pass, r.againLine()...)...)
+	s.say(when(r.Outcome != Pass && r.Proof != TestsChanged, r.againLine()...)...)
 	return s
 }
 

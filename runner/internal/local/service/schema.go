@@ -47,12 +47,17 @@ func resultSchema() *jsonschema.Schema {
 	loosen(schema)
 	fields := schema.Properties
 	fields["outcome"].Enum = []any{result.Pass, result.Fail, result.NotChecked}
+	fields["proof"].Enum = []any{result.Proven, result.Unproven, result.TestsChanged}
 	fields["ended"].Enum = []any{result.Clean, result.Paused, result.Limit, result.Crash, result.Killed, result.Other}
 	fields["needs_you"].Items.Properties["kind"].Enum = []any{result.NeedsApproval, result.NeedsOutcome, result.NeedsAnswer}
 	fields["resume_at"].Format = "date-time"
 	for name, description := range map[string]string{
 		"task":       "The task's id.",
-		"outcome":    "pass only if Surehand ran the accept command on exactly this change, and it succeeded.",
+		"outcome":    "pass only if Surehand ran the accept command on exactly this change, it succeeded, and no test was weakened.",
+		"proof":      "proven if something fails without the change and passes with it, else unproven. tests_changed, with the outcome not_checked, if the base's tests fail on the change or no longer run.",
+		"tests":      "The ids of the tests that are fixed, broken, still_failing, lost or flaky. The lists are empty where the runner gives no ids.",
+		"evidence":   "The runs beside the baseline and the check, and what they showed.",
+		"finish":     "The agent's own word on its work. It can lower the outcome, and never raise it.",
 		"ended":      "How the latest leg stopped. After any ending but clean, the task can be resumed.",
 		"reason":     "Why the leg did not end clean, and what to do about it.",
 		"resume_at":  "When a provider's limit will have lifted.",

@@ -20,7 +20,7 @@ const maxStoredBytes = 256 << 20
 // The reasons for leaving something out.
 const (
 	whyIgnored    = "ignored by git"
-	whyJunk       = "build output or cache"
+	whyJunk       = result.WhyCache
 	whyNested     = "a git repository of its own"
 	whyUnreadable = "not readable"
 	whySubmodule  = "edited inside a submodule, so that edit is not in the pull request"
