@@ -21,5 +21,5 @@ func TestAFollowUpNeverBuildsTheAgentsDockerfile(t *testing.T) {
 	d.will(modeltest.Bash("cp /by seen"), modeltest.Say("Done."))
 	d.comment(d.pullRequest().Number, "/surehand say who made the image")
 	wantAll(t, "what the second leg saw", d.git("show", d.pullRequest().Head+":seen"), "trusted")
-	d.wantDraft(false, "## PASS\n")
+	d.wantDraft(false, "## PASS")
 }

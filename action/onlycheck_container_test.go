@@ -24,6 +24,6 @@ func TestMovedWorkIsCheckedInASandbox(t *testing.T) {
 	}
 	d.comment(d.issue, "/surehand write one")
 	d.wantDelivered(d.unasked(d.next, result.Pass), 1, "one.txt")
-	d.wantDraft(false, "## PASS\n")
+	d.wantDraft(false, "## PASS")
 	d.wantDelivered(d.comment(d.pullRequest().Number, "/surehand write two"), 2, "one.txt two.txt")
 }

@@ -37,7 +37,7 @@ func TestMovedWorkReachesPassByItself(t *testing.T) {
 	d, first := movedDesk(t, "accept: test -f one.txt")
 	run := d.unasked(d.next, result.Pass)
 	d.wantDelivered(run, 1, "one.txt")
-	d.wantDraft(false, "## PASS\n")
+	d.wantDraft(false, "## PASS")
 	pull := d.pullRequest()
 	wantAll(t, "the description", pull.Body, "on commit "+d.rev(pull.Head), "I wrote the files.", "`one.txt` added", "Before the change", "Closes #1")
 	wantNone(t, "the description", pull.Body, "theirs.txt", "NOT CHECKED", "has moved")
@@ -56,7 +56,7 @@ func TestMovedWorkThatFailsGoesBackToTheAgent(t *testing.T) {
 	d.wantDraft(true, "## FAIL\n")
 	d.script.Store(new(doing("rm theirs.txt")))
 	d.wantDelivered(d.comment(d.issue, "/surehand resume"), 2, "one.txt theirs.txt")
-	d.wantDraft(false, "## PASS\n")
+	d.wantDraft(false, "## PASS")
 }
 
 func TestMovedWorkIsCheckedAfterItsCheckpointIsGone(t *testing.T) {
@@ -71,7 +71,7 @@ func TestARequestTakesThePlaceOfACheckThatHasNotBegun(t *testing.T) {
 	d, _ := movedDesk(t, "accept: test -f one.txt")
 	d.wantDelivered(d.comment(d.pullRequest().Number, "/surehand write two"), 2, "one.txt two.txt")
 	d.wantIdle("the check's run", d.next())
-	d.wantDraft(false, "## PASS\n")
+	d.wantDraft(false, "## PASS")
 }
 
 func TestWorkOnTopOfAPersonsPushIsCheckedByItself(t *testing.T) {
@@ -81,7 +81,7 @@ func TestWorkOnTopOfAPersonsPushIsCheckedByItself(t *testing.T) {
 	d.comment(number, "/surehand write one")
 	d.push("feature", files{"later.txt": "later\n"})
 	d.unasked(d.next, result.Pass)
-	d.wantStatus(number, "## PASS\n", "on commit "+d.rev("feature"), "`one.txt` added", "I wrote the files.")
+	d.wantStatus(number, "## PASS", "on commit "+d.rev("feature"), "`one.txt` added", "I wrote the files.")
 }
 
 func TestFixCITellsAHeldRunFromOneUnderWay(t *testing.T) {

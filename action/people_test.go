@@ -27,7 +27,7 @@ func TestPeoplesWordsReachTheAgentAndStayInTheDescription(t *testing.T) {
 	wantAll(t, "the title", pull.Title, title)
 	wantAll(t, "the description", pull.Body, "## FAIL", "On commit "+d.rev(pull.Head), "Approve workflows to run")
 
-	body := strings.NewReplacer("### Used", "Ask QA first.\r\n\r\n### Used", "Closes #1", "Part of #1", "\n", "\r\n").Replace(pull.Body)
+	body := strings.NewReplacer("### Evidence", "Ask QA first.\r\n\r\n### Evidence", "Closes #1", "Part of #1", "\n", "\r\n").Replace(pull.Body)
 	d.EditIssue(pull.Number, maintainer, "My title", "Above.\r\n"+body+"Below.")
 	d.push("release", files{"release.txt": "release\n"})
 	d.Retarget(pull.Number, "release")
@@ -35,7 +35,7 @@ func TestPeoplesWordsReachTheAgentAndStayInTheDescription(t *testing.T) {
 	pull = d.pullRequest()
 	wantAll(t, "the description", pull.Body, "Above.\r\n", "## PASS", "on commit "+d.rev(pull.Head), "Ask QA first.", "Part of #1\r\nBelow.")
 	wantNone(t, "the description", pull.Body, "FAIL", "Closes", "base branch main")
-	if pull.Title != "My title" || pull.Base != "release" || pull.Draft || strings.Count(pull.Body, "### Used") != 1 {
+	if pull.Title != "My title" || pull.Base != "release" || pull.Draft || strings.Count(pull.Body, "### Evidence") != 1 {
 		t.Errorf("the pull request became %+v", pull)
 	}
 	d.wantStatus(d.issue, "on commit "+d.rev(pull.Head))

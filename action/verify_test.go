@@ -38,7 +38,7 @@ func TestVerifyOnAPullRequest(t *testing.T) {
 	d.push("main", files{"later": "\n"})
 
 	run := d.verify(pull, result.Pass)
-	d.wantStatus(pull, "Surehand: done", "## PASS\n", "on commit "+d.rev("feature"), "On the base, commit "+base+", it failed", "`answer`", "No model")
+	d.wantStatus(pull, "Surehand: done", "## PASS", "on commit "+d.rev("feature"), "On the base, commit "+base+", it failed", "`answer`", "No model")
 	wantAll(t, "the run's log", run.Run.Log(), "| installing\n", "| 42\n")
 	if run.result.Check.Tree != d.rev("feature^{tree}") || d.pullRequest().Body != "My own words." {
 		t.Errorf("the check is %+v, and the pull request %+v", run.result.Check, d.pullRequest())
@@ -133,7 +133,7 @@ func TestAKilledVerificationIsRevivedUnderTheSameConfig(t *testing.T) {
 	d.FinishRun(died.run.ID, "failure")
 	d.push("feature", files{config.Path: "image: host\naccept: exit 8\n"})
 	d.verified(func() played { return d.asApp(d.revival(died).Task) }, result.Pass)
-	d.wantStatus(pull, "## PASS\n", "on commit "+checked)
+	d.wantStatus(pull, "## PASS", "on commit "+checked)
 }
 
 func TestVerifyOnSurehandsOwnBranchKeepsSetupsHosts(t *testing.T) {

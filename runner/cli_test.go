@@ -132,7 +132,7 @@ func TestProgressIsLiveOnATerminal(t *testing.T) {
 	w := newWorld(t, broken)
 	w.play(bash("until test -e ../seen; do sleep 0.02; done"), bash("test -t 0 || test -t 1 || exit 7"), fix)
 	screen := w.onTerminal("--accept '"+accept+"'", "running, ")
-	contains(t, screen, "Baseline: "+accept, "   1  $ until", "[exit code 7]", "   3  $ echo 42", "Check: "+accept, clearLine+"\nPASS\n")
+	contains(t, screen, "Baseline: "+accept, "   1  $ until", "[exit code 7]", "   3  $ echo 42", "Check: "+accept, clearLine+"\nPASS")
 }
 
 func TestModelTextStaysTextOnATerminal(t *testing.T) {

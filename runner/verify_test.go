@@ -49,7 +49,7 @@ tools: [{name: notify, description: Tells someone., url: "https://example.com/",
 	equal(t, "the count of checks", strings.Count(e.stderr.String(), "| testing\n"), 1)
 	report := w.output(0, "verify")
 	contains(t, report, "PASS\n", "on this checkout, and it passed", "No model")
-	lacks(t, report, "no change", "Task", "Cost")
+	lacks(t, report, "NO CHANGE", "Task", "Cost")
 }
 
 func TestVerifyBorrowsWhatGitIgnoresOnTheHost(t *testing.T) {

@@ -54,7 +54,7 @@ func (r *Result) changedNothing() bool {
 
 // shortfall is the agent's word, if that is Partial or Blocked.
 func (r *Result) shortfall() FinishStatus {
-	if r.Finish != nil && (r.Finish.Status == Partial || r.Finish.Status == Blocked) {
+	if r.Unfinished() {
 		return r.Finish.Status
 	}
 	return ""

@@ -58,7 +58,8 @@ func (r *Result) meaning() line {
 	}
 	return sentences(reason,
 		when(len(f.Hunks.Unheld) > 0, own(count(len(f.Hunks.Unheld), "hunk")+" of the code can be taken out with no test failing.")),
-		when(len(f.Flaky) > 0, own(ofTests(len(f.Flaky), "is flaky.", "are flaky."))))
+		when(len(f.Flaky) > 0, own(ofTests(len(f.Flaky), "is flaky.", "are flaky."))),
+		when(len(f.Flaky) == 0 && f.FirstTry != nil, own("The check is flaky: it failed once, and then passed on the same tree.")))
 }
 
 func (f findings) weakening() line {
@@ -145,13 +146,17 @@ func (r *Result) runs() [][]line {
 		return rows
 	}
 	add("Before the change", r.Baseline)
+	add("With the change, first try", f.FirstTry)
 	add("With the change", r.Check)
 	add("Old tests, new code", f.OldTests)
 	add("New tests, old code", f.OldCode)
 	if h := f.Hunks; h.Total > 0 {
 		tried := fmt.Sprintf("%d of %d tried", h.Tried, h.Total)
 		if h.Tried > 0 {
-			tried += fmt.Sprintf(", %d held by a test", max(0, h.Tried-len(h.Unheld)))
+			tried += fmt.Sprintf(", %d held by a test", max(0, h.Tried-len(h.Unheld)-len(h.Unbuilt)))
+		}
+		if len(h.Unbuilt) > 0 {
+			tried += fmt.Sprintf(", %d needed to build", len(h.Unbuilt))
 		}
 		rows = append(rows, []line{{own("Each hunk taken out")}, {own(tried)}})
 	}

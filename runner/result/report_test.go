@@ -43,13 +43,14 @@ var scenes = map[string]func(*Result){
 		counted(r)
 		r.Proof, r.Tests.Fixed, r.Tests.Flaky = Proven, []string{"stats.TestMedianOfEven", "mode.TestMode"}, []string{"stats.TestClock"}
 		r.Evidence = &Evidence{OldCode: &Check{ExitCode: 1, Counts: &Counts{Passed: 40, Failed: 2}}, Unbuilt: []string{"mode.TestMode"},
-			Hunks: Hunks{Total: 4, Tried: 3, Unheld: []Hunk{{Path: "stats.go", Line: 31, Lines: 3}}}}
+			Hunks: Hunks{Total: 4, Tried: 3, Unbuilt: []Hunk{{Path: "mode.go"}}, Unheld: []Hunk{{Path: "stats.go", Line: 31, Lines: 3}}}}
 		r.Said = "## Summary\n`Median` took the upper middle value of an **even** count. Fixes #12.\n\n- It now averages the two.\n- I added `Mode`, as @team asked in [the plan](https://example.com/plan)."
 		r.LeftOut = []LeftOut{{"__pycache__/", WhyCache}}
 		r.Delivery.PullRequest, r.Delivery.PullRequestURL, r.Delivery.RunURL = 7, "https://example.com/o/r/pull/7", "https://example.com/o/r/actions/runs/1"
 	},
 	"unproven": func(r *Result) {
 		counted(r)
+		r.Evidence.FirstTry = &Check{ExitCode: 1}
 		r.Proof, r.Evidence.OldCode, r.Evidence.Hunks = Unproven, r.Check, Hunks{Total: 1, Tried: 1, Unheld: []Hunk{{Path: "stats.go", Line: 9, Lines: 1}}}
 	},
 	"tests-changed": func(r *Result) {

@@ -172,8 +172,11 @@ func (l *inlineWriter) flush() {
 }
 
 func (l *inlineWriter) add(written string) {
-	// Two code spans that touch would make one fence, and leave their contents outside it.
-	if strings.HasPrefix(written, "`") && strings.HasSuffix(l.out.String(), "`") {
+	// Two code spans that touch would make one fence, and leave their contents outside it. Some parsers also read
+	// a mail address across a backtick.
+	before, first := l.out.String(), strings.SplitN(written, " ", 2)[0]
+	touches := before != "" && before == strings.TrimRight(before, " \n")
+	if strings.HasPrefix(first, "`") && strings.HasSuffix(before, "`") || touches && strings.Contains(first, "@") {
 		l.out.WriteString(" ")
 	}
 	l.out.WriteString(written)

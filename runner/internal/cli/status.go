@@ -102,7 +102,7 @@ func standingText(t local.Task) string {
 	case standing == task.Running:
 		return fmt.Sprintf("%s (process %d)", standing, t.PID)
 	case standing == task.Done:
-		return fmt.Sprintf("%s, %s", standing, strings.ToUpper(strings.ReplaceAll(string(t.Result.Outcome), "_", " ")))
+		return fmt.Sprintf("%s, %s", standing, t.Result.Verdict())
 	default:
 		return string(standing)
 	}
