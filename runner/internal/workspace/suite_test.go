@@ -92,9 +92,10 @@ func commandsRunAsConfigured(t *testing.T, w Workspace, _ Spec) {
 }
 
 func aCheckGivesItsTests(t *testing.T, w Workspace, _ Spec) {
-	run(t, w.Agent(), `touch a.go; echo '<testsuite><testcase name="stale"/></testsuite>' >old.xml`)
-	const script = `set -e; [[ $(command -v go) == */bin-go/go ]]; go version >/dev/null; echo 1..1; echo not ok 1 $GIVEN; exit 3`
-	ran, results, err := w.Agent().Test(t.Context(), process.Command{Script: script, Timeout: time.Minute})
+	run(t, w.Agent(), `touch a.js; printf '#!/bin/sh\necho 1..1' >node; chmod +x node; echo '<testsuite><testcase name="stale"/></testsuite>' >old.xml`)
+	const script = `[[ $(command -v node) == */bin-node/node ]] && node; echo not ok 1 $GIVEN; exit 3`
+	env := []string{"PATH=" + w.Agent().Dir + ":/usr/bin:/bin"}
+	ran, results, err := w.Agent().Test(t.Context(), process.Command{Script: script, Env: env, Timeout: time.Minute})
 	if err != nil || ran.ExitCode != 3 || ran.Output != "1..1\nnot ok 1 yes\n" || fmt.Sprint(results.Tests) != "[{yes failed }]" || results.Incomplete {
 		t.Errorf("got %+v, %+v, %v", ran, results, err)
 	}

@@ -30,10 +30,10 @@ const (
 var weight = map[Status]int{Skipped: 1, Passed: 2, Unbuilt: 3, Failed: 4}
 
 const (
-	maxTests   = 500_000
+	maxTests   = 250_000
 	maxIDBytes = 1000
 	// MaxBytes bounds all ids and file names together.
-	MaxBytes = 64 << 20
+	MaxBytes = 32 << 20
 	// Everything is the suite that did not build when the runner does not say which.
 	Everything = "."
 	separator  = "::"

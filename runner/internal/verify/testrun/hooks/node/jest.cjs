@@ -26,5 +26,5 @@ Module._load = function (request, ...rest) {
     note(file);
     return loaded.addResult(all, file);
   };
-  return Object.create(loaded, { addResult: { value: addResult, enumerable: true } });
+  return Object.defineProperties({}, { ...Object.getOwnPropertyDescriptors(loaded), addResult: { value: addResult, enumerable: true } });
 };
