@@ -54,6 +54,12 @@ func TestTheCheckGetsHistorySubmodulesAndLFSFilesFromTheCheckout(t *testing.T) {
 	equal(t, "the notes", strings.Join(run.Notes, "\n"), "")
 }
 
+func TestWhatTheCheckNeedsIsDetectedOnTheHost(t *testing.T) {
+	w := newWorld(t, tree{"pyproject.toml": "[build-system]\nrequires = ['hatch-vcs']\n[project]\nname = 'a'\ndynamic = ['version']\n"})
+	w.withEverything()
+	w.start("verify", "--accept", hasEverything).wait(0)
+}
+
 func TestWhatTheCheckoutLacksIsNamedWithItsFix(t *testing.T) {
 	w := newWorld(t, tree{config.Path: wantsEverything})
 	w.withEverything()

@@ -48,13 +48,13 @@ func read(fsys fs.FS, mayBuild bool) Found {
 	return merge(files, s, language.Main(files))
 }
 
-// Complete fills what settings leave open, but never the check. With both an image and a setup, only what is
-// fetched with the base is open.
+// Complete fills what settings leave open, but never the check. With both an image and a setup, or on the host,
+// only what is fetched with the base is open.
 func Complete(settings config.Config, fsys fs.FS) (config.Config, Found) {
 	var found Found
 	switch {
 	case !Needed(settings):
-	case settings.Image == "" || settings.Setup == nil:
+	case lacksEnvironment(settings):
 		found = read(fsys, false)
 	default:
 		b := builder{files: &source.Files{FS: rootOnly{fsys}}}
@@ -69,10 +69,14 @@ func Complete(settings config.Config, fsys fs.FS) (config.Config, Found) {
 	return settings.Over(open), found
 }
 
-// Needed reports whether settings leave anything to detect. Nothing is guessed on the host, where a setup would change a real machine.
+// Needed reports whether settings leave anything to detect.
 func Needed(settings config.Config) bool {
-	return settings.Image != config.Host &&
-		(settings.Image == "" || settings.Setup == nil || settings.History == "" || settings.Submodules == nil || settings.LFS == nil)
+	return lacksEnvironment(settings) || settings.History == "" || settings.Submodules == nil || settings.LFS == nil
+}
+
+// lacksEnvironment is never true of the host, where a guessed setup would change a real machine.
+func lacksEnvironment(settings config.Config) bool {
+	return settings.Image != config.Host && (settings.Image == "" || settings.Setup == nil)
 }
 
 // sources are what each reader found.

@@ -91,10 +91,12 @@ func TestCompleteFillsOnlyWhatIsOpen(t *testing.T) {
 	if got, _ := Complete(config.Config{Image: "a", Setup: []string{}, LFS: new(false)}, repository(mixed)); !reflect.DeepEqual(got, want) {
 		t.Errorf("with an image and a setup: got %+v", got)
 	}
-	for _, settings := range []config.Config{want, {Image: config.Host}} {
-		if got, _ := Complete(settings, untouchable{t}); !reflect.DeepEqual(got, settings) {
-			t.Errorf("got %+v", got)
-		}
+	if got, _ := Complete(want, untouchable{t}); !reflect.DeepEqual(got, want) {
+		t.Errorf("with everything: got %+v", got)
+	}
+	want.Image, want.Setup = config.Host, nil
+	if got, _ := Complete(config.Config{Image: config.Host, LFS: new(false)}, repository(mixed)); !reflect.DeepEqual(got, want) {
+		t.Errorf("on the host: got %+v", got)
 	}
 }
 
