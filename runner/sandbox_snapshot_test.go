@@ -65,8 +65,9 @@ func TestSandboxNeverJudgesWhatSetupBuiltFromTheBase(t *testing.T) {
 		setups              int
 	}{
 		"source":                       {"mkdir -p /opt/app; cp -rn src/. /opt/app", "git mv src/old src/new", "new", 2},
-		"a manifest":                   {"mkdir -p /opt/app; touch /opt/app/$(cat go.mod)", "echo new >go.mod", "new old", 2},
-		"a setup that can't run twice": {"mkdir /opt/app && touch /opt/app/$(cat go.mod)", "echo new >go.mod", "new", 3},
+		"a longer manifest":            {"mkdir -p /opt/app; touch /opt/app/$(tail -1 go.mod)", "echo new >>go.mod", "new old", 2},
+		"a manifest that lost a line":  {"mkdir -p /opt/app; touch /opt/app/$(cat go.mod)", "echo new >go.mod", "new", 2},
+		"a setup that can't run twice": {"mkdir /opt/app && touch /opt/app/$(tail -1 go.mod)", "echo new >>go.mod", "new", 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, image := newSandboxWorld(t, tree{"src/old": "", "go.mod": "old\n", config.Path: fmt.Sprintf("setup: [%q, 'export N=${N}1']\n", c.setup)})

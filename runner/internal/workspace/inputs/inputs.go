@@ -21,7 +21,7 @@ type Inputs struct {
 	Folders map[string]bool           `json:"folders"`
 	// Used has the files that setup opened, linked or changed, and the folders that it listed.
 	Used map[string]bool `json:"used"`
-	// Texts has the content of the scripts and Python manifests among those.
+	// Texts has the content of the scripts and manifests among those.
 	Texts map[string]string `json:"texts"`
 }
 
@@ -39,10 +39,11 @@ const (
 
 var (
 	// A tool that reads one of these gives a program just what it lists, whatever was installed before.
-	exactManifest = text.Pattern(`^(go\.(mod|sum|work|work\.sum)|package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|deno\.lock|` +
-		`Cargo\.(toml|lock)|Gemfile(\.lock)?|composer\.(json|lock)|mix\.lock|packages\.lock\.json)$`)
-	// pip leaves a package installed that is no longer listed.
-	pythonManifest = text.Pattern(`(^|/)(pyproject\.toml|uv\.lock|poetry\.lock|[^/]*requirements[^/]*\.txt|requirements/[^/]*\.txt)$`)
+	lockFile = text.Pattern(`(^|/)(go\.(sum|work\.sum)|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|` +
+		`(deno|Cargo|Gemfile|composer|mix)\.lock|packages\.lock\.json)$`)
+	// What one of these no longer lists may stay installed: pip's packages, a gem, a tool, or what a hook downloaded.
+	manifest = text.Pattern(`(^|/)(go\.(mod|work)|package\.json|Cargo\.toml|Gemfile|composer\.json|` +
+		`pyproject\.toml|uv\.lock|poetry\.lock|[^/]*requirements[^/]*\.txt|requirements/[^/]*\.txt)$`)
 	// No program takes a test or a page of docs for a setting.
 	noSetting = text.Pattern(`(?i)(\.md|_test\.go|(^|/)test_[^/]*\.py|\.(test|spec)\.[cm]?[jt]sx?)$`)
 	condition = text.Pattern(`\|\||(^|[\s;&(])(if|case|test|\[\[?) `)
@@ -114,7 +115,7 @@ func (in *Inputs) foldersRead() map[string]bool {
 
 func (in *Inputs) scripts() map[string]string {
 	scripts := maps.Clone(in.Texts)
-	maps.DeleteFunc(scripts, func(name, _ string) bool { return pythonManifest().MatchString(name) })
+	maps.DeleteFunc(scripts, func(name, _ string) bool { return manifest().MatchString(name) })
 	return scripts
 }
 
@@ -123,7 +124,7 @@ func (in *Inputs) onlyListsPackages(entry changeset.Entry) bool {
 		return false
 	}
 	old, kept := in.Texts[entry.Path]
-	return exactManifest().MatchString(path.Base(entry.Path)) || kept && pythonManifest().MatchString(entry.Path) && keepsLines(old, string(entry.Data))
+	return lockFile().MatchString(entry.Path) || kept && manifest().MatchString(entry.Path) && keepsLines(old, string(entry.Data))
 }
 
 // keepsLines reports whether now has all of old's lines, in their order.

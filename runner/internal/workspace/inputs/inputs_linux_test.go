@@ -36,17 +36,17 @@ func TestWhatAChangeNeeds(t *testing.T) {
 	for setup, needs := range map[string]map[string]Need{
 		"mkdir deps; echo >deps/a; echo >made.log": {"src/main.c": Nothing, "new": Nothing, "go.mod": Nothing, "-README": Nothing,
 			"deps/a": Anew, "made.log": Anew, "link": Anew, "@src/new": Anew, "src": Anew, "caf\xe9": Anew},
-		"cat go.mod": {"go.mod": OnTop, "go.sum": OnTop, "-go.mod": Anew, "README": Nothing, "src/main.c": Nothing, "tests/b.c": Nothing,
+		"cat go.mod": {"go.mod=one\nnew": OnTop, "go.mod=new": Anew, "go.sum": OnTop, "-go.mod": Anew, "README": Nothing, "src/main.c": Nothing, "tests/b.c": Nothing,
 			"-tests/a.c": Nothing, ".npmrc": Anew, "a_test.go": Nothing, ".cargo/config.toml": Anew, "tests/new/b.c": Nothing},
 		"cat requirements.txt":                 {"requirements.txt=a\r\nnew\r\nb": OnTop, "requirements.txt=a\n": Anew},
-		"[ -d deps ] || cat go.mod":            {"go.mod": Anew},
+		"[ -d deps ] || cat go.mod":            {"go.mod=one\nnew": Anew},
 		"cat src/*.c >built":                   {"src/main.c": Anew, "src/new.c": Anew, "-src/main.c": Anew, "tests/a.c": Nothing},
 		"cat link":                             {"src/main.c": Anew},
 		"ls docs":                              {"docs/a.md": Nothing, "docs/b.md": Anew, "-docs/a.md": Anew, "*docs/a.md": Anew},
 		"sleep 0.02; ln src/main.c built":      {"src/main.c": Anew, "README": Nothing},
 		"mv src moved; cat moved/main.c":       {"src/main.c": Anew},
 		"[ ! -f docs/extra.txt ] || echo more": {"docs/extra.txt": Anew, "docs/other.txt": Nothing},
-		"scripts/install":                      {"*scripts/install": Anew, "go.mod": Anew, "options/fast": Anew, "options/other": Nothing},
+		"scripts/install":                      {"*scripts/install": Anew, "go.mod=one\nnew": Anew, "options/fast": Anew, "options/other": Nothing},
 		"git archive HEAD >/dev/null":          {"docs/a.md": Anew, "go.mod": Anew},
 		"git ls-files":                         {"docs/b.md": Anew},
 		"git config core.hooksPath hooks":      {"docs/a.md": Nothing},
@@ -78,7 +78,7 @@ func TestTheGreatestNeedCounts(t *testing.T) {
 	watch := Begin(dir)
 	shell(t, dir, "cat go.mod src/main.c requirements.txt")
 	in := watch.End()
-	change := []changeset.Entry{entryOf("go.mod"), entryOf("src/main.c"), entryOf("requirements.txt=a\nb\nc\n")}
+	change := []changeset.Entry{entryOf("go.mod=one\nnew"), entryOf("src/main.c"), entryOf("requirements.txt=a\nb\nc\n")}
 	if need, reason := in.Of(change, nil); need != Anew || reason != "src/main.c" {
 		t.Errorf("the change needs %d, for %s", need, reason)
 	}

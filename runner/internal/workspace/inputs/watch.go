@@ -106,7 +106,7 @@ func (w *Watch) readTexts() (fit bool) {
 		}
 		file := filepath.Join(w.root, name)
 		start, _, err := files.Head(file, 2)
-		if err != nil || !bytes.Equal(start, []byte("#!")) && !scriptName().MatchString(name) && !pythonManifest().MatchString(name) {
+		if err != nil || !bytes.Equal(start, []byte("#!")) && !scriptName().MatchString(name) && !manifest().MatchString(name) {
 			continue
 		}
 		content, whole, _ := files.Head(file, maxTextBytes)
