@@ -65,3 +65,13 @@ func TestRuntimeIsInstalledInASandboxThatLacksIt(t *testing.T) {
 	lacks(t, fmt.Sprint(ran.Notes), "version")
 	lacks(t, w.lastRequest(), "404 page not found") // the agent gains no host by the installation
 }
+
+func TestRuntimesNpmDoesNotReachTheCheck(t *testing.T) {
+	packages := newPackageServer(t)
+	// This apt-get only brings back the npm that was hidden.
+	w, image := newSandboxWorldFrom(t, os.Getenv("SUREHAND_TEST_NODE_IMAGE"), "ENV npm_config_registry="+packages.URL+`
+RUN npm=$(command -v npm) && mv $npm $npm.hidden && echo "ln -sf $npm.hidden $npm" >/usr/local/bin/apt-get && chmod +x /usr/local/bin/apt-get`,
+		tree{".github/surehand.yml": "setup: touch /opt/made\n"})
+	claudeCode.host(w, claudeCode.bash("command -v npm > answer"))
+	w.run(0, "--image", image, "--accept", "test -s answer && ! command -v npm").expect(result.Pass, result.Clean, "answer")
+}

@@ -31,6 +31,8 @@ type Setup struct {
 	Conflicted bool
 	// Failure tells the agent how setup failed, where it starts all the same.
 	Failure string
+	// ForAgentOnly means that the agent's sandbox has programs which the image lacks, so that no check may start from it.
+	ForAgentOnly bool
 	// mending means that it started because its task is to mend setup.
 	mending bool
 	// marked lists the base's files with conflict markers.
@@ -80,7 +82,7 @@ func (s *Setup) SetUpAgent(ctx context.Context) error {
 
 // watched runs setup in the agent's sandbox. sealed is nil unless a snapshot is wanted.
 func (s *Setup) watched(ctx context.Context, box *workspace.Sandbox) (ran attempt, sealed *worker.Sealed, err error) {
-	wanted := s.Workspace.Traits().Snapshots && s.Workspace.Snapshot() == nil && s.Config.Accept != nil
+	wanted := s.Workspace.Traits().Snapshots && s.Workspace.Snapshot() == nil && s.Config.Accept != nil && !s.ForAgentOnly
 	if wanted {
 		if err := box.Watch(ctx); err != nil {
 			return attempt{}, nil, err

@@ -198,6 +198,14 @@ func (r *Runner) InstallRuntime(ctx context.Context) error {
 	if !r.Workspace.Traits().Isolated {
 		return result.Cannot("%s is not on PATH. Install it with `npm install --global %s`, or set `image`, and Surehand installs it there.", r.Runtime.Title, r.Runtime.Package())
 	}
+	npm, err := r.Sandbox().Exec(ctx, process.Command{Script: "command -v npm", Timeout: time.Minute})
+	if err != nil {
+		return err
+	}
+	if npm.ExitCode != 0 {
+		r.Checker.Setup.ForAgentOnly = true
+		r.Progress.Stage("The image lacks npm, and only the agent is to get it, so each check runs setup again. An image that has npm spares that.")
+	}
 	r.Progress.Stage("Installing %s.", r.Runtime.Package())
 	r.Network.SetPolicy(netgate.Policy{Open: true, Read: r.Config.Network.Read})
 	defer r.Network.ForgetUsed() // the agent gains no host by this
