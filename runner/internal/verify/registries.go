@@ -22,7 +22,7 @@ type ecosystem struct {
 	probe     string
 }
 
-// Java and .NET need none, as no test runs there without a download. PHP's files come from the hosts of its source code.
+// Java and .NET need none, as no test runs there without a download.
 var ecosystems = []ecosystem{
 	{"Go", []string{"go.mod"}, `cd "$scratch"
 GOPATH=$scratch GOMODCACHE=$scratch/mod GOFLAGS=-modcacherw GOWORK=off go mod download golang.org/x/sync@v0.1.0`},
@@ -49,6 +49,9 @@ grep -m1 -E '^source[ (]+.https?://[^ ]+\s*$' Gemfile >"$scratch/Gemfile" || exi
 export BUNDLE_GEMFILE=$scratch/Gemfile BUNDLE_PATH=$scratch/gems BUNDLE_USER_CACHE=$scratch/cache BUNDLE_FROZEN=false BUNDLE_DEPLOYMENT=false
 cp -r .bundle "$scratch"; cd "$scratch"; printf '\ngem "rake", "13.0.6"\n' >>Gemfile
 bundle cache --no-install`},
+	{"PHP", []string{"composer.json"}, `
+export COMPOSER_CACHE_DIR=$scratch/cache COMPOSER_VENDOR_DIR=$scratch/vendor
+composer archive --no-interaction --no-plugins --no-scripts --dir "$scratch" psr/container 1.0.0`},
 	{"Elixir", []string{"mix.exs"}, `cd "$scratch"; mix hex.package fetch jason 1.4.1`},
 }
 
