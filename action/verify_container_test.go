@@ -18,7 +18,9 @@ func TestAPullRequestIsVerifiedInASandbox(t *testing.T) {
 		t.Fatal("this test needs an engine and images of its own: run it under .ci/with-engine")
 	}
 	d := newDesk(t, "image: example.com/unused")
-	d.before = func(_ string, job *simulation.Job) { job.Env = append(job.Env, "DOCKER_HOST="+os.Getenv("DOCKER_HOST")) }
+	d.before = func(_ string, job *simulation.Job) {
+		job.Env = append(job.Env, "DOCKER_HOST="+os.Getenv("DOCKER_HOST"))
+	}
 	d.push("main", files{"answer": "41\n"})
 	settings := "image: " + image + "\naccept: test -f /set-up -a $(id -u) != 0 && grep 42 answer\n"
 	pull := d.openPull(files{"answer": "42\n", config.Path: settings + "setup: [touch /set-up; echo install'ing']\n"})

@@ -27,6 +27,7 @@ var (
 	CheckServer     = repo.CheckServer
 	Fetch           = repo.Fetch
 	FetchBeside     = repo.FetchBeside
+	BeforeAgents    = repo.BeforeAgents
 	Artifacts       = repo.Artifacts
 	Download        = repo.Download
 	DeleteArtifacts = repo.DeleteArtifacts

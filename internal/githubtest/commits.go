@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 )
@@ -91,7 +92,7 @@ func (s *gitServer) createCommit(c call) reply {
 	})}
 }
 
-// compare gives the merge base and the counts. It lists no commits or files.
+// compare gives the merge base, the counts and up to 250 commits. It lists no files.
 func (s *gitServer) compare(c call) reply {
 	base, head, _ := strings.Cut(c.PathValue("basehead"), "...")
 	from, to := s.resolve(base), s.resolve(head)
@@ -108,9 +109,15 @@ func (s *gitServer) compare(c call) reply {
 	}
 	ahead, behind := strings.Count(sides, ">"), strings.Count(sides, "<")
 	status := [2][2]string{{"identical", "behind"}, {"ahead", "diverged"}}[min(ahead, 1)][min(behind, 1)]
+	commits := []object{}
+	for side := range strings.FieldsSeq(sides) {
+		if sha, isAhead := strings.CutPrefix(side, ">"); isAhead && len(commits) < 250 {
+			commits = slices.Insert(commits, 0, s.commitObject(sha))
+		}
+	}
 	api := s.repoAPI() + "/compare/" + from + "..." + to
 	return reply{http.StatusOK, object{
-		"url": api, "status": status, "ahead_by": ahead, "behind_by": behind, "total_commits": ahead, "commits": []object{},
+		"url": api, "status": status, "ahead_by": ahead, "behind_by": behind, "total_commits": ahead, "commits": commits,
 		"base_commit": s.commitObject(from), "merge_base_commit": s.commitObject(fork),
 	}.links(api, "html permalink diff patch")}
 }

@@ -93,19 +93,16 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 			return nil, err
 		}
 	}
-	trusted := checkout
-	if order.Trusted != order.Base && !order.Ask && (detect.Needed(settings) || settings.Dockerfile() != "") {
-		trusted = filepath.Join(scratch, "trusted")
-		if err := workflows.Fetch(ctx, s.run, order.Trusted, trusted, ""); err != nil {
-			return nil, err
-		}
+	trusted, err := s.fetchTrusted(ctx, order, settings, filepath.Join(scratch, "trusted"))
+	if err != nil {
+		return nil, err
 	}
 	if order.Shortened != "" {
 		s.Notice(order.Shortened)
 	}
 	work, err := runner.Run(ctx, runner.Job{
 		Task: task, Leg: order.Leg, Brief: order.Brief, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted, OnlyCheck: earlier != nil,
-		Verify: order.Verify, Config: settings, Checkout: checkout, Trusted: trusted, StateDir: filepath.Join(scratch, "state"),
+		Verify: order.Verify, Config: settings, Checkout: checkout, Trusted: cmp.Or(trusted, checkout), StateDir: filepath.Join(scratch, "state"),
 		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
 		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
 		Complete: workflows.Base{Run: s.run, Dir: checkout, Commit: order.Base, Trusted: order.Trusted}.Add,
@@ -116,7 +113,26 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	if err == nil && order.Shortened != "" && work.Result.Ended == result.Paused {
 		work.Result.Notes = append(work.Result.Notes, order.Shortened)
 	}
+	if err == nil && trusted != "" && settings.Dockerfile() != "" {
+		work.Result.Notes = append(work.Result.Notes, fmt.Sprintf("An agent may have written on this branch, so the image was built from %s as commit %.10s has it. "+
+			"No later change to that file was tried.", settings.Dockerfile(), order.Trusted))
+	}
 	return work, err
+}
+
+// fetchTrusted puts the commit that the environment is taken from in dir. It returns "" where the base's checkout will do.
+func (s *step) fetchTrusted(ctx context.Context, order *workflows.Order, settings config.Config, dir string) (_ string, err error) {
+	builds := settings.Dockerfile() != ""
+	if order.Ask || !builds && !detect.Needed(settings) {
+		return "", nil
+	}
+	if builds { // outside the network gate, so another task's agent counts too
+		order.Trusted, err = workflows.BeforeAgents(ctx, s.run, order.ConfigCommit, order.Trusted)
+	}
+	if err != nil || order.Trusted == order.Base {
+		return "", err
+	}
+	return dir, workflows.Fetch(ctx, s.run, order.Trusted, dir, "")
 }
 
 // withJobVariables honours variables that were set beside the keys, on this job alone. Admit has fixed the rest.

@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,6 +71,10 @@ func (c *Checker) Verify(ctx context.Context) (err error) {
 		return err
 	}
 	c.Judge(check)
+	file := c.Config.Dockerfile()
+	if c.Result.Verify == nil && slices.ContainsFunc(c.Change.Set.Entries, func(e changeset.Entry) bool { return e.Path == file }) {
+		c.Note("The change to %s was not tried: the check ran in an image built without it. Once you have read it, run `surehand verify` on your machine.", file)
+	}
 	if c.CheckedEdits.Size > 0 {
 		c.Note("The check also saw the uncommitted edits inside this checkout's submodules.")
 	}

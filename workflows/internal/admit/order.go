@@ -35,6 +35,8 @@ type Order struct {
 	BaseBranch, Base string
 	// Trusted is the commit from which the environment is detected: Base, unless an agent has had a say in that.
 	Trusted string
+	// ConfigCommit is the commit of the default branch as of which the leg was admitted.
+	ConfigCommit string
 	// Config is checked and has its defaults. Image and Setup stay unset where they are to be detected.
 	Config config.Config
 	// SetupHosts are the hosts that setup may use. While they are nil, it may use any public one.
@@ -100,7 +102,7 @@ func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 	leg := task.Leg()
 	order := &Order{
 		Task: task.ID, Leg: leg.Number, Brief: task.Briefing(), Ask: task.Asked, Verify: task.Verify,
-		BaseBranch: task.BaseBranch, Base: leg.Base, Trusted: leg.Base,
+		BaseBranch: task.BaseBranch, Base: leg.Base, Trusted: leg.Base, ConfigCommit: task.ConfigCommit,
 		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark, Ceiling: &ceiling,
 	}
 	if request := task.Legs.Request(); request.Text != "" {

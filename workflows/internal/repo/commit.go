@@ -51,7 +51,26 @@ func Message(task *record.Record) string {
 	if task.Legs.Merging() != nil {
 		subject = result.Headline("Merge "+task.BaseBranch+" into "+task.Branch, maxSubject)
 	}
-	return fmt.Sprintf("%s\n\nRequested-by: %s\nSurehand-Task: %s\nSurehand-Leg: %d\n", subject, requester, task.ID, task.Leg().Number)
+	return fmt.Sprintf("%s\n\nRequested-by: %s\n%s%s\nSurehand-Leg: %d\n", subject, requester, taskTrailer, task.ID, task.Leg().Number)
+}
+
+const taskTrailer = "Surehand-Task: "
+
+// BeforeAgents returns commit, unless an agent of any task may have written in it since it left the default branch,
+// whose commit is reviewed. Then it returns where the two parted.
+func BeforeAgents(ctx context.Context, run Run, reviewed, commit string) (string, error) {
+	r, err := Connect(run)
+	if err != nil || commit == reviewed {
+		return commit, err
+	}
+	lead, err := r.API.LeadOver(ctx, reviewed, commit)
+	if err != nil {
+		return "", fmt.Errorf("commit %.10s could not be compared with the default branch, to see who wrote its Dockerfile: %w", commit, err)
+	}
+	if !lead.Whole || strings.Contains(strings.Join(lead.Messages, "\n"), taskTrailer) {
+		return lead.MergeBase, nil
+	}
+	return commit, nil
 }
 
 // Parents are those of the latest leg's commit, unless someone has pushed meanwhile.
