@@ -1,0 +1,2 @@
+/** @type {(a: number, b: number) => number} */
+exports.sum = (a, b) => a + b;
