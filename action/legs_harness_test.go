@@ -234,3 +234,33 @@ func newPushTarget(t *testing.T, onFirst func()) (command string, arrivals *atom
 	t.Cleanup(server.Close)
 	return "git push " + server.URL + "/target.git HEAD:refs/heads/main", arrivals
 }
+
+// stall holds the first leg until its time is up.
+const stall = "sleep 3"
+
+// pause plays legs until one has run out of time in stall. On a loaded machine that need not be the first.
+func (r *relay) pause() played {
+	r.t.Helper()
+	stalled := func() bool {
+		requests := r.model.Requests()
+		return len(requests) > 0 && slices.ContainsFunc(requests[len(requests)-1].Messages, func(m modeltest.Message) bool {
+			return slices.Equal(m.Calls, modeltest.Bash(stall).Calls)
+		})
+	}
+	run := r.begin(r.StartRun())
+	for !stalled() {
+		run = r.playDispatched()
+	}
+	return run
+}
+
+func (r *relay) playDispatched() played {
+	r.t.Helper()
+	next, found := r.NextDispatch()
+	if !found {
+		r.t.Fatal("no run was dispatched")
+	}
+	return r.play(next.Run, next.Inputs)
+}
+
+const askAtSecondStep = bothSteps + "\nask: {commands: [echo two]}"

@@ -1,3 +1,5 @@
+//go:build ci
+
 package action_test
 
 import (
@@ -8,34 +10,8 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/action/internal/simulation"
-	"github.com/surehand-dev/surehand/internal/githubtest"
 	"github.com/surehand-dev/surehand/internal/modeltest"
-	"github.com/surehand-dev/surehand/workflows"
 )
-
-// asApp plays the run that the bot dispatches with this task input.
-func (d *desk) asApp(task string) played {
-	d.t.Helper()
-	run := d.StartRun()
-	run.Actor = "surehand[bot]"
-	return d.note(d.play(run, map[string]string{"task": task}))
-}
-
-func (d *desk) reference(event githubtest.Event) string {
-	d.t.Helper()
-	trigger, err := workflows.ReadTrigger(event.Name, event.Payload)
-	d.must(err)
-	return trigger.Task
-}
-
-// revival is what the bot finds out about a run that has ended.
-func (d *desk) revival(run played) *workflows.Revival {
-	d.t.Helper()
-	place, _ := workflows.RecordOfArtifact(d.Artifacts(run.run.ID)[0].Name)
-	revival, err := place.Revival([]byte(d.git("show", place.Ref+":"+place.Path)), run.run.ID)
-	d.must(err)
-	return revival
-}
 
 func TestTheBotAndTheCommentWorkflowMakeOneTask(t *testing.T) {
 	d := newDesk(t, "github: {label: agent}")

@@ -1,12 +1,12 @@
+//go:build ci
+
 package action_test
 
 import (
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
-	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -68,34 +68,6 @@ func TestRerunsStopWhereALaterLegExists(t *testing.T) {
 		t.Error("a re-run worked, or wrote to the record")
 	}
 	r.wantFinished(second)
-}
-
-// stall holds the first leg until its time is up.
-const stall = "sleep 3"
-
-// pause plays legs until one has run out of time in stall. On a loaded machine that need not be the first.
-func (r *relay) pause() played {
-	r.t.Helper()
-	stalled := func() bool {
-		requests := r.model.Requests()
-		return len(requests) > 0 && slices.ContainsFunc(requests[len(requests)-1].Messages, func(m modeltest.Message) bool {
-			return slices.Equal(m.Calls, modeltest.Bash(stall).Calls)
-		})
-	}
-	run := r.begin(r.StartRun())
-	for !stalled() {
-		run = r.playDispatched()
-	}
-	return run
-}
-
-func (r *relay) playDispatched() played {
-	r.t.Helper()
-	next, found := r.NextDispatch()
-	if !found {
-		r.t.Fatal("no run was dispatched")
-	}
-	return r.play(next.Run, next.Inputs)
 }
 
 func TestALegThatRunsOutOfTimeStartsTheNext(t *testing.T) {

@@ -1,3 +1,5 @@
+//go:build ci
+
 package action_test
 
 import (
@@ -13,8 +15,6 @@ import (
 	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/result"
 )
-
-const askAtSecondStep = bothSteps + "\nask: {commands: [echo two]}"
 
 func TestANewRunResumesAKilledOne(t *testing.T) {
 	r := newRelay(t, bothSteps, firstStep, secondStep)
