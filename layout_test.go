@@ -42,7 +42,7 @@ var runnerParts = map[string]string{
 	"agent":     "workspace model gate verify leg/state",
 	"leg":       "workspace model gate verify agent local/checkout local/delivery",
 	"local":     "workspace model gate verify agent leg",
-	"cli":       "workspace model gate/journal agent leg/launch local",
+	"cli":       "workspace model gate/journal verify/testrun agent leg/launch local",
 }
 
 // belowTheJobs are the folders of workflows/internal that others there may use. Only the front uses the rest.
