@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/surehand-dev/surehand/runner/changeset/role"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -17,7 +18,7 @@ func describe(old, e Entry, counter *lineCounter) result.File {
 	case old.Mode == Deleted:
 		file.Status = "added"
 	}
-	binary := isBinary(old.Data) || isBinary(e.Data)
+	binary := IsBinary(old.Data) || IsBinary(e.Data)
 	if !binary {
 		file.Added, file.Removed = counter.count(old.Data, e.Data)
 	}
@@ -26,7 +27,7 @@ func describe(old, e Entry, counter *lineCounter) result.File {
 			file.Flags = append(file.Flags, name)
 		}
 	}
-	flag("test", isTest(e.Path))
+	flag("test", role.Of(e.Path).Judges())
 	flag("manifest", isManifest(e.Path))
 	flag("instructions", isInstructions(e.Path))
 	flag("binary", binary)
@@ -36,8 +37,8 @@ func describe(old, e Entry, counter *lineCounter) result.File {
 	return file
 }
 
-// isBinary is git's own test.
-func isBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
+// IsBinary is git's own test.
+func IsBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
 
 func named(name string, globs ...string) bool {
 	base := path.Base(name)
@@ -49,14 +50,6 @@ func named(name string, globs ...string) bool {
 
 func under(name string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains("/"+name, "/"+folder+"/") })
-}
-
-func isTest(name string) bool {
-	lower := strings.ToLower(name)
-	return under(lower, "test", "tests", "__tests__", "__snapshots__", "spec", "testdata", "fixtures", "e2e") ||
-		named(name, "*Test.java", "*Tests.java", "*Test.kt", "*Tests.cs", "*Test.php") ||
-		named(lower, "*_test.*", "test_*", "*.test.*", "*.spec.*", "*_spec.rb", "test.*", "tests.*", "conftest.py",
-			"pytest.ini", "tox.ini", "jest.config.*", "vitest.config.*", ".rspec")
 }
 
 func isManifest(name string) bool {

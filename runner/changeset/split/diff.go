@@ -1,0 +1,159 @@
+package split
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/surehand-dev/surehand/runner/text"
+)
+
+const (
+	// Past these counts of lines, all from a file's first changed line to its last is one edit.
+	// They count lines and not time, so that the same change always gets the same answer.
+	maxCompared      = 20_000
+	maxComparedInAll = 200_000
+
+	maxDiffLines      = 40
+	maxDiffLineBytes  = 200
+	maxDiffBytesInAll = 64 << 10
+)
+
+// edit replaces the old lines from oldStart to oldEnd with the new lines from start to end. They count from 0.
+type edit struct{ oldStart, oldEnd, start, end int }
+
+type differ struct{ linesLeft int }
+
+func (d *differ) edits(old, now []string) (edits []edit) {
+	same, sameAtEnd := commonEnds(old, now)
+	old, now = old[same:len(old)-sameAtEnd], now[same:len(now)-sameAtEnd]
+	size := len(old) + len(now)
+	if size > min(maxCompared, d.linesLeft) {
+		return []edit{{same, same + len(old), same, same + len(now)}}
+	}
+	d.linesLeft -= size
+	ids := map[string]rune{}
+	number := func(lines []string) (numbers []rune) {
+		for _, line := range lines {
+			if ids[line] == 0 {
+				ids[line] = rune(len(ids) + 1)
+			}
+			numbers = append(numbers, ids[line])
+		}
+		return numbers
+	}
+	matcher := diffmatchpatch.New()
+	matcher.DiffTimeout = 0
+	at, open := edit{same, same, same, same}, false
+	for _, step := range matcher.DiffMainRunes(number(old), number(now), false) {
+		count := utf8.RuneCountInString(step.Text)
+		switch step.Type {
+		case diffmatchpatch.DiffDelete:
+			at.oldEnd, open = at.oldEnd+count, true
+		case diffmatchpatch.DiffInsert:
+			at.end, open = at.end+count, true
+		case diffmatchpatch.DiffEqual:
+			if open {
+				edits = append(edits, at)
+			}
+			at, open = edit{at.oldEnd + count, at.oldEnd + count, at.end + count, at.end + count}, false
+		}
+	}
+	if open {
+		edits = append(edits, at)
+	}
+	return edits
+}
+
+// commonEnds counts the lines that two texts share at their start, and then at their end.
+func commonEnds(a, b []string) (start, end int) {
+	most := min(len(a), len(b))
+	for start < most && a[start] == b[start] {
+		start++
+	}
+	for start+end < most && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	return start, end
+}
+
+func linesOf(source string) []string { return slices.Collect(strings.Lines(source)) }
+
+// bare drops the lines' endings, so that CRLF compares as LF does.
+func bare(lines []string) []string {
+	cut := make([]string, len(lines))
+	for i, line := range lines {
+		cut[i] = strings.TrimRight(strings.TrimPrefix(line, "\ufeff"), "\r\n")
+	}
+	return cut
+}
+
+func describe(files []*file, d *differ) (tests []File) {
+	bytesLeft := maxDiffBytesInAll
+	for _, f := range files {
+		if !f.judges() {
+			continue
+		}
+		test := File{Path: f.Path, Role: f.role, Status: Modified, Kept: f.kept}
+		if !f.role.Judges() {
+			test.Role = f.format.role()
+		}
+		switch {
+		case !f.existed && f.role.Judges():
+			test.Status = Added
+		case f.to != nil:
+			test.Status, test.To = Moved, f.to.Path
+		case f.gone():
+			test.Status = Deleted
+		}
+		if !f.opaque && (test.Status == Modified || test.Status == Deleted) {
+			test.Diff, test.Removed = unified(f, d)
+		}
+		bytesLeft -= len(test.Diff)
+		if bytesLeft < 0 {
+			test.Diff = ""
+		}
+		tests = append(tests, test)
+	}
+	return tests
+}
+
+// unified shows the edits that remove lines before those that only add some, if not all fit.
+func unified(f *file, d *differ) (diff string, removed int) {
+	old, now := linesOf(f.old), linesOf(f.text)
+	if f.format != nil {
+		old, now = linesOf(f.oldJudges), linesOf(f.newJudges)
+	}
+	edits := d.edits(bare(old), bare(now))
+	size := len(edits)
+	for _, e := range edits {
+		removed += e.oldEnd - e.oldStart
+		size += e.oldEnd - e.oldStart + e.end - e.start
+	}
+	if size > maxDiffLines {
+		slices.SortStableFunc(edits, func(a, b edit) int { return min(1, b.oldEnd-b.oldStart) - min(1, a.oldEnd-a.oldStart) })
+	}
+	var out []string
+	for _, e := range edits {
+		header := fmt.Sprintf("@@ -%d,%d +%d,%d @@", min(e.oldStart+1, e.oldEnd), e.oldEnd-e.oldStart, min(e.start+1, e.end), e.end-e.start)
+		if f.format != nil {
+			header = "@@" // the lines of a part do not count from the file's start
+		}
+		out = slices.Concat(out, []string{header}, marked("-", old[e.oldStart:e.oldEnd]), marked("+", now[e.start:e.end]))
+		if len(out) > maxDiffLines {
+			out = append(out[:maxDiffLines], fmt.Sprintf("@@ %d more lines @@", size-maxDiffLines))
+			break
+		}
+	}
+	return strings.Join(out, "\n"), removed
+}
+
+func marked(sign string, lines []string) (out []string) {
+	for _, line := range bare(lines[:min(len(lines), maxDiffLines)]) {
+		out = append(out, sign+text.Clip(strings.ToValidUTF8(line, "?"), maxDiffLineBytes))
+	}
+	return out
+}
