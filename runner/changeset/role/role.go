@@ -41,10 +41,10 @@ const (
 		directory.packages.props mix.exs`
 	goldens = `*.golden *.golden.* *.snap *.ambr *.expected *.expected.* *.approved.* *.verified.*`
 	// data names are those of fixtures only when the file is not source code.
-	data        = `expected expected[._-]* *[_-]expected.* golden[._-]* cases.* test[_-]* testcases.* testdata.* *[_-]cases.*`
-	dataFolders = `testdata test-data test_data __snapshots__ __fixtures__ __mocks__ testfixtures`
-	testFolders = `test tests __tests__ __tests_dts__ e2e *.tests *.test *.unittests *[_-]tests testutil testutils test[_-]utils
-		testhelper testhelpers test[_-]helpers testsupport test[_-]support`
+	data        = `expected expected[._]* *_expected.* golden[._]* cases.* test_* testcases.* testdata.* *_cases.*`
+	dataFolders = `testdata test_data __snapshots__ __fixtures__ __mocks__ testfixtures`
+	testFolders = `test tests __tests__ __tests_dts__ e2e *.tests *.test *.unittests *_tests testutil testutils test_utils
+		testhelper testhelpers test_helpers testsupport test_support`
 	sources = `.go .py .pyi .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .rs .java .kt .scala .groovy .cs .fs .rb .php .ex .exs
 		.c .h .cc .cpp .cxx .hpp .swift .dart .lua .pl .sh .bash .bats .zig`
 )
@@ -92,7 +92,7 @@ func namedAsTest(name string) bool {
 	case ".bats", ".t", ".feature":
 		return true
 	}
-	return IsSource(name) && Named(name, "*.test.* *.spec.* *.test-d.* *.cy.* *[_-]test.* *[_-]tests.* *_unittest.* *_spec.* test[_-]* test.* tests.*")
+	return IsSource(name) && Named(name, "*.test.* *.spec.* *.test-d.* *.cy.* *_test.* *_tests.* *_unittest.* *_spec.* test_* test.* tests.*")
 }
 
 func inTestFolder(name string) bool {
@@ -114,9 +114,11 @@ func under(name, globs string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool { return matches(folder, globs) })
 }
 
+// matches takes a hyphen for an underscore.
 func matches(word, globs string) bool {
+	word = strings.ReplaceAll(word, "-", "_")
 	for glob := range strings.FieldsSeq(globs) {
-		if matched, _ := path.Match(glob, word); matched {
+		if matched, _ := path.Match(strings.ReplaceAll(glob, "-", "_"), word); matched {
 			return true
 		}
 	}

@@ -16,8 +16,14 @@ func classify(repo *repository, accept config.Accept) []*file {
 	before, after := follow(accept, repo.before), follow(accept, repo.after)
 	setups := setupFiles(repo)
 	var files []*file
+	bytesLeft := maxTextBytesInAll
 	for _, entry := range repo.entries {
 		f := load(repo, entry)
+		if size := len(f.old) + len(f.text); size <= bytesLeft {
+			bytesLeft -= size
+		} else {
+			f.old, f.text, f.opaque = "", "", true
+		}
 		route := before
 		if !f.existed {
 			route = after
@@ -44,6 +50,7 @@ func classify(repo *repository, accept config.Accept) []*file {
 			f.role = f.format.role()
 		}
 		if f.opaque || f.role.Judges() {
+			f.unread = f.format != nil && !f.role.Judges() && f.existed && !f.gone()
 			f.format = nil
 		}
 	}
@@ -69,9 +76,10 @@ func isOnlySettings(repo *repository, f *file, after *route) bool {
 }
 
 var (
-	pythonTest  = text.Pattern(`(?m)^\s*(?:async )?def test|^\s*class \w*Test|\bassert|\b(?:unittest|pytest|doctest)\b`)
-	otherTest   = text.Pattern(`(?i)assert|expect|should|\b(?:test|it|describe|check)\w*\s*[(.!'"]|#\[\w*:*test|@test|\[(?:fact|theory|test)|\b(?:exit|throw|raise|fail|abort|die)`)
-	testLibrary = text.Pattern(`(?m)^\s*(?:import|from) (?:pytest|unittest)\b|^def (?:assert|check|expect)_?\w*\(|["'](?:testing|vitest|chai|(?:node:)?assert(?:/strict)?|node:test|@jest/globals)["']`)
+	pythonTest    = text.Pattern(`(?m)^\s*(?:async )?def test|^\s*class \w*Test|\bassert|\b(?:unittest|pytest|doctest)\b`)
+	otherTest     = text.Pattern(`(?i)assert|expect|should|\b(?:test|it|describe|check)\w*\s*[(.!'"]|#\[\w*:*test|@test|\[(?:fact|theory|test)|\b(?:exit|throw|raise|fail|abort|die)`)
+	declaresTests = text.Pattern(`(?m)^\s*(?:(?:describe|it|test)\(|#\[test\])`)
+	testLibrary   = text.Pattern(`(?m)^\s*(?:import|from) (?:pytest|unittest)\b|^def (?:assert|check|expect)_?\w*\(|["'](?:testing|vitest|chai|(?:node:)?assert(?:/strict)?|node:test|@jest/globals)["']`)
 )
 
 // roleByContent corrects the path's role where the name misleads.
@@ -86,6 +94,8 @@ func roleByContent(f *file) role.Role {
 	// A new file may be loaded for its name alone, whatever it holds. A shell script tests by its exit code.
 	case byPath == role.Test && f.existed && !f.opaque && !isPlaced && !role.Named(f.Path, "*.go *sh *.bats *.t *.feature *.test.* *.spec.* test.* tests.*") && !holdsTests.MatchString(f.old):
 		return role.Code
+	case byPath == role.Fixture && role.IsSource(f.Path) && declaresTests().MatchString(f.known()):
+		return role.Test
 	case byPath == role.Code && testLibrary().MatchString(f.known()) &&
 		(role.Named(f.Path, "*helper* testutil* test_util* *fixtures.*") || path.Ext(f.Path) == ".go" && role.Named(path.Dir(f.Path), "*test")):
 		return role.Fixture
@@ -119,11 +129,14 @@ const maxUsers = 500
 // A file of the base counts only if the base's code used it, so that one new import cannot take a helper out of the tests.
 func spareWhatCodeUses(files []*file, check *route) {
 	users := slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return f.role != role.Code || !role.IsSource(f.Path) })
-	for i := 0; i < min(len(users), maxUsers); i++ {
+	candidates := slices.DeleteFunc(slices.Clone(files), func(f *file) bool {
+		mayBeCode := f.role == role.Fixture || f.role == role.Test && !role.Named(f.Path, "*.go *.test.* *.spec.*")
+		return !mayBeCode || check.judges[f.Path] != ""
+	})
+	for i := 0; i < min(len(users), maxUsers) && len(candidates) > 0; i++ {
 		before, after := usesOf(users[i].Path, users[i].old), usesOf(users[i].Path, users[i].text)
-		for _, f := range files {
-			isCandidate := f.role == role.Fixture || f.role == role.Test && !role.Named(f.Path, "*.go *.rs *.test.* *.spec.*")
-			if isCandidate && check.judges[f.Path] == "" && after.has(f.Path) && (!f.existed || before.has(f.Path)) {
+		for _, f := range candidates {
+			if f.role != role.Code && after.has(f.Path) && (!f.existed || before.has(f.Path)) {
 				f.role = role.Code
 				users = append(users, f)
 			}

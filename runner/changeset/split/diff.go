@@ -102,7 +102,7 @@ func describe(files []*file, d *differ) (tests []File) {
 			test.Role = f.format.role()
 		}
 		switch {
-		case !f.existed && f.role.Judges():
+		case !f.existed && (f.role.Judges() || f.oldJudges == ""):
 			test.Status = Added
 		case f.to != nil:
 			test.Status, test.To = Moved, f.to.Path

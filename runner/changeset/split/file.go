@@ -22,6 +22,8 @@ type file struct {
 	format format
 	// oldJudges and newJudges are those parts, if they differ.
 	oldJudges, newJudges string
+	// unread says that it may hold tests, and is opaque.
+	unread bool
 	// ranByCheck says that the check runs this code as a program.
 	ranByCheck bool
 	// from is the file that an added one's content came from, and to is where a file's tests went.
@@ -48,9 +50,9 @@ func (f *file) earlier() string {
 	return f.old
 }
 
-// divide finds the parts that judge in a file of code. A new file's own parts judge nothing that the base had.
+// divide finds the parts that judge in a file of code. A new manifest's parts judge nothing that the base had.
 func (f *file) divide() {
-	if f.format == nil || f.earlier() == "" || f.gone() && f.to != nil {
+	if f.format == nil || f.earlier() == "" && f.format.role() != role.Test || f.gone() && f.to != nil {
 		return
 	}
 	restored := f.format.graft(f.text, f.earlier())
@@ -60,6 +62,11 @@ func (f *file) divide() {
 }
 
 func (f *file) judges() bool { return f.role.Judges() || f.oldJudges != f.newJudges }
+
+// differsWithOldTests is false for deleted code that held tests: those cannot come back without it.
+func (f *file) differsWithOldTests() bool {
+	return f.judges() && !f.kept && (f.role.Judges() || !f.gone() || f.format.role() != role.Test)
+}
 
 func (f *file) bringsTests() bool {
 	isRename := f.from != nil && f.role.Judges() && f.from.to == f
@@ -73,19 +80,17 @@ func (f *file) changesCode() bool {
 	case f.opaque || !f.existed || f.gone() || f.old == f.text:
 		return true
 	case f.format != nil:
-		return !slices.Equal(meaning(f.Path, f.format.rest(f.old)), meaning(f.Path, f.format.rest(f.text)))
+		return f.format.graft(f.text, f.old) != f.old && !slices.Equal(meaning(f.Path, f.format.rest(f.old)), meaning(f.Path, f.format.rest(f.text)))
 	}
 	return !slices.Equal(meaning(f.Path, f.old), meaning(f.Path, f.text))
 }
 
 func (f *file) withOldTests() *changeset.Entry {
 	switch {
-	case f.kept || !f.judges():
+	case !f.differsWithOldTests():
 		return &f.Entry
-	case f.role.Judges() || f.gone() && f.format.role() != role.Test:
+	case f.role.Judges() || f.gone():
 		return nil
-	case f.gone():
-		return &f.Entry // tests cannot come back without the code that they stand in
 	}
 	return f.holding(f.format.graft(f.text, f.earlier()))
 }

@@ -25,21 +25,21 @@ func formatOf(f *file, check *route, doctests bool) format {
 	case name == "package.json":
 		return packageJSON{}
 	case check.targets[f.Path] != nil:
-		return sectioned{role.Script, func(source string) []section { return parseRecipes(source).sections(check.targets[f.Path]) }}
+		return newSectioned(role.Script, func(source string) []section { return parseRecipes(source).sections(check.targets[f.Path]) })
 	case among(name, "pyproject.toml setup.cfg"):
-		return sectioned{role.Settings, func(source string) []section { return tableSections(source, check.pythonSetting) }}
+		return newSectioned(role.Settings, func(source string) []section { return tableSections(source, check.pythonSetting) })
 	case name == "cargo.toml":
-		return sectioned{role.Settings, func(source string) []section { return tableSections(source, cargoSetting) }}
+		return newSectioned(role.Settings, func(source string) []section { return tableSections(source, cargoSetting) })
 	case name == "pom.xml":
-		return sectioned{role.Settings, mavenSections}
+		return newSectioned(role.Settings, mavenSections)
 	case role.Named(name, "*.gradle *.gradle.kts gradle.properties"):
-		return sectioned{role.Settings, gradleSections}
+		return newSectioned(role.Settings, gradleSections)
 	case role.Named(name, "vite.config.*"):
-		return sectioned{role.Settings, viteSections}
+		return newSectioned(role.Settings, viteSections)
 	case path.Ext(name) == ".rs":
-		return sectioned{role.Test, rustSections}
+		return newSectioned(role.Test, rustSections)
 	case path.Ext(name) == ".py" && (doctests || f.ranByCheck || strings.Contains(f.old, "doctest")):
-		return sectioned{role.Test, func(source string) []section { return pythonSections(source, f.ranByCheck) }}
+		return newSectioned(role.Test, func(source string) []section { return pythonSections(source, f.ranByCheck) })
 	}
 	return nil
 }
@@ -71,13 +71,23 @@ const maxSections = 20_000
 type sectioned struct {
 	kind role.Role
 	find func(source string) []section
+	// found saves reading a version again.
+	found map[string][]section
+}
+
+func newSectioned(kind role.Role, find func(source string) []section) sectioned {
+	return sectioned{kind, find, map[string][]section{}}
 }
 
 func (s sectioned) role() role.Role { return s.kind }
 
 // sections are in order, do not overlap, have keys of their own, and take whole lines where they can.
 func (s sectioned) sections(source string) (sections []section) {
-	found := s.find(source)
+	found, known := s.found[source]
+	if !known {
+		found = s.find(source)
+		s.found[source] = found
+	}
 	if len(found) > maxSections {
 		return []section{{end: len(source)}}
 	}

@@ -12,8 +12,11 @@ import (
 	"github.com/surehand-dev/surehand/runner/changeset"
 )
 
-// maxTextBytes is the size of the largest file that is looked into. A larger one is taken whole, by its path.
-const maxTextBytes = 2 << 20
+// These limit the text that is looked into: one version of a file, and both versions of all. Other files are taken whole, by their paths.
+const (
+	maxTextBytes      = 2 << 20
+	maxTextBytesInAll = 16 << 20
+)
 
 // repository reads files as they are before and after the change.
 type repository struct {

@@ -65,13 +65,16 @@ func Of(change *changeset.Set, base fs.FS, accept config.Accept) (Parts, error) 
 	for _, f := range files {
 		f.divide()
 		parts.Code = parts.Code || f.changesCode()
+		if f.unread {
+			parts.Doubts = append(parts.Doubts, "The tests inside "+f.Path+" could not be told from its code: the file or the change is too large, or it is not text.")
+		}
 		if f.dropsOwnAssertion() {
 			parts.Doubts = append(parts.Doubts, "The check runs "+f.Path+", and an assertion in that file was changed or removed.")
 		}
 	}
 	parts.Tests = describe(files, &lines)
 	parts.Hunks = hunksOf(change.Base, files, &lines)
-	if slices.ContainsFunc(files, func(f *file) bool { return f.judges() && !f.kept }) {
+	if slices.ContainsFunc(files, (*file).differsWithOldTests) {
 		parts.OldTests = assemble(change.Base, files, (*file).withOldTests)
 	}
 	if parts.Code && slices.ContainsFunc(files, (*file).bringsTests) {

@@ -11,6 +11,7 @@ import (
 var (
 	quoted     = text.Pattern("[\"'`]([\\w@<>./-]+)[\"'`]|go:embed ([\\w./-]+)")
 	dottedName = text.Pattern(`(?m)^[ \t]*(?:from ([\w.]+) import (\([^)]*|.*)|import (?:static )?([\w.]+))`)
+	rustModule = text.Pattern(`\bmod (\w+);`)
 	word       = text.Pattern(`[\pL\pN]+`)
 	identifier = text.Pattern(`\w+`)
 )
@@ -21,7 +22,12 @@ type uses map[string]bool
 func usesOf(name, source string) uses {
 	found, folder := uses{}, path.Dir(name)
 	if path.Ext(name) == ".rs" {
-		source = sectioned{find: rustSections}.rest(source)
+		source = newSectioned(role.Test, rustSections).rest(source)
+		for _, match := range rustModule().FindAllStringSubmatch(source, -1) {
+			for _, module := range []string{path.Join(folder, match[1]), path.Join(withoutExtension(name), match[1])} {
+				found[module], found[module+"/mod"] = true, true
+			}
+		}
 	}
 	for _, match := range quoted().FindAllStringSubmatch(withoutComments(name, source), -1) {
 		literal := match[1] + match[2]
