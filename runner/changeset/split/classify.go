@@ -32,7 +32,7 @@ func classify(repo *repository, accept config.Accept) []*file {
 		switch {
 		case route.judges[f.Path] != "" && f.role != role.Test:
 			f.role = route.judges[f.Path]
-		case setups[f.Path] || setups[withoutExtension(f.Path)], route.configures(f.Path), !f.existed && hidesTests(repo, f.Path):
+		case setups[f.Path] || setups[withoutExtension(f.Path)], route.configures(f.Path) && repo.inBase(path.Dir(f.Path)), !f.existed && hidesTests(repo, f.Path):
 			f.role = role.Settings
 		case f.role == role.Settings && path.Base(f.Path) == "go.work" && f.existed && onlyUsesMore(f):
 			f.role = role.Dependencies
@@ -72,7 +72,7 @@ func isOnlySettings(repo *repository, f *file, after *route) bool {
 	if after.targets[f.Path] != nil {
 		return true
 	}
-	return f.format.judges(f.text) != "" && repo.inBase(path.Dir(f.Path)) && role.Named(f.Path, "pyproject.toml setup.cfg gradle.properties vite.config.*")
+	return f.format.judges(f.text) != "" && repo.inBase(path.Dir(f.Path)) && role.Named(f.Path, "package.json pyproject.toml setup.cfg gradle.properties vite.config.*")
 }
 
 var (
@@ -118,8 +118,7 @@ func hidesTests(repo *repository, name string) bool {
 
 // onlyUsesMore reports whether a go.work keeps all its modules and replaces no more.
 func onlyUsesMore(f *file) bool {
-	lost, _ := wordChanges(f.old, f.text)
-	return !f.opaque && len(lost) == 0 && strings.Count(f.old, "=>") == strings.Count(f.text, "=>")
+	return !f.opaque && onlyGrows(f.old, f.text) && strings.Count(f.old, "=>") == strings.Count(f.text, "=>")
 }
 
 // maxUsers is how many changed files of code are searched for the helpers and data that they use.

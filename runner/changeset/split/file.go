@@ -52,7 +52,7 @@ func (f *file) earlier() string {
 
 // divide finds the parts that judge in a file of code. A new manifest's parts judge nothing that the base had.
 func (f *file) divide() {
-	if f.format == nil || f.earlier() == "" && f.format.role() != role.Test || f.gone() && f.to != nil {
+	if f.format == nil || f.earlier() == "" && f.format.role() != role.Test || f.gone() && f.to != nil && f.role == role.Code {
 		return
 	}
 	restored := f.format.graft(f.text, f.earlier())
@@ -85,8 +85,13 @@ func (f *file) changesCode() bool {
 	return !slices.Equal(meaning(f.Path, f.old), meaning(f.Path, f.text))
 }
 
+var testScript = text.Pattern(`("test[\w:-]*"\s*:\s*)` + doubleQuoted)
+
 func (f *file) withOldTests() *changeset.Entry {
 	switch {
+	case !f.existed && !f.kept && path.Base(f.Path) == "package.json" && f.format != nil && !f.judges():
+		// A new package's tests are left out, and a runner that finds none fails.
+		return f.holding(testScript().ReplaceAllString(f.text, `$1"true"`))
 	case !f.differsWithOldTests():
 		return &f.Entry
 	case f.role.Judges() || f.gone():

@@ -196,8 +196,8 @@ func placeIn(source string, oldLine int, edits []edit) (offset int) {
 }
 
 func onlyGrows(old, now string) bool {
-	lost, _ := wordChanges(old, now)
-	return len(lost) == 0
+	items := setOf(pathWord().FindAllString(now, -1))
+	return !slices.ContainsFunc(pathWord().FindAllString(old, -1), func(item string) bool { return !items[item] })
 }
 
 var compiled = text.Pattern(`[ \t]+[\w./-]+\.(?:c|cc|cpp|h|o|java)\b`)

@@ -36,13 +36,18 @@ func followMoves(files []*file) {
 	moves := movedCode(files)
 	arrivals := map[string][]*file{}
 	for _, f := range files {
-		if !f.existed && !f.opaque && (f.role.Judges() || f.from != nil && f.format != nil) {
+		if !f.existed && !f.opaque && (f.role.Judges() || f.format != nil && (f.from != nil || f.role == role.Dependencies)) {
 			key := fingerprint(contentOf(f.tests(f.text)).body, moves)
 			arrivals[key] = append(arrivals[key], f)
 		}
 	}
 	for _, f := range files {
-		if !f.existed || f.opaque || f.role != role.Test && f.role != role.Fixture && (f.format == nil || f.format.role() != role.Test || f.gone()) {
+		if f.existed && !f.gone() && role.Named(f.Path, "cargo.toml pom.xml settings.gradle* go.work") {
+			// A workspace lists its members by their folders.
+			f.kept = !onlyGrows(f.tests(f.old), f.tests(f.text)) && readdressed([]string{f.tests(f.old)}, []string{f.tests(f.text)}, moves)
+			continue
+		}
+		if !f.mayHaveMoved() {
 			continue
 		}
 		old, now := contentOf(f.tests(f.old)), contentOf(f.tests(f.text))
@@ -57,6 +62,17 @@ func followMoves(files []*file) {
 			f.kept = readdressed(old.addresses, now.addresses, moves)
 		}
 	}
+}
+
+// mayHaveMoved is false for deleted code with tests in it, which movedCode has followed.
+func (f *file) mayHaveMoved() bool {
+	switch {
+	case !f.existed || f.opaque:
+		return false
+	case f.format == nil:
+		return f.role.Judges()
+	}
+	return f.gone() == (f.role == role.Dependencies)
 }
 
 // tests is the part of a version of the file that judges.
@@ -74,7 +90,7 @@ func (f *file) moveTo(to *file, moves []*file) {
 	}
 	_, newImports := wordChanges(strings.Join(contentOf(f.tests(f.old)).addresses, " "), strings.Join(contentOf(to.tests(to.text)).addresses, " "))
 	lost, gained := wordChanges(f.Path, to.Path)
-	f.kept = slices.ContainsFunc(moves, func(code *file) bool {
+	f.kept = f.role == to.role && path.Ext(f.Path) == path.Ext(to.Path) && slices.ContainsFunc(moves, func(code *file) bool {
 		isItsCode := strings.HasPrefix(f.Path, strings.TrimPrefix(path.Dir(code.from.Path)+"/", "./")) || strings.Contains(f.old, stem(code.from.Path))
 		return isItsCode && path.Dir(code.Path)+stem(code.Path) != path.Dir(code.from.Path)+stem(code.from.Path) && len(lost)+len(gained) > 0 &&
 			within(lost, code.from.Path) && within(gained, code.Path) && within(newImports, code.Path+" test super")

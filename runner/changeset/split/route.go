@@ -23,10 +23,11 @@ const (
 	wrappers     = "env exec time timeout nice command sudo xvfb-run npx bunx cross-env uv uvx poetry pipenv pdm bundle coverage nyc c8 dotenv"
 )
 
-// linters has the files that set what each checks.
+// linters has the files that set what each of these tools checks.
 var linters = map[string]string{
 	"eslint": ".eslintrc* .eslintignore eslint.config.*", "biome": "biome.json*", "prettier": ".prettierrc* .prettierignore",
 	"ruff": "ruff.toml .ruff.toml", "mypy": "mypy.ini .mypy.ini", "flake8": ".flake8", "pylint": "*pylintrc", "pyright": "pyrightconfig.json",
+	"tsc": "tsconfig*.json", "rake": "rakefile",
 	"golangci-lint": ".golangci.*", "rubocop": ".rubocop*.yml", "shellcheck": ".shellcheckrc", "pre-commit": ".pre-commit-config.yaml",
 }
 

@@ -110,12 +110,13 @@ func TestWhatTheCheckGoesThrough(t *testing.T) {
 }
 
 const (
-	goTest   = "func TestAdd(t *testing.T) {\n\tif Add(1, 2) != 3 {\n\t\tt.Fail()\n\t}\n}\n"
-	goCode   = "func Add(a, b int) int {\n\treturn a + b\n}\n"
-	pyTest   = "def test_add():\n    assert add(1, 2) == 3\n"
-	pyCode   = "def add(a, b):\n    return a + b\n"
-	rustCode = "fn add(a: u8) -> u8 {\n    a + 1\n}\n"
-	rustMod  = "#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn adds() { assert_eq!(add(1), 2, \"}\"); let _ = '}'; }\n}\n"
+	goTest      = "func TestAdd(t *testing.T) {\n\tif Add(1, 2) != 3 {\n\t\tt.Fail()\n\t}\n}\n"
+	goCode      = "func Add(a, b int) int {\n\treturn a + b\n}\n"
+	pyTest      = "def test_add():\n    assert add(1, 2) == 3\n"
+	jestPackage = `{"scripts": {"test": "jest"}}`
+	pyCode      = "def add(a, b):\n    return a + b\n"
+	rustCode    = "fn add(a: u8) -> u8 {\n    a + 1\n}\n"
+	rustMod     = "#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn adds() { assert_eq!(add(1), 2, \"}\"); let _ = '}'; }\n}\n"
 )
 
 func TestWholeFiles(t *testing.T) {
@@ -153,6 +154,12 @@ func TestWholeFiles(t *testing.T) {
 			tree{"src/lib.rs": "mod b;\nfn other() {}\n", "src/b.rs": rustCode + rustMod}, "-", "-"},
 		"a new Rust module with tests": {tree{"src/lib.rs": ""}, tree{"src/lib.rs": "mod a;\n", "src/a/tests.rs": "#[test]\nfn t() {}\n", "src/a.rs": "#[cfg(test)]\nmod tests;\n"},
 			"src/a.rs src/lib.rs", "src/a/tests.rs"},
+		"a package renamed": {tree{"a/package.json": jestPackage, "a/x.js": "f()", "a/x.test.js": "it()"},
+			tree{"a/package.json": gone, "a/x.js": gone, "a/x.test.js": gone, "b/package.json": jestPackage, "b/x.js": "f()", "b/x.test.js": "it()"}, "-", "-"},
+		"settings moved away": {tree{"package.json": jestPackage}, tree{"package.json": gone, "b/package.json": jestPackage}, "b/package.json", "-"},
+		"a member renamed": {tree{"Cargo.toml": "[workspace]\nmembers = ['a']\n", "a/lib.rs": rustCode},
+			tree{"Cargo.toml": "[workspace]\nmembers = ['b']\n", "a/lib.rs": gone, "b/lib.rs": rustCode}, "-", "-"},
+		"a member dropped": {tree{"go.work": "use ./a-b\nuse ./b\n"}, tree{"go.work": "use ./a-b\n"}, "", "-"},
 		"a test's dependency": {tree{"a.go": "x", "go.mod": "module m\n"}, tree{"a.go": "y", "a_test.go": "", "go.mod": "module m\nrequire example.com/is v1\n", "go.sum": "z"},
 			"a.go go.mod go.sum", "a_test.go go.mod go.sum"},
 		"a dependency that old code needs": {tree{"a.go": "x", "go.mod": "require example.com/is v1\n"}, tree{"a.go": "y", "a_test.go": "", "go.mod": ""}, "a.go go.mod", "a_test.go"},
@@ -246,6 +253,13 @@ func TestTestsInAFileTooLargeToReadAreDoubted(t *testing.T) {
 
 func TestANewRustFileHasNoTestsAmongTheOld(t *testing.T) {
 	if got := treeOf(partsOf(t, nil, tree{"a.rs": rustCode + rustMod}, "").OldTests); got["a.rs"] != rustCode {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestANewPackageNeedsNoTestsAmongTheOld(t *testing.T) {
+	got := treeOf(partsOf(t, nil, tree{"b/package.json": jestPackage, "b/x.test.js": ""}, "").OldTests)
+	if !maps.Equal(got, tree{"b/package.json": `{"scripts": {"test": "true"}}`}) {
 		t.Errorf("got %q", got)
 	}
 }
