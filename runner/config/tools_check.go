@@ -43,7 +43,7 @@ func (t Tool) problem(key string) *problem {
 	switch {
 	case !plainName().MatchString(t.Name):
 		return notAName(key+".name", t.Name)
-	case t.Name == "baton" || t.Name == "reply" || slices.Contains(builtinTools, t.Name):
+	case t.Name == "finish" || t.Name == "baton" || t.Name == "reply" || slices.Contains(builtinTools, t.Name):
 		return problemAt(key+".name", "%q is a built-in tool", t.Name).withFix("choose another name")
 	case t.Description == "":
 		return problemAt(key+".description", "the tool has no description").withFix("say what it does, so that the model knows when to call it")

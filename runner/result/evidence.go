@@ -82,6 +82,7 @@ const (
 	Partial  FinishStatus = "partial"
 	Blocked  FinishStatus = "blocked"
 	NoChange FinishStatus = "no_change"
+	Question FinishStatus = "question"
 )
 
 // Finish is how the agent ended. Its summary is Result.Said.

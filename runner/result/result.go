@@ -101,13 +101,13 @@ type Result struct {
 	Delivery *Delivery `json:"delivery,omitempty" class:"own"`
 }
 
-// OK reports whether nothing failed and nothing waits. A pause waits for nobody once the next leg has been started.
-// A verification has to pass.
+// OK reports whether nothing failed, nothing waits, and the agent did not fall short. A pause waits for nobody once the
+// next leg has been started. A verification has to pass.
 func (r *Result) OK() bool {
 	if r.Verify != nil && r.Outcome != Pass {
 		return false
 	}
-	ended := r.Ended == Clean || (r.Ended == Paused && r.delivery().Continued)
+	ended := r.Ended == Clean && !r.FellShort() || (r.Ended == Paused && r.delivery().Continued)
 	return r.Outcome != Fail && ended && len(r.Refused) == 0 && len(r.NeedsYou) == 0 && r.delivery().Problem == ""
 }
 

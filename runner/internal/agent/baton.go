@@ -21,7 +21,7 @@ const (
 	leaveNotice = "The work pauses here, and goes on later from this point. Say in a few sentences what is done, what is next, " +
 		"and why you need any call that waits. Use no tool."
 	leaveBatonNotice = "The work pauses here, and goes on later from this point. Save the baton now, and use no other tool."
-	batonNotice      = "You have worked since you last saved the baton. Save it again, and then give your closing message again."
+	batonNotice      = "You have worked since you last saved the baton. Save it again, and then finish again."
 )
 
 // wantBaton returns what to tell an agent that would finish with its baton out of date. An agent that keeps none is
@@ -31,7 +31,7 @@ func (a *Agent) wantBaton() (string, error) {
 	switch {
 	case !a.Relayed:
 	case !j.KeepsBaton:
-		a.makeBaton(j.Messages[len(j.Messages)-1].Text)
+		a.makeBaton(j.Said())
 	case j.WorkedSinceBaton && a.askedForBaton:
 		return "", &result.Stop{Ending: result.Other, Reason: "The agent worked after it last saved its baton, and did not save it again when asked. The baton is out of date."}
 	case j.WorkedSinceBaton:

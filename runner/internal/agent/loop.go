@@ -15,6 +15,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 const maxUnusable = 3
@@ -98,7 +99,7 @@ func (a *Agent) step(ctx context.Context) (done bool, err error) {
 	if a.Journal.Finished() {
 		return a.conclude(ctx)
 	}
-	if err := a.answerCalls(ctx, nil); err != nil {
+	if err := a.answerCalls(ctx, nil); err != nil || a.Journal.Finished() {
 		return false, err
 	}
 	if err := a.withinLimits(); err != nil {
@@ -125,6 +126,7 @@ func (a *Agent) answerCalls(ctx context.Context, lend gate.Lend) error {
 		}
 	}
 	switch repeats := a.circles.observe(a.Journal.Effects); {
+	case a.Journal.Finished(): // whatever sends it back has a limit of its own
 	case repeats >= stopRepeats:
 		return &result.Stop{Ending: result.Other, Exhausted: true, Reason: fmt.Sprintf("The agent was going in circles: it made the same calls %d times, with the same results. "+
 			"Give it more detail, or a stronger model.", repeats)}
@@ -169,6 +171,11 @@ func (a *Agent) conclude(ctx context.Context) (done bool, err error) {
 	}
 	if err := a.Journal.Commit(); err != nil {
 		return false, err
+	}
+	if a.Journal.Finish().Is(result.Question) {
+		// It comes back inside the request, where a line of its own could pass for a maintainer's.
+		a.Journal.Raise(result.Need{Kind: result.NeedsAnswer, Action: text.Squeeze(a.Journal.Said())})
+		return false, ErrWaiting
 	}
 	objection, err := a.Objection(ctx)
 	if objection == "" && err == nil {

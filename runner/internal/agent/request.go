@@ -118,7 +118,7 @@ func (a *Agent) Perform(ctx context.Context, said string, call model.Call, lend 
 	a.Progress.Thought(said)
 	a.Journal.Note(journal.Note{Message: &model.Message{Role: model.Assistant, Text: said, Calls: []model.Call{call}}})
 	failpoint.Reach("replied", len(a.Journal.Effects)+1)
-	if err := a.answerCalls(ctx, lend); err != nil {
+	if err := a.answerCalls(ctx, lend); err != nil || a.Journal.Finished() {
 		return err
 	}
 	return a.BeforeRequest(ctx)

@@ -62,6 +62,8 @@ func (g *Gate) classify(a *action) {
 	case call.Name == tools.Reply:
 		a.Invocation.Reply, a.err = g.vetReply(a.Invocation.Reply)
 		a.Verdict = shell.Only(shell.Read)
+	case call.Name == tools.Finish:
+		a.Verdict, a.err = shell.Only(shell.Read), g.vetFinish()
 	case call.Name == tools.Split && g.policy.Only == nil, call.Name == tools.Subagent && a.caller.Delegate == nil:
 		a.err = fmt.Errorf("there is no tool named %q", call.Name)
 	case call.Name == "bash":
@@ -110,4 +112,20 @@ func (g *Gate) vetReply(reply result.Reply) (result.Reply, error) {
 		return reply, fmt.Errorf("at most %d threads can get a reply; answer the rest in your closing message", result.MaxReplies)
 	}
 	return reply, reply.Check()
+}
+
+// vetFinish refuses a finish that was written before the model could know how its other calls would go.
+func (g *Gate) vetFinish() error {
+	if len(g.journal.Unanswered) > 1 {
+		return errors.New("finish must be the last call of its message")
+	}
+	for _, message := range slices.Backward(g.journal.Messages) {
+		if message.Role != model.ToolRole {
+			break
+		}
+		if message.Failed {
+			return errors.New("a call before it in this message failed. Look at that, and then finish")
+		}
+	}
+	return nil
 }

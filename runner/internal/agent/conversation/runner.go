@@ -33,6 +33,7 @@ type Options struct {
 	// Warm names the deployment to stay on, if any.
 	Warm     model.Usage
 	Recorder *recording.Recorder
+	Player   *recording.Player
 	HTTP     *httptool.Set
 	// Threads are the review threads that the agent may answer.
 	Threads []string
@@ -88,6 +89,9 @@ func (r *Runner) Work(ctx context.Context, objection func(context.Context) (stri
 	}
 	basic := append([]string{"bash", "write", "edit"}, tools.ReadOnly...) // another program has its own
 	names := slices.Clone(basic)
+	if r.OffersFinish() {
+		names = append(names, tools.Finish)
+	}
 	if r.Relayed {
 		names = append(names, tools.Baton)
 	}
@@ -105,6 +109,11 @@ func (r *Runner) Work(ctx context.Context, objection func(context.Context) (stri
 		loop.Runtime, loop.Tools = driver.Turn, slices.DeleteFunc(loop.Tools, func(tool model.Tool) bool { return slices.Contains(basic, tool.Name) })
 	}
 	return loop.Run(ctx)
+}
+
+// OffersFinish reports whether the agent has that tool, which goes with the prompt that tells of it.
+func (r *Runner) OffersFinish() bool {
+	return strings.HasPrefix(r.Journal.System, agent.Method) && !r.HTTP.Has(tools.Finish)
 }
 
 func (r *Runner) loop(j *journal.Journal, g *gate.Gate, pool *model.Pool, offered []model.Tool) *agent.Agent {
@@ -149,8 +158,10 @@ func (r *Runner) Brief(firstAdvice func() string) {
 	j, paths := r.Journal, r.Sandbox().Paths
 	setting := agent.Setting{Config: r.Config, Dir: paths.Root, Scratch: paths.Scratch, Isolated: r.Workspace.Traits().Isolated,
 		Relayed: r.Relayed, Reviewed: len(r.Threads) > 0}
-	system := agent.SystemPrompt(setting, r.Sandbox().Beginning)
-	if system != j.System {
+	described := agent.SettingPrompt(setting, r.Sandbox().Beginning)
+	// A request that is under way keeps the method with which it began, which may be an earlier release's.
+	underWay := j.Stages.Briefed && strings.HasSuffix(j.System, described)
+	if system := agent.Method + described; system != j.System && !underWay {
 		j.Note(journal.Note{System: system})
 		if len(j.Messages) > 0 {
 			// Reasoning is bound to the prompt before it, and is not sent again after a compaction.
@@ -171,6 +182,10 @@ func (r *Runner) Brief(firstAdvice func() string) {
 		j.Tell(strings.TrimSpace(advice))
 	case j.Finished() && r.failedLastLeg():
 		j.Tell("The check failed on your work, and you are asked to go on. Its output ends:\n" + verify.Printed(j.Result.Check))
+	case j.Finished() && r.endedLastLeg(result.Paused) && j.Result.Finish.Is(result.Question) && len(j.Result.NeedsYou) > 0:
+		j.Tell("You are asked to go on with no answer. Take the most reasonable reading, say so, and finish again.")
+	case j.Finished() && r.endedLastLeg(result.Clean) && j.Result.FellShort() && r.OffersFinish():
+		j.Tell("You are asked to go on with what is left of the task. Then finish again.")
 	}
 	if len(r.Sandbox().Lost) > 0 && !j.Finished() {
 		j.Tell("The work has moved to a new sandbox. The scratch folder is empty, and these paths were not kept, because git ignores them " +
@@ -179,6 +194,11 @@ func (r *Runner) Brief(firstAdvice func() string) {
 	if r.Checker.Setup.Failure != "" && !j.Finished() {
 		j.Tell(r.Checker.Setup.Failure)
 	}
+}
+
+func (r *Runner) endedLastLeg(how result.Ending) bool {
+	legs := r.Journal.Legs
+	return len(legs) > 1 && legs[len(legs)-2].Ended == how
 }
 
 func (r *Runner) failedLastLeg() bool {

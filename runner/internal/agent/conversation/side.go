@@ -74,9 +74,9 @@ func sideAnswer(said string, err error) (string, error) {
 	return said, err
 }
 
-// LastWords is a conversation's last message.
+// LastWords is a conversation's last message, or the summary with which it finished.
 func LastWords(j *journal.Journal, redact *strings.Replacer) string {
-	return redact.Replace(j.Messages[len(j.Messages)-1].Text)
+	return redact.Replace(j.Said())
 }
 
 // offerSubagents returns the tool and what answers it, if the repository has any subagent.

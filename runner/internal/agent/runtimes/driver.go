@@ -116,6 +116,9 @@ func (t *turn) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if t.Journal.Finished() { // it has called finish, and is stopped before it makes another request
+			return t.keepSession(ctx, false)
+		}
 	}
 }
 

@@ -62,7 +62,7 @@ func (t *turn) perform(ctx context.Context, v *visit, e event) error {
 	from := len(t.Journal.Messages)
 	err = t.Perform(ctx, t.said, call, lend)
 	t.said = ""
-	if err != nil {
+	if err != nil || t.Journal.Finished() {
 		return err
 	}
 	result := *t.Journal.Effects[len(t.Journal.Effects)-1].Answer

@@ -27,6 +27,7 @@ type Invocation struct {
 	worker.FileCall
 	result.Baton
 	result.Reply
+	Closing
 	Command   string   `json:"command"`
 	Seconds   float64  `json:"timeout"`
 	Questions []string `json:"questions"`
@@ -66,6 +67,10 @@ func Parse(call model.Call) (Invocation, error) {
 		return Invocation{}, errors.New(`a command cannot hold a NUL byte; write it as \000 for printf`)
 	case call.Name == Split && (len(invocation.Questions) < 2 || len(invocation.Questions) > 4):
 		return Invocation{}, errors.New("split takes 2 to 4 questions")
+	case call.Name == Finish:
+		closing, err := invocation.Closing.clean()
+		invocation.Closing = closing
+		return invocation, err
 	case call.Name == Reply:
 		return invocation, invocation.Reply.Check()
 	case invocation.Baton != result.Baton{}:
@@ -146,6 +151,8 @@ func Describe(call model.Call) string {
 		return call.Name + " (malformed)"
 	case call.Name == "bash":
 		return "$ " + invocation.Command
+	case call.Name == Finish:
+		return "finish " + string(invocation.Status)
 	case call.Name == Patch:
 		return "patch " + strings.Join(invocation.Targets(), " ")
 	}

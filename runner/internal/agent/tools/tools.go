@@ -36,6 +36,10 @@ var builtin = []tool{
 			{Name: "path", Type: "string", Description: "A folder, or a glob such as *.go.", Optional: true}}},
 	{name: "glob", description: "List the repository's files that match a pattern such as src/**/*.ts.", readOnly: true,
 		parameters: []config.Parameter{{Name: "pattern", Type: "string"}}},
+	{name: Finish, description: "End your work. status: done; partial if any of the task is left; blocked if you cannot do it; " +
+		"no_change if no file needs to change; question if only a person can decide, with the question as summary.", readOnly: true,
+		parameters: []config.Parameter{{Name: "status", Type: "string", Choices: statuses},
+			{Name: "title", Type: "string", Description: "For the pull request.", Optional: true}, {Name: "summary", Type: "string"}}},
 	{name: Patch, parameters: []config.Parameter{{Name: "content", Type: "string"}}},
 	{name: Baton, description: "Replace the baton: a short note from which someone could carry on without this conversation. " +
 		"Plain prose, with no secrets or pasted output. Others can read it.", readOnly: true,
@@ -54,6 +58,7 @@ var builtin = []tool{
 // and only a repository with subagents has Subagent. Patch is never on offer: it stands for another runtime's tool.
 const (
 	Patch    = "apply_patch"
+	Finish   = "finish"
 	Baton    = "baton"
 	Reply    = "reply"
 	Split    = "split"

@@ -78,8 +78,8 @@ func (e *Engine) target(ctx context.Context, globs snapshot.Globs, call gate.Cal
 
 // overBudget goes by the effect's number, so that a call which a resume meets again counts once.
 func (e *Engine) overBudget(r rule, call gate.Call) string {
-	if call.Role != "" || call.Name == tools.Baton || call.Name == tools.Reply {
-		return "" // the last two are part of finishing
+	if call.Role != "" || call.Name == tools.Baton || call.Name == tools.Reply || call.Name == tools.Finish {
+		return "" // these tools are part of finishing
 	}
 	e.state.update(r, func(s *journal.Control) { s.FirstCall = cmp.Or(s.FirstCall, call.Number) })
 	if call.Number-e.state.Each[r.Key].FirstCall < r.ToolCalls {

@@ -18,7 +18,8 @@ const PlanAction = "Follow the plan: "
 // Account fills in the parts of a result that the ledger knows. It assumes that nothing is running any more.
 func (s *State) Account(r *result.Result) {
 	r.Schema, r.Task, r.Image = result.Schema, s.Task, s.Spec.Config.Image
-	r.Baseline, r.Said, r.Used, r.Actions = s.Baseline, s.said, s.Used(), s.actions()
+	r.Baseline, r.Said, r.Used, r.Actions = s.Baseline, s.Said(), s.Used(), s.actions()
+	r.Finish = s.Finish()
 	r.NeedsYou, r.Effects, r.Baton, r.Replies = s.Needs(), s.remoteEffects(), s.Baton, s.Replies
 	r.Asked, r.Preset, r.PolicyStop = s.Spec.Ask, s.Spec.Config.Preset, s.PolicyStop != ""
 	if r.PolicyStop {

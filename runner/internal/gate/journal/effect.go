@@ -117,7 +117,9 @@ func (s *State) finish(effect *Effect, step Step) {
 	if step.SentBack && effect.Approved {
 		s.Unspent = Digest(effect.Call)
 	}
-	s.WorkedSinceBaton = s.WorkedSinceBaton || effect.Started && !effect.ReadOnly
+	if effect.Started && !effect.ReadOnly {
+		s.WorkedSinceBaton, s.last.finish = true, nil
+	}
 	if step.Save != "" {
 		s.Saves, s.Stored = append(s.Saves, step.Save), append(s.Stored, step.Save)
 	}

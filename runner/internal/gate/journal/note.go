@@ -6,6 +6,7 @@ import (
 
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/task"
@@ -41,6 +42,8 @@ type Note struct {
 	Inherited *result.Memory `json:"inherited,omitempty"`
 	// Reply replaces any earlier one to its thread.
 	Reply *result.Reply `json:"reply,omitempty"`
+	// Closing comes from a call of finish.
+	Closing *tools.Closing `json:"finish,omitempty"`
 
 	Stages   *Stages   `json:"stages,omitempty"`
 	Controls *Controls `json:"controls,omitempty"`

@@ -76,6 +76,6 @@ func (s *State) applyStages(note Note) {
 	}
 	if note.Restart && len(s.Messages) > 0 {
 		s.Messages, s.Saves, s.Compaction, s.Measured, s.MeasuredAt = s.Messages[:1:1], nil, Compaction{}, 0, 0
-		s.said, s.Baton, s.KeepsBaton, s.Runtime, s.Stored = "", s.Inherited.Baton, false, Runtime{}, nil
+		s.last, s.Baton, s.KeepsBaton, s.Runtime, s.Stored = lastWord{}, s.Inherited.Baton, false, Runtime{}, nil
 	}
 }

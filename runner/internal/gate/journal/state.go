@@ -75,7 +75,7 @@ type State struct {
 	Measured, MeasuredAt int
 	used                 result.Used
 	next                 Request
-	said                 string
+	last                 lastWord
 	postponed            []model.Message
 }
 
@@ -122,7 +122,7 @@ func (s *State) tick(at time.Time) {
 func (s *State) applyNote(at time.Time, note Note) {
 	if note.Spec != nil {
 		if note.Spec.Text != s.Spec.Text {
-			s.Replies, s.Stages = nil, Stages{}
+			s.Replies, s.Stages, s.last.finish = nil, Stages{}, nil
 		}
 		s.Spec = *note.Spec
 	}
@@ -140,7 +140,10 @@ func (s *State) applyNote(at time.Time, note Note) {
 		note.Message.FollowUp = note.Spec != nil
 		s.applyMessage(*note.Message)
 	}
-	s.said, s.Branch = cmp.Or(note.Aside, s.said), cmp.Or(note.Branch, s.Branch)
+	s.last.said, s.Branch = cmp.Or(note.Aside, s.last.said), cmp.Or(note.Branch, s.Branch)
+	if note.Closing != nil {
+		s.last = lastWord{said: note.Closing.Summary, finish: &note.Closing.Finish, called: true}
+	}
 	if note.Inherited != nil {
 		s.Inherited, s.Baton = *note.Inherited, note.Inherited.Baton
 	}
@@ -175,13 +178,8 @@ func (s *State) applyMessage(message model.Message) {
 	}
 	s.Messages = append(s.Messages, message)
 	if message.Role == model.Assistant {
-		s.Unanswered, s.said = message.Calls, cmp.Or(message.Text, s.said)
+		s.Unanswered, s.last.said, s.last.called = message.Calls, cmp.Or(message.Text, s.last.said), false
 	}
-}
-
-// Finished reports whether the agent has had the last word.
-func (s *State) Finished() bool {
-	return len(s.Messages) > 0 && len(s.Unanswered) == 0 && s.Messages[len(s.Messages)-1].Role == model.Assistant
 }
 
 // RepliesBut returns a copy of the replies to all other threads.

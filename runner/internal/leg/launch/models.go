@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/agent"
 	"github.com/surehand-dev/surehand/runner/internal/agent/runtimes"
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg"
@@ -40,9 +41,9 @@ func openModels(o Options, l *leg.Leg) error {
 		return fmt.Errorf("the requests of %s cannot be recorded or replayed; use --runtime builtin", program.Title)
 	}
 	if o.Spec.Replay != "" {
-		player, err := recording.Replay(o.Spec.Replay, place, redact)
+		player, err := recording.Replay(o.Spec.Replay, agent.Method, place, redact)
 		if err == nil {
-			l.Pool = model.Replaying(player)
+			l.Pool, l.Player = model.Replaying(player), player
 		}
 		return err
 	}

@@ -97,26 +97,40 @@ func newAsker(place Place, redact *strings.Replacer) asker {
 		regexp.MustCompile(`\b\d+(\.\d+)? ?(ms|s|µs|seconds)\b|\(cached\)`)}
 }
 
-func (a asker) question(request model.Request) question {
+// preamble counts the parts of an opening that come before its messages.
+const preamble = 2
+
+// opening is what the first turn hears: the system prompt, the tools' names, and the messages before the model's first.
+func (a asker) opening(request model.Request) []string {
+	opening := []string{a.portable(request.System), a.portable(toolsLine(request.Tools))}
+	for _, message := range request.Messages {
+		if message.Role == model.Assistant {
+			break
+		}
+		opening = append(opening, a.portable(message.Text))
+	}
+	return opening
+}
+
+func toolsLine(tools []model.Tool) string {
 	var names []string
-	for _, tool := range request.Tools {
+	for _, tool := range tools {
 		names = append(names, tool.Name)
 	}
-	opening, q := []string{request.System, "Tools: " + strings.Join(names, ", ")}, question{Turn: 1}
-	for _, message := range request.Messages {
-		switch {
-		case message.Role == model.Assistant:
+	return "Tools: " + strings.Join(names, ", ")
+}
+
+func (a asker) question(opening []string, messages []model.Message) question {
+	q := question{Turn: 1}
+	for _, message := range messages {
+		if message.Role == model.Assistant {
 			q.Turn, q.Heard = q.Turn+1, nil
-		case q.Turn == 1:
-			opening = append(opening, message.Text)
-		default:
+		} else {
 			q.Heard = append(q.Heard, message.Text)
 		}
 	}
-	for _, texts := range [][]string{opening, q.Heard} {
-		for i, text := range texts {
-			texts[i] = a.portable(text)
-		}
+	for i, text := range q.Heard {
+		q.Heard[i] = a.portable(text)
 	}
 	if q.Turn == 1 {
 		q.Heard = opening

@@ -17,16 +17,17 @@ type Player struct {
 	asker
 	local     *strings.Replacer
 	exchanges []exchange
+	method    string
 }
 
-// Replay opens a recording.
-func Replay(path string, place Place, redact *strings.Replacer) (*Player, error) {
+// Replay opens a recording. method opens the working agent's system prompt in this release.
+func Replay(path, method string, place Place, redact *strings.Replacer) (*Player, error) {
 	exchanges, err := read(path)
 	if err == nil && len(exchanges) == 0 {
 		err = fmt.Errorf("the recording %s holds no reply: make it again with --record", path)
 	}
 	_, local := place.replacers()
-	return &Player{newAsker(place, redact), local, exchanges}, err
+	return &Player{newAsker(place, redact), local, exchanges, method}, err
 }
 
 // Name says whose replies these are.
@@ -37,14 +38,18 @@ func (*Player) Window() int { return math.MaxInt32 }
 
 // Complete takes the latest exchange that fits, since a turn is recorded again after a crash.
 func (p *Player) Complete(_ context.Context, request model.Request) (model.Reply, error) {
-	asked := p.question(request)
+	opening, earlier := p.openingFor(request)
+	asked := p.question(opening, request.Messages)
 	heard, why := p.lines(asked.Heard), "the recording has no such turn"
 	for _, e := range slices.Backward(p.exchanges) {
 		if e.Turn != asked.Turn {
 			continue
 		}
 		recorded := p.lines(e.Heard)
-		if !slices.Equal(recorded, heard) {
+		// This release may say more after the words with which an earlier one sent the agent back.
+		saysMore := earlier && e.Turn > 1 && request.Messages[len(request.Messages)-1].Role == model.User &&
+			len(recorded) < len(heard) && slices.Equal(recorded, heard[:len(recorded)])
+		if !slices.Equal(recorded, heard) && !saysMore {
 			why = difference(recorded, heard)
 		} else if e.Conversation != asked.Conversation {
 			why = "the task or the system prompt is not the recorded one"
@@ -59,6 +64,31 @@ func (p *Player) Complete(_ context.Context, request model.Request) (model.Reply
 	}
 	return model.Reply{}, &result.Stop{Ending: result.Other,
 		Reason: fmt.Sprintf("The replay diverged at turn %d: %s. Start from the same files, task and config, or record it again.", asked.Turn, why)}
+}
+
+// openingFor takes the system prompt and the tools from the recording, if it has the same task under another release's method.
+func (p *Player) openingFor(request model.Request) (opening []string, earlier bool) {
+	opening = p.opening(request)
+	if !strings.HasPrefix(request.System, p.method) {
+		return opening, false
+	}
+	for _, e := range slices.Backward(p.exchanges) {
+		// The first tool tells the working agent from intake and the planner, who may hear the same task.
+		if e.Turn == 1 && len(e.Heard) > preamble && strings.HasPrefix(e.Heard[1], toolsLine(request.Tools[:1])) &&
+			slices.Equal(p.lines(e.Heard[preamble:]), p.lines(opening[preamble:])) && !strings.HasPrefix(e.Heard[0], p.method) {
+			return e.Heard, true
+		}
+	}
+	return opening, false
+}
+
+// GoesOnWith reports whether the recorded model was next told something that opens as told does.
+func (p *Player) GoesOnWith(messages []model.Message, told string) bool {
+	next := p.question(nil, messages).Turn
+	firstLine, _, _ := strings.Cut(p.portable(told), "\n")
+	return slices.ContainsFunc(p.exchanges, func(e exchange) bool {
+		return e.Turn == next && slices.ContainsFunc(e.Heard, func(heard string) bool { return strings.HasPrefix(heard, firstLine) })
+	})
 }
 
 func difference(recorded, heard []string) string {

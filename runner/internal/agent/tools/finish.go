@@ -1,0 +1,38 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/result"
+)
+
+const (
+	maxTitleRunes    = 120
+	maxQuestionBytes = 2000
+)
+
+var statuses = []string{string(result.Done), string(result.Partial), string(result.Blocked), string(result.NoChange), string(result.Question)}
+
+// Closing is what the agent says with Finish.
+type Closing struct {
+	result.Finish
+	Summary string `json:"summary,omitempty"`
+}
+
+// clean returns an error for the model to read.
+func (c Closing) clean() (Closing, error) {
+	c.Status = result.FinishStatus(strings.ToLower(strings.TrimSpace(string(c.Status))))
+	c.Title, c.Summary = result.Headline(c.Title, maxTitleRunes), strings.TrimSpace(c.Summary)
+	switch {
+	case !slices.Contains(statuses, string(c.Status)):
+		return c, fmt.Errorf("status must be one of %s", strings.Join(statuses, ", "))
+	case c.Summary == "":
+		return c, errors.New("the summary is empty")
+	case c.Status == result.Question && len(c.Summary) > maxQuestionBytes:
+		return c, fmt.Errorf("a question may have at most %d bytes", maxQuestionBytes)
+	}
+	return c, nil
+}
