@@ -37,7 +37,7 @@ type project struct {
 // newProject adds settings to a config that names the scripted model. The image is the host unless they name one.
 func newProject(t *testing.T, content files, settings string, script func(modeltest.Request) modeltest.Turn) *project {
 	t.Helper()
-	model := modeltest.NewServer(script)
+	model := modeltest.NewServer(modeltest.StandsBy(script))
 	t.Cleanup(model.Close)
 	if !strings.Contains(settings, "image:") {
 		settings += "\nimage: host"

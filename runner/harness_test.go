@@ -110,7 +110,7 @@ func (w *world) setenv(pairs ...string) { w.env = append(w.env, pairs...) }
 
 // script starts the model, and points the environment at it.
 func (w *world) script(answer func(modeltest.Request) modeltest.Turn) {
-	w.model = modeltest.NewServer(answer)
+	w.model = modeltest.NewServer(modeltest.StandsBy(answer))
 	w.t.Cleanup(w.model.Close)
 	w.setenv("SUREHAND_MODEL=compat/scripted", "SUREHAND_BASE_URL="+w.model.URL)
 }

@@ -72,6 +72,11 @@ const customMark = "custom input: "
 // Say is a turn with text and no calls.
 func Say(text string) Turn { return Turn{Text: text} }
 
+// Finish is a turn that calls the tool of that name.
+func Finish(status, title, summary string) Turn {
+	return Turn{Calls: []Call{{Name: "finish", Arguments: `{"status":` + quote(status) + `,"title":` + quote(title) + `,"summary":` + quote(summary) + `}`}}}
+}
+
 // quote returns text as a JSON string.
 func quote(text string) string {
 	encoded, _ := json.Marshal(text) // A string always encodes.

@@ -28,7 +28,7 @@ type Preset struct {
 	Intake    bool      `json:"intake,omitempty"`
 	Plan      bool      `json:"plan,omitempty"`
 	Reviewers Reviewers `json:"reviewers,omitzero"`
-	// Repairs bounds how often a failed check or a review sends the agent back.
+	// Repairs bounds how often a failed check, a weakened test or a review sends the agent back. With none, it gets no reminder either.
 	Repairs int `json:"repairs,omitempty" form:"count"`
 	// Attempts is how many a hard task with a check may take.
 	Attempts int `json:"attempts,omitempty"`
@@ -60,7 +60,7 @@ type Reviewers struct {
 func builtinPreset(name string) Preset {
 	switch name {
 	case "cheap":
-		return Preset{Models: Roles{"small", "small", "small", "small", "small", "small"}, TaskUSD: 1, TaskTokens: 2_000_000}
+		return Preset{Models: Roles{"small", "small", "small", "small", "small", "small"}, TaskUSD: 1, TaskTokens: 2_000_000, Repairs: 2}
 	case "thorough":
 		return Preset{Models: Roles{Intake: "small", Easy: "small", Hard: "large"}, TaskUSD: 10,
 			Intake: true, Plan: true, Reviewers: Reviewers{1, 1, 2}, Repairs: 2, Attempts: 3}
@@ -68,7 +68,7 @@ func builtinPreset(name string) Preset {
 		return Preset{Models: Roles{Plan: "large", Hard: "large", Review: "large"}, TaskUSD: 15,
 			Intake: true, Plan: true, Reviewers: Reviewers{1, 2, 3}, Repairs: 3, Attempts: 3, ApproveAboveRisk: "low", ApproveAboveUSD: 2}
 	}
-	return Preset{}
+	return Preset{Repairs: 2}
 }
 
 // Stages returns the chosen preset, with the config's changes to it.

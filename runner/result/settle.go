@@ -12,7 +12,7 @@ func (r *Result) Settle() {
 
 // Unfinished reports whether the agent itself has said that the work is not done.
 func (r *Result) Unfinished() bool {
-	return r.Finish != nil && (r.Finish.Status == Partial || r.Finish.Status == Blocked)
+	return r.Finish.GaveUp()
 }
 
 // shown is what the runs show, whatever the agent says.

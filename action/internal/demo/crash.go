@@ -22,7 +22,7 @@ const (
 )
 
 func showCrash(ctx context.Context, out io.Writer, program, dir string) error {
-	model := modeltest.NewServer(modeltest.Steps(modeltest.Bash(crashCommand), modeltest.Say("Done.")))
+	model := modeltest.NewServer(modeltest.Steps(modeltest.Bash(crashCommand), modeltest.Finish("done", crashTask, "Done.")))
 	defer model.Close()
 	heading(out, "a crash")
 	fmt.Fprintf(out, "The agent runs: %s\nJust after the commit, a git hook sends Surehand SIGKILL. Then: surehand resume\n", crashCommand)

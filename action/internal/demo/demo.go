@@ -40,7 +40,7 @@ func script() func(modeltest.Request) modeltest.Turn {
 		modeltest.Turn{Text: "sort compares the values as text, so 10 comes before 2.",
 			Calls: []modeltest.Call{{Name: "edit", Arguments: `{"path": "stats.sh", "old": "| sort |", "new": "| sort -n |"}`}}},
 		modeltest.Bash("sh test.sh"),
-		modeltest.Say("median sorted its values as text, so 10 came before 2. It now sorts them as numbers. "+
+		modeltest.Finish("done", "Sort the median's values as numbers", "median sorted its values as text, so 10 came before 2. It now sorts them as numbers. "+
 			"test.sh failed before the change and passes after it. I did not change how it treats an even count."),
 	)
 }

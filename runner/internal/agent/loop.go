@@ -18,7 +18,12 @@ import (
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
-const maxUnusable = 3
+const (
+	maxUnusable = 3
+	// The least for which finished work is opened again: a step to change it, and one to finish.
+	repairSteps = 2
+	repairTime  = 30 * time.Second
+)
 
 // ErrWaiting stops a leg that needs a person.
 var ErrWaiting = &result.Stop{Ending: result.Paused, Reason: "It waits for your answer."}
@@ -141,6 +146,15 @@ func (a *Agent) withinLimits() error {
 		return &result.Stop{Ending: result.Limit, Exhausted: true, Reason: fmt.Sprintf("The agent reached the limit of %d steps (budget.steps).", a.Limits.Steps)}
 	}
 	return a.MayGoOn()
+}
+
+// HasRoom reports whether the limits leave enough for more work.
+func (a *Agent) HasRoom() bool {
+	if a.steps+repairSteps > a.Limits.Steps || time.Until(a.Deadline) < repairTime {
+		return false
+	}
+	_, err := a.Budget.reserveFor(a.Pool.Current(), repairSteps*a.contextTokens(), shortestReply)
+	return err == nil
 }
 
 // MayGoOn fails once the leg is to pause, or its time is up.

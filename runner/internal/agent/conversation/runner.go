@@ -56,6 +56,8 @@ type Runner struct {
 	Budget   *agent.Budget
 	// Relayed means that another leg can follow on another machine.
 	Relayed bool
+	// working is the agent that Work last started.
+	working *agent.Agent
 }
 
 // CheckBudget spares setup and the baseline when the agent could not be asked anything. Open calls need no request.
@@ -108,7 +110,16 @@ func (r *Runner) Work(ctx context.Context, objection func(context.Context) (stri
 		driver := &runtimes.Driver{Agent: loop, Program: r.Runtime, Sandbox: r.Sandbox(), Saves: r.Saves(), Remark: r.Note}
 		loop.Runtime, loop.Tools = driver.Turn, slices.DeleteFunc(loop.Tools, func(tool model.Tool) bool { return slices.Contains(basic, tool.Name) })
 	}
+	r.working = loop
 	return loop.Run(ctx)
+}
+
+// HasRoomFor reports whether the agent could act on an objection. A replay can only where the recorded agent did.
+func (r *Runner) HasRoomFor(objection string) bool {
+	if r.Player != nil {
+		return r.Player.GoesOnWith(r.Journal.Messages, objection)
+	}
+	return r.working.HasRoom()
 }
 
 // OffersFinish reports whether the agent has that tool, which goes with the prompt that tells of it.

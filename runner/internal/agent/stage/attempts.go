@@ -49,7 +49,7 @@ func (st attemptsStage) judge(ctx context.Context) (bool, string, error) {
 		return false, "", err
 	}
 	attempts := *j.Stages.Attempts
-	if check.Passed() && len(st.checker.Change.Set.Entries) > 0 || attempts.Made >= attempts.Allowed {
+	if check.Passed() && len(st.checker.Change.Set.Entries) > 0 && !j.Finish().GaveUp() || attempts.Made >= attempts.Allowed {
 		j.Advance(func(s *journal.Stages) { s.Racing = false })
 		return true, "", nil
 	}
@@ -63,31 +63,4 @@ func (st attemptsStage) judge(ctx context.Context) (bool, string, error) {
 	}
 	j.Tell(hint)
 	return false, "", errors.Join(ErrNextAttempt, j.Commit())
-}
-
-// repairStage sends the agent back from a check that fails.
-type repairStage struct{ *base }
-
-func (st repairStage) finished() bool { return st.preset.Repairs > 0 }
-
-func (st repairStage) judge(ctx context.Context) (bool, string, error) {
-	check, err := st.checker.CheckChange(ctx)
-	if err != nil || !st.checker.Change.Publishable() {
-		return false, "", err
-	}
-	if check != nil && !check.Passed() {
-		return false, st.sendBack("The check failed", "The check failed on your work. Its output ends:\n"+verify.Printed(check)), nil
-	}
-	return true, "", nil
-}
-
-// sendBack returns "" once the repairs are used up.
-func (st *base) sendBack(why, message string) string {
-	j := st.Journal
-	if j.Stages.Repairs >= st.preset.Repairs {
-		return ""
-	}
-	j.Advance(func(s *journal.Stages) { s.Repairs++ })
-	st.Progress.Stage("%s, so the agent is sent back (repair %d of %d).", why, j.Stages.Repairs, st.preset.Repairs)
-	return message
 }

@@ -75,7 +75,7 @@ func stages(p config.Preset) []string {
 		when(p.ApproveAboveRisk != "", "A plan whose risk is above "+p.ApproveAboveRisk+" waits for approval."),
 		when(p.ApproveAboveUSD > 0, fmt.Sprintf("A plan whose estimate is above $%g, or unknown, waits for approval.", p.ApproveAboveUSD)),
 		when(r != config.Reviewers{}, fmt.Sprintf("Reviewers (model: %s): %d for an easy task, %d for a mid one, %d for a hard one.", model(m.Review), r.Easy, r.Mid, r.Hard)),
-		when(p.Repairs > 0, fmt.Sprintf("A failed check, an unmet criterion or a blocking finding sends the agent back, up to %d times.", p.Repairs)),
+		when(p.Repairs > 0, fmt.Sprintf("A failed check, a weakened test, an unmet criterion or a blocking finding sends the agent back, up to %d times.", p.Repairs)),
 		when(p.Intake && p.Attempts > 1, fmt.Sprintf("In a sandbox, a hard task with a check gets up to %d attempts.", p.Attempts)))
 }
 

@@ -24,6 +24,9 @@ type Stages struct {
 	Racing  bool           `json:"racing,omitempty"`
 	Repairs int            `json:"repairs,omitempty"`
 	Review  *result.Review `json:"review,omitempty"`
+	// Reminded means that the agent has had its one reminder, and Questioned names the weakened tests that it was sent back for.
+	Reminded   bool     `json:"reminded,omitempty"`
+	Questioned []string `json:"questioned,omitempty"`
 	// Tested and Reviewed are digests of the changes that the criteria and the reviewers last saw.
 	Tested   string `json:"tested,omitempty"`
 	Reviewed string `json:"reviewed,omitempty"`
