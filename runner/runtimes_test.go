@@ -198,3 +198,17 @@ func TestOpenCodeOnOtherWires(t *testing.T) {
 		})
 	}
 }
+
+func TestRuntimeFinishesAndIsSentBack(t *testing.T) {
+	forEachRuntime(t, func(t *testing.T, d dialect) {
+		w := newWorld(t, nil)
+		d.host(w, d.bash("echo 41 > answer"), d.bash(`surehand-tool finish {"status":"done","summary":"All green."}`),
+			d.bash(`surehand-tool finish {"status":"partial","title":"Begin","summary":"It's one short."}`))
+		ran := w.run(1, "--accept", "grep 42 answer").expect(result.Fail, result.Clean, "answer")
+		equal(t, "the finish", *ran.Finish, result.Finish{Status: result.Partial, Title: "Begin"})
+		equal(t, "the words", ran.Said, "It's one short.")
+		equal(t, "requests", ran.Used.Requests, 3)
+		contains(t, w.lastRequest(), "- finish: End your work.", checkFailed)
+		lacks(t, fmt.Sprint(ran.Notes), "session")
+	})
+}

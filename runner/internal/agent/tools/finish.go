@@ -7,12 +7,10 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
-const (
-	maxTitleRunes    = 120
-	maxQuestionBytes = 2000
-)
+const maxQuestionBytes = 2000
 
 var statuses = []string{string(result.Done), string(result.Partial), string(result.Blocked), string(result.NoChange), string(result.Question)}
 
@@ -25,7 +23,7 @@ type Closing struct {
 // clean returns an error for the model to read.
 func (c Closing) clean() (Closing, error) {
 	c.Status = result.FinishStatus(strings.ToLower(strings.TrimSpace(string(c.Status))))
-	c.Title, c.Summary = result.Headline(c.Title, maxTitleRunes), strings.TrimSpace(c.Summary)
+	c.Title, c.Summary = text.Squeeze(c.Title), strings.TrimSpace(c.Summary)
 	switch {
 	case !slices.Contains(statuses, string(c.Status)):
 		return c, fmt.Errorf("status must be one of %s", strings.Join(statuses, ", "))
