@@ -44,7 +44,7 @@ func (st repairStage) verdict(ctx context.Context) (*result.Result, bool, error)
 	check, err := st.checker.CheckChange(ctx)
 	verdict := &result.Result{Baseline: st.Journal.Baseline, Check: check, Changed: st.checker.Change.Files}
 	verdict.Settle()
-	return verdict, true, err
+	return verdict, false, err
 }
 
 // failsOnlyAsBefore reports whether the change has mended some tests, and all that still fails is what the agent was told of at the start.
