@@ -222,7 +222,8 @@ func checkRange[N int | float64](key string, n N, limit int) *problem {
 func (b Budget) problem() *problem {
 	p := cmp.Or(checkRange("budget.task_usd", b.TaskUSD, maxUSD), checkRange("budget.daily_usd", b.DailyUSD, maxUSD),
 		checkRange("budget.minutes", b.Minutes, maxMinutes), checkRange("budget.steps", b.Steps, maxSteps),
-		checkRange("budget.check_minutes", b.CheckMinutes, maxMinutes), checkRange("budget.legs", b.Legs, maxLegs),
+		checkRange("budget.check_minutes", b.CheckMinutes, maxMinutes), checkRange("budget.hunk_minutes", *cmp.Or(b.HunkMinutes, new(0.0)), maxMinutes),
+		checkRange("budget.legs", b.Legs, maxLegs),
 		checkRange("budget.task_tokens", b.TaskTokens, maxTokenCap), checkRange("budget.daily_tokens", b.DailyTokens, maxTokenCap))
 	if p == nil && b.DailyTokens > 0 && b.DailyTokens < b.TaskTokens {
 		return problemAt("budget.daily_tokens", "%d is below task_tokens (%d)", b.DailyTokens, b.TaskTokens).withFix("raise it, or lower task_tokens")

@@ -25,3 +25,8 @@ func (b Budget) CheckTime(measured time.Duration, passed bool) time.Duration {
 	minutes := cmp.Or(b.CheckMinutes, min(max(checkGrowth*measured.Minutes(), least), LongestCheckMinutes))
 	return time.Duration(minutes * float64(time.Minute))
 }
+
+// HunkTime is how long hunks may be taken out of a change that has passed. Zero turns that off.
+func (b Budget) HunkTime() time.Duration {
+	return time.Duration(*cmp.Or(b.HunkMinutes, new(2.0)) * float64(time.Minute))
+}

@@ -89,6 +89,8 @@ type Budget struct {
 	Steps   int     `json:"steps,omitempty"`
 	// CheckMinutes bounds one run of the check, with its setup. CheckTime has the default.
 	CheckMinutes float64 `json:"check_minutes,omitempty"`
+	// HunkMinutes bounds the runs that take one hunk out each. HunkTime has the default.
+	HunkMinutes *float64 `json:"hunk_minutes,omitempty"`
 	// Legs bounds how many legs in a row one request from a person may start, the first included.
 	Legs int `json:"legs,omitempty"`
 }

@@ -125,5 +125,5 @@ func (c Config) environmentExpression() *problem {
 func (c Config) Environment() Config {
 	return Config{Image: c.Image, Toolchains: c.Toolchains, Services: c.Services, History: c.History, Submodules: c.Submodules, LFS: c.LFS,
 		User: c.User, Setup: c.Setup, Accept: c.Accept, Env: c.Env, Network: c.Network,
-		Budget: Budget{Minutes: c.Budget.Minutes, CheckMinutes: c.Budget.CheckMinutes}}
+		Budget: Budget{Minutes: c.Budget.Minutes, CheckMinutes: c.Budget.CheckMinutes, HunkMinutes: c.Budget.HunkMinutes}}
 }

@@ -34,7 +34,7 @@ func (d *decoder) keysOf(record reflect.Value) fields {
 	return known
 }
 
-// store reads a value as the type of its target. A number must be above zero, unless its form is count.
+// store reads a value as the type of its target. A number must be above zero, unless its form is count or it is a pointer.
 func (d *decoder) store(v value, target reflect.Value, form string) {
 	switch to := target.Addr().Interface().(type) {
 	case *string:
@@ -54,6 +54,11 @@ func (d *decoder) store(v value, target reflect.Value, form string) {
 		}
 	case *float64:
 		*to = d.number(v)
+	case **float64:
+		*to = new(0.0)
+		if d.text(v) != "0" {
+			**to = d.number(v)
+		}
 	case *int:
 		*to = 0
 		if form != "count" || d.text(v) != "0" {

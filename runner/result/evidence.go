@@ -22,6 +22,8 @@ type Tests struct {
 	Lost []string `json:"lost" class:"checked"`
 	// Flaky went both ways on one tree, and prove nothing.
 	Flaky []string `json:"flaky" class:"checked"`
+	// Omitted counts the ids for which these lists, and Evidence.Changed, had no room.
+	Omitted int `json:"omitted,omitempty" class:"checked"`
 }
 
 // Evidence is what Surehand ran beside the baseline and the check.
@@ -31,6 +33,8 @@ type Evidence struct {
 	OldCode  *Check `json:"old_code,omitempty" class:"checked"`
 	// FirstTry is a run of the check that failed, where the next on the same tree passed.
 	FirstTry *Check `json:"first_try,omitempty" class:"checked"`
+	// FirstTests means that the base has no tests, so that OldTests failed only for want of any.
+	FirstTests bool `json:"first_tests,omitempty" class:"checked"`
 	// ByExitCode means that the check fails on the base's code each time, with no test named as the cause.
 	ByExitCode bool `json:"by_exit_code,omitempty" class:"checked"`
 	// Changed are the tests whose old versions fail here, and Edits the lines that were changed in what judges the change.

@@ -38,7 +38,7 @@ func (r *Result) shown() (Outcome, Proof) {
 // Weakened reports whether a check that passed may have asked less than the base's does. Either argument may be nil.
 func Weakened(tests *Tests, evidence *Evidence) bool {
 	e := cmp.Or(evidence, &Evidence{})
-	return tests != nil && len(tests.Lost) > 0 || len(e.Changed) > 0 || len(e.Doubts) > 0 || e.OldTests != nil && !e.OldTests.Passed()
+	return tests != nil && len(tests.Lost) > 0 || len(e.Changed) > 0 || len(e.Doubts) > 0 || e.OldTests != nil && !e.OldTests.Passed() && !e.FirstTests
 }
 
 func (c *Check) ranAndFailed() bool { return c != nil && !c.Passed() && !c.SetupFailed }

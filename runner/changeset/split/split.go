@@ -11,6 +11,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/changeset/role"
 	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // Parts is a change, taken apart. Its change sets have the change's base, and share its bytes.
@@ -53,6 +54,16 @@ type File struct {
 	Removed int
 	// Diff has the changed lines of a file that the base has, in unified form. It is cut at a limit.
 	Diff string
+}
+
+// Edits are the changed lines of the base's tests, for the report.
+func (p Parts) Edits() (edits []result.TestEdit) {
+	for _, file := range p.Tests {
+		if file.Diff != "" {
+			edits = append(edits, result.TestEdit{Path: file.Path, Diff: file.Diff})
+		}
+	}
+	return edits
 }
 
 // Of takes a change apart. It reads only the files of base that it needs, and fails only if one cannot be read.

@@ -1,17 +1,17 @@
 package verify
 
 import (
+	"cmp"
 	"context"
-	"os"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
-	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
+	"github.com/surehand-dev/surehand/runner/changeset/split"
 	"github.com/surehand-dev/surehand/runner/internal/leg/state"
-	"github.com/surehand-dev/surehand/runner/internal/verify/testrun"
+	"github.com/surehand-dev/surehand/runner/internal/verify/evidence"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -21,57 +21,27 @@ type Checker struct {
 	Setup *Setup
 	// Change is nil until it has been measured, and again once that is out of date.
 	Change *Change
-	// checked is the latest check, and checkedChange the digest of its change.
-	checked       *result.Check
-	checkedChange string
 	// CheckedEdits is what the latest check saw inside a person's submodules.
 	CheckedEdits SubmoduleEdits
+
+	baseline evidence.Run
+	gatherer evidence.Gatherer
+	// found is the latest evidence, and foundFor the digest of its change. parts is nil if nothing differs from the base.
+	found    *evidence.Findings
+	foundFor string
+	parts    *evidence.Change
 }
 
-// TakeBaseline checks the base, once for each command.
-func (c *Checker) TakeBaseline(ctx context.Context) error {
-	if c.Config.Accept == nil || c.Setup.Conflicted || c.Journal.Baseline.IsOf(c.Config.Accept) {
-		return nil
-	}
-	c.Progress.Stage("Baseline: %s", c.Config.Accept.Title())
-	baseline, _, err := c.check(ctx, &changeset.Set{Base: c.Sandbox().Beginning.Base}, c.borrowed())
-	switch {
-	case err != nil:
-		return err
-	case baseline.SetupFailed && !c.Setup.mending:
-		return result.Cannot("Setup failed on a fresh copy of the base, so nothing could be checked. Set `setup` in %s. It printed:\n%s",
-			config.Path, Tail(baseline.Output))
-	}
-	if part, lacking := lackingProgram(baseline); lacking && c.Result.Verify == nil { // given work may bring the program
-		return result.Cannot("The check `%s` needs a program that is not installed %s, so the agent was not started. "+
-			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", part.Command, c.Workspace.Traits().Where, config.Path, Tail(part.Output))
-	}
-	c.Journal.Note(journal.Note{Baseline: baseline})
-	if len(c.Journal.Messages) > 0 {
-		return nil // the mark must not move past the agent's edits
-	}
-	return os.WriteFile(c.baselineMark(), nil, 0o600)
-}
-
-// BaselineAdvice tells the agent of a check that failed before it began.
-func (c *Checker) BaselineAdvice() string {
-	baseline := c.Journal.Baseline
-	if baseline == nil || baseline.Passed() || baseline.SetupFailed {
-		return ""
-	}
-	return "\n\nBefore any change the check fails. Its output ends:\n" + Printed(baseline)
-}
-
-// Verify settles the outcome.
-func (c *Checker) Verify(ctx context.Context) (err error) {
+// Verify settles the outcome of the final change.
+func (c *Checker) Verify(ctx context.Context) error {
 	if c.Change.Set == nil || len(c.Change.Set.Entries) == 0 && c.Result.Ended != result.Clean && !c.Setup.Conflicted {
 		return nil
 	}
-	check, err := c.CheckChange(ctx)
-	if check == nil || err != nil {
+	found, err := c.Examine(ctx)
+	if found == nil || err != nil {
 		return err
 	}
-	c.Judge(check)
+	c.Judge(found)
 	file := c.Config.Dockerfile()
 	if c.Result.Verify == nil && slices.ContainsFunc(c.Change.Set.Entries, func(e changeset.Entry) bool { return e.Path == file }) {
 		c.Note("The change to %s was not tried: the check ran in an image built without it. Once you have read it, run `surehand verify` on your machine.", file)
@@ -79,75 +49,137 @@ func (c *Checker) Verify(ctx context.Context) (err error) {
 	if c.CheckedEdits.Size > 0 {
 		c.Note("The check also saw the uncommitted edits inside this checkout's submodules.")
 	}
-	return nil
+	allowed := c.Config.Budget.HunkTime()
+	if c.parts == nil || !found.Check.Passed() || allowed == 0 {
+		return nil
+	}
+	if c.Result.Ended != result.Clean {
+		allowed = 0 // the work is not final
+	}
+	err = c.gatherer.TryHunks(ctx, c.parts, found, allowed)
+	if err != nil && ctx.Err() == nil { // the verdict stands without them
+		c.Note("Not every hunk could be tried: %s", c.Redact.Replace(err.Error()))
+		return nil
+	}
+	return err
 }
 
-// Judge makes check the verdict.
-func (c *Checker) Judge(check *result.Check) {
-	c.Result.Check, c.Result.Outcome = check, result.Fail
-	if check.Passed() {
-		c.Result.Outcome = result.Pass
-	}
+// Judge makes found the verdict.
+func (c *Checker) Judge(found *evidence.Findings) {
+	r := &c.Result
+	r.Baseline, r.Check, r.Tests, r.Evidence = c.Journal.Baseline, found.Check, found.Tests, found.Evidence
+	r.Settle()
 }
 
 // Withhold leaves a check in the result only if it has failed, since publishing works the outcome out again from it.
 func (c *Checker) Withhold() {
-	c.Result.Check, c.Result.Outcome = nil, result.NotChecked
-	if c.checked != nil && !c.checked.Passed() && c.Change != nil && c.checkedChange == c.Change.Digest() {
-		c.Judge(c.checked)
+	c.Judge(&evidence.Findings{})
+	if c.found != nil && !c.found.Check.Passed() && c.Change != nil && c.foundFor == c.Change.Digest() {
+		c.Judge(c.found)
 	}
 }
 
-// CheckChange runs the check once for each change. It returns nil if there is no check, or if the change is refused,
-// since that may have rewritten what judges it.
-func (c *Checker) CheckChange(ctx context.Context) (*result.Check, error) {
+// Examine gathers the evidence once for each change, all but the hunks. It returns nil if there is no check, or if the
+// change is refused, since that may have rewritten what judges it.
+func (c *Checker) Examine(ctx context.Context) (*evidence.Findings, error) {
 	if c.Config.Accept == nil || !c.Change.Publishable() {
 		return nil, nil
 	}
 	digest := c.Change.Digest()
-	if c.checkedChange == digest {
-		return c.checked, nil
+	if c.foundFor == digest {
+		return c.found, nil
 	}
-	c.Progress.Stage("Check: %s", c.Config.Accept.Title())
-	lent := c.untouched(c.borrowed())
-	check, _, err := c.check(ctx, c.Change.Set, lent)
+	found, parts, err := c.gather(ctx, c.Change.Set)
 	if err != nil {
 		return nil, err
 	}
-	c.checked, c.checkedChange = check, digest
-	if len(lent) > 0 {
+	c.found, c.foundFor, c.parts = found, digest, parts
+	if lent := c.untouched(c.borrowed()); len(lent) > 0 {
 		c.Note("The check also saw what git ignores in this checkout, such as %s", strings.Join(lent[:min(3, len(lent))], ", "))
 	}
-	return check, nil
+	return found, nil
 }
 
-// Recheck checks another change than the agent's.
-func (c *Checker) Recheck(ctx context.Context, set *changeset.Set) (*result.Check, error) {
-	check, _, err := c.check(ctx, set, c.untouched(c.borrowed()))
-	return check, err
-}
-
-// check runs setup and the acceptance command on the base plus change.
-func (c *Checker) check(ctx context.Context, change *changeset.Set, lent []string) (*result.Check, testrun.Results, error) {
-	deadline := time.Now().Add(c.CheckTime())
-	edits, err := EditsIn(ctx, c.Workspace.Person())
-	if err != nil {
-		return nil, testrun.Results{}, err
+// CheckChange is the check of Examine.
+func (c *Checker) CheckChange(ctx context.Context) (*result.Check, error) {
+	found, err := c.Examine(ctx)
+	if found == nil {
+		return nil, err
 	}
-	c.CheckedEdits = edits
+	return found.Check, nil
+}
+
+// Recheck examines another change than the agent's, and tries no hunk.
+func (c *Checker) Recheck(ctx context.Context, set *changeset.Set) (*evidence.Findings, error) {
+	c.gatherer.Forget() // a submodule may be what has changed
+	found, _, err := c.gather(ctx, set)
+	return found, err
+}
+
+// gather judges this leg's change together with what its pull request already holds.
+func (c *Checker) gather(ctx context.Context, own *changeset.Set) (_ *evidence.Findings, _ *evidence.Change, err error) {
+	c.CheckedEdits, err = EditsIn(ctx, c.Workspace.Person())
+	if err != nil {
+		return nil, nil, err
+	}
+	whole := c.Earlier.Whole(own)
+	if len(whole.Entries) == 0 {
+		c.Progress.Stage("Check: %s", c.Config.Accept.Title())
+		run, err := c.runWhole(ctx, whole, 0)
+		return evidence.OfBase(run), nil, err
+	}
+	change, err := c.takeApart(ctx, whole)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot tell the change's tests from its code: %w", err)
+	}
+	baseline, err := c.baselineOf(ctx, whole.Base)
+	if err != nil {
+		return nil, nil, err
+	}
+	c.Progress.Stage("Check: %s", c.Config.Accept.Title())
+	c.gatherer.Run, c.gatherer.Progress = c.runWhole, c.Progress
+	found, err := c.gatherer.Gather(ctx, change, baseline)
+	if err != nil {
+		return nil, nil, err
+	}
+	touched := map[string]bool{}
+	for _, entry := range own.Entries {
+		touched[entry.Path] = true
+	}
+	found.OwnTests = slices.ContainsFunc(change.Tests, func(file split.File) bool { return touched[file.Path] })
+	found.OwnCode = slices.ContainsFunc(change.Hunks, func(hunk split.Hunk) bool { return touched[hunk.Path] })
+	return found, change, nil
+}
+
+func (c *Checker) takeApart(ctx context.Context, whole *changeset.Set) (*evidence.Change, error) {
+	files, err := c.baseFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return evidence.Read(whole, files, c.Config.Accept)
+}
+
+// runWhole checks a set that is measured against the whole change's base.
+func (c *Checker) runWhole(ctx context.Context, set *changeset.Set, limit time.Duration) (evidence.Run, error) {
+	return c.check(ctx, c.Earlier.InLeg(set), c.untouched(c.borrowed()), limit)
+}
+
+// check runs setup and the acceptance command on the base plus change. A limit above zero shortens its time.
+func (c *Checker) check(ctx context.Context, change *changeset.Set, lent []string, limit time.Duration) (evidence.Run, error) {
+	deadline := time.Now().Add(min(c.CheckTime(), cmp.Or(limit, c.CheckTime())))
 	box, check, err := c.freshCopy(ctx, change, lent, deadline)
 	if err != nil {
-		return nil, testrun.Results{}, err
+		return evidence.Run{}, err
 	}
 	defer box.Close()
 	check.Command = c.Config.Accept.String()
 	if check.SetupFailed {
-		return check, testrun.Results{}, nil
+		return evidence.Run{Check: check}, nil
 	}
 	tests, err := Acceptance{Accept: c.Config.Accept, Exec: box.Test, Deadline: deadline, Redact: c.Redact, Progress: c.Progress}.Run(ctx, check)
 	if logs := box.StoppedServices(); logs != "" {
 		check.Output += c.Redact.Replace(logs)
 		c.Note("A service stopped during a check, so tests that need it may have failed or been skipped.")
 	}
-	return check, tests, err
+	return evidence.NewRun(check, tests), err
 }

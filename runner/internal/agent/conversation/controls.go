@@ -111,7 +111,7 @@ func (c *Controls) AtStop(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	if stages := c.Journal.Stages; stages.Racing && stages.Attempts.Made < stages.Attempts.Allowed {
-		if check, err := c.Checker.CheckChange(ctx); err != nil || !check.Passed() {
+		if found, err := c.Checker.Examine(ctx); found == nil || !found.Check.Passed() || found.Weakened() {
 			return "", err // this attempt is about to be thrown away
 		}
 	}

@@ -38,18 +38,18 @@ func (st attemptsStage) advice() string {
 
 func (st attemptsStage) finished() bool { return st.Journal.Stages.Racing }
 
-// judge keeps one that changes something and passes, or else the last, which can then be repaired.
+// judge keeps one that changes something and passes with no test weakened, or else the last, which can then be repaired.
 func (st attemptsStage) judge(ctx context.Context) (bool, string, error) {
 	j := st.Journal
 	if !j.Stages.Racing {
 		return true, "", nil
 	}
-	check, err := st.checker.CheckChange(ctx)
+	found, err := st.checker.Examine(ctx)
 	if err != nil {
 		return false, "", err
 	}
 	attempts := *j.Stages.Attempts
-	if check.Passed() && len(st.checker.Change.Set.Entries) > 0 || attempts.Made >= attempts.Allowed {
+	if found != nil && found.Check.Passed() && !found.Weakened() && len(st.checker.Change.Set.Entries) > 0 || attempts.Made >= attempts.Allowed {
 		j.Advance(func(s *journal.Stages) { s.Racing = false })
 		return true, "", nil
 	}
@@ -58,8 +58,10 @@ func (st attemptsStage) judge(ctx context.Context) (bool, string, error) {
 	j.Note(journal.Note{Restart: true})
 	j.Advance(func(s *journal.Stages) { s.Attempts = &attempts })
 	hint := fmt.Sprintf("This is attempt %d, from the untouched repository. The one before changed nothing, or did not pass the check.", attempts.Made)
-	if check != nil && !check.Passed() {
-		hint += " Its output ended:\n" + verify.Printed(check)
+	if found.Weakened() {
+		hint += " It had changed or removed tests in order to pass."
+	} else if found != nil && !found.Check.Passed() {
+		hint += " Its output ended:\n" + verify.Printed(found.Check)
 	}
 	j.Tell(hint)
 	return false, "", errors.Join(ErrNextAttempt, j.Commit())

@@ -62,8 +62,17 @@ type Note struct {
 
 	SetupHosts []string      `json:"setup_hosts,omitzero"`
 	Baseline   *result.Check `json:"baseline,omitempty"`
+	// BaselineTests go with Baseline. Earlier releases stored none.
+	BaselineTests *BaselineTests `json:"baseline_tests,omitempty"`
 	// Result ends a leg.
 	Result *result.Result `json:"result,omitempty"`
+}
+
+// BaselineTests is how each test of the commit Base went.
+type BaselineTests struct {
+	Base string `json:"base"`
+	// Packed is the results as testrun encodes them, compressed with gzip. It is empty if they were too many to keep.
+	Packed []byte `json:"packed,omitempty"`
 }
 
 // Spec is a task as it was given.

@@ -24,15 +24,16 @@ type Leg struct {
 
 // State is what a task's entries add up to.
 type State struct {
-	Task       string
-	Spec       Spec
-	System     string
-	Legs       []Leg
-	Messages   []model.Message
-	Compaction Compaction
-	Effects    []Effect
-	SetupHosts []string
-	Baseline   *result.Check
+	Task          string
+	Spec          Spec
+	System        string
+	Legs          []Leg
+	Messages      []model.Message
+	Compaction    Compaction
+	Effects       []Effect
+	SetupHosts    []string
+	Baseline      *result.Check
+	BaselineTests BaselineTests
 	// Saves name the deltas that add up to a disposable workspace.
 	Saves   []string
 	Runtime Runtime
@@ -164,7 +165,9 @@ func (s *State) applyNote(at time.Time, note Note) {
 	if note.Runtime != nil {
 		s.applyRuntime(*note.Runtime)
 	}
-	s.Baseline = cmp.Or(note.Baseline, s.Baseline)
+	if note.Baseline != nil {
+		s.Baseline, s.BaselineTests = note.Baseline, *cmp.Or(note.BaselineTests, &BaselineTests{})
+	}
 	if note.Result != nil && len(s.Legs) > 0 {
 		note.Result.Exhausted = note.Result.Exhausted || s.Spec.ExhaustedV1(note.Result)
 		s.Result, s.Legs[len(s.Legs)-1].Ended = note.Result, note.Result.Ended

@@ -64,14 +64,14 @@ func (d *person) Vouch(ctx context.Context) error {
 	}
 	err := d.checkCheckout(ctx)
 	if err != nil && d.Result.Outcome == result.Pass {
-		d.Result.Outcome = result.NotChecked
+		d.Result.Outcome, d.Result.Proof = result.NotChecked, ""
 	}
 	return err
 }
 
 func (d *person) checkCheckout(ctx context.Context) error {
 	defer func(loud *progress.Printer) { d.Progress = loud }(d.Progress)
-	checked, alone := d.checker.Change.Set, d.Result.Outcome
+	checked, alone := d.checker.Change.Set, d.Result.Check.Passed()
 	for round := 0; ; round++ {
 		if err := d.ownBranch().Need(); err != nil {
 			return err
@@ -100,14 +100,14 @@ func (d *person) checkCheckout(ctx context.Context) error {
 		if err := d.Workspace.Refresh(ctx); err != nil { // a submodule may have gained a commit
 			return err
 		}
-		check, err := d.checker.Recheck(ctx, present.Set)
+		found, err := d.checker.Recheck(ctx, present.Set)
 		if err != nil {
 			return err
 		}
 		checked = present.Set
-		d.checker.Judge(check)
+		d.checker.Judge(found)
 		d.Note("Your checkout changed during the task, as in %s. The verdict is for the checkout with those edits.", paths)
-		if alone == result.Pass && !check.Passed() {
+		if alone && !found.Check.Passed() {
 			d.Note("Without your edits, the check passed.")
 		}
 	}

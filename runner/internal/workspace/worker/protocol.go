@@ -29,6 +29,8 @@ const (
 	callRevert         call[none, []string]               = "/revert"
 	callMarked         call[none, []rawEntry]             = "/marked"
 	callStored         call[storedArgs, []rawEntry]       = "/stored"
+	callListing        call[none, []rawEntry]             = "/listing"
+	callBlob           call[string, snapshot.Blob]        = "/blob"
 	callLines          call[string, int]                  = "/lines"
 	callProtect        call[[]snapshot.Globs, [][]string] = "/protect"
 	callResolve        call[string, string]               = "/resolve"

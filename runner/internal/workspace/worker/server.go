@@ -108,6 +108,11 @@ func (s *server) routes() http.Handler {
 		entries, err := s.repo.Stored(args.Paths, args.Committed)
 		return toRaw(entries), err
 	})
+	callListing.handle(mux, func(context.Context, none) ([]rawEntry, error) {
+		entries, err := s.repo.Listing()
+		return toRaw(entries), err
+	})
+	callBlob.handle(mux, func(_ context.Context, object string) (snapshot.Blob, error) { return s.repo.Blob(object) })
 	callLines.handle(mux, func(_ context.Context, path string) (int, error) { return s.repo.Lines(path), nil })
 	callProtect.handle(mux, func(_ context.Context, protected []snapshot.Globs) ([][]string, error) {
 		putBack, err := s.repo.Protection.Keep(protected)

@@ -1,0 +1,142 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/text"
+)
+
+// A test in text past these limits is never taken for renamed or edited.
+const (
+	maxSourceBytes      = 2 << 20
+	maxSourceBytesInAll = 16 << 20
+	maxBodyLines        = 2000
+	maxNamesakes        = 100
+)
+
+// sources finds a test's lines by its name and their indentation, which serves for any language.
+type sources struct {
+	files map[string][]line
+	bytes int
+	// named is made when it is first needed.
+	named map[string][]place
+}
+
+// line is neither blank nor a comment.
+type line struct {
+	indent int
+	words  string
+}
+
+// place is a line that may begin a test, with the name as it is spelled there.
+type place struct {
+	lines   []line
+	at      int
+	spelled string
+}
+
+var (
+	comment = text.Pattern(`^(//|/\*|\*( |/|$)|#( |!|$))`)
+	// A name stands in quotes, or before a bracket, or after def.
+	possibleName = text.Pattern("\"([^\"]+)\"|'([^']+)'|`([^`]+)`|def (\\w+)|(\\w+) ?\\(")
+)
+
+func newSources() *sources { return &sources{files: map[string][]line{}} }
+
+func (s *sources) add(path string, data []byte) {
+	if len(data) > maxSourceBytes || s.bytes+len(data) > maxSourceBytesInAll || changeset.IsBinary(data) {
+		return
+	}
+	s.bytes += len(data)
+	for whole := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+		if words := strings.Join(strings.Fields(whole), " "); words != "" && !comment().MatchString(words) {
+			s.files[path] = append(s.files[path], line{len(whole) - len(strings.TrimLeft(whole, " \t")), words})
+		}
+	}
+}
+
+// keyOf is a name as go test spells it.
+func keyOf(name string) string { return strings.ReplaceAll(name, " ", "_") }
+
+// bodies has the lines of each test of this name, with the name taken out.
+func (s *sources) bodies(name string) (bodies [][]string) {
+	if s.named == nil {
+		s.index()
+	}
+	for _, p := range s.named[keyOf(name)] {
+		bodies = append(bodies, p.body())
+	}
+	return bodies
+}
+
+func (s *sources) index() {
+	s.named = map[string][]place{}
+	for _, lines := range s.files {
+		for at, l := range lines {
+			for _, match := range possibleName().FindAllStringSubmatch(l.words, 4) {
+				spelled := strings.Join(match[1:], "")
+				s.named[keyOf(spelled)] = append(s.named[keyOf(spelled)], place{lines, at, spelled})
+			}
+		}
+	}
+	for name, places := range s.named {
+		if len(places) > maxNamesakes {
+			delete(s.named, name)
+		}
+	}
+}
+
+func (p place) body() (body []string) {
+	first := p.at
+	if first > 0 && p.lines[first-1].words == "{" && p.lines[first-1].indent < p.lines[first].indent && strings.HasSuffix(p.lines[first].words, ",") {
+		first-- // the name is the first field of a table's row
+	}
+	for at := first; at < min(len(p.lines), first+maxBodyLines); at++ {
+		l := p.lines[at]
+		if opens := at == first+1 && l.words == "{"; at > first && l.indent <= p.lines[first].indent && !opens {
+			break
+		}
+		if at == p.at {
+			l.words = strings.Replace(l.words, p.spelled, "", 1)
+		}
+		body = append(body, l.words)
+	}
+	return body
+}
+
+// keptIn reports whether one of bodies has all the lines of body, in their order.
+func keptIn(body []string, bodies [][]string) bool {
+	return slices.ContainsFunc(bodies, func(other []string) bool {
+		rest := body
+		for _, words := range other {
+			if len(rest) > 0 && rest[0] == words {
+				rest = rest[1:]
+			}
+		}
+		return len(rest) == 0
+	})
+}
+
+// edited reports whether the change gives a test of this name other lines than it had.
+func (c *Change) edited(name string) bool {
+	old, now := c.before.bodies(name), c.after.bodies(name)
+	slices.SortFunc(old, slices.Compare)
+	slices.SortFunc(now, slices.Compare)
+	return !slices.EqualFunc(old, now, slices.Equal)
+}
+
+// renamed reports whether a test's lines all go on under another name.
+func (c *Change) renamed(from, to string) bool {
+	heirs, stayed := c.after.bodies(to), c.after.bodies(from)
+	found := false
+	for _, body := range c.before.bodies(from) {
+		if keptIn(body, heirs) {
+			found = true
+		} else if !keptIn(body, stayed) {
+			return false
+		}
+	}
+	return found
+}

@@ -1,0 +1,33 @@
+package snapshot
+
+import "github.com/surehand-dev/surehand/runner/changeset"
+
+// Blob is a file's content. It has only a Size if that is over changeset.MaxBeforeBytes.
+type Blob struct {
+	Size int64  `json:"size"`
+	Data []byte `json:"data,omitempty"`
+}
+
+// Listing has every path of the base, with the name of its object as Data.
+func (r *Repo) Listing() ([]changeset.Entry, error) {
+	items, err := r.shadow.list(r.origin.Base)
+	entries := make([]changeset.Entry, len(items))
+	for i, entry := range items {
+		entries[i] = changeset.Entry{Path: entry.path, Mode: entry.fileMode(), Data: []byte(entry.object)}
+	}
+	return entries, err
+}
+
+// Blob reads an object of the Listing.
+func (r *Repo) Blob(object string) (Blob, error) {
+	items := []item{{mode: executableMode, object: object}}
+	sizes, err := r.shadow.sizes(items)
+	if err != nil || sizes[0] > changeset.MaxBeforeBytes {
+		return Blob{Size: sizes[0]}, err
+	}
+	entries, err := r.shadow.entries(items, sizes)
+	if err != nil {
+		return Blob{}, err
+	}
+	return Blob{Size: sizes[0], Data: entries[0].Data}, nil
+}
