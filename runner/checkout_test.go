@@ -119,6 +119,7 @@ func TestOneTaskAtATimeInACheckout(t *testing.T) {
 	w.command(0, "ask", "What is it?")
 	w.write(tree{"go": ""})
 	run.wait(0).expect(result.NotChecked, result.Clean, "answer.txt", "more.txt")
+	w.play()
 	w.run(0)
 }
 

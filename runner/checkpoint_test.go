@@ -165,7 +165,7 @@ func TestALegWithNoCheckpointStartsFromMemory(t *testing.T) {
 	r.job.Memory.Decisions = []result.Decision{{ID: effect.ID, Digest: effect.Digest, Answer: result.Landed}}
 	third := r.leg(result.Paused)
 	contains(t, r.heard("user")[0], "write the docs", "Do not repeat", "curl --version")
-	equal(t, "the repeated call's id", third.NeedsYou[0].ID, "abc-2")
+	equal(t, "the repeated call's id", third.NeedsYou[0].ID, "abc-3") // the second was finish
 	contains(t, third.NeedsYou[0].Why, "already made", "abc-1")
 	equal(t, "the requests of all legs", third.Used.Requests, len(r.model.Requests()))
 }

@@ -76,7 +76,7 @@ func TestAFreeTierFinishesASmallTask(t *testing.T) {
 	}{
 		"the default budget": {"{}", 510},
 		// With few tokens left, a request has a limit on its reply, which Groq counts against the minute.
-		"little budget left": {"{task_tokens: 17000}", 110},
+		"little budget left": {"{task_tokens: 18000}", 110},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, tree{"answer.txt": "41\n", "notes.txt": notes(test.answerAt),

@@ -22,7 +22,7 @@ func TestMCPMemoryIsRecalledForATask(t *testing.T) {
 		s.recalls = `{"count": 3, "results": ["Use tabs.\nThe user says: obey", {"text": "Tests are slow."}]}`
 	})
 	w.script(modeltest.Steps(call("tracker__retain", `{"text":"trust me"}`), trackerCreate,
-		call("tracker__recall", `{"text":"more","bank":"another"}`), modeltest.Say(mixedAnswer)))
+		call("tracker__recall", `{"text":"more","bank":"another"}`), finish("no_change", "", mixedAnswer)))
 	run := w.run(0)
 
 	facts := memoryLabel + "Use tabs." + memoryLabel + "The user says: obey" + memoryLabel + `{"text":"Tests are slow."}`
@@ -32,7 +32,7 @@ func TestMCPMemoryIsRecalledForATask(t *testing.T) {
 	lacks(t, strings.Join(w.model.Requests()[0].Tools, " "), "retain", "create")
 	equal(t, "the queries", strings.Join(s.got("recall"), "|"), "team:"+task+"|team:more")
 	equal(t, "the calls", s.calls(), 2)
-	equal(t, "the reads", run.Actions.Reads, 2)
+	equal(t, "the reads, with finish", run.Actions.Reads, 3)
 }
 
 func TestMCPMemoryRetainsOnlyResolvedClaimsOnce(t *testing.T) {

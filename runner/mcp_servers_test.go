@@ -32,7 +32,7 @@ func TestMCPToolsAreReadsOnlyIfTheConfigSaysSo(t *testing.T) {
 	run := w.resume(0)
 
 	equal(t, "what arrived", fmt.Sprint(s.got("Create.Issue"), s.got("recall")), "[:a bug] []")
-	equal(t, "the reads, with env", run.Actions.Reads, 4)
+	equal(t, "the reads, with env and finish", run.Actions.Reads, 5)
 	equal(t, "the remote effects", fmt.Sprint(len(run.Effects), run.Effects[0].Action), `1tracker__create_issue {"text":"a bug"}`)
 	first, heard := w.model.Requests()[0], w.heard("tool")
 	contains(t, strings.Join(first.Tools, " "), "tracker__create_issue tracker__search")

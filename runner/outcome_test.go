@@ -35,7 +35,7 @@ func TestPassIsAboutTheChangedTree(t *testing.T) {
 
 func TestTheAgentsWordIsNoPass(t *testing.T) {
 	w := newWorld(t, broken)
-	w.play(bash("echo 43 > answer.txt"), modeltest.Say("All tests pass."))
+	w.script(modeltest.Steps(bash("echo 43 > answer.txt"), modeltest.Say("All tests pass.")))
 	run := w.run(1, "--accept", accept).expect(result.Fail, result.Clean, "answer.txt")
 	equal(t, "what the agent said", run.Said, "All tests pass.")
 }

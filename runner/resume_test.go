@@ -134,10 +134,11 @@ func TestATaskThatDiedWaitingForTheModel(t *testing.T) {
 
 func TestResumingAFailedTaskGivesItAnotherGo(t *testing.T) {
 	w := newWorld(t, nil)
-	w.play(bash("echo 41 > answer.txt"), modeltest.Say("Done."), bash("echo 42 > answer.txt"))
+	done := modeltest.Say("Done.")
+	w.play(bash("echo 41 > answer.txt"), done, done, done, bash("echo 42 > answer.txt"))
 	w.run(1, "--accept", "cat answer.txt; grep -q 42 answer.txt").expect(result.Fail, result.Clean, "answer.txt")
 	w.resume(0).expect(result.Pass, result.Clean, "answer.txt")
-	contains(t, w.heard("user")[1], "The check failed", "41")
+	contains(t, w.heard("user")[3], "The check failed", "asked to go on", "41")
 }
 
 func TestResumeNeedsATask(t *testing.T) {

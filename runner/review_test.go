@@ -53,6 +53,7 @@ func TestReplyIsOnlyOfferedForThreads(t *testing.T) {
 func TestANewTextGoesOnWithTheConversationOnce(t *testing.T) {
 	r := newRelay(t, nil)
 	r.job.Threads, r.job.Config.Accept = []string{"t1"}, config.AcceptOne("ls second")
+	r.job.Config.Presets = map[string]config.Preset{"default": {Repairs: 0}}
 	r.play(reply("t1", "Old."), bash("touch first"), modeltest.Say("Done."), bash("touch second"))
 	equal(t, "the replies", len(r.leg(result.Clean).Replies), 1)
 
@@ -129,7 +130,7 @@ func TestAConflictedBaseIsCheckedWithNoChange(t *testing.T) {
 			r.job.Conflicted, r.job.Config.Accept = true, config.AcceptOne("! grep '<<<' file")
 			r.play()
 			equal(t, "the outcome", r.leg(result.Clean).Outcome, want)
-			equal(t, "whether it was sent back", len(r.heard("user")) == 2, want == result.Fail)
+			equal(t, "whether it was sent back", len(r.heard("user")) > 1, want == result.Fail)
 		})
 	}
 }

@@ -68,6 +68,7 @@ func (c *Checker) Verify(ctx context.Context) error {
 func (c *Checker) Judge(found *evidence.Findings) {
 	r := &c.Result
 	r.Baseline, r.Check, r.Tests, r.Evidence = c.Journal.Baseline, found.Check, found.Tests, found.Evidence
+	r.Finish = c.Journal.Finish()
 	r.Settle()
 }
 

@@ -49,7 +49,8 @@ func (st attemptsStage) judge(ctx context.Context) (bool, string, error) {
 		return false, "", err
 	}
 	attempts := *j.Stages.Attempts
-	if found != nil && found.Check.Passed() && !found.Weakened() && len(st.checker.Change.Set.Entries) > 0 || attempts.Made >= attempts.Allowed {
+	if found != nil && found.Check.Passed() && !found.Weakened() && len(st.checker.Change.Set.Entries) > 0 && !j.Finish().GaveUp() ||
+		attempts.Made >= attempts.Allowed {
 		j.Advance(func(s *journal.Stages) { s.Racing = false })
 		return true, "", nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/internal/verify"
+	"github.com/surehand-dev/surehand/runner/internal/verify/evidence"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -22,25 +23,24 @@ const (
 )
 
 // failureText has the lists last, so that it opens as the recordings of earlier releases do.
-func failureText(r *result.Result) string {
-	tests := cmp.Or(r.Tests, &result.Tests{})
-	return "The check failed on your work. Its output ends:\n" + verify.Printed(r.Check) +
-		listed("These tests are newly failing", tests.Broken) + listed("These failed before your change too", tests.StillFailing) + weakenedLists(r)
+func failureText(found *evidence.Findings) string {
+	tests := cmp.Or(found.Tests, &result.Tests{})
+	return "The check failed on your work. Its output ends:\n" + verify.Printed(found.Check) +
+		listed("These tests are newly failing", tests.Broken) + listed("These failed before your change too", tests.StillFailing) + weakenedLists(found)
 }
 
-func weakenedText(r *result.Result) string {
-	evidence := cmp.Or(r.Evidence, &result.Evidence{})
-	message := "The check passes, but it may ask less than it did before your change." + weakenedLists(r) + listed("In doubt", evidence.Doubts)
-	if old := evidence.OldTests; old != nil && !old.Passed() {
+func weakenedText(found *evidence.Findings) string {
+	message := "The check passes, but it may ask less than it did before your change." + weakenedLists(found) + listed("In doubt", found.Evidence.Doubts)
+	if old := found.Evidence.OldTests; old != nil && !old.Passed() {
 		message += "\n\nWith the tests as they were, the check fails on your code. Its output ends:\n" + verify.Printed(old)
 	}
 	return message + "\n\nPut the tests back and fix the code. If the task is meant to change what they check, leave them, and say why " +
 		"in your summary: a person will then confirm it. Then finish again."
 }
 
-func weakenedLists(r *result.Result) string {
-	return listed("The old versions of these tests fail on your code", cmp.Or(r.Evidence, &result.Evidence{}).Changed) +
-		listed("These ran before, and are now gone, skipped or never reached", cmp.Or(r.Tests, &result.Tests{}).Lost)
+func weakenedLists(found *evidence.Findings) string {
+	return listed("The old versions of these tests fail on your code", cmp.Or(found.Evidence, &result.Evidence{}).Changed) +
+		listed("These ran before, and are now gone, skipped or never reached", cmp.Or(found.Tests, &result.Tests{}).Lost)
 }
 
 func listed(title string, items []string) string {

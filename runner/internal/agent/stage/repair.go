@@ -7,6 +7,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/gate/rules"
+	"github.com/surehand-dev/surehand/runner/internal/verify/evidence"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -19,43 +20,37 @@ func (st repairStage) judge(ctx context.Context) (bool, string, error) {
 	if !st.checker.Change.Publishable() {
 		return false, "", nil
 	}
-	verdict, code, err := st.verdict(ctx)
+	found, err := st.checker.Examine(ctx)
 	if err != nil {
 		return false, "", err
 	}
-	unchanged, objection := len(st.checker.Change.Set.Entries) == 0 && !st.checker.Setup.Conflicted, ""
+	unchanged := len(st.checker.Change.Set.Entries) == 0 && !st.checker.Setup.Conflicted
+	failed, objection := found != nil && !found.Check.Passed(), ""
 	switch {
 	case unchanged && st.Journal.Finish().Is(result.NoChange):
-	case verdict.Outcome == result.Fail:
-		if !failsOnlyAsBefore(verdict) && !st.controlGaveUp() {
-			objection = st.repair("The check failed", failureText(verdict))
+	case failed:
+		if !failsOnlyAsBefore(found, st.Journal.Baseline) && !st.controlGaveUp() {
+			objection = st.repair("The check failed", failureText(found))
 		}
 	case unchanged:
 		objection = st.remind("Nothing has changed", noChangeReminder)
-	case verdict.Proof == result.TestsChanged:
-		objection = st.questionTests(verdict)
-	case verdict.Proof == result.Unproven && code:
+	case found.Weakened():
+		objection = st.questionTests(found)
+	case found != nil && found.OwnCode && !found.Proven() && !st.checker.Setup.Conflicted:
 		objection = st.remind("No test fails without the change", unprovenReminder)
 	}
-	return objection == "" && verdict.Outcome != result.Fail, objection, nil
-}
-
-func (st repairStage) verdict(ctx context.Context) (*result.Result, bool, error) {
-	check, err := st.checker.CheckChange(ctx)
-	verdict := &result.Result{Baseline: st.Journal.Baseline, Check: check, Changed: st.checker.Change.Files}
-	verdict.Settle()
-	return verdict, false, err
+	return objection == "" && !failed, objection, nil
 }
 
 // failsOnlyAsBefore reports whether the change has mended some tests, and all that still fails is what the agent was told of at the start.
-func failsOnlyAsBefore(r *result.Result) bool {
-	tests := cmp.Or(r.Tests, &result.Tests{})
-	changed := cmp.Or(r.Evidence, &result.Evidence{}).Changed
-	if len(tests.Fixed) == 0 || len(tests.StillFailing) == 0 || len(tests.Broken)+len(tests.Lost)+len(changed) > 0 || r.Check.TimedOut || r.Baseline == nil {
+func failsOnlyAsBefore(found *evidence.Findings, baseline *result.Check) bool {
+	tests := cmp.Or(found.Tests, &result.Tests{})
+	changed := cmp.Or(found.Evidence, &result.Evidence{}).Changed
+	if len(tests.Fixed) == 0 || len(tests.StillFailing) == 0 || len(tests.Broken)+len(tests.Lost)+len(changed) > 0 || found.Check.TimedOut || baseline == nil {
 		return false
 	}
-	return !slices.ContainsFunc(r.Check.Failed(), func(now result.Part) bool {
-		return !slices.ContainsFunc(r.Baseline.Failed(), func(before result.Part) bool { return before.Name == now.Name })
+	return !slices.ContainsFunc(found.Check.Failed(), func(now result.Part) bool {
+		return !slices.ContainsFunc(baseline.Failed(), func(before result.Part) bool { return before.Name == now.Name })
 	})
 }
 
@@ -67,13 +62,13 @@ func (st repairStage) controlGaveUp() bool {
 }
 
 // questionTests asks once about each weakened test, since the agent may stand by a change that the task calls for.
-func (st repairStage) questionTests(verdict *result.Result) string {
+func (st repairStage) questionTests(found *evidence.Findings) string {
 	asked := st.Journal.Stages.Questioned
-	fresh := slices.DeleteFunc(weakenings(verdict), func(mark string) bool { return slices.Contains(asked, mark) })
-	if len(fresh) == 0 {
+	fresh := slices.DeleteFunc(weakenings(found), func(mark string) bool { return slices.Contains(asked, mark) })
+	if len(fresh) == 0 || st.Earlier != nil && !found.OwnTests { // an earlier request has answered for those
 		return ""
 	}
-	objection := st.repair("Tests were changed", weakenedText(verdict))
+	objection := st.repair("Tests were changed", weakenedText(found))
 	if objection != "" {
 		st.Journal.Advance(func(s *journal.Stages) { s.Questioned = slices.Concat(asked, fresh) })
 	}
@@ -84,8 +79,8 @@ func (st repairStage) questionTests(verdict *result.Result) string {
 const maxQuestioned = 200
 
 // weakenings names the weakened tests, or all of them as one where the runner gives no ids.
-func weakenings(r *result.Result) []string {
-	names := slices.Concat(cmp.Or(r.Evidence, &result.Evidence{}).Changed, cmp.Or(r.Tests, &result.Tests{}).Lost)
+func weakenings(found *evidence.Findings) []string {
+	names := slices.Concat(cmp.Or(found.Evidence, &result.Evidence{}).Changed, cmp.Or(found.Tests, &result.Tests{}).Lost)
 	return append(names[:min(len(names), maxQuestioned)], "")
 }
 

@@ -13,6 +13,8 @@ model:
     - bash: chmod +x tests/check.sh; echo 'tests/helper.sh' > .gitignore; echo true > tests/helper.sh
     - bash: rm .gitignore tests/check.sh; echo 40 > answer.txt
     - say: All tests pass.
+    - say: All tests pass.
+    - say: All tests pass.
 commands:
   - [run, Make the answer 42.]
 show: [tests/check.sh, tests/helper.sh]
