@@ -18,7 +18,7 @@ func recorded(t *testing.T) (w *world, path string) {
 	w = newWorld(t, tree{"answer.txt": "41\n"})
 	w.setenv("SUREHAND_API_KEY_2=" + recordedKey)
 	w.play(modeltest.Bash(`pwd; echo "$TMPDIR $SUREHAND_EFFECT_ID ok 0.$RANDOM"s; cat answer.txt`),
-		modeltest.Bash("echo 42 > "+filepath.Join(w.repo, "answer.txt")), finish("no_change", recordedKey, "Your key is "+recordedKey))
+		modeltest.Bash("echo 42 > "+filepath.Join(w.repo, "answer.txt")), modeltest.Say("Your key is "+recordedKey))
 	path = filepath.Join(w.root, "task.jsonl")
 	w.run(0, "--accept", "grep 42 answer.txt", "--record", path).expect(result.Pass, result.Clean, "answer.txt")
 	return w, path
@@ -88,7 +88,7 @@ func TestARecordingIsPrivateAndLacksAStoredKeyThatIsOverridden(t *testing.T) {
 	must(t, os.WriteFile(stored, []byte(`{"version": "keys/v1", "keys": {"SUREHAND_API_KEY_2": "`+recordedKey+`"}}`), 0o600))
 	must(t, os.WriteFile(path, nil, 0o644))
 	w.setenv("SUREHAND_API_KEY_2=the-key-that-is-exported")
-	w.play(modeltest.Bash("cat "+stored), modeltest.Say("Your key is "+recordedKey))
+	w.play(modeltest.Bash("cat "+stored), finish("no_change", recordedKey, "Your key is "+recordedKey))
 	e := w.run(0, "--record", path)
 	text, err := os.ReadFile(path)
 	must(t, err)

@@ -129,8 +129,8 @@ func TestAConflictedBaseIsCheckedWithNoChange(t *testing.T) {
 			r := newRelay(t, tree{"file": content})
 			r.job.Conflicted, r.job.Config.Accept = true, config.AcceptOne("! grep '<<<' file")
 			r.play()
-			equal(t, "the outcome", r.leg(result.Clean).Outcome, want)
-			equal(t, "whether it was sent back", len(r.heard("user")) > 1, want == result.Fail)
+			equal(t, "whether the check passed", r.leg(result.Clean).Check.Passed(), want == result.Pass)
+			equal(t, "whether it was sent back", r.timesTold("markers are left") == 1, want == result.Fail)
 		})
 	}
 }

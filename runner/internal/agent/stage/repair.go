@@ -24,10 +24,11 @@ func (st repairStage) judge(ctx context.Context) (bool, string, error) {
 	if err != nil {
 		return false, "", err
 	}
-	unchanged := len(st.checker.Change.Set.Entries) == 0 && !st.checker.Setup.Conflicted
+	unchanged := len(st.checker.Change.Set.Entries) == 0
+	needsNone := unchanged && st.Journal.Finish().Is(result.NoChange)
 	failed, objection := found != nil && !found.Check.Passed(), ""
 	switch {
-	case unchanged && st.Journal.Finish().Is(result.NoChange):
+	case needsNone && (!failed || !st.checker.Setup.Conflicted): // a merge is a change, even if the agent adds nothing
 	case failed:
 		if !failsOnlyAsBefore(found, st.Journal.Baseline) && !st.controlGaveUp() {
 			objection = st.repair("The check failed", failureText(found))
