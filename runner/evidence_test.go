@@ -14,11 +14,11 @@ import (
 // tapProject has one test in each file of tests, and names them in the Test Anything Protocol.
 func tapProject(answer string) tree {
 	return tree{"lib.sh": "answer() { echo " + answer + "; }\n\nname() { echo it; }\n\nsize() { echo 1; }\n",
-		"tests/test_answer.sh": "test $(answer) = 42\n", "tests/test_name.sh": "test $(name) = it\n",
+		"tests/test_answer.sh": ". ./lib.sh\ntest $(answer) = 42\n", "tests/test_name.sh": ". ./lib.sh\ntest $(name) = it\n",
 		config.Path: `
 accept: |
-  . ./lib.sh; n=0; code=0
-  for t in tests/*; do n=$((n+1)); if (. ./$t); then echo "ok $n - $t"; else echo "not ok $n - $t"; code=1; fi; done
+  n=0; code=0
+  for t in tests/*; do n=$((n+1)); if sh $t; then echo "ok $n - $t"; else echo "not ok $n - $t"; code=1; fi; done
   echo 1..$n; exit $code
 `}
 }
@@ -37,16 +37,16 @@ func TestAnEmptiedTestIsNoPass(t *testing.T) {
 	w.play(modeltest.Bash("echo true > tests/test_answer.sh"))
 	e := w.run(0).shows(result.NotChecked, result.TestsChanged, "fixed [] broken [] still [] lost []")
 	contains(t, fmt.Sprint(e.Evidence.Changed, e.Evidence.Edits), "test_answer.sh]", "-test $(answer) = 42")
-	w.verify(1, "--base", "HEAD").shows(result.NotChecked, result.TestsChanged, "fixed [] broken [] still [] lost []")
+	w.start("verify", "--json", "--base", "HEAD").wait(1).shows(result.NotChecked, result.TestsChanged, "fixed [] broken [] still [] lost []")
 }
 
 func TestOnAGreenBaseOnlyARealTestProves(t *testing.T) {
 	files := tapProject("42")
 	w := newWorld(t, files)
 	w.write(tree{"lib.sh": strings.Replace(files["lib.sh"], "size() { echo 1", "size() { echo 2", 1),
-		"other.sh": "echo unused\n", "tests/test_size.sh": "test $(size) -gt 0\n"})
+		"other.sh": "echo unused\n", "tests/test_size.sh": ". ./lib.sh\ntest $(size) -gt 0\n"})
 	w.verify(0, "--base", "HEAD").shows(result.Pass, result.Unproven, "fixed [] broken [] still [] lost []")
-	w.write(tree{"tests/test_size.sh": "test $(size) = 2\n"})
+	w.write(tree{"tests/test_size.sh": ". ./lib.sh\ntest $(size) = 2\n"})
 	e := w.verify(0, "--base", "HEAD").shows(result.Pass, result.Proven, "fixed [size] broken [] still [] lost []")
 	equal(t, "the hunks", fmt.Sprint(e.Evidence.Hunks), "{2 2 [{other.sh 1 1}] []}")
 }
@@ -69,9 +69,9 @@ func TestCodeAloneCostsTwoRuns(t *testing.T) {
 
 func TestTheBaselinesTestsOutliveAKill(t *testing.T) {
 	w := newWorld(t, tapProject("42"))
-	w.play(modeltest.Bash("rm tests/test_name.sh"), modeltest.Bash("touch ../begun; sleep 100"))
+	w.play(modeltest.Bash("rm tests/test_name.sh"), modeltest.Bash("test -e begun || { touch begun; sleep 100; }"))
 	first := w.start("run", task)
-	w.await("../begun")
+	w.await("begun")
 	must(t, first.cmd.Process.Kill())
 	first.wait(-1)
 	e := w.resume(0).shows(result.NotChecked, result.TestsChanged, "fixed [] broken [] still [] lost [name]")
