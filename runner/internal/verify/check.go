@@ -34,7 +34,7 @@ type Checker struct {
 
 // Verify settles the outcome of the final change.
 func (c *Checker) Verify(ctx context.Context) error {
-	if c.Change.Set == nil || len(c.Change.Set.Entries) == 0 && c.Result.Ended != result.Clean && !c.Setup.Conflicted {
+	if c.Change.Set == nil || len(c.Earlier.Whole(c.Change.Set).Entries) == 0 && c.Result.Ended != result.Clean && !c.Setup.Conflicted {
 		return nil
 	}
 	found, err := c.Examine(ctx)

@@ -111,6 +111,11 @@ func (d *decision) weigh(e *result.Evidence, ran []testrun.Test, lost []string) 
 	if len(base.Tests) == 0 && len(d.oldTests.Tests) == 0 {
 		e.Doubts = append(e.Doubts, d.doubtsWithoutIDs()...)
 	}
+	for _, test := range ran {
+		if len(e.Doubts) < maxListed && d.emptied(nameOf(test).own) && d.oldTests.StatusOf(test) == testrun.Passed {
+			e.Doubts = append(e.Doubts, test.ID+" still runs, but it has been emptied.")
+		}
+	}
 	if d.now.Incomplete && !base.Incomplete {
 		e.Doubts = append(e.Doubts, "The results for each test could not be read in full, so a test may be lost.")
 	}

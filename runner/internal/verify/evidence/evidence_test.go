@@ -129,6 +129,9 @@ func TestDecide(t *testing.T) {
 		"the same in an old test":        {tests(a + goTest("B", "want(G(), 3)", "want(H(), 4)")), "+A +B", "+A +B", "+A +B", "!m", "proven fixed=B unbuilt=B"},
 
 		"an emptied test":                {tests(goTest("A") + b), "-A +B", "+A +B", "-A +B|-A +B", "+A +B", "tests_changed changed=A"},
+		"one that had passed":            {tests(goTest("A") + b), "+A +B", "+A +B", "+A +B", "+A +B", "tests_changed"},
+		"one that returns at once":       {tests(goTest("A", "return", "want(F(), 2)") + b), "+A +B", "+A +B", "+A +B", "+A +B", "tests_changed"},
+		"one that is put on a line":      {tests("func A(t *testing.T) { want(F(), 2) }\n" + b), "+A +B", "+A +B", "+A +B", "+A +B", "unproven"},
 		"an old test that is flaky":      {tests(a + b + c), "+A +B", "+A +B +C", "-A +B|+A +B", "+A +B +C", "unproven flaky=A"},
 		"a changed signature":            {tests(goTest("A", "want(F(0), 2)") + b), "+A +B", "+A +B", "!m", "!m", "tests_changed fixed=A unbuilt=A changed=A"},
 		"an old version that never ends": {tests(goTest("A") + b), "+A +B", "+A +B", "+B", "+A +B", "tests_changed changed=A"},

@@ -140,3 +140,30 @@ func (c *Change) renamed(from, to string) bool {
 	}
 	return found
 }
+
+var (
+	opensBlock  = text.Pattern(`(\{|:| do)$`)
+	emptyBlock  = text.Pattern(`(\{ ?\}\)?;?|: (pass|\.\.\.))$`)
+	returns     = text.Pattern(`^return( None)?;?$`)
+	asksNothing = text.Pattern(`(?i)^(\{|pass|\.\.\.|""".*"""|(self\.)?assert(true|\.ok|!)?[ (]true\)?|expect\(true\)\.\w+\((true)?\));?$`)
+)
+
+// hollow reports whether a test's lines can fail in no way.
+func hollow(body []string) bool {
+	if !opensBlock().MatchString(body[0]) {
+		return len(body) == 1 && emptyBlock().MatchString(body[0])
+	}
+	at := slices.IndexFunc(body[1:], func(words string) bool { return !asksNothing().MatchString(words) })
+	return at < 0 || returns().MatchString(body[1+at])
+}
+
+// emptied reports whether a test that asked something now asks nothing. No run shows that, if its old version still passes.
+func (c *Change) emptied(name string) bool {
+	count := func(bodies [][]string) (empty, full int) {
+		full = len(slices.DeleteFunc(slices.Clone(bodies), hollow))
+		return len(bodies) - full, full
+	}
+	emptyBefore, fullBefore := count(c.before.bodies(name))
+	emptyNow, fullNow := count(c.after.bodies(name))
+	return emptyNow > emptyBefore && fullNow < fullBefore
+}

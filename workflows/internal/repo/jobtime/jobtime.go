@@ -22,6 +22,8 @@ const (
 	margin = 5
 	// slack is for what the workflow's own steps may add.
 	slack = 15
+	// evidenceRuns may follow a check. Unless check_minutes is set, the check's own allowance has room for them.
+	evidenceRuns = 4
 )
 
 // afterwards is how long a job may go on once budget.minutes are over, if a check takes checkMinutes.
@@ -36,7 +38,8 @@ func afterwards(settings config.Config, checkMinutes float64) float64 {
 // Timeout is the timeout-minutes for a job that runs a leg under these settings.
 func Timeout(settings config.Config) int {
 	check := cmp.Or(settings.Budget.CheckMinutes, config.LongestCheckMinutes)
-	return int(math.Ceil(min(settings.Budget.Minutes+afterwards(settings, check)+check+slack, selfHostedCap)))
+	evidence := evidenceRuns*settings.Budget.CheckMinutes + settings.Budget.HunkTime().Minutes()
+	return int(math.Ceil(min(settings.Budget.Minutes+afterwards(settings, check)+check+evidence+slack, selfHostedCap)))
 }
 
 // Job is what bounds the run job.
