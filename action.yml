@@ -44,7 +44,9 @@ outputs:
   pull-request-number:
     description: From publish. The pull request's number, or empty if there is none.
   outcome:
-    description: From publish. The verdict of the acceptance command, one of pass, fail and not_checked.
+    description: From publish. The verdict, one of pass, fail and not_checked.
+  proof:
+    description: From publish. What the tests show, one of proven, unproven and tests_changed, or empty.
   cost-usd:
     description: From publish. What the model requests cost in US dollars, or empty if no price is known.
   result:

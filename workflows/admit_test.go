@@ -22,9 +22,9 @@ func TestAdmitFixesTheOrder(t *testing.T) {
 	order := w.admitWith(Request{Task: "\uFEFF Fix it\r\nwell \r\n", BaseBranch: "topic", Settings: config.Config{Accept: config.AcceptOne(accept)}})
 
 	want := &Order{
-		Task: order.Task, Leg: 1, Brief: task.Says(task.Request, "writer", "Fix it\nwell"), BaseBranch: "topic", Base: base, Trusted: base,
+		Task: order.Task, Leg: 1, Brief: task.Says(task.Request, "writer", "Fix it\nwell"), BaseBranch: "topic", Base: base, Fork: base, Trusted: base,
 		Config:  config.Config{Image: "golang:1.26", Accept: config.AcceptOne(accept), Protect: []string{"golden"}}.WithDefaults(),
-		Ceiling: &ledger.Spend{USD: 5, Tokens: 10_000_000},
+		Ceiling: &ledger.Spend{USD: 5, Tokens: 10_000_000}, ConfigCommit: w.origin("rev-parse", "main"),
 	}
 	equal(t, w.record().Branch, "surehand/"+order.Task)
 	loaded, err := LoadOrder(t.Context(), w.job("contents=read"), order.Task)

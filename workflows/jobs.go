@@ -28,6 +28,7 @@ var (
 	Fetch           = repo.Fetch
 	FetchBeside     = repo.FetchBeside
 	BeforeAgents    = repo.BeforeAgents
+	FetchEarlier    = repo.FetchEarlier
 	Artifacts       = repo.Artifacts
 	Download        = repo.Download
 	DeleteArtifacts = repo.DeleteArtifacts

@@ -172,13 +172,13 @@ func TestPublishOverwritesWhatItKnowsAndFoldsTheLeg(t *testing.T) {
 func TestNoChangeOpensNothing(t *testing.T) {
 	w := newWorld(t, "")
 	work := w.work("")
-	work.Result.Baseline = work.Result.Check
+	work.Result.Finish = &result.Finish{Status: result.NoChange}
 	same := changeset.Entry{Path: "README.md", Mode: changeset.Regular, Data: []byte("hello\n")}
 	for _, change := range []*changeset.Set{nil, work.Change, {Base: w.order.Base, Entries: []changeset.Entry{same}}} {
 		work.Change = change
 		report := w.publish(work)
 		w.nothingPushed()
-		if !report.OK() || report.Outcome != result.Pass || len(report.Changed) > 0 || report.Baseline == nil {
+		if !report.OK() || report.Outcome != result.NotChecked || len(report.Changed) > 0 || report.Baseline == nil {
 			t.Errorf("got %+v, delivery %+v", report, report.Delivery)
 		}
 	}
@@ -215,6 +215,7 @@ func TestEachNamedCommandMustBeAccountedFor(t *testing.T) {
 			w.admitWith(Request{Task: "Fix the bug"})
 			work := w.work("echo x > x")
 			work.Result.Check.Command, work.Result.Check.Parts = accept.String(), c.parts
+			work.Result.Baseline.Command, work.Result.Baseline.Parts = accept.String(), []result.Part{test, lint}
 			equal(t, w.publish(work).Outcome, c.want)
 		})
 	}

@@ -113,7 +113,7 @@ func (w *world) job(permissions ...string) Run {
 
 func (w *world) admitJob() Run { return w.job("contents=write", "actions=read") }
 func (w *world) publishJob() Run {
-	return w.job("contents=write", "pull-requests=write", "actions=write")
+	return w.job("contents=write", "pull-requests=write", "actions=write", "statuses=write")
 }
 
 func (w *world) branch() string { return w.order.Config.GitHub.BranchPrefix + w.order.Task }
@@ -132,7 +132,7 @@ func (w *world) admitWith(request Request) *Order {
 	return w.order
 }
 
-// work runs script in the clone, and returns the change as real git sees it, with a check that passed on git's tree.
+// work runs script in the clone, and returns the change as real git sees it, with a check that passed on git's tree and on the base's.
 func (w *world) work(script string) Work {
 	w.Helper()
 	if w.order == nil {
@@ -154,7 +154,8 @@ func (w *world) work(script string) Work {
 	}
 	return Work{Change: change, Result: &result.Claimed{
 		Schema: result.Schema, Outcome: result.Pass, Ended: result.Clean, Said: "Done.",
-		Check: &result.Check{Command: accept, Tree: tree},
+		Baseline: &result.Check{Command: accept, Tree: w.origin("rev-parse", w.order.Fork+"^{tree}")},
+		Check:    &result.Check{Command: accept, Tree: tree},
 	}}
 }
 

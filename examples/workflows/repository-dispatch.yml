@@ -112,10 +112,12 @@ jobs:
       pull-requests: write
       issues: write # the status comment and labels
       actions: write # starts the next leg when one runs out of time
+      statuses: write # the verdict on the checked commit, which branch protection can require
     outputs:
       pull-request-url: ${{ steps.publish.outputs.pull-request-url }}
       pull-request-number: ${{ steps.publish.outputs.pull-request-number }}
       outcome: ${{ steps.publish.outputs.outcome }}
+      proof: ${{ steps.publish.outputs.proof }}
       cost-usd: ${{ steps.publish.outputs.cost-usd }}
       result: ${{ steps.publish.outputs.result }}
     steps:

@@ -21,6 +21,7 @@ func (s *Server) restRoutes() []route {
 		{"GET", "/compare/{basehead...}", "contents=read", s.compare},
 		{"POST", "/git/commits", "contents=write", s.createCommit},
 		{"GET", "/commits/{ref}/check-runs", "checks=read", s.listChecks},
+		{"POST", "/statuses/{sha}", "statuses=write", s.createStatus},
 
 		// What these need depends on whether they are about an issue or a pull request.
 		{"GET", "/issues/{number}", "metadata=read", s.onTopic("read", show(s.issueObject))},

@@ -52,6 +52,7 @@ type runServer struct {
 	byID       map[int64]*workflowRun
 	dispatches []Dispatch
 	checks     []*checkRun
+	statuses   []Status
 }
 
 // StartRun begins a workflow run on the default branch.

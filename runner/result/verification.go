@@ -13,6 +13,8 @@ type Verification struct {
 	Base string `json:"base,omitempty" class:"own"`
 	// Detected means that no check was set, so the one that the repository's files suggest was run.
 	Detected bool `json:"detected,omitempty" class:"own"`
+	// OwnSettings means that the branch itself chose how it was checked, so that the verdict sets no commit status.
+	OwnSettings bool `json:"own_settings,omitempty" class:"own"`
 	// Remarks are about the settings, such as detection's doubts.
 	Remarks []string `json:"remarks,omitempty" class:"own"`
 }

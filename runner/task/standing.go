@@ -10,6 +10,7 @@ const (
 	Done          Standing = "done"
 	Answered      Standing = "answered"
 	CheckFailed   Standing = "the check failed"
+	NotFinished   Standing = "not finished"
 	NotDelivered  Standing = "not delivered"
 	Continuing    Standing = "going on in a new run"
 	Paused        Standing = "paused"

@@ -22,7 +22,7 @@ const Maintainer = "maintainer"
 var permissions = map[string]map[string]string{
 	"admit":   {"contents": "write", "issues": "write", "pull-requests": "write", "actions": "write", "checks": "read"},
 	"run":     {"contents": "read", "actions": "read"},
-	"publish": {"contents": "write", "issues": "write", "pull-requests": "write", "actions": "write"},
+	"publish": {"contents": "write", "issues": "write", "pull-requests": "write", "actions": "write", "statuses": "write"},
 }
 
 // Stage is a repository on the stand-in, and the machines that its jobs run on.

@@ -65,7 +65,7 @@ func outputsOf(report *result.Result) []output {
 		cost = strconv.FormatFloat(*report.Used.CostUSD, 'f', 4, 64)
 	}
 	return []output{{"pull-request-url", report.Delivery.PullRequestURL}, {"pull-request-number", number},
-		{"outcome", string(report.Outcome)}, {"cost-usd", cost}, {"result", string(shortened(*report))}}
+		{"outcome", string(report.Outcome)}, {"proof", string(report.Proof)}, {"cost-usd", cost}, {"result", string(shortened(*report))}}
 }
 
 // shortened halves the long parts of a result until it fits in an output.
@@ -78,12 +78,20 @@ func shortened(r result.Result) []byte {
 	for range 24 {
 		r.Said, r.Changed, r.LeftOut, r.Refused = r.Said[:len(r.Said)/2], half(r.Changed), half(r.LeftOut), half(r.Refused)
 		r.Claims, r.OpenQuestions = half(r.Claims), half(r.OpenQuestions)
+		if t := r.Tests; t != nil {
+			r.Tests = &result.Tests{Fixed: half(t.Fixed), Broken: half(t.Broken), StillFailing: half(t.StillFailing), Lost: half(t.Lost), Flaky: half(t.Flaky)}
+		}
+		if r.Evidence != nil {
+			e := *r.Evidence
+			e.Changed, e.Edits, e.Unbuilt = half(e.Changed), half(e.Edits), half(e.Unbuilt)
+			r.Evidence = &e
+		}
 		encoded = r.JSON()
 		if len(encoded) <= maxResultOutput {
 			return encoded
 		}
 	}
-	return (&result.Result{Schema: r.Schema, Task: r.Task, Outcome: r.Outcome, Ended: r.Ended, Used: r.Used, Notes: r.Notes[:1]}).JSON()
+	return (&result.Result{Schema: r.Schema, Task: r.Task, Outcome: r.Outcome, Proof: r.Proof, Ended: r.Ended, Used: r.Used, Notes: r.Notes[:1]}).JSON()
 }
 
 func half[T any](list []T) []T { return list[:(len(list)+1)/2] }

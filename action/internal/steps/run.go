@@ -93,6 +93,10 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 			return nil, err
 		}
 	}
+	held, err := workflows.FetchEarlier(ctx, s.run, order.Fork, order.Base, checkout)
+	if err != nil {
+		return nil, err
+	}
 	trusted, err := s.fetchTrusted(ctx, order, settings, filepath.Join(scratch, "trusted"))
 	if err != nil {
 		return nil, err
@@ -102,7 +106,7 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	}
 	work, err := runner.Run(ctx, runner.Job{
 		Task: task, Leg: order.Leg, Brief: order.Brief, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted, OnlyCheck: earlier != nil,
-		Verify: order.Verify, Config: settings, Checkout: checkout, Trusted: cmp.Or(trusted, checkout), StateDir: filepath.Join(scratch, "state"),
+		Verify: order.Verify, Earlier: held, Config: settings, Checkout: checkout, Trusted: cmp.Or(trusted, checkout), StateDir: filepath.Join(scratch, "state"),
 		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
 		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
 		Complete: workflows.Base{Run: s.run, Dir: checkout, Commit: order.Base, Trusted: order.Trusted}.Add,

@@ -45,6 +45,9 @@ func (a *admission) newTask(ctx context.Context, id string) (*record.Record, err
 	default:
 		err = a.branchOff(task, &leg, refs)
 	}
+	if err == nil {
+		err = a.fixFork(ctx, task, &leg)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,8 @@ type Order struct {
 	Conflicted bool
 	// Base is the commit from which the work starts: one of BaseBranch, or the tip of the task's own branch.
 	BaseBranch, Base string
+	// Fork is the base of the whole pull request. It is Base, unless the leg starts from the branch.
+	Fork string
 	// Trusted is the commit from which the environment is detected: Base, unless an agent has had a say in that.
 	Trusted string
 	// ConfigCommit is the commit of the default branch as of which the leg was admitted.
@@ -102,7 +104,7 @@ func orderFor(task *record.Record, ceiling ledger.Spend) *Order {
 	leg := task.Leg()
 	order := &Order{
 		Task: task.ID, Leg: leg.Number, Brief: task.Briefing(), Ask: task.Asked, Verify: task.Verify,
-		BaseBranch: task.BaseBranch, Base: leg.Base, Trusted: leg.Base, ConfigCommit: task.ConfigCommit,
+		BaseBranch: task.BaseBranch, Base: leg.Base, Fork: leg.WholeBase(), Trusted: leg.Base, ConfigCommit: task.ConfigCommit,
 		Config: task.Config, SetupHosts: task.SetupHosts, Memory: task.Memory, Remark: leg.Remark, Ceiling: &ceiling,
 	}
 	if request := task.Legs.Request(); request.Text != "" {
@@ -162,8 +164,9 @@ func (o *Order) EarlierReport(ctx context.Context, run repo.Run) (*result.Result
 func Rechecked(earlier result.Result, now *result.Result) *result.Result {
 	r := earlier
 	r.Schema, r.Task, r.Image, r.Used, r.LastEffect = now.Schema, now.Task, now.Image, now.Used, max(earlier.LastEffect, now.LastEffect)
-	r.Outcome, r.Check, r.Ended, r.Reason = now.Outcome, now.Check, now.Ended, now.Reason
-	r.Baseline, r.Changed, r.Patch = nil, now.Changed, ""
+	r.Outcome, r.Proof, r.Ended, r.Reason = now.Outcome, now.Proof, now.Ended, now.Reason
+	r.Baseline, r.Check, r.Tests, r.Evidence = now.Baseline, now.Check, now.Tests, now.Evidence
+	r.Changed, r.Patch = now.Changed, ""
 	r.Notes = slices.Concat(earlier.Notes, slices.DeleteFunc(slices.Clone(now.Notes), func(note string) bool { return slices.Contains(earlier.Notes, note) }))
 	return &r
 }

@@ -58,6 +58,9 @@ func (a *admission) resume(ctx context.Context, task *record.Record) error {
 	for errors.Is(err, errPassedOver) {
 		next, err = a.plan(ctx, task, ended, answer)
 	}
+	if err == nil {
+		err = a.fixFork(ctx, task, &next)
+	}
 	if err != nil {
 		return err
 	}

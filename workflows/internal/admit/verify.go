@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -94,10 +95,18 @@ func (a *admission) branchSettings(ctx context.Context, trusted config.Config, v
 			left = append(left, host)
 		}
 	}
+	v.OwnSettings = !reflect.DeepEqual(howItRuns(settings), howItRuns(trusted))
 	if len(left) > 0 {
 		v.Remarks = append(v.Remarks, "Only the default branch can open a private address, so network.read was taken without "+strings.Join(left, ", ")+".")
 	}
 	return settings.WithDefaults(), cmp.Or(settings.Check(), a.repo.Run.CheckImage(settings))
+}
+
+// howItRuns is the settings that can decide whether a check passes.
+func howItRuns(settings config.Config) config.Config {
+	settings = settings.WithDefaults().Environment()
+	settings.Budget = config.Budget{}
+	return settings
 }
 
 // agentOn returns the task whose agent has pushed to branch, or nil.

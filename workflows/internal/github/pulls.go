@@ -140,7 +140,7 @@ func (c *Client) MergeBase(ctx context.Context, base, head string) (string, erro
 		comparison, _, err := c.api.Repositories.CompareCommits(ctx, c.owner, c.name, base, head, &gh.ListOptions{PerPage: 1})
 		return comparison, classify(err)
 	})
-	return comparison.GetMergeBaseCommit().GetSHA(), err
+	return comparison.GetMergeBaseCommit().GetSHA(), gone(err)
 }
 
 // Lead is what one commit has that another lacks.

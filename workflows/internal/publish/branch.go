@@ -3,7 +3,6 @@ package publish
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem"
@@ -23,6 +22,23 @@ type comparison struct {
 	task   *record.Record
 	store  *filesystem.Storage
 	report *result.Result
+}
+
+// whole works out what must have run for the whole pull request, and then looks at the branch.
+func (c comparison) whole(ctx context.Context, work *built) (err error) {
+	leg, base := c.task.Leg(), work.baseTree
+	if leg.WholeBase() != leg.Base {
+		fork, err := c.repo.Git.Fetch(ctx, plumbing.NewHash(leg.Fork), c.store)
+		if err != nil {
+			return err
+		}
+		base = fork.TreeHash
+	}
+	work.runs, err = runsFor(c.store, transactional.NewObjectStorage(c.store, work.objects), base, work.tree, c.task.Config.Accept)
+	if err != nil {
+		return err
+	}
+	return c.withBranch(ctx, work)
 }
 
 // withBranch looks at what earlier legs, and people, have pushed.
@@ -46,18 +62,11 @@ func (c comparison) withBranch(ctx context.Context, work *built) error {
 	if c.task.Adopted && leg.Checks != 0 {
 		return c.describeSinceCommit(ctx, work, c.task.Legs.Author(leg).Parent)
 	}
-	if leg.Parent == "" || leg.Base == c.task.Base || c.task.Adopted {
+	if leg.WholeBase() == leg.Base || c.task.Adopted {
 		return nil
 	}
 	// A leg that started from the branch holds only a part of the pull request's whole change.
-	fork, err := c.repo.API.MergeBase(ctx, c.task.BaseBranch, leg.Base)
-	if err == nil {
-		err = c.describeSinceCommit(ctx, work, fork)
-	}
-	if err != nil {
-		c.report.Notes = append(c.report.Notes, fmt.Sprintf("The list of changed files covers only the work since %.10s, because the rest could not be read: %v", leg.Base, err))
-	}
-	return nil
+	return c.describeSince(work, work.runs.base)
 }
 
 // followTip finds an earlier try's commit, or puts the leg's change on top of what someone has pushed meanwhile.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/result"
+	standing "github.com/surehand-dev/surehand/runner/task"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
 	"github.com/surehand-dev/surehand/workflows/internal/status"
@@ -56,7 +57,7 @@ func (p *publication) showReport(ctx context.Context, nextStarted bool) {
 	}
 	// After any other ending the report has this line too. No resume can add to what is merged.
 	merged := p.before != nil && p.before.Merged && report.Delivery.CompareURL != ""
-	if (report.Ended == result.Clean || report.Ended == result.Other) && !nextStarted && len(task.Needs) == 0 && task.Unfinished() && !merged && task.Verify == nil {
+	if (report.Ended == result.Clean || report.Ended == result.Other) && !nextStarted && len(task.Needs) == 0 && task.Unfinished() && !merged && task.Verify == nil && task.Standing() != standing.NotFinished {
 		resume = status.ResumeText(task)
 	}
 	room := github.MaxComment - len(status.Paragraphs(head, baton, resume)) - len("\n\n")

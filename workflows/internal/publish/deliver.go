@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
@@ -34,11 +33,14 @@ func (p *publication) deliver(ctx context.Context, leg *built) {
 	}
 	p.task.Leg().Rebased = p.task.Leg().Rebased || leg.rebased
 	if p.task.Leg().Rebased {
-		p.report.Outcome = result.NotChecked
+		withdrawVerdict(p.report)
 		p.note("%s", whyUnchecked(p.task))
 		p.planCheck()
 	} else {
 		p.keepCriteria(leg.tree)
+	}
+	if len(p.report.Changed) > 0 {
+		p.setStatus(ctx, delivery.Commit)
 	}
 	if p.task.Legs.Merging() != nil {
 		p.note("This leg merged %s into %s, in commit %.10s.", p.task.BaseBranch, p.task.Branch, delivery.Commit)

@@ -9,7 +9,6 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/transactional"
 
-	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/git/gitremote"
 	"github.com/surehand-dev/surehand/workflows/internal/git/merge"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
@@ -74,7 +73,7 @@ func (p *publication) deliverAside(ctx context.Context, work *built, cause, undo
 	if tree == work.tree {
 		p.keepCriteria(tree)
 	} else {
-		p.report.Outcome = result.NotChecked
+		withdrawVerdict(p.report)
 		p.note("The change was put on top of newer commits, and the two have not been checked together.")
 	}
 	delivery := p.report.Delivery

@@ -3,10 +3,7 @@ package publish
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
-	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/workflows/internal/github"
 	"github.com/surehand-dev/surehand/workflows/internal/github/description"
 	"github.com/surehand-dev/surehand/workflows/internal/record"
@@ -18,14 +15,14 @@ import (
 func (p *publication) propose(ctx context.Context) error {
 	report, delivery, options := p.report, p.report.Delivery, p.task.Config.GitHub
 	var frame description.Frame
-	if p.task.Issue != 0 {
-		frame.Below = fmt.Sprintf("\nCloses #%d\n", p.task.Issue) // outside the report, so that a person can take it away
+	if p.task.Issue != 0 && !report.Unfinished() {
+		frame.Below = closing(p.task.Issue)
 	}
 	open := func(draft bool) (*github.PullRequest, error) {
 		body, _ := frame.Around(report.Markdown)
 		return p.pusher.API.OpenPullRequest(ctx, github.Proposal{Head: p.task.Branch, Base: p.task.BaseBranch, Title: repo.Title(p.task), Body: body, Draft: draft})
 	}
-	ready := report.Outcome == result.Pass && report.Ended == result.Clean && report.OK() && !blocked(report.Review) && !options.AlwaysDraft
+	ready := mergeable(report) && !options.AlwaysDraft
 	pull, err := open(!ready)
 	if errors.Is(err, github.ErrNoDrafts) {
 		p.note("This would be a draft, but the repository does not support draft pull requests.")
@@ -36,7 +33,7 @@ func (p *publication) propose(ctx context.Context) error {
 	}
 	isNew := p.task.PullRequest == nil || p.task.PullRequest.Number != pull.Number
 	if isNew {
-		p.task.PullRequest = &record.PullRequest{Number: pull.Number, URL: pull.URL, ByHand: pull.OpenedByHand(p.task.ID)}
+		p.task.PullRequest = &record.PullRequest{Number: pull.Number, URL: pull.URL, ByHand: pull.OpenedByHand(p.task.ID), Unlinked: frame.Below == ""}
 	}
 	if pull.Closed {
 		p.closedAfterPush(pull)
@@ -98,11 +95,14 @@ func (p *publication) describe(ctx context.Context) bool {
 	// A description need not link to its own page.
 	report, delivery := *p.report, *p.report.Delivery
 	report.Delivery, delivery.PullRequestURL = &delivery, ""
-	body, written := description.FrameOf(p.pull.Body, p.task.PullRequest.Report).Around(report.Markdown)
+	frame := description.FrameOf(p.pull.Body, p.task.PullRequest.Report)
+	unlinked := relink(&frame, p.task, p.report)
+	body, written := frame.Around(report.Markdown)
 	if err := p.repo.API.Describe(ctx, p.pull, body); err != nil {
 		p.problem("The branch was pushed, but the pull request still shows an earlier report: %v. Re-run the publish job.", err)
 		return false
 	}
+	p.task.PullRequest.Unlinked = unlinked
 	if written == "" {
 		p.note("The pull request's description has no room for this report beside what people wrote there.")
 	} else {
@@ -119,9 +119,4 @@ func (p *publication) describeAgain(ctx context.Context) {
 	if p.describe(ctx) {
 		_ = p.task.Save(ctx, p.repo.Git, "Note the description") // its markers know the report too
 	}
-}
-
-// blocked counts a missing review too, or a reviewer's silence would clear the findings of the round before.
-func blocked(review *result.Review) bool {
-	return review != nil && (review.Skipped != "" || slices.ContainsFunc(review.Open, func(finding result.Finding) bool { return finding.Blocking }))
 }

@@ -178,7 +178,8 @@ func (p *publication) showEarlierDelivery() {
 func (p *publication) finish(ctx context.Context) {
 	leg, delivery := p.task.Leg(), p.report.Delivery
 	if p.delivered {
-		leg.Delivered, leg.Commit, leg.Failed = true, delivery.Commit, p.report.Outcome == result.Fail
+		leg.Delivered, leg.Commit = true, delivery.Commit
+		leg.Failed, leg.GaveUp = p.report.Outcome == result.Fail, p.report.Unfinished()
 	}
 	promised := delivery.Continued
 	err := p.task.SaveBeside(ctx, p.repo.Git, fmt.Sprintf("End leg %d", leg.Number), func() {

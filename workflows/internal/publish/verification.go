@@ -2,14 +2,17 @@ package publish
 
 import (
 	"context"
+	"io/fs"
+	"reflect"
 	"slices"
 
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/memory"
 
-	"github.com/surehand-dev/surehand/runner/changeset"
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/detect"
+	"github.com/surehand-dev/surehand/runner/detect/tree"
 	"github.com/surehand-dev/surehand/runner/result"
-	"github.com/surehand-dev/surehand/workflows/internal/git/tree"
 	"github.com/surehand-dev/surehand/workflows/internal/repo"
 )
 
@@ -19,38 +22,56 @@ func (p *publication) judgeGiven(ctx context.Context) {
 	if change != nil && change.Base != given.Base {
 		given.Base = "" // the commit was checked alone
 	}
-	leg, err := repo.WithStore(func(store *filesystem.Storage) (*built, error) { return p.buildGiven(ctx, store) })
+	wanted, err := repo.WithStore(func(store *filesystem.Storage) (runs, error) { return p.compareGiven(ctx, store) })
 	if err != nil {
 		p.problem("The check could not be confirmed: %v. Re-run the publish job.", repo.ExplainDenial("reading the commit", "contents: write", err))
 		return
 	}
-	p.judge(leg)
-	if check := p.work.Result.Check; check != nil && check.Tree != leg.tree.String() {
-		p.problem("The check does not count: it ran on the tree %.40q, but the commit has the tree %s. Re-run all jobs.", check.Tree, leg.tree)
+	wanted.judge(p.work.Result, p.report)
+	p.report.Settle()
+	if check := p.work.Result.Check; check != nil && check.Tree != wanted.changed.String() {
+		p.problem("The check does not count: it ran on the tree %.40q, but the commit has the tree %s. Re-run all jobs.", check.Tree, wanted.changed)
 		return
 	}
 	p.delivered = true
+	switch {
+	case given.Base == "": // with nothing compared, a weakened test would not show
+	case given.OwnSettings:
+		p.note("This sets no commit status, because the branch was checked under its own settings, which differ from the default branch's.")
+	default:
+		p.setStatus(ctx, given.Commit)
+	}
 }
 
-// buildGiven lists the changed files only if the run job's change set leads from the base to the commit.
-func (p *publication) buildGiven(ctx context.Context, store *filesystem.Storage) (*built, error) {
-	given, change := p.report.Verify, p.work.Change
+// compareGiven lists the changed files, and works out what must have run, from the two commits alone.
+func (p *publication) compareGiven(ctx context.Context, store *filesystem.Storage) (none runs, err error) {
+	given := p.report.Verify
 	commits := slices.DeleteFunc([]string{given.Commit, given.Base}, func(commit string) bool { return commit == "" })
 	trees, err := p.repo.FetchTrees(ctx, store, slices.Compact(commits)...)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
-	leg := &built{tree: trees[0], baseTree: trees[len(trees)-1]}
-	if change == nil {
-		return leg, nil
+	changed, base := trees[0], trees[len(trees)-1]
+	if changed != base {
+		if err := (comparison{p.repo, p.task, store, p.report}).describeSince(&built{tree: changed, objects: memory.NewStorage()}, base); err != nil {
+			return none, err
+		}
+		given.OwnSettings = given.OwnSettings || changesItsCheck(p.report, p.task.Config, tree.Stored(store, base), tree.Stored(store, changed))
 	}
-	if made, err := tree.Build(store, leg.baseTree, change.Entries, memory.NewStorage()); err != nil || made != leg.tree {
-		p.note("The run job's change set does not lead to the commit, so the changed files are not listed.")
-		return leg, nil
+	return runsFor(store, store, base, changed, p.task.Config.Accept)
+}
+
+// changesItsCheck reports whether a branch has changed files from which its environment or its check was made.
+func changesItsCheck(report *result.Result, settings config.Config, base, changed fs.FS) bool {
+	detected := func(files fs.FS) config.Config {
+		complete, _ := detect.Complete(settings, files)
+		if report.Verify.Detected {
+			complete.Accept = detect.Read(files).Config.Accept
+		}
+		return complete
 	}
-	before, err := tree.Before(store, leg.baseTree, change.Entries)
-	p.report.Changed, _ = changeset.Review(change, before, nil) // no publishing rule applies
-	return leg, err
+	isDockerfile := func(file result.File) bool { return file.Path == settings.Dockerfile() }
+	return slices.ContainsFunc(report.Changed, isDockerfile) || !reflect.DeepEqual(detected(base), detected(changed))
 }
 
 // keepOnlyCheck drops all that the run job says of an agent, since none ran.

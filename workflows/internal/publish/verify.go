@@ -26,6 +26,7 @@ type built struct {
 	// parentTree is that of the branch's tip, or zero if there is no branch.
 	parentTree plumbing.Hash
 	objects    *memory.Storage
+	runs       runs
 
 	// pushed is the leg's commit, if an earlier try has put it on the branch.
 	pushed plumbing.Hash
@@ -49,7 +50,8 @@ func (p *publication) verify(ctx context.Context) *built {
 		p.problem("Nothing was pushed: %v", repo.ExplainDenial("reading the base commit", "contents: write", err))
 		return nil
 	}
-	p.judge(leg)
+	leg.runs.judge(p.work.Result, p.report)
+	defer p.report.Settle() // once it is known what changed
 	p.demandResolved()
 
 	check := p.work.Result.Check
@@ -94,8 +96,9 @@ func (p *publication) build(ctx context.Context, store *filesystem.Storage, chan
 	leg := &built{baseTree: base.TreeHash, objects: memory.NewStorage()}
 	leg.tree, err = tree.Build(store, base.TreeHash, change.Entries, leg.objects)
 	if err == nil {
-		return leg, comparison{p.repo, p.task, store, p.report}.withBranch(ctx, leg)
+		return leg, comparison{p.repo, p.task, store, p.report}.whole(ctx, leg)
 	}
+	leg.runs = runs{accept: p.task.Config.Accept, base: base.TreeHash}
 	misfit, found := errors.AsType[*tree.Misfit](err)
 	if !found {
 		return leg, err
@@ -108,35 +111,6 @@ func (p *publication) build(ctx context.Context, store *filesystem.Storage, chan
 		})
 	}
 	return leg, nil
-}
-
-// judge keeps a check only if it ran the task's own command on the very tree that was built here.
-func (p *publication) judge(leg *built) {
-	accept, claimed := p.task.Config.Accept, p.work.Result
-	counts := func(check *result.Check, on plumbing.Hash) bool {
-		return check.IsOf(accept) && !on.IsZero() && check.Tree == on.String()
-	}
-	if counts(claimed.Baseline, leg.baseTree) {
-		p.report.Baseline = result.Accept(claimed.Baseline)
-	}
-	// The report is of the whole change, so the check that it is compared with is the one on the first base.
-	switch task := p.task; {
-	case task.Adopted, task.Verify != nil:
-	case task.Leg().Base == task.Base && p.report.Baseline != nil:
-		task.Baseline = p.report.Baseline.WithoutOutput()
-	case task.Baseline.IsOf(accept):
-		p.report.Baseline = task.Baseline
-	default:
-		p.report.Baseline = nil
-	}
-	switch {
-	case counts(claimed.Check, leg.tree) && claimed.Check.Passed():
-		p.report.Check, p.report.Outcome = result.Accept(claimed.Check), result.Pass
-	case counts(claimed.Check, leg.tree):
-		p.report.Check, p.report.Outcome = result.Accept(claimed.Check), result.Fail
-	case claimed.Check != nil && !claimed.Check.IsOf(accept):
-		p.note("The run job reported a check that is not the task's acceptance command, so it does not count.")
-	}
 }
 
 // demandResolved keeps conflict markers off the branch.

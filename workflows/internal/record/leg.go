@@ -27,6 +27,8 @@ type Leg struct {
 	// Base is the commit that the leg's change set is against. Parent is the branch's tip, if there was a branch.
 	Base   string `json:"base"`
 	Parent string `json:"parent,omitempty"`
+	// Fork is the pull request's merge base, if the leg starts from its branch. The evidence is of all since then.
+	Fork string `json:"fork,omitempty"`
 	// From is the leg from whose checkpoint this one starts. Without one, it starts from Base and the task's Memory.
 	From int `json:"from,omitempty"`
 	// Checks is set on a leg that asks no model. It is the leg whose finished work this one checks, as the branch has it.
@@ -45,8 +47,9 @@ type Leg struct {
 	// Delivered means that the branch has all of the leg's work, and Commit is where that left the branch.
 	Delivered bool   `json:"delivered,omitempty"`
 	Commit    string `json:"commit,omitempty"`
-	// Failed means that the check failed on the leg's work.
+	// Failed means that the check failed on the leg's work, and GaveUp that the agent called it partial or blocked.
 	Failed bool `json:"failed,omitempty"`
+	GaveUp bool `json:"gave_up,omitempty"`
 	// Questioned is when intake's questions became known. Nothing written earlier can answer them.
 	Questioned time.Time `json:"questioned,omitzero"`
 	// Declined means that intake turned the standing request down, and Denied that a person refused its plan.
@@ -97,6 +100,9 @@ func (l *Leg) Accounted() bool { return l.Pin != "" || l.Idle }
 // TurnedDown reports whether intake or a person has refused the standing request.
 func (l *Leg) TurnedDown() bool { return l.Declined || l.Denied }
 
+// WholeBase is the commit against which the whole change is judged.
+func (l *Leg) WholeBase() string { return cmp.Or(l.Fork, l.Base) }
+
 // Tip is where the leg left the branch, or empty if there was none.
 func (l *Leg) Tip() string { return cmp.Or(l.Commit, l.Parent) }
 
@@ -113,7 +119,7 @@ func (r *Record) Begin(leg Leg) {
 // Rerun adds the leg of a later attempt of the holder's run, which no admit has seen.
 func (r *Record) Rerun(attempt int, actor string) {
 	last := r.Leg()
-	leg := Leg{RunID: last.RunID, Attempt: attempt, Actor: cmp.Or(actor, last.Actor), Base: last.Base, Parent: last.Tip(), Denied: last.Denied}
+	leg := Leg{RunID: last.RunID, Attempt: attempt, Actor: cmp.Or(actor, last.Actor), Base: last.Base, Fork: last.Fork, Parent: last.Tip(), Denied: last.Denied}
 	if source := r.Legs.Source(); source != nil {
 		leg.From = source.Number
 	}

@@ -49,9 +49,6 @@ type Record struct {
 	// SetupHosts is nil until a leg has told of its setup.
 	SetupHosts []string `json:"setup_hosts,omitzero"`
 
-	// Baseline is the check on Base, which is what the whole change is compared with.
-	Baseline *result.Check `json:"baseline,omitempty"`
-
 	Memory result.Memory `json:"memory,omitzero"`
 	Needs  Needs         `json:"needs,omitempty"`
 	// Rounds are intake's questions that have been answered, in order.
@@ -76,6 +73,8 @@ type PullRequest struct {
 	URL    string `json:"url"`
 	// ByHand means that a person opened it from Surehand's branch, so that its description and state are theirs.
 	ByHand bool `json:"by_hand,omitempty"`
+	// Unlinked means that Surehand has left out the line that closes the issue, until the work is finished.
+	Unlinked bool `json:"unlinked,omitempty"`
 	// Draft and Report are as Surehand last left them, which shows what people have changed since. Older records lack both.
 	Draft  *bool              `json:"draft,omitempty"`
 	Report description.Prints `json:"report,omitempty"`

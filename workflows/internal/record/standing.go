@@ -25,6 +25,8 @@ func (r *Record) Standing() task.Standing {
 		return task.NotDelivered
 	case leg.Ended == result.Clean && leg.Failed:
 		return task.CheckFailed
+	case leg.Ended == result.Clean && leg.GaveUp:
+		return task.NotFinished
 	case leg.Ended == result.Clean:
 		return task.Done
 	case leg.Ended == result.Paused || leg.Ended == result.Limit:

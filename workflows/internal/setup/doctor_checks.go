@@ -31,15 +31,19 @@ type examination struct {
 	// inEnvironment means that the run job may get further secrets from a deployment environment.
 	inEnvironment bool
 	pushToken     bool
-	job           jobtime.Job
+	// setsStatus means that the publish job may write commit statuses.
+	setsStatus bool
+	job        jobtime.Job
 	// settings is nil until the default branch's config has been read.
 	settings *config.Config
 }
 
 type workflowFile struct {
-	Env  map[string]string
-	Jobs map[string]struct {
+	Env         map[string]string
+	Permissions any // a word or a mapping
+	Jobs        map[string]struct {
 		Environment any // a name or a mapping
+		Permissions any
 		Env         map[string]string
 		Steps       []struct {
 			Uses      string
@@ -83,7 +87,16 @@ func (e *examination) readWorkflow(ctx context.Context) Finding {
 	case state != "active":
 		return Finding{check, foundFault, "The workflow is " + state + ".", "Enable it under Actions > Surehand."}
 	}
-	return Finding{check, foundFine, where + " is active.", ""}
+	if !e.setsStatus {
+		return Finding{check, foundFine, where + " is active. It sets no commit status for branch protection to require, " +
+			"since its publish job lacks `statuses: write`.", ""}
+	}
+	return Finding{check, foundFine, where + " is active. Branch protection can require its commit status `" + github.StatusName + "`.", ""}
+}
+
+func writesStatuses(permissions any) bool {
+	scopes, _ := permissions.(map[string]any)
+	return scopes["statuses"] == "write" || permissions == "write-all"
 }
 
 // note keeps what the other checks need, and returns the action that each of our steps uses.
@@ -95,6 +108,9 @@ func (e *examination) note(file workflowFile) map[string]string {
 			name := strings.ToLower(step.With["step"])
 			actions[name] = step.Uses
 			e.pushToken = e.pushToken || step.With["push-token"] != ""
+			if name == "publish" {
+				e.setsStatus = writesStatuses(job.Permissions) || job.Permissions == nil && writesStatuses(file.Permissions)
+			}
 			if name != "run" {
 				continue
 			}

@@ -21,6 +21,11 @@ const commentTriggers = `  issue_comment:
     types: [labeled]
 `
 
+// withoutVerdict gives the workflow from before it had a commit status and the output proof.
+var withoutVerdict = strings.NewReplacer(
+	"      statuses: write # the verdict on the checked commit, which branch protection can require\n", "",
+	"      proof: ${{ steps.publish.outputs.proof }}\n", "")
+
 // asFirstReleased gives the workflow as the first release wrote it, which init updates like any unedited one.
 var asFirstReleased = strings.NewReplacer(
 	"      timeout-minutes: ${{ steps.admit.outputs.timeout-minutes }}\n", "",
@@ -72,5 +77,5 @@ func ReadWorkflow(text string) (w Workflow, unedited bool) {
 	}
 	w = Workflow{between("uses: ", "\n"), between("comment.body, '", "') ||\n"), between("label.name == '", "')\n"),
 		!strings.Contains(text, commentTriggers)}
-	return w, text == w.Text() || text == asFirstReleased.Replace(w.withKeys(firstKeys))
+	return w, text == w.Text() || text == withoutVerdict.Replace(w.Text()) || text == asFirstReleased.Replace(withoutVerdict.Replace(w.withKeys(firstKeys)))
 }
