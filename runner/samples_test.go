@@ -59,6 +59,8 @@ func TestALocalTaskOfTheFirstReleaseIsResumed(t *testing.T) {
 	e := w.start("resume", "--json", "--model", "compat/scripted", "--base-url", w.model.URL).wait(0)
 
 	e.expect(result.Pass, result.Clean, "answer.txt", "copy.txt", "log.txt", "notes.txt")
+	// Its baseline has no results for each test, so a lost one would not show.
+	contains(t, e.stderr.String(), "Baseline:")
 	equal(t, "the log", w.read("log.txt"), "one\n")
 	equal(t, "the protected file", w.read("golden/answer.txt"), "42\n")
 	contains(t, strings.Join(w.heard("tool"), ""), "1\t41", "[exit code 3]")
