@@ -87,7 +87,8 @@ func TestTheCheckMayBeAScriptThatTheTaskWrites(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, nil)
 			w.play(bash("echo true > check.sh; chmod +x check.sh"))
-			w.run(0, "--accept", command).expect(result.Pass, result.Clean, "check.sh")
+			e := w.run(0, "--accept", command).expect(result.NotChecked, result.Clean, "check.sh")
+			equal(t, "the proof of work that wrote its own judge", e.Proof, result.TestsChanged)
 		})
 	}
 }

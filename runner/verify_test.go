@@ -155,6 +155,6 @@ func TestVerifyUsesTheDetectedCheckAndSaysSo(t *testing.T) {
 	must(t, os.Chmod(filepath.Join(w.root, "bin/go"), 0o755))
 	w.setenv("PATH=" + filepath.Join(w.root, "bin") + ":" + os.Getenv("PATH"))
 	e := w.verify(0)
-	contains(t, e.stderr.String(), "| go was given test ./...")
+	contains(t, e.stderr.String(), "| go was given test -v ./...")
 	contains(t, e.Text(), "this one was detected", "surehand verify --image golang:1.26")
 }
