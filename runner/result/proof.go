@@ -80,7 +80,7 @@ func (f findings) need() line {
 	asserted, unbuilt := f.fixed()
 	more := ""
 	if len(unbuilt) > 0 {
-		more = " Another " + ofTests(len(unbuilt), "does not build without it.", "do not build without it.")
+		more = " " + ofTests(len(unbuilt), "more does not build without it.", "more do not build without it.")
 	}
 	switch {
 	case len(asserted) > 0:
@@ -154,6 +154,9 @@ func (r *Result) runs() [][]line {
 		tried := fmt.Sprintf("%d of %d tried", h.Tried, h.Total)
 		if h.Tried > 0 {
 			tried += fmt.Sprintf(", %d held by a test", max(0, h.Tried-len(h.Unheld)-len(h.Unbuilt)))
+		}
+		if len(h.Unheld) > 0 {
+			tried += fmt.Sprintf(", %d by none", len(h.Unheld))
 		}
 		if len(h.Unbuilt) > 0 {
 			tried += fmt.Sprintf(", %d needed to build", len(h.Unbuilt))
