@@ -78,6 +78,7 @@ func TestTheResultsSchemaIsThatOfItsJSON(t *testing.T) {
 	var full result.Result
 	fill(reflect.ValueOf(&full).Elem())
 	full.Schema, full.Outcome, full.Ended, full.NeedsYou[0].Kind = result.Schema, result.Pass, result.Limit, "unknown"
+	full.Proof = result.Proven
 	bare := result.Result{Outcome: result.NotChecked, Ended: result.Crash}
 	hollow := bare
 	hollow.Claims, hollow.Plan = []result.Claim{{}}, &result.Plan{Criteria: []result.Criterion{{}}}
