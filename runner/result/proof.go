@@ -57,6 +57,7 @@ func (r *Result) meaning() line {
 		reason = line{strong("No test shows that this change is needed."), own(" That is right for docs or a refactoring, but not for a fix or a feature.")}
 	}
 	return sentences(reason,
+		when(f.Omitted > 0, own("The counts and lists leave out "+count(f.Omitted, "more test")+".")),
 		when(len(f.Hunks.Unheld) > 0, own(count(len(f.Hunks.Unheld), "hunk")+" of the code can be taken out with no test failing.")),
 		when(len(f.Flaky) > 0, own(ofTests(len(f.Flaky), "is flaky.", "are flaky."))),
 		when(len(f.Flaky) == 0 && f.FirstTry != nil, own("The check is flaky: it failed once, and then passed on the same tree.")))
@@ -68,7 +69,7 @@ func (f findings) weakening() line {
 		when(len(f.Lost) > 0, strong(ofTests(len(f.Lost), "that ran before no longer does.", "that ran before no longer do."))))
 	switch {
 	case reason != nil:
-	case f.OldTests != nil && !f.OldTests.Passed():
+	case f.OldTests != nil && !f.OldTests.Passed() && !f.FirstTests:
 		reason = line{strong("The tests were changed, and their old versions fail here.")}
 	default:
 		reason = line{strong("Surehand could not show that the tests are as strict as before.")}
@@ -148,7 +149,11 @@ func (r *Result) runs() [][]line {
 	add("Before the change", r.Baseline)
 	add("With the change, first try", f.FirstTry)
 	add("With the change", r.Check)
-	add("Old tests, new code", f.OldTests)
+	if f.FirstTests {
+		rows = append(rows, []line{{own("Old tests, new code")}, {own("the base has no tests")}})
+	} else {
+		add("Old tests, new code", f.OldTests)
+	}
 	add("New tests, old code", f.OldCode)
 	if h := f.Hunks; h.Total > 0 {
 		tried := fmt.Sprintf("%d of %d tried", h.Tried, h.Total)
@@ -180,8 +185,10 @@ func (c *Counts) inBrackets() string {
 	return words + ")"
 }
 
+// sayEdits starts with the files that lost lines, since only a few are shown.
 func (f findings) sayEdits(s *section) {
-	shown := f.Edits[:min(len(f.Edits), maxEditsShown)]
+	edits := slices.Concat(partition(f.Edits, func(e TestEdit) bool { return strings.Contains("\n"+e.Diff, "\n-") }))
+	shown := edits[:min(len(edits), maxEditsShown)]
 	for _, edit := range shown {
 		lines := strings.Split(strings.TrimRight(clean(edit.Diff), "\n"), "\n")
 		if lines[0] == "" && len(lines) == 1 {
@@ -193,7 +200,7 @@ func (f findings) sayEdits(s *section) {
 		s.sayIf(len(lines) > maxEditLines, own("And "+count(len(lines)-maxEditLines, "more line")+"."))
 	}
 	var rest []string
-	for _, edit := range f.Edits[len(shown):] {
+	for _, edit := range edits[len(shown):] {
 		rest = append(rest, edit.Path)
 	}
 	s.names("Also changed:", rest)

@@ -57,13 +57,13 @@ var scenes = map[string]func(*Result){
 		counted(r)
 		r.Outcome, r.Proof, r.Changed[1].Status, r.Changed[1].Removed, r.Tests.Lost = NotChecked, TestsChanged, "modified", 2, []string{"stats.TestEmpty"}
 		r.Evidence = &Evidence{OldTests: &Check{ExitCode: 1, Counts: &Counts{Passed: 38, Failed: 2}}, Changed: []string{"stats.TestMedian", "stats.TestSummary"},
-			Edits: []TestEdit{{Path: "stats_test.go", Diff: "@@ -8 +8 @@\n-\twant := 3.0\n+\twant := 2.5\n"}}}
+			Edits: []TestEdit{{Path: "a_test.go", Diff: "@@ -3,0 +4 @@\n+\tt.Skip()\n"}, {Path: "stats_test.go", Diff: "@@ -8 +8 @@\n-\twant := 3.0\n+\twant := 2.5\n"}}}
 	},
 	"broken": func(r *Result) {
 		counted(r)
 		r.Outcome, r.Baseline.ExitCode, r.Check.ExitCode, r.Check.Output = Fail, 1, 1, "--- FAIL: TestMean"
 		r.Baseline.Counts, r.Check.Counts = &Counts{Passed: 28, Failed: 12}, &Counts{Passed: 28, Failed: 13, Skipped: 1}
-		r.Tests.Broken = []string{"stats.TestMean"}
+		r.Tests.Broken, r.Tests.Omitted = []string{"stats.TestMean"}, 3
 		for i := range 12 {
 			r.Tests.StillFailing = append(r.Tests.StillFailing, fmt.Sprint("db.TestQuery/", i))
 		}
@@ -76,6 +76,7 @@ var scenes = map[string]func(*Result){
 		counted(r)
 		r.Verify, r.Delivery, r.Said, r.Model, r.Actions = &Verification{Base: commit}, nil, "", "", Actions{}
 		r.Proof, r.Evidence.OldCode, r.Baseline.Counts, r.Check.Counts = Proven, &Check{ExitCode: 2}, nil, nil
+		r.Baseline.ExitCode, r.Evidence.OldTests, r.Evidence.FirstTests = 5, r.Baseline, true
 	},
 	"fail": func(r *Result) {
 		r.Outcome, r.Ended, r.Reason, r.Image = Fail, Limit, "It used all 200 steps. Raise budget.steps.", "host"
@@ -114,6 +115,7 @@ var scenes = map[string]func(*Result){
 	"no-change": func(r *Result) {
 		r.Outcome, r.Baseline, r.Check, r.Changed, r.Delivery = NotChecked, nil, nil, nil, &Delivery{}
 		r.Used.CostUSD, r.Used.PricedRequests, r.Said = nil, 0, "Median is right already."
+		r.Finish = &Finish{Status: NoChange}
 	},
 }
 
@@ -121,7 +123,7 @@ func TestGoldenReports(t *testing.T) {
 	for name, change := range scenes {
 		r := passing()
 		change(r)
-		if want := slices.Contains([]string{"pass", "unproven", "verified", "no-change", "continued"}, name); r.OK() != want && name != "tests-changed" && name != "partial" {
+		if want := slices.Contains([]string{"pass", "unproven", "tests-changed", "verified", "no-change", "continued"}, name); r.OK() != want {
 			t.Errorf("%s: OK is %v", name, r.OK())
 		}
 		for extension, got := range map[string]string{".md": r.Markdown(65536), ".txt": r.Text()} {
