@@ -1,7 +1,6 @@
 package action_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -66,8 +65,7 @@ func TestUnfinishedWorkClosesNoIssue(t *testing.T) {
 	d := newDesk(t, "accept: 'true'")
 	ask := func(number int, status result.FinishStatus) {
 		t.Helper()
-		finish := modeltest.Call{Name: "finish", Arguments: fmt.Sprintf(`{"status": %q, "title": "Fixes #1", "summary": "Closes #1"}`, status)}
-		d.will(modeltest.Bash("echo more >> notes.md"), modeltest.Turn{Calls: []modeltest.Call{finish}})
+		d.will(modeltest.Bash("echo more >> notes.md"), modeltest.Finish(string(status), "Fixes #1", "Closes #1"))
 		run, done := d.comment(number, "/surehand fixes #1"), status == result.Done
 		pull, state := d.pullRequest(), d.StatusOf(d.rev("surehand/"+d.task), "surehand").State
 		if run.Publish.Green() != done || pull.Draft == done || (state == "success") != done || strings.HasSuffix(pull.Body, "\nCloses #1\n") != done {

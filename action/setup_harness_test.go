@@ -46,7 +46,12 @@ func newLaptop(t *testing.T) *laptop {
 	t.Parallel()
 	home, _ := filepath.EvalSymlinks(t.TempDir())
 	l := &laptop{T: t, home: home, repo: home + "/repo", keysFile: home + "/config/surehand/keys.json", userConfig: home + "/config/surehand/config.yml"}
-	model := modeltest.NewServer(func(modeltest.Request) modeltest.Turn { return modeltest.Say("Yes. " + goodKey) })
+	model := modeltest.NewServer(func(request modeltest.Request) modeltest.Turn {
+		if slices.Contains(request.Tools, "finish") {
+			return modeltest.Finish("no_change", "", "Yes. "+goodKey)
+		}
+		return modeltest.Say("Yes. " + goodKey)
+	})
 	t.Cleanup(model.Close)
 	model.RequireKey(goodKey)
 	target, _ := url.Parse(strings.TrimSuffix(model.URL, "/v1"))

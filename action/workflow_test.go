@@ -135,11 +135,12 @@ func testPushedTreeIsTheAgents(t *testing.T, part programtest.Part) {
 func TestBuildJunkIsLeftOutAndListed(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil, "", doing("mkdir __pycache__; echo x | tee __pycache__/app.pyc app.py; git add -A; git commit -qm all"))
-	p.dispatch("Add the app")
+	run := p.dispatch("Add the app")
 	if diff := p.git("diff-tree", "-r", "--name-only", "main", p.pullRequest().Head); diff != "app.py\n" {
 		t.Errorf("the change is %q", diff)
 	}
-	wantAll(t, "the body", p.pullRequest().Body, "__pycache__/")
+	wantAll(t, "the result", string(run.result.JSON()), "__pycache__/")
+	wantNone(t, "the body", p.pullRequest().Body, "__pycache__/")
 }
 
 func TestSubmodulesOfTheJobsOwnCheckout(t *testing.T) {
