@@ -94,7 +94,7 @@ func TestTheResultsSchemaIsThatOfItsJSON(t *testing.T) {
 	}
 	sameFields(t, "result", resultSchema(), value)
 
-	for _, change := range [][2]string{{`"pass"`, `"passed"`}, {`"result/v1"`, `"result/v2"`}, {`"changed":[`, `"other":[`}, {`"met":true`, `"met":"yes"`}} {
+	for _, change := range [][2]string{{`"pass"`, `"passed"`}, {`"result/v1"`, `"result/v2"`}, {`"changed":[{`, `"other":[{`}, {`"met":true`, `"met":"yes"`}} {
 		if validate(t, resultSchema(), bytes.Replace(full.JSON(), []byte(change[0]), []byte(change[1]), 1)) == nil {
 			t.Errorf("the schema allows %s in place of %s", change[1], change[0])
 		}
