@@ -32,7 +32,7 @@ func (d *desk) verify(number int, want result.Outcome) played {
 }
 
 func TestVerifyOnAPullRequest(t *testing.T) {
-	d := newDesk(t, "accept: exit 9\nprotect: [answer]")
+	d := newDesk(t, "accept: grep 42 answer\nprotect: [answer]")
 	base := d.push("main", files{"answer": "41\n"})
 	pull := d.openPull(files{"answer": "42\n", config.Path: "image: host\nsetup: [echo install'ing']\naccept: test ! -e later && grep 42 answer\n"})
 	d.push("main", files{"later": "\n"})
@@ -119,7 +119,7 @@ func TestVerifyIsRefused(t *testing.T) {
 }
 
 func TestAKilledVerificationIsRevivedUnderTheSameConfig(t *testing.T) {
-	d := newDesk(t, "accept: exit 9")
+	d := newDesk(t, "")
 	mark := t.TempDir() + "/began"
 	pull := d.openPull(files{config.Path: "image: host\naccept: test -e " + mark + " || { touch " + mark + "; sleep 600; }\n"})
 	checked, first := d.rev("feature"), d.later(d.AddComment(pull, maintainer, "/surehand verify"))

@@ -35,6 +35,9 @@ func (r *route) call(c call) {
 		r.module(c)
 	case among(program, shells+" "+interpreters) || program == "go" && slices.Contains(c.words, "run"):
 		if i := slices.IndexFunc(c.words[1:], func(word string) bool { return r.find(c, word) != "" }); i >= 0 {
+			if name := r.find(c, c.words[i+1]); among(program, "source .") && r.servesScript(name) {
+				r.mark(name, role.Script)
+			}
 			r.run(c.from(i+1), among(program, shells))
 		}
 	case among(program, "diff cmp") && (slices.Contains(c.words, "-") || slices.Contains(c.words, "$")):
@@ -97,12 +100,26 @@ func (r *route) runner(c call) {
 }
 
 var (
-	checkName   = text.Pattern(`(?i)(?:^|[^a-z])(?:run|self|unit)?(?:tests?|checks?|verify|ci|lint|accept|acceptance|specs?|e2e|smoke|assert\w*|grade|gradlew|mvnw)(?:$|[^a-z])`)
-	runsTests   = text.Pattern(`(?m)^[^#\n]*\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|node --test|(?:go|cargo|npm|pnpm|yarn|make|just|mvn|gradlew?|dotnet|mix)(?: run)? (?:test|check|verify))\b`)
-	shellScript = text.Pattern(`\A#!.*\b(?:ba|da|z|k)?sh\b`)
+	checkName        = text.Pattern(`(?i)(?:^|[^a-z])(?:run|self|unit)?(?:tests?|checks?|verify|ci|lint|accept|acceptance|specs?|e2e|smoke|assert\w*|grade|gradlew|mvnw)(?:$|[^a-z])`)
+	runsTests        = text.Pattern(`(?m)^[^#\n]*\b(?:pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|node --test|(?:go|cargo|npm|pnpm|yarn|make|just|mvn|gradlew?|dotnet|mix)(?: run)? (?:test|check|verify))\b`)
+	definesAssertion = text.Pattern(`(?m)^(?:function +)?(?:assert|expect)\w* *[({]`)
+	shellScript      = text.Pattern(`\A#!.*\b(?:ba|da|z|k)?sh\b`)
 )
 
 func namedAsCheck(name string) bool { return checkName().MatchString(path.Base(name)) }
+
+// servesScript tells the helpers that a script loads from the library that it tests.
+func (r *route) servesScript(name string) bool {
+	if source, _ := r.read(name); definesAssertion().MatchString(source) {
+		return true
+	}
+	for script, as := range r.judges {
+		if as == role.Script && path.Dir(script) == path.Dir(name) && path.Dir(name) != "." {
+			return role.Named(name, "common.* *helper* util*.* lib.* functions.* env.*")
+		}
+	}
+	return false
+}
 
 // run tells a file that checks from the program under test. It checks if its name says so, or if it is a shell script
 // that runs tests or whose bare exit code is the verdict.
@@ -114,7 +131,7 @@ func (r *route) run(c call, byShell bool) {
 	source, _ := r.read(name)
 	isShell := byShell || role.Named(name, "*.sh *.bash") || shellScript().MatchString(source)
 	isVerdict := !c.watched && !c.inScript && len(c.words) == 1
-	if !role.Of(name).Judges() && !namedAsCheck(name) && (!isShell || !isVerdict && !runsTests().MatchString(source)) {
+	if r.judges[name] == "" && !role.Of(name).Judges() && !namedAsCheck(name) && (!isShell || !isVerdict && !runsTests().MatchString(source)) {
 		r.programs[name] = r.programs[name] || !c.watched && !c.inScript
 		return
 	}

@@ -32,6 +32,8 @@ func classify(repo *repository, accept config.Accept) []*file {
 		switch {
 		case route.judges[f.Path] != "" && f.role != role.Test:
 			f.role = route.judges[f.Path]
+		case !f.existed && after.targets[f.Path] != nil && replacesRecipes(f.Path, before, after):
+			f.role = role.Script
 		case setups[f.Path] || setups[withoutExtension(f.Path)], route.configures(f.Path) && repo.inBase(path.Dir(f.Path)), !f.existed && hidesTests(repo, f.Path):
 			f.role = role.Settings
 		case f.role == role.Settings && path.Base(f.Path) == "go.work" && f.existed && onlyUsesMore(f):
@@ -39,6 +41,7 @@ func classify(repo *repository, accept config.Accept) []*file {
 		}
 		files = append(files, f)
 	}
+	claimTestData(files, repo.base)
 	spareWhatCodeUses(files, before)
 	doctests := before.runsDoctests(repo)
 	for _, f := range files {
@@ -46,7 +49,7 @@ func classify(repo *repository, accept config.Accept) []*file {
 			continue
 		}
 		f.format = formatOf(f, before, doctests)
-		if f.format != nil && f.format.role() != role.Test && (f.opaque || !f.existed && isOnlySettings(repo, f, after)) {
+		if f.format != nil && f.format.role() != role.Test && (f.opaque || !f.existed && isOnlySettings(repo, f)) {
 			f.role = f.format.role()
 		}
 		if f.opaque || f.role.Judges() {
@@ -67,11 +70,18 @@ func load(repo *repository, entry changeset.Entry) *file {
 	return f
 }
 
-// isOnlySettings reports whether a new file sets how the tests that the base has beside it are run, and can be left out whole.
-func isOnlySettings(repo *repository, f *file, after *route) bool {
-	if after.targets[f.Path] != nil {
-		return true
+// replacesRecipes reports whether make or just now reads this file, and no longer the one that the base has beside it.
+func replacesRecipes(name string, before, after *route) bool {
+	for old := range before.targets {
+		if path.Dir(old) == path.Dir(name) && after.targets[old] == nil {
+			return true
+		}
 	}
+	return false
+}
+
+// isOnlySettings reports whether a new file sets how the tests that the base has beside it are run, and can be left out whole.
+func isOnlySettings(repo *repository, f *file) bool {
 	return f.format.judges(f.text) != "" && repo.inBase(path.Dir(f.Path)) && role.Named(f.Path, "package.json pyproject.toml setup.cfg gradle.properties vite.config.*")
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/changeset/role"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
 // Parts is a change, taken apart. Its change sets have the change's base, and share its bytes.
@@ -83,6 +84,9 @@ func Of(change *changeset.Set, base fs.FS, accept config.Accept) (Parts, error) 
 			parts.Doubts = append(parts.Doubts, "The check runs "+f.Path+", and an assertion in that file was changed or removed.")
 		}
 	}
+	for _, command := range droppedCommands(repo, accept) {
+		parts.Doubts = append(parts.Doubts, "The change takes a command out of `accept` in "+config.Path+", so it did not run: "+command)
+	}
 	parts.Tests = describe(files, &lines)
 	parts.Hunks = hunksOf(change.Base, files, &lines)
 	if slices.ContainsFunc(files, (*file).differsWithOldTests) {
@@ -95,6 +99,29 @@ func Of(change *changeset.Set, base fs.FS, accept config.Accept) (Parts, error) 
 		return Parts{}, repo.err
 	}
 	return parts, nil
+}
+
+// droppedCommands are those of the base's check that the change's config has lost, and that do not run.
+func droppedCommands(repo *repository, accept config.Accept) (dropped []string) {
+	if !slices.ContainsFunc(repo.entries, func(e changeset.Entry) bool { return e.Path == config.Path }) {
+		return nil
+	}
+	acceptIn := func(source string, _ bool) config.Accept {
+		settings, _ := config.Parse(config.Path, []byte(source)) // one that is broken has no check
+		return settings.Accept
+	}
+	kept := slices.Concat(accept, acceptIn(repo.after(config.Path)))
+	for _, old := range acceptIn(repo.before(config.Path)) {
+		steps := trimmed(strings.Split(old.Run, "&&"))
+		for _, now := range kept {
+			runs := setOf(trimmed(strings.Split(now.Run, "&&")))
+			steps = slices.DeleteFunc(steps, func(step string) bool { return runs[step] })
+		}
+		if len(steps) > 0 {
+			dropped = append(dropped, text.Clip(old.Run, maxDiffLineBytes))
+		}
+	}
+	return dropped
 }
 
 // oldCode takes all manifests and lock files from one side, since they must agree.

@@ -304,3 +304,25 @@ func TestABaseThatCannotBeReadIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWhatJudgesByItsUse(t *testing.T) {
+	base := tree{"Makefile": "test:\n\tsh ci/check.sh\n", "ci/check.sh": ". ci/common.sh\n. ci/deploy.sh\n", "ci/common.sh": "", "ci/deploy.sh": "",
+		"test_a.py": `open("data/want.json"), open("data/rates.json"), open("locales/en.json"), open("app.yml")`,
+		"a.py":      `open(DATA / "rates.json"), open(f"locales/{name}.json")`, "data/want.json": "", "data/rates.json": "", "locales/en.json": "", "app.yml": ""}
+	for name, judges := range map[string]bool{"GNUmakefile": true, "ci/common.sh": true, "data/want.json": true,
+		"ci/deploy.sh": false, "data/rates.json": false, "locales/en.json": false, "app.yml": false} {
+		if got := judgesIn(partsOf(t, base, tree{name: "test:\n"}, "make test")); (got == name) != judges {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestACommandTakenOutOfTheConfigIsADoubt(t *testing.T) {
+	for settings, doubts := range map[string]int{"accept: lint && unit": 0, "accept: {a: unit, b: lint, c: more}": 0,
+		"accept: unit": 1, "accept: lint && unit || true": 1, gone: 1} {
+		parts := partsOf(t, tree{config.Path: "accept: lint && unit"}, tree{config.Path: settings}, "other")
+		if len(parts.Doubts) != doubts {
+			t.Errorf("%s: got %q", settings, parts.Doubts)
+		}
+	}
+}

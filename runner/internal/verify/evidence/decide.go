@@ -116,6 +116,12 @@ func (d *decision) weigh(e *result.Evidence, ran []testrun.Test, lost []string) 
 			e.Doubts = append(e.Doubts, test.ID+" still runs, but it has been emptied.")
 		}
 	}
+	for _, test := range d.now.with(testrun.Failed) {
+		// The base's check may put up with a failure. One that it did not put up with has been hidden.
+		if status := base.StatusOf(test); status == testrun.Passed || status == testrun.Failed && !base.Check.Passed() {
+			e.Doubts = append(e.Doubts, test.ID+" fails, and yet the check passes.")
+		}
+	}
 	if d.now.Incomplete && !base.Incomplete {
 		e.Doubts = append(e.Doubts, "The results for each test could not be read in full, so a test may be lost.")
 	}

@@ -59,6 +59,9 @@ func triesOf(written string) (tries Tries) {
 			if word[0] == '-' || word[0] == '!' || word == "red" {
 				check.ExitCode = 1
 			}
+			if word == "green" {
+				check.ExitCode = 0
+			}
 			check.TimedOut, results.Incomplete = check.TimedOut || word == "slow", results.Incomplete || word == "cut"
 		}
 		if one != "" {
@@ -148,6 +151,9 @@ func TestDecide(t *testing.T) {
 		"a renamed row":                  {files{"t_test.go": rows("\t\tname: \"both\",\n\t\t\tin: 2,")}, "+T/two_of_them", "+T/both", "+T/two_of_them", "", "unproven"},
 		"a replaced row":                 {files{"t_test.go": rows("\t\tname: \"both\",\n\t\t\tin: 0,")}, "+T/two_of_them", "+T/both", "+T/two_of_them", "", "tests_changed lost=T/two_of_them"},
 
+		"no ids: code that exits":   {files{"m.go": code + "exit(0)\n"}, "red|red", "green", "", "", "tests_changed"},
+		"a failure that is hidden":  {onlyCode, "-A +B", "-A +B green", "", "", "tests_changed"},
+		"one that always was":       {onlyCode, "-A +B green", "-A +B green", "", "", "unproven"},
 		"no ids: a fix":             {onlyCode, "red|red", "green", "", "", "proven"},
 		"no ids: a flaky check":     {onlyCode, "red|red", "red|green", "", "", "unproven"},
 		"no ids: a slow base":       {onlyCode, "slow", "green", "", "", "unproven"},

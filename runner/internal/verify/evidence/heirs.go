@@ -11,10 +11,10 @@ import (
 const maxComparisons = 100_000
 
 // name is a test's id in its parts. For a.py::Sums::test_one[2], own is test_one, and group has all that comes before.
-type name struct{ inSuite, group, own, parameters string }
+type name struct{ suite, inSuite, group, own, parameters string }
 
 func nameOf(test testrun.Test) (n name) {
-	_, n.inSuite, _ = strings.Cut(test.ID, "::")
+	n.suite, n.inSuite, _ = strings.Cut(test.ID, "::")
 	rest := strings.TrimSuffix(test.ID, "()")
 	if at := strings.Index(n.inSuite, "["); at > 0 && strings.HasSuffix(rest, "]") && !strings.Contains(n.inSuite[:at], " ") {
 		n.parameters = n.inSuite[at:]
@@ -64,7 +64,11 @@ func (c *Change) heirsOf(gone, newcomers []testrun.Test) map[string]testrun.Test
 	pair(func(n name) string { return n.group + n.own }, always)         // other parameters
 	pair(func(n name) string { return n.own + n.parameters }, sameLines) // another class or parent
 	if len(gone)*len(newcomers) <= 10*maxComparisons {
-		pair(func(n name) string { return n.parameters }, sameLines) // another name
+		pair(func(n name) string { return n.parameters }, sameLines)            // another name
+		pair(func(n name) string { return n.suite }, func(old, now name) bool { // a row of a table
+			left--
+			return left >= 0 && old.parameters == "" && now.parameters != "" && c.tabled(old.own, now.own)
+		})
 	}
 	return heirs
 }

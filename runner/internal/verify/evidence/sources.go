@@ -62,13 +62,17 @@ func keyOf(name string) string { return strings.ReplaceAll(name, " ", "_") }
 
 // bodies has the lines of each test of this name, with the name taken out.
 func (s *sources) bodies(name string) (bodies [][]string) {
-	if s.named == nil {
-		s.index()
-	}
-	for _, p := range s.named[keyOf(name)] {
+	for _, p := range s.places(name) {
 		bodies = append(bodies, p.body())
 	}
 	return bodies
+}
+
+func (s *sources) places(name string) []place {
+	if s.named == nil {
+		s.index()
+	}
+	return s.named[keyOf(name)]
 }
 
 func (s *sources) index() {
@@ -139,6 +143,36 @@ func (c *Change) renamed(from, to string) bool {
 		}
 	}
 	return found
+}
+
+var token = text.Pattern(`\w+|[<>=!]=?`)
+
+// tabled reports whether a test with parameters has, with the decorator that lists them, all the words and values of another.
+func (c *Change) tabled(from, to string) bool {
+	has := map[string]bool{}
+	for _, p := range c.after.places(to) {
+		for _, word := range token().FindAllString(strings.Join(append(p.decorators(), p.body()...), " "), -1) {
+			has[word] = true
+		}
+	}
+	old := token().FindAllString(strings.Join(slices.Concat(c.before.bodies(from)...), " "), -1)
+	return len(old) > 0 && !slices.ContainsFunc(old, func(word string) bool { return !has[word] })
+}
+
+// decorators are the lines from the first @ that belongs to a test up to its name.
+func (p place) decorators() (lines []string) {
+	first := p.at
+	for at := p.at - 1; at >= max(0, p.at-maxBodyLines); at-- {
+		if l := p.lines[at]; l.indent <= p.lines[p.at].indent && l.words[0] == '@' {
+			first = at
+		} else if l.indent <= p.lines[p.at].indent && l.words[0] != ')' && l.words[0] != ']' {
+			break
+		}
+	}
+	for _, l := range p.lines[first:p.at] {
+		lines = append(lines, l.words)
+	}
+	return lines
 }
 
 var (

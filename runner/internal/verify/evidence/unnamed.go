@@ -1,9 +1,12 @@
 package evidence
 
 import (
+	"bytes"
 	"fmt"
+	"io/fs"
 	"slices"
 
+	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/changeset/role"
 	"github.com/surehand-dev/surehand/runner/changeset/split"
 	"github.com/surehand-dev/surehand/runner/text"
@@ -42,7 +45,24 @@ func (c *Change) doubtsWithoutIDs() (doubts []string) {
 			doubts = append(doubts, fmt.Sprintf("%s %s, and the check names no tests, so a test may be lost.", text.Printable(file.Path), what))
 		}
 	}
+	for _, entry := range c.Set.Entries {
+		if c.exitsOnLoad(entry) {
+			doubts = append(doubts, text.Printable(entry.Path)+" now exits when it is loaded, and the check names no tests, so a test may be lost.")
+		}
+	}
 	return doubts
+}
+
+var bareExit = text.Pattern(`(?m)^(exit( 0)?|(sys\.|os\._|process\.)?exit\(0?\));?\s*$`)
+
+// exitsOnLoad reports whether a library of the base now ends, with success, the test that loads it. A program starts with #!.
+func (c *Change) exitsOnLoad(entry changeset.Entry) bool {
+	if role.Of(entry.Path) != role.Code || !role.IsSource(entry.Path) || c.after.files[entry.Path] != nil ||
+		bytes.HasPrefix(entry.Data, []byte("#!")) || !bareExit().Match(entry.Data) {
+		return false
+	}
+	old, err := fs.ReadFile(c.base, entry.Path)
+	return err == nil && !bareExit().Match(old)
 }
 
 // earlyExits counts the lines that end a script with success, whatever comes after them.
