@@ -185,3 +185,13 @@ func (d *desk) wantAnswer(number int, run played, claims int, words ...string) {
 	}
 	wantAll(d.t, "the answer", answers[0].Body, words...)
 }
+
+func TestTheAgentsQuestionIsAnsweredInAComment(t *testing.T) {
+	d := newDesk(t, "accept: test -f one.txt")
+	d.will(modeltest.Finish("question", "", "Which file is missing?"), modeltest.Bash(writing("one")), modeltest.Finish("done", "", "I wrote it."))
+	d.comment(d.issue, "/surehand add what is missing")
+	d.wantAsked(d.issue, 1, "Which file is missing?")
+	d.wantNothingPushed()
+	d.wantDelivered(d.comment(d.issue, "/surehand answer The first."), 1, "one.txt")
+	wantAll(t, "the prompt", d.told(), "The first.")
+}
