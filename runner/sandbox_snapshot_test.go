@@ -70,7 +70,7 @@ func TestSandboxNeverJudgesWhatSetupBuiltFromTheBase(t *testing.T) {
 		"a setup that can't run twice": {"mkdir /opt/app && touch /opt/app/$(tail -1 go.mod)", "echo new >>go.mod", "new", 3},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, image := newSandboxWorld(t, tree{"src/old": "", "go.mod": "old\n", config.Path: fmt.Sprintf("setup: [%q, 'export N=${N}1']\n", c.setup)})
+			w, image := newSandboxWorld(t, tree{"src/old": "", "go.mod": "old\n", config.Path: fmt.Sprintf("setup: [%q, 'export N=${N}1']\nbudget: {hunk_minutes: 0}\n", c.setup)})
 			w.play(modeltest.Bash(c.change))
 			e := w.run(0, "--image", image, "--accept", "touch /opt/app/* && echo $(ls /opt/app) $N $(id -un)")
 			equal(t, "what the baseline saw", e.Baseline.Output, "old 1 surehand\n")

@@ -16,3 +16,12 @@ func TestACheckGetsTimeByItsBaseline(t *testing.T) {
 		}
 	}
 }
+
+func TestHunkTime(t *testing.T) {
+	for text, want := range map[string]time.Duration{"accept: make": 2 * time.Minute, "budget: {hunk_minutes: 0}": 0, "budget: {hunk_minutes: 0.5}": 30 * time.Second} {
+		c, err := Parse("surehand.yml", []byte(text))
+		if got := c.WithDefaults().Budget.HunkTime(); err != nil || got != want {
+			t.Errorf("%s gives %s, %v", text, got, err)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package evidence
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset/split"
@@ -20,19 +21,22 @@ const (
 func (g *Gatherer) TryHunks(ctx context.Context, change *Change, found *Findings, allowed time.Duration) error {
 	hunks, whole := &found.Evidence.Hunks, g.tried[digestOf(change.Set)].best()
 	*hunks = result.Hunks{Total: len(change.Hunks)}
-	deadline, told := time.Now().Add(allowed), false
+	deadline := time.Now().Add(allowed)
+	announce := sync.OnceFunc(func() {
+		g.Progress.Stage("Each hunk of the code is taken out in turn, to see whether a test misses it.")
+	})
 	for _, hunk := range change.Hunks {
 		without := hunk.Without()
 		run := g.tried[digestOf(without)].best()
-		if left := time.Until(deadline); run.Check == nil && left <= g.took {
-			break
-		} else if run.Check == nil {
-			if !told {
-				g.Progress.Stage("Each hunk of the code is taken out in turn, to see whether a test misses it.")
-				told = true
+		if run.Check == nil {
+			left := time.Until(deadline)
+			if left <= g.took {
+				break
 			}
+			announce()
 			var err error
-			if run, err = g.Run(ctx, without, min(left, hunkGrowth*g.took+hunkGrace)); err != nil {
+			run, err = g.Run(ctx, without, min(left, hunkGrowth*g.took+hunkGrace))
+			if err != nil {
 				return err
 			}
 		}
