@@ -13,7 +13,7 @@ func TestEveryFieldCanBeDecoded(t *testing.T) {
 	var walk func(path string, of reflect.Type)
 	walk = func(path string, of reflect.Type) {
 		switch reflect.New(of).Interface().(type) {
-		case *string, *bool, **bool, *int, *float64, *[]string, *map[string]string, *Accept, *[]Control, *[]Parameter, *map[string]Preset:
+		case *string, *bool, **bool, *int, *float64, **float64, *[]string, *map[string]string, *Accept, *[]Control, *[]Parameter, *map[string]Preset:
 			return
 		case *[]Model, *[]Tool, *[]MCPServer, *map[string]Service:
 			of = of.Elem()
