@@ -154,7 +154,11 @@ func (r *Result) runs() [][]line {
 	} else {
 		add("Old tests, new code", f.OldTests)
 	}
-	add("New tests, old code", f.OldCode)
+	if r.Proof == Proven && f.OldCode != nil && !f.OldCode.Passed() && !f.OldCode.SetupFailed && !f.OldCode.TimedOut {
+		rows = append(rows, []line{{own("New tests, old code")}, {own("failed, as they should" + f.OldCode.Counts.inBrackets())}})
+	} else {
+		add("New tests, old code", f.OldCode)
+	}
 	if h := f.Hunks; h.Total > 0 {
 		tried := fmt.Sprintf("%d of %d tried", h.Tried, h.Total)
 		if h.Tried > 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sergi/go-diff/diffmatchpatch"
 
+	"github.com/surehand-dev/surehand/runner/changeset/role"
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
@@ -18,6 +19,7 @@ const (
 	maxComparedInAll = 200_000
 
 	maxDiffLines      = 40
+	maxAddedLines     = 6
 	maxDiffLineBytes  = 200
 	maxDiffBytesInAll = 64 << 10
 )
@@ -128,10 +130,17 @@ func unified(f *file, d *differ) (diff string, removed int) {
 		old, now = linesOf(f.oldJudges), linesOf(f.newJudges)
 	}
 	edits := d.edits(bare(old), bare(now))
+	// A long addition is a new test, which would bury the lines that a reviewer must read.
+	shown := func(e edit) int {
+		if f.role == role.Test && e.oldStart == e.oldEnd {
+			return min(e.end-e.start, maxAddedLines)
+		}
+		return e.end - e.start
+	}
 	size := len(edits)
 	for _, e := range edits {
 		removed += e.oldEnd - e.oldStart
-		size += e.oldEnd - e.oldStart + e.end - e.start
+		size += e.oldEnd - e.oldStart + min(e.end-e.start, shown(e)+1)
 	}
 	if size > maxDiffLines {
 		slices.SortStableFunc(edits, func(a, b edit) int { return min(1, b.oldEnd-b.oldStart) - min(1, a.oldEnd-a.oldStart) })
@@ -142,7 +151,10 @@ func unified(f *file, d *differ) (diff string, removed int) {
 		if f.format != nil {
 			header = "@@" // the lines of a part do not count from the file's start
 		}
-		out = slices.Concat(out, []string{header}, marked("-", old[e.oldStart:e.oldEnd]), marked("+", now[e.start:e.end]))
+		out = slices.Concat(out, []string{header}, marked("-", old[e.oldStart:e.oldEnd]), marked("+", now[e.start:e.start+shown(e)]))
+		if more := e.end - e.start - shown(e); more > 0 {
+			out = append(out, fmt.Sprintf("@@ %d more added @@", more))
+		}
 		if len(out) > maxDiffLines {
 			out = append(out[:maxDiffLines], fmt.Sprintf("@@ %d more lines @@", size-maxDiffLines))
 			break

@@ -57,9 +57,11 @@ type File struct {
 	Diff string
 }
 
-// Edits are the changed lines of the base's tests, for the report.
+// Edits are the changed lines of the base's tests, for the report. Files that only gained lines come last.
 func (p Parts) Edits() (edits []result.TestEdit) {
-	for _, file := range p.Tests {
+	files := slices.Clone(p.Tests)
+	slices.SortStableFunc(files, func(a, b File) int { return min(1, b.Removed) - min(1, a.Removed) })
+	for _, file := range files {
 		if file.Diff != "" {
 			edits = append(edits, result.TestEdit{Path: file.Path, Diff: file.Diff})
 		}

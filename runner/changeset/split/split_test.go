@@ -286,12 +286,20 @@ func TestHunks(t *testing.T) {
 
 func TestChangedLinesAreGivenWithinALimit(t *testing.T) {
 	long := strings.Repeat(strings.Repeat("x", 999)+"\n", 999)
-	got := partsOf(t, tree{"a_test.go": "a\nb\n", "b_test.go": "a\nb\nc\n"}, tree{"a_test.go": "a\r\nc\r\n", "b_test.go": long + "a\nb\n"}, "").Tests
+	got := partsOf(t, tree{"a_test.go": "a\nb\n", "b_test.go": "a\nb\nc\n"}, tree{"a_test.go": "a\r\nc\r\n", "b_test.go": "a\nb\n" + long}, "").Tests
 	if want := (File{Path: "a_test.go", Role: "test", Status: Modified, Removed: 1, Diff: "@@ -2,1 +2,1 @@\n-b\n+c"}); !reflect.DeepEqual(got[0], want) {
 		t.Errorf("got %+v", got[0])
 	}
 	if diff := got[1].Diff; len(diff) > 10_000 || !strings.Contains(diff, "\n-c\n") || !strings.HasSuffix(diff, "more lines @@") {
 		t.Errorf("got %s", diff)
+	}
+}
+
+func TestNewTestsDoNotBuryTheChangedLines(t *testing.T) {
+	edits := partsOf(t, tree{"a_test.go": "a\n", "b_test.go": "a\nb\n"}, tree{"a_test.go": "a\n" + strings.Repeat("new\n", 50), "b_test.go": "a\nc\n"}, "").Edits()
+	want := "@@ -1,0 +2,50 @@\n" + strings.Repeat("+new\n", maxAddedLines) + "@@ 44 more added @@"
+	if len(edits) != 2 || edits[0].Path != "b_test.go" || edits[1].Diff != want {
+		t.Errorf("got %+v", edits)
 	}
 }
 
