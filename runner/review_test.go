@@ -111,6 +111,7 @@ const conflicted = "a\n<<<<<<< ours\nb\n=======\nc\n>>>>>>> theirs\nd\n"
 func TestConflictsAreResolvedThoughSetupFails(t *testing.T) {
 	r := newRelay(t, tree{"manifest": conflicted, "dir/other": conflicted, "heading": "Title\n=======\n", "../setups": ""})
 	r.job.Conflicted, r.job.Config.Accept = true, config.AcceptOne("grep -q c manifest")
+	r.job.Config.Budget.HunkMinutes = new(0.0) // each hunk would run setup again
 	r.job.Config.Setup = []string{"! grep '<<<' manifest", "echo $(cat manifest) >> " + filepath.Join(r.root, "setups")}
 	r.play(bash("sed -i.old '/^[<=>]/d' manifest; rm manifest.old; echo e >> dir/other"), modeltest.Say("Done."), bash("rm dir/other"))
 	done := r.leg(result.Clean)
