@@ -63,9 +63,16 @@ func (r *Result) meaning() line {
 		when(len(f.Flaky) == 0 && f.FirstTry != nil, own("The check is flaky: it failed once, and then passed on the same tree.")))
 }
 
+// changed leaves out the tests that are lost, so that none is counted twice.
+func (f findings) changed() []string {
+	_, stillRun := partition(f.Changed, func(id string) bool { return slices.Contains(f.Lost, id) })
+	return stillRun
+}
+
 func (f findings) weakening() line {
+	changed := len(f.changed())
 	reason := sentences(
-		when(len(f.Changed) > 0, strong(ofTests(len(f.Changed), "was changed, and its old version fails here.", "were changed, and their old versions fail here."))),
+		when(changed > 0, strong(ofTests(changed, "was changed, and its old version fails here.", "were changed, and their old versions fail here."))),
 		when(len(f.Lost) > 0, strong(ofTests(len(f.Lost), "that ran before no longer does.", "that ran before no longer do."))))
 	switch {
 	case reason != nil:
@@ -111,8 +118,11 @@ func evidenceSection(r *Result) section {
 		s.blocks = append(s.blocks, block{rows: rows})
 	}
 	s.names("New failures:", f.Broken)
-	s.names("Changed tests, whose old versions fail here:", f.Changed)
-	s.names("Ran before, and now gone, skipped or never reached:", f.Lost)
+	s.names("Changed tests, whose old versions fail here:", f.changed())
+	s.sayIf(len(f.Lost) > 0, own("Ran before, and now gone, skipped or never reached:"))
+	list(&s, f.Lost, func(id string) line {
+		return append(line{code(id)}, when(slices.Contains(f.Changed, id), own(", whose old version fails here"))...)
+	})
 	s.sayIf(len(f.Doubts) > 0, own("In doubt:"))
 	list(&s, f.Doubts, proseLine)
 	if r.Proof == TestsChanged || len(f.Changed)+len(f.Lost) > 0 {

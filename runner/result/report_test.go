@@ -213,3 +213,13 @@ func TestSecretsAreRedactedInEveryForm(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailingTestThatIsDeletedCountsOnce(t *testing.T) {
+	r := passing()
+	r.Tests, r.Evidence = &Tests{Lost: []string{"m::A", "m::B"}}, &Evidence{Changed: []string{"m::A"}}
+	r.Settle()
+	got := r.Text()
+	if strings.Contains(got, "was changed") || !strings.Contains(got, "- m::A, whose old version fails here\n  - m::B\n") {
+		t.Errorf("got %s", got)
+	}
+}
