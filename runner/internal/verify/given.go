@@ -57,7 +57,7 @@ func (c *Checker) VerifyGiven(ctx context.Context) error {
 		c.Result.Reason = fmt.Sprintf("It needs a program that is not installed %s. Set `image`, `toolchains` or `setup` in %s.", where, config.Path)
 	case check.TimedOut:
 		c.Result.Reason = fmt.Sprintf("If it only needs longer, raise budget.check_minutes in %s.", config.Path)
-	case !c.Journal.Baseline.Passed():
+	case !c.Journal.Baseline.Passed() && len(c.Result.Tests.Broken) == 0:
 		c.Result.Reason = fmt.Sprintf("If these tests pass elsewhere, they lack something %s. Add it to `setup`, `services` or `env` in %s.", where, config.Path)
 	}
 	return nil

@@ -73,6 +73,20 @@ func (c *Change) bringsFirstTests() bool {
 	return err == nil && !found
 }
 
+// rest is OldCode without the test files that stopped this run of it before any test, as they do with pytest.
+// It is nil if no other file of new tests would run.
+func (c *Change) rest(run Run) *changeset.Set {
+	if len(run.Tests) > 0 || len(run.Unbuilt) == 0 {
+		return nil
+	}
+	entries := slices.DeleteFunc(slices.Clone(c.OldCode.Entries), func(e changeset.Entry) bool { return slices.Contains(run.Unbuilt, e.Path) })
+	hasTests := slices.ContainsFunc(entries, func(e changeset.Entry) bool { return e.Mode != changeset.Deleted && role.Of(e.Path) == role.Test })
+	if !hasTests || len(entries) == len(c.OldCode.Entries) {
+		return nil
+	}
+	return &changeset.Set{Base: c.OldCode.Base, Entries: entries}
+}
+
 // heldTests reports whether a suite is a test file of the base, or a folder that has one. Go's suites start with their module's name.
 func (c *Change) heldTests(suite string) bool {
 	for {

@@ -46,7 +46,7 @@ type decision struct {
 func Decide(change *Change, runs Runs) *Findings {
 	d := decision{Change: change, Runs: runs, now: runs.New.best(), flaky: map[string]bool{}}
 	tests, e := &result.Tests{}, &result.Evidence{Doubts: slices.Clone(change.Doubts), Edits: change.Edits()}
-	for _, test := range slices.Concat(runs.Base.flaky(), runs.New.flaky(), runs.OldTests.flaky(), runs.OldCode.flaky()) {
+	for _, test := range slices.Concat(runs.Base.flaky(), runs.New.flaky(), runs.OldTests.flaky(), runs.OldCode.flaky(), runs.Rest.flaky()) {
 		d.flaky[test.ID], tests.Flaky = true, append(tests.Flaky, test.ID)
 	}
 	if d.bringsFlakyTest() {
@@ -254,6 +254,9 @@ func (d *decision) fixed(changed []string) (ids, unbuilt []string) {
 	for _, test := range d.now.with(testrun.Passed) {
 		onBase, _ := d.Base.status(test)
 		onOldCode, _ := d.Runs.OldCode.status(test)
+		if onOldCode == "" {
+			onOldCode, _ = d.Rest.status(test)
+		}
 		if spoilt[test.ID] || d.onlyTests() {
 			onBase = testrun.Skipped // that it passes now is not the code's doing
 		}

@@ -167,7 +167,7 @@ func TestDecide(t *testing.T) {
 		"no ids: a test that masks": {files{"tests/test_z.sh": "true\n"}, "red", "green", "red|red", "", "tests_changed"},
 		"a linter that is appeased": {onlyCode, "+A red|+A red", "+A", "", "", "proven"},
 	} {
-		runs := Runs{triesOf(c.base), triesOf(c.now), triesOf(c.oldTests), triesOf(c.oldCode)}
+		runs := Runs{Base: triesOf(c.base), New: triesOf(c.now), OldTests: triesOf(c.oldTests), OldCode: triesOf(c.oldCode)}
 		found := Decide(changeOf(t, base, c.edits), runs)
 		got := summary(found, runs.Base[0].Check)
 		if got != c.want {
@@ -181,7 +181,7 @@ func TestDecide(t *testing.T) {
 
 func TestFirstTestsWeakenNothing(t *testing.T) {
 	change := changeOf(t, files{"m.py": "x = 1\n"}, files{"m.py": "x = 2\n", "tests/test_m.py": "def test_x(): assert x == 2\n"})
-	runs := Runs{triesOf("red"), triesOf("+test_x"), triesOf("red|red"), triesOf("-test_x|-test_x")}
+	runs := Runs{Base: triesOf("red"), New: triesOf("+test_x"), OldTests: triesOf("red|red"), OldCode: triesOf("-test_x|-test_x")}
 	if got := summary(Decide(change, runs), runs.Base[0].Check); got != "proven fixed=test_x" {
 		t.Errorf("got %q", got)
 	}
@@ -268,5 +268,26 @@ func TestHunks(t *testing.T) {
 		if got := fmt.Sprint(found.Evidence.Hunks); got != c.want {
 			t.Errorf("in %s: got %s, want %s", c.allowed, got, c.want)
 		}
+	}
+}
+
+func TestAFileThatDoesNotImportHidesNoFailedAssertion(t *testing.T) {
+	change := changeOf(t, files{"m.py": "x = 1\n"}, files{"m.py": "x = 2\n", "test_a.py": "def test_a(): assert x == 2\n", "test_b.py": "import new\n"})
+	byPaths := map[string]string{"m.py test_a.py test_b.py": "+A +test_a.py::test_a +test_b.py::test_b", "m.py": "+A",
+		"test_a.py test_b.py": "!test_b.py", "test_a.py": "+A -test_a.py::test_a"}
+	g := Gatherer{Progress: progress.New(io.Discard, strings.NewReplacer()), Run: func(_ context.Context, set *changeset.Set, _ time.Duration) (Run, error) {
+		var paths []string
+		for _, entry := range set.Entries {
+			paths = append(paths, entry.Path)
+		}
+		return triesOf(byPaths[strings.Join(paths, " ")])[0], nil
+	}}
+	baseline := triesOf("+A")[0]
+	found, err := g.Gather(t.Context(), change, baseline)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := summary(found, baseline.Check); got != "proven fixed=test_a.py::test_a,test_b.py::test_b unbuilt=test_b.py::test_b" {
+		t.Error(got)
 	}
 }

@@ -46,6 +46,9 @@ func (g *Gatherer) Gather(ctx context.Context, change *Change, baseline Run) (*F
 		if err == nil {
 			runs.OldCode, err = g.settled(ctx, "The new tests run on the base's code.", change.OldCode)
 		}
+		if err == nil {
+			runs.Rest, err = g.settled(ctx, "They run again without the files that do not import there.", change.rest(runs.OldCode.best()))
+		}
 	}
 	if err != nil {
 		return nil, err

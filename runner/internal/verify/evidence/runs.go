@@ -57,7 +57,11 @@ func (r Run) mayBeChance() bool {
 type Tries []Run
 
 // Runs are the four trees: the base, the change, the new code with the base's tests, and the base's code with the new tests.
-type Runs struct{ Base, New, OldTests, OldCode Tries }
+type Runs struct {
+	Base, New, OldTests, OldCode Tries
+	// Rest is OldCode without the test files that did not import there, if those kept all others from running.
+	Rest Tries
+}
 
 // best is the run that passed, or else the first. It has no Check if there is none.
 func (t Tries) best() Run {
