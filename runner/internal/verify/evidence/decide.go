@@ -251,6 +251,10 @@ func (d *decision) fixed(changed []string) (ids, unbuilt []string) {
 	for _, heir := range d.heirs {
 		moved[heir.ID] = true
 	}
+	// A new test that fails can leave a mess in which the untouched ones fail too.
+	newsFails := slices.ContainsFunc(d.now.with(testrun.Passed), func(test testrun.Test) bool {
+		return !d.flaky[test.ID] && d.Runs.OldCode.always(test, testrun.Failed) && d.isNews(test)
+	})
 	for _, test := range d.now.with(testrun.Passed) {
 		onBase, _ := d.Base.status(test)
 		onOldCode, _ := d.Runs.OldCode.status(test)
@@ -262,7 +266,7 @@ func (d *decision) fixed(changed []string) (ids, unbuilt []string) {
 		}
 		switch {
 		case d.flaky[test.ID]:
-		case onBase == testrun.Failed, onOldCode == testrun.Failed:
+		case onBase == testrun.Failed, onOldCode == testrun.Failed && (!newsFails || d.isNews(test)):
 			ids = append(ids, test.ID)
 		// One new test can keep a whole suite from building, which is no credit to the others.
 		case onBase == testrun.Unbuilt, onOldCode == testrun.Unbuilt && !moved[test.ID] && d.isNews(test):

@@ -106,6 +106,7 @@ func TestDecide(t *testing.T) {
 		want                         string
 	}{
 		"a fix":                          {onlyCode, "-A +B", "+A +B", "", "", "proven fixed=A"},
+		"a new test that fells the rest": {tests(a + b + c), "+A +B", "+A +B +C", "+A +B", "-A -B -C", "proven fixed=C"},
 		"a refactoring":                  {onlyCode, "+A +B", "+A +B", "", "", "unproven"},
 		"a base that failed by chance":   {onlyCode, "-A +B|+A +B", "+A +B", "", "", "unproven flaky=A"},
 		"a base that did not build":      {onlyCode, "!m", "+A +B", "", "", "proven fixed=A,B unbuilt=A,B"},
