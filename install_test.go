@@ -58,7 +58,7 @@ func doesItsJob(user terminal) {
 	user.run(`git init -q; git commit -q --allow-empty -m Start
 		surehand run "Write a greeting" --accept "grep hello greeting" --model compat/scripted --base-url ` + model.URL)
 	user.expect(`cat greeting`, "hello")
-	user.expect(`surehand init --no-key >/dev/null; grep -o 'uses: .*' .github/workflows/surehand.yml | sort -u`, "uses: surehand-dev/surehand@v1.2.3")
+	user.expect(`surehand init --no-key >/dev/null; grep -ow 'uses: .*' .github/workflows/surehand.yml | sort -u`, "uses: surehand-dev/surehand@v1.2.3")
 }
 
 func completesInShells(user terminal) {

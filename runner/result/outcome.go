@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Verdict is the report's headline, in our own words alone: the label, and the most pressing thing that it does not tell.
@@ -68,9 +69,9 @@ func outcomeSection(r *Result) section {
 	s.say(append(r.checkLine(), r.baselineLine()...)...)
 	s.say(r.meaning()...)
 	if r.Ended != Clean {
-		s.say(strong(r.Ended.sentence()), own(" "), prose(r.Reason))
+		r.sayReason(&s, strong(r.Ended.sentence()), own(" "))
 	} else if r.Reason != "" {
-		s.say(prose(r.Reason))
+		r.sayReason(&s)
 	}
 	d := r.delivery()
 	if len(r.Changed) == 0 && len(r.Refused) == 0 {
@@ -197,4 +198,14 @@ func (c *Check) ending() string {
 func (e Ending) sentence() string {
 	how := map[Ending]string{Paused: "paused", Limit: "reached a limit", Crash: "crashed", Killed: "was stopped"}[e]
 	return "The run " + cmp.Or(how, "ended early") + "."
+}
+
+// sayReason keeps the lines of a log that the reason ends with.
+func (r *Result) sayReason(s *section, opening ...span) {
+	sentence, log, _ := strings.Cut(r.Reason, "\n")
+	if !strings.HasSuffix(sentence, ":") {
+		sentence, log = r.Reason, ""
+	}
+	s.say(append(opening, prose(sentence))...)
+	s.quote(log, tailForm)
 }

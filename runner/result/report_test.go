@@ -223,3 +223,11 @@ func TestAFailingTestThatIsDeletedCountsOnce(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestALogInTheReasonKeepsItsLines(t *testing.T) {
+	t.Parallel()
+	r := &Result{Ended: Other, Reason: "The service db failed. Its log ends:\nno password\nstopped"}
+	if got := r.Markdown(65536); !strings.Contains(got, "Its log ends:\n\n```text\nno password\nstopped\n```") {
+		t.Errorf("got:\n%s", got)
+	}
+}

@@ -40,7 +40,7 @@ type Result struct {
 	Outcome Outcome `json:"outcome" class:"own"`
 	Proof   Proof   `json:"proof,omitempty" class:"own"`
 	Ended   Ending  `json:"ended" class:"checked"`
-	// Reason says why a leg did not end clean, and what to do about it.
+	// Reason says why a leg did not end clean, and what to do about it. A first line that ends in a colon has a log below it.
 	Reason string `json:"reason,omitempty" class:"claimed"`
 	// PolicyStop means that a provider's policy has stopped the task, so that it cannot be resumed.
 	PolicyStop bool `json:"policy_stop,omitempty" class:"claimed"`

@@ -42,7 +42,9 @@ func verifiedSection(r *Result) section {
 		s.say(own("No check ran on "), v.subject(), own("."))
 	}
 	s.say(r.meaning()...)
-	s.sayIf(r.Reason != "", prose(r.Reason))
+	if r.Reason != "" {
+		r.sayReason(&s)
+	}
 	s.sayIf(v.Detected, own("No check is set, so this one was detected. A task uses it only once "), code("accept"), own(" in the config names it."))
 	list(&s, v.Remarks, proseLine)
 	s.sayIf(r.Image == "host", own("This run was "), strong("not sandboxed"), own(": its image is the host itself."))
