@@ -68,7 +68,7 @@ func Parse(call model.Call) (Invocation, error) {
 	case call.Name == Split && (len(invocation.Questions) < 2 || len(invocation.Questions) > 4):
 		return Invocation{}, errors.New("split takes 2 to 4 questions")
 	case call.Name == Finish:
-		closing, err := invocation.Closing.clean()
+		closing, err := invocation.clean()
 		invocation.Closing = closing
 		return invocation, err
 	case call.Name == Reply:

@@ -100,7 +100,7 @@ func (d *decision) bringsFlakyTest() bool {
 
 // weigh fills in what only a check that passed is asked.
 func (d *decision) weigh(e *result.Evidence, ran []testrun.Test, lost []string) {
-	e.OldTests, e.OldCode = d.Runs.OldTests.best().brief(), d.Runs.OldCode.best().brief()
+	e.OldTests, e.OldCode = d.OldTests.best().brief(), d.OldCode.best().brief()
 	if first := d.New[0]; !first.Check.Passed() {
 		e.FirstTry = first.brief()
 	}
@@ -138,7 +138,7 @@ func (d *decision) ranBefore() (ran []testrun.Test) {
 			ran = append(ran, test)
 		}
 	}
-	if base.Check.Passed() || len(d.Runs.OldTests) == 0 {
+	if base.Check.Passed() || len(d.OldTests) == 0 {
 		return ran
 	}
 	// A base that fails may never have reached some of its tests.
@@ -166,7 +166,7 @@ func (d *decision) findHeirs(ran []testrun.Test) {
 		heir, found := d.heirs[test.ID]
 		// A test that moved with its code has its new id among the base's tests too.
 		followed := d.oldTests.StatusOf(test) == "" && d.oldTests.StatusOf(heir) == testrun.Passed
-		if found && d.oldTests.StatusOf(test) != testrun.Passed && !followed && len(d.Runs.OldTests) > 0 {
+		if found && d.oldTests.StatusOf(test) != testrun.Passed && !followed && len(d.OldTests) > 0 {
 			delete(d.heirs, test.ID)
 		}
 	}
@@ -213,12 +213,12 @@ func (d *decision) failures() (broken, still []string) {
 
 // changed lists the tests whose old versions do not pass on the new code.
 func (d *decision) changed(ran []testrun.Test, lost []string) (ids []string) {
-	if len(d.Runs.OldTests) == 0 {
+	if len(d.OldTests) == 0 {
 		return nil
 	}
 	for _, test := range d.oldTests.with(testrun.Failed, testrun.Unbuilt) {
 		// A command may pass in spite of a failure, and then does so for the change too.
-		if d.Runs.OldTests.always(test, test.Status) && d.now.StatusOf(test) != test.Status {
+		if d.OldTests.always(test, test.Status) && d.now.StatusOf(test) != test.Status {
 			ids = append(ids, test.ID)
 		}
 	}
@@ -253,11 +253,11 @@ func (d *decision) fixed(changed []string) (ids, unbuilt []string) {
 	}
 	// A new test that fails can leave a mess in which the untouched ones fail too.
 	newsFails := slices.ContainsFunc(d.now.with(testrun.Passed), func(test testrun.Test) bool {
-		return !d.flaky[test.ID] && d.Runs.OldCode.always(test, testrun.Failed) && d.isNews(test)
+		return !d.flaky[test.ID] && d.OldCode.always(test, testrun.Failed) && d.isNews(test)
 	})
 	for _, test := range d.now.with(testrun.Passed) {
 		onBase, _ := d.Base.status(test)
-		onOldCode, _ := d.Runs.OldCode.status(test)
+		onOldCode, _ := d.OldCode.status(test)
 		if onOldCode == "" {
 			onOldCode, _ = d.Rest.status(test)
 		}
@@ -287,8 +287,8 @@ func (d *decision) provenByExitCode(e *result.Evidence) bool {
 		return false
 	}
 	// Tests that only moved with their code fail where that code is not.
-	if len(d.Runs.OldCode) > 0 && slices.ContainsFunc(d.Tests, func(f split.File) bool { return !f.Kept }) {
-		return d.Runs.OldCode.failByExitCode()
+	if len(d.OldCode) > 0 && slices.ContainsFunc(d.Tests, func(f split.File) bool { return !f.Kept }) {
+		return d.OldCode.failByExitCode()
 	}
 	return !e.FirstTests && d.Base.failByExitCode()
 }
