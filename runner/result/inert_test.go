@@ -53,7 +53,7 @@ func resultOf(s func() string) *Result {
 			Criteria: []Criterion{{s(), s(), new(false), "x" + s()}, {s(), s(), new(true), s()}}},
 		Review: &Review{Reviewers: 1, Skipped: "x" + s(), Open: []Finding{{s(), "x" + s(), true}},
 			Decisions: []ReviewDecision{{Findings: []Finding{{Text: s()}}, Said: "x" + s()}}},
-		Tests:    &Tests{Fixed: []string{s()}, Broken: []string{s()}, StillFailing: []string{s()}, Lost: []string{s()}, Flaky: []string{s()}},
+		Tests:    &Tests{Fixed: []string{s()}, Broken: []string{s()}, StillFailing: []string{s()}, Lost: []string{"lost" + s()}, Flaky: []string{s()}},
 		Finish:   &Finish{Status: FinishStatus(s())},
 		Evidence: &Evidence{Changed: []string{s()}, Doubts: []string{s()}, Edits: []TestEdit{{Path: s(), Diff: "-" + s()}}, Hunks: Hunks{Unheld: []Hunk{{Path: s()}}}},
 		Delivery: &Delivery{Problem: s() + "x", Branch: s()},

@@ -160,7 +160,7 @@ func TestTheLargestEvidenceFits(t *testing.T) {
 	r, long := passing(), strings.Repeat("`<é|", 600)
 	scenes["tests-changed"](r)
 	ids := slices.Repeat([]string{long}, 1000)
-	r.Tests, r.Evidence.Changed, r.Evidence.Doubts = &Tests{Fixed: ids, Broken: ids, StillFailing: ids, Lost: ids, Flaky: ids}, ids, ids
+	r.Tests, r.Evidence.Changed, r.Evidence.Doubts = &Tests{Fixed: ids, Broken: ids, StillFailing: ids, Lost: slices.Repeat([]string{long + "lost"}, 1000), Flaky: ids}, ids, ids
 	r.Evidence.Edits = slices.Repeat([]TestEdit{{Path: long, Diff: strings.Repeat("-"+long+"\n", 50)}}, 100)
 	got := r.Markdown(65536)
 	if len(got) > 65536 || !strings.Contains(got, "1,000 tests were changed") || !strings.Contains(got, "```diff") || !strings.Contains(got, shortenedNotice) {
