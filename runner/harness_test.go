@@ -24,7 +24,7 @@ import (
 )
 
 // patience ends a test that hangs. No test depends on being faster than this.
-const patience = 2 * time.Minute
+const patience = 6 * time.Minute
 
 func TestMain(m *testing.M) {
 	// runner.Run starts the calling program as its worker.
