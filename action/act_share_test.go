@@ -29,7 +29,9 @@ func TestActInstallsNothingForTheBuiltInRuntime(t *testing.T) {
 	wantAll(t, "the pull request", p.pullRequest().Body, "PASS")
 	added := slices.DeleteFunc(findings(p.firstToolAnswer()), func(line string) bool {
 		byEngine := []string{"/etc/hostname", "/etc/hosts", "/etc/mtab", "/etc/resolv.conf", "/run/.containerenv"}
-		return slices.Contains(byEngine, strings.TrimPrefix(line, "found "))
+		path := strings.TrimPrefix(line, "found ")
+		// A snapshot carries copies of the engine's files. Go counts its own runs, such as the one that finds its registry.
+		return slices.Contains(byEngine, path) || strings.HasPrefix(path, "/.surehand/carried/") || strings.HasPrefix(path, "/root/.config/go/telemetry/")
 	})
 	slices.Sort(added)
 	want := []string{"found /.surehand/prepared", "found /.surehand/surehand", "found /etc/gitconfig", "found /etc/group", "found /etc/passwd", "found /tmp/by-setup"}
