@@ -57,7 +57,8 @@ func TestACommitInASubmoduleFailsAndIsInThePatch(t *testing.T) {
 	contains(t, e.Reason, e.Patch, "submodule")
 	w.git("apply", w.resume(1).Patch)
 	equal(t, "the answer", w.read("sub/answer.txt"), "42\n")
-	w.resume(0, "--accept", "grep 42 sub/answer.txt").expect(result.Pass, result.Clean)
+	e = w.resume(0, "--accept", "grep 42 sub/answer.txt").expect(result.NotChecked, result.Clean)
+	equal(t, "the check's success, with no change outside the submodule", e.Check.Passed(), true)
 }
 
 func TestWorkInASubmoduleIsDoneAgainAfterAKillAtTheEnd(t *testing.T) {

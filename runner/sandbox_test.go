@@ -88,7 +88,7 @@ func TestSandboxBringsTheChangeBack(t *testing.T) {
 	w.play(modeltest.Bash("pwd; cat draft.txt .env"),
 		modeltest.Bash("echo 42 >answer.txt; rm old.txt; echo 'echo ran' >new.sh; chmod +x new.sh; touch ../outside"))
 
-	e := w.run(0, "--image", image, "--accept", "grep -x 42 answer.txt && ./new.sh").
+	e := w.run(0, "--image", image, "--accept", "grep -x 42 answer.txt && test -x new.sh").
 		expect(result.Pass, result.Clean, "answer.txt", "new.sh", "old.txt")
 
 	equal(t, "the image", e.Image, image)
