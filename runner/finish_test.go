@@ -57,7 +57,9 @@ func TestNoChangeIsASuccessOnlyIfNoneIsNeeded(t *testing.T) {
 
 func TestAFinishThatCannotStandIsRefused(t *testing.T) {
 	w := newWorld(t, nil)
-	together := func(a, b modeltest.Turn) modeltest.Turn { return modeltest.Turn{Calls: slices.Concat(a.Calls, b.Calls)} }
+	together := func(a, b modeltest.Turn) modeltest.Turn {
+		return modeltest.Turn{Calls: slices.Concat(a.Calls, b.Calls)}
+	}
 	early := finish("done", "", "Too early.")
 	w.play(finish("great", "", "x"), finish("done", "", " "), together(early, bash("true")), together(bash("false"), early),
 		together(bash("touch made"), finish(" Done", "", "Made it.")))
