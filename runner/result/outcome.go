@@ -55,7 +55,7 @@ func (r *Result) changedNothing() bool {
 
 // shortfall is the agent's word, if that is Partial or Blocked.
 func (r *Result) shortfall() FinishStatus {
-	if r.Unfinished() {
+	if r.Finish.GaveUp() {
 		return r.Finish.Status
 	}
 	return ""

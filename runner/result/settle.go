@@ -5,14 +5,9 @@ import "cmp"
 // Settle works out Outcome and Proof from the rest of the result. It is the only rule for them, in a run and in publish.
 func (r *Result) Settle() {
 	r.Outcome, r.Proof = r.shown()
-	if r.Outcome == Pass && r.Unfinished() {
+	if r.Outcome == Pass && r.Finish.GaveUp() {
 		r.Outcome, r.Proof = NotChecked, ""
 	}
-}
-
-// Unfinished reports whether the agent itself has said that the work is not done.
-func (r *Result) Unfinished() bool {
-	return r.Finish.GaveUp()
 }
 
 // shown is what the runs show, whatever the agent says.

@@ -21,7 +21,7 @@ func relink(frame *description.Frame, task *record.Record, report *result.Result
 	line := regexp.MustCompile(fmt.Sprintf(`(?m)^(?:\r?\n)?Closes #%d\r?(?:\n|\z)`, task.Issue))
 	there := line.MatchString(frame.Above + "\n" + frame.Below)
 	switch {
-	case report.Unfinished():
+	case report.Finish.GaveUp():
 		frame.Above, frame.Below = line.ReplaceAllString(frame.Above, ""), line.ReplaceAllString(frame.Below, "")
 		return there || task.PullRequest.Unlinked
 	case there || !task.PullRequest.Unlinked:

@@ -15,7 +15,7 @@ import (
 func (p *publication) propose(ctx context.Context) error {
 	report, delivery, options := p.report, p.report.Delivery, p.task.Config.GitHub
 	var frame description.Frame
-	if p.task.Issue != 0 && !report.Unfinished() {
+	if p.task.Issue != 0 && !report.Finish.GaveUp() {
 		frame.Below = closing(p.task.Issue)
 	}
 	open := func(draft bool) (*github.PullRequest, error) {

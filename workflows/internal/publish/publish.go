@@ -179,7 +179,7 @@ func (p *publication) finish(ctx context.Context) {
 	leg, delivery := p.task.Leg(), p.report.Delivery
 	if p.delivered {
 		leg.Delivered, leg.Commit = true, delivery.Commit
-		leg.Failed, leg.GaveUp = p.report.Outcome == result.Fail, p.report.Unfinished()
+		leg.Failed, leg.GaveUp = p.report.Outcome == result.Fail, p.report.Finish.GaveUp()
 	}
 	promised := delivery.Continued
 	err := p.task.SaveBeside(ctx, p.repo.Git, fmt.Sprintf("End leg %d", leg.Number), func() {
