@@ -4,8 +4,13 @@ package config
 // Path is where a repository keeps its config.
 const Path = ".github/surehand.yml"
 
-// Host is the image name that turns the sandbox off.
-const Host = "host"
+// These values of Image name no container.
+const (
+	// Local is a sandbox made of this machine's own toolchains.
+	Local = "local"
+	// Host turns the sandbox off.
+	Host = "host"
+)
 
 // Config holds every setting. The zero value of a field means that it is not set. The tags say how a file's keys are read.
 type Config struct {
@@ -14,7 +19,7 @@ type Config struct {
 	Models  []Model `json:"models,omitempty"`
 	// Runtime is the program that is the agent: builtin, claude-code, codex or opencode.
 	Runtime string `json:"runtime,omitempty" form:"lower"`
-	// Image is an image's name, Host, or the path of a Dockerfile.
+	// Image is an image's name, Local, Host, or the path of a Dockerfile.
 	Image string `json:"image,omitempty"`
 	// Toolchains are images, such as node:22, whose programs join those of Image. It is nil when not set.
 	Toolchains []string `json:"toolchains,omitzero"`

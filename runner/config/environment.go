@@ -38,6 +38,9 @@ func (c Config) Dockerfile() string {
 	return ""
 }
 
+// OnMachine reports whether commands use the machine's own programs, in a sandbox or not, where a container would bring its own.
+func (c Config) OnMachine() bool { return c.Image == Local || c.Image == Host }
+
 // Listens is the port that the service itself opens, or 0 if none is given.
 func (s Service) Listens() int { return cmp.Or(s.ContainerPort, s.Port) }
 
@@ -63,7 +66,7 @@ func (c Config) environmentProblem() *problem {
 func (c Config) imageProblem() *problem {
 	switch file := c.Dockerfile(); {
 	case file == "" && c.Image != "" && !isImage(c.Image):
-		return problemAt("image", "%.80q is not an image", c.Image).withFix("write a lower-case NAME:TAG such as golang:1.26, a Dockerfile's path, or host")
+		return problemAt("image", "%.80q is not an image", c.Image).withFix("write a lower-case NAME:TAG such as golang:1.26, a Dockerfile's path, local or host")
 	case file != "" && (file == "." || !fs.ValidPath(file) || len(file) > maxNameBytes || strings.Contains(file, `\`) || text.EscapeInvisible(text.Squeeze(file)) != file):
 		return problemAt("image", "%.80q is not a file in the repository", c.Image).withFix("write the path from its root, such as .devcontainer/Dockerfile")
 	}
@@ -73,7 +76,7 @@ func (c Config) imageProblem() *problem {
 func isImage(name string) bool { return len(name) <= maxNameBytes && imageName().MatchString(name) }
 
 func checkImageName(key, name string) *problem {
-	if !isImage(name) || name == Host || (Config{Image: name}).Dockerfile() != "" {
+	if !isImage(name) || (Config{Image: name}).OnMachine() || (Config{Image: name}).Dockerfile() != "" {
 		return problemAt(key, "%.80q is not an image", name).withFix("write a lower-case NAME:TAG, such as node:22 or postgres:17")
 	}
 	return nil

@@ -17,7 +17,7 @@ func merge(files *source.Files, s sources, main source.Language) Found {
 		s.container = onlyVersions(s.container)
 	}
 	for _, from := range []*source.Environment{&s.copilot, &s.ci, &s.container, &s.manifests} {
-		if image := from.Image; image.Value == config.Host || image.Value == "local" {
+		if image := from.Image; image.Value == config.Host || image.Value == config.Local {
 			from.Image = source.Found[string]{}
 			b.passOver(image.From, fmt.Sprintf("the image %q would not be a container", image.Value))
 		}
