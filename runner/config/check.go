@@ -16,7 +16,6 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config/providers"
 	"github.com/surehand-dev/surehand/runner/fault"
-	"github.com/surehand-dev/surehand/runner/hosts"
 )
 
 const (
@@ -95,9 +94,7 @@ func (c Config) badValue() *problem {
 		ifSet("history", c.History, oneOf("history", []string{FullHistory, NoHistory})),
 		c.Budget.problem(),
 		checkList("protect", c.Protect, maxListItems, checkGlob),
-		checkList("network.read", c.Network.Read, maxListItems, checkHost),
-		checkList("network.effect", c.Network.Effect, maxListItems, checkHost),
-		c.Network.overlap(),
+		c.networkProblem(),
 		checkEnv("env", c.Env, variableName()),
 		checkTools(c.Tools),
 		checkServers(c.MCPServers, c.Tools),
@@ -266,23 +263,4 @@ func checkEnv(key string, env map[string]string, names *regexp.Regexp) *problem 
 
 func notAVariable(key string) *problem {
 	return problemAt(key, "this is not a variable's name").withFix("use up to 100 letters, digits and _, with no digit first")
-}
-
-func checkHost(key, entry string) *problem {
-	if u, err := url.Parse(entry); err == nil && u.Host != "" {
-		return problemAt(key, "a URL is not a host").withFix("write %.80q", u.Host)
-	}
-	if _, err := hosts.ParseRule(entry); err != nil {
-		return problemAt(key, `%.80q is not a host`, entry).withFix(`write example.com, example.com:8443, "*.example.com", an IP address or a CIDR range`)
-	}
-	return nil
-}
-
-func (n Network) overlap() *problem {
-	for i, host := range n.Effect {
-		if slices.ContainsFunc(n.Read, func(read string) bool { return strings.EqualFold(read, host) }) {
-			return problemAt(item("network.effect", i), "%.80q is in network.read too", host).withFix("keep it in one list")
-		}
-	}
-	return nil
 }

@@ -46,6 +46,8 @@ type Config struct {
 	Controls []Control         `json:"controls,omitempty"`
 	// MCPServers give the agent more tools, and a memory.
 	MCPServers []MCPServer `json:"mcp_servers,omitempty"`
+	// Registries are read with a secret that the sandbox never holds.
+	Registries []Registry `json:"registries,omitempty"`
 	// Env holds plain variables for setup, the agent's commands and the check. It is no place for secrets.
 	Env map[string]string `json:"env,omitempty"`
 }
@@ -98,12 +100,6 @@ type Budget struct {
 	HunkMinutes *float64 `json:"hunk_minutes,omitempty"`
 	// Legs bounds how many legs in a row one request from a person may start, the first included.
 	Legs int `json:"legs,omitempty"`
-}
-
-// Network lists the destinations that the sandbox may reach.
-type Network struct {
-	Read   []string `json:"read,omitempty" form:"lower"`
-	Effect []string `json:"effect,omitempty" form:"lower"`
 }
 
 // Ask lists the calls that need a person's approval, wherever they run.

@@ -35,6 +35,10 @@ func (c Config) unevaluated() *problem {
 			noExpression(key+".secret", s.Secret), noExpressionsByName(key+".headers", s.Headers),
 			noExpressionsByName(key+".recall.with", s.Recall.With), noExpressionsByName(key+".retain.with", s.Retain.With))
 	}
+	for i, r := range c.Registries {
+		key := item("registries", i)
+		found = append(found, noExpression(key+".host", r.Host), noExpression(key+".secret", r.Secret))
+	}
 	for i, r := range c.Controls {
 		key := item("controls", i)
 		found = append(found, noExpression(key+".run", r.Run), noExpression(key+".after_edit", r.AfterEdit),
@@ -53,7 +57,7 @@ func noExpression(key, text string) *problem {
 		return nil
 	}
 	return problemAt(key, "GitHub fills in ${{ ... }} only in a workflow, so here it would stay as typed").withFix("write the value itself, or $NAME for a " +
-		"variable in env or a command. The sandbox gets no secret: name one as the secret of an HTTP tool or an MCP server")
+		"variable in env or a command. The sandbox gets no secret: name one as the secret of an HTTP tool, an MCP server or a registry")
 }
 
 func noExpressions(key string, texts []string) *problem {

@@ -87,7 +87,7 @@ func (d *decoder) store(v value, target reflect.Value, form string) {
 		*to = d.parameters(v)
 	case *map[string]Preset:
 		*to = d.presets(v)
-	case *[]Model, *[]Tool, *[]MCPServer:
+	case *[]Model, *[]Tool, *[]MCPServer, *[]Registry:
 		for i, v := range d.list(v) {
 			target.Set(reflect.Append(target, reflect.Zero(target.Type().Elem())))
 			d.store(v, target.Index(i), form)

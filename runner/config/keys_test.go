@@ -15,7 +15,7 @@ func TestEveryFieldCanBeDecoded(t *testing.T) {
 		switch reflect.New(of).Interface().(type) {
 		case *string, *bool, **bool, *int, *float64, **float64, *[]string, *map[string]string, *Accept, *[]Control, *[]Parameter, *map[string]Preset:
 			return
-		case *[]Model, *[]Tool, *[]MCPServer, *map[string]Service:
+		case *[]Model, *[]Tool, *[]MCPServer, *[]Registry, *map[string]Service:
 			of = of.Elem()
 		}
 		if of.Kind() != reflect.Struct {

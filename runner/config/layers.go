@@ -31,6 +31,7 @@ func (c Config) Over(lower Config) Config {
 	c.Ask = Ask{joined(c.Ask.Classes, lower.Ask.Classes), joined(c.Ask.Commands, lower.Ask.Commands), joined(c.Ask.Tools, lower.Ask.Tools)}
 	c.Tools = wholeOver(c.Tools, lower.Tools, func(t Tool) string { return t.Name })
 	c.MCPServers = wholeOver(c.MCPServers, lower.MCPServers, func(s MCPServer) string { return s.Name })
+	c.Registries, lower.Registries = wholeOver(c.Registries, lower.Registries, func(r Registry) string { return r.Target().HostPort() }), nil
 	c.Controls = joined(c.Controls, lower.Controls)
 	c.Env, c.Presets = byName(c.Env, lower.Env), byName(c.Presets, lower.Presets)
 	lower.Models, lower.Ask, lower.Tools, lower.MCPServers, lower.Controls = nil, Ask{}, nil, nil, nil // these are merged

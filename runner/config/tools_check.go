@@ -88,13 +88,17 @@ func (t Tool) secretProblem(key string) *problem {
 	switch {
 	case t.Secret == "" && t.SecretHeader != "":
 		return problemAt(key+".secret_header", "there is no secret to send").withFix("add secret: %sNAME", secretPrefix)
-	case t.Secret != "" && (!strings.HasPrefix(t.Secret, secretPrefix) || t.Secret == secretPrefix || !variableName().MatchString(t.Secret)):
+	case t.Secret != "" && !isSecretName(t.Secret):
 		return problemAt(key+".secret", "this is not the name of a variable that a tool may read").
 			withFix("write %sNAME, and put the secret in that variable", secretPrefix)
 	case t.SecretHeader != "":
 		return checkHeaderName(key+".secret_header", t.SecretHeader)
 	}
 	return nil
+}
+
+func isSecretName(name string) bool {
+	return strings.HasPrefix(name, secretPrefix) && name != secretPrefix && variableName().MatchString(name)
 }
 
 func checkHeaderName(key, name string) *problem {

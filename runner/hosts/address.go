@@ -41,6 +41,23 @@ func IsPublicEntry(entry string) bool {
 	return strings.Contains(r.name, ".") && !strings.HasSuffix(r.name, ".localhost")
 }
 
+// privateEndings are those of names that no public server has.
+var privateEndings = []string{".localhost", ".local", ".localdomain", ".internal", ".intranet", ".corp", ".home", ".lan", ".arpa"}
+
+// LooksPrivate goes by a name alone.
+func LooksPrivate(name string) bool {
+	return !strings.Contains(name, ".") || slices.ContainsFunc(privateEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
+
+// MayBePrivate reports whether entry lists a range, an address that is not public, or a name that looks private.
+func MayBePrivate(entry string) bool {
+	r, err := ParseRule(entry)
+	if r.addrs.IsValid() {
+		return !r.addrs.IsSingleIP() || !IsPublic(r.addrs.Addr())
+	}
+	return err == nil && LooksPrivate(r.name)
+}
+
 // IsLoopback reports whether host, a name or an address, is this machine.
 func IsLoopback(host string) bool {
 	addr, err := netip.ParseAddr(host)

@@ -36,6 +36,22 @@ func ParseTarget(host, port string) (Target, error) {
 	return Target{Host: name, Port: number}, err
 }
 
+// ParseAuthority takes a host with or without a port, as a URL has it.
+func ParseAuthority(text, defaultPort string) (Target, error) {
+	host, port, err := net.SplitHostPort(text)
+	if err != nil {
+		host, port, err = net.SplitHostPort(text + ":" + defaultPort)
+	}
+	if err != nil {
+		return Target{}, errors.New("this is neither a host nor a host with a port")
+	}
+	target, err := ParseTarget(host, port)
+	if err != nil {
+		return Target{}, err
+	}
+	return target, nil
+}
+
 // String spells the target as a policy entry.
 func (t Target) String() string {
 	if t.Port == 80 || t.Port == 443 {
