@@ -2,12 +2,9 @@ package httptool
 
 import (
 	"io"
-	"net/url"
-	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/secrets"
 	"github.com/surehand-dev/surehand/runner/text"
 )
@@ -52,18 +49,6 @@ func (s *Set) printable(text string) string {
 	}, strings.ReplaceAll(s.withoutSecrets(text), "\r\n", "\n")))
 }
 
-// spellings lists the secrets as a server may echo them, the longest first because one may hold another.
-func (s *Set) spellings() (all []string) {
-	for _, secret := range s.Secrets() {
-		// A secret such as "Basic abc" may come back without its scheme.
-		if _, token, ok := strings.Cut(secret, " "); ok && len(token) >= 8 {
-			secret = token
-		}
-		quoted := tools.JSON(secret)
-		all = append(all, secret, quoted[1:len(quoted)-1], strings.ReplaceAll(secret, "/", `\/`), url.QueryEscape(secret))
-	}
-	slices.SortFunc(all, func(a, b string) int { return len(b) - len(a) })
-	return all
-}
+func (s *Set) spellings() []string { return secrets.Spellings(s.Secrets()...) }
 
 func (s *Set) brief(words string, runes int) string { return text.OneLine(s.printable(words), runes) }

@@ -5,20 +5,16 @@ package httptool
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/agent/mcptool"
 	"github.com/surehand-dev/surehand/runner/internal/agent/tools"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/secrets"
 )
-
-const maxSecretBytes = 16 << 10
 
 // Set is the declared tools, with their secrets. A nil Set has no tools.
 type Set struct {
@@ -46,7 +42,7 @@ func Declared(c config.Config, getenv func(string) string) (*Set, error) {
 	transport.Protocols.SetHTTP1(true)
 	s := &Set{transport: transport, pause: 500 * time.Millisecond, asked: c.Ask.Tools}
 	for _, declared := range c.Tools {
-		secret, err := readSecret("the tool "+declared.Name, declared.Secret, getenv)
+		secret, err := secrets.Read("the tool "+declared.Name, declared.Secret, getenv)
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +50,7 @@ func Declared(c config.Config, getenv func(string) string) (*Set, error) {
 		s.tools = append(s.tools, tool{declared, secret})
 	}
 	for _, server := range c.MCPServers {
-		secret, err := readSecret("the MCP server "+server.Name, server.Secret, getenv)
+		secret, err := secrets.Read("the MCP server "+server.Name, server.Secret, getenv)
 		if err != nil {
 			return nil, err
 		}
@@ -62,21 +58,6 @@ func Declared(c config.Config, getenv func(string) string) (*Set, error) {
 		s.servers = append(s.servers, &mcptool.Client{Server: server, Secret: secret, Identify: sender.identify, HTTP: s.transport})
 	}
 	return s, nil
-}
-
-func readSecret(owner, variable string, getenv func(string) string) (string, error) {
-	if variable == "" {
-		return "", nil
-	}
-	secret := strings.TrimSpace(getenv(variable))
-	if secret == "" {
-		return "", fmt.Errorf("%s needs the secret %[2]s, which is not set: export it, or on GitHub store it as a "+
-			"repository secret and add `%[2]s: ${{ secrets.%[2]s }}` to the env of the workflow's run step", owner, variable)
-	}
-	if len(secret) > maxSecretBytes || strings.ContainsFunc(secret, unicode.IsControl) {
-		return "", fmt.Errorf("the secret %s cannot go in a header: set it to one line of up to %d KiB", variable, maxSecretBytes>>10)
-	}
-	return secret, nil
 }
 
 // orEmpty lets a nil Set be read.
