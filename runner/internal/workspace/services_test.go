@@ -84,8 +84,11 @@ func TestServices(t *testing.T) {
 	succeed(t, err)
 	defer fresh.Close()
 	prints(t, fresh, "curl -s db:8001", "1 of $db")
-	// A download of apt's changes its user, after which the worker cannot see its sockets.
-	prints(t, fresh, `python3 -c 'import os, urllib.request as u; os.setuid(65534); print(u.urlopen("http://cache").read())'`, "b'1\\n'")
+	// Setup's commands are served under any user, and so is apt, which would change its own.
+	prints(t, fresh, `setpriv --reuid 65534 --regid 65534 --clear-groups curl -s cache
+		/usr/lib/apt/apt-helper download-file http://example.com/a /tmp/a 2>&1 | grep -om1 403`, "1\n403")
+	// A process that hides its sockets must not vouch for a service of the same user.
+	prints(t, fresh, `python3 -c 'import ctypes, os; ctypes.CDLL(None).prctl(4, 0); os.system("""curl -s -H "Args: -x $http_proxy http://example.com" db:8001/get""")'`, "000")
 	if logs := fresh.StoppedServices(); logs != "" {
 		t.Errorf("stopped: %s", logs)
 	}

@@ -22,6 +22,9 @@ const (
 // gitConfig is the lowest layer of git's settings, so whatever a test sets wins.
 const gitConfig = "[user]\n\tname = Surehand\n\temail = surehand@example.com\n[safe]\n\tdirectory = *\n"
 
+// aptConfig keeps apt's downloads from changing their user, which would hide them: the worker could not tell them from a service.
+const aptConfig = "APT::Sandbox::User \"root\";\n"
+
 // Enter sets this process's own variables and umask, which commands inherit.
 func Enter(workspace string) error {
 	syscall.Umask(0o022)
@@ -60,6 +63,7 @@ func Prepare() error {
 	if err != nil {
 		return fmt.Errorf("cannot prepare the container: %w", err)
 	}
+	_ = os.WriteFile("/etc/apt/apt.conf.d/00surehand", []byte(aptConfig), 0o644) // there may be no apt
 	return nil
 }
 

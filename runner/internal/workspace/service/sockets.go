@@ -16,7 +16,8 @@ import (
 const looks = 3
 
 // FromSandbox reports whether peer, which has reached local, is a process of this container, and so no service.
-// The two share a loopback, but only this container's processes show in its /proc.
+// The two share a loopback, but only this container's processes show in its /proc. One that hides its open files there
+// counts as a service, since a service can take on any user's id.
 func FromSandbox(local, peer net.Addr) bool {
 	for range looks {
 		found := socketsAt(local, peer)
@@ -27,11 +28,11 @@ func FromSandbox(local, peer net.Addr) bool {
 	return false
 }
 
-type socket struct{ inode, user string }
+type socket struct{ inode string }
 
 // socketsAt goes by ports alone, so it may find several.
 func socketsAt(local, peer net.Addr) (found []socket) {
-	const from, to, user, inode = 1, 2, 7, 9
+	const from, to, inode = 1, 2, 9
 	for _, table := range []string{peer.Network(), peer.Network() + "6"} {
 		rows, _ := os.ReadFile("/proc/net/" + table) // a kernel without IPv6 has one table
 		for row := range strings.Lines(string(rows)) {
@@ -41,7 +42,7 @@ func socketsAt(local, peer net.Addr) (found []socket) {
 			}
 			// A UDP socket need not be connected.
 			if peer.Network() == "udp" || strings.HasSuffix(fields[to], listedPort(local)) {
-				found = append(found, socket{fields[inode], fields[user]})
+				found = append(found, socket{fields[inode]})
 			}
 		}
 	}
@@ -57,7 +58,10 @@ func (s socket) heldHere() bool {
 	processes, _ := filepath.Glob("/proc/[0-9]*") // the pattern is valid
 	return slices.ContainsFunc(processes, func(dir string) bool {
 		held, err := s.heldBy(dir)
-		return held || errors.Is(err, fs.ErrPermission) && s.mayBelongTo(dir)
+		if errors.Is(err, fs.ErrPermission) {
+			asOwnerOf(dir, func() { held, _ = s.heldBy(dir) }) // it may hide them from its own user too
+		}
+		return held
 	})
 }
 
@@ -70,16 +74,4 @@ func (s socket) heldBy(dir string) (bool, error) {
 		}
 	}
 	return false, err
-}
-
-// mayBelongTo goes by the user, for a command that hides its files, as apt's downloads do. A second worker hides them too.
-func (s socket) mayBelongTo(dir string) bool {
-	args, _ := os.ReadFile(dir + "/cmdline") // one that has ended has none
-	if len(args) == 0 || strings.HasPrefix(string(args), os.Args[0]+"\x00worker\x00") {
-		return false
-	}
-	status, _ := os.ReadFile(dir + "/status")
-	_, rest, _ := strings.Cut(string(status), "\nUid:")
-	users, _, _ := strings.Cut(rest, "\n")
-	return slices.Contains(strings.Fields(users), s.user)
 }

@@ -39,6 +39,14 @@ func startProxy(tunnel *yamux.Session, wanted int, admits admission) (port int, 
 	return listener.Addr().(*net.TCPAddr).Port, nil
 }
 
+// admissionToProxy lets anyone use a second worker's. That leads only to an address with a secret in it, and Codex hides its sockets.
+func admissionToProxy(opening Opening) admission {
+	if opening.Beside {
+		return admissionIn(nil)
+	}
+	return admissionIn(opening.Container)
+}
+
 func acceptAll(listener net.Listener, serve func(net.Conn)) {
 	for {
 		conn, err := listener.Accept()

@@ -168,7 +168,7 @@ func (s *server) open(ctx context.Context, opening Opening) (_ none, err error) 
 		s.proxyPort = resumed.ProxyPort
 	}
 	if opening.Proxy {
-		s.proxyPort, err = startProxy(s.tunnel, s.proxyPort, admissionIn(opening.Container))
+		s.proxyPort, err = startProxy(s.tunnel, s.proxyPort, admissionToProxy(opening))
 		if err != nil {
 			return none{}, err
 		}
