@@ -80,9 +80,8 @@ func TestSandboxCheckGetsOnlyTheseVariables(t *testing.T) {
 	w, image := newSandboxWorld(t, nil)
 	w.play(modeltest.Bash("echo 42 >answer.txt"))
 	e := w.run(0, "--image", image, "--accept", "echo $(compgen -e | LC_ALL=C sort)")
-	// These three come only on a machine that was told to trust more authorities.
-	got := strings.NewReplacer("NODE_EXTRA_CA_CERTS ", "", "REQUESTS_CA_BUNDLE ", "", "SSL_CERT_FILE ", "").Replace(e.Check.Output)
-	equal(t, "the variables", got, "GRADLE_OPTS HOME HOSTNAME HTTPS_PROXY HTTP_PROXY LANG LOGNAME MAVEN_OPTS NO_PROXY PATH PWD SHLVL USER http_proxy https_proxy no_proxy\n")
+	equal(t, "the variables", e.Check.Output, "CARGO_HTTP_CAINFO DENO_CERT GIT_SSL_CAINFO GRADLE_OPTS HEX_CACERTS_PATH HOME HOSTNAME HTTPS_PROXY HTTP_PROXY LANG LOGNAME "+
+		"MAVEN_OPTS NODE_EXTRA_CA_CERTS NO_PROXY PATH PWD REQUESTS_CA_BUNDLE SHLVL SSL_CERT_FILE USER http_proxy https_proxy no_proxy\n")
 }
 
 func TestSandboxTestsReachTheirOwnServerByAnyName(t *testing.T) {

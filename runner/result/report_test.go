@@ -83,7 +83,7 @@ var scenes = map[string]func(*Result){
 		r.Baseline.ExitCode, r.Check.ExitCode, r.Check.Output = 0, 1, "\x1b[31m--- FAIL: TestMedian\x1b[0m\r\n\tgot 3, want 2.5\r\n"
 		r.Used.PricedRequests = 6
 		r.LeftOut = []LeftOut{{"__pycache__/", "build output"}}
-		r.RefusedHosts = []RefusedHost{{"docs.example.com", 2, "network: {read: [docs.example.com]}"}}
+		r.RefusedHosts = []RefusedHost{{"docs.example.com", 2, "network: {read: [docs.example.com]}", ""}}
 	},
 	"parts": func(r *Result) {
 		test, lint := Part{Name: "test", Command: "go test ./...", Seconds: 2}, Part{Name: "lint", Command: "go vet ./..."}

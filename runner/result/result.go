@@ -199,8 +199,10 @@ type Actions struct {
 type RefusedHost struct {
 	Host  string `json:"host" class:"claimed"`
 	Count int    `json:"count" class:"claimed"`
-	// Allow is the config line that would let it through.
+	// Allow is the config line that would let it through, if there is one.
 	Allow string `json:"allow" class:"claimed"`
+	// What was refused, such as "a write (POST)". It is empty where the host itself is not allowed.
+	What string `json:"what,omitempty" class:"claimed"`
 }
 
 // NeedKind says what a person is asked for.

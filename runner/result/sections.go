@@ -128,8 +128,11 @@ func (b *Baton) section() section {
 	return s
 }
 
+const maxRefusalBytes = 300
+
 func (h RefusedHost) line() line {
-	return append(line{code(h.Host), own(", " + count(h.Count, "time") + ".")}, when(h.Allow != "", own(" To allow it, add to the config: "), code(h.Allow))...)
+	return slices.Concat(line{code(h.Host), own(", " + count(h.Count, "time"))}, when(h.What != "", own(": "), prose(text.Clip(h.What, maxRefusalBytes))), line{own(".")},
+		when(h.Allow != "", own(" To allow it, add to the config: "), code(h.Allow)))
 }
 
 // ControlEvent is something that a control did for the standing request.

@@ -1,18 +1,14 @@
 package workspace
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/furnish"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/inputs"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
@@ -65,6 +61,7 @@ func (c *containers) Fresh(ctx context.Context) (*Sandbox, error) {
 }
 
 func (c *containers) launch(ctx context.Context, from origin) (*Sandbox, error) {
+	ctx = container.WithLogins(ctx, c.Network.Logins())
 	conn, err := c.startContainer(ctx, from)
 	if unusable, found := errors.AsType[container.Unusable](err); found && c.Disposable {
 		return nil, unusable.Cause // a job has no --image host to fall back on
@@ -72,7 +69,7 @@ func (c *containers) launch(ctx context.Context, from origin) (*Sandbox, error) 
 		return nil, err
 	}
 	place := snapshot.Place{Dir: container.Workspace, Shadow: "/.surehand/shadow", Disposable: true, Against: c.Against, Base: from.base, KeepsSetup: from.ready}
-	inside := &worker.Container{Authorities: authorities(conn.Authorities), User: from.user, Resumed: from.resumed, Services: addressesOf(c.Config.Services)}
+	inside := &worker.Container{Authorities: c.Network.Authorities(conn.Authorities), User: from.user, Resumed: from.resumed, Services: addressesOf(c.Config.Services)}
 	box, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: c.env(), Container: inside})
 	if err != nil {
 		return nil, fmt.Errorf("image %s: %w", c.Config.Image, err)
@@ -98,30 +95,4 @@ func (c *containers) startContainer(ctx context.Context, from origin) (*containe
 func (c *containers) Close() {
 	c.common.Close()
 	c.image.remove()
-}
-
-const maxBundleBytes = 4 << 20
-
-// authorities returns the certificates that this machine was told to trust: by a variable, or in a folder for additions.
-// runners is that folder's content where this process cannot read it.
-func authorities(runners []byte) [][]byte {
-	certificates := furnish.Certificates(runners)
-	var paths []string
-	for _, name := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"} {
-		paths = append(paths, os.Getenv(name))
-	}
-	for _, dir := range append(filepath.SplitList(os.Getenv("SSL_CERT_DIR")), furnish.Anchors...) {
-		for _, depth := range []string{"/*", "/*/*"} {
-			found, _ := filepath.Glob(dir + depth) // a name that is no pattern has no files
-			if dir != "" {
-				paths = append(paths, found...)
-			}
-		}
-	}
-	for _, path := range paths {
-		content, _, _ := files.Head(path, maxBundleBytes) // tools pass over what they cannot read, too
-		certificates = append(certificates, furnish.Certificates(content)...)
-	}
-	slices.SortFunc(certificates, bytes.Compare)
-	return slices.CompactFunc(certificates, bytes.Equal)
 }

@@ -53,10 +53,8 @@ func findLogin(ctx context.Context, engine *client.Client, image string) string 
 func loginIn(ctx context.Context, content []byte, image string) string {
 	var stored logins
 	_ = json.Unmarshal(content, &stored) // what cannot be read has no login
-	host, server := registryOf(image), registryOf(image)
-	if host == hub {
-		server = hubServer
-	}
+	host := registryOf(image)
+	server := serverOf(host)
 	var login registry.AuthConfig
 	for _, key := range slices.Sorted(maps.Keys(stored.Auths)) {
 		if covers(key, image) {
@@ -72,7 +70,19 @@ func loginIn(ctx context.Context, content []byte, image string) string {
 	if login.Password == "" && login.IdentityToken == "" && login.RegistryToken == "" {
 		return ""
 	}
-	login.Auth, login.ServerAddress = "", server
+	return encodeLogin(login, host)
+}
+
+// serverOf is the key of a registry's login.
+func serverOf(host string) string {
+	if host == hub {
+		return hubServer
+	}
+	return host
+}
+
+func encodeLogin(login registry.AuthConfig, host string) string {
+	login.Auth, login.ServerAddress = "", serverOf(host)
 	encoded, _ := json.Marshal(login) // it is all text
 	return base64.URLEncoding.EncodeToString(encoded)
 }

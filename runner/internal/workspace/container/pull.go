@@ -30,7 +30,7 @@ type pullFault struct {
 	advice string
 }
 
-const loginAdvice = "log in with `docker login`, on GitHub in a step before this one"
+const loginAdvice = "give its host and a valid secret under `registries`, or log in with `docker login`, on GitHub in a step before this one"
 
 var (
 	rateLimited = pullFault{[]string{"toomanyrequests", "too many requests", "rate limit"}, true,
@@ -73,7 +73,13 @@ func ensureImage(ctx context.Context, engine *client.Client, spec Spec) (client.
 
 func pull(ctx context.Context, engine *client.Client, spec Spec) error {
 	spec.tell("Pulling " + spec.Image)
-	login := findLogin(ctx, engine, spec.Image)
+	login, err := configuredLogin(ctx, engine, spec.Image)
+	if err != nil {
+		return fmt.Errorf("cannot pull the image %q: %w", spec.Image, err)
+	}
+	if login == "" {
+		login = findLogin(ctx, engine, spec.Image)
+	}
 	for tries := 0; ; tries++ {
 		err := pullOnce(ctx, engine, spec.Image, login)
 		// A login that has expired must not stand in the way of a public image.

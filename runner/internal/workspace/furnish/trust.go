@@ -8,43 +8,85 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
 const (
-	// Bundle and JavaStore hold the image's certificate authorities and the machine's, once Trust has run.
-	Bundle    = ownDir + "/authorities.pem"
-	JavaStore = ownDir + "/authorities.jks"
+	// bundle and javaStore hold the system's certificate authorities and the added ones. addedOnly has just the latter.
+	bundle    = ownDir + "/authorities.pem"
+	javaStore = ownDir + "/authorities.jks"
+	addedOnly = ownDir + "/added.pem"
 )
 
 var (
-	// systemBundles are those of Debian and Alpine, Fedora, and SUSE.
-	systemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}
+	// systemBundles are those of Debian and Alpine, Fedora, SUSE, and LibreSSL.
+	systemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
 	// Anchors are the folders for additions to them.
-	Anchors = []string{"/usr/local/share/ca-certificates", "/etc/pki/ca-trust/source/anchors"}
+	Anchors = []string{"/usr/local/share/ca-certificates", "/etc/pki/ca-trust/source/anchors", "/etc/pki/trust/anchors"}
 )
 
-// Trust adds certificates, in DER, to those that the image trusts.
+// Trust adds certificates, in DER, to those that the sandbox's system trusts.
 func Trust(certificates [][]byte) (err error) {
-	var known [][]byte
-	for _, path := range systemBundles {
-		content, readErr := os.ReadFile(path)
-		if readErr == nil {
-			known = append(known, Certificates(content)...)
-			err = errors.Join(err, edit(path, func(old string) string { return withLine(old, string(toPEM(lacking(certificates, known)...))) }))
-		}
+	paths := slices.DeleteFunc(slices.Clone(systemBundles), func(path string) bool { _, err := os.Stat(path); return err != nil })
+	if len(paths) == 0 {
+		paths, err = systemBundles[:1], os.MkdirAll(filepath.Dir(systemBundles[0]), 0o755)
 	}
+	first, _ := os.ReadFile(paths[0]) // it may be yet to come
+	known := Certificates(first)
 	added := lacking(certificates, known)
+	for _, path := range paths {
+		err = errors.Join(err, edit(path, func(old string) string {
+			return withLine(old, string(toPEM(lacking(certificates, Certificates([]byte(old)))...)))
+		}))
+	}
+	// These serve a setup that makes the system's bundle anew. None can where the folders are read-only.
 	for _, dir := range Anchors {
-		err = errors.Join(err, os.MkdirAll(dir, 0o755))
+		_ = os.MkdirAll(dir, 0o755)
 		for i, certificate := range added {
-			err = errors.Join(err, os.WriteFile(filepath.Join(dir, fmt.Sprintf("surehand-%d.crt", i)), toPEM(certificate), 0o644))
+			_ = os.WriteFile(filepath.Join(dir, fmt.Sprintf("surehand-%d.crt", i)), toPEM(certificate), 0o644)
 		}
 	}
-	all := append(known, added...)
-	return errors.Join(err, os.WriteFile(Bundle, toPEM(all...), 0o644), os.WriteFile(JavaStore, toJKS(all), 0o644))
+	for _, home := range javaHomes() {
+		for _, dir := range []string{"lib/security", "jre/lib/security"} {
+			_ = os.Symlink(javaStore, filepath.Join(home, dir, "jssecacerts")) // Java prefers this name; it may have one, or be read-only
+		}
+	}
+	// As a link, the bundle also has what setup adds to the system's, such as the package ca-certificates.
+	os.Remove(bundle)
+	return errors.Join(err, os.Symlink(paths[0], bundle), os.WriteFile(addedOnly, toPEM(certificates...), 0o644),
+		os.WriteFile(javaStore, toJKS(append(known, added...)), 0o644))
+}
+
+// PointAtAuthorities sets the variables by which programs find what Trust wrote. It returns Java's option for the same.
+func PointAtAuthorities(variables map[string]string) (javaOption string) {
+	for _, name := range []string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO", "HEX_CACERTS_PATH"} {
+		variables[name] = bundle
+	}
+	// These would win over those.
+	for _, name := range []string{"CURL_CA_BUNDLE", "PIP_CERT", "NIX_SSL_CERT_FILE", "AWS_CA_BUNDLE", "npm_config_cafile", "NPM_CONFIG_CAFILE"} {
+		if variables[name] != "" {
+			variables[name] = bundle
+		}
+	}
+	// These add to a program's own list, and a long file slows each of its starts.
+	variables["NODE_EXTRA_CA_CERTS"], variables["DENO_CERT"] = addedOnly, addedOnly
+	return "-Djavax.net.ssl.trustStore=" + javaStore
+}
+
+func javaHomes() []string {
+	homes, _ := filepath.Glob("/usr/lib/jvm/*") // the pattern is valid
+	if home := os.Getenv("JAVA_HOME"); home != "" {
+		homes = append(homes, home)
+	}
+	if java, err := exec.LookPath("java"); err == nil {
+		homes = append(homes, filepath.Dir(filepath.Dir(files.Resolve(java))))
+	}
+	return homes
 }
 
 // Certificates takes those of a PEM file, and leaves its keys.

@@ -6,86 +6,99 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/surehand-dev/surehand/runner/hosts"
 )
-
-// A refusal is the policy's no, as opposed to a failure of the network.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
 
 var errNoAddress = errors.New("cannot find the address")
 
 func (g *Gate) admit(p *phase, t hosts.Target) error {
 	if !p.open && !p.lists(t) {
-		return g.refuse(t, t, "is not on the sandbox's list of hosts")
+		return g.refuseHost(t, t, "is not on the sandbox's list of hosts")
 	}
 	return nil
 }
 
-// connect applies the policy to t, and dials only an address that it has checked, or the machine's proxy. plain means
-// a request without TLS.
-func (g *Gate) connect(ctx context.Context, p *phase, t hosts.Target, plain bool) (link, error) {
+// A route is the policy's yes for a target, and the way there.
+type route struct {
+	hosts.Target
+	// effect means that the connection has been held and cleared, and may carry anything. Any other carries only reads.
+	effect bool
+	// addrs have been checked. They are dialled unless via, the machine's proxy, is set.
+	addrs []netip.Addr
+	via   *url.URL
+	// through is what via is asked to open a tunnel to. It is zero if via gets whole requests.
+	through hosts.Target
+}
+
+// route applies the policy to t. plain means a request without TLS.
+func (g *Gate) route(ctx context.Context, p *phase, t hosts.Target, plain bool) (route, error) {
 	if err := g.admit(p, t); err != nil {
-		return link{}, err
+		return route{}, err
 	}
 	via, err := g.proxyFor(t, plain)
 	if err != nil {
-		return link{}, err
+		return route{}, err
 	}
 	// A lookup already sends bytes out, so the hold comes first where the name calls for it.
-	effect := p.effect.Match(t)
-	if effect {
+	way := route{Target: t, effect: p.effect.Match(t)}
+	if way.effect {
 		if err := p.await(ctx, t); err != nil {
-			return link{}, err
+			return route{}, err
 		}
 	}
 	addrs, partly, err := g.permittedAddrs(ctx, p, t)
 	// Behind a proxy, often only the proxy can look up public names.
-	if errors.Is(err, errNoAddress) && via != nil && (p.lists(t) || !looksPrivate(t.Host)) {
+	if errors.Is(err, errNoAddress) && via != nil && (p.lists(t) || !hosts.LooksPrivate(t.Host)) {
 		err = nil
 	}
 	if err != nil {
-		return link{}, err
+		return route{}, err
 	}
-	if !effect && slices.ContainsFunc(addrs, func(a netip.Addr) bool { return p.effect.Match(t.At(a)) }) {
-		effect = true
+	if !way.effect && slices.ContainsFunc(addrs, func(a netip.Addr) bool { return p.effect.Match(t.At(a)) }) {
+		way.effect = true
 		if err := p.await(ctx, t); err != nil {
-			return link{}, err
+			return route{}, err
 		}
 	}
-	var opened link
 	switch {
 	case via == nil || !t.Addr.IsValid() && len(addrs) > 0 && g.exempt(t.At(addrs[0]), plain):
-		opened.Conn, err = g.dialFirst(ctx, addrs, t.Port)
+		way.addrs = addrs
 	case partly: // given the name, the proxy might choose an address that was refused
-		opened, err = g.dialThrough(ctx, via, t.At(addrs[0]), false)
+		way.via, way.through = via, t.At(addrs[0])
+	case plain: // many proxies allow tunnels to port 443 alone
+		way.via = via
 	default:
-		opened, err = g.dialThrough(ctx, via, t, plain)
+		way.via, way.through = via, t
 	}
-	if err != nil {
-		return link{}, fmt.Errorf("cannot connect to %s: %w", t, err)
-	}
-	opensPrivate := t.Host == "localhost" || t.Addr.IsValid() && !hosts.IsPublic(t.Addr)
-	if p.open && !effect && !opensPrivate && !g.noteUsed(t) && !p.lists(t) {
-		opened.Close()
-		return link{}, g.refuse(t, t, fmt.Sprintf("is past the limit of %d hosts for setup", maxUsedHosts))
-	}
-	return opened, nil
+	return way, nil
 }
 
-// allowLine is the config line that lists the target.
-func allowLine(t hosts.Target) string {
-	entry := t.String()
-	// YAML would read brackets, colons and words such as "null" as something else.
-	if strings.Contains(entry, ":") || t.Host != "localhost" && !strings.Contains(t.Host, ".") {
-		entry = strconv.Quote(entry)
+// connect opens a connection that ends with the phase.
+func (g *Gate) connect(ctx context.Context, p *phase, way route) (conn net.Conn, err error) {
+	if way.via == nil {
+		conn, err = g.dialFirst(ctx, way.addrs, way.Port)
+	} else {
+		conn, err = g.dialThrough(ctx, way.via, way.through)
 	}
-	return "network: {read: [" + entry + "]}"
+	if err != nil {
+		return nil, fmt.Errorf("cannot connect to %s: %w", way.Target, err)
+	}
+	if !p.adopt(conn) {
+		return nil, net.ErrClosed
+	}
+	return serverConn{conn, p}, nil
+}
+
+// learn remembers a host that has answered setup.
+func (g *Gate) learn(p *phase, t hosts.Target) error {
+	opensPrivate := t.Host == "localhost" || t.Addr.IsValid() && !hosts.IsPublic(t.Addr)
+	if p.open && !opensPrivate && g.logins.For(t) == nil && !g.noteUsed(t) && !p.lists(t) {
+		return g.refuseHost(t, t, fmt.Sprintf("is past the limit of %d hosts for setup", maxUsedHosts))
+	}
+	return nil
 }
 
 func (p *phase) await(ctx context.Context, t hosts.Target) error {
@@ -112,7 +125,7 @@ func (g *Gate) permittedAddrs(ctx context.Context, p *phase, t hosts.Target) (pe
 		}
 	}
 	if len(permitted) == 0 {
-		return nil, false, g.refuse(t, t.At(addrs[0].Unmap().WithZone("")), "has no public address")
+		return nil, false, g.refuseHost(t, t.At(addrs[0].Unmap().WithZone("")), "has no public address")
 	}
 	return permitted, len(permitted) < len(addrs), nil
 }

@@ -1,10 +1,9 @@
-// Package netgate is the sandbox's only way out: an HTTP(S) proxy that allows, holds or refuses each connection by its
-// destination. Its client is hostile.
+// Package netgate is the sandbox's only way out: an HTTP(S) proxy that holds the connections to effect hosts, passes only
+// reads to the other allowed hosts, and refuses the rest. Its client is hostile.
 package netgate
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"log"
 	"maps"
@@ -19,6 +18,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/surehand-dev/surehand/runner/hosts"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate/registries"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -27,6 +27,10 @@ const (
 	maxConnections  = 512
 	maxUsedHosts    = 256
 	maxRefusedHosts = 50
+	// maxReads bounds the requests under way, and maxPosts those among them whose body is in memory. Others wait.
+	maxReads = 512
+	maxPosts = 8
+	maxIdle  = 128
 
 	headerTimeout = 30 * time.Second
 	idleTimeout   = 90 * time.Second
@@ -37,9 +41,9 @@ const (
 // range; any other matches nothing. An address that is not public must be listed itself, besides any
 // name that leads to it.
 type Policy struct {
-	// Open allows any public host. It is for setup on the trusted base.
+	// Open makes any public host a Read host. It is for setup on the trusted base.
 	Open bool
-	// Read hosts are allowed, and Effect hosts are held. Effect wins over Read and Open.
+	// Read hosts can be read, as can the registries, and Effect hosts are held. Effect wins over Read and Open.
 	Read, Effect []string
 	// Hold is called, possibly concurrently, before each tunnel or plain request to an Effect host. An error or a nil
 	// Hold refuses it. ctx ends when the client leaves or the policy is replaced.
@@ -51,8 +55,12 @@ type Gate struct {
 	resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	dial    func(ctx context.Context, network, address string) (net.Conn, error)
 	// upstream names the machine's own proxy for an address, if it has one.
-	upstream func(*url.URL) (*url.URL, error)
-	slots    chan struct{}
+	upstream            func(*url.URL) (*url.URL, error)
+	slots, reads, posts chan struct{}
+
+	logins    registries.Logins
+	authority func() *authority
+	roots     roots
 
 	mu      sync.Mutex
 	phase   *phase
@@ -61,30 +69,42 @@ type Gate struct {
 	refused []result.RefusedHost
 }
 
-// New returns a gate that refuses everything until a policy is set.
-func New() *Gate {
-	return &Gate{
-		resolve:  net.DefaultResolver.LookupNetIP,
-		dial:     (&net.Dialer{Timeout: dialTimeout}).DialContext,
-		upstream: httpproxy.FromEnvironment().ProxyFunc(),
-		slots:    make(chan struct{}, maxConnections),
-		phase:    newPhase(Policy{}),
-		used:     map[string]bool{},
+// New returns a gate that refuses every host but those of logins until a policy is set.
+func New(logins ...registries.Login) *Gate {
+	g := &Gate{
+		logins:    logins,
+		authority: sync.OnceValue(newAuthority),
+		resolve:   net.DefaultResolver.LookupNetIP,
+		dial:      (&net.Dialer{Timeout: dialTimeout}).DialContext,
+		upstream:  httpproxy.FromEnvironment().ProxyFunc(),
+		slots:     make(chan struct{}, maxConnections),
+		reads:     make(chan struct{}, maxReads),
+		posts:     make(chan struct{}, maxPosts),
+		used:      map[string]bool{},
 	}
+	g.phase = g.newPhase(Policy{})
+	return g
 }
+
+// Logins are those that the gate was made with.
+func (g *Gate) Logins() registries.Logins { return g.logins }
 
 // Serve answers proxy requests from l until l is closed. One gate can serve several listeners.
 func (g *Gate) Serve(l net.Listener) {
-	server := &http.Server{
-		Handler:                      http.HandlerFunc(g.handle),
+	server := newServer(g.handle)
+	server.ConnContext = func(_ context.Context, c net.Conn) context.Context { return c.(*clientConn).phase.ctx }
+	_ = server.Serve(listener{l, g}) // the error says only that l has ended
+}
+
+func newServer(handle http.HandlerFunc) *http.Server {
+	return &http.Server{
+		Handler:                      handle,
 		MaxHeaderBytes:               maxHeaderBytes,
 		ReadHeaderTimeout:            headerTimeout,
 		IdleTimeout:                  idleTimeout,
 		DisableGeneralOptionsHandler: true,
 		ErrorLog:                     silentLog(),
-		ConnContext:                  func(_ context.Context, c net.Conn) context.Context { return c.(*clientConn).phase.ctx },
 	}
-	_ = server.Serve(listener{l, g}) // the error says only that l has ended
 }
 
 // silentLog keeps the client's words out of the supervisor's log.
@@ -95,7 +115,7 @@ func (g *Gate) SetPolicy(p Policy) {
 	g.mu.Lock()
 	old := g.phase
 	if !g.closed {
-		g.phase = newPhase(p)
+		g.phase = g.newPhase(p)
 	}
 	g.mu.Unlock()
 	old.end()
@@ -117,13 +137,6 @@ func (g *Gate) Used() []string {
 	return slices.Sorted(maps.Keys(g.used))
 }
 
-// Refused returns the first 50 hosts that were turned away for want of a config line, in the order of their refusal.
-func (g *Gate) Refused() []result.RefusedHost {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return slices.Clone(g.refused)
-}
-
 func (g *Gate) currentPhase() *phase {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -138,20 +151,6 @@ func (g *Gate) noteUsed(t hosts.Target) bool {
 		g.used[t.String()] = true
 	}
 	return g.used[t.String()]
-}
-
-// refuse records that t was turned away because missing is not listed.
-func (g *Gate) refuse(t, missing hosts.Target, why string) error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	host, allow := t.String(), allowLine(missing)
-	if i := slices.IndexFunc(g.refused, func(r result.RefusedHost) bool { return r.Host == host }); i >= 0 {
-		g.refused[i].Count++
-		g.refused[i].Allow = allow
-	} else if len(g.refused) < maxRefusedHosts {
-		g.refused = append(g.refused, result.RefusedHost{Host: host, Count: 1, Allow: allow})
-	}
-	return refusal(fmt.Sprintf("%s %s; this config line allows it: %s", t, why, allow))
 }
 
 // ForgetUsed empties the list that Used returns.

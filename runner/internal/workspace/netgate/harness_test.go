@@ -3,6 +3,7 @@ package netgate
 import (
 	"bufio"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -12,18 +13,21 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/hashicorp/yamux"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate/registries"
 )
 
 // A harness is a gate behind yamux, whose every lookup is answered from a table and whose every dial, whatever its
 // address, ends at one local server.
 type harness struct {
 	*Gate
-	t       *testing.T
+	t       testing.TB
 	session *yamux.Session
 	origin  *httptest.Server
 
@@ -42,11 +46,12 @@ var names = map[string][]string{
 	"localhost":            {"127.0.0.1"},
 }
 
-func newHarness(t *testing.T, origin http.HandlerFunc) *harness {
+func newHarness(t testing.TB, origin http.HandlerFunc, logins ...registries.Login) *harness {
 	if origin == nil {
 		origin = func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Host, r.RequestURI) }
 	}
-	h := &harness{Gate: New(), t: t, origin: httptest.NewServer(origin)}
+	h := &harness{Gate: New(logins...), t: t, origin: httptest.NewServer(origin)}
+	h.roots.searched, h.roots.pool = true, x509.NewCertPool() // none of the machine's
 	t.Cleanup(h.origin.Close)
 	t.Cleanup(h.Close)
 	h.resolve = func(_ context.Context, _, host string) (addrs []netip.Addr, err error) {
@@ -138,11 +143,19 @@ func connectTo(address string) string { return "CONNECT " + address + " HTTP/1.1
 
 func get(url string) string { return "GET " + url + " HTTP/1.1\r\nHost: other.example.com" }
 
+func getInside(host string) string { return "GET /inside HTTP/1.1\r\nHost: " + host }
+
+func cleared(context.Context, string) error { return nil }
+
+// want goes on to a request inside a tunnel that was opened.
 func (h *harness) want(status int, request string) string {
 	h.t.Helper()
 	s := h.open()
 	defer s.Close()
 	got, body := h.ask(s, request)
+	if address, isTunnel := strings.CutPrefix(request, "CONNECT "); isTunnel && got == http.StatusOK {
+		got, body = h.ask(s, getInside(strings.TrimSuffix(address, " HTTP/1.1")))
+	}
 	if got != status {
 		h.t.Errorf("%.80q: %d %q, want %d", request, got, body, status)
 	}

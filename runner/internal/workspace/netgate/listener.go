@@ -3,6 +3,7 @@ package netgate
 import (
 	"fmt"
 	"net"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -50,7 +51,12 @@ func (c *clientConn) Read(p []byte) (int, error) {
 	if c.closed.Load() {
 		return 0, net.ErrClosed
 	}
-	return c.Conn.Read(p)
+	n, err := c.Conn.Read(p)
+	// The HTTP server ends a read by a deadline after each request. TLS would take yamux's error for a lasting one.
+	if os.IsTimeout(err) {
+		err = os.ErrDeadlineExceeded
+	}
+	return n, err
 }
 
 func (c *clientConn) SetDeadline(t time.Time) error {

@@ -2,7 +2,9 @@ package netgate
 
 import (
 	"context"
+	"errors"
 	"net"
+	"net/http"
 	"sync"
 
 	"github.com/surehand-dev/surehand/runner/hosts"
@@ -13,6 +15,8 @@ type phase struct {
 	open         bool
 	read, effect hosts.Rules
 	hold         func(ctx context.Context, host string) error
+	// transport keeps the connections to read hosts open for the next request.
+	transport func() *http.Transport
 
 	ctx    context.Context // carries the phase itself, under phaseKey
 	cancel context.CancelFunc
@@ -23,7 +27,7 @@ type phase struct {
 
 type phaseKey struct{}
 
-func newPhase(policy Policy) *phase {
+func (g *Gate) newPhase(policy Policy) *phase {
 	p := &phase{
 		open:   policy.Open,
 		read:   hosts.ParseRules(policy.Read),
@@ -31,6 +35,10 @@ func newPhase(policy Policy) *phase {
 		hold:   policy.Hold,
 		conns:  map[net.Conn]bool{},
 	}
+	for _, login := range g.logins {
+		p.read = append(p.read, hosts.ParseRules([]string{login.Target.HostPort()})...)
+	}
+	p.transport = sync.OnceValue(func() *http.Transport { return g.newTransport(p) })
 	p.ctx, p.cancel = context.WithCancel(context.WithValue(context.Background(), phaseKey{}, p))
 	return p
 }
@@ -67,4 +75,22 @@ func (p *phase) end() {
 	for c := range conns {
 		c.Close()
 	}
+}
+
+// serverConn leaves its phase when it is closed.
+type serverConn struct {
+	net.Conn
+	phase *phase
+}
+
+func (c serverConn) Close() error {
+	c.phase.forget(c.Conn)
+	return c.Conn.Close()
+}
+
+func (c serverConn) CloseWrite() error {
+	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok {
+		return half.CloseWrite()
+	}
+	return errors.ErrUnsupported
 }

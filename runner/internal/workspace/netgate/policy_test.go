@@ -25,7 +25,7 @@ func TestPolicy(t *testing.T) {
 		events  string
 	}{
 		{Policy{}, "example.com:443", 403, ""},
-		{read("example.com"), "example.com:22", 200, "lookup example.com,dial 192.0.2.1:22"},
+		{read("example.com"), "example.com:81", 200, "lookup example.com,dial 192.0.2.1:81"},
 		{read(" Example.COM. "), "EXAMPLE.com.:443", 200, "lookup example.com,dial 192.0.2.1:443"},
 		{read("example.com"), "docs.example.com:443", 403, ""},
 		{read("example.com:8443"), "example.com:8443", 200, "lookup example.com,dial 192.0.2.1:8443"},

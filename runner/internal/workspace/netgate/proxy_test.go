@@ -33,7 +33,7 @@ func TestTunnelCarriesEarlyBytesAndSurvivesHalfClose(t *testing.T) {
 		n, _ := io.Copy(io.Discard, r.Body)
 		fmt.Fprintf(w, "got %d", n)
 	})
-	h.SetPolicy(read("example.com"))
+	h.SetPolicy(Policy{Effect: []string{"example.com"}, Hold: cleared})
 	s := h.open()
 	h.ask(s, connectTo("example.com:80")+"\r\n\r\nPOST / HTTP/1.1\r\nHost: example.com\r\nContent-Length: 1000000")
 	_, err := s.Write(make([]byte, 1000000))
@@ -66,8 +66,8 @@ func TestNoConnectionOutlivesItsPolicy(t *testing.T) {
 			held := h.open()
 			h.ask(tunnel, connectTo("192.0.2.1:80"))
 			streams := []stream{tunnel, plain, held}
-			for i, url := range []string{"/", "http://192.0.2.1/", "http://staging.example.com/"} {
-				fmt.Fprint(streams[i], get(url)+"\r\n\r\n")
+			for i, request := range []string{getInside("192.0.2.1"), get("http://192.0.2.1/"), get("http://staging.example.com/")} {
+				fmt.Fprint(streams[i], request+"\r\n\r\n")
 				<-waiting
 			}
 			end(h)

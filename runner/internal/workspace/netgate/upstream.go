@@ -11,25 +11,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/hosts"
 )
-
-// A link is an open connection for a target. via is set if it ends at the machine's proxy, which wants whole requests.
-type link struct {
-	net.Conn
-	via *url.URL
-}
-
-// privateEndings are those of names that no public server has.
-var privateEndings = []string{".localhost", ".local", ".localdomain", ".internal", ".intranet", ".corp", ".home", ".lan", ".arpa"}
-
-func looksPrivate(name string) bool {
-	return !strings.Contains(name, ".") || slices.ContainsFunc(privateEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
-}
 
 // proxyFor returns nil for a target that this machine reaches directly. Its error does not quote the address, which can hold a password.
 func (g *Gate) proxyFor(t hosts.Target, plain bool) (*url.URL, error) {
@@ -50,17 +36,41 @@ func (g *Gate) exempt(t hosts.Target, plain bool) bool {
 	return via == nil && err == nil
 }
 
-// dialThrough opens a tunnel to t, unless the request is plain: many proxies allow tunnels to port 443 alone.
-func (g *Gate) dialThrough(ctx context.Context, via *url.URL, t hosts.Target, plain bool) (link, error) {
+type routeKey struct{}
+
+// newTransport sends each request by the route in its context. It speaks HTTP/1.1, where a slow client slows the server and fills no buffer.
+func (g *Gate) newTransport(p *phase) *http.Transport {
+	return &http.Transport{
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return g.connect(ctx, p, ctx.Value(routeKey{}).(route))
+		},
+		Proxy: func(r *http.Request) (*url.URL, error) {
+			if way := r.Context().Value(routeKey{}).(route); way.via != nil && way.through.Port == 0 {
+				return &url.URL{Scheme: "http", Host: way.via.Host, User: way.via.User}, nil // connect adds TLS, if the proxy has it
+			}
+			return nil, nil
+		},
+		TLSClientConfig:        &tls.Config{RootCAs: g.roots.all()},
+		TLSHandshakeTimeout:    headerTimeout,
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: 4 * maxHeaderBytes,
+		MaxIdleConns:           maxIdle,
+		MaxIdleConnsPerHost:    maxIdle,
+		IdleConnTimeout:        idleTimeout,
+	}
+}
+
+// dialThrough connects to the machine's proxy, and has it open a tunnel to t unless that is zero.
+func (g *Gate) dialThrough(ctx context.Context, via *url.URL, t hosts.Target) (net.Conn, error) {
 	conn, err := g.dial(ctx, "tcp", net.JoinHostPort(via.Hostname(), cmp.Or(via.Port(), map[string]string{"http": "80", "https": "443"}[via.Scheme])))
 	if err != nil {
-		return link{}, fmt.Errorf("this machine's proxy does not answer: %w", err)
+		return nil, fmt.Errorf("this machine's proxy does not answer: %w", err)
 	}
 	if via.Scheme == "https" {
-		conn = tls.Client(conn, &tls.Config{ServerName: via.Hostname()})
+		conn = tls.Client(conn, &tls.Config{ServerName: via.Hostname(), RootCAs: g.roots.all()})
 	}
-	if plain {
-		return link{conn, &url.URL{Scheme: "http", Host: via.Host, User: via.User}}, nil
+	if t.Port == 0 {
+		return conn, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, headerTimeout)
 	defer cancel()
@@ -78,12 +88,12 @@ func (g *Gate) dialThrough(ctx context.Context, via *url.URL, t hosts.Target, pl
 	}
 	if err != nil {
 		conn.Close()
-		return link{}, fmt.Errorf("this machine's proxy opened no tunnel: %w", err)
+		return nil, fmt.Errorf("this machine's proxy opened no tunnel: %w", err)
 	}
 	if in.Buffered() > 0 {
 		conn = ReadAhead{conn, in} // the server has spoken before its client
 	}
-	return link{Conn: conn}, nil
+	return conn, nil
 }
 
 // ReadAhead is a connection that is read through In, which may hold what came before.

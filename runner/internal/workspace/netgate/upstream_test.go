@@ -30,7 +30,9 @@ func TestTheMachinesProxyIsUsedWithinTheAddressRules(t *testing.T) {
 	} {
 		var h *harness
 		h = newHarness(t, func(w http.ResponseWriter, r *http.Request) {
-			h.note(fmt.Sprint(r.RequestURI, " ", r.Header.Get("Proxy-Authorization")))
+			if r.RequestURI != "/inside" {
+				h.note(fmt.Sprint(r.RequestURI, " ", r.Header.Get("Proxy-Authorization")))
+			}
 			if strings.HasPrefix(r.Host, "banned.") {
 				w.WriteHeader(http.StatusForbidden)
 			}

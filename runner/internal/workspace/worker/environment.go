@@ -41,10 +41,7 @@ func newEnvironment(opening Opening, proxyPort int) *environment {
 			"-Daether.connector.http.useSystemProperties=true", proxyPort)
 	}
 	if opening.Container != nil && len(opening.Container.Authorities) > 0 {
-		for _, name := range []string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"} {
-			v[name] = furnish.Bundle
-		}
-		e.javaOptions += " -Djavax.net.ssl.trustStore=" + furnish.JavaStore
+		e.javaOptions += " " + furnish.PointAtAuthorities(v)
 	}
 	e.variables = v.With(process.VariablesOf(opening.Env), opening.Place.Dir)
 	return e

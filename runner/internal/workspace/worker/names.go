@@ -112,7 +112,7 @@ func serveDoorway(tunnel *yamux.Session, admits admission) error {
 func serverName(conn net.Conn) (name string) {
 	_ = tls.Server(conn, &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
 		name = hello.ServerName
-		return nil, io.EOF // the handshake is the real server's to finish
+		return nil, io.EOF // the handshake is the gate's to finish, or an effect host's
 	}}).Handshake()
 	return name
 }
