@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 
-	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/inputs"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
 )
@@ -18,23 +17,21 @@ type Snapshot struct {
 	launch func(context.Context, origin) (*Sandbox, error)
 }
 
-// origin is what a container starts from. Its zero value stands for the image and the source.
+// keptFiles are a backend's own record of a sandbox's files.
+type keptFiles interface{ Remove() }
+
+// origin is what a sandbox starts from. Its zero value stands for the image and the source.
 type origin struct {
-	files   *container.Snapshot
+	files   keptFiles
 	base    string
 	resumed *worker.Resumed
 	user    int
 	ready   bool
 }
 
-func (c *containers) Keep(ctx context.Context, sealed worker.Sealed) error {
-	files, err := c.agent.commit(ctx)
-	if err != nil {
-		return err
-	}
-	c.snapshot = &Snapshot{Inputs: sealed.Inputs, FillsServices: sealed.UsedServer && len(c.Config.Services) > 0, launch: c.launch,
-		ready: origin{files: files, base: sealed.Base, resumed: &sealed.Resumed, user: c.agent.inside.User, ready: true}}
-	return nil
+func (i *isolated) keep(sealed worker.Sealed, files keptFiles) {
+	i.snapshot = &Snapshot{Inputs: sealed.Inputs, FillsServices: sealed.UsedServer && len(i.Config.Services) > 0, launch: i.launch,
+		ready: origin{files: files, base: sealed.Base, resumed: &sealed.Resumed, user: i.agent.inside.User, ready: true}}
 }
 
 // Open is Fresh for a copy that needs so much of setup again. Unless it needs nothing, the copy is root, without setup's variables.

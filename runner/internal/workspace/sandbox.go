@@ -25,6 +25,8 @@ type Sandbox struct {
 	Lost      []string
 	// Ready means that it began from the snapshot, so that setup is done.
 	Ready bool
+	// Lent lists what it has of the files that git ignores in a person's checkout.
+	Lent []string
 	// another starts a second worker in the same place, and mark is what it must wear.
 	another func(context.Context) (pipe, error)
 	mark    *process.Mark
@@ -33,6 +35,8 @@ type Sandbox struct {
 	volumes []string
 	// commit keeps a container's files.
 	commit func(context.Context) (*container.Snapshot, error)
+	// local is nil unless it is a local sandbox.
+	local *localPipe
 	// services run on its loopback.
 	services []*runningService
 }
@@ -67,9 +71,9 @@ func (s *Sandbox) Seal(ctx context.Context) (worker.Sealed, error) {
 }
 
 // LeaveRoot ends a container's setup. From here on its commands, file tools and second workers are an ordinary user.
-// On the host it does nothing.
+// Elsewhere it does nothing.
 func (s *Sandbox) LeaveRoot(ctx context.Context) (err error) {
-	if s.inside != nil {
+	if s.inside != nil && !s.inside.Local {
 		s.inside.User, err = s.HandOver(ctx, s.volumes)
 	}
 	return err

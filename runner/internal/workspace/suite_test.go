@@ -21,6 +21,10 @@ func TestHostWorkspace(t *testing.T) { suite(t, config.Host) }
 // suite is what every backend must do, both in a person's checkout and in a disposable one.
 func suite(t *testing.T, image string) {
 	t.Parallel()
+	suiteIn(t, image, false, true)
+}
+
+func suiteIn(t *testing.T, image string, disposables ...bool) {
 	for name, test := range map[string]func(*testing.T, Workspace, Spec){
 		"commands run as configured":         commandsRunAsConfigured,
 		"a fresh copy has only the change":   aFreshCopyHasOnlyTheChange,
@@ -29,7 +33,7 @@ func suite(t *testing.T, image string) {
 		"a save carries work to another leg": aSaveCarriesWork,
 		"closing leaves nothing":             closingLeavesNothing,
 	} {
-		for _, disposable := range []bool{false, true} {
+		for _, disposable := range disposables {
 			t.Run(fmt.Sprintf("%s, disposable %v", name, disposable), func(t *testing.T) {
 				t.Parallel()
 				spec := Spec{Task: "suite", Leg: 1, Config: config.Config{Image: image, Env: map[string]string{"GIVEN": "yes"}}, Checkout: newCheckout(t),

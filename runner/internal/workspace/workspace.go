@@ -1,4 +1,4 @@
-// Package workspace is where commands run: on this machine, or in containers.
+// Package workspace is where commands run: on this machine, in namespaces of it, or in containers.
 package workspace
 
 import (
@@ -24,7 +24,7 @@ type Workspace interface {
 	// Fresh opens a copy of the base that the agent has never touched. Close it before asking for another.
 	Fresh(context.Context) (*Sandbox, error)
 	// Keep takes a Snapshot of the agent's sandbox, between setup and the agent's first step, if the traits allow one.
-	// A later Start begins from it. Snapshot returns nil before that.
+	// It may replace that sandbox. A later Start begins from it. Snapshot returns nil before that.
 	Keep(context.Context, worker.Sealed) error
 	Snapshot() *Snapshot
 	// Person is the worker in a person's own checkout, or nil. Refresh lets later copies see its submodules as they are now.
@@ -67,10 +67,13 @@ type Spec struct {
 
 // New picks the backend for the config's image. It starts nothing.
 func New(spec Spec) Workspace {
-	if spec.Config.Image == config.Host {
+	switch spec.Config.Image {
+	case config.Host:
 		return &host{common{Spec: spec}}
+	case config.Local:
+		return newLocal(spec)
 	}
-	return &containers{common: common{Spec: spec}, source: spec.Checkout}
+	return newContainers(spec)
 }
 
 // Folder is a task's private folder on this machine.

@@ -21,6 +21,26 @@ import (
 type archive struct{ tar *tar.Writer }
 
 func writeArchive(w io.Writer, worker, source string) error {
+	return write(w, func(a archive) error {
+		return cmp.Or(a.addDir(path.Dir(WorkerPath)[1:]), a.addFile(WorkerPath[1:], worker), a.addSource(Workspace[1:], source))
+	})
+}
+
+// WriteSource writes what a container gets of a repository, as a tar stream of that folder.
+func WriteSource(w io.Writer, source string) error {
+	return write(w, func(a archive) error { return a.addSource(".", source) })
+}
+
+func write(w io.Writer, fill func(archive) error) error {
+	buffered := bufio.NewWriterSize(w, 256<<10)
+	a := archive{tar.NewWriter(buffered)}
+	if err := fill(a); err != nil {
+		return err
+	}
+	return cmp.Or(a.tar.Close(), buffered.Flush())
+}
+
+func (a archive) addSource(name, source string) error {
 	source, err := filepath.EvalSymlinks(source)
 	if err != nil {
 		return err
@@ -29,15 +49,10 @@ func writeArchive(w io.Writer, worker, source string) error {
 	if err != nil {
 		return fmt.Errorf("it must be the top folder of a git checkout: %w", err)
 	}
-	buffered := bufio.NewWriterSize(w, 256<<10)
-	a := archive{tar.NewWriter(buffered)}
-	if err := cmp.Or(a.addDir(path.Dir(WorkerPath)[1:]), a.addFile(WorkerPath[1:], worker), a.addTree(Workspace[1:], source)); err != nil {
+	if err := a.addTree(name, source); err != nil {
 		return err
 	}
-	if err := a.addGitDir(Workspace[1:]+"/.git", gitDir{own, gitcli.CommonDir(own)}); err != nil {
-		return err
-	}
-	return cmp.Or(a.tar.Close(), buffered.Flush())
+	return a.addGitDir(name+"/.git", gitDir{own, gitcli.CommonDir(own)})
 }
 
 // addTree adds root and all that is under it, but for root's own .git. It follows no link, and leaves out sockets,

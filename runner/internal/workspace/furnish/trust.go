@@ -24,17 +24,17 @@ const (
 )
 
 var (
-	// systemBundles are those of Debian and Alpine, Fedora, SUSE, and LibreSSL.
-	systemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
+	// SystemBundles are those of Debian and Alpine, Fedora, SUSE, and LibreSSL.
+	SystemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
 	// Anchors are the folders for additions to them.
 	Anchors = []string{"/usr/local/share/ca-certificates", "/etc/pki/ca-trust/source/anchors", "/etc/pki/trust/anchors"}
 )
 
 // Trust adds certificates, in DER, to those that the sandbox's system trusts.
 func Trust(certificates [][]byte) (err error) {
-	paths := slices.DeleteFunc(slices.Clone(systemBundles), func(path string) bool { _, err := os.Stat(path); return err != nil })
+	paths := slices.DeleteFunc(slices.Clone(SystemBundles), func(path string) bool { _, err := os.Stat(path); return err != nil })
 	if len(paths) == 0 {
-		paths, err = systemBundles[:1], os.MkdirAll(filepath.Dir(systemBundles[0]), 0o755)
+		paths, err = SystemBundles[:1], os.MkdirAll(filepath.Dir(SystemBundles[0]), 0o755)
 	}
 	first, _ := os.ReadFile(paths[0]) // it may be yet to come
 	known := Certificates(first)

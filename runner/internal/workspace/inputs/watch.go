@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -32,8 +33,8 @@ type Watch struct {
 	stop func() (opened map[string]bool, whole bool)
 }
 
-// Begin watches the checkout at root, in which no command has run yet.
-func Begin(root string) *Watch {
+// Begin watches the checkout at root, in which no command has run yet. foreign are paths there that are not the base's.
+func Begin(root string, foreign ...string) *Watch {
 	w := &Watch{root: root, changed: map[string]int64{},
 		inputs: Inputs{Files: map[string]changeset.Mode{}, Folders: map[string]bool{}, Used: map[string]bool{}, Texts: map[string]string{}}}
 	var folders []string
@@ -42,7 +43,12 @@ func Begin(root string) *Watch {
 			return err
 		}
 		name, _ := filepath.Rel(root, file) // it lies under root
-		if entry.IsDir() {
+		switch skipped := slices.Contains(foreign, name); {
+		case skipped && entry.IsDir():
+			return fs.SkipDir
+		case skipped:
+			return nil
+		case entry.IsDir():
 			folders = append(folders, name)
 		}
 		if inGit(name) {

@@ -46,6 +46,12 @@ func (r *Repo) Revert() ([]string, error) {
 	return splitNUL(changed), err
 }
 
+// Untracked lists the outermost paths of which git tracks nothing, be they ignored or not.
+func (r *Repo) Untracked() ([]string, error) {
+	listed, err := r.own.run("ls-files", "-z", "--others", "--directory")
+	return splitNUL(listed), err
+}
+
 // moveSubmodule empties a submodule that lacks the commit, so that no check runs on the old content.
 func moveSubmodule(dir, commit string) error {
 	if _, err := repoAt(dir).run("checkout", "-qf", "--detach", commit); err == nil {

@@ -76,8 +76,11 @@ type Opening struct {
 	Mark *process.Mark `json:"mark,omitempty"`
 }
 
-// Container is what a worker in a container is told.
+// Container is what a worker in a container, or in a local sandbox, is told.
 type Container struct {
+	// Local means the latter, where the worker is an ordinary user from the start. Lent is what that has of ignored files.
+	Local bool     `json:"local,omitempty"`
+	Lent  []string `json:"lent,omitempty"`
 	// Authorities are certificates to trust, in DER, beside the image's.
 	Authorities [][]byte `json:"authorities,omitempty"`
 	// User is the id that a second worker, or one in a snapshot, takes on. It is 0 for root.

@@ -22,6 +22,8 @@ type Sealed struct {
 	// Base is the commit on which setup ran.
 	Base   string        `json:"base"`
 	Inputs inputs.Inputs `json:"inputs"`
+	// Untracked lists, for a local sandbox, the outermost paths of which git tracks nothing. A folder ends in a slash.
+	Untracked []string `json:"untracked,omitempty"`
 	// UsedServer means that setup may have connected to a server on the sandbox's own loopback.
 	UsedServer bool `json:"used_server"`
 }
@@ -57,20 +59,27 @@ func (s *server) sealRoutes(mux *http.ServeMux) {
 	var connections int64
 	callWatch.handle(mux, func(context.Context, none) (none, error) {
 		connections, _ = othersConnections() // Seal finds the same
-		watch = inputs.Begin(s.dir)
+		watch = inputs.Begin(s.dir, s.inside.Lent...)
 		return none{}, nil
 	})
 	callSeal.handle(mux, func(ctx context.Context, volumes []string) (Sealed, error) {
 		now, known := othersConnections()
 		sealed := Sealed{Resumed: Resumed{ProxyPort: s.proxyPort, Volumes: volumes}, Base: s.repo.Head(), Inputs: watch.End(), UsedServer: !known || now != connections}
+		if s.inside.Local {
+			untracked, err := s.repo.Untracked()
+			sealed.Untracked = untracked
+			return sealed, err
+		}
 		return sealed, s.runOwn(ctx, "keep the image's volumes", furnish.PackScript(volumes))
 	})
 }
 
 // resume makes a container that was started from a snapshot what the first one was.
 func (s *server) resume(ctx context.Context, inside Container) error {
-	if err := errors.Join(s.runOwn(ctx, "fill the image's volumes", furnish.UnpackScript(inside.Resumed.Volumes)), furnish.Resume()); err != nil {
-		return err
+	if !inside.Local {
+		if err := errors.Join(s.runOwn(ctx, "fill the image's volumes", furnish.UnpackScript(inside.Resumed.Volumes)), furnish.Resume()); err != nil {
+			return err
+		}
 	}
 	for _, exports := range inside.Resumed.Exports {
 		exports.Apply(s.env.variables)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/namespaces"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/session"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
@@ -31,6 +32,8 @@ type server struct {
 	dir    string
 	repo   *snapshot.Repo
 	env    *environment
+	// inside is zero on the host.
+	inside Container
 	// proxyPort is 0 for none.
 	proxyPort int
 	// defaults are the agent's variables, once Begin has shown that it works here.
@@ -41,7 +44,11 @@ type server struct {
 
 // Serve answers calls until conn ends or the worker is dismissed. It then stops the command that is running,
 // so that a dead supervisor leaves nothing behind.
+// As a local sandbox's first process, it starts the workers there instead.
 func Serve(conn io.ReadWriteCloser) error {
+	if namespaces.IsKeeper() {
+		return namespaces.Keep()
+	}
 	if err := errors.Join(process.AdoptOrphans(), process.Conceal()); err != nil {
 		return err
 	}
@@ -159,6 +166,7 @@ func (s *server) open(ctx context.Context, opening Opening) (_ none, err error) 
 		}
 	}
 	if opening.Container != nil {
+		s.inside = *opening.Container
 		if err := s.enter(opening); err != nil {
 			return none{}, err
 		}

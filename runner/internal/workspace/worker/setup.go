@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/internal/workspace/furnish"
@@ -74,6 +75,9 @@ func (s *server) become(id int) error {
 
 // enter readies the container in which this worker runs.
 func (s *server) enter(opening Opening) error {
+	if s.inside.Local {
+		return s.enterLocal(opening)
+	}
 	if err := furnish.Enter(opening.Place.Dir); err != nil || opening.Beside {
 		return err
 	}
@@ -86,6 +90,17 @@ func (s *server) enter(opening Opening) error {
 		}
 	}
 	return errors.Join(furnish.Prepare(), s.serveLoopback(opening.Container))
+}
+
+// enterLocal finds an /etc that is new in each sandbox, and its own. It closes that, as tests expect.
+func (s *server) enterLocal(opening Opening) error {
+	if opening.Beside {
+		return nil
+	}
+	if err := errors.Join(furnish.Trust(s.inside.Authorities), furnish.Prepare(), s.serveLoopback(opening.Container)); err != nil {
+		return err
+	}
+	return errors.Join(os.Chmod("/etc/passwd", 0o444), os.Chmod("/etc/group", 0o444), os.Chmod("/etc/hosts", 0o444), os.Chmod("/etc", 0o555))
 }
 
 func (s *server) serveLoopback(inside *Container) error {

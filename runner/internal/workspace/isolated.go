@@ -1,0 +1,87 @@
+package workspace
+
+import (
+	"context"
+	"path/filepath"
+	"sync"
+
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/inputs"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
+)
+
+// Inside each isolated sandbox, these are the worker's own.
+const (
+	shadowInside  = "/.surehand/shadow"
+	runtimeInside = "/.surehand/guest"
+)
+
+// isolated is the part that backends share whose sandboxes have a copy of the checkout, and no way out but the network gate.
+type isolated struct {
+	common
+	// source gives the repository of which each sandbox gets a copy. It waits while that is being made.
+	source func() (string, error)
+	launch func(context.Context, origin) (*Sandbox, error)
+}
+
+func newIsolated(spec Spec, launch func(context.Context, origin) (*Sandbox, error)) isolated {
+	return isolated{common: common{Spec: spec}, launch: launch, source: func() (string, error) { return spec.Checkout, nil }}
+}
+
+func (i *isolated) Start(ctx context.Context) (err error) {
+	if !i.Disposable && i.person == nil {
+		i.person, err = onHost(ctx, i.Task, string(i.Folder), i.checkoutPlace(), nil)
+		if err != nil {
+			return err
+		}
+		if _, err := i.person.Begin(ctx); err != nil {
+			return err
+		}
+		i.beginExport(ctx)
+	}
+	if i.snapshot != nil && !i.snapshot.FillsServices {
+		i.agent, err = i.snapshot.Open(ctx, inputs.Nothing)
+	} else {
+		i.agent, err = i.Fresh(ctx)
+	}
+	return err
+}
+
+func (i *isolated) Refresh(ctx context.Context) error {
+	if i.person != nil {
+		i.beginExport(ctx)
+	}
+	_, err := i.source()
+	return err
+}
+
+// beginExport exports the person's uncommitted work, and none of the ignored files where their secrets may be.
+func (i *isolated) beginExport(ctx context.Context) {
+	dir, exported := filepath.Join(i.copies(), "source"), make(chan error, 1)
+	files.RemoveTree(dir)
+	go func() { exported <- i.export(ctx, i.person, dir) }()
+	i.source = sync.OnceValues(func() (string, error) { return dir, <-exported })
+}
+
+func (i *isolated) Fresh(ctx context.Context) (*Sandbox, error) { return i.launch(ctx, origin{}) }
+
+// openAt opens the worker of a sandbox whose workspace is dir, and joins it to the network gate.
+func (i *isolated) openAt(ctx context.Context, conn pipe, dir string, from origin, inside *worker.Container) (*Sandbox, error) {
+	inside.User, inside.Resumed = from.user, from.resumed
+	// A local copy has nothing but what it is meant to have.
+	place := snapshot.Place{Dir: dir, Shadow: shadowInside, Disposable: true, Against: i.Against, Base: from.base, KeepsSetup: from.ready || inside.Local}
+	box, err := open(ctx, conn, worker.Opening{Place: place, Proxy: true, Env: i.env(), Container: inside})
+	if err != nil {
+		return nil, err
+	}
+	box.Paths = Paths{Root: dir, Scratch: "/tmp", Runtime: runtimeInside}
+	box.inside, box.Ready = inside, from.ready
+	go i.Network.Serve(box.Connections())
+	return box, nil
+}
+
+func (i *isolated) Close() {
+	_, _ = i.source() // a start that has failed may have left it under way
+	i.common.Close()
+}

@@ -1,0 +1,147 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/fault"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/namespaces"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/share"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/worker"
+)
+
+// LocalAvailable says why this machine cannot have `image: local`, with the fix. It takes a few milliseconds.
+func LocalAvailable() error { return namespaces.Available() }
+
+// LocalLacks names a setting that only a container can meet, with the fix.
+func LocalLacks(settings config.Config) error {
+	const fix = "set `image` to a container's, or "
+	switch {
+	case len(settings.Services) > 0:
+		return fault.WithFix(errors.New("`services` are containers, which `image: local` does not start"), fix+"start the server in `accept`")
+	case len(settings.Toolchains) > 0:
+		return fault.WithFix(errors.New("`toolchains` are images, and `image: local` has this machine's own"), fix+"remove `toolchains`")
+	case settings.User == config.Root:
+		return fault.WithFix(errors.New("`image: local` has no root"), fix+"remove `user: root`")
+	}
+	return nil
+}
+
+// local makes each sandbox new namespaces on this machine, with its toolchains and a copy of source at the checkout's own path.
+type local struct {
+	isolated
+	// shared is nil until the first sandbox starts.
+	shared *share.Shared
+}
+
+func newLocal(spec Spec) *local {
+	l := &local{}
+	l.isolated = newIsolated(spec, l.launchFrom)
+	return l
+}
+
+// Traits ask for no snapshot where there is no setup to spare.
+func (l *local) Traits() Traits {
+	return Traits{Isolated: true, Snapshots: len(l.Config.Setup) > 0, Where: "on this machine"}
+}
+
+func (l *local) Start(ctx context.Context) error {
+	if err := LocalLacks(l.Config); err != nil {
+		return err
+	}
+	return l.isolated.Start(ctx)
+}
+
+func (l *local) survey() *share.Shared {
+	if l.shared == nil {
+		machine := share.Machine{Checkout: l.Checkout, State: files.Resolve(string(l.Folder)), Inherited: process.VariablesOf(bareEnvironment()),
+			Variables: process.VariablesOf(slices.DeleteFunc(os.Environ(), hasCredentials))}
+		if l.person != nil {
+			machine.Ignored = l.person.Beginning.Ignored
+		}
+		shared := share.Survey(machine)
+		l.shared = &shared
+	}
+	return l.shared
+}
+
+func (l *local) launchFrom(ctx context.Context, from origin) (_ *Sandbox, err error) {
+	shared := l.survey()
+	conn := &localPipe{view: shared.View}
+	kept, resumes := from.files.(*keptLayers)
+	if resumes {
+		conn.view = kept.under(shared.View, from.ready)
+	}
+	if err := conn.start(l.copies()); err != nil {
+		return nil, err
+	}
+	if from.ready {
+		err = kept.fill(conn.workspace())
+	} else {
+		from.base, err = "", l.fill(conn.workspace())
+	}
+	if err == nil {
+		err = namespaces.Give(conn.workspace())
+	}
+	if err == nil {
+		conn.Conn, err = conn.sandbox.Worker()
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	box, err := l.openAt(ctx, conn, shared.Workspace, from, &worker.Container{Authorities: l.Network.Authorities(nil), Local: true, Lent: shared.Lent})
+	if err != nil {
+		return nil, err
+	}
+	box.Paths.Home, box.Paths.Self, box.Lent, box.local = shared.Home, namespaces.Self, shared.Lent, conn
+	box.another = func(context.Context) (pipe, error) {
+		second, err := conn.sandbox.Worker()
+		return besidePipe{second, &conn.stderr}, err
+	}
+	return box, nil
+}
+
+// fill gives a new workspace the source, and the ignored files that are no overlays.
+func (l *local) fill(dir string) error {
+	source, err := l.source()
+	if err != nil {
+		return err
+	}
+	if large := l.shared.TooLarge; len(large) > 0 && l.Lacks != nil {
+		l.Lacks(fmt.Sprintf("The sandbox lacks some of what git ignores in this checkout, such as %.200q, since there is too much of it.", large[0]))
+	}
+	if err := copySource(source, dir); err != nil {
+		return fmt.Errorf("cannot copy %s into the sandbox: %w", source, err)
+	}
+	for _, name := range l.shared.Copied {
+		// The person may have deleted it since.
+		if err := copyInto(dir, l.shared.Workspace, name); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return fmt.Errorf("cannot copy %s into the sandbox: %w", name, err)
+		}
+	}
+	return exclude(dir, l.shared.Lent)
+}
+
+// exclude keeps git ignoring what is lent, where the rule for that is in the person's own settings.
+func exclude(dir string, lent []string) error {
+	if len(lent) == 0 {
+		return nil
+	}
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
+	var rules strings.Builder
+	for _, name := range lent {
+		rules.WriteString("/" + literal.Replace(name) + "\n")
+	}
+	info := filepath.Join(dir, ".git/info")
+	return cmp.Or(os.MkdirAll(info, 0o755), os.WriteFile(filepath.Join(info, "exclude"), []byte(rules.String()), 0o644))
+}

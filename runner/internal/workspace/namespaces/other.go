@@ -1,0 +1,27 @@
+//go:build !linux
+
+package namespaces
+
+import (
+	"errors"
+	"io"
+	"net"
+)
+
+// Available always fails here.
+func Available() error { return errors.New("the local sandbox needs Linux") }
+
+// Keep is never called here.
+func Keep() error { return Available() }
+
+// Sandbox cannot be had here.
+type Sandbox struct{}
+
+// Start always fails here.
+func Start(View, Layers, io.Writer) (*Sandbox, error) { return nil, Available() }
+
+// Worker always fails here.
+func (*Sandbox) Worker() (net.Conn, error) { return nil, Available() }
+
+// Close has nothing to end.
+func (*Sandbox) Close() error { return nil }
