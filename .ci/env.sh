@@ -20,6 +20,7 @@ python_packages=(python=3.13 pip)
 python_libraries=(pg8000==1.31.5 pytest==9.2.0 setuptools==80.9.0)
 java_packages=(openjdk=21 maven=3.9.16 gradle=9.3.1)
 rust_packages=(rust=1.95.0)
+uv_packages=(uv=0.12.21)
 javascript_runners=(jest@30.5.2 mocha@12.0.3 vitest@5.1.2)
 
 # Cached things are named after what they are made from, so a change makes new ones.
@@ -33,6 +34,7 @@ node=$cache/node-$(echo "${node_packages[*]}" | fingerprint)
 mcp=$cache/mcp-$(echo "${mcp_packages[*]}" | fingerprint)
 docker=$cache/docker-$(echo "${docker_packages[*]}" | fingerprint)
 runners=$cache/runners-$(echo "${python_packages[*]} ${java_packages[*]} ${rust_packages[*]}" | fingerprint)
+uv=$cache/uv-$(echo "${uv_packages[*]}" | fingerprint)
 wheels=$cache/wheels-$(echo "${runners##*/} ${python_libraries[*]}" | fingerprint)
 javascript=$cache/javascript-$(echo "${javascript_runners[*]}" | fingerprint)
 jars=$cache/jars-$(echo "${java_packages[*]}" | cat - "$ci/stand-ins/pom.xml" | fingerprint)
@@ -45,7 +47,7 @@ export LITELLM=$litellm/bin/litellm
 export AGENTS_PATH=$agents/bin AGENT_TARBALLS=$agents-tarballs MCP_PACKAGES=$mcp/node_modules
 # Real test runners that need no network: pytest, jest, vitest, mocha, cargo, mvn and gradle. A build finds JUnit 5 and
 # Maven's plugins in RUNNERS_MAVEN_REPOSITORY, in the versions of stand-ins/pom.xml.
-export RUNNERS_PATH=$runners/bin:$javascript/node_modules/.bin:$node/bin RUNNERS_JAVA_HOME=$runners/lib/jvm
+export RUNNERS_PATH=$runners/bin:$javascript/node_modules/.bin:$node/bin:$uv/bin RUNNERS_JAVA_HOME=$runners/lib/jvm
 export RUNNERS_NODE_MODULES=$javascript/node_modules RUNNERS_MAVEN_REPOSITORY=$jars
 export GITHUB_OPENAPI=$openapi/node_modules/@octokit/openapi/generated/api.github.com.json
 export GITHUB_WEBHOOK_EXAMPLES=$webhooks/node_modules/@octokit/webhooks-examples/api.github.com/index.json
