@@ -27,9 +27,14 @@ func TestActInstallsNothingForTheBuiltInRuntime(t *testing.T) {
 	whole := time.Since(began)
 
 	wantAll(t, "the pull request", p.pullRequest().Body, "PASS")
+	forTheGate := []string{"/.surehand/authorities.", "/.surehand/added.pem", "/etc/ssl/certs/ca-certificates.crt", "/etc/apt/apt.conf.d/00surehand",
+		"/usr/local/share/ca-certificates/surehand-", "/etc/pki/ca-trust/source/anchors/surehand-", "/etc/pki/trust/anchors/surehand-"}
 	added := slices.DeleteFunc(findings(p.firstToolAnswer()), func(line string) bool {
 		byEngine := []string{"/etc/hostname", "/etc/hosts", "/etc/mtab", "/etc/resolv.conf", "/run/.containerenv"}
 		path := strings.TrimPrefix(line, "found ")
+		if slices.ContainsFunc(forTheGate, func(start string) bool { return strings.HasPrefix(path, start) }) {
+			return true
+		}
 		// A snapshot carries copies of the engine's files. Go counts its own runs, such as the one that finds its registry.
 		return slices.Contains(byEngine, path) || strings.HasPrefix(path, "/.surehand/carried/") || strings.HasPrefix(path, "/root/.config/go/telemetry/")
 	})

@@ -27,6 +27,12 @@ import (
 
 // newRegistry serves one tiny image, unless refuse has answered.
 func newRegistry(t *testing.T, refuse func(http.ResponseWriter, *http.Request) bool) (image string) {
+	server := httptest.NewServer(oneImage(t, refuse))
+	t.Cleanup(server.Close)
+	return server.Listener.Addr().String() + "/app:1"
+}
+
+func oneImage(t *testing.T, refuse func(http.ResponseWriter, *http.Request) bool) http.HandlerFunc {
 	var layer bytes.Buffer
 	files := archive{tar.NewWriter(&layer)}
 	must(t, files.addBytes("id", []byte(rand.Text())))
@@ -42,14 +48,12 @@ func newRegistry(t *testing.T, refuse func(http.ResponseWriter, *http.Request) b
 	content["1"] = fmt.Appendf(nil, `{"schemaVersion": 2, "mediaType": %q, "config": {"mediaType": "application/vnd.oci.image.config.v1+json", "size": %d, "digest": %q},
 		"layers": [{"mediaType": "application/vnd.oci.image.layer.v1.tar", "size": %d, "digest": %q}]}`, kind, len(config), add(config), layer.Len(), add(layer.Bytes()))
 	add(content["1"])
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return func(w http.ResponseWriter, r *http.Request) {
 		if !refuse(w, r) {
 			w.Header().Set("Content-Type", kind)
 			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content[path.Base(r.URL.Path)]))
 		}
-	}))
-	t.Cleanup(server.Close)
-	return server.Listener.Addr().String() + "/app:1"
+	}
 }
 
 func registryError(w http.ResponseWriter, status int, code string) bool {
