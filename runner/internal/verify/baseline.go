@@ -25,7 +25,7 @@ func (c *Checker) TakeBaseline(ctx context.Context) error {
 	}
 	c.Progress.Stage("Baseline: %s", c.Config.Accept.Title())
 	base := c.Sandbox().Beginning.Base
-	run, err := c.check(ctx, &changeset.Set{Base: base}, c.borrowed(), 0)
+	run, err := c.check(ctx, &changeset.Set{Base: base}, 0)
 	switch {
 	case err != nil:
 		return err

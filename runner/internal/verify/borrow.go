@@ -2,111 +2,97 @@ package verify
 
 import (
 	"context"
-	"crypto/sha256"
-	"io"
-	"io/fs"
-	"os"
+	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/surehand-dev/surehand/runner/internal/verify/lend"
+	"github.com/surehand-dev/surehand/runner/internal/verify/testrun"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/process"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
-	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/runner/text"
 )
 
-// borrowed lists what a check on a person's machine needs from their checkout, such as node_modules. With a setup
-// the copy makes its own. What the agent created and git ignores is never among it.
-func (c *Checker) borrowed() []string {
-	if !c.Workspace.Traits().InPlace || len(c.Config.Setup) > 0 {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(c.Sandbox().Beginning.Ignored), snapshot.IsCache)
+// borrowing is what checks on the host get from a person's checkout, such as node_modules.
+type borrowing struct {
+	*lend.Lender
+	paths []string
+	// variables lead into the copy, where the person's lead into the checkout, as those of an activated .venv do.
+	variables process.Variables
 }
 
-func (c *Checker) lendIgnored(dir string, paths []string) error {
-	for _, path := range paths {
-		link := filepath.Join(dir, path)
-		if _, err := os.Lstat(link); err == nil || !files.Inside(dir, files.Resolve(link)) {
-			continue
-		}
-		if os.MkdirAll(filepath.Dir(link), 0o777) != nil {
-			continue // the change has put a file where its folder was
-		}
-		if err := os.Symlink(filepath.Join(c.Checkout, path), link); err != nil {
+// borrow fills a fresh copy. What the agent has created or changed and git ignores is never among it.
+func (c *Checker) borrow(ctx context.Context, box *workspace.Sandbox) (err error) {
+	if !c.Workspace.Traits().InPlace {
+		return nil
+	}
+	if c.borrowed == nil {
+		c.borrowed, err = c.chooseLoans(ctx, box)
+		if err != nil {
 			return err
 		}
 	}
-	return nil
+	tooLarge, err := c.borrowed.Lend(ctx, c.borrowed.paths)
+	if err != nil {
+		return fmt.Errorf("cannot copy what git ignores for the check: %w", err)
+	}
+	if len(tooLarge) > 0 {
+		c.Note("The check ran without %s, which git ignores. On the host it gets copies of up to %d GiB, %d files and half of the free disk. "+
+			"If the check needs more, set `setup` to make it, or use --image local.", firstFew(tooLarge), lend.MaxBytes>>30, lend.MaxFiles)
+		c.borrowed.paths = slices.DeleteFunc(c.borrowed.paths, func(path string) bool { return slices.Contains(tooLarge, filepath.Clean(path)) })
+	}
+	return box.Adopt(ctx, process.Exports{Set: c.borrowed.variables})
+}
+
+// listMentions prints the variables that hold a text, but for one of several lines.
+const listMentions = `for name in $(compgen -e); do
+	[[ $name == HOME || ${!name} != *%s* || ${!name} == *$'\n'* ]] || printf '%%s=%%s\n' "$name" "${!name}"
+done`
+
+func (c *Checker) chooseLoans(ctx context.Context, box *workspace.Sandbox) (*borrowing, error) {
+	lender := lend.New(c.Checkout, box.Dir, c.agentBegan)
+	listed, err := box.Exec(ctx, process.Command{Script: fmt.Sprintf(listMentions, text.ShellWord(lender.From)), Timeout: time.Minute})
+	if err != nil {
+		return nil, err
+	}
+	b := &borrowing{Lender: lender, variables: process.Variables{testrun.CopyOf: lender.From}}
+	for name, value := range process.VariablesOf(strings.Split(listed.Output, "\n")) {
+		b.variables[name] = lender.Text(value)
+	}
+	for _, path := range c.Sandbox().Beginning.Ignored {
+		// With a setup the copy makes its own, but for the tools that setup itself may need.
+		if !snapshot.IsCache(path) && (len(c.Config.Setup) == 0 || strings.Contains(listed.Output, filepath.Join(lender.From, path))) {
+			b.paths = append(b.paths, path)
+		}
+	}
+	return b, nil
 }
 
 // baselineMark is a file that dates the baseline by the file system's own clock.
 func (c *Checker) baselineMark() string { return filepath.Join(c.StateDir, "baseline") }
 
-// untouched drops the paths in which a file has changed since the baseline: no such edit is part of the change.
-func (c *Checker) untouched(paths []string) []string {
-	since := changedAt(c.baselineMark())
-	return slices.DeleteFunc(paths, func(path string) bool {
-		touched := firstChanged(filepath.Join(c.Checkout, path), since)
-		if touched != "" {
-			c.Note("The check ran without %s, which git ignores, because %s changed "+
-				"during the task. If the check needs it, set `setup` to make it.", path, strings.TrimPrefix(touched, c.Checkout+"/"))
-		}
-		return touched != ""
-	})
-}
-
-func firstChanged(root string, since int64) (found string) {
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil: // what cannot be read cannot serve the check
-		case entry.IsDir() && (snapshot.IsCache(path) || slices.Contains([]string{".cache", ".vite"}, entry.Name())):
-			return filepath.SkipDir
-		case !entry.IsDir() && changedAt(path) >= since:
-			found = path
-			return filepath.SkipAll
-		}
-		return nil
-	})
-	return found
-}
-
-// changedAt is the status change time, which `touch` cannot set back. It is 0 for a missing file.
-func changedAt(path string) int64 {
-	var status unix.Stat_t
-	_ = unix.Lstat(path, &status)
-	return status.Ctim.Nano()
-}
-
-// SubmoduleEdits stands for what is uncommitted inside a person's submodules, which no git tree of the checkout shows.
-type SubmoduleEdits struct {
-	Size   int64
-	Digest string
-}
-
-// EditsIn takes a nil checkout for none.
-func EditsIn(ctx context.Context, checkout *workspace.Sandbox) (SubmoduleEdits, error) {
-	if checkout == nil {
-		return SubmoduleEdits{}, nil
+// agentBegan is the time from which a change to an ignored file may be the agent's.
+func (c *Checker) agentBegan() int64 {
+	if len(c.Journal.Messages) == 0 {
+		return math.MaxInt64
 	}
-	sum := sha256.New()
-	size, err := checkout.SubmoduleEdits(ctx, sum)
-	return SubmoduleEdits{size, string(sum.Sum(nil))}, err
+	return lend.ChangedAt(c.baselineMark())
 }
 
-func copyEdits(ctx context.Context, checkout, box *workspace.Sandbox) error {
-	if checkout == nil {
-		return nil
+// noteIgnored says how the tree that was checked differs from a clone.
+func (c *Checker) noteIgnored() {
+	if c.borrowed == nil || len(c.borrowed.paths) == 0 {
+		return
 	}
-	err := box.Apply(ctx, func(out io.Writer) error {
-		_, err := checkout.SubmoduleEdits(ctx, out)
-		return err
-	})
-	if err != nil && ctx.Err() == nil {
-		return result.Cannot("The edits inside your submodules could not be copied for the check: %v. Commit or stash them, and resume.", err)
+	c.Note("The check also saw what git ignores in this checkout, such as %s", firstFew(c.borrowed.paths))
+	if changed := c.borrowed.Changed(c.borrowed.paths); len(changed) > 0 {
+		c.Note("The check ran without the changes that were made to ignored files during the task, as to %s. "+
+			"If it needs them, set `setup` to make them.", firstFew(changed))
 	}
-	return err
 }
+
+func firstFew(paths []string) string { return strings.Join(paths[:min(3, len(paths))], ", ") }

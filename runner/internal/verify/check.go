@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
@@ -24,6 +23,8 @@ type Checker struct {
 	// CheckedEdits is what the latest check saw inside a person's submodules.
 	CheckedEdits SubmoduleEdits
 
+	// borrowed is nil unless a check has run on the host.
+	borrowed *borrowing
 	baseline evidence.Run
 	gatherer evidence.Gatherer
 	// found is the latest evidence, and foundFor the digest of its change. parts is nil if nothing differs from the base.
@@ -95,9 +96,7 @@ func (c *Checker) Examine(ctx context.Context) (*evidence.Findings, error) {
 		return nil, err
 	}
 	c.found, c.foundFor, c.parts = found, digest, parts
-	if lent := c.untouched(c.borrowed()); len(lent) > 0 {
-		c.Note("The check also saw what git ignores in this checkout, such as %s", strings.Join(lent[:min(3, len(lent))], ", "))
-	}
+	c.noteIgnored()
 	return found, nil
 }
 
@@ -162,13 +161,13 @@ func (c *Checker) takeApart(ctx context.Context, whole *changeset.Set) (*evidenc
 
 // runWhole checks a set that is measured against the whole change's base.
 func (c *Checker) runWhole(ctx context.Context, set *changeset.Set, limit time.Duration) (evidence.Run, error) {
-	return c.check(ctx, c.Earlier.InLeg(set), c.untouched(c.borrowed()), limit)
+	return c.check(ctx, c.Earlier.InLeg(set), limit)
 }
 
 // check runs setup and the acceptance command on the base plus change. A limit above zero shortens its time.
-func (c *Checker) check(ctx context.Context, change *changeset.Set, lent []string, limit time.Duration) (evidence.Run, error) {
+func (c *Checker) check(ctx context.Context, change *changeset.Set, limit time.Duration) (evidence.Run, error) {
 	deadline := time.Now().Add(min(c.CheckTime(), cmp.Or(limit, c.CheckTime())))
-	box, check, err := c.freshCopy(ctx, change, lent, deadline)
+	box, check, err := c.freshCopy(ctx, change, deadline)
 	if err != nil {
 		return evidence.Run{}, err
 	}

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
@@ -13,22 +12,22 @@ import (
 
 // CopyOfChange is a fresh copy of the agent's change, set up as for the check.
 func (c *Checker) CopyOfChange(ctx context.Context, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
-	return c.freshCopy(ctx, c.Change.Set, c.untouched(c.borrowed()), deadline)
+	return c.freshCopy(ctx, c.Change.Set, deadline)
 }
 
 // freshCopy sets up the base plus change in a place that the agent never touched. setUp has its tree, and says how setup went.
-func (c *Checker) freshCopy(ctx context.Context, change *changeset.Set, lent []string, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
+func (c *Checker) freshCopy(ctx context.Context, change *changeset.Set, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
 	need, err := c.setupNeeded(ctx, change)
 	if err != nil {
 		return nil, nil, err
 	}
-	box, setUp, err := c.copyWith(ctx, need, change, lent, deadline)
+	box, setUp, err := c.copyWith(ctx, need, change, deadline)
 	if err != nil || need != inputs.OnTop || !setUp.SetupFailed || setUp.TimedOut {
 		return box, setUp, err
 	}
 	box.Close()
 	c.Progress.Stage("Setup may have failed only because it had run before, so it starts over.")
-	return c.copyWith(ctx, inputs.Anew, change, lent, deadline)
+	return c.copyWith(ctx, inputs.Anew, change, deadline)
 }
 
 // setupNeeded says how much of the snapshot holds for change.
@@ -52,7 +51,7 @@ func (c *Checker) setupNeeded(ctx context.Context, change *changeset.Set) (input
 	return need, nil
 }
 
-func (c *Checker) copyWith(ctx context.Context, need inputs.Need, change *changeset.Set, lent []string, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
+func (c *Checker) copyWith(ctx context.Context, need inputs.Need, change *changeset.Set, deadline time.Time) (_ *workspace.Sandbox, setUp *result.Check, err error) {
 	box, err := c.openCopy(ctx, need)
 	if err != nil {
 		return nil, nil, result.Cannot("The sandbox for the check could not start: %v", err)
@@ -75,7 +74,7 @@ func (c *Checker) copyWith(ctx context.Context, need inputs.Need, change *change
 	if err := copyEdits(ctx, c.Workspace.Person(), box); err != nil {
 		return nil, nil, err
 	}
-	if err := c.lendIgnored(box.Dir, lent); err != nil {
+	if err := c.borrow(ctx, box); err != nil {
 		return nil, nil, err
 	}
 	ran, err := c.Setup.run(ctx, box, deadline)
@@ -95,6 +94,9 @@ func (c *Checker) openCopy(ctx context.Context, need inputs.Need) (*workspace.Sa
 	if kept := c.Workspace.Snapshot(); kept != nil {
 		return kept.Open(ctx, need)
 	}
+	if c.borrowed != nil {
+		c.borrowed.Recall()
+	}
 	return c.Workspace.Fresh(ctx)
 }
 
@@ -105,7 +107,7 @@ func (c *Checker) revertSetup(ctx context.Context, box *workspace.Sandbox) error
 	}
 	paths, err := box.Revert(ctx)
 	if len(paths) > 0 {
-		c.Note("Setup changed tracked files, such as %s. They were put back before the check.", strings.Join(paths[:min(3, len(paths))], ", "))
+		c.Note("Setup changed tracked files, such as %s. They were put back before the check.", firstFew(paths))
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/changeset"
@@ -29,7 +28,7 @@ func (c *Checker) ReadGiven(ctx context.Context) error {
 	c.Change.Files, _ = changeset.Review(changes.Set, changes.Before, nil)
 	c.Result.Changed = c.Change.Files
 	if len(changes.Set.Entries) == 0 {
-		return os.WriteFile(c.baselineMark(), nil, 0o600) // one run is both the baseline and the check
+		return nil // one run is both the baseline and the check
 	}
 	return c.TakeBaseline(ctx)
 }

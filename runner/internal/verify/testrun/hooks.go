@@ -26,6 +26,9 @@ type hooks struct {
 	variables process.Variables
 }
 
+// CopyOf is a variable that names the checkout of which the tree is a copy, if commands can reach both. No test sees it.
+const CopyOf = "SUREHAND_COPY_OF"
+
 // shim leaves PATH first, so that it and a version manager's shim cannot call each other for ever.
 const shim = `#!%s -p
 PATH=:$PATH:; own=:%s:; PATH=${PATH//"$own"/:}; PATH=${PATH#:}; PATH=${PATH%%:}
@@ -43,6 +46,7 @@ func installHooks(found *checkout, command process.Command) (_ *hooks, err error
 	// A test may run as another user, to whom a hook that cannot be read would be an error.
 	err = errors.Join(os.Chmod(dir, 0o755), os.CopyFS(dir, scripts), os.Mkdir(filepath.Join(dir, recordsDir), 0o700),
 		h.forGo(found), h.forNode(found), h.forPython(found, command.Script))
+	delete(h.variables, CopyOf)
 	if err != nil {
 		os.RemoveAll(dir)
 	}
@@ -76,6 +80,11 @@ func (h *hooks) forPython(found *checkout, script string) error {
 	}
 	const name = "PYTHONPATH"
 	dir := filepath.Join(h.dir, "python")
+	if checkout := h.variables[CopyOf]; checkout != "" {
+		if err := os.WriteFile(filepath.Join(dir, "moved"), []byte(checkout+"\x00"+found.root), 0o644); err != nil {
+			return err
+		}
+	}
 	// The variable also reaches .venv/bin/pytest. But to a script that reads it, unset is not the same as set.
 	if h.variables[name] != "" {
 		h.variables[name] = dir + ":" + h.variables[name]

@@ -39,7 +39,26 @@ class Finder:
         return spec
 
 
+def follow_move(checkout: str, copy: str) -> None:
+    """An editable install in an environment outside the checkout would have the tests import the checkout's code."""
+
+    def moved(path: str) -> str:
+        real = os.path.realpath(path)
+        is_project = (real + "/").startswith(checkout + "/") and not (os.path.realpath(sys.prefix) + "/").startswith(checkout + "/")
+        return copy + real[len(checkout) :] if is_project else path
+
+    sys.path[:] = map(moved, sys.path)
+    for name, module in list(sys.modules.items()):
+        if name.startswith("__editable___") and isinstance(getattr(module, "MAPPING", None), dict):
+            module.MAPPING.update({package: moved(path) for package, path in module.MAPPING.items()})
+            for paths in getattr(module, "NAMESPACES", {}).values():
+                paths[:] = map(moved, paths)
+
+
 sys.path[:] = [entry for entry in sys.path if entry != HERE]
+if os.path.exists(os.path.join(HERE, "moved")):
+    with open(os.path.join(HERE, "moved"), "rb") as places:
+        follow_move(*os.fsdecode(places.read()).split("\0"))
 sys.meta_path.insert(0, Finder())
 
 # This file has hidden the installation's own.
