@@ -18,7 +18,16 @@ builds:
 
 archives:
   - name_template: "{{ .ProjectName }}_{{ .Os }}_{{ .Arch }}"
-    files: [LICENSES.txt, README.md]
+    files:
+      - LICENSES.txt
+      - README.md
+      # On macOS, the worker in a container is the Linux binary. A dst takes no template.
+      - src: '{{ if and (eq .Os "darwin") (eq .Arch "amd64") }}.dist/surehand_linux_amd64_*/surehand{{ end }}'
+        dst: linux_amd64
+        strip_parent: true
+      - src: '{{ if and (eq .Os "darwin") (eq .Arch "arm64") }}.dist/surehand_linux_arm64_*/surehand{{ end }}'
+        dst: linux_arm64
+        strip_parent: true
 
 checksum:
   name_template: checksums.txt

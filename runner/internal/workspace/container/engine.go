@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 
@@ -123,10 +124,13 @@ func blankProxyVariables() []string {
 	return env
 }
 
-// Unusable means that no container can run Surehand here. Its Cause alone is for where the host is no way out.
+// Unusable means that no container can run Surehand here. Its Cause alone is for where the machine itself is no way out.
 type Unusable struct{ Cause error }
 
 func (u Unusable) Error() string {
+	if runtime.GOOS == "linux" {
+		return u.Cause.Error() + ", or use this machine's toolchains, in a sandbox with --image local or in none with --image host"
+	}
 	return u.Cause.Error() + ", or run without a sandbox with --image host"
 }
 
