@@ -145,8 +145,10 @@ func TestRuntimeThatMisbehavesIsStopped(t *testing.T) {
 	for name, test := range map[string]struct{ script, want string }{
 		"no hooks":     {post + `post v1/messages '{}'`, "did not run Surehand's hooks"},
 		"a web search": {prompt + `post v1/messages '{"tools":[{"type":"web_search_20250305"}]}'`, "the provider itself would run the tool"},
-		"no secret":    {`curl -sS "$http_proxy/v1/messages" -d '{}'`, "404"},
-		"no key":       {`env | grep -c real-key; echo "$ANTHROPIC_API_KEY"`, "0\nsurehand-placeholder"},
+		"an image's address": {prompt + `post v1/messages '{"messages":[{"role":"user","content":[{"type":"image","source":{"type":"url","url":"https://example.com/"}}]}]}'`,
+			"the provider might fetch"},
+		"no secret": {`curl -sS "$http_proxy/v1/messages" -d '{}'`, "404"},
+		"no key":    {`env | grep -c real-key; echo "$ANTHROPIC_API_KEY"`, "0\nsurehand-placeholder"},
 		"no rewriting": {prompt + `for e in Pre Post; do post hook '{"hook_event_name":"'$e'ToolUse","tool_name":"Bash","tool_use_id":"1","tool_input":{"command":"true"}}'; done`,
 			"may have run twice"},
 	} {

@@ -2,14 +2,13 @@ package model
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/surehand-dev/surehand/runner/internal/model/allowed"
 )
 
 // SubscriptionVariable holds a token that only Claude Code's own requests may use.
@@ -17,40 +16,19 @@ const SubscriptionVariable = "CLAUDE_CODE_OAUTH_TOKEN"
 
 // Raw is a request that another program wrote, in the deployment's protocol.
 type Raw struct {
-	// fields is a map because the request goes on with all that we do not know of it.
-	fields map[string]json.RawMessage
+	fields allowed.Fields
 	header http.Header
 	// Size is that of the body in bytes.
 	Size int
 }
 
-// offeredTool is as much of a tool, or of an input item that holds some, as shows who would run it.
-type offeredTool struct {
-	Type  string
-	Tools []offeredTool
-}
-
 // ParseRaw refuses a request that would have the provider act for it, since that would bypass the gates.
-func ParseRaw(body []byte, header http.Header) (*Raw, error) {
-	raw := &Raw{header: http.Header{}, Size: len(body)}
-	if json.Unmarshal(body, &raw.fields) != nil || raw.fields == nil {
-		return nil, errors.New("the request is not a JSON object")
+func ParseRaw(protocol Protocol, body []byte, header http.Header) (*Raw, error) {
+	fields, err := wires[protocol].allow(body)
+	if err != nil {
+		return nil, err
 	}
-	var tools, items []offeredTool
-	if present(raw.fields["tools"]) && json.Unmarshal(raw.fields["tools"], &tools) != nil {
-		return nil, errors.New("the request's tools are not a list")
-	}
-	_ = json.Unmarshal(raw.fields["input"], &items) // it may be plain text
-	for _, item := range items {
-		tools = append(tools, item.Tools...)
-	}
-	if kind := hosted(tools); kind != "" {
-		return nil, fmt.Errorf("the provider itself would run the tool %.60q, which Surehand does not allow", kind)
-	}
-	// These reach other servers, or change the price.
-	for _, name := range []string{"mcp_servers", "container", "web_search_options", "plugins", "service_tier", "speed", "models", "n", "background"} {
-		delete(raw.fields, name)
-	}
+	raw := &Raw{fields: fields, header: http.Header{}, Size: len(body)}
 	for name, values := range header {
 		if slices.Contains([]string{"User-Agent", "X-App", "Originator", "Session-Id", "Anthropic-Beta", "Anthropic-Version"}, name) ||
 			strings.HasPrefix(name, "X-Codex-") || strings.HasPrefix(name, "X-Openai-Internal-") || strings.HasPrefix(name, "X-Claude-Code-") {
@@ -58,16 +36,6 @@ func ParseRaw(body []byte, header http.Header) (*Raw, error) {
 		}
 	}
 	return raw, nil
-}
-
-func hosted(tools []offeredTool) (kind string) {
-	for _, tool := range tools {
-		if !slices.Contains([]string{"", "function", "custom", "namespace"}, tool.Type) {
-			return tool.Type
-		}
-		kind = cmp.Or(kind, hosted(tool.Tools))
-	}
-	return kind
 }
 
 // encode limits the request to the model and the longest reply that the budget was checked for.

@@ -3,6 +3,8 @@ package model
 import (
 	"bytes"
 	"encoding/json"
+
+	"github.com/surehand-dev/surehand/runner/internal/model/allowed"
 )
 
 // Protocol names a wire, by the path of its endpoint.
@@ -20,10 +22,12 @@ var wires = map[Protocol]struct {
 	// encode gets a request whose messages have been through client.history.
 	encode    func(p *provider, model string, request Request) ([]byte, error)
 	newReader func() reader
+	// allow gets a request that another program wrote.
+	allow func(body []byte) (allowed.Fields, error)
 }{
-	Chat:      {encodeChat, func() reader { return &chatReader{} }},
-	Messages:  {encodeMessages, func() reader { return &messagesReader{} }},
-	Responses: {encodeResponses, func() reader { return &responsesReader{} }},
+	Chat:      {encodeChat, func() reader { return &chatReader{} }, allowed.Chat},
+	Messages:  {encodeMessages, func() reader { return &messagesReader{} }, allowed.Messages},
+	Responses: {encodeResponses, func() reader { return &responsesReader{} }, allowed.Responses},
 }
 
 // reader gathers one reply, from a stream's events or from a whole JSON body.

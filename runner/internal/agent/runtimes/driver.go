@@ -181,8 +181,9 @@ func (t *turn) forward(ctx context.Context, v *visit) error {
 	if agent := v.header.Get("User-Agent"); !strings.Contains(agent, "/"+t.Program.version+" ") {
 		t.Remark("This is not the version of %s that Surehand is tested with, which is %s.", t.Program.Title, t.Program.version)
 	}
-	raw, err := model.ParseRaw(v.body, v.header)
+	raw, err := model.ParseRaw(t.Pool.Current().Protocol(), v.body, v.header)
 	if err != nil {
+		t.Remark("A model request from the sandbox was refused, because it had a tool or content that the provider might run or fetch, or was malformed.")
 		v.refuse("invalid_request", err)
 		return nil
 	}
