@@ -96,6 +96,8 @@ func newActProject(t *testing.T, content files, settings string, script func(mod
 		".github/surehand.yml": fmt.Sprintf("models: [{model: compat/scripted, base_url: %q}]\n%s\n", model.URL, settings)})
 	actMust(t, err)
 	p.enforcePermissions(workflow)
+	// act refuses a workflow with this key, and is run with no cache server.
+	actMust(t, os.WriteFile(filepath.Join(p.checkout, actWorkflow), bytes.Replace(workflow, []byte("\ncache-mode: none"), nil, 1), 0o644))
 	return p
 }
 

@@ -98,7 +98,7 @@ func TestSetupDoctorOnGitHub(t *testing.T) {
 	push("workflows/surehand.yml", workflow)
 	hub.AllowPullRequests(true)
 	hub.AddSecret("OPENAI_API_KEY_2", false) // which the workflow does not pass on
-	l.has(l.doctor(1), "ok workflow", "FAIL secret", "ok pull requests")
+	l.has(l.doctor(1), "ok workflow", "FAIL secret", "ok pull requests", "ok cache")
 	for i := range 100 {
 		hub.AddSecret(fmt.Sprint("A", i), true)
 	}
@@ -106,6 +106,8 @@ func TestSetupDoctorOnGitHub(t *testing.T) {
 	l.has(l.doctor(0), "ok secret The run step gets GEMINI_API_KEY.", "0 not checked")
 	push("surehand.yml", "mcp_servers: [{name: tracker, url: 'https://tracker.example.com/mcp', secret: SUREHAND_SECRET_TRACKER}]")
 	l.has(l.doctor(1), "FAIL secret On GitHub, the MCP server tracker needs SUREHAND_SECRET_TRACKER")
+	push("surehand.yml", "registries: [{host: npm.example.com, secret: SUREHAND_SECRET_NPM}]")
+	l.has(l.doctor(1), "FAIL secret On GitHub, the registry npm.example.com needs SUREHAND_SECRET_NPM")
 	push("surehand.yml", "models: [mistral/a]")
 	l.has(l.doctor(1), "FAIL secret On GitHub, mistral/a needs a key")
 	push("workflows/surehand.yml", strings.Replace(workflow, "    needs: admit\n", "    needs: admit\n    environment: keys\n", 1))

@@ -24,13 +24,11 @@ func CheckServer(serverURL, apiURL string) error {
 	return nil
 }
 
-var errNoHost = fmt.Errorf("`image: host` cannot work on GitHub: the action runs in a container of its own, which has no git, shell or "+
-	"toolchain. Name a container image in %s, the input `image` or SUREHAND_IMAGE, or leave it out to have one detected", config.Path)
-
 // CheckImage refuses settings under which this job could not start an agent.
 func (r Run) CheckImage(settings config.Config) error {
-	if r.NoHost && settings.Image == config.Host {
-		return errNoHost
+	if image := settings.Image; r.NoHost && (image == config.Host || image == config.Local) {
+		return fmt.Errorf("`image: %s` cannot work on GitHub: the action runs in a container of its own, which has no git, shell or "+
+			"toolchain. Name a container image in %s, the input `image` or SUREHAND_IMAGE, or leave it out to have one detected", image, config.Path)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/surehand-dev/surehand/runner/config"
@@ -21,6 +22,7 @@ type KeysServe func(settings config.Config, variables []string) error
 const (
 	foundFine  = "ok"
 	foundFault = "FAIL"
+	foundRisk  = "warning"
 	notChecked = "not checked"
 )
 
@@ -50,5 +52,5 @@ func ExamineGitHub(ctx context.Context, origin string, serve KeysServe) []Findin
 	e := examination{client: client, name: name, Repository: repository}
 	workflow := e.readWorkflow(ctx) // first, as the other two depend on what it holds
 	findings := []Finding{workflow, e.secrets(ctx, serve), e.pullSetting(ctx)}
-	return append(findings, e.runJob()...)
+	return slices.Concat(findings, e.cache(), e.runJob())
 }

@@ -33,17 +33,21 @@ type examination struct {
 	pushToken     bool
 	// setsStatus means that the publish job may write commit statuses.
 	setsStatus bool
-	job        jobtime.Job
+	// cacheMode is the run job's, or empty if the workflow gives it none.
+	cacheMode string
+	job       jobtime.Job
 	// settings is nil until the default branch's config has been read.
 	settings *config.Config
 }
 
 type workflowFile struct {
 	Env         map[string]string
-	Permissions any // a word or a mapping
+	Permissions any    // a word or a mapping
+	CacheMode   string `yaml:"cache-mode"`
 	Jobs        map[string]struct {
 		Environment any // a name or a mapping
 		Permissions any
+		CacheMode   string `yaml:"cache-mode"`
 		Env         map[string]string
 		Steps       []struct {
 			Uses      string
@@ -115,6 +119,7 @@ func (e *examination) note(file workflowFile) map[string]string {
 				continue
 			}
 			e.passed, e.inEnvironment = map[string]string{}, job.Environment != nil
+			e.cacheMode = cmp.Or(job.CacheMode, file.CacheMode)
 			for _, env := range []map[string]string{file.Env, job.Env, step.Env} {
 				for variable, value := range env {
 					if found := secret.FindStringSubmatch(value); found != nil {
@@ -168,7 +173,7 @@ func (e *examination) secrets(ctx context.Context, serve KeysServe) Finding {
 	return Finding{check, foundFault, "On GitHub, " + lack.Error() + ".", "Add it under " + secretsPage + ", and see that the env of the workflow's run step passes it."}
 }
 
-// missingSecret names a tool or an MCP server whose secret is not among the filled variables.
+// missingSecret names a tool, an MCP server or a registry whose secret is not among the filled variables.
 func missingSecret(settings config.Config, filled []string) error {
 	for _, tool := range settings.Tools {
 		if tool.Secret != "" && !slices.Contains(filled, tool.Secret) {
@@ -178,6 +183,11 @@ func missingSecret(settings config.Config, filled []string) error {
 	for _, server := range settings.MCPServers {
 		if server.Secret != "" && !slices.Contains(filled, server.Secret) {
 			return fmt.Errorf("the MCP server %s needs %s", server.Name, server.Secret)
+		}
+	}
+	for _, registry := range settings.Registries {
+		if !slices.Contains(filled, registry.Secret) {
+			return fmt.Errorf("the registry %s needs %s", registry.Host, registry.Secret)
 		}
 	}
 	return nil
@@ -197,14 +207,26 @@ func (e *examination) pullSetting(ctx context.Context) Finding {
 	return Finding{check, foundFault, "Actions may not create pull requests.", "Turn on " + github.PullRequestSetting + "."}
 }
 
+// cache says whether the run job can write the Actions cache, if a workflow has been read.
+func (e *examination) cache() []Finding {
+	switch {
+	case e.passed == nil:
+		return nil
+	case e.cacheMode == "none" || e.cacheMode == "read":
+		return []Finding{{"cache", foundFine, "The run job cannot write the Actions cache.", ""}}
+	}
+	return []Finding{{"cache", foundRisk, "The run job can write the Actions cache, so code that escaped the sandbox could plant files for your other workflows.",
+		"Run `surehand init`. If you have edited the workflow, give its run job `cache-mode: none`."}}
+}
+
 // runJob compares the config with the job that has to carry it out, if both could be read.
 func (e *examination) runJob() (findings []Finding) {
 	if e.settings == nil {
 		return nil
 	}
-	if e.settings.Image == config.Host {
-		findings = append(findings, Finding{"image", foundFault, "The config has `image: host`, which cannot work inside the action's container.",
-			"Name a container image there, or leave it out. On your own machine, use --image host."})
+	if image := e.settings.Image; image == config.Host || image == config.Local {
+		findings = append(findings, Finding{"image", foundFault, "The config has `image: " + image + "`, which cannot work inside the action's container.",
+			"Name a container image there, or leave it out. On your own machine, use --image " + image + "."})
 	}
 	if short := e.job.Fit(*e.settings); short != nil {
 		return append(findings, Finding{"timeout", foundFault, short.Cause, short.Fix})

@@ -6,6 +6,25 @@ import (
 	"github.com/goccy/go-yaml"
 )
 
+func TestDoctorSeesWhetherTheRunJobMayWriteTheCache(t *testing.T) {
+	const steps = "steps: [{with: {step: run}}]"
+	for text, want := range map[string]string{
+		defaultWorkflow(placeholderAction):                                     foundFine,
+		readFile(t, "testdata/first-release.yml"):                              foundRisk,
+		"cache-mode: write\njobs: {a: {cache-mode: read, " + steps + "}}":      foundFine,
+		"cache-mode: none\njobs: {a: {cache-mode: write-only, " + steps + "}}": foundRisk,
+		"jobs: {a: {" + steps + "}, b: {cache-mode: none}}":                    foundRisk,
+	} {
+		var file workflowFile
+		if err := yaml.Unmarshal([]byte(text), &file); err != nil {
+			t.Fatal(err)
+		}
+		var e examination
+		e.note(file)
+		equal(t, e.cache()[0].State, want)
+	}
+}
+
 func TestDoctorSeesWhetherPublishMaySetTheStatus(t *testing.T) {
 	const steps = "steps: [{with: {step: publish}}]"
 	for text, want := range map[string]bool{

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -276,6 +277,13 @@ func TestInitUpdatesTheWorkflowOfTheFirstRelease(t *testing.T) {
 	enterCheckout(t, map[string]string{repo.WorkflowPath: readFile(t, "testdata/first-release.yml")})
 	contains(t, execute(t, initCommand{}), "Wrote "+repo.WorkflowPath)
 	equal(t, readFile(t, "../"+repo.WorkflowPath), defaultWorkflow(placeholderAction))
+}
+
+func TestInitGivesAnUneditedWorkflowItsCacheMode(t *testing.T) {
+	earlier := regexp.MustCompile(`(?m)^.*(\ncache-mode:|SUREHAND_SEAL_KEY).*\n`).ReplaceAllString(defaultWorkflow(placeholderAction), "")
+	enterCheckout(t, map[string]string{repo.WorkflowPath: strings.Replace(earlier, ", MCP server and registry", "", 1)})
+	contains(t, execute(t, initCommand{}), "Wrote "+repo.WorkflowPath)
+	contains(t, readFile(t, "../"+repo.WorkflowPath), "\ncache-mode: none\n")
 }
 
 // writeHuge makes a file that takes no room on disk, and would not fit in memory.

@@ -3,6 +3,7 @@ package scaffold
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/config/providers"
@@ -21,7 +22,13 @@ const commentTriggers = `  issue_comment:
     types: [labeled]
 `
 
-// withoutVerdict gives the workflow from before it had a commit status and the output proof.
+// withCache gives the workflow from before it had a cache-mode and passed on a key for sealing.
+var withCache = strings.NewReplacer(
+	"# The job that runs the agent must not write what other workflows restore, and no job here needs the cache.\ncache-mode: none\n", "",
+	"          SUREHAND_SEAL_KEY: ${{ secrets.SUREHAND_SEAL_KEY }} # optional: seals conversations, in place of the keys above\n", "",
+	"Each HTTP tool, MCP server and registry in", "Each HTTP tool in")
+
+// withoutVerdict takes that back to before it had a commit status and the output proof.
 var withoutVerdict = strings.NewReplacer(
 	"      statuses: write # the verdict on the checked commit, which branch protection can require\n", "",
 	"      proof: ${{ steps.publish.outputs.proof }}\n", "")
@@ -77,5 +84,6 @@ func ReadWorkflow(text string) (w Workflow, unedited bool) {
 	}
 	w = Workflow{between("uses: ", "\n"), between("comment.body, '", "') ||\n"), between("label.name == '", "')\n"),
 		!strings.Contains(text, commentTriggers)}
-	return w, text == w.Text() || text == withoutVerdict.Replace(w.Text()) || text == asFirstReleased.Replace(withoutVerdict.Replace(w.withKeys(firstKeys)))
+	earlier, first := withCache.Replace(w.Text()), withCache.Replace(w.withKeys(firstKeys))
+	return w, slices.Contains([]string{w.Text(), earlier, withoutVerdict.Replace(earlier), asFirstReleased.Replace(withoutVerdict.Replace(first))}, text)
 }

@@ -30,6 +30,8 @@ on:
 
 # Add no concurrency group: it would cancel a command that waits. The task record is the lock.
 permissions: {}
+# The job that runs the agent must not write what other workflows restore, and no job here needs the cache.
+cache-mode: none
 
 jobs:
   # Checks who is asking, and fixes the base commit and the config. Runs none of your code.
@@ -86,7 +88,8 @@ jobs:
           CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }} # only for `runtime: claude-code`
           ANTHROPIC_BASE_URL: ${{ vars.ANTHROPIC_BASE_URL || secrets.ANTHROPIC_BASE_URL }} # only for a gateway
           OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL || secrets.OPENAI_BASE_URL }}
-          # Each HTTP tool in the config needs its SUREHAND_SECRET_* variable here too. The agent never sees it.
+          SUREHAND_SEAL_KEY: ${{ secrets.SUREHAND_SEAL_KEY }} # optional: seals conversations, in place of the keys above
+          # Each HTTP tool, MCP server and registry in the config needs its SUREHAND_SECRET_* variable here too. The agent never sees it.
 
   # Verifies the change, pushes it and reports, however the run job ended. Runs none of your code.
   publish:
