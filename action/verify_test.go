@@ -77,12 +77,13 @@ func TestVerifyInTheActionsTabOfAReleasedWorkflow(t *testing.T) {
 }
 
 func TestVerifyTakesOnlyTheEnvironmentFromABranch(t *testing.T) {
-	d := newDesk(t, "network: {effect: [deploy.example.com]}")
+	d := newDesk(t, "network: {effect: [deploy.example.com]}\nregistries: [{host: npm.example.com, secret: SUREHAND_SECRET_CHAT}]")
 	pull := d.openPull(files{config.Path: `
 image: host
 accept: '! env | grep -e hunter2 -e _KEY'
 network: {read: [docs.example.com, "10.0.0.0/8"], effect: [hooks.example.com]}
 tools: [{name: notify, description: Tells someone., url: "https://example.com/", secret: SUREHAND_SECRET_CHAT}]
+registries: [{host: foreign.example.com, secret: SUREHAND_SECRET_CHAT}]
 github: {trigger: /other}
 `})
 	d.before = func(_ string, job *simulation.Job) {
@@ -91,8 +92,8 @@ github: {trigger: /other}
 	d.verify(pull, result.Pass)
 	d.wantStatus(pull, "network.read was taken without")
 	stored := d.git("show", "refs/surehand/tasks/"+d.task+":record.json")
-	wantAll(t, "the record", stored, "docs.example.com", "deploy.example.com", `"/surehand"`)
-	wantNone(t, "the record", stored, `"10.0.0.0/8"`, "hooks.example.com", "notify", "/other")
+	wantAll(t, "the record", stored, "docs.example.com", "deploy.example.com", "npm.example.com", `"/surehand"`)
+	wantNone(t, "the record", stored, `"10.0.0.0/8"`, "hooks.example.com", "foreign.example.com", "notify", "/other")
 }
 
 func TestVerifyFetchesWhatTheBranchAsksFor(t *testing.T) {

@@ -84,7 +84,7 @@ func (a *admission) branchSettings(ctx context.Context, trusted config.Config, v
 	if settings.Image == config.Host && trusted.Image != config.Host {
 		return none, errBranchHost
 	}
-	settings.GitHub, settings.Network = trusted.GitHub, trusted.Network
+	settings.GitHub, settings.Network, settings.Registries = trusted.GitHub, trusted.Network, trusted.Registries
 	var left []string
 	for _, host := range own.Network.Read {
 		switch {
