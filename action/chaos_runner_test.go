@@ -19,6 +19,9 @@ import (
 	"github.com/surehand-dev/surehand/action/internal/simulation"
 )
 
+// sealingKey lets a later leg open the checkpoints, which are sealed because the task has tools.
+const sealingKey = "a-model-key-that-seals-0123456789"
+
 // playOnRunners takes the task from one workflow run to the next, until one of them is green.
 func (r *trial) playOnRunners() {
 	content, settings := r.project()
@@ -102,6 +105,9 @@ func (r *trial) didNothing(text string) string {
 // runJob leaves nothing of the job's machine but what GitHub keeps.
 func (r *trial) runJob(step string, job *simulation.Job) (struck bool) {
 	job.Env = append(job.Env, r.env()...)
+	if step == "run" {
+		job.Env = append(job.Env, "SUREHAND_API_KEY="+sealingKey)
+	}
 	struck, gone := r.run(step, job.Cmd)
 	r.t.Logf("%s job: %v\n%s", step, job.ProcessState, job.Log())
 	if strings.Contains(job.Log(), "could not take up its stored session") {

@@ -12,6 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/gate/journal"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
 	"github.com/surehand-dev/surehand/runner/result"
 	"github.com/surehand-dev/surehand/runner/task"
@@ -47,6 +48,8 @@ type Job struct {
 	Ceiling *ledger.Spend
 	// Log gets the progress.
 	Log io.Writer
+	// Private keeps the conversation out of Log and of the results, but for the agent's closing words and its remote calls.
+	Private bool
 
 	// From is the checkpoint to carry on from. It was taken on the same base commit.
 	// Without one, a later leg starts a new conversation from the checkout and Memory.
@@ -88,6 +91,9 @@ func Run(ctx context.Context, job Job) (*Work, error) {
 	if job.Brief.Text == "" {
 		job.Brief = task.Says(task.Request, "", job.Text)
 	}
+	if job.Private {
+		job.Log = progress.Public{Writer: job.Log}
+	}
 	options := launch.Options{
 		Task: job.Task, Leg: job.Leg, Spec: journal.Spec{Brief: job.Brief, Config: job.Config, Ask: job.Ask}, Checkout: job.Checkout, Home: job.StateDir,
 		Env: model.Env{Get: job.Getenv, Names: model.Names(job.Environ)}, Ceiling: job.Ceiling, Secrets: job.Secrets, Log: job.Log, Pause: job.Pause,
@@ -95,7 +101,10 @@ func Run(ctx context.Context, job Job) (*Work, error) {
 		Earlier: job.Earlier, Threads: job.Threads, Conflicted: job.Conflicted, OnlyCheck: job.OnlyCheck, Verify: job.Verify, Controls: job.Controls, Complete: job.Complete,
 	}
 	if job.Keep != nil {
-		options.Keep = func(ctx context.Context, c checkpoint.Checkpoint) error { return job.Keep(ctx, Checkpoint(c)) }
+		options.Keep = func(ctx context.Context, c checkpoint.Checkpoint) error {
+			c.Result = job.publishable(c.Result)
+			return job.Keep(ctx, Checkpoint(c))
+		}
 	}
 	leg, release, err := launch.Disposable(options)
 	if err != nil {
@@ -104,6 +113,7 @@ func Run(ctx context.Context, job Job) (*Work, error) {
 	defer release()
 	var work Work
 	work.Result, work.Change = leg.Run(ctx)
+	work.Result = job.publishable(work.Result)
 	work.SetupHosts = leg.Journal.SetupHosts
 	return &work, nil
 }

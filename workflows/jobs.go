@@ -22,6 +22,9 @@ var (
 	ErrDamaged = record.ErrDamaged
 )
 
+// ErrLocked means that a checkpoint is whole, but sealed with a secret that the run job does not have.
+var ErrLocked = record.ErrLocked
+
 // The calls that the action's jobs make around the three steps.
 var (
 	CheckServer     = repo.CheckServer

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/surehand-dev/surehand/action/internal/checkpoints/seal"
 	"github.com/surehand-dev/surehand/ledger"
 	"github.com/surehand-dev/surehand/runner/changeset"
 	"github.com/surehand-dev/surehand/runner/result"
@@ -24,6 +25,9 @@ type chain struct {
 	wantChange bool
 	// dir takes the saves. Without it, neither they nor the entries are kept.
 	dir string
+	// secrets may unlock key, which is set once a sealed history has been opened.
+	secrets []string
+	key     *seal.Key
 
 	work    workflows.Work
 	entries []ledger.Entry
@@ -51,52 +55,59 @@ func (c *chain) add(stored *spool, want link) (*link, error) {
 	}
 	m, err := c.manifest(archive, want.Number)
 	if err == nil && c.work.Pin == "" {
-		c.work = workflows.Work{Attempt: m.Attempt, Pin: stored.hash(), SetupHosts: m.SetupHosts, Unfinished: !m.Final, Idle: m.Idle}
+		c.work = workflows.Work{Attempt: m.Attempt, Pin: stored.hash(), SetupHosts: m.SetupHosts, Unfinished: !m.Final, Idle: m.Idle,
+			Locked: m.Idle && m.Locked, SealedForGood: m.Schema == sealedSchema && len(m.Locks) == 0}
 		if m.Final && !m.Idle && m.Previous == nil {
 			c.work.Whole = m.Number
 		}
 		err = c.readWork(archive, m)
 	}
-	if err == nil {
-		err = c.readHistory(archive, m)
+	if err == nil && m.Schema == sealedSchema {
+		err = c.readSealed(archive, m.Locks)
+	} else if err == nil {
+		err = c.readHistory(archive, m.history)
 	}
 	// The zip's own faults are no PathError, apart from a missing member. This machine's are.
 	var local *fs.PathError
 	switch {
 	case err == nil:
 		return m.Previous, nil
-	case errors.Is(err, errNewer), errors.As(err, &local):
+	case errors.Is(err, errNewer), errors.Is(err, workflows.ErrLocked), errors.As(err, &local):
 		return nil, err
 	}
 	return nil, c.damaged(want.Number, "cannot be read: "+result.Headline(err.Error(), 200))
 }
 
-func (c *chain) manifest(archive *zip.Reader, number int) (m manifest, err error) {
+func manifestBytes(archive *zip.Reader) ([]byte, error) {
 	content, err := archive.Open(manifestFile)
 	if err != nil {
-		return m, errors.New("it has no manifest")
+		return nil, errors.New("it has no manifest")
 	}
 	// The zip's reader limits a member to the size that it declares.
 	if info, err := content.Stat(); err != nil || uint64(info.Size()) > maxManifestBytes {
-		return m, fmt.Errorf("its manifest is past the limit of %d MiB", maxManifestBytes>>20)
+		return nil, fmt.Errorf("its manifest is past the limit of %d MiB", maxManifestBytes>>20)
 	}
-	data, err := io.ReadAll(content)
+	return io.ReadAll(content)
+}
+
+func (c *chain) manifest(archive *zip.Reader, number int) (m manifest, err error) {
+	data, err := manifestBytes(archive)
 	if err != nil {
 		return m, err
 	}
 	// The version is looked at first, because another version's fields may have other types.
 	err = json.Unmarshal(data, &m)
 	switch {
-	case m.Schema != schema && m.Schema != "":
-		return m, fmt.Errorf("a checkpoint has the format %.40q, and this Surehand reads %s; %w", m.Schema, schema, errNewer)
+	case m.Schema != schema && m.Schema != sealedSchema && m.Schema != "":
+		return m, fmt.Errorf("a checkpoint has the format %.40q, and this Surehand reads up to %s; %w", m.Schema, sealedSchema, errNewer)
 	case err != nil:
 		return m, err
 	case m.Schema == "" || m.Task != c.at.Task || m.RunID != c.at.RunID || m.Attempt != c.at.Attempt || m.Number != number:
 		return m, errors.New("its manifest is another checkpoint's")
 	case m.Previous != nil && (m.Previous.Number >= number || !isHash(m.Previous.Hash)):
 		return m, errors.New("it does not name an earlier checkpoint")
-	case len(m.Saves)+len(c.saves) > maxSaves:
-		return m, fmt.Errorf("there are more than %d saves", maxSaves)
+	case len(m.Locks) > seal.MaxLocks:
+		return m, fmt.Errorf("it has more than %d locks", seal.MaxLocks)
 	}
 	return m, nil
 }
@@ -120,9 +131,12 @@ func (c *chain) readWork(archive *zip.Reader, m manifest) (err error) {
 	})
 }
 
-func (c *chain) readHistory(archive *zip.Reader, m manifest) error {
+func (c *chain) readHistory(archive *zip.Reader, h history) error {
+	if len(h.Saves)+len(c.saves) > maxSaves {
+		return fmt.Errorf("there are more than %d saves", maxSaves)
+	}
 	var entries []ledger.Entry
-	err := c.blob(archive, m.Entries, func(content io.Reader) error {
+	err := c.blob(archive, h.Entries, func(content io.Reader) error {
 		limited := &io.LimitedReader{R: content, N: maxEntriesBytes - c.entryBytes}
 		for lines := json.NewDecoder(limited); ; {
 			var entry ledger.Entry
@@ -145,7 +159,7 @@ func (c *chain) readHistory(archive *zip.Reader, m manifest) error {
 		return err
 	}
 	var saves []string
-	for _, hash := range m.Saves {
+	for _, hash := range h.Saves {
 		path := filepath.Join(c.dir, hash)
 		err := c.blob(archive, hash, func(content io.Reader) error {
 			if c.dir == "" {
@@ -167,18 +181,33 @@ func (c *chain) readHistory(archive *zip.Reader, m manifest) error {
 	return nil
 }
 
-// blob passes a member to use, and then checks all of it against its name.
-func (c *chain) blob(archive *zip.Reader, hash string, use func(io.Reader) error) error {
-	file, err := archive.Open(blobFolder + hash)
-	if err != nil || !isHash(hash) {
-		return errors.New("it lacks a part that its manifest names")
+var errNoPart = errors.New("it lacks a part that its manifest names")
+
+// open counts a member against the limit for the chain.
+func (c *chain) open(archive *zip.Reader, name string) (fs.File, error) {
+	file, err := archive.Open(name)
+	if err != nil {
+		return nil, errNoPart
 	}
-	defer file.Close()
 	info, err := file.Stat()
 	if err != nil || info.Size() < 0 || info.Size() > maxBytes-c.unpacked {
-		return fmt.Errorf("it unpacks to more than %d GiB", maxBytes>>30)
+		file.Close()
+		return nil, fmt.Errorf("it unpacks to more than %d GiB", maxBytes>>30)
 	}
 	c.unpacked += info.Size()
+	return file, nil
+}
+
+// blob passes a member to use, and then checks all of it against its name.
+func (c *chain) blob(archive *zip.Reader, hash string, use func(io.Reader) error) error {
+	if !isHash(hash) {
+		return errNoPart
+	}
+	file, err := c.open(archive, blobFolder+hash)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
 	sum := sha256.New()
 	if err := use(io.TeeReader(file, sum)); err != nil {
 		return err

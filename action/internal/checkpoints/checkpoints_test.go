@@ -35,6 +35,8 @@ type job struct {
 	own, other Reader
 	dir        string
 	state      runner.Checkpoint
+	// secrets are those of a later job.
+	secrets []string
 }
 
 func newJob(t *testing.T) *job {
@@ -79,7 +81,7 @@ func (j *job) must(err error) {
 
 func (j *job) wantRestored(reader Reader) {
 	j.Helper()
-	got, err := reader.Restore(j.Context(), j.at, j.TempDir())
+	got, _, err := reader.Restore(j.Context(), j.at, j.TempDir(), j.secrets)
 	j.must(err)
 	if !reflect.DeepEqual(got.Entries, j.state.Entries) || len(got.Saves) != len(j.state.Saves) {
 		j.Fatalf("got %d entries and %d saves", len(got.Entries), len(got.Saves))
@@ -178,7 +180,7 @@ func TestUnpinnedDamageIsFound(t *testing.T) {
 		"a save's path": {inManifest(`"saves":["`, `"saves":["../`), "lacks a part"},
 		"no JSON":       {inManifest(`{"schema"`, `x`), "invalid character"},
 		"past a limit":  {inManifest(`{"schema"`, strings.Repeat(" ", maxManifestBytes)+`{"schema"`), "past the limit of 40 MiB"},
-		"newer":         {inManifest("checkpoint/v1", "checkpoint/v2"), "use one version"},
+		"newer":         {inManifest("checkpoint/v1", "checkpoint/v3"), "use one version"},
 	} {
 		t.Run(label, func(t *testing.T) {
 			j := newJob(t)
@@ -195,7 +197,7 @@ func TestUnpinnedDamageIsFound(t *testing.T) {
 			}
 			j.must(writer.Close())
 			j.PutArtifact(j.at.RunID, tip.Name, edited.Bytes())
-			_, err = j.other.Restore(t.Context(), j.at, t.TempDir())
+			_, _, err = j.other.Restore(t.Context(), j.at, t.TempDir(), nil)
 			if !strings.Contains(fmt.Sprint(err), test.want) || errors.Is(err, workflows.ErrDamaged) == (label == "newer") {
 				t.Errorf("got %v", err)
 			}

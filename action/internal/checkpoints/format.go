@@ -3,6 +3,8 @@
 // A checkpoint is a zip with a manifest. It is whole, or a delta that names the one before it by its hash, so the
 // hash of the last one vouches for all that a reader needs. The last one of a job also carries the change set.
 //
+// A sealed checkpoint has its history encrypted. All that admit and publish need stays outside the seal.
+//
 // Number 0 is an empty marker from admit. While it is there, the run's artifacts have not expired or been cleared, so
 // a job that has no checkpoint never stored one.
 package checkpoints
@@ -20,7 +22,9 @@ import (
 
 const (
 	schema       = "checkpoint/v1"
+	sealedSchema = "checkpoint/v2"
 	manifestFile = "checkpoint.json"
+	sealedFile   = "history.zip.age"
 	// Every other member is named by the SHA-256 of its content.
 	blobFolder = "blobs/"
 
@@ -38,16 +42,25 @@ type manifest struct {
 	Attempt int    `json:"attempt"`
 	Number  int    `json:"number"`
 	// Previous is nil in a whole checkpoint. In a delta, Entries and Saves are only those that came after it.
-	Previous *link    `json:"previous,omitempty"`
-	Entries  string   `json:"entries"`
-	Saves    []string `json:"saves,omitempty"`
+	Previous *link `json:"previous,omitempty"`
+	// history is empty in a sealed checkpoint. Locks then hold the key to sealedFile, which has it.
+	history
+	Locks [][]byte `json:"locks,omitempty"`
 
 	Result     json.RawMessage `json:"result,omitempty"`
 	SetupHosts []string        `json:"setup_hosts,omitzero"`
-	// Final marks the job's handover. Idle means that the job could not begin.
+	// Final marks the job's handover. Idle means that the job could not begin, and Locked that this was for
+	// lack of a secret that opens the checkpoint before.
 	Final  bool   `json:"final,omitempty"`
 	Idle   bool   `json:"idle,omitempty"`
+	Locked bool   `json:"locked,omitempty"`
 	Change string `json:"change,omitempty"`
+}
+
+// history names the parts that hold the ledger's entries, and the saves of the workspace and of a runtime's session.
+type history struct {
+	Entries string   `json:"entries,omitempty"`
+	Saves   []string `json:"saves,omitempty"`
 }
 
 // link names a checkpoint of the same job. Numbers can have gaps, where an upload failed.

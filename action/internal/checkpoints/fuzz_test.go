@@ -49,6 +49,7 @@ func FuzzCheckpoint(f *testing.F) {
 	f.Add(start+`"previous":{"number":1,"sha256":"$2"}}`, entries, "", "", uint16(0), byte(0))
 	f.Add(start+`"saves":["$2"]}`, entries, "save", "", uint16(110), byte(1))
 	f.Add(start+`"final":true}`, entries+"]"+entries, "", "", uint16(0), byte(0))
+	f.Add(strings.Replace(start, "v1", "v2", 1)+`"locks":["YQ=="]}`, entries, "", "", uint16(0), byte(0))
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, manifest, entries, save, change string, at uint16, flip byte) {
 		content := zipOf(manifest, entries, save, change)

@@ -42,16 +42,17 @@ func (r Reader) Receive(ctx context.Context, task string) workflows.Work {
 }
 
 // Restore returns the checkpoint at a place, with its saves in dir, or nil if that leg had not got as far as one.
-func (r Reader) Restore(ctx context.Context, at workflows.Place, dir string) (*runner.Checkpoint, error) {
+// If it is sealed and none of secrets opens it, the error is ErrLocked.
+func (r Reader) Restore(ctx context.Context, at workflows.Place, dir string, secrets []string) (_ *runner.Checkpoint, sealed bool, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, ExplainFullDisk(err)
+		return nil, false, ExplainFullDisk(err)
 	}
-	c := &chain{at: at, dir: dir}
+	c := &chain{at: at, dir: dir, secrets: secrets}
 	work := r.read(ctx, c)
 	if work.Err != nil || len(c.entries) == 0 {
-		return nil, work.Err
+		return nil, false, work.Err
 	}
-	return &runner.Checkpoint{Entries: c.entries, Saves: c.saves, SetupHosts: work.SetupHosts}, nil
+	return &runner.Checkpoint{Entries: c.entries, Saves: c.saves, SetupHosts: work.SetupHosts}, c.key != nil, nil
 }
 
 func (r Reader) read(ctx context.Context, c *chain) workflows.Work {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/surehand-dev/surehand/action/internal/artifact"
+	"github.com/surehand-dev/surehand/action/internal/checkpoints/seal"
 	"github.com/surehand-dev/surehand/runner"
 	"github.com/surehand-dev/surehand/workflows"
 )
@@ -34,6 +35,8 @@ type Writer struct {
 	service *artifact.Client
 	at      workflows.Place
 	pause   chan string
+	// key is nil unless the history is to be sealed.
+	key *seal.Key
 
 	// latest is the newest checkpoint, stored or not. stored is the newest that is, and tip names it.
 	latest, stored runner.Checkpoint
@@ -44,6 +47,13 @@ type Writer struct {
 // NewWriter returns the writer for this job's place.
 func NewWriter(service *artifact.Client, at workflows.Place) *Writer {
 	return &Writer{service: service, at: at, pause: make(chan string, 1)}
+}
+
+// Seal encrypts the history in every checkpoint, so that each of secrets opens it. With none, nothing ever does.
+// It must come before the first Keep.
+func (w *Writer) Seal(secrets []string) (err error) {
+	w.key, err = seal.NewKey(secrets)
+	return err
 }
 
 // Pause asks for the leg's end when the job is about to run out of artifacts, or of room for them.
@@ -108,10 +118,11 @@ func (w *Writer) Finish(ctx context.Context, work *runner.Work, hurry bool) erro
 	return err
 }
 
-// GiveUp hands over the result of a job that could not begin, so that later legs pass over it.
-func (w *Writer) GiveUp(ctx context.Context, work *runner.Work) error {
+// GiveUp hands over the result of a job that could not begin, so that later legs pass over it. locked means that
+// it could not open the checkpoint that it was to resume.
+func (w *Writer) GiveUp(ctx context.Context, work *runner.Work, locked bool) error {
 	w.latest = runner.Checkpoint{Result: work.Result}
-	return w.store(ctx, manifest{Final: true, Idle: true}, true, nil)
+	return w.store(ctx, manifest{Final: true, Idle: true, Locked: locked}, true, nil)
 }
 
 func (w *Writer) store(ctx context.Context, m manifest, whole bool, members []member) error {
@@ -138,12 +149,17 @@ func (w *Writer) store(ctx context.Context, m manifest, whole bool, members []me
 	if err != nil {
 		return err
 	}
-	m.Entries, members = filepath.Base(blob.name), append(members, blob)
+	h, parts := history{Entries: filepath.Base(blob.name)}, []member{blob}
 	for _, path := range saves {
-		m.Saves = append(m.Saves, filepath.Base(path))
-		members = append(members, member{blobFolder + filepath.Base(path), copyOf(path)})
+		h.Saves = append(h.Saves, filepath.Base(path))
+		parts = append(parts, member{blobFolder + filepath.Base(path), copyOf(path)})
 	}
-	hash, err := w.upload(ctx, artifact.Retention, name(m.Task, m.Attempt, m.Number), append(members, m.member()))
+	if w.key == nil || len(w.latest.Entries) == 0 { // with no entries, there is nothing to hide or to lose
+		m.history = h
+	} else {
+		m.Schema, m.Locks, parts = sealedSchema, w.key.Locks, []member{sealedMember(w.key, h, parts)}
+	}
+	hash, err := w.upload(ctx, artifact.Retention, name(m.Task, m.Attempt, m.Number), slices.Concat(members, parts, []member{m.member()}))
 	if err != nil {
 		return err
 	}
@@ -193,22 +209,30 @@ func copyOf(path string) func(io.Writer) error {
 func (w *Writer) upload(ctx context.Context, retention time.Duration, name string, members []member) (string, error) {
 	out := newSpool()
 	defer out.close()
+	if err := writeZip(out, members); err != nil {
+		return "", ExplainFullDisk(err)
+	}
+	return out.hash(), w.service.Upload(ctx, retention, name, out.content(), out.size)
+}
+
+func writeZip(out io.Writer, members []member) error {
 	archive, written := zip.NewWriter(out), map[string]bool{}
 	for _, m := range members {
 		if written[m.name] {
 			continue
 		}
 		written[m.name] = true
-		content, err := archive.Create(m.name)
+		header := &zip.FileHeader{Name: m.name, Method: zip.Deflate}
+		if m.name == sealedFile {
+			header.Method = zip.Store
+		}
+		content, err := archive.CreateHeader(header)
 		if err == nil {
 			err = m.write(content)
 		}
 		if err != nil {
-			return "", ExplainFullDisk(err)
+			return err
 		}
 	}
-	if err := archive.Close(); err != nil {
-		return "", ExplainFullDisk(err)
-	}
-	return out.hash(), w.service.Upload(ctx, retention, name, out.content(), out.size)
+	return archive.Close()
 }

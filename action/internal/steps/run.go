@@ -3,11 +3,13 @@ package steps
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/surehand-dev/surehand/action/internal/checkpoints"
+	"github.com/surehand-dev/surehand/action/internal/checkpoints/seal"
 	"github.com/surehand-dev/surehand/runner"
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/detect"
@@ -37,7 +39,7 @@ func (s *step) work(ctx context.Context) error {
 		// Publish writes the report, so it has to hear of this.
 		work = &runner.Work{Result: &result.Result{Schema: result.Schema, Task: task, Outcome: result.NotChecked,
 			Ended: result.Other, Reason: "The agent could not start: " + checkpoints.ExplainFullDisk(err).Error()}}
-		err = store.GiveUp(lasting, work)
+		err = store.GiveUp(lasting, work, errors.Is(err, workflows.ErrLocked))
 	} else {
 		err = store.Finish(lasting, work, ctx.Err() != nil)
 	}
@@ -66,12 +68,20 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	if err := s.run.CheckImage(settings); err != nil {
 		return nil, err
 	}
-	var from *runner.Checkpoint
-	if order.From != nil {
-		from, err = s.checkpoints.Restore(ctx, *order.From, filepath.Join(scratch, "saves"))
-		if err != nil {
-			return nil, fmt.Errorf("the leg in workflow run %d cannot be resumed: %w", order.From.RunID, err)
+	secrets, err := s.secrets()
+	if err != nil {
+		return nil, err
+	}
+	from, wasSealed, err := s.restore(ctx, order.From, filepath.Join(scratch, "saves"), settings, secrets)
+	if err != nil {
+		return nil, err
+	}
+	private := order.Verify == nil && (wasSealed || secrets.Chosen != nil || readsPrivately(settings, s.run.SelfHosted))
+	if private {
+		if err := store.Seal(secrets.Locking()); err != nil {
+			return nil, err
 		}
+		fmt.Fprintln(s.Log(), sealedNotice)
 	}
 	var earlier *result.Result
 	if order.Checks != nil {
@@ -107,8 +117,9 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	work, err := runner.Run(ctx, runner.Job{
 		Task: task, Leg: order.Leg, Brief: order.Brief, Ask: order.Ask, Threads: order.Threads, Conflicted: order.Conflicted, OnlyCheck: earlier != nil,
 		Verify: order.Verify, Earlier: held, Config: settings, Checkout: checkout, Trusted: cmp.Or(trusted, checkout), StateDir: filepath.Join(scratch, "state"),
-		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Secrets: []string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, Log: s.Log(),
-		From: from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
+		Getenv: s.getenv, Environ: os.Environ(), Ceiling: order.Ceiling, Log: s.Log(), Private: private,
+		Secrets: append([]string{s.run.Token, s.getenv("ACTIONS_RUNTIME_TOKEN")}, secrets.Chosen...),
+		From:    from, Memory: order.Memory, SetupHosts: order.SetupHosts, Keep: store.Keep, Pause: store.Pause(),
 		Complete: workflows.Base{Run: s.run, Dir: checkout, Commit: order.Base, Trusted: order.Trusted}.Add,
 	})
 	if err == nil && earlier != nil {
@@ -117,11 +128,30 @@ func (s *step) runLeg(ctx context.Context, task, scratch string, store *checkpoi
 	if err == nil && order.Shortened != "" && work.Result.Ended == result.Paused {
 		work.Result.Notes = append(work.Result.Notes, order.Shortened)
 	}
+	if err == nil && private && secrets.Locking() == nil {
+		work.Result.Notes = append(work.Result.Notes, keylessNote)
+	}
 	if err == nil && trusted != "" && settings.Dockerfile() != "" {
 		work.Result.Notes = append(work.Result.Notes, fmt.Sprintf("An agent may have written on this branch, so the image was built from %s as commit %.10s has it. "+
 			"No later change to that file was tried.", settings.Dockerfile(), order.Trusted))
 	}
 	return work, err
+}
+
+// restore returns the checkpoint to carry on from, if there is one, and whether it was sealed.
+func (s *step) restore(ctx context.Context, at *workflows.Place, dir string, settings config.Config, secrets seal.Secrets) (*runner.Checkpoint, bool, error) {
+	if at == nil {
+		return nil, false, nil
+	}
+	from, sealed, err := s.checkpoints.Restore(ctx, *at, dir, secrets.Opening())
+	if errors.Is(err, workflows.ErrLocked) {
+		// A job that lacks its model's key too is only set up wrongly, and no conversation is given up for that.
+		err = cmp.Or(runner.CheckModels(settings, s.getenv, os.Environ()), err)
+	}
+	if err != nil {
+		return nil, false, fmt.Errorf("the leg in workflow run %d cannot be resumed: %w", at.RunID, err)
+	}
+	return from, sealed, nil
 }
 
 // fetchTrusted puts the commit that the environment is taken from in dir. It returns "" where the base's checkout will do.

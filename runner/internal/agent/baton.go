@@ -24,6 +24,15 @@ const (
 	batonNotice      = "You have worked since you last saved the baton. Save it again, and then finish again."
 )
 
+// Discretion tells an agent whose conversation is sealed what of its words is not.
+func Discretion(sealed bool) string {
+	if !sealed {
+		return ""
+	}
+	return "\n\nWhat you read from tools, registries and private hosts may be private. Your change, your summary, your questions, your baton and " +
+		"the arguments of your remote calls are published, so put no more of it there than the task needs."
+}
+
 // wantBaton returns what to tell an agent that would finish with its baton out of date. An agent that keeps none is
 // not asked for one, which would cost a request: its closing message serves.
 func (a *Agent) wantBaton() (string, error) {
@@ -74,7 +83,8 @@ func (a *Agent) takeLeave(ctx context.Context) {
 			return
 		}
 	}
-	if !j.KeepsBaton && strings.TrimSpace(reply.Message.Text) != "" {
+	stray := a.Progress.Public && len(reply.Message.Calls) > 0 // words beside another call were not written for others
+	if !j.KeepsBaton && !stray && strings.TrimSpace(reply.Message.Text) != "" {
 		a.makeBaton(reply.Message.Text)
 	}
 }

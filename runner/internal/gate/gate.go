@@ -120,9 +120,9 @@ func (g *Gate) screen(ctx context.Context, effect *journal.Effect, action action
 
 func (g *Gate) announce(effect *journal.Effect) {
 	if role := g.journal.Role; role != "" {
-		g.parts.Progress.Detail(role + ": " + tools.Describe(effect.Call))
+		g.parts.Progress.Detail(role + ": " + g.parts.Progress.Quote(tools.Describe(effect.Call)))
 	} else {
-		g.parts.Progress.Action(g.journal.Inherited.LastEffect+effect.Number, tools.Describe(effect.Call))
+		g.parts.Progress.Action(g.journal.Inherited.LastEffect+effect.Number, effect.Call.Name, tools.Describe(effect.Call))
 	}
 }
 

@@ -87,7 +87,7 @@ func (g *Gate) probe(ctx context.Context, effect *journal.Effect, a action) erro
 	case err != nil:
 		g.unknown(effect, err.Error())
 	case finding.State == probe.Landed:
-		g.parts.Progress.Detail("interrupted, but it had landed: " + finding.Text)
+		g.parts.Progress.Detail("interrupted, but it had landed: " + g.parts.Progress.Quote(finding.Text))
 		g.finish(effect, journal.Step{Answer: &journal.Answer{
 			Text: "[Surehand was interrupted during this call, and has checked that it took effect. Do not repeat it.]\n" + finding.Text}})
 	case finding.State == probe.NotLanded:

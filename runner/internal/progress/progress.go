@@ -23,6 +23,8 @@ const (
 type Printer struct {
 	// ShowOutput makes Live show what commands print.
 	ShowOutput bool
+	// Public is set by New, for a log of that type.
+	Public bool
 
 	mu       sync.Mutex
 	out      io.Writer
@@ -32,10 +34,22 @@ type Printer struct {
 	clock *time.Timer
 }
 
+// Public is a log whose readers must not see the conversation.
+type Public struct{ io.Writer }
+
 // New prints to out, with secrets hidden by redact.
 func New(out io.Writer, redact *strings.Replacer) *Printer {
 	file, isFile := out.(*os.File)
-	return &Printer{out: out, redact: redact, terminal: isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
+	_, public := out.(Public)
+	return &Printer{out: out, redact: redact, Public: public, terminal: isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
+}
+
+// Quote returns words from the conversation, or what stands for them in a Public log.
+func (p *Printer) Quote(words string) string {
+	if p.Public {
+		return "[sealed]"
+	}
+	return words
 }
 
 // Stage announces a part of the leg.
@@ -45,13 +59,19 @@ func (p *Printer) Stage(format string, args ...any) {
 }
 
 // Action announces a tool call.
-func (p *Printer) Action(number int, description string) {
+func (p *Printer) Action(number int, tool, description string) {
+	if p.Public {
+		description = tool
+	}
 	p.line(fmt.Sprintf("%4d  ", number), description, maxLineRunes)
 	p.Busy("running")
 }
 
 // Failure shows the last line of a failed call's answer, which says how it ended.
 func (p *Printer) Failure(answer string) {
+	if p.Public {
+		answer = "failed"
+	}
 	p.Detail(answer[strings.LastIndexByte(answer, '\n')+1:])
 }
 
@@ -60,7 +80,7 @@ func (p *Printer) Detail(text string) { p.line("      ", text, maxLineRunes) }
 
 // Thought shows what the agent said beside its calls.
 func (p *Printer) Thought(text string) {
-	if strings.TrimSpace(text) != "" {
+	if strings.TrimSpace(text) != "" && !p.Public {
 		p.line("      agent: ", text, maxLineRunes)
 	}
 }

@@ -59,8 +59,11 @@ func (r handoff) place(ctx context.Context, task *record.Record, lastAttempt int
 	}
 	var loss error
 	if source != nil {
-		loss = r.InspectLeg(ctx, task, source).Err
+		work := r.InspectLeg(ctx, task, source)
+		loss = work.Err
 		switch {
+		case loss == nil && (work.SealedForGood || task.Leg().Locked):
+			loss = record.ErrLocked
 		case loss != nil && !record.IsLoss(loss):
 			return record.Leg{}, repo.Unreadable(source, loss)
 		case errors.Is(loss, record.ErrMissing) && r.keptEarlierAttempt(ctx, task, source): // so no re-run wiped it

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/runner/result"
+	"github.com/surehand-dev/surehand/workflows/internal/record"
 )
 
 // sayHowToGoOn covers the endings for which the report does not say it itself.
 func (p *publication) sayHowToGoOn() {
 	switch leg := p.task.Leg(); {
-	case leg.PolicyStop: // its reason says what to do
+	case leg.PolicyStop, leg.Locked: // its reason or a later note says what to do
 	case leg.Denied:
 		p.note("Nothing is pushed for a plan that was denied.")
 	case leg.Declined:
@@ -29,6 +30,19 @@ func (p *publication) planNextLeg() {
 		if !p.report.Delivery.Continued {
 			p.note("No further leg was started, because budget.legs allows %d in a row.", limit)
 		}
+	}
+}
+
+// planWithoutConversation follows a leg that could not open its checkpoint. Only admit can give the task another
+// place to start from. That leg resumes nothing, so this happens once, and needs no room in budget.legs.
+func (p *publication) planWithoutConversation() {
+	p.task.Weigh(record.ErrLocked)
+	p.report.NeedsYou = append([]result.Need{}, p.task.Needs...)
+	p.report.Delivery.Continued = len(p.task.Needs) == 0 && !p.task.Stopped()
+	if p.report.Delivery.Continued {
+		p.note("The next leg starts a new conversation, from the branch and the baton.")
+	} else {
+		p.note("The next leg will start a new conversation. To keep the old one, put the earlier secret back and re-run this run's failed jobs.")
 	}
 }
 

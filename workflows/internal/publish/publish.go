@@ -54,6 +54,8 @@ func Publish(ctx context.Context, run repo.Run, task string, work repo.Work) (*r
 		p.keepOnlyAnswer()
 	}
 	switch {
+	case p.task.Leg().Locked:
+		p.planWithoutConversation()
 	case !p.usable(), p.task.Leg().Denied:
 	case p.task.Verify != nil:
 		p.judgeGiven(ctx)

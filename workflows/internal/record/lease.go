@@ -62,7 +62,7 @@ func (r *Record) FitForLaptop(lastAttempt int) error {
 		return fmt.Errorf("task %s is going on in a new workflow run; wait for that run to end, or stop the task", r.ID)
 	case r.Legs.Merging() != nil && !leg.Delivered:
 		cause = "is in the middle of a merge"
-	case source != nil && r.inDoubt(source, errMovedToLaptop), lastAttempt > leg.Attempt && leg.Reach != Sealed:
+	case source != nil && r.inDoubt(source, errMovedToLaptop), lastAttempt > leg.Attempt && leg.Reach != Contained:
 		cause = "has a leg that may have had remote effects, and whose work is not on the branch"
 	default:
 		return nil

@@ -44,6 +44,8 @@ type Leg struct {
 	// nothing that lasts. With neither, nobody knows what it did.
 	Pin  string `json:"pin,omitempty"`
 	Idle bool   `json:"idle,omitempty"`
+	// Locked means that the leg is Idle because its job could not open the sealed checkpoint of From.
+	Locked bool `json:"locked,omitempty"`
 	// Delivered means that the branch has all of the leg's work, and Commit is where that left the branch.
 	Delivered bool   `json:"delivered,omitempty"`
 	Commit    string `json:"commit,omitempty"`
@@ -79,9 +81,9 @@ type Reach string
 
 // A Gated leg's remote effects are all in its checkpoints' results. On the host, any command might be one.
 const (
-	Sealed Reach = ""
-	Gated  Reach = "gated"
-	Host   Reach = "host"
+	Contained Reach = ""
+	Gated     Reach = "gated"
+	Host      Reach = "host"
 )
 
 func reachOf(settings config.Config) Reach {
@@ -91,7 +93,7 @@ func reachOf(settings config.Config) Reach {
 	case len(settings.Network.Effect)+len(settings.Tools)+len(settings.MCPServers) > 0:
 		return Gated
 	}
-	return Sealed
+	return Contained
 }
 
 // Accounted reports whether it is known what the leg did.

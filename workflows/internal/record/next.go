@@ -24,6 +24,9 @@ var ErrOvertaken = errors.New("someone else has pushed to the branch before its 
 // ErrSetAside is the same, for a request that can start only from the branch.
 var ErrSetAside = errors.New("a merge starts from the branch, which lacks its work")
 
+// ErrLocked is the same, once the secret that sealed the checkpoint has been changed, or if there was none.
+var ErrLocked = errors.New("its checkpoint is sealed, and the run job has no secret that opens it")
+
 // effectGap is more than a leg can number, so that no id of an effect that nobody knows of is used again.
 const effectGap = 100_000
 
@@ -68,7 +71,7 @@ func (r *Record) inDoubt(source *Leg, loss error) bool {
 	switch {
 	case errors.Is(loss, ErrDamaged):
 		return true
-	case source.Reach == Sealed:
+	case source.Reach == Contained:
 		return false
 	case source.Pin == "" || errors.Is(loss, ErrMissing):
 		return true

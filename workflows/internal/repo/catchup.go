@@ -65,11 +65,11 @@ func (r *Repo) enterUnpublished(ctx context.Context, task *record.Record) error 
 		return nil
 	}
 	never, err := r.API.Actions().NeverStarted(ctx, leg.RunID, leg.Attempt, RunJob)
-	if !never && leg.Reach == record.Sealed {
+	if !never && leg.Reach == record.Contained {
 		leg.Remark = fmt.Sprintf("Leg %d left no checkpoint. It could change nothing off its runner, so the task goes on from where it began.", leg.Number) +
 			task.Forfeit(leg)
 	}
-	leg.Idle = never || leg.Reach == record.Sealed
+	leg.Idle = never || leg.Reach == record.Contained
 	return err
 }
 
@@ -104,7 +104,7 @@ func Enter(task *record.Record, work Work) (notes []string) {
 	if work.Err != nil {
 		return nil
 	}
-	leg.Pin, leg.Idle = work.Pin, work.Idle
+	leg.Pin, leg.Idle, leg.Locked = work.Pin, work.Idle, work.Locked && leg.From != 0
 	if work.Result == nil || work.Idle {
 		return nil
 	}

@@ -33,6 +33,9 @@ type Work struct {
 	// Unfinished means that the job died, and this is only its last checkpoint. Idle means that it did not begin.
 	// With both, it stored nothing, if it ran at all.
 	Unfinished, Idle bool
+	// Locked means that it did not begin because none of its secrets opens the checkpoint before.
+	// SealedForGood means that no secret opens this one.
+	Locked, SealedForGood bool
 	// Err says why the work could not be read. If it is set, nothing is pushed.
 	Err error
 }

@@ -60,7 +60,7 @@ func (q question) answer(ctx context.Context) error {
 func (q question) split(ctx context.Context, call tools.Invocation) (string, error) {
 	var answers []string
 	for i, part := range call.Questions {
-		q.Progress.Stage("Part %d of %d: %s", i+1, len(call.Questions), part)
+		q.Progress.Stage("Part %d of %d: %s", i+1, len(call.Questions), q.Progress.Quote(part))
 		side := q.Journal.Fork("subtask", "Others take the other parts. Answer only this one, with citations, and do not split it: "+part)
 		said, err := q.runSide(ctx, side, q.WorkPool(), tools.Named(append(slices.Clone(tools.ReadOnly), tools.Split)...), nil)
 		said, err = sideAnswer(said, err)

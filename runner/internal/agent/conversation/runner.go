@@ -188,7 +188,7 @@ func (r *Runner) Brief(firstAdvice func() string) {
 	}
 	switch {
 	case len(j.Messages) == 0:
-		j.Tell(j.Spec.Text + advice + agent.Handover(j.Inherited) + r.Checker.BaselineAdvice())
+		j.Tell(j.Spec.Text + advice + agent.Handover(j.Inherited) + r.Checker.BaselineAdvice() + agent.Discretion(r.Progress.Public))
 	case advice != "":
 		j.Tell(strings.TrimSpace(advice))
 	case j.Finished() && r.failedLastLeg():

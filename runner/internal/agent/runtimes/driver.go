@@ -223,7 +223,7 @@ func (t *turn) end(ctx context.Context) error {
 	case t.resumed && t.last == nil:
 		return errNoResume
 	case t.last == nil || !t.last.CutOff && (failed || len(t.last.Message.Calls) > 0):
-		return t.stop(fmt.Sprintf("ended early, with exit code %d. It printed:\n%s", t.exit.ExitCode, clip(strings.TrimSpace(t.exit.Output+t.exit.Reply), 1500)))
+		return t.stop(fmt.Sprintf("ended early, with exit code %d. It printed:\n%s", t.exit.ExitCode, t.Progress.Quote(clip(strings.TrimSpace(t.exit.Output+t.exit.Reply), 1500))))
 	}
 	word := model.Reply{Message: model.Message{Role: model.Assistant, Text: t.said}, CutOff: t.last.CutOff}
 	t.Journal.Note(journal.Note{Message: &word.Message})

@@ -1,0 +1,43 @@
+package steps
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/surehand-dev/surehand/action/internal/checkpoints/seal"
+	"github.com/surehand-dev/surehand/runner"
+	"github.com/surehand-dev/surehand/runner/config"
+)
+
+const (
+	sealedNotice = "The agent may read something private, so its conversation is sealed in the checkpoints, and this log names only the tools that it calls."
+	keylessNote  = "The conversation was sealed for good, because the run job has no secret that is strong enough to lock it with. " +
+		"A further leg starts from the branch and the baton. To resume conversations, add the secret " + seal.Variable + "."
+)
+
+// secrets are what the workflow gives to the run job alone.
+func (s *step) secrets() (seal.Secrets, error) {
+	found := seal.Secrets{Models: runner.ModelKeys(s.getenv, os.Environ())}
+	for _, pair := range slices.Sorted(slices.Values(os.Environ())) {
+		if name, value, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "SUREHAND_SECRET_") {
+			found.Tools = append(found.Tools, strings.TrimSpace(value))
+		}
+	}
+	chosen := strings.TrimSpace(s.getenv(seal.Variable))
+	if chosen == "" {
+		return found, nil
+	}
+	if !seal.Strong(chosen) {
+		return found, fmt.Errorf("%s could be guessed: give it %d or more random letters and digits, such as `openssl rand -hex 32` prints", seal.Variable, seal.MinSecretBytes)
+	}
+	found.Chosen = []string{chosen}
+	return found, nil
+}
+
+// readsPrivately reports whether these settings let the agent read what the repository's readers cannot.
+func readsPrivately(settings config.Config, selfHosted bool) bool {
+	inside := selfHosted && len(settings.Network.Read) > 0 // such a runner's proxy may take any name to a private host
+	return len(settings.Tools)+len(settings.MCPServers)+len(settings.Network.Effect) > 0 || settings.ReachesPrivateHosts() || inside
+}
