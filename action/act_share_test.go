@@ -27,7 +27,7 @@ func TestActInstallsNothingForTheBuiltInRuntime(t *testing.T) {
 	whole := time.Since(began)
 
 	wantAll(t, "the pull request", p.pullRequest().Body, "PASS")
-	forTheGate := []string{"/.surehand/authorities.", "/.surehand/added.pem", "/etc/ssl/certs/ca-certificates.crt", "/etc/apt/apt.conf.d/00surehand",
+	forTheGate := []string{"/.surehand/authorities.", "/.surehand/added.pem", "/etc/ssl/certs/ca-certificates.crt", "/etc/ssl/certs/java/cacerts", "/etc/apt/apt.conf.d/00surehand",
 		"/usr/local/share/ca-certificates/surehand-", "/etc/pki/ca-trust/source/anchors/surehand-", "/etc/pki/trust/anchors/surehand-"}
 	added := slices.DeleteFunc(findings(p.firstToolAnswer()), func(line string) bool {
 		byEngine := []string{"/etc/hostname", "/etc/hosts", "/etc/mtab", "/etc/resolv.conf", "/run/.containerenv"}

@@ -2,18 +2,12 @@ package furnish
 
 import (
 	"bytes"
-	"crypto/sha1"
-	"encoding/binary"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
-
-	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
 )
 
 const (
@@ -51,15 +45,10 @@ func Trust(certificates [][]byte) (err error) {
 			_ = os.WriteFile(filepath.Join(dir, fmt.Sprintf("surehand-%d.crt", i)), toPEM(certificate), 0o644)
 		}
 	}
-	for _, home := range javaHomes() {
-		for _, dir := range []string{"lib/security", "jre/lib/security"} {
-			_ = os.Symlink(javaStore, filepath.Join(home, dir, "jssecacerts")) // Java prefers this name; it may have one, or be read-only
-		}
-	}
 	// As a link, the bundle also has what setup adds to the system's, such as the package ca-certificates.
 	os.Remove(bundle)
 	return errors.Join(err, os.Symlink(paths[0], bundle), os.WriteFile(addedOnly, toPEM(certificates...), 0o644),
-		os.WriteFile(javaStore, toJKS(append(known, added...)), 0o644))
+		trustInJava(append(known, added...)))
 }
 
 // PointAtAuthorities sets the variables by which programs find what Trust wrote. It returns Java's option for the same.
@@ -76,17 +65,6 @@ func PointAtAuthorities(variables map[string]string) (javaOption string) {
 	// These add to a program's own list, and a long file slows each of its starts.
 	variables["NODE_EXTRA_CA_CERTS"], variables["DENO_CERT"] = addedOnly, addedOnly
 	return "-Djavax.net.ssl.trustStore=" + javaStore
-}
-
-func javaHomes() []string {
-	homes, _ := filepath.Glob("/usr/lib/jvm/*") // the pattern is valid
-	if home := os.Getenv("JAVA_HOME"); home != "" {
-		homes = append(homes, home)
-	}
-	if java, err := exec.LookPath("java"); err == nil {
-		homes = append(homes, filepath.Dir(filepath.Dir(files.Resolve(java))))
-	}
-	return homes
 }
 
 // Certificates takes those of a PEM file, and leaves its keys.
@@ -110,25 +88,4 @@ func toPEM(certificates ...[]byte) (content []byte) {
 		content = append(content, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})...)
 	}
 	return content
-}
-
-// toJKS writes the one kind of store that every Java reads without a password.
-func toJKS(certificates [][]byte) (store []byte) {
-	const magic, version, trusted = 0xfeedfeed, 2, 2
-	number := func(n uint32) { store = binary.BigEndian.AppendUint32(store, n) }
-	text := func(s string) { store = append(binary.BigEndian.AppendUint16(store, uint16(len(s))), s...) }
-	number(magic)
-	number(version)
-	number(uint32(len(certificates)))
-	for i, certificate := range certificates {
-		number(trusted)
-		text(strconv.Itoa(i))
-		store = binary.BigEndian.AppendUint64(store, 0) // its date
-		text("X.509")
-		number(uint32(len(certificate)))
-		store = append(store, certificate...)
-	}
-	// The format ends in a digest of Java's usual password in UTF-16, a fixed phrase, and the content.
-	digest := sha1.Sum(append([]byte("\x00c\x00h\x00a\x00n\x00g\x00e\x00i\x00tMighty Aphrodite"), store...))
-	return append(store, digest[:]...)
 }

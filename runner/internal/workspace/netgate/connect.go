@@ -102,8 +102,11 @@ func (g *Gate) learn(p *phase, t hosts.Target) error {
 }
 
 func (p *phase) await(ctx context.Context, t hosts.Target) error {
+	if p.hold == nil {
+		return refusal(t.String() + " is listed in network.effect, which setup, checks and side tasks cannot reach")
+	}
 	// Hold's error is the supervisor's, and may say more than the sandbox should know.
-	if p.hold == nil || p.hold(ctx, t.String()) != nil {
+	if p.hold(ctx, t.String()) != nil {
 		return refusal(t.String() + " is listed in network.effect, and this connection was not cleared")
 	}
 	return ctx.Err()

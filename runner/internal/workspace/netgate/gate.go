@@ -31,6 +31,8 @@ const (
 	maxReads = 512
 	maxPosts = 8
 	maxIdle  = 128
+	// maxStreams is how many requests one HTTP/2 connection may have at once.
+	maxStreams = 32
 
 	headerTimeout = 30 * time.Second
 	idleTimeout   = 90 * time.Second
@@ -102,6 +104,7 @@ func newServer(handle http.HandlerFunc) *http.Server {
 		MaxHeaderBytes:               maxHeaderBytes,
 		ReadHeaderTimeout:            headerTimeout,
 		IdleTimeout:                  idleTimeout,
+		HTTP2:                        &http.HTTP2Config{MaxConcurrentStreams: maxStreams},
 		DisableGeneralOptionsHandler: true,
 		ErrorLog:                     silentLog(),
 	}
