@@ -174,7 +174,7 @@ func (p *actProject) startRun(run githubtest.Run, inputs map[string]string) *act
 	ctx, cancel := context.WithTimeout(t.Context(), actPatience)
 	act := exec.CommandContext(ctx, "act", args...)
 	act.Dir, act.Stdout, act.Stderr = p.checkout, log, log
-	act.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "DOCKER_HOST=" + os.Getenv("DOCKER_HOST"), "ACT_DISABLE_VERSION_CHECK=1"}
+	act.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "DOCKER_HOST=" + p.engineForAct(), "ACT_DISABLE_VERSION_CHECK=1"}
 	act.Cancel, act.WaitDelay = func() error { return act.Process.Signal(os.Interrupt) }, time.Minute
 	p.current.Store(r)
 	t.Cleanup(cancel)
