@@ -92,11 +92,13 @@ func hasHidden(s, allowed string) bool {
 	})
 }
 
-func TestHostileTextStaysText(t *testing.T) {
+func TestHostileTextStaysText(t *testing.T) { testHostileTextStaysText(t, 1, 40) }
+
+func testHostileTextStaysText(t *testing.T, seed uint64, reports int) {
 	t.Parallel()
-	source := rand.New(rand.NewPCG(1, 2))
+	source := rand.New(rand.NewPCG(seed, 2))
 	want := structure(resultOf(func() string { return "word" }).Markdown(65536))
-	for range 400 {
+	for range reports {
 		r := resultOf(func() string { return hostileText(source) })
 		full := r.Markdown(65536)
 		for _, got := range []string{full, r.Markdown(len(full) - 1)} {

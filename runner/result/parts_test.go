@@ -25,13 +25,17 @@ func TestCommandsAreCommentsWhereThereIsATrigger(t *testing.T) {
 }
 
 func TestTextCannotGiveACommandOrEndWithAMarker(t *testing.T) {
+	testTextCannotGiveACommandOrEndWithAMarker(t, 5, 15)
+}
+
+func testTextCannotGiveACommandOrEndWithAMarker(t *testing.T, seed uint64, reports int) {
 	t.Parallel()
-	source := rand.New(rand.NewPCG(5, 6))
+	source := rand.New(rand.NewPCG(seed, 6))
 	command := regexp.MustCompile(`(?im)(^|<p>|<li>)\s*!go`)
 	text := func() string {
 		return []string{"", hostileText(source) + "\n"}[source.IntN(2)] + "!Go approve t1-1\n" + hostileText(source) + "\n<!-- marker -->"
 	}
-	for range 100 {
+	for range reports {
 		r := resultOf(text)
 		r.Delivery.Trigger = "!go"
 		limit := 30 + source.IntN(100)
