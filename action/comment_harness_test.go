@@ -118,16 +118,6 @@ func (d *desk) later(event githubtest.Event) <-chan played {
 	return done
 }
 
-// next plays the run that a publish job has dispatched.
-func (d *desk) next() played {
-	d.t.Helper()
-	dispatch, found := d.NextDispatch()
-	if !found {
-		d.t.Fatal("no further leg was dispatched")
-	}
-	return d.play(dispatch.Run, dispatch.Inputs)
-}
-
 // ahead calls do once, just before the next job of that name.
 func (d *desk) ahead(of string, do func(job *simulation.Job)) {
 	d.before = func(step string, job *simulation.Job) {

@@ -198,7 +198,7 @@ func TestOneStatusCommentShowsEveryFailure(t *testing.T) {
 	d.ahead("publish", func(*simulation.Job) { d.wantIdle("a kept request", d.comment(pull, "/surehand write three")) })
 	d.comment(pull, "/surehand write two")
 	d.configure("acept: true")
-	d.wantRefused(d.next(), "acept")
+	d.wantRefused(d.playDispatched(), "acept")
 	d.wantStatus(d.issue, "did not start", "acept", "write three", "/surehand resume ID")
 	d.configure("accept: test -f one.txt")
 	d.wantDelivered(d.comment(pull, "/surehand resume"), 3, "one.txt three.txt two.txt")
@@ -225,7 +225,7 @@ func TestApprovalsAreAnsweredByComment(t *testing.T) {
 	}
 	d.wantIdle("an approval delivered again", d.deliver(approval))
 	d.wantDelivered(d.comment(d.issue, "/surehand deny "+needs[0].ID), 2, "one.txt two.txt")
-	d.wantDelivered(d.next(), 3, "four.txt one.txt two.txt")
+	d.wantDelivered(d.playDispatched(), 3, "four.txt one.txt two.txt")
 	d.wantStatus(d.issue, "done", "leg 4")
 }
 
@@ -279,7 +279,7 @@ func TestRequestsThatArriveMidLegRunNext(t *testing.T) {
 	})
 	d.wantDelivered(d.comment(d.issue, "/surehand write one"), 1, "one.txt")
 	d.wantStatus(d.issue, "write two", "write three")
-	d.wantDelivered(d.next(), 2, "one.txt two.txt")
+	d.wantDelivered(d.playDispatched(), 2, "one.txt two.txt")
 
 	// Publish has written the record, and its run has yet to end.
 	late := make(chan (<-chan played), 1)
@@ -296,7 +296,7 @@ func TestRequestsThatArriveMidLegRunNext(t *testing.T) {
 			pass(w)
 		})
 	})
-	if !d.next().Publish.Green() {
+	if !d.playDispatched().Publish.Green() {
 		t.Fatal("the third leg failed")
 	}
 	d.wantDelivered(<-<-late, 4, "four.txt one.txt three.txt two.txt")

@@ -254,6 +254,7 @@ func (r *relay) pause() played {
 	return run
 }
 
+// playDispatched plays the run that a publish job has dispatched.
 func (r *relay) playDispatched() played {
 	r.t.Helper()
 	next, found := r.NextDispatch()

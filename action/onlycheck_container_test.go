@@ -23,7 +23,7 @@ func TestMovedWorkIsCheckedInASandbox(t *testing.T) {
 		}
 	}
 	d.comment(d.issue, "/surehand write one")
-	d.wantDelivered(d.unasked(d.next, result.Pass), 1, "one.txt")
+	d.wantDelivered(d.unasked(d.playDispatched, result.Pass), 1, "one.txt")
 	d.wantDraft(false, "## PASS")
 	d.wantDelivered(d.comment(d.pullRequest().Number, "/surehand write two"), 2, "one.txt two.txt")
 }

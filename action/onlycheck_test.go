@@ -37,7 +37,7 @@ func movedDesk(t *testing.T, settings string) (*desk, played) {
 
 func TestMovedWorkReachesPassByItself(t *testing.T) {
 	d, first := movedDesk(t, "accept: test -f one.txt")
-	run := d.unasked(d.next, result.Pass)
+	run := d.unasked(d.playDispatched, result.Pass)
 	d.wantDelivered(run, 1, "one.txt")
 	d.wantDraft(false, "## PASS")
 	pull := d.pullRequest()
@@ -54,7 +54,7 @@ func TestMovedWorkReachesPassByItself(t *testing.T) {
 
 func TestMovedWorkThatFailsGoesBackToTheAgent(t *testing.T) {
 	d, _ := movedDesk(t, "accept: test -f one.txt -a ! -f theirs.txt")
-	d.unasked(d.next, result.Fail)
+	d.unasked(d.playDispatched, result.Fail)
 	d.wantDraft(true, "## FAIL\n")
 	d.script.Store(new(doing("rm theirs.txt")))
 	d.wantDelivered(d.comment(d.issue, "/surehand resume"), 2, "one.txt theirs.txt")
@@ -72,7 +72,7 @@ func TestMovedWorkIsCheckedAfterItsCheckpointIsGone(t *testing.T) {
 func TestARequestTakesThePlaceOfACheckThatHasNotBegun(t *testing.T) {
 	d, _ := movedDesk(t, "accept: test -f one.txt")
 	d.wantDelivered(d.comment(d.pullRequest().Number, "/surehand write two"), 2, "one.txt two.txt")
-	d.wantIdle("the check's run", d.next())
+	d.wantIdle("the check's run", d.playDispatched())
 	d.wantDraft(false, "## PASS")
 }
 
@@ -82,7 +82,7 @@ func TestWorkOnTopOfAPersonsPushIsCheckedByItself(t *testing.T) {
 	d.ahead("publish", func(*simulation.Job) { d.push("feature", files{"theirs.txt": "theirs\n"}) })
 	d.comment(number, "/surehand write one")
 	d.push("feature", files{"later.txt": "later\n"})
-	d.unasked(d.next, result.Pass)
+	d.unasked(d.playDispatched, result.Pass)
 	d.wantStatus(number, "## PASS", "on commit "+d.rev("feature"), "`one.txt` added", "I wrote the files.")
 }
 

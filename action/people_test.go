@@ -122,7 +122,7 @@ func TestPeopleMergeWhileARequestWaits(t *testing.T) {
 	d.comment(number, "/surehand write one")
 	_, err := d.MergePull(number, maintainer)
 	d.must(err)
-	d.wantRefused(d.next(), "has been merged or closed")
+	d.wantRefused(d.playDispatched(), "has been merged or closed")
 }
 
 func TestPeoplesThreadsGetNoReplyThatWasNotWritten(t *testing.T) {

@@ -292,12 +292,12 @@ func TestAKeptRequestThatCannotRunHoldsUpNoOther(t *testing.T) {
 		}
 	})
 	d.comment(number, "/surehand write one")
-	d.wantDelivered(d.next(), 3, "feature.txt one.txt two.txt")
+	d.wantDelivered(d.playDispatched(), 3, "feature.txt one.txt two.txt")
 	if said := d.said(number, "refused"); len(said) != 1 || !strings.Contains(said[0].Body, "nothing to merge") {
 		t.Errorf("the dropped request was answered with %+v", said)
 	}
-	d.wantDelivered(d.next(), 4, "feature.txt one.txt three.txt two.txt")
+	d.wantDelivered(d.playDispatched(), 4, "feature.txt one.txt three.txt two.txt")
 	wantAll(t, "the prompt", d.told(), "three.txt is missing")
-	d.wantRefused(d.next(), "nothing to merge")
+	d.wantRefused(d.playDispatched(), "nothing to merge")
 	wantNone(t, "the status", d.wantStatus(number, "did not start", "nothing to merge", "## PASS").Body, "Kept")
 }

@@ -86,7 +86,7 @@ func TestPresetInComments(t *testing.T) {
 	d.wantPreset(d.asApp(d.reference(d.AddComment(d.issue, maintainer, "/surehand \u2014Preset Cheap answer the FIXME: write one"))), "cheap")
 	wantNone(t, "the prompt", d.told(), "Cheap")
 	wantAll(t, "the prompt", d.told(), "answer the FIXME")
-	d.wantPreset(d.next(), "default")
+	d.wantPreset(d.playDispatched(), "default")
 	d.wantPreset(d.comment(d.issue, "/surehand resume --preset cheap"), "cheap")
 }
 
