@@ -29,3 +29,19 @@ func TestChaosBehindTheNetworkGate(t *testing.T) {
 	}
 	runOrdeals(t, ordeals...)
 }
+
+// TestChaosInTheLocalSandbox needs no engine, only the address that comes with one. It has a sample of the points at which
+// the gate and a kept disk meet. The flag -local runs the whole matrix and the random kills there.
+func TestChaosInTheLocalSandbox(t *testing.T) {
+	effects := []effect{anAppend, keyedCurl, aCommit, plainCurl, probedTool}
+	ordeals := []ordeal{
+		{name: "held", strikes: atEach(effects, "held")},
+		{name: "ran", strikes: atEach(effects, "ran")},
+		{name: "in mid-request", strikes: []strike{{event: "before keyed-curl", victims: withWorker}, {event: "after plain-curl", victims: powerCut},
+			{event: "after probed-tool"}, {point: "finished"}, {point: "checked"}}},
+	}
+	for i := range ordeals {
+		ordeals[i].effects, ordeals[i].local, ordeals[i].sandboxed = effects, true, true
+	}
+	runOrdeals(t, ordeals...)
+}

@@ -10,16 +10,20 @@ import (
 	"strings"
 
 	"github.com/surehand-dev/surehand/internal/modeltest"
+	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/config"
 )
 
 // playLocally runs the task in a checkout, and resumes it until it passes.
 func (r *trial) playLocally() {
-	t, home := r.t, r.t.TempDir()
+	t, home := r.t, programtest.OpenFolder(r.t)
 	model := modeltest.NewServer(r.script())
 	t.Cleanup(model.Close)
 	dir := r.newCheckout(model.URL)
 	r.subjects = func() string { return runGit(t, dir, "log", "--format=%s") }
+	if r.local {
+		r.program, r.subjects = programtest.CopyTo(t, r.program, t.TempDir()), func() string { return commitsListed(r.runtime, model) }
+	}
 	r.read = func() string {
 		content, _ := os.ReadFile(filepath.Join(dir, "log.txt")) // a missing file counts as a loss
 		return string(content)
@@ -32,6 +36,9 @@ func (r *trial) playLocally() {
 		cmd := exec.CommandContext(t.Context(), r.program, strings.Fields(command)[1:]...)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
 		cmd.Env = append(r.env(), "HOME="+home, "GIT_AUTHOR_NAME=Test", "GIT_COMMITTER_NAME=Test")
+		if r.local {
+			programtest.AsOrdinaryUser(t, cmd, home, dir)
+		}
 		job := "run"
 		if strings.HasPrefix(command, "surehand resolve") {
 			job = "resolve"
@@ -56,6 +63,8 @@ func (r *trial) playLocally() {
 			return
 		case strings.Contains(report, "has no task to resume"), strings.Contains(report, "died before it had stored anything"):
 			command = begin
+		case r.local && round == 0 && strings.Contains(report, "namespaces"):
+			t.Skip("this machine allows no local sandbox")
 		default:
 			t.Fatal("the task cannot go on")
 		}

@@ -68,6 +68,8 @@ func TestChaosWithTheDiskKept(t *testing.T) {
 	runOrdeals(t,
 		ordeal{name: "ran, and again during resume", effects: fewKinds, strikes: againAndAgain(fewKinds, false)},
 		ordeal{name: "the command lives on", effects: fewKinds, strikes: halfway(fewKinds, "before", withWorker)},
+		ordeal{name: "in the local sandbox", local: true, unasked: true, effects: []effect{anAppend, aCommit},
+			strikes: []strike{{point: "ran:1"}, {event: "model request", skip: 1, victims: powerCut}}},
 	)
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/internal/programtest"
+	"github.com/surehand-dev/surehand/runner/config"
 )
 
 // ordeal is one task, and the kills that it must get through.
@@ -26,6 +27,8 @@ type ordeal struct {
 	onRunner bool
 	// sandboxed puts the agent in a container, behind the network gate.
 	sandboxed bool
+	// local has `image: local` in its place, and an ordinary user. A remote command then needs sandboxed too, for its address.
+	local bool
 	// rerun has the person press "Re-run failed jobs" where they could also type a command.
 	rerun bool
 	// unasked forbids any question, even about an effect that may need one.
@@ -36,6 +39,8 @@ type ordeal struct {
 }
 
 var chaosRuntime = flag.String("runtime", "", "another runtime, to be the agent in every chaos case")
+
+var chaosLocal = flag.Bool("local", false, "run each chaos case that keeps its disk in the local sandbox; it needs .ci/with-engine")
 
 // trial is an ordeal under way. It plays the person, who knows only the reports and what they can look at.
 type trial struct {
@@ -63,6 +68,11 @@ func runOrdeals(t *testing.T, ordeals ...ordeal) {
 // undergo takes the task to its end.
 func (o ordeal) undergo(t *testing.T) *trial {
 	o.runtime = cmp.Or(o.runtime, *chaosRuntime)
+	if *chaosLocal && !o.onRunner {
+		o.local, o.sandboxed = true, true
+		// These need git's hooks to reach the server, which only the host allows.
+		o.strikes = slices.DeleteFunc(slices.Clone(o.strikes), func(s strike) bool { return strings.HasSuffix(s.event, string(aCommit)) })
+	}
 	r := &trial{ordeal: o, killer: &killer{t: t, pending: o.strikes}, program: programtest.ChaosPath(t)}
 	address := "127.0.0.1"
 	if o.sandboxed {
@@ -90,7 +100,10 @@ func (r *trial) project() (content files, settings string) {
 	if r.runtime != "" {
 		image, settings = os.Getenv("SUREHAND_TEST_AGENTS_IMAGE"), settings+"runtime: "+r.runtime+"\n"
 	}
-	if r.sandboxed {
+	if r.local {
+		image = config.Local
+	}
+	if r.sandboxed || r.local {
 		return content, settings + fmt.Sprintf("image: %s\nnetwork: {effect: [%q]}\n", image, r.server.Listener.Addr())
 	}
 	content["hooks/pre-commit"] = "#!/bin/sh\nexec curl -fsS " + r.server.URL + "/hook/before\n"
@@ -117,7 +130,7 @@ func (r *trial) env() []string {
 	if r.gateOff {
 		env = append(env, "SUREHAND_GATE=off")
 	}
-	if r.sandboxed {
+	if r.sandboxed && !r.local {
 		env = append(env, "DOCKER_HOST="+os.Getenv("DOCKER_HOST"))
 	}
 	return env

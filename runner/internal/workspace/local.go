@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/fault"
@@ -39,8 +40,8 @@ func LocalLacks(settings config.Config) error {
 // local makes each sandbox new namespaces on this machine, with its toolchains and a copy of source at the checkout's own path.
 type local struct {
 	isolated
-	// shared is nil until the first sandbox starts.
-	shared *share.Shared
+	// shared is nil before Start.
+	shared func() share.Shared
 }
 
 func newLocal(spec Spec) *local {
@@ -58,24 +59,29 @@ func (l *local) Start(ctx context.Context) error {
 	if err := LocalLacks(l.Config); err != nil {
 		return err
 	}
+	if l.shared == nil {
+		l.shared = l.survey()
+	}
 	return l.isolated.Start(ctx)
 }
 
-func (l *local) survey() *share.Shared {
-	if l.shared == nil {
-		machine := share.Machine{Checkout: l.Checkout, State: files.Resolve(string(l.Folder)), Inherited: process.VariablesOf(bareEnvironment()),
-			Variables: process.VariablesOf(slices.DeleteFunc(os.Environ(), hasCredentials))}
-		if l.person != nil {
-			machine.Ignored = l.person.Beginning.Ignored
+// survey goes on while the person's checkout is being read.
+func (l *local) survey() func() share.Shared {
+	machine := share.Machine{Checkout: l.Checkout, State: files.Resolve(string(l.Folder)), Inherited: process.VariablesOf(bareEnvironment()),
+		Variables: process.VariablesOf(slices.DeleteFunc(os.Environ(), hasCredentials))}
+	surveyed := make(chan func([]string) share.Shared, 1)
+	go func() { surveyed <- share.Survey(machine) }()
+	return sync.OnceValue(func() share.Shared {
+		finish := <-surveyed
+		if l.person == nil {
+			return finish(nil)
 		}
-		shared := share.Survey(machine)
-		l.shared = &shared
-	}
-	return l.shared
+		return finish(l.person.Beginning.Ignored)
+	})
 }
 
 func (l *local) launchFrom(ctx context.Context, from origin) (_ *Sandbox, err error) {
-	shared := l.survey()
+	shared := l.shared()
 	conn := &localPipe{view: shared.View}
 	kept, resumes := from.files.(*keptLayers)
 	if resumes {
@@ -84,22 +90,23 @@ func (l *local) launchFrom(ctx context.Context, from origin) (_ *Sandbox, err er
 	if err := conn.start(l.copies()); err != nil {
 		return nil, err
 	}
+	fill := l.fill
 	if from.ready {
-		err = kept.fill(conn.workspace())
+		fill = kept.fill
 	} else {
-		from.base, err = "", l.fill(conn.workspace())
+		from.base = "" // the workspace is made anew
 	}
+	// The worker starts while its workspace is being filled.
+	inside := &worker.Container{Authorities: l.Network.Authorities(nil), Local: true, Lent: shared.Lent}
+	conn.Conn, err = conn.sandbox.Worker()
 	if err == nil {
-		err = namespaces.Give(conn.workspace())
-	}
-	if err == nil {
-		conn.Conn, err = conn.sandbox.Worker()
+		err = cmp.Or(fill(conn.workspace()), namespaces.Give(conn.workspace()))
 	}
 	if err != nil {
 		conn.Close()
 		return nil, err
 	}
-	box, err := l.openAt(ctx, conn, shared.Workspace, from, &worker.Container{Authorities: l.Network.Authorities(nil), Local: true, Lent: shared.Lent})
+	box, err := l.openAt(ctx, conn, shared.Workspace, from, inside)
 	if err != nil {
 		return nil, err
 	}
@@ -117,19 +124,20 @@ func (l *local) fill(dir string) error {
 	if err != nil {
 		return err
 	}
-	if large := l.shared.TooLarge; len(large) > 0 && l.Lacks != nil {
+	shared := l.shared()
+	if large := shared.TooLarge; len(large) > 0 && l.Lacks != nil {
 		l.Lacks(fmt.Sprintf("The sandbox lacks some of what git ignores in this checkout, such as %.200q, since there is too much of it.", large[0]))
 	}
 	if err := copySource(source, dir); err != nil {
 		return fmt.Errorf("cannot copy %s into the sandbox: %w", source, err)
 	}
-	for _, name := range l.shared.Copied {
+	for _, name := range shared.Copied {
 		// The person may have deleted it since.
-		if err := copyInto(dir, l.shared.Workspace, name); err != nil && !errors.Is(err, os.ErrNotExist) {
+		if err := copyInto(dir, shared.Workspace, name); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return fmt.Errorf("cannot copy %s into the sandbox: %w", name, err)
 		}
 	}
-	return exclude(dir, l.shared.Lent)
+	return exclude(dir, shared.Lent)
 }
 
 // exclude keeps git ignoring what is lent, where the rule for that is in the person's own settings.

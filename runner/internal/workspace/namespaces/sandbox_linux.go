@@ -26,7 +26,7 @@ type Sandbox struct {
 	built, close func() error
 }
 
-// Start returns once layers exist, so that the caller can fill them while the keeper starts. stderr gets the workers'.
+// Start does not wait for the keeper. stderr gets the workers'.
 func Start(view View, layers Layers, stderr io.Writer) (*Sandbox, error) {
 	program, err := os.Executable()
 	if err != nil {

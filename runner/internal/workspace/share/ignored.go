@@ -35,12 +35,12 @@ type lender struct {
 }
 
 // lend gives the sandbox what git ignores. A checkout that has the home in it lends nothing, as that would be the whole home.
-func (s *survey) lend() {
+func (s *survey) lend(ignored []string) {
 	if home := s.Variables["HOME"]; filepath.IsAbs(home) && within(s.Workspace, files.Resolve(home)) {
 		return
 	}
 	l := &lender{survey: s}
-	for _, listed := range s.Ignored {
+	for _, listed := range ignored {
 		name := strings.TrimSuffix(listed, "/")
 		file := filepath.Join(s.Workspace, name)
 		info, err := os.Lstat(file)

@@ -22,8 +22,6 @@ type Machine struct {
 	Checkout string
 	// State is the task's folder.
 	State string
-	// Ignored lists what git ignores in the checkout. A folder ends in a slash.
-	Ignored []string
 	// Variables are the person's. Inherited are those that commands may have in any case.
 	Variables, Inherited process.Variables
 }
@@ -48,8 +46,8 @@ type survey struct {
 	env           process.Variables
 }
 
-// Survey only reads.
-func Survey(m Machine) Shared {
+// Survey looks at the machine, and only reads. finish takes what git ignores in the checkout, where a folder ends in a slash.
+func Survey(m Machine) (finish func(ignored []string) Shared) {
 	s := &survey{Machine: m, env: process.Variables{}}
 	s.Links, s.Files = map[string]string{}, map[string][]byte{}
 	s.Workspace, _ = s.reach(m.Checkout)
@@ -60,11 +58,13 @@ func Survey(m Machine) Shared {
 	s.private(s.Workspace)
 	s.private(cmp.Or(s.home, spareHome))
 	s.toolchains()
-	s.lend()
 	s.programs()
-	s.hideGuarded()
 	s.Env = s.variables().Pairs()
-	return s.Shared
+	return func(ignored []string) Shared {
+		s.lend(ignored)
+		s.hideGuarded()
+		return s.Shared
+	}
 }
 
 func (s *survey) findHome() {

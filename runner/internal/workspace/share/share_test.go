@@ -45,12 +45,12 @@ func TestWhatIsShown(t *testing.T) {
 				t.Fatal(err)
 			}
 			variables := process.VariablesOf(strings.Fields(strings.ReplaceAll("HOME=~ "+c.variables, "~", home)))
-			machine := Machine{Checkout: home + "/repo", State: home + "/state", Ignored: strings.Fields(c.ignored), Variables: variables, Inherited: variables}
+			machine := Machine{Checkout: home + "/repo", State: home + "/state", Variables: variables, Inherited: variables}
 			if c.checkout != "" {
 				machine.Checkout = home
 			}
 			var shown []string
-			for _, folder := range Survey(machine).Layered {
+			for _, folder := range Survey(machine)(strings.Fields(c.ignored)).Layered {
 				if folder.Shown && (within(home, folder.Path) || within(folder.Path, home)) {
 					shown = append(shown, strings.TrimPrefix(folder.Path, home+"/"))
 				}

@@ -7,7 +7,7 @@ func (r *Repo) Compare(commit string) (*Changes, error) {
 		return r.changesTo(r.origin.Start)
 	}
 	if commit != r.origin.Base {
-		if err := exportCommit(r.own, commit, r.Shadow); err != nil {
+		if err := r.ownStore().exportCommit(commit, r.Shadow); err != nil {
 			return nil, err
 		}
 	}

@@ -1,14 +1,11 @@
 package snapshot
 
 import (
-	"crypto/sha1"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 )
 
 const maxExportNotes = 10
@@ -57,78 +54,42 @@ func (e *exporter) export(r *Repo) error {
 	if err := initRepo(gitDir, r.origin.Base, config); err != nil {
 		return err
 	}
-	if err := exportCommit(r.shadow, r.origin.Base, gitDir); err != nil {
+	if err := r.shadowStore().exportCommit(r.origin.Base, gitDir); err != nil {
 		return err
 	}
 	if err := errors.Join(e.exportHistory(r, gitDir), e.exportLFS(r.shadow, r.origin.Base, e.Dir)); err != nil {
 		return err
 	}
-	if err := namePacks(gitDir); err != nil {
-		return err
-	}
 	return e.exportSubmodules(r.shadow, r.origin.Base, e.Dir)
 }
 
-// namePacks gives each pack its usual name, the checksum that ends it. Git takes any, but go-git, which reads a copy's Dockerfile, does not.
-func namePacks(gitDir string) error {
-	dir := filepath.Join(gitDir, "objects", "pack")
-	packs, _ := fs.Glob(os.DirFS(dir), "*.pack") // only a malformed pattern fails
-	for _, pack := range packs {
-		old := filepath.Join(dir, strings.TrimSuffix(pack, ".pack"))
-		sum, err := checksumOf(old + ".pack")
-		if err != nil {
-			return err
-		}
-		name := filepath.Join(dir, fmt.Sprintf("pack-%x", sum))
-		os.Remove(old + ".rev") // only some versions write it, and none needs it
-		if err := errors.Join(os.Rename(old+".pack", name+".pack"), os.Rename(old+".idx", name+".idx")); err != nil {
-			return err
-		}
-	}
-	return nil
+// store is a git, and the folder in which it has its objects.
+type store struct {
+	git
+	objects string
 }
 
-func checksumOf(pack string) (sum [sha1.Size]byte, _ error) {
-	file, err := os.Open(pack)
-	if err != nil {
-		return sum, err
-	}
-	defer file.Close()
-	if _, err := file.Seek(-sha1.Size, io.SeekEnd); err != nil {
-		return sum, err
-	}
-	_, err = io.ReadFull(file, sum[:])
-	return sum, err
-}
+func (r *Repo) ownStore() store    { return store{r.own, filepath.Join(r.commonDir, "objects")} }
+func (r *Repo) shadowStore() store { return store{r.shadow, r.inShadow("objects")} }
 
 // exportCommit copies a commit and its tree, without history, into gitDir.
-func exportCommit(from git, commit, gitDir string) error {
-	objects, err := from.run("rev-list", "--objects", "--no-walk", "--no-object-names", commit)
-	if err != nil {
-		return err
-	}
-	if err := exportObjects(from, objects+"\n", gitDir, commit); err != nil {
+func (s store) exportCommit(commit, gitDir string) error {
+	if err := s.exportObjects("--shallow "+commit+"\n"+commit+"\n", gitDir, "--revs"); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(gitDir, "shallow"), []byte(commit+"\n"), 0o644)
 }
 
 // exportObjects copies objects, named one on a line, into a new pack of gitDir's.
-func exportObjects(from git, objects, gitDir, packName string, options ...string) error {
+func (s store) exportObjects(objects, gitDir string, options ...string) error {
 	if objects == "" {
 		return nil
 	}
-	// Asked to name the files itself, git would write them at home and move them, which fails across disks.
-	pack, err := os.Create(filepath.Join(gitDir, "objects", "pack", "pack-"+packName+".pack"))
-	if err != nil {
-		return err
-	}
-	defer pack.Close()
-	args := append([]string{"pack-objects", "-q", "--window=0", "--stdout"}, options...)
-	if _, err := from.stream(strings.NewReader(objects), pack, args...); err != nil {
-		return err
-	}
-	_, err = from.run("index-pack", pack.Name())
+	// Git writes a pack at home and then moves it, which fails across disks. So its home is the target.
+	home := filepath.Join(gitDir, "objects")
+	from := s.with("GIT_OBJECT_DIRECTORY="+home, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quote(s.objects)).
+		setting("core.fsync=none", "pack.compression=1", "pack.writeReverseIndex=false", "pack.packSizeLimit=0")
+	_, err := from.feed(objects, slices.Concat([]string{"pack-objects", "-q", "--window=0"}, options, []string{filepath.Join(home, "pack", "pack")})...)
 	return err
 }
 

@@ -25,6 +25,8 @@ const gitTime = 8 * time.Minute
 type git struct {
 	dir string
 	env []string
+	// options come before the command.
+	options []string
 	// limit replaces gitTime.
 	limit time.Duration
 }
@@ -39,6 +41,14 @@ func (g git) with(env ...string) git {
 	return g
 }
 
+// setting adds NAME=VALUE pairs of git's config.
+func (g git) setting(pairs ...string) git {
+	for _, pair := range pairs {
+		g.options = slices.Concat(g.options, []string{"-c", pair})
+	}
+	return g
+}
+
 func (g git) program() gitcli.Git {
 	options := []string{"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
 		"-c", "safe.directory=*", "-c", "gc.auto=0", "-c", "commit.gpgSign=false", "-c", "core.quotePath=false"}
@@ -46,7 +56,7 @@ func (g git) program() gitcli.Git {
 		"GIT_LFS_SKIP_DOWNLOAD_ERRORS=1", // an object that is not at hand stays a pointer
 		"GIT_AUTHOR_NAME=Surehand", "GIT_AUTHOR_EMAIL=surehand@example.com", "GIT_AUTHOR_DATE=@1 +0000",
 		"GIT_COMMITTER_NAME=Surehand", "GIT_COMMITTER_EMAIL=surehand@example.com", "GIT_COMMITTER_DATE=@1 +0000"}, g.env)
-	return gitcli.Git{Dir: g.dir, Options: options, Env: env, WaitDelay: time.Minute}
+	return gitcli.Git{Dir: g.dir, Options: append(options, g.options...), Env: env, WaitDelay: time.Minute}
 }
 
 // stream returns what git printed on stderr although it succeeded.

@@ -24,7 +24,7 @@ func (e *exporter) exportHistory(r *Repo, gitDir string) error {
 		tips += object + "\n"
 	}
 	// A partial clone would otherwise download each old file, one at a time.
-	if err := exportObjects(r.own, tips, gitDir, "history", "--revs", "--delta-base-offset", "--missing=allow-any"); err != nil {
+	if err := r.ownStore().exportObjects(tips, gitDir, "--revs", "--delta-base-offset", "--missing=allow-any"); err != nil {
 		return err
 	}
 	if tags != "" {

@@ -101,7 +101,7 @@ func Open(place Place) (*Repo, error) {
 		if place.Against != "" {
 			r.origin.Head, r.origin.Base, reset = place.Against, place.Against, append(reset, place.Against)
 		}
-		if _, err := own.run(reset...); err != nil {
+		if _, err := own.setting("checkout.workers=0").run(reset...); err != nil {
 			return nil, err
 		}
 		if err := filterSubmodules(own); err != nil {
@@ -171,7 +171,7 @@ func (r *Repo) createShadow() error {
 	if r.Disposable && r.origin.Head != "" {
 		// The copied index also names what setup added or committed, which the first HEAD lacks.
 		staged, _ := r.staged()
-		return errors.Join(r.filterShadow(), r.copyIndexes(""), exportCommit(r.own, r.origin.Head, r.Shadow), exportObjects(r.own, blobNames(staged), r.Shadow, "staged"))
+		return errors.Join(r.filterShadow(), r.copyIndexes(""), r.ownStore().exportCommit(r.origin.Head, r.Shadow), r.ownStore().exportObjects(blobNames(staged), r.Shadow))
 	}
 	if err := os.WriteFile(r.inShadow("objects/info/alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600); err != nil {
 		return err

@@ -28,7 +28,7 @@ func (r *Repo) Shed() error {
 		return err
 	}
 	pack := rand.Text()
-	if err := exportObjects(r.shadow, blobNames(replaced), r.Shadow, pack, "--local"); err != nil {
+	if err := r.packOwn(blobNames(replaced), pack); err != nil {
 		return err
 	}
 	if err := files.Write(r.inShadow(shedRecord), []byte(indexInfo(replaced))); err != nil {
@@ -38,6 +38,23 @@ func (r *Repo) Shed() error {
 	_ = files.RemoveEach(r.inShadow("objects"), func(name string) bool { return name != "pack" && name != "info" }) // what stays only takes space
 	r.clearIndexes()
 	return nil
+}
+
+// packOwn puts those of the objects that only the shadow has into a pack with that name, which outlasts a power cut.
+func (r *Repo) packOwn(objects, name string) error {
+	if objects == "" {
+		return nil
+	}
+	pack, err := os.Create(r.inShadow("objects/pack/pack-" + name + ".pack"))
+	if err != nil {
+		return err
+	}
+	defer pack.Close()
+	if _, err := r.shadow.stream(strings.NewReader(objects), pack, "pack-objects", "-q", "--window=0", "--stdout", "--local"); err != nil {
+		return err
+	}
+	_, err = r.shadow.run("index-pack", pack.Name())
+	return err
 }
 
 func (r *Repo) isShed() bool {
