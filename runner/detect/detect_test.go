@@ -62,6 +62,20 @@ func TestReadJoinsTheSources(t *testing.T) {
 	}
 }
 
+func TestRailsGetsItsEnvironmentFromTheSourceOfItsCheck(t *testing.T) {
+	for steps, want := range map[string]string{
+		"run: bin/rails db:setup test":                              "",
+		"{run: bin/rails db:setup test, env: {RAILS_ENV: staging}}": "staging",
+		"run: bin/rails test test/models/a_test.rb":                 "test",
+	} {
+		found := Read(repository(map[string]string{"Gemfile": "gem 'rails'\n", "config/application.rb": "# code\n", "test/models/a_test.rb": "# test\n",
+			workflowPath: "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - " + steps + "\n"}))
+		if found.Config.Env["RAILS_ENV"] != want || found.Config.Accept == nil {
+			t.Errorf("%s:\n%s", steps, found.Text())
+		}
+	}
+}
+
 func TestCommentsAskForNoSubmodulesOrLFS(t *testing.T) {
 	c := Read(repository(map[string]string{".gitmodules": "# [submodule \"a\"]\n", ".gitattributes": "# *.png filter=lfs\n*.a filter=lfs2\n"})).Config
 	if c.Submodules != nil || c.LFS != nil {

@@ -61,7 +61,8 @@ func onlyVersions(container source.Environment) source.Environment {
 	return kept
 }
 
-// trustWorkflows drops any language but the main one that no workflow names, since they run the tests without it.
+// trustWorkflows drops what the workflows run the tests without: any language but the main one that none of them names,
+// and the variables of a check whose place theirs takes.
 func (s *sources) trustWorkflows(main source.Language) (passedOver []source.Remark) {
 	used := map[source.Language]bool{"": true, family(main): true}
 	for _, from := range []source.Environment{s.copilot, s.ci} {
@@ -85,6 +86,9 @@ func (s *sources) trustWorkflows(main source.Language) (passedOver []source.Rema
 		return unused(toolchain) && len(of(toolchain.Language, s.manifests.Tests)) > 0
 	})
 	s.manifests.Setup, s.manifests.Tests = slices.DeleteFunc(s.manifests.Setup, unusedStep), slices.DeleteFunc(s.manifests.Tests, unusedStep)
+	s.manifests.Env = slices.DeleteFunc(s.manifests.Env, func(v source.Variable) bool {
+		return v.OnlyFor != "" && len(of(v.OnlyFor, slices.Concat(s.copilot.Tests, s.ci.Tests))) > 0
+	})
 	return passedOver
 }
 

@@ -76,7 +76,8 @@ func readRuby(p *project) bool {
 
 // prepareRails returns what must run before the tests. It belongs to the check, as each check has a fresh database.
 func prepareRails(p *project) string {
-	p.setVariable("RAILS_ENV", "test")
+	// Under it, a workflow's db:setup would put the seeds into the tests' database.
+	p.found.Env = append(p.found.Env, source.Variable{Name: "RAILS_ENV", Value: "test", From: p.manifest, OnlyFor: source.Ruby})
 	if p.has("package.json") && p.usesAny("jsbundling-rails cssbundling-rails webpacker shakapacker vite_rails") {
 		installNodeFor(p)
 	}

@@ -70,7 +70,11 @@ type Service struct {
 }
 
 // Variable is one that the tests need.
-type Variable struct{ Name, Value, From string }
+type Variable struct {
+	Name, Value, From string
+	// OnlyFor is set if only the same source's tests of that language are known to work with it.
+	OnlyFor Language
+}
 
 // Remark says something about a place: a file, perhaps with a job and a step.
 type Remark struct{ Where, Text string }
