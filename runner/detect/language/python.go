@@ -82,6 +82,25 @@ func (py *pythonProject) mentionsPytest() bool {
 	return py.usesAny("pytest pytest-django pytest-cov") || strings.Contains(py.pytestSettings(), "pytest") || len(py.find("conftest.py")) > 0
 }
 
+// needsUnittest reports whether unittest finds all that pytest would, and more: pytest ignores the tests that load_tests adds.
+func (py *pythonProject) needsUnittest() (adds bool) {
+	tests := py.find("test*.py *_test.py")
+	if py.mentionsPytest() || len(tests) > maxProjectsRead {
+		return false
+	}
+	for _, name := range tests {
+		if !strings.HasPrefix(name, "tests/test") || path.Dir(name) != "tests" {
+			return false
+		}
+		content := "\n" + py.text(name)
+		if strings.Contains(content, "pytest") || strings.Contains(content, "\ndef test") {
+			return false
+		}
+		adds = adds || strings.Contains(content, "\ndef load_tests(")
+	}
+	return adds
+}
+
 // before returns what the check must do ahead of the tests.
 func (py *pythonProject) before(run string) (commands string) {
 	// Compiled code would otherwise stay as setup built it, whatever the change.

@@ -234,20 +234,22 @@ func (py *pythonProject) installWithPip() {
 	if py.toml.Groups[py.group] != nil && (py.extra == "" || py.group != "dev" || py.extra == "dev") {
 		py.setup("pip install --upgrade pip && pip install --group " + quote(py.group))
 	}
-	py.hasPytest = true
+	py.hasPytest = !py.needsUnittest()
 	if py.usesAny("pytest") || py.has("manage.py") {
 		return
 	}
 	requirements := py.runnerDependencies()
 	py.require(path.Base(py.manifest), requirements)
-	command := "pip install"
-	if !py.usesAny("pytest") {
-		command += " pytest"
+	packages := ""
+	if py.hasPytest && !py.usesAny("pytest") {
+		packages = " pytest"
 	}
 	for _, requirement := range requirements {
-		command += " " + quote(requirement)
+		packages += " " + quote(requirement)
 	}
-	py.setup(command)
+	if packages != "" {
+		py.setup("pip install" + packages)
+	}
 }
 
 // runnerDependencies returns those that only Hatch or tox would install. Lines with tox's conditions and options are left out.
