@@ -36,6 +36,9 @@ func TestMain(m *testing.M) {
 	programtest.Main(m)
 }
 
+// userConfig is from the repository.
+const userConfig = "../.config/surehand/config.yml"
+
 // tree maps paths to contents.
 type tree map[string]string
 
@@ -60,6 +63,7 @@ func newWorld(t testing.TB, files tree) *world {
 	w.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + root, "SUREHAND_HOME=" + w.state, "GIT_CONFIG_NOSYSTEM=1",
 		"DOCKER_HOST=unix://" + filepath.Join(root, "no-engine")}
 	w.write(tree{"README.md": "A project.\n"})
+	w.write(tree{userConfig: "image: host\n"}) // most tests watch the checkout, and must run where namespaces are forbidden
 	w.write(files)
 	w.git("init", "-q", "--template=", "-b", "main")
 	w.git("add", "-A")

@@ -24,8 +24,11 @@ func FromEnv(getenv func(string) string) Config {
 // MCPServers merge by name, and Ask and Controls join, so that no layer lifts another's rule. A model with no name changes the lower layer's
 // first model. A model with no base URL keeps the base URL and context of the lower entry that has the same name, or no name.
 func (c Config) Over(lower Config) Config {
-	if c.Image == Host && lower.Image != "" && lower.Image != Host {
-		lower.Setup = nil // it was written for a container, and must not change a real machine
+	if c.OnMachine() && lower.Image != "" && lower.Image != Host && lower.Image != c.Image {
+		lower.Setup = nil // it was written for another sandbox, where it may be root, and must not change a real machine
+	}
+	if c.Image == Local && lower.Image != "" && !lower.OnMachine() {
+		lower.Toolchains, lower.User = nil, "" // they describe that container
 	}
 	c.Models = modelsOver(c.Models, lower.Models)
 	c.Ask = Ask{joined(c.Ask.Classes, lower.Ask.Classes), joined(c.Ask.Commands, lower.Ask.Commands), joined(c.Ask.Tools, lower.Ask.Tools)}

@@ -48,7 +48,7 @@ func read(fsys fs.FS, mayBuild bool) Found {
 	return merge(files, s, language.Main(files))
 }
 
-// Complete fills what settings leave open, but never the check. With both an image and a setup, or on the host,
+// Complete fills what settings leave open, but never the check. With both an image and a setup, or with local or host,
 // only what is fetched with the base is open.
 func Complete(settings config.Config, fsys fs.FS) (config.Config, Found) {
 	var found Found
@@ -74,9 +74,9 @@ func Needed(settings config.Config) bool {
 	return lacksEnvironment(settings) || settings.History == "" || settings.Submodules == nil || settings.LFS == nil
 }
 
-// lacksEnvironment is never true of the host, where a guessed setup would change a real machine.
+// lacksEnvironment is never true of a machine, whose owner has installed what the tests need. On the host a guessed setup would change it.
 func lacksEnvironment(settings config.Config) bool {
-	return settings.Image != config.Host && (settings.Image == "" || settings.Setup == nil)
+	return !settings.OnMachine() && (settings.Image == "" || settings.Setup == nil)
 }
 
 // sources are what each reader found.

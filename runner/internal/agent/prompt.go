@@ -51,12 +51,17 @@ type Setting struct {
 // SettingPrompt follows Method. It stays the same throughout a task, so that the provider's cache stays valid, unless the setting changes.
 func SettingPrompt(settings Setting, beginning worker.Beginning) string {
 	var parts []string
-	if !settings.Isolated {
+	const network = "Only hosts that the maintainers allowed can be reached. If one is refused, do without it and say so."
+	switch {
+	case !settings.Isolated:
 		parts = append(parts, fmt.Sprintf("The repository is at %s, on a real machine with no sandbox. The scratch folder is %s ($TMPDIR). "+
 			"A write anywhere else, or a destructive command, halts the task until a person approves it.", settings.Dir, settings.Scratch))
-	} else {
-		parts = append(parts, fmt.Sprintf("The repository is at %s, in a container of the image %s. The scratch folder is %s. Only hosts that "+
-			"the maintainers allowed can be reached. If one is refused, do without it and say so.", settings.Dir, settings.Image, settings.Scratch))
+	case settings.Image == config.Local:
+		parts = append(parts, fmt.Sprintf("The repository is at %s, in a sandbox with a real machine's toolchains and no root. What you write outside it, "+
+			"or to files that git ignores, is not kept. The scratch folder is %s. %s", settings.Dir, settings.Scratch, network))
+	default:
+		parts = append(parts, fmt.Sprintf("The repository is at %s, in a container of the image %s. The scratch folder is %s. %s",
+			settings.Dir, settings.Image, settings.Scratch, network))
 	}
 	if settings.Isolated && len(settings.Toolchains) > 0 {
 		parts = append(parts, "It also has the programs of "+strings.Join(settings.Toolchains, ", ")+".")

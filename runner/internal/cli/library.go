@@ -55,7 +55,7 @@ type subagentCommand struct {
 	Name string `arg:"" optional:"" help:"A subagent in .claude/agents. With none, they are listed."`
 	Task string `arg:"" optional:"" help:"What it should find out."`
 	legFlags
-	Image string `placeholder:"IMAGE|host" help:"Work in a container of this image. The default, host, is not sandboxed."`
+	Image string `placeholder:"IMAGE|local|host" help:"Work in a container of this image, in a sandbox with this machine's toolchains (local), or in none (host). By default, the config's, or else local."`
 	workspaceFlag
 }
 

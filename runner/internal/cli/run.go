@@ -15,7 +15,7 @@ import (
 type runCommand struct {
 	Task string `arg:"" help:"What should be done, or answered."`
 	legFlags
-	Image string `placeholder:"IMAGE|host" help:"Work in a container of this image. The default, host, is not sandboxed."`
+	Image string `placeholder:"IMAGE|local|host" help:"Work in a container of this image, in a sandbox with this machine's toolchains (local), or in none (host). By default, the config's, or else local."`
 	workspaceFlag
 
 	// ask makes the task a question, which subagent answers if it is set.
@@ -43,7 +43,7 @@ func drive(ctx context.Context, stdout io.Writer, options launch.Options, asJSON
 	ctx, keyboard := listen(ctx)
 	defer keyboard.stop()
 	options.Log, options.Pause, options.Person = os.Stderr, keyboard.pause, keyboard.person()
-	leg, release, err := launch.Local(options)
+	leg, release, err := launch.Local(ctx, options)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func (c *swebenchCommand) Run(ctx context.Context, stdout io.Writer) error {
 	}
 	if err := container.Ready(ctx); err != nil {
 		cause, _ := fault.CauseAndFix(err) // the fix offers --image host
-		return fmt.Errorf("%s; instances need Docker or Podman at DOCKER_HOST, and a static Linux build of surehand", cause)
+		return fmt.Errorf("%s; instances need Docker or Podman at DOCKER_HOST, and a static build of surehand", cause)
 	}
 	ctx, keyboard := listen(ctx)
 	defer keyboard.stop()
@@ -69,7 +69,7 @@ func (c *swebenchCommand) check() error {
 		return fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
 	case c.First != nil && *c.First < 1:
 		return errors.New("--first must be 1 or more")
-	case strings.EqualFold(strings.TrimSpace(c.Image), config.Host):
+	case config.Config{Image: strings.ToLower(strings.TrimSpace(c.Image))}.OnMachine():
 		return errors.New("instances run only in a container: leave --image out, or name an image")
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 
 type verifyCommand struct {
 	Base   string `placeholder:"REF" help:"Also check the merge base with this branch or commit, and take all that differs from it as the change."`
-	Image  string `placeholder:"IMAGE|host" help:"Check in a container of this image. By default, the config's, or else host, which is not sandboxed."`
+	Image  string `placeholder:"IMAGE|local|host" help:"Check in a container of this image, in a sandbox with this machine's toolchains (local), or in none (host). By default, the config's, or else local."`
 	Accept string `placeholder:"CMD" help:"The check. By default, the config's, or else the one that is detected."`
 	JSON   bool   `help:"Print the result as JSON."`
 	configFlags
@@ -42,7 +42,7 @@ func (c *verifyCommand) Run(ctx context.Context, stdout io.Writer) error {
 	}
 	defer remove()
 	options.Log = os.Stderr
-	leg, release, err := launch.Local(options)
+	leg, release, err := launch.Local(ctx, options)
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,8 @@ type Leg struct {
 	Trusted string
 	// Verify, if set, names that work. It is then anyone's, and no earlier leg has built its environment or checked its base.
 	Verify *result.Verification
+	// Preface, if set, is said at the start and in the report.
+	Preface string
 	// SetupHosts stand in for the journal's, if it has none.
 	SetupHosts []string
 	// Complete, if set, adds history, submodules and LFS files to a disposable checkout, and names what it could not get.

@@ -96,6 +96,9 @@ func (l *Leg) begin() {
 		j.Inherit(l.Memory)
 	}
 	j.CatchUp(l.Memory.Used)
+	if l.Preface != "" {
+		l.lacks(l.Preface)
+	}
 	if j.Spec.Replay != "" {
 		l.Note("The model's replies were replayed from a recording, so nothing was spent. The commands and the check ran for real.")
 	}

@@ -93,19 +93,21 @@ func budget(b config.Budget) []string {
 
 func workplace(c config.Config) []string {
 	return sentences(
-		cmp.Or(when(c.Image == "", "Locally it works on your machine, NOT sandboxed. On GitHub it gets a container chosen from your manifests."),
-			when(!mayBeSandboxed(c), "It works on the machine itself, NOT sandboxed."),
+		cmp.Or(when(c.Image == "", "Locally it works in a sandbox with your machine's toolchains, or else in a container. "+
+			"On GitHub it gets a container chosen from your manifests. Neither has a key or token."),
+			when(c.Image == config.Local, "It works in a sandbox with your machine's toolchains, and with no key or token."),
+			when(!sandboxed(c), "It works on the machine itself, NOT sandboxed."),
 			when(c.Dockerfile() != "", "It works in a container built from the base's "+c.Dockerfile()+", with no key or token."),
 			"It works in a container of "+c.Image+", with no key or token."),
-		when(mayBeSandboxed(c) && len(c.Toolchains) > 0, "A container also has the programs of "+strings.Join(c.Toolchains, ", ")+"."),
-		when(mayBeSandboxed(c) && len(c.Services) > 0, "These services run beside it with no network, fresh for each check: "+c.DescribeServices()+"."),
-		when(!mayBeSandboxed(c) && len(c.Services)+len(c.Toolchains) > 0, "No service or toolchain is provided there, so the check uses what the machine has."),
+		when(sandboxed(c) && len(c.Toolchains) > 0, "A container also has the programs of "+strings.Join(c.Toolchains, ", ")+"."),
+		when(sandboxed(c) && len(c.Services) > 0, "These services run beside it with no network, fresh for each check: "+c.DescribeServices()+"."),
+		when(!sandboxed(c) && len(c.Services)+len(c.Toolchains) > 0, "No service or toolchain is provided there, so the check uses what the machine has."),
 		when(c.History == config.FullHistory, "It has all commits and tags."),
 		when(c.History == config.NoHistory, "No earlier commits or tags are fetched."),
 		fetched("Submodules", c.Submodules),
 		fetched("LFS objects", c.LFS),
 		cmp.Or(when(len(c.Setup) > 0, "Setup runs "+quoted(c.Setup)+"."),
-			when(c.Setup == nil && mayBeSandboxed(c), "In a container, setup is chosen from your manifests."),
+			when(c.Setup == nil && !c.OnMachine(), "In a container, setup is chosen from your manifests."),
 			"No setup runs."),
 		when(len(c.Env) > 0, "Its commands see the variables "+strings.Join(slices.Sorted(maps.Keys(c.Env)), ", ")+"."),
 		when(c.Runtime != "" && c.Runtime != "builtin", "The agent is "+c.Runtime+". It holds no key, and its tool calls pass the same gate and controls."))
@@ -119,9 +121,7 @@ func fetched(what string, wanted *bool) string {
 	return what + " are " + when(!*wanted, "not ") + "fetched."
 }
 
-// With no image, a task is sandboxed on GitHub and not locally.
-func mayBeSandboxed(c config.Config) bool   { return c.Image != config.Host }
-func mayBeUnsandboxed(c config.Config) bool { return c.Image == "" || !mayBeSandboxed(c) }
+func sandboxed(c config.Config) bool { return c.Image != config.Host }
 
 func check(c config.Config) string {
 	if c.Accept == nil {
@@ -140,9 +140,9 @@ func protected(patterns []string) []string {
 }
 
 func reach(c config.Config) []string {
-	lines := sentences(when(mayBeUnsandboxed(c), "Without a sandbox, it can reach whatever the machine can."))
-	if mayBeSandboxed(c) {
-		lines = append(lines, sentences("From a container, it can read from the hosts that setup used"+optional(", and from ", c.Network.Read)+".",
+	lines := sentences(when(!sandboxed(c), "Without a sandbox, it can reach whatever the machine can."))
+	if sandboxed(c) {
+		lines = append(lines, sentences("From the sandbox, it can read from the hosts that setup used"+optional(", and from ", c.Network.Read)+".",
 			when(len(c.Network.Effect) > 0, "It may act on "+strings.Join(c.Network.Effect, ", ")+". Each such call is stored before it goes out."),
 			"Every other host is refused there.")...)
 	}
@@ -175,7 +175,7 @@ func serverReach(server config.MCPServer) string {
 
 func approvals(c config.Config) []string {
 	return sentences(
-		when(mayBeUnsandboxed(c), "Without a sandbox: a destructive command, and a write outside the repository."),
+		when(!sandboxed(c), "Without a sandbox: a destructive command, and a write outside the repository."),
 		when(len(c.Ask.Classes) > 0, "Every call of the classes "+strings.Join(c.Ask.Classes, ", ")+"."),
 		when(len(c.Ask.Commands) > 0, "A command that starts with "+quoted(c.Ask.Commands)+"."),
 		when(len(c.Ask.Tools) > 0, "Every call of the tools "+strings.Join(c.Ask.Tools, ", ")+"."),

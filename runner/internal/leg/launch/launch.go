@@ -4,7 +4,6 @@ package launch
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -68,17 +67,15 @@ type Options struct {
 }
 
 // Local prepares a leg in a person's own checkout.
-func Local(o Options) (l *leg.Leg, release func(), err error) {
+func Local(ctx context.Context, o Options) (l *leg.Leg, release func(), err error) {
+	chosen, err := ThisMachine(o.Home).Choose(ctx, settingsToPlace(o))
+	if err != nil {
+		return nil, nil, fault.Usage(err)
+	}
 	if o.Verify != nil {
-		o.Spec.Config = forVerify(o)
+		o.Spec.Config = forVerify(o, chosen)
 	}
-	if o.Spec.Config.Image == "" && len(o.Spec.Config.Services) > 0 && !o.Spec.Ask {
-		return nil, nil, fault.Usage(fault.WithFix(errors.New("services need a container, and no image is set"),
-			"set `image` in "+config.Path+", or start them yourself and pass --image host"))
-	}
-	if o.Spec.Config.Image == "" {
-		o.Spec.Config.Image = config.Host
-	}
+	o.Spec.Config.Image = chosen.Image
 	o.Spec.Config = withProject(o, tree.Checkout(o.Checkout))
 	leave, err := takeCheckout(o)
 	if err != nil {
@@ -88,6 +85,9 @@ func Local(o Options) (l *leg.Leg, release func(), err error) {
 	if err != nil {
 		leave()
 		return nil, nil, err
+	}
+	if chosen.NotLocal != nil {
+		l.Preface = chosen.Explain(o.Spec.Config.Image)
 	}
 	// The checkout goes first, so that it is free once the task shows as ended.
 	return l, func() { leave(); stopDriving() }, nil
@@ -151,6 +151,9 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 func opening(o Options, l *leg.Leg, working *model.Pool) string {
 	image, which := o.Spec.Config.Image, ""
 	where := "in a container of " + image
+	if image == config.Local {
+		where = "in a sandbox on this machine"
+	}
 	switch {
 	case o.Verify != nil && image == config.Host:
 		return "Verifying in a copy on this machine (not sandboxed)."

@@ -13,13 +13,17 @@ func withProject(o Options, trusted fs.FS) config.Config {
 	case o.Resumed: // its stored settings have what was found, and the checkout may now hold the agent's work
 		return o.Spec.Config
 	case o.Spec.Ask: // a question runs nothing, and may be about a stranger's pull request
-		settings := o.Spec.Config
-		settings.Services, settings.Toolchains = nil, nil
+		settings := forQuestion(o.Spec.Config)
 		if settings.Image == "" || settings.Dockerfile() != "" {
 			settings.Image = detect.PlainImage
 		}
 		return settings
 	}
 	settings, _ := detect.Complete(o.Spec.Config, trusted)
+	return settings
+}
+
+func forQuestion(settings config.Config) config.Config {
+	settings.Services, settings.Toolchains, settings.User = nil, nil, ""
 	return settings
 }

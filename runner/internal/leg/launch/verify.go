@@ -9,7 +9,7 @@ import (
 )
 
 // forVerify gives a verification of a person's checkout the detected check, if none is set.
-func forVerify(o Options) config.Config {
+func forVerify(o Options, chosen Choice) config.Config {
 	settings := o.Spec.Config
 	if settings.Accept != nil && settings.Image != "" {
 		return settings
@@ -18,8 +18,8 @@ func forVerify(o Options) config.Config {
 	if settings.Accept == nil {
 		settings.Accept = found.CheckFor(o.Verify)
 	}
-	if settings.Image == "" {
-		o.Verify.Remarks = append(o.Verify.Remarks, fmt.Sprintf("No image is set, so this ran on your machine. "+
+	if settings.Image == "" && chosen.Image == config.Local {
+		o.Verify.Remarks = append(o.Verify.Remarks, fmt.Sprintf("No image is set, so this ran with your machine's toolchains. "+
 			"To try the environment that a task on GitHub would get, run `surehand verify --image %s`.", found.Config.Image))
 	}
 	return settings

@@ -17,7 +17,6 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 )
 
 // The states of a finding.
@@ -39,7 +38,7 @@ func Examine(ctx context.Context, dir string, onOrigin OnOrigin) (findings []Fin
 	file, keysErr := keys.Read()
 	checkout, gitFindings := examineGit(ctx, dir)
 	settings, configErr := local.SettingsAnywhere(config.Config{}, checkout)
-	findings = append(gitFindings, examineConfig(settings, configErr), examineEngine(ctx, settings.Image))
+	findings = slices.Concat(gitFindings, []Finding{examineConfig(settings, configErr)}, examineSandboxes(ctx, settings))
 	switch {
 	case keysErr != nil:
 		findings = append(findings, findingOf("keys", Failed, keysErr))
@@ -130,17 +129,4 @@ func examineConfig(settings config.Config, loadErr error) Finding {
 			"Set `accept` in " + config.Path + ", which `surehand init` writes."}
 	}
 	return Finding{"config", Fine, "It is valid, and has a check.", ""}
-}
-
-func examineEngine(ctx context.Context, image string) Finding {
-	err := container.Ready(ctx)
-	switch {
-	case err == nil:
-		return Finding{"engine", Fine, "A container engine answers.", ""}
-	case image == "" || image == config.Host:
-		f := findingOf("engine", Warning, err)
-		f.Text = "Tasks here can run only unsandboxed: " + f.Text
-		return f
-	}
-	return findingOf("engine", Failed, fmt.Errorf("the config names the image %s, but %w", image, err))
 }

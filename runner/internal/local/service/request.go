@@ -33,7 +33,7 @@ type Request struct {
 	Model   string `json:"model,omitempty" jsonschema:"The model, as PROVIDER/NAME."`
 	Preset  string `json:"preset,omitempty" jsonschema:"cheap, default, thorough or strict."`
 	Runtime string `json:"runtime,omitempty" jsonschema:"The agent: builtin, claude-code, codex or opencode."`
-	Image   string `json:"image,omitempty" jsonschema:"Work in a container of this image."`
+	Image   string `json:"image,omitempty" jsonschema:"Work in a container of this image. By default, that of the settings, or else local: a sandbox with the toolchains of this machine."`
 	Budget  Budget `json:"budget,omitzero" jsonschema:"Limits that replace those of the config."`
 
 	IdempotencyKey string `json:"idempotency_key,omitempty" jsonschema:"Any unique text. A repeat of the request with this key starts nothing, and reports on the same task."`

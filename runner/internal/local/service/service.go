@@ -105,7 +105,7 @@ func (s *Service) start(request Request) (task string, err error) {
 	}
 	r := newRun(options.Task)
 	options.Log = r
-	l, release, err := launch.Local(options)
+	l, release, err := launch.Local(s.life, options)
 	if err != nil {
 		return "", err
 	}

@@ -94,8 +94,11 @@ func (s *Service) fresh(r Request, choices local.Choices) (o launch.Options, err
 	if err != nil {
 		return o, err
 	}
-	if set := o.Spec.Config.Image; r.Image == config.Host && set != "" && set != config.Host {
-		return o, fmt.Errorf("the settings put this task in a container of %s, and a request cannot turn the sandbox off: leave image out", set)
+	switch set := o.Spec.Config; {
+	case r.Image == config.Host && set.Image != config.Host:
+		return o, errors.New("a request cannot turn the sandbox off: leave image out, or start the server with SUREHAND_IMAGE=host")
+	case r.Image == config.Local && set.Image != "" && !set.OnMachine():
+		return o, fmt.Errorf("the settings put this task in a container of %s, and a request cannot take it out: leave image out", set.Image)
 	}
 	o.Spec.Ask, o.Spec.Config.Image = r.Ask, cmp.Or(r.Image, o.Spec.Config.Image)
 	return o, nil

@@ -117,8 +117,8 @@ func decode(record []byte) (i Instance) {
 		i.Fault = fmt.Errorf("its problem_statement must have some text, and at most %d KiB", maxStatementBytes>>10)
 	case len(i.Image) > maxImageBytes:
 		i.Fault = fmt.Errorf("its image must be a name of at most %d bytes", maxImageBytes)
-	case strings.EqualFold(i.Image, config.Host):
-		i.Fault = errors.New("its image is host, and instances run only in a container: name an image")
+	case config.Config{Image: strings.ToLower(i.Image)}.OnMachine():
+		i.Fault = fmt.Errorf("its image is %s, and instances run only in a container: name an image", strings.ToLower(i.Image))
 	}
 	return i
 }

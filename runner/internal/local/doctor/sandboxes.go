@@ -1,0 +1,47 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/surehand-dev/surehand/runner/config"
+	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
+	"github.com/surehand-dev/surehand/runner/internal/local"
+	"github.com/surehand-dev/surehand/runner/internal/workspace"
+)
+
+func examineSandboxes(ctx context.Context, settings config.Config) []Finding {
+	home, notLocal := local.Home()
+	machine := launch.ThisMachine(home)
+	if notLocal == nil {
+		notLocal = machine.Local(ctx)
+	}
+	if settings.Image == "" || settings.Image == config.Local {
+		notLocal = cmp.Or(workspace.LocalLacks(settings), notLocal)
+	}
+	return sandboxFindings(settings, notLocal, machine.Container(ctx))
+}
+
+// sandboxFindings fails a kind of sandbox only if a task would stop for want of it.
+func sandboxFindings(settings config.Config, notLocal, notContainer error) []Finding {
+	own := Finding{"local", Fine, "A sandbox with this machine's toolchains starts.", ""}
+	switch {
+	case notLocal == nil:
+	case settings.Image == config.Local || settings.Image == "" && notContainer != nil:
+		own = findingOf("local", Failed, notLocal)
+	case settings.Image == "":
+		own = findingOf("local", Warning, fmt.Errorf("tasks here get a container, because %w", notLocal))
+	default:
+		own = findingOf("local", Warning, notLocal)
+	}
+	engine := Finding{"engine", Fine, "A container engine answers.", ""}
+	switch {
+	case notContainer == nil:
+	case settings.Image == "" || settings.OnMachine():
+		engine = findingOf("engine", Warning, launch.WithoutChoices(notContainer))
+	default:
+		engine = findingOf("engine", Failed, fmt.Errorf("the config names the image %s, but %w", settings.Image, notContainer))
+	}
+	return []Finding{own, engine}
+}
