@@ -24,14 +24,14 @@ func (w *world) provide(provider string, script providerScript) *providertest.Se
 
 // prefer lists models in the user's config. A provider alone stands for some model of its.
 func (w *world) prefer(models ...string) {
-	text := "models:\n"
+	text := "image: host\nmodels:\n"
 	for _, model := range models {
 		if !strings.Contains(model, "/") {
 			model += "/some-model"
 		}
 		text += fmt.Sprintf("  - model: %s\n", model)
 	}
-	w.write(tree{"../.config/surehand/config.yml": text})
+	w.write(tree{userConfig: text})
 }
 
 func resultsIn(request providertest.Request) (results []string) {

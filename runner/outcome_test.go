@@ -2,7 +2,9 @@ package runner_test
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
+	"os"
 	"strings"
 	"testing"
 
@@ -161,4 +163,29 @@ func TestAKeyThatAFileAlreadyHadRefusesNothing(t *testing.T) {
 	w.setenv("SUREHAND_API_KEY=no-key-is-required")
 	w.play(bash("echo more >> README.md"))
 	w.run(0).expect(result.NotChecked, result.Clean, "README.md")
+}
+
+func TestACheckLeavesIgnoredFilesAsTheyWereForThePersonAndTheNextCheck(t *testing.T) {
+	w := newWorld(t, tree{".gitignore": "node_modules/\nout/\n*.db\n", "answer.txt": "41\n",
+		"node_modules/lib/check.sh": accept, "out/report": "mine\n", "dev.db": "mine\n"})
+	w.play(fix, bash("mkdir node_modules/.agent; touch node_modules/.agent/cache"))
+	w.run(0, "--accept", "grep mine dev.db && rm out/* && echo x > dev.db && mkdir node_modules/.tool && touch node_modules/.tool/cache && "+
+		"sh node_modules/lib/check.sh").expect(result.Pass, result.Clean, "answer.txt")
+	equal(t, "the person's files", w.read("out/report")+w.read("dev.db"), "mine\nmine\n")
+	equal(t, "the check's cache in the checkout", w.exists("node_modules/.tool"), false)
+}
+
+func TestAFixInANewIgnoredFolderEarnsNoPassThroughAnInstall(t *testing.T) {
+	t.Parallel()
+	for name, check := range map[string]string{"a workspace's link": "sh node_modules/app/main.sh", "an activated environment": "app"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tree{".gitignore": "node_modules/\n.venv/\nlib/\n", "app/main.sh": "exit 1\n", "node_modules/other": ""})
+			w.write(tree{".venv/bin/app": "#!/bin/sh\nexec sh " + w.repo + "/app/main.sh\n"})
+			must(t, errors.Join(os.Chmod(w.repo+"/.venv/bin/app", 0o755), os.Symlink("../app", w.repo+"/node_modules/app")))
+			w.setenv("PATH=" + w.repo + "/.venv/bin:" + os.Getenv("PATH"))
+			w.play(bash(`mkdir app/lib; echo true > app/lib/fix.sh; echo '. "$(dirname "$0")/lib/fix.sh"' > app/main.sh`))
+			run := w.run(1, "--accept", check).expect(result.Fail, result.Clean, "app/main.sh")
+			contains(t, run.Check.Output, "lib/fix.sh")
+		})
+	}
 }

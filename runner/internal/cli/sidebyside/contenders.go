@@ -10,6 +10,7 @@ import (
 // contender is an agent with its default tools and prompt. Only what would wait for the network or a person is off.
 type contender struct {
 	name string
+	ours bool
 	// start gives the command line and variables that point it at a model.
 	start func(url string) (args, env []string)
 	// shell is its shell tool, with a format for the arguments.
@@ -19,11 +20,16 @@ type contender struct {
 }
 
 func contenders(surehand string) []contender {
-	return []contender{
-		{name: "Surehand", shell: modeltest.Call{Name: "bash", Arguments: `{"command":%q}`},
+	ours := func(name string, flags ...string) contender {
+		return contender{name: name, ours: true, shell: modeltest.Call{Name: "bash", Arguments: `{"command":%q}`},
 			start: func(url string) (args, env []string) {
-				return []string{surehand, "run", task, "--model", "compat/scripted", "--base-url", url}, nil
-			}},
+				// With no engine to be found, the default is local or it fails.
+				return append([]string{surehand, "run", task, "--model", "compat/scripted", "--base-url", url}, flags...), []string{"DOCKER_HOST=unix:///dev/null"}
+			}}
+	}
+	return []contender{
+		ours("Surehand"),
+		ours("Surehand on host", "--image", "host"),
 		{name: "Claude Code", shell: modeltest.Call{Name: "Bash", Arguments: `{"command":%q}`},
 			start: func(url string) (args, env []string) {
 				return []string{"claude", "--print", task, "--dangerously-skip-permissions"}, []string{"IS_SANDBOX=1", "ANTHROPIC_API_KEY=none",

@@ -46,14 +46,19 @@ func compare(out io.Writer, all []contender, rounds int) error {
 	return printTable(out, all, runs)
 }
 
-// printTable gives medians. Surehand is the first contender.
+// printTable gives medians, and compares each of ours with the best of the others.
 func printTable(out io.Writer, all []contender, runs [][]figures) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprint(table, "\t")
 	for _, c := range all {
 		fmt.Fprint(table, c.name, "\t")
 	}
-	fmt.Fprintln(table, "best other / Surehand\t")
+	for _, c := range all {
+		if c.ours {
+			fmt.Fprint(table, "best other / ", c.name, "\t")
+		}
+	}
+	fmt.Fprintln(table)
 	for _, row := range []struct {
 		name string
 		of   func(figures) float64
@@ -66,13 +71,20 @@ func printTable(out io.Writer, all []contender, runs [][]figures) error {
 	} {
 		fmt.Fprint(table, row.name, "\t")
 		best := math.Inf(1)
-		for i := range all {
+		var ours []float64
+		for i, c := range all {
 			value := median(runs[i], row.of)
-			if fmt.Fprintf(table, "%.1f\t", value); i > 0 {
+			fmt.Fprintf(table, "%.1f\t", value)
+			if c.ours {
+				ours = append(ours, value)
+			} else {
 				best = min(best, value)
 			}
 		}
-		fmt.Fprintf(table, "%.1f\t\n", best/median(runs[0], row.of))
+		for _, value := range ours {
+			fmt.Fprintf(table, "%.1f\t", best/value)
+		}
+		fmt.Fprintln(table)
 	}
 	return table.Flush()
 }

@@ -26,8 +26,8 @@ func TestTheTableComparesMediansWithTheBestOther(t *testing.T) {
 		return runs
 	}
 	var out strings.Builder
-	err := printTable(&out, make([]contender, 3), [][]figures{starts(90, 10, 1), starts(70), starts(20, 40, 50)})
-	if row := "Time to first request, ms 10.0 70.0 40.0 4.0"; err != nil || !strings.Contains(strings.Join(strings.Fields(out.String()), " "), row) {
+	err := printTable(&out, []contender{{ours: true}, {ours: true}, {}, {}}, [][]figures{starts(90, 10, 1), starts(5), starts(70), starts(20, 40, 50)})
+	if row := "Time to first request, ms 10.0 5.0 70.0 40.0 4.0 8.0"; err != nil || !strings.Contains(strings.Join(strings.Fields(out.String()), " "), row) {
 		t.Errorf("got %v and:\n%s", err, &out)
 	}
 }
