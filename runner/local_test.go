@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,7 +20,7 @@ import (
 
 // byDefault has no setting that names an image.
 func (w *world) byDefault() *world {
-	if err := workspace.LocalReady(w.t.Context(), w.t.TempDir()); err != nil {
+	if err := workspace.LocalAvailable(); err != nil {
 		w.t.Skip(err)
 	}
 	w.write(tree{userConfig: ""})
@@ -84,4 +85,16 @@ func TestWhereNoSandboxCanBeHadNothingRuns(t *testing.T) {
 	contains(t, strings.Join(strings.Fields(string(output)), " "), "max_user_namespaces", "start Docker or Podman", "--image host", "FAIL local")
 	equal(t, "the count of refusals", strings.Count(string(output), "exit 2"), 3)
 	equal(t, "the number of requests", len(w.model.Requests()), 0)
+}
+
+func TestByDefaultARecordingFromTheHostReplaysInTheSandbox(t *testing.T) {
+	w := newWorld(t, broken).byDefault()
+	w.script(func(request modeltest.Request) modeltest.Turn {
+		scratch, _ := filepath.Glob(w.state + "/tasks/*/tmp")
+		return modeltest.Steps(bash("echo 42 > "+scratch[0]+"/draft; ls $TMPDIR/draft; cp $TMPDIR/draft answer.txt"), modeltest.Say("Done."))(request)
+	})
+	w.run(0, "--image", "host", "--record", "../recording.jsonl")
+	w.write(broken)
+	e := w.run(0, "--replay", "../recording.jsonl").expect(result.NotChecked, result.Clean, "answer.txt")
+	equal(t, "the image", e.Image, config.Local)
 }

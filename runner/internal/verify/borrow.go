@@ -85,11 +85,14 @@ func (c *Checker) agentBegan() int64 {
 
 // noteIgnored says how the tree that was checked differs from a clone.
 func (c *Checker) noteIgnored() {
-	if c.borrowed == nil || len(c.borrowed.paths) == 0 {
-		return
+	seen, changed := slices.DeleteFunc(slices.Clone(c.Sandbox().Lent), snapshot.IsCache), []string(nil)
+	if c.borrowed != nil {
+		seen, changed = c.borrowed.paths, c.borrowed.Changed(c.borrowed.paths)
 	}
-	c.Note("The check also saw what git ignores in this checkout, such as %s", firstFew(c.borrowed.paths))
-	if changed := c.borrowed.Changed(c.borrowed.paths); len(changed) > 0 {
+	if len(seen) > 0 {
+		c.Note("The check also saw what git ignores in this checkout, such as %s", firstFew(seen))
+	}
+	if len(changed) > 0 {
 		c.Note("The check ran without the changes that were made to ignored files during the task, as to %s. "+
 			"If it needs them, set `setup` to make them.", firstFew(changed))
 	}

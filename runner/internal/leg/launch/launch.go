@@ -68,14 +68,14 @@ type Options struct {
 
 // Local prepares a leg in a person's own checkout.
 func Local(ctx context.Context, o Options) (l *leg.Leg, release func(), err error) {
-	chosen, err := ThisMachine(o.Home).Choose(ctx, settingsToPlace(o))
+	chosen, err := thisMachine.choose(ctx, settingsToPlace(o))
 	if err != nil {
 		return nil, nil, fault.Usage(err)
 	}
 	if o.Verify != nil {
 		o.Spec.Config = forVerify(o, chosen)
 	}
-	o.Spec.Config.Image = chosen.Image
+	o.Spec.Config.Image = chosen.image
 	o.Spec.Config = withProject(o, tree.Checkout(o.Checkout))
 	leave, err := takeCheckout(o)
 	if err != nil {
@@ -86,8 +86,8 @@ func Local(ctx context.Context, o Options) (l *leg.Leg, release func(), err erro
 		leave()
 		return nil, nil, err
 	}
-	if chosen.NotLocal != nil {
-		l.Preface = chosen.Explain(o.Spec.Config.Image)
+	if chosen.notLocal != nil {
+		l.Preface = chosen.explain(o.Spec.Config.Image)
 	}
 	// The checkout goes first, so that it is free once the task shows as ended.
 	return l, func() { leave(); stopDriving() }, nil

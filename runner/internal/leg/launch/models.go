@@ -36,7 +36,8 @@ func chooseModels(o Options, l *leg.Leg) (*model.Pool, error) {
 // openModels gives the leg its pool, or the recording that stands in for one.
 func openModels(o Options, l *leg.Leg) error {
 	state, redact := StateDir(o.Home, o.Task), leg.Redactor(l.Secrets)
-	place := recording.Place{Task: o.Task, Checkout: []string{files.Resolve(o.Checkout), o.Checkout}, State: []string{files.Resolve(state), state}}
+	place := recording.Place{Task: o.Task, Checkout: []string{files.Resolve(o.Checkout), o.Checkout}, State: []string{files.Resolve(state), state},
+		Sandboxed: o.Spec.Config.Image != config.Host}
 	if program := runtimeOf(o.Spec); program != nil && o.Spec.Record+o.Spec.Replay != "" {
 		return fmt.Errorf("the requests of %s cannot be recorded or replayed; use --runtime builtin", program.Title)
 	}

@@ -12,41 +12,41 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 )
 
-// Machine says why each kind of sandbox cannot be had, or gives nil.
-type Machine struct{ Local, Container func(context.Context) error }
-
-// ThisMachine tries the real ones. home is the state folder.
-func ThisMachine(home string) Machine {
-	return Machine{Container: container.Ready, Local: func(ctx context.Context) error { return workspace.LocalReady(ctx, home) }}
+// machine says why each kind of sandbox cannot be had, or gives nil.
+type machine struct {
+	local     func() error
+	container func(context.Context) error
 }
 
-// Choice is where a task on a person's machine runs.
-type Choice struct {
-	// Image is empty for a container whose image is yet to be detected. NotLocal then says why.
-	Image    string
-	NotLocal error
+var thisMachine = machine{workspace.LocalAvailable, container.Ready}
+
+// choice is where a task on a person's machine runs.
+type choice struct {
+	// image is empty for a container whose image is yet to be detected. notLocal then says why.
+	image    string
+	notLocal error
 }
 
-// Choose keeps an image that is set. Otherwise it takes local, or else a container, and never the host.
-func (m Machine) Choose(ctx context.Context, settings config.Config) (Choice, error) {
+// choose keeps an image that is set. Otherwise it takes local, or else a container, and never the host.
+func (m machine) choose(ctx context.Context, settings config.Config) (choice, error) {
 	if settings.Image != "" && settings.Image != config.Local {
-		return Choice{Image: settings.Image}, nil
+		return choice{image: settings.Image}, nil
 	}
 	notLocal := workspace.LocalLacks(settings)
 	if notLocal == nil {
-		notLocal = m.Local(ctx)
+		notLocal = m.local()
 	}
 	if notLocal == nil {
-		return Choice{Image: config.Local}, nil
+		return choice{image: config.Local}, nil
 	}
 	notContainer := errors.New("name its image with --image")
 	if settings.Image == "" {
-		notContainer = m.Container(ctx)
+		notContainer = m.container(ctx)
 	}
 	if notContainer == nil {
-		return Choice{NotLocal: notLocal}, nil
+		return choice{notLocal: notLocal}, nil
 	}
-	return Choice{}, cmp.Or(context.Cause(ctx), error(NoSandbox{notLocal, WithoutChoices(notContainer)}))
+	return choice{}, cmp.Or(context.Cause(ctx), error(noSandbox{notLocal, WithoutChoices(notContainer)}))
 }
 
 // WithoutChoices drops an engine's advice to try local or host, for those who say more of them.
@@ -57,18 +57,18 @@ func WithoutChoices(err error) error {
 	return err
 }
 
-// Explain tells a person why the task is in a container of image.
-func (c Choice) Explain(image string) string {
-	cause, _ := fault.CauseAndFix(c.NotLocal)
+// explain tells a person why the task is in a container of image.
+func (c choice) explain(image string) string {
+	cause, _ := fault.CauseAndFix(c.notLocal)
 	return fmt.Sprintf("A container of %s was chosen from the repository, because %s.", image, cause)
 }
 
-// NoSandbox has the cause and the fix for each kind.
-type NoSandbox struct{ Local, Container error }
+// noSandbox has the cause and the fix for each kind.
+type noSandbox struct{ local, container error }
 
-func (n NoSandbox) Error() string {
+func (n noSandbox) Error() string {
 	return fmt.Sprintf("no sandbox can be had, so nothing was run. Choose one of these:\n"+
-		"  This machine's toolchains: %v.\n  A container: %v.\n  No sandbox, with all your files in reach: pass --image host.", n.Local, n.Container)
+		"  This machine's toolchains: %v.\n  A container: %v.\n  No sandbox, with all your files in reach: pass --image host.", n.local, n.container)
 }
 
 // settingsToPlace are those that have a say in where a leg runs.

@@ -9,7 +9,7 @@ import (
 )
 
 // forVerify gives a verification of a person's checkout the detected check, if none is set.
-func forVerify(o Options, chosen Choice) config.Config {
+func forVerify(o Options, chosen choice) config.Config {
 	settings := o.Spec.Config
 	if settings.Accept != nil && settings.Image != "" {
 		return settings
@@ -18,7 +18,7 @@ func forVerify(o Options, chosen Choice) config.Config {
 	if settings.Accept == nil {
 		settings.Accept = found.CheckFor(o.Verify)
 	}
-	if settings.Image == "" && chosen.Image == config.Local {
+	if settings.Image == "" && chosen.image == config.Local {
 		o.Verify.Remarks = append(o.Verify.Remarks, fmt.Sprintf("No image is set, so this ran with your machine's toolchains. "+
 			"To try the environment that a task on GitHub would get, run `surehand verify --image %s`.", found.Config.Image))
 	}

@@ -7,25 +7,21 @@ import (
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
-	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 )
 
 func examineSandboxes(ctx context.Context, settings config.Config) []Finding {
-	home, notLocal := local.Home()
-	machine := launch.ThisMachine(home)
-	if notLocal == nil {
-		notLocal = machine.Local(ctx)
-	}
+	notLocal := workspace.LocalAvailable()
 	if settings.Image == "" || settings.Image == config.Local {
 		notLocal = cmp.Or(workspace.LocalLacks(settings), notLocal)
 	}
-	return sandboxFindings(settings, notLocal, machine.Container(ctx))
+	return sandboxFindings(settings, notLocal, container.Ready(ctx))
 }
 
 // sandboxFindings fails a kind of sandbox only if a task would stop for want of it.
 func sandboxFindings(settings config.Config, notLocal, notContainer error) []Finding {
-	own := Finding{"local", Fine, "A sandbox with this machine's toolchains starts.", ""}
+	own := Finding{"local", Fine, "This machine allows a sandbox with its own toolchains.", ""}
 	switch {
 	case notLocal == nil:
 	case settings.Image == config.Local || settings.Image == "" && notContainer != nil:

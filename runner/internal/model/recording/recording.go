@@ -67,6 +67,8 @@ func read(path string) (exchanges []exchange, err error) {
 type Place struct {
 	Task            string
 	Checkout, State []string
+	// Sandboxed means that the scratch folder is /tmp, and not in State.
+	Sandboxed bool
 }
 
 // replacers swap a place for marks that any other can fill, and back.

@@ -18,6 +18,8 @@ type Player struct {
 	local     *strings.Replacer
 	exchanges []exchange
 	method    string
+	// fromHost means that the recording was made with no sandbox, and is replayed in one.
+	fromHost bool
 }
 
 // Replay opens a recording. method opens the working agent's system prompt in this release.
@@ -27,7 +29,30 @@ func Replay(path, method string, place Place, redact *strings.Replacer) (*Player
 		err = fmt.Errorf("the recording %s holds no reply: make it again with --record", path)
 	}
 	_, local := place.replacers()
-	return &Player{newAsker(place, redact), local, exchanges, method}, err
+	fromHost := place.Sandboxed && slices.ContainsFunc(exchanges, func(e exchange) bool {
+		return e.Turn == 1 && len(e.Heard) > 0 && strings.Contains(e.Heard[0], hostScratch)
+	})
+	if fromHost {
+		moveScratch(exchanges)
+	}
+	return &Player{newAsker(place, redact), local, exchanges, method, fromHost}, err
+}
+
+const hostScratch = "{{surehand:state}}/tmp"
+
+// moveScratch leaves what a first turn heard, of which the conversation's hash is made.
+func moveScratch(exchanges []exchange) {
+	move := strings.NewReplacer(hostScratch, "/tmp").Replace
+	for _, e := range exchanges {
+		for i := range e.Calls {
+			e.Calls[i].Arguments = move(e.Calls[i].Arguments)
+		}
+		for i := range e.Heard {
+			if e.Turn > 1 {
+				e.Heard[i] = move(e.Heard[i])
+			}
+		}
+	}
 }
 
 // Name says whose replies these are.
@@ -66,7 +91,8 @@ func (p *Player) Complete(_ context.Context, request model.Request) (model.Reply
 		Reason: fmt.Sprintf("The replay diverged at turn %d: %s. Start from the same files, task and config, or record it again.", asked.Turn, why)}
 }
 
-// openingFor takes the system prompt and the tools from the recording, if it has the same task under another release's method.
+// openingFor takes the system prompt and the tools from the recording, if it has the same task under another release's method,
+// or from the host.
 func (p *Player) openingFor(request model.Request) (opening []string, earlier bool) {
 	opening = p.opening(request)
 	if !strings.HasPrefix(request.System, p.method) {
@@ -75,7 +101,7 @@ func (p *Player) openingFor(request model.Request) (opening []string, earlier bo
 	for _, e := range slices.Backward(p.exchanges) {
 		// The first tool tells the working agent from intake and the planner, who may hear the same task.
 		if e.Turn == 1 && len(e.Heard) > preamble && strings.HasPrefix(e.Heard[1], toolsLine(request.Tools[:1])) &&
-			slices.Equal(p.lines(e.Heard[preamble:]), p.lines(opening[preamble:])) && !strings.HasPrefix(e.Heard[0], p.method) {
+			slices.Equal(p.lines(e.Heard[preamble:]), p.lines(opening[preamble:])) && (p.fromHost || !strings.HasPrefix(e.Heard[0], p.method)) {
 			return e.Heard, true
 		}
 	}
