@@ -51,7 +51,7 @@ type Setting struct {
 // SettingPrompt follows Method. It stays the same throughout a task, so that the provider's cache stays valid, unless the setting changes.
 func SettingPrompt(settings Setting, beginning worker.Beginning) string {
 	var parts []string
-	const network = "Only hosts that the maintainers allowed can be reached. If one is refused, do without it and say so."
+	const network = "Only hosts that the maintainers allowed can be reached, and most only to read. If a request is refused, do without it and say so."
 	switch {
 	case !settings.Isolated:
 		parts = append(parts, fmt.Sprintf("The repository is at %s, on a real machine with no sandbox. The scratch folder is %s ($TMPDIR). "+

@@ -19,14 +19,13 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/verify"
 	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/files"
-	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/snapshot"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // assemble makes the leg's parts. It starts nothing.
 func (l *Leg) assemble() {
-	l.Config, l.Redact, l.Network = l.Journal.Spec.Config, Redactor(l.Secrets), netgate.New()
+	l.Config, l.Redact = l.Journal.Spec.Config, Redactor(l.Secrets)
 	l.Clock = agent.Clock{Deadline: time.Now().Add(time.Duration(l.Config.Budget.Minutes * float64(time.Minute))), Wait: l.Wait}
 	l.Result = result.Result{Outcome: result.NotChecked, Ended: result.Clean, Verify: l.Verify}
 	if l.Pool != nil {

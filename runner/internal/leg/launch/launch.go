@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/surehand-dev/surehand/ledger"
@@ -25,6 +26,8 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/model"
 	"github.com/surehand-dev/surehand/runner/internal/progress"
 	"github.com/surehand-dev/surehand/runner/internal/workspace/checkpoint"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate/registries"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -109,6 +112,10 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 	if err != nil {
 		return nil, nil, fault.Usage(err)
 	}
+	logins, err := registries.Read(o.Spec.Config, o.Env.Get)
+	if err != nil {
+		return nil, nil, fault.Usage(err)
+	}
 	if len(o.Threads) > 0 && declared.Has(tools.Reply) {
 		return nil, nil, fault.Usage(fmt.Errorf("%q is the built-in tool that answers a review; rename the tool in %s", tools.Reply, config.Path))
 	}
@@ -116,7 +123,8 @@ func start(o Options, disposable bool) (*leg.Leg, func(), error) {
 		return nil, nil, fault.Usage(err)
 	}
 	l := &leg.Leg{Ceiling: o.Ceiling, Wait: o.Wait, Disposable: disposable, Trusted: o.Trusted, Conflicted: o.Conflicted, OnlyCheck: o.OnlyCheck, Verify: o.Verify, SetupHosts: o.SetupHosts, Complete: o.Complete,
-		Shared: state.Shared{Checkout: o.Checkout, Earlier: o.Earlier, StateDir: StateDir(o.Home, o.Task), Secrets: append(secretsOf(o), declared.Secrets()...)},
+		Shared: state.Shared{Checkout: o.Checkout, Earlier: o.Earlier, StateDir: StateDir(o.Home, o.Task), Network: netgate.New(logins...),
+			Secrets: slices.Concat(secretsOf(o), declared.Secrets(), logins.Secrets())},
 		Options: conversation.Options{HTTP: declared, Memory: o.Memory, Threads: o.Threads, Registered: o.Controls,
 			Keeper: checkpoint.NewKeeper(o.Keep), Pause: o.Pause, Person: o.Person, GateOff: o.Env.Get("SUREHAND_GATE") == "off"}}
 	var working *model.Pool

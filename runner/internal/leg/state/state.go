@@ -25,6 +25,7 @@ type Shared struct {
 	Checkout, StateDir string
 	Progress           *progress.Printer
 	Secrets            []string
+	Network            *netgate.Gate
 	// Earlier is what the pull request held before this leg, if the leg starts from its branch.
 	Earlier *changeset.Earlier
 
@@ -32,7 +33,6 @@ type Shared struct {
 	Config    config.Config
 	Clock     agent.Clock
 	Redact    *strings.Replacer
-	Network   *netgate.Gate
 	Workspace workspace.Workspace
 	Result    result.Result
 }
