@@ -30,7 +30,7 @@ func TestChaosDuringAWriteLeavesNothingToCommit(t *testing.T) {
 			}
 			for _, leg := range []struct{ command, status string }{{"run Write", "?? docs/.surehand-tmp-"}, {next, "A  docs/notes.txt"}} {
 				cmd := exec.CommandContext(t.Context(), program, strings.Fields(leg.command)...)
-				cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "SUREHAND_MODEL=compat/scripted", "SUREHAND_BASE_URL=" + model.URL}
+				cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "SUREHAND_IMAGE=host", "SUREHAND_MODEL=compat/scripted", "SUREHAND_BASE_URL=" + model.URL}
 				output, _ := cmd.CombinedOutput() // the first leg is killed
 				if status := strings.TrimSpace(runGit(t, dir, "status", "--porcelain", "-uall")); !strings.HasPrefix(status, leg.status) || strings.Contains(status, "\n") {
 					t.Fatalf("after %s the status is %q\n%s", leg.command, status, output)

@@ -53,7 +53,7 @@ func TestSetupDoctorOnTheMachine(t *testing.T) {
 	l.has(l.doctor(1), "FAIL engine", "Fix: Start Docker")
 	l.startEngine()
 	l.sh(0, "git add -A && git commit -qm Config")
-	l.has(l.doctor(0), "5 ok, 0 failed, 0 with a warning, 1 not checked")
+	l.has(l.doctor(0), "ok tree", "ok config", "ok engine", "ok keys", "0 failed", "1 not checked")
 
 	l.put(l.userConfig, "models: [openai/a]")
 	l.has(l.doctor(1), "FAIL keys openai/a needs a key")

@@ -88,7 +88,7 @@ func TestTheOrderOfSettings(t *testing.T) {
 	file := func(layer string) string {
 		return "accept: echo " + layer + "\nmodels: [{model: compat/" + layer + "}]\n"
 	}
-	w.write(tree{"../.config/surehand/config.yml": file("user"), "../named.yml": file("named")})
+	w.write(tree{userConfig: "image: host\n" + file("user"), "../named.yml": file("named")})
 	wins("user")
 	w.write(tree{".github/surehand.yml": file("repository")})
 	wins("repository", "--workspace", ".github")

@@ -44,6 +44,7 @@ func TestByDefaultTheAgentFindsNoSecretAndItsChangeArrives(t *testing.T) {
 	equal(t, "the person's ignored file", w.read("out/report"), "mine\n")
 	contains(t, e.Text(), "also saw what git ignores", "deps")
 	lacks(t, e.Text(), "not sandboxed")
+	contains(t, w.output(0, "verify", "--accept", "test ! -e ~/.ssh"), "surehand verify --image ")
 }
 
 func TestByDefaultAnInterruptedScriptNeedsNoAnswer(t *testing.T) {
@@ -82,7 +83,7 @@ func TestWhereNoSandboxCanBeHadNothingRuns(t *testing.T) {
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}, GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}}
 	output, err := cmd.CombinedOutput()
 	must(t, err)
-	contains(t, strings.Join(strings.Fields(string(output)), " "), "max_user_namespaces", "start Docker or Podman", "--image host", "FAIL local")
+	contains(t, strings.Join(strings.Fields(string(output)), " "), "no sandbox can be had", "start Docker or Podman", "--image host", "FAIL local")
 	equal(t, "the count of refusals", strings.Count(string(output), "exit 2"), 3)
 	equal(t, "the number of requests", len(w.model.Requests()), 0)
 }
@@ -91,7 +92,7 @@ func TestByDefaultARecordingFromTheHostReplaysInTheSandbox(t *testing.T) {
 	w := newWorld(t, broken).byDefault()
 	w.script(func(request modeltest.Request) modeltest.Turn {
 		scratch, _ := filepath.Glob(w.state + "/tasks/*/tmp")
-		return modeltest.Steps(bash("echo 42 > "+scratch[0]+"/draft; ls $TMPDIR/draft; cp $TMPDIR/draft answer.txt"), modeltest.Say("Done."))(request)
+		return modeltest.Steps(bash("echo 42 > "+scratch[0]+"/draft; ls "+scratch[0]+"/draft; cp "+scratch[0]+"/draft answer.txt"), modeltest.Say("Done."))(request)
 	})
 	w.run(0, "--image", "host", "--record", "../recording.jsonl")
 	w.write(broken)

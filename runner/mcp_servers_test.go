@@ -186,7 +186,7 @@ func TestOnlyAPersonsOwnConfigStartsAnMCPProgram(t *testing.T) {
 	w.play(call("local__where", "{}"), call("local__die", "{}"))
 	contains(t, w.command(2, "run", task), "a repository's config cannot start a program")
 
-	w.write(tree{config.Path: "", "../.config/surehand/config.yml": settings})
+	w.write(tree{config.Path: "", userConfig: "image: host\n" + settings})
 	contains(t, w.run(1).need("unknown").Why, "out of cheese")
 	contains(t, w.heard("tool")[0], "in / with", "TOKEN=[redacted]")
 	lacks(t, w.heard("tool")[0], "SUREHAND_")

@@ -44,7 +44,7 @@ func TestMCPServersOfTheTypeScriptSDK(t *testing.T) {
 	port, err := bufio.NewReader(stdout).ReadString('\n')
 	must(t, err)
 
-	w.write(tree{"../.config/surehand/config.yml": fmt.Sprintf("mcp_servers:\n- {name: web, url: %q, read_only: list}\n"+
+	w.write(tree{userConfig: fmt.Sprintf("image: host\nmcp_servers:\n- {name: web, url: %q, read_only: list}\n"+
 		"- {name: local, command: [env, %q, node, %q, stdio], read_only: list}\n", "http://127.0.0.1:"+strings.TrimSpace(port), node.Env[0], node.Args[1])})
 	w.play(call("web__addnote", `{"note":"a"}`), call("web__list", "{}"), call("local__addnote", `{"note":"b"}`), call("local__list", "{}"))
 	equal(t, "the remote effects", len(w.run(0).Effects), 2)

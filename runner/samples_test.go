@@ -113,7 +113,7 @@ func TestARecordingOfTheFirstReleaseReplays(t *testing.T) {
 	w := storedWorld(t)
 	w.git("clean", "-qf")
 	w.write(tree{"../recording.jsonl": sample(t, "recording.jsonl")})
-	w.run(0, "--replay", "../recording.jsonl").expect(result.Pass, result.Clean, "answer.txt")
+	w.run(0, "--image", "host", "--replay", "../recording.jsonl").expect(result.Pass, result.Clean, "answer.txt")
 }
 
 func TestLessonsOfTheFirstReleaseAreGiven(t *testing.T) {

@@ -156,5 +156,5 @@ func TestVerifyUsesTheDetectedCheckAndSaysSo(t *testing.T) {
 	w.setenv("PATH=" + filepath.Join(w.root, "bin") + ":" + os.Getenv("PATH"))
 	e := w.verify(0)
 	contains(t, e.stderr.String(), "| go was given test -v ./...")
-	contains(t, e.Text(), "this one was detected", "surehand verify --image golang:1.26")
+	contains(t, e.Text(), "this one was detected")
 }

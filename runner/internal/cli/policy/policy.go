@@ -142,9 +142,12 @@ func protected(patterns []string) []string {
 func reach(c config.Config) []string {
 	lines := sentences(when(!sandboxed(c), "Without a sandbox, it can reach whatever the machine can."))
 	if sandboxed(c) {
-		lines = append(lines, sentences("From the sandbox, it can read from the hosts that setup used"+optional(", and from ", c.Network.Read)+".",
-			when(len(c.Network.Effect) > 0, "It may act on "+strings.Join(c.Network.Effect, ", ")+". Each such call is stored before it goes out."),
-			"Every other host is refused there.")...)
+		lines = append(lines, sentences("From the sandbox, it can only read from the hosts that setup used"+optional(", and from ", c.Network.Read)+".",
+			when(len(c.Network.Effect) > 0, "It may act on "+strings.Join(c.Network.Effect, ", ")+". Each such call is stored before it goes out."))...)
+		for _, registry := range c.Registries {
+			lines = append(lines, fmt.Sprintf("It can read from %s with %s, which the agent never sees.", registry.Host, registry.Secret))
+		}
+		lines = append(lines, "Every other host is refused there.")
 	}
 	for _, tool := range c.Tools {
 		secret := when(tool.Secret != "", " with "+tool.Secret+", which the agent never sees")

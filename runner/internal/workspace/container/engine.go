@@ -2,6 +2,7 @@ package container
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -38,6 +39,9 @@ func connect(ctx context.Context) (*client.Client, error) {
 	defer cancel()
 	if _, err := engine.Ping(ctx, client.PingOptions{NegotiateAPIVersion: true}); err != nil {
 		engine.Close()
+		if errors.Is(err, os.ErrNotExist) {
+			err = fmt.Errorf("there is no %s", engine.DaemonHost())
+		}
 		return nil, Unusable{fault.WithFix(fmt.Errorf("no container engine answers (%w)", err), advice)}
 	}
 	return engine, nil
