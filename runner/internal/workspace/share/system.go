@@ -21,7 +21,7 @@ var (
 	// systemSettings are the parts of /etc that programs need to start, and that hold no credential.
 	systemSettings = strings.Fields(`alternatives ld.so.* ld-musl-* localtime timezone locale.* *-release debian_version
 		protocols services networks rpc gai.conf host.conf shells mime.types magic* terminfo inputrc fonts xml sgml texmf
-		crypto-policies gnutls ssl/openssl.cnf ssl/certs/java pki/tls/openssl.cnf pki/tls/openssl.d pki/java pki/ca-trust/extracted
+		crypto-policies gnutls ssl/openssl.cnf pki/tls/openssl.cnf pki/tls/openssl.d pki/java pki/ca-trust/extracted
 		java java-* java[0-9]* .java jvm* maven/m2.conf maven/logging m2.conf groovy python* perl php php.ini php.d R mono dotnet
 		ImageMagick* chromium* postgresql-common/user_clusters`)
 
