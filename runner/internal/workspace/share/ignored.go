@@ -40,16 +40,15 @@ func (s *survey) lend(ignored []string) {
 		return
 	}
 	l := &lender{survey: s}
-	for _, listed := range ignored {
-		name := strings.TrimSuffix(listed, "/")
+	for _, name := range s.wholeEnvironments(ignored) {
 		file := filepath.Join(s.Workspace, name)
 		info, err := os.Lstat(file)
 		switch {
-		case err != nil || !isPlain(s.Workspace, name) || snapshot.IsCache(name) || slices.Contains(remade, path.Ext(name)):
+		case err != nil || !isPlain(s.Workspace, name) || slices.ContainsFunc(strings.Split(name, "/"), snapshot.IsCache) || slices.Contains(remade, path.Ext(name)):
 		case slices.ContainsFunc(s.guarded, func(dir string) bool { return within(dir, file) || within(file, dir) }):
-		case isInstallation(file) && info.IsDir():
+		case s.isInstallation(name) && info.IsDir():
 			l.folder(name, credentialsIn(file, nil), true)
-		case isInstallation(file):
+		case s.isInstallation(name):
 			l.linkedInstallation(name, info)
 		case slices.ContainsFunc(strings.Split(name, "/"), isCredential):
 		case !info.IsDir():
@@ -61,11 +60,28 @@ func (s *survey) lend(ignored []string) {
 	}
 }
 
-// isInstallation reports whether a package manager or a compiler has filled dir.
-func isInstallation(dir string) bool {
-	has := func(name string) bool { return exists(filepath.Join(dir, name)) }
-	return slices.Contains([]string{"node_modules", "vendor", ".tox", ".nox", ".pixi"}, filepath.Base(dir)) ||
-		slices.ContainsFunc([]string{"pyvenv.cfg", "conda-meta", ".rustc_info.json"}, has)
+// wholeEnvironments names a virtual environment that ignores itself, of which git lists the parts.
+func (s *survey) wholeEnvironments(ignored []string) (names []string) {
+	var environments []string
+	for _, listed := range ignored {
+		if dir := path.Dir(listed); path.Base(listed) == "pyvenv.cfg" && dir != "." {
+			environments = append(environments, dir)
+		}
+	}
+	for _, listed := range ignored {
+		if !slices.ContainsFunc(environments, func(dir string) bool { return within(dir, listed) }) {
+			names = append(names, strings.TrimSuffix(listed, "/"))
+		}
+	}
+	return append(names, environments...)
+}
+
+// isInstallation reports whether a package manager or a compiler has filled a folder of the checkout.
+func (s *survey) isInstallation(name string) bool {
+	has := func(mark string) bool { return exists(filepath.Join(s.Workspace, name, mark)) }
+	base := path.Base(name)
+	return slices.Contains([]string{"node_modules", "vendor", ".tox", ".nox", ".pixi"}, base) || base == "bundle" && path.Base(path.Dir(name)) == "vendor" ||
+		base == "deps" && has("../mix.exs") || slices.ContainsFunc([]string{"pyvenv.cfg", "conda-meta", ".rustc_info.json"}, has)
 }
 
 func (l *lender) folder(name string, hidden []string, searched bool) {

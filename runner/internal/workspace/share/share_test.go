@@ -34,6 +34,7 @@ func TestWhatIsShown(t *testing.T) {
 		"a cache that was moved":     {script: "mkdir -p c/{bin,registry,own} .cargo/bin", variables: "CARGO_HOME=~/c", want: "c/bin c/registry"},
 		"go env -w":                  {script: "mkdir -p .config/go m; echo GOMODCACHE=$PWD/m >.config/go/env", want: "m"},
 		"ignored folders":            {script: "mkdir -p repo/{dist,secrets,__pycache__,clone/.git}", ignored: "dist/ secrets/ __pycache__/ clone/ gone/", want: "repo/dist"},
+		"a venv that ignores itself": {script: "mkdir -p repo/v/{bin,lib} repo/.mypy_cache/3; touch repo/v/pyvenv.cfg", ignored: ".mypy_cache/3/ v/bin/ v/lib/ v/pyvenv.cfg", want: "repo/v"},
 		"an ignored link":            {script: "mkdir -p venv docs; touch venv/pyvenv.cfg; ln -s ../venv repo/.venv; ln -s ../docs repo", ignored: ".venv docs", want: "venv"},
 		"the home as the checkout":   {script: "mkdir -p Documents .rustup", checkout: "~", ignored: "Documents/ .rustup/"},
 	} {
