@@ -54,7 +54,7 @@ func Publish(ctx context.Context, run repo.Run, task string, work repo.Work) (*r
 		p.keepOnlyAnswer()
 	}
 	switch {
-	case p.task.Leg().Locked:
+	case p.task.Leg().Locked && !p.task.Leg().Denied:
 		p.planWithoutConversation()
 	case !p.usable(), p.task.Leg().Denied:
 	case p.task.Verify != nil:
