@@ -22,6 +22,7 @@ func (r *trial) playLocally() {
 	dir := r.newCheckout(model.URL)
 	r.subjects = func() string { return runGit(t, dir, "log", "--format=%s") }
 	if r.local {
+		programtest.NeedNamespaces(t)
 		r.program, r.subjects = programtest.CopyTo(t, r.program, t.TempDir()), func() string { return commitsListed(r.runtime, model) }
 	}
 	r.read = func() string {
@@ -63,8 +64,6 @@ func (r *trial) playLocally() {
 			return
 		case strings.Contains(report, "has no task to resume"), strings.Contains(report, "died before it had stored anything"):
 			command = begin
-		case r.local && round == 0 && strings.Contains(report, "namespaces"):
-			t.Skip("this machine allows no local sandbox")
 		default:
 			t.Fatal("the task cannot go on")
 		}

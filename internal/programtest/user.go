@@ -55,3 +55,14 @@ func AsOrdinaryUser(t testing.TB, cmd *exec.Cmd, dirs ...string) {
 		}
 	}
 }
+
+// NeedNamespaces skips a test where an ordinary user gets none. It asks another program, so that a fault of ours is no reason to skip.
+func NeedNamespaces(t testing.TB) {
+	t.Helper()
+	trial := exec.Command("unshare", "--user", "--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "true")
+	trial.Dir = "/"
+	AsOrdinaryUser(t, trial)
+	if output, err := trial.CombinedOutput(); err != nil {
+		t.Skipf("this machine allows no user namespaces: %v: %s", err, output)
+	}
+}

@@ -4,12 +4,14 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/surehand-dev/surehand/internal/programtest"
 )
 
 // BenchmarkLocalReady is the time until the agent's first command could run, in a repository of 1,000 files with 30,000
 // ignored ones. The time on processors counts every process, and also closing.
 func BenchmarkLocalReady(b *testing.B) {
-	needLocal(b)
+	programtest.NeedNamespaces(b)
 	checkout := b.TempDir()
 	shell(b, checkout, `git init -q; echo node_modules/ >.gitignore; mkdir -p src/{1..50} node_modules/{1..1000}
 		for file in src/{1..50}/{1..20}.js; do printf "// $file %s\n" {1..100} >$file; done; printf '%s\n' node_modules/{1..1000}/{1..30}.js | xargs touch

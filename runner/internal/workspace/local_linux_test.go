@@ -37,18 +37,12 @@ func localSpec(checkout, state string) Spec {
 	return Spec{Task: "local", Leg: 1, Config: config.Config{Image: config.Local}, Checkout: checkout, Folder: Folder(state), Network: netgate.New(), Progress: func(string) {}}
 }
 
-func needLocal(t testing.TB) {
-	t.Helper()
-	if err := LocalAvailable(); err != nil {
-		t.Skip(err)
-	}
-}
-
 // inOwnProcess runs the test again in a process of its own, with an empty home and never as root. It is true there.
 func inOwnProcess(t *testing.T) bool {
 	t.Helper()
 	if os.Getenv("SUREHAND_TEST_AGAIN") != "" {
-		needLocal(t)
+		programtest.NeedNamespaces(t)
+		succeed(t, errors.Join(process.Conceal(), LocalAvailable())) // as a supervisor does
 		return true
 	}
 	t.Parallel()

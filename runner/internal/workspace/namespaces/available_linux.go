@@ -37,10 +37,7 @@ func isolation() *syscall.SysProcAttr {
 	attributes := &syscall.SysProcAttr{Setsid: true,
 		Cloneflags: unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWIPC | unix.CLONE_NEWUTS}
 	if os.Geteuid() != 0 {
-		uid, gid := User()
 		attributes.Cloneflags |= unix.CLONE_NEWUSER
-		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}}
-		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
 		// An overlay acts with its maker's rights, and needs those over files.
 		attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_SETPCAP,
 			unix.CAP_DAC_OVERRIDE, unix.CAP_DAC_READ_SEARCH, unix.CAP_FOWNER, unix.CAP_CHOWN}
@@ -50,12 +47,12 @@ func isolation() *syscall.SysProcAttr {
 
 func canLend() error {
 	owners, err := rootAsStandIn()
-	if err == nil {
-		defer owners.Close()
-		var tree int
-		tree, err = cloneTree(".", 0, owners)
-		unix.Close(tree)
+	if err != nil {
+		return thisMachine.explain(err)
 	}
+	defer owners.Close()
+	tree, err := cloneTree(".", 0, owners)
+	unix.Close(tree)
 	if err != nil {
 		return fault.WithFix(fmt.Errorf("root's files cannot be shown to an ordinary user here (%w)", err), "run Surehand as an ordinary user")
 	}

@@ -69,6 +69,9 @@ func (p plan) serve() (orphaned bool) {
 
 func (p plan) raise() error {
 	syscall.Umask(0o022)
+	if err := p.mapIDs(); err != nil {
+		return fmt.Errorf("cannot map its user: %w", err)
+	}
 	// Whatever the supervisor's own parent left open would lead out of the sandbox.
 	if err := errors.Join(unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC), unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)); err != nil {
 		return err
@@ -84,6 +87,15 @@ func (p plan) raise() error {
 		return fmt.Errorf("cannot give up its privileges: %w", err)
 	}
 	return p.prove(checkout)
+}
+
+// mapIDs is the keeper's own job. A supervisor that has closed its memory to others cannot do it for a child.
+func (p plan) mapIDs() error {
+	if p.UID == 0 {
+		return nil
+	}
+	set := func(name, value string) error { return os.WriteFile("/proc/self/"+name, []byte(value), 0) }
+	return errors.Join(set("setgroups", "deny"), set("gid_map", fmt.Sprintln(p.GID, p.GID, 1)), set("uid_map", fmt.Sprintln(p.UID, p.UID, 1)))
 }
 
 func raiseLoopback() error {

@@ -49,9 +49,8 @@ func Start(view View, layers Layers, stderr io.Writer) (*Sandbox, error) {
 		return nil, fmt.Errorf("cannot make the sandbox's layers: %w", err)
 	}
 	outcome := make(chan error, 1)
-	go func() {
-		outcome <- s.build(plan{View: view, Layers: layers, Program: program, Outside: ownNamespaces()})
-	}()
+	p := plan{View: view, Layers: layers, Program: program, UID: os.Geteuid(), GID: os.Getegid(), Outside: ownNamespaces()}
+	go func() { outcome <- s.build(p) }()
 	s.built = sync.OnceValue(func() error { return <-outcome })
 	return s, nil
 }

@@ -71,6 +71,8 @@ type plan struct {
 	Layers Layers
 	// Program is this one's path on the machine.
 	Program string
+	// UID and GID are the person's.
+	UID, GID int
 	// Outside has the supervisor's namespaces, by kind.
 	Outside map[string]string
 }

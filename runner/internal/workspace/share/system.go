@@ -83,10 +83,10 @@ func (s *survey) variables() process.Variables {
 	maps.Copy(all, s.Inherited)
 	maps.DeleteFunc(all, func(name, _ string) bool {
 		return strings.HasSuffix(strings.ToUpper(name), "_PROXY") || strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "SSL_") ||
-			slices.Contains([]string{"TMPDIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}, name)
+			slices.Contains([]string{"REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"}, name)
 	})
 	maps.Copy(all, s.env)
 	maps.Copy(all, process.Variables{"HOME": s.Home, "USER": s.userName(), "LOGNAME": s.userName(),
-		"LANG": cmp.Or(all["LANG"], "C.UTF-8"), "PATH": cmp.Or(all["PATH"], "/usr/local/bin:/usr/bin:/bin")})
+		"TMPDIR": "/tmp", "PATH": cmp.Or(all["PATH"], "/usr/local/bin:/usr/bin:/bin")})
 	return all
 }
