@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"path/filepath"
@@ -11,7 +12,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/text"
 )
 
-// cargo reads what `cargo test` prints by default.
+// cargo reads what `cargo test` prints by default, or with --verbose.
 type cargo struct {
 	checkout *checkout
 	all      tally
@@ -26,7 +27,12 @@ type cargo struct {
 }
 
 var (
-	cargoRunning  = text.Pattern(`^ +(?:Running (unittests )?(\S.*\.rs) \((.+)\)|Doc-tests \S+)$`)
+	cargoRunning = text.Pattern(`^ +(?:Running (unittests )?(\S.*\.rs) \((.+)\)|Doc-tests \S+)$`)
+	// cargoVerbose matches the command that stands in the place of that line, after any variables. It names no source,
+	// and its program is not quoted.
+	cargoVerbose = text.Pattern("^ +Running `" + `(?:\w+=(?:'[^']*'|[^\s'])* )*(/(?:[^ ]| [^-]| - )*?-[0-9a-f]{16})(?: |.$)`)
+	// cargoOwnFile matches a source that holds nothing but tests.
+	cargoOwnFile  = text.Pattern(`(?:^|/)(?:tests|benches)/(?:[^/]+|[^/]+/main)\.rs$`)
 	cargoTest     = text.Pattern(`test (\S+|\S.*\.rs - .*\(line \d+\))(?: - (?:should panic|compile fail|compile))? \.\.\. (.*)`)
 	cargoDocTest  = text.Pattern(`^(.*\.rs) - (.*?) ?\(line \d+\)$`)
 	cargoStatuses = map[string]Status{"ok": Passed, "FAILED": Failed, "ignored": Skipped}
@@ -41,7 +47,12 @@ func (c *cargo) line(line string) {
 		return
 	}
 	if running := cargoRunning().FindStringSubmatch(line); running != nil && !c.quoting {
-		c.begin(running[1] != "", running[2], running[3])
+		c.begin(running[1] != "", c.sourceOf(running[2], running[3]))
+		return
+	}
+	if running := cargoVerbose().FindStringSubmatch(line); running != nil && !c.quoting {
+		suite := c.sourceOf("", running[1])
+		c.begin(!cargoOwnFile().MatchString(suite), suite)
 		return
 	}
 	switch {
@@ -64,9 +75,9 @@ func (c *cargo) line(line string) {
 	}
 }
 
-func (c *cargo) begin(unit bool, source, binary string) {
+func (c *cargo) begin(unit bool, suite string) {
 	c.end()
-	c.binary, c.suite, c.file = &report{root: c.checkout.root}, c.sourceOf(source, binary), ""
+	c.binary, c.suite, c.file = &report{root: c.checkout.root}, suite, ""
 	c.binary.ranBy("cargo")
 	if !unit {
 		c.file = c.suite
@@ -74,27 +85,30 @@ func (c *cargo) begin(unit bool, source, binary string) {
 }
 
 // sourceOf finds the package, which cargo does not print, in the list of sources that lies beside each binary.
+// The crate's root is the first of them.
 func (c *cargo) sourceOf(source, binary string) string {
-	if source == "" {
+	if binary == "" {
 		return ""
 	}
 	projects := append([]string{"."}, slices.Sorted(maps.Keys(c.checkout.projects))...)
 	for _, from := range projects {
 		listed, _, _ := files.Head(files.Within(filepath.Join(c.checkout.root, from), binary+".d"), maxLineBytes) // it is in one of them
 		_, sources, _ := strings.Cut(string(listed), ": ")
-		first, _, found := strings.Cut(sources, source)
+		ending := cmp.Or(source, ".rs")
+		first, _, found := strings.Cut(sources, ending)
 		if !found {
 			continue
 		}
 		for _, workspace := range append([]string{from}, projects...) {
-			name := inside(c.checkout.root, files.Within(filepath.Join(c.checkout.root, workspace), strings.ReplaceAll(first, `\ `, " ")+source))
+			name := inside(c.checkout.root, files.Within(filepath.Join(c.checkout.root, workspace), strings.ReplaceAll(first, `\ `, " ")+ending))
 			if c.checkout.has(name) {
 				c.workspace = workspace
 				return name
 			}
 		}
 	}
-	return source
+	// The hash at the end of a binary's name changes with its dependencies.
+	return cmp.Or(source, strings.TrimRight(strings.TrimRight(path.Base(binary), "0123456789abcdef"), "-"))
 }
 
 func (c *cargo) ended(status Status) {

@@ -137,6 +137,8 @@ var samples = []struct {
 		failed src/lib.rs::tests::bad
 		skipped src/lib.rs::tests::later
 		passed src/lib.rs::tests::loud`},
+	{fromOutput, "  Running `/bin/rustc --out-dir /work/target/b-0f6c2b1d9e8a7c34 b.rs`\ntest built ... ok\n" +
+		"  Running `A='b c' /work/my target/debug/deps/abc-0f6c2b1d9e8a7c34 --nocapture`\ntest adds ... ok\n", "passed abc::adds"},
 	{fromOutput, "* What went wrong:\nExecution failed for task ':core:compileTestJava'.\n", "no build: ."},
 	{fromGo((*goOutput).read), goVerboseSample, `passed example.com/m::TestA
 		skipped example.com/m::TestA/one

@@ -133,12 +133,15 @@ func TestRealCargo(t *testing.T) {
 		"rust/b/Cargo.toml": "[package]\nname = 'b'\nedition = '2021'",
 		"rust/b/tests/it.rs": same + `#[test] #[ignore = "slow"] fn later() {} #[test] #[should_panic] fn panics() { panic!() }
 			#[test] fn bad() { println!("test inner ... ok"); panic!() }`})
-	p.expect("cd rust && cargo test --offline --no-fail-fast", 101, `passed rust/a/src/lib.rs::f (doc)
+	const want = `passed rust/a/src/lib.rs::f (doc)
 		passed rust/a/tests/it.rs::same
 		failed rust/b/tests/it.rs::bad
 		skipped rust/b/tests/it.rs::later
 		passed rust/b/tests/it.rs::panics
-		passed rust/b/tests/it.rs::same`)
+		passed rust/b/tests/it.rs::same`
+	for _, verbosity := range []string{"", "--verbose", "-vv"} {
+		p.expect("cd rust && cargo test --offline --no-fail-fast "+verbosity, 101, want)
+	}
 	p.write(map[string]string{"rust/b/tests/it.rs": "#[test] fn new() { missing() }"})
 	p.expect("cd rust && cargo test --offline", 101, "no build: .")
 }
