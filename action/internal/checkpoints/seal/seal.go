@@ -23,18 +23,20 @@ var ErrNoSecret = errors.New("no secret fits")
 
 // Key seals and opens the checkpoints of one job.
 type Key struct {
-	identity *age.X25519Identity
+	identities []age.Identity
+	// recipient is nil in a key from Unlock, which only opens.
+	recipient age.Recipient
 	// Locks are age files that each hold the key, and may be published. With none, the key ends with its process.
 	Locks [][]byte
 }
 
 // NewKey makes a key, and locks it with each of the first MaxLocks secrets.
 func NewKey(secrets []string) (*Key, error) {
-	identity, err := age.GenerateX25519Identity()
+	identity, err := age.GenerateHybridIdentity()
 	if err != nil {
 		return nil, err
 	}
-	key := &Key{identity: identity}
+	key := &Key{identities: []age.Identity{identity}, recipient: identity.Recipient()}
 	for _, secret := range secrets[:min(len(secrets), MaxLocks)] {
 		passphrase, err := age.NewScryptRecipient(secret)
 		if err != nil {
@@ -69,12 +71,8 @@ func Unlock(locks [][]byte, secrets []string) (*Key, error) {
 			} else if err != nil {
 				return nil, err
 			}
-			text, err := io.ReadAll(io.LimitReader(content, maxKeyBytes))
-			if err != nil {
-				return nil, err
-			}
-			identity, err := age.ParseX25519Identity(string(text))
-			return &Key{identity, locks}, err
+			identities, err := age.ParseIdentities(io.LimitReader(content, maxKeyBytes))
+			return &Key{identities: identities, Locks: locks}, err
 		}
 	}
 	return nil, ErrNoSecret
@@ -82,11 +80,11 @@ func Unlock(locks [][]byte, secrets []string) (*Key, error) {
 
 // Seal encrypts to out what write writes.
 func (k *Key) Seal(out io.Writer, write func(io.Writer) error) error {
-	return encrypt(out, k.identity.Recipient(), write)
+	return encrypt(out, k.recipient, write)
 }
 
 // Open undoes Seal. Reading fails where sealed was changed or cut short.
-func (k *Key) Open(sealed io.Reader) (io.Reader, error) { return age.Decrypt(sealed, k.identity) }
+func (k *Key) Open(sealed io.Reader) (io.Reader, error) { return age.Decrypt(sealed, k.identities...) }
 
 func encrypt(out io.Writer, to age.Recipient, write func(io.Writer) error) error {
 	plain, err := age.Encrypt(out, to)
