@@ -28,6 +28,7 @@ func (l *Leg) open(ctx context.Context) error {
 		return err
 	}
 	l.runner.Brief(l.stages.Advice)
+	l.Workspace.Rest()
 	return nil
 }
 

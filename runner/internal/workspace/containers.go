@@ -23,7 +23,7 @@ func newContainers(spec Spec) *containers {
 }
 
 func (c *containers) Traits() Traits {
-	return Traits{Isolated: true, Snapshots: true, Where: "in " + c.Config.Image}
+	return Traits{Isolated: true, Personal: !c.Disposable, Snapshots: true, Where: "in " + c.Config.Image}
 }
 
 func (c *containers) Keep(ctx context.Context, sealed worker.Sealed) error {

@@ -21,9 +21,13 @@ import (
 // host runs commands on this machine, and the agent's in the checkout itself.
 type host struct{ common }
 
-func (h *host) Traits() Traits { return Traits{InPlace: !h.Disposable, Where: "on this machine"} }
+func (h *host) Traits() Traits {
+	return Traits{Personal: !h.Disposable, InPlace: !h.Disposable, Where: "on this machine"}
+}
 
 func (h *host) Refresh(context.Context) error { return nil }
+
+func (h *host) Rest() {}
 
 func (h *host) Keep(context.Context, worker.Sealed) error { return errors.ErrUnsupported }
 

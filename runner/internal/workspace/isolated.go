@@ -23,6 +23,8 @@ type isolated struct {
 	// source gives the repository of which each sandbox gets a copy. It waits while that is being made.
 	source func() (string, error)
 	launch func(context.Context, origin) (*Sandbox, error)
+	// wake is set once the person's worker has been ended, and starts another the first time it is called.
+	wake func()
 }
 
 func newIsolated(spec Spec, launch func(context.Context, origin) (*Sandbox, error)) isolated {
@@ -31,11 +33,7 @@ func newIsolated(spec Spec, launch func(context.Context, origin) (*Sandbox, erro
 
 func (i *isolated) Start(ctx context.Context) (err error) {
 	if !i.Disposable && i.person == nil {
-		i.person, err = onHost(ctx, i.Task, string(i.Folder), i.checkoutPlace(), nil)
-		if err != nil {
-			return err
-		}
-		if _, err := i.person.Begin(ctx); err != nil {
+		if err := i.startPerson(ctx); err != nil {
 			return err
 		}
 		i.beginExport(ctx)
@@ -48,8 +46,39 @@ func (i *isolated) Start(ctx context.Context) (err error) {
 	return err
 }
 
+func (i *isolated) startPerson(ctx context.Context) error {
+	person, err := onHost(ctx, i.Task, string(i.Folder), i.checkoutPlace(), nil)
+	if err == nil {
+		i.person = person
+		_, err = person.Begin(ctx)
+	}
+	return err
+}
+
+func (i *isolated) Rest() {
+	if i.Person() == nil {
+		return
+	}
+	resting := i.person
+	go resting.Close()
+	i.wake = sync.OnceFunc(func() {
+		resting.Close() // which waits for its end
+		// A leg that was told to stop still delivers its work. After a failure, calls find the worker lost.
+		if err := i.startPerson(context.Background()); err != nil {
+			i.Progress("The checkout can no longer be read: " + err.Error())
+		}
+	})
+}
+
+func (i *isolated) Person() *Sandbox {
+	if i.wake != nil {
+		i.wake()
+	}
+	return i.person
+}
+
 func (i *isolated) Refresh(ctx context.Context) error {
-	if i.person != nil {
+	if i.Person() != nil {
 		i.beginExport(ctx)
 	}
 	_, err := i.source()
@@ -83,5 +112,6 @@ func (i *isolated) openAt(ctx context.Context, conn pipe, dir string, from origi
 
 func (i *isolated) Close() {
 	_, _ = i.source() // a start that has failed may have left it under way
+	i.wake = nil
 	i.common.Close()
 }

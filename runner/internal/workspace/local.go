@@ -42,6 +42,8 @@ type local struct {
 	isolated
 	// shared is nil before Start.
 	shared func() share.Shared
+	// early is a keeper that no sandbox has taken yet.
+	early *localPipe
 }
 
 func newLocal(spec Spec) *local {
@@ -52,9 +54,10 @@ func newLocal(spec Spec) *local {
 
 // Traits ask for no snapshot where there is no setup to spare.
 func (l *local) Traits() Traits {
-	return Traits{Isolated: true, Snapshots: len(l.Config.Setup) > 0, Where: "on this machine"}
+	return Traits{Isolated: true, Personal: !l.Disposable, Snapshots: len(l.Config.Setup) > 0, Where: "on this machine"}
 }
 
+// Start has the keeper start, and the machine surveyed, while the person's checkout is being read.
 func (l *local) Start(ctx context.Context) error {
 	if err := LocalLacks(l.Config); err != nil {
 		return err
@@ -62,10 +65,27 @@ func (l *local) Start(ctx context.Context) error {
 	if l.shared == nil {
 		l.shared = l.survey()
 	}
-	return l.isolated.Start(ctx)
+	early, err := startKeeper()
+	if err != nil {
+		return err
+	}
+	l.early = early
+	if err := l.isolated.Start(ctx); err != nil {
+		l.early = nil
+		early.Close()
+		return err
+	}
+	return nil
 }
 
-// survey goes on while the person's checkout is being read.
+func (l *local) keeper() (*localPipe, error) {
+	if early := l.early; early != nil {
+		l.early = nil
+		return early, nil
+	}
+	return startKeeper()
+}
+
 func (l *local) survey() func() share.Shared {
 	machine := share.Machine{Checkout: l.Checkout, State: files.Resolve(string(l.Folder)), Inherited: process.VariablesOf(bareEnvironment()),
 		Variables: process.VariablesOf(slices.DeleteFunc(os.Environ(), hasCredentials))}
@@ -82,23 +102,23 @@ func (l *local) survey() func() share.Shared {
 
 func (l *local) launchFrom(ctx context.Context, from origin) (_ *Sandbox, err error) {
 	shared := l.shared()
-	conn := &localPipe{view: shared.View}
+	view, fill := shared.View, l.fill
 	kept, resumes := from.files.(*keptLayers)
 	if resumes {
-		conn.view = kept.under(shared.View, from.ready)
+		view = kept.under(view, from.ready)
 	}
-	if err := conn.start(l.copies()); err != nil {
-		return nil, err
-	}
-	fill := l.fill
 	if from.ready {
 		fill = kept.fill
 	} else {
 		from.base = "" // the workspace is made anew
 	}
-	// The worker starts while its workspace is being filled.
+	conn, err := l.keeper()
+	if err != nil {
+		return nil, err
+	}
+	err = conn.build(view, l.copies())
+	// The worker starts meanwhile.
 	inside := &worker.Container{Authorities: l.Network.Authorities(nil), Local: true, Lent: shared.Lent}
-	conn.Conn, err = conn.sandbox.Worker()
 	if err == nil {
 		err = cmp.Or(fill(conn.workspace()), namespaces.Give(conn.workspace()))
 	}

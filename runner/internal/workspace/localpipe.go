@@ -20,7 +20,14 @@ type localPipe struct {
 	stderr  process.Output
 }
 
-func (p *localPipe) start(copies string) error {
+func startKeeper() (p *localPipe, err error) {
+	p = &localPipe{}
+	p.sandbox, err = namespaces.Start(&p.stderr)
+	return p, err
+}
+
+// build raises the walls, with the layers in a new folder of copies, and starts the first worker.
+func (p *localPipe) build(view namespaces.View, copies string) error {
 	if err := os.MkdirAll(copies, 0o700); err != nil {
 		return err
 	}
@@ -28,8 +35,11 @@ func (p *localPipe) start(copies string) error {
 	if err != nil {
 		return err
 	}
-	p.layers = namespaces.Layers(dir)
-	p.sandbox, err = namespaces.Start(p.view, p.layers, &p.stderr)
+	p.view, p.layers = view, namespaces.Layers(dir)
+	if err := p.sandbox.Build(view, p.layers); err != nil {
+		return err
+	}
+	p.Conn, err = p.sandbox.Worker()
 	return err
 }
 
@@ -45,7 +55,7 @@ func (p *localPipe) Close() error {
 		p.Conn.Close()
 	}
 	err := p.sandbox.Close()
-	if !p.kept {
+	if !p.kept && p.layers != "" {
 		files.RemoveTree(string(p.layers))
 	}
 	return err

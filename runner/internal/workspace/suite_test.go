@@ -110,6 +110,7 @@ func aFreshCopyHasOnlyTheChange(t *testing.T, w Workspace, _ Spec) {
 	changes, err := w.Agent().Changes(t.Context())
 	succeed(t, err)
 	for range 2 {
+		w.Rest()
 		fresh, err := w.Fresh(t.Context())
 		succeed(t, err)
 		_, err = fresh.Checkout(t.Context(), changes.Set)
@@ -125,7 +126,7 @@ func theTraitsAreTrue(t *testing.T, w Workspace, spec Spec) {
 	outside := filepath.Join(t.TempDir(), "outside")
 	succeed(t, os.WriteFile(outside, nil, 0o600))
 	prints(t, w.Agent(), fmt.Sprintf("touch made; test -e %q && echo false || echo true", outside), fmt.Sprint(w.Traits().Isolated))
-	if (w.Person() == nil) != spec.Disposable {
+	if (w.Person() == nil) != spec.Disposable || w.Traits().Personal == spec.Disposable {
 		t.Fatalf("the worker in a person's checkout is %v", w.Person())
 	}
 	_, err := os.Stat(filepath.Join(spec.Checkout, "made"))

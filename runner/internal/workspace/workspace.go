@@ -30,6 +30,8 @@ type Workspace interface {
 	// Person is the worker in a person's own checkout, or nil. Refresh lets later copies see its submodules as they are now.
 	Person() *Sandbox
 	Refresh(context.Context) error
+	// Rest frees what the agent's work does not need. Person brings it back.
+	Rest()
 	// Close ends every worker but those from Fresh, and removes the copies and the snapshot.
 	Close()
 }
@@ -38,6 +40,8 @@ type Workspace interface {
 type Traits struct {
 	// Isolated means that commands can change nothing on this machine, and have no way out but the network gate.
 	Isolated bool
+	// Personal means that the checkout is a person's own, so that there is a Person.
+	Personal bool
 	// InPlace means that the agent works in a person's own checkout, which outlives a crash.
 	InPlace bool
 	// Snapshots means that the result of setup can be kept.

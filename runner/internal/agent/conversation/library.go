@@ -80,7 +80,7 @@ func (l Library) subagents(ctx context.Context) library.Subagents {
 // atStart reads a folder as it was when the task began. Until the agent has acted, a person's checkout still shows
 // that, which spares most tasks a git process. A disposable checkout may have no working files.
 func (l Library) atStart(ctx context.Context, dir string) ([]changeset.Entry, error) {
-	if l.Workspace.Person() != nil && l.Number == 1 && len(l.Journal.Effects) == 0 {
+	if l.Workspace.Traits().Personal && l.Number == 1 && len(l.Journal.Effects) == 0 {
 		if _, err := os.Lstat(filepath.Join(l.Checkout, dir)); errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -22,7 +23,9 @@ func Keep() error {
 	// Commands can signal this process. Ignoring would be inherited; catching is not.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGTERM, unix.SIGINT, unix.SIGHUP, unix.SIGQUIT, unix.SIGPIPE)
 	var p plan
-	if err := gob.NewDecoder(os.Stdin).Decode(&p); err != nil {
+	if err := gob.NewDecoder(os.Stdin).Decode(&p); errors.Is(err, io.EOF) {
+		return nil // it was not needed
+	} else if err != nil {
 		return err
 	}
 	layers, err := os.OpenRoot(string(p.Layers))

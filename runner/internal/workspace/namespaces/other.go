@@ -18,7 +18,10 @@ func Keep() error { return Available() }
 type Sandbox struct{}
 
 // Start always fails here.
-func Start(View, Layers, io.Writer) (*Sandbox, error) { return nil, Available() }
+func Start(io.Writer) (*Sandbox, error) { return nil, Available() }
+
+// Build always fails here.
+func (*Sandbox) Build(View, Layers) error { return Available() }
 
 // Worker always fails here.
 func (*Sandbox) Worker() (net.Conn, error) { return nil, Available() }

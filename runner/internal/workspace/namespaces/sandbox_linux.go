@@ -22,12 +22,12 @@ const endTime = 8 * time.Second
 type Sandbox struct {
 	keeper  *exec.Cmd
 	control *net.UnixConn
-	// built waits for the keeper's word that the walls stand.
-	built, close func() error
+	built   bool
+	close   func() error
 }
 
-// Start does not wait for the keeper. stderr gets the workers'.
-func Start(view View, layers Layers, stderr io.Writer) (*Sandbox, error) {
+// Start starts a keeper, which waits for Build. stderr gets the workers' too.
+func Start(stderr io.Writer) (*Sandbox, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -44,21 +44,18 @@ func Start(view View, layers Layers, stderr io.Writer) (*Sandbox, error) {
 		return nil, cmp.Or(Available(), err)
 	}
 	s.close = sync.OnceValue(s.end)
-	if err := layers.make(view); err != nil {
-		s.Close()
-		return nil, fmt.Errorf("cannot make the sandbox's layers: %w", err)
-	}
-	outcome := make(chan error, 1)
-	p := plan{View: view, Layers: layers, Program: program, UID: os.Geteuid(), GID: os.Getegid(), Outside: ownNamespaces()}
-	go func() { outcome <- s.build(p) }()
-	s.built = sync.OnceValue(func() error { return <-outcome })
 	return s, nil
 }
 
 // report is the keeper's answer to the plan.
 type report struct{ Failure string }
 
-func (s *Sandbox) build(p plan) error {
+// Build returns once the walls stand and are proven. The caller may then fill the layers that are no overlays.
+func (s *Sandbox) Build(view View, layers Layers) error {
+	if err := layers.make(view); err != nil {
+		return fmt.Errorf("cannot make its layers: %w", err)
+	}
+	p := plan{View: view, Layers: layers, Program: s.keeper.Path, UID: os.Geteuid(), GID: os.Getegid(), Outside: ownNamespaces()}
 	var answer report
 	_ = s.control.SetDeadline(time.Now().Add(time.Minute)) // only a closed socket refuses, and then so does the rest
 	if err := cmp.Or(gob.NewEncoder(s.control).Encode(p), gob.NewDecoder(s.control).Decode(&answer)); err != nil {
@@ -67,14 +64,12 @@ func (s *Sandbox) build(p plan) error {
 	if answer.Failure != "" {
 		return cmp.Or(Available(), errors.New(answer.Failure))
 	}
+	s.built = true
 	return s.control.SetDeadline(time.Time{})
 }
 
 // Worker starts one, and returns its standard input and output. It is no child of another.
 func (s *Sandbox) Worker() (net.Conn, error) {
-	if err := s.built(); err != nil {
-		return nil, err
-	}
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
@@ -93,7 +88,7 @@ func (s *Sandbox) Close() error { return s.close() }
 func (s *Sandbox) end() error {
 	stuck := time.AfterFunc(endTime, func() { _ = s.keeper.Process.Kill() })
 	defer stuck.Stop()
-	if s.built != nil && s.built() == nil {
+	if s.built {
 		_, _ = s.control.Write([]byte{farewell}) // it may have been killed
 	}
 	s.control.Close()
