@@ -1,3 +1,5 @@
+//go:build ci
+
 package workflows
 
 import (
@@ -19,40 +21,6 @@ const (
 	withEffects  = `mkdir -p .github; echo 'network: {effect: [staging.example.com]}' > .github/surehand.yml`
 	bot          = "github-actions[bot]"
 )
-
-// store makes work the last checkpoint of the current run.
-func (w *world) store(work Work) Work {
-	work.Attempt, work.Pin = 1, fmt.Sprintf("%064d", w.runID)
-	w.stored[Place{RunID: w.runID, Attempt: 1}] = work
-	return work
-}
-
-func (w *world) paused(script string) Work {
-	work := w.work(script)
-	work.Result.Ended, work.Result.Check = result.Paused, nil
-	return w.store(work)
-}
-
-// ask types text, in which ID is the task's id, in a new run. If that is admitted, it becomes the current run.
-func (w *world) ask(actor, text string) error {
-	run := w.admitJob()
-	run.ID, run.Actor = w.server.StartRun().ID, actor
-	order, err := Admit(w.Context(), run, Request{Task: strings.ReplaceAll(text, "ID", w.order.Task)})
-	if err == nil {
-		w.runID, w.order = run.ID, order
-	}
-	return err
-}
-
-// next ends the current run, and admits another.
-func (w *world) next(actor, text string) *Order {
-	w.Helper()
-	w.server.FinishRun(w.runID, "failure")
-	if err := w.ask(actor, text); err != nil {
-		w.Fatal(err)
-	}
-	return w.order
-}
 
 func TestOfManyRunsThatResumeAtOnceOneGetsTheTask(t *testing.T) {
 	w := newWorld(t, "")
