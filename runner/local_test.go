@@ -14,15 +14,12 @@ import (
 	"github.com/surehand-dev/surehand/internal/modeltest"
 	"github.com/surehand-dev/surehand/internal/programtest"
 	"github.com/surehand-dev/surehand/runner/config"
-	"github.com/surehand-dev/surehand/runner/internal/workspace"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
 // byDefault has no setting that names an image.
 func (w *world) byDefault() *world {
-	if err := workspace.LocalAvailable(); err != nil {
-		w.t.Skip(err)
-	}
+	programtest.NeedNamespaces(w.t)
 	w.write(tree{userConfig: ""})
 	return w
 }
@@ -83,7 +80,7 @@ func TestWhereNoSandboxCanBeHadNothingRuns(t *testing.T) {
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}, GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}}
 	output, err := cmd.CombinedOutput()
 	must(t, err)
-	contains(t, strings.Join(strings.Fields(string(output)), " "), "no sandbox can be had", "start Docker or Podman", "--image host", "FAIL local")
+	contains(t, strings.Join(strings.Fields(string(output)), " "), "user.max_user_namespaces=", "start Docker or Podman", "--image host", "FAIL local")
 	equal(t, "the count of refusals", strings.Count(string(output), "exit 2"), 3)
 	equal(t, "the number of requests", len(w.model.Requests()), 0)
 }
@@ -92,10 +89,18 @@ func TestByDefaultARecordingFromTheHostReplaysInTheSandbox(t *testing.T) {
 	w := newWorld(t, broken).byDefault()
 	w.script(func(request modeltest.Request) modeltest.Turn {
 		scratch, _ := filepath.Glob(w.state + "/tasks/*/tmp")
-		return modeltest.Steps(bash("echo 42 > "+scratch[0]+"/draft; ls "+scratch[0]+"/draft; cp "+scratch[0]+"/draft answer.txt"), modeltest.Say("Done."))(request)
+		return modeltest.Steps(bash("echo 42 > "+scratch[0]+"/draft; ls $TMPDIR/draft; cp $TMPDIR/draft answer.txt"), modeltest.Say("Done."))(request)
 	})
 	w.run(0, "--image", "host", "--record", "../recording.jsonl")
 	w.write(broken)
 	e := w.run(0, "--replay", "../recording.jsonl").expect(result.NotChecked, result.Clean, "answer.txt")
+	equal(t, "the image", e.Image, config.Local)
+}
+
+func TestByDefaultARecordingOfTheFirstReleaseReplays(t *testing.T) {
+	w := storedWorld(t).byDefault()
+	w.git("clean", "-qf")
+	w.write(tree{"../recording.jsonl": sample(t, "recording.jsonl")})
+	e := w.run(0, "--replay", "../recording.jsonl").expect(result.Pass, result.Clean, "answer.txt")
 	equal(t, "the image", e.Image, config.Local)
 }

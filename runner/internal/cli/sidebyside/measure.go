@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/surehand-dev/surehand/internal/modeltest"
@@ -144,11 +145,13 @@ type memory struct {
 }
 
 func peakMemory(root int) (m memory) {
-	programs := map[string]float64{}
+	programs := map[uint64]float64{}
 	for pids := []string{strconv.Itoa(root)}; len(pids) > 0; pids = pids[1:] {
 		dir := "/proc/" + pids[0]
 		status, _ := os.ReadFile(dir + "/status") // one that has just ended counts as nothing
-		program, _ := os.Readlink(dir + "/exe")
+		var file syscall.Stat_t
+		_ = syscall.Stat(dir+"/exe", &file) // a sandbox has the same file at another path
+		program := file.Ino
 		peak, mapped := statusBytes(status, "VmHWM"), statusBytes(status, "RssFile")
 		m.summed, m.shared, programs[program] = m.summed+peak, m.shared+peak-mapped, max(programs[program], mapped)
 		lists, _ := filepath.Glob(dir + "/task/*/children")
