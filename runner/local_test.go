@@ -73,16 +73,24 @@ func isRunning(commandLine string) bool {
 func TestWhereNoSandboxCanBeHadNothingRuns(t *testing.T) {
 	w := newWorld(t, broken).byDefault()
 	w.script(modeltest.Steps(fix))
+	output := w.withoutNamespaces(`for command in "run Answer" "ask Why" "verify --accept true" doctor; do "$0" $command; echo "exit $?"; done`)
+	contains(t, strings.Join(strings.Fields(output), " "), "user.max_user_namespaces=", "start Docker or Podman", "--image host", "FAIL local")
+	equal(t, "the count of refusals", strings.Count(output, "exit 2"), 3)
+	equal(t, "the number of requests", len(w.model.Requests()), 0)
+}
+
+// withoutNamespaces runs a script, whose $0 is the binary, where the kernel refuses user namespaces.
+func (w *world) withoutNamespaces(script string) string {
+	w.t.Helper()
 	// The limit holds only inside this new namespace.
-	cmd := exec.Command("bash", "-c", `echo 0 >/proc/sys/user/max_user_namespaces || exit
-		for command in "run Answer" "ask Why" "verify --accept true" doctor; do "$0" $command; echo "exit $?"; done`, programtest.Path(t))
+	cmd := exec.Command("bash", "-c", "echo 0 >/proc/sys/user/max_user_namespaces || exit\n"+script, programtest.Path(w.t))
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = w.repo, w.env, &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}, GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}}
 	output, err := cmd.CombinedOutput()
-	must(t, err)
-	contains(t, strings.Join(strings.Fields(string(output)), " "), "user.max_user_namespaces=", "start Docker or Podman", "--image host", "FAIL local")
-	equal(t, "the count of refusals", strings.Count(string(output), "exit 2"), 3)
-	equal(t, "the number of requests", len(w.model.Requests()), 0)
+	if err != nil {
+		w.t.Fatalf("%v\n%s", err, output)
+	}
+	return string(output)
 }
 
 func TestByDefaultARecordingFromTheHostReplaysInTheSandbox(t *testing.T) {

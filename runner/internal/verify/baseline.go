@@ -35,7 +35,7 @@ func (c *Checker) TakeBaseline(ctx context.Context) error {
 	}
 	if part, lacking := lackingProgram(run.Check); lacking && c.Result.Verify == nil { // given work may bring the program
 		return result.Cannot("The check `%s` needs a program that is not installed %s, so the agent was not started. "+
-			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", part.Command, c.Workspace.Traits().Where, config.Path, Tail(part.Output))
+			"Set `image`, `setup` or `accept` in %s. It printed:\n%s", part.Command, c.where(), config.Path, Tail(part.Output))
 	}
 	c.keepBaseline(base, run)
 	if len(c.Journal.Messages) > 0 {
@@ -94,4 +94,12 @@ func unpack(packed []byte) ([]byte, error) {
 		return nil, err
 	}
 	return io.ReadAll(io.LimitReader(reader, 2*testrun.MaxBytes)) // Decode tells a cut line
+}
+
+// where ends "It is not installed".
+func (c *Checker) where() string {
+	if c.Config.Image == config.Local {
+		return "on this machine, or not on its PATH"
+	}
+	return c.Workspace.Traits().Where
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,11 +66,24 @@ func (c *Checker) chooseLoans(ctx context.Context, box *workspace.Sandbox) (*bor
 	}
 	for _, path := range c.Sandbox().Beginning.Ignored {
 		// With a setup the copy makes its own, but for the tools that setup itself may need.
-		if !snapshot.IsCache(path) && (len(c.Config.Setup) == 0 || strings.Contains(listed.Output, filepath.Join(lender.From, path))) {
+		if !inCache(path) && (len(c.Config.Setup) == 0 || strings.Contains(listed.Output, wholeOf(filepath.Join(lender.From, path)))) {
 			b.paths = append(b.paths, path)
 		}
 	}
 	return b, nil
+}
+
+// inCache also knows the files of a cache that ignores itself, which git lists one by one.
+func inCache(path string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), snapshot.IsCache)
+}
+
+// wholeOf is the virtual environment of which path is a part, or else path.
+func wholeOf(path string) string {
+	if _, err := os.Stat(filepath.Join(filepath.Dir(path), "pyvenv.cfg")); err == nil {
+		return filepath.Dir(path)
+	}
+	return path
 }
 
 // baselineMark is a file that dates the baseline by the file system's own clock.
@@ -85,7 +99,7 @@ func (c *Checker) agentBegan() int64 {
 
 // noteIgnored says how the tree that was checked differs from a clone.
 func (c *Checker) noteIgnored() {
-	seen, changed := slices.DeleteFunc(slices.Clone(c.Sandbox().Lent), snapshot.IsCache), []string(nil)
+	seen, changed := slices.DeleteFunc(slices.Clone(c.Sandbox().Lent), inCache), []string(nil)
 	if c.borrowed != nil {
 		seen, changed = c.borrowed.paths, c.borrowed.Changed(c.borrowed.paths)
 	}

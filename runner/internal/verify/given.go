@@ -44,7 +44,7 @@ func (c *Checker) VerifyGiven(ctx context.Context) error {
 	if err := c.Verify(ctx); err != nil {
 		return err
 	}
-	check, where := c.Result.Check, c.Workspace.Traits().Where
+	check, where := c.Result.Check, c.where()
 	switch _, lacking := lackingProgram(check); {
 	case check.Passed():
 	case check.SetupFailed:
@@ -56,7 +56,11 @@ func (c *Checker) VerifyGiven(ctx context.Context) error {
 		c.Result.Reason = fmt.Sprintf("It needs a program that is not installed %s. Set `image`, `toolchains` or `setup` in %s.", where, config.Path)
 	case check.TimedOut:
 		c.Result.Reason = fmt.Sprintf("If it only needs longer, raise budget.check_minutes in %s.", config.Path)
-	case !c.Journal.Baseline.Passed() && len(c.Result.Tests.Broken) == 0:
+	case c.Journal.Baseline.Passed() || len(c.Result.Tests.Broken) > 0:
+	case c.Config.Image == config.Local:
+		c.Result.Reason = fmt.Sprintf("If these tests pass outside the sandbox, they need something that it leaves out, such as .env or a running server. "+
+			"Add it to `env`, `setup` or `services` in %s.", config.Path)
+	default:
 		c.Result.Reason = fmt.Sprintf("If these tests pass elsewhere, they lack something %s. Add it to `setup`, `services` or `env` in %s.", where, config.Path)
 	}
 	return nil

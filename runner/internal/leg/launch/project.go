@@ -24,6 +24,6 @@ func withProject(o Options, trusted fs.FS) config.Config {
 }
 
 func forQuestion(settings config.Config) config.Config {
-	settings.Services, settings.Toolchains, settings.User = nil, nil, ""
+	settings.Services, settings.Toolchains, settings.Registries, settings.User = nil, nil, nil, ""
 	return settings
 }

@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/surehand-dev/surehand/runner/internal/local"
 	"github.com/surehand-dev/surehand/runner/internal/local/keys"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/netgate/registries"
 )
 
 // The states of a finding.
@@ -121,7 +123,9 @@ func examineConfig(settings config.Config, loadErr error) Finding {
 	if loadErr != nil {
 		return findingOf("config", Failed, loadErr)
 	}
-	if _, err := httptool.Declared(settings, os.Getenv); err != nil {
+	_, toolsErr := httptool.Declared(settings, os.Getenv)
+	_, registriesErr := registries.Read(settings, os.Getenv)
+	if err := cmp.Or(toolsErr, registriesErr); err != nil {
 		return Finding{"config", Failed, err.Error() + ".", "Set the secret, or take what needs it out of the config."}
 	}
 	if settings.Accept == nil {
