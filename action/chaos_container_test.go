@@ -39,6 +39,7 @@ func TestChaosInTheLocalSandbox(t *testing.T) {
 		{name: "ran", strikes: atEach(effects, "ran")},
 		{name: "in mid-request", strikes: []strike{{event: "before keyed-curl", victims: withWorker}, {event: "after plain-curl", victims: powerCut},
 			{event: "after probed-tool"}, {point: "finished"}, {point: "checked"}}},
+		{name: "Codex", runtime: "codex", strikes: []strike{{event: "after probed-tool"}}},
 	}
 	for i := range ordeals {
 		ordeals[i].effects, ordeals[i].local, ordeals[i].sandboxed = effects, true, true

@@ -37,7 +37,7 @@ func (r *trial) playLocally() {
 		cmd := exec.CommandContext(t.Context(), r.program, strings.Fields(command)[1:]...)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
 		cmd.Env = append(r.env(), "HOME="+home, "GIT_AUTHOR_NAME=Test", "GIT_COMMITTER_NAME=Test")
-		if r.local {
+		if r.local && r.runtime == "" { // the runtimes are in a folder of this user's
 			programtest.AsOrdinaryUser(t, cmd, home, dir)
 		}
 		job := "run"

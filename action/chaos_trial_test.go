@@ -40,7 +40,7 @@ type ordeal struct {
 
 var chaosRuntime = flag.String("runtime", "", "another runtime, to be the agent in every chaos case")
 
-var chaosLocal = flag.Bool("local", false, "run each chaos case that keeps its disk in the local sandbox; it needs .ci/with-engine")
+var chaosLocal = flag.Bool("local", false, "run each chaos case of the built-in agent that keeps its disk in the local sandbox; it needs .ci/with-engine")
 
 // trial is an ordeal under way. It plays the person, who knows only the reports and what they can look at.
 type trial struct {
@@ -68,7 +68,7 @@ func runOrdeals(t *testing.T, ordeals ...ordeal) {
 // undergo takes the task to its end.
 func (o ordeal) undergo(t *testing.T) *trial {
 	o.runtime = cmp.Or(o.runtime, *chaosRuntime)
-	if *chaosLocal && !o.onRunner {
+	if *chaosLocal && !o.onRunner && o.runtime == "" {
 		o.local, o.sandboxed = true, true
 		// These need git's hooks to reach the server, which only the host allows.
 		o.strikes = slices.DeleteFunc(slices.Clone(o.strikes), func(s strike) bool { return strings.HasSuffix(s.event, string(aCommit)) })
