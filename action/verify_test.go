@@ -4,6 +4,7 @@ package action_test
 
 import (
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -83,7 +84,7 @@ func TestVerifyTakesOnlyTheEnvironmentFromABranch(t *testing.T) {
 	pull := d.openPull(files{config.Path: `
 image: host
 accept: '! env | grep -e hunter2 -e _KEY'
-network: {read: [docs.example.com, "10.0.0.0/8"], effect: [hooks.example.com]}
+network: {read: [docs.example.com, deploy.example.com, "10.0.0.0/8"], effect: [hooks.example.com]}
 tools: [{name: notify, description: Tells someone., url: "https://example.com/", secret: SUREHAND_SECRET_CHAT}]
 registries: [{host: foreign.example.com, secret: SUREHAND_SECRET_CHAT}]
 github: {trigger: /other}
@@ -96,6 +97,9 @@ github: {trigger: /other}
 	stored := d.git("show", "refs/surehand/tasks/"+d.task+":record.json")
 	wantAll(t, "the record", stored, "docs.example.com", "deploy.example.com", "npm.example.com", `"/surehand"`)
 	wantNone(t, "the record", stored, `"10.0.0.0/8"`, "hooks.example.com", "foreign.example.com", "notify", "/other")
+	if strings.Count(stored, "deploy.example.com") != 1 {
+		t.Errorf("the effect host can be read too:\n%s", stored)
+	}
 }
 
 func TestVerifyFetchesWhatTheBranchAsksFor(t *testing.T) {

@@ -46,7 +46,7 @@ func TestSandboxOnlyReadsInSetupWorkAndCheck(t *testing.T) {
 	w.setenv("SUREHAND_SECRET_NPM="+secret, "SSL_CERT_FILE="+w.root+"/ca.pem")
 	e := w.run(0, "--image", image).expect(result.Pass, result.Clean, "manifest")
 
-	allow := fmt.Sprintf("network: {effect: [%q]}", docs)
+	allow := fmt.Sprintf("network: {effect: [%q], read: [%[1]q]}", docs)
 	contains(t, w.heard("tool")[0], "/first Bearer "+strings.Repeat("*", len(secret)), "403", allow)
 	contains(t, e.stderr.String(), "Setup runs again")
 	contains(t, e.Text(), "a write (PUT). To allow it", allow, "a write (POST) from setup, a check")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/surehand-dev/surehand/runner/hosts"
 )
@@ -39,7 +38,7 @@ func (c Config) ReachesPrivateHosts() bool {
 func (c Config) networkProblem() *problem {
 	effect, seen := hosts.ParseRules(c.Network.Effect), map[hosts.Target]bool{}
 	return cmp.Or(checkList("network.read", c.Network.Read, maxListItems, checkHost),
-		checkList("network.effect", c.Network.Effect, maxListItems, checkHost), c.Network.overlap(),
+		checkList("network.effect", c.Network.Effect, maxListItems, checkHost),
 		checkList("registries", c.Registries, maxRegistries, func(key string, r Registry) *problem {
 			target := r.Target()
 			switch p := r.problem(key); {
@@ -82,15 +81,6 @@ func checkHost(key, entry string) *problem {
 	}
 	if _, err := hosts.ParseRule(entry); err != nil {
 		return problemAt(key, `%.80q is not a host`, entry).withFix(`write example.com, example.com:8443, "*.example.com", an IP address or a CIDR range`)
-	}
-	return nil
-}
-
-func (n Network) overlap() *problem {
-	for i, host := range n.Effect {
-		if slices.ContainsFunc(n.Read, func(read string) bool { return strings.EqualFold(read, host) }) {
-			return problemAt(item("network.effect", i), "%.80q is in network.read too", host).withFix("keep it in one list")
-		}
 	}
 	return nil
 }

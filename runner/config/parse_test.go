@@ -108,7 +108,6 @@ func TestParseNamesPlaceCauseAndFix(t *testing.T) {
 		{"network: {read: [\"example.com:0\"]}", "1:18", "not a host"},
 		{"network: {read: [300.1.1.1]}", "1:18", "not a host"},
 		{"network: {read: [\"*\"]}", "1:18", "not a host"},
-		{"network: {read: a.example.com, effect: a.example.com}", "1:40", "one list"},
 		{"models: big", "1:9", "PROVIDER/NAME"},
 		{"models: antropic/big", "1:9", `did you mean "anthropic"?`},
 		{"models: [{base_url: \"https://example.com\"}]", "1:10", "no name"},

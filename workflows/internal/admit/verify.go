@@ -89,6 +89,7 @@ func (a *admission) branchSettings(ctx context.Context, trusted config.Config, v
 	for _, host := range own.Network.Read {
 		switch {
 		case slices.Contains(trusted.Network.Read, host):
+		case slices.Contains(trusted.Network.Effect, host): // in both lists, it would be open to the check
 		case hosts.IsPublicEntry(strings.TrimPrefix(host, "*.")):
 			settings.Network.Read = append(slices.Clip(settings.Network.Read), host)
 		default:

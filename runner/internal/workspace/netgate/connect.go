@@ -103,7 +103,8 @@ func (g *Gate) learn(p *phase, t hosts.Target) error {
 
 func (p *phase) await(ctx context.Context, t hosts.Target) error {
 	if p.hold == nil {
-		return refusal(t.String() + " is listed in network.effect, which setup, checks and side tasks cannot reach")
+		return refusal(t.String() + " is listed in network.effect, which setup, checks and side tasks cannot reach; " +
+			"to let them read from it, put the same entry in network.read too")
 	}
 	// Hold's error is the supervisor's, and may say more than the sandbox should know.
 	if p.hold(ctx, t.String()) != nil {

@@ -45,7 +45,8 @@ const (
 type Policy struct {
 	// Open makes any public host a Read host. It is for setup on the trusted base.
 	Open bool
-	// Read hosts can be read, as can the registries, and Effect hosts are held. Effect wins over Read and Open.
+	// Read hosts can be read, as can the registries, and Effect hosts are held. Effect wins over Read and Open,
+	// but without a Hold, the very same entry in both is a Read host.
 	Read, Effect []string
 	// Hold is called, possibly concurrently, before each tunnel or plain request to an Effect host. An error or a nil
 	// Hold refuses it. ctx ends when the client leaves or the policy is replaced.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/surehand-dev/surehand/runner/hosts"
@@ -28,6 +29,9 @@ type phase struct {
 type phaseKey struct{}
 
 func (g *Gate) newPhase(policy Policy) *phase {
+	if policy.Hold == nil {
+		policy.Effect = slices.DeleteFunc(slices.Clone(policy.Effect), func(entry string) bool { return slices.Contains(policy.Read, entry) })
+	}
 	p := &phase{
 		open:   policy.Open,
 		read:   hosts.ParseRules(policy.Read),

@@ -48,7 +48,7 @@ func TestPolicy(t *testing.T) {
 		{open, "nat64.example.com:80", 403, "lookup nat64.example.com"},
 		{open, "mixed.example.com:80", 200, "lookup mixed.example.com,dial 192.0.2.4:80"},
 		{open, "missing.example.com:80", 502, "lookup missing.example.com"},
-		{Policy{Open: true, Read: []string{"example.com"}, Effect: []string{"example.com"}}, "example.com:80", 403, ""},
+		{Policy{Open: true, Read: []string{"example.com"}, Effect: []string{"example.com:80"}}, "example.com:80", 403, ""},
 		{Policy{Open: true, Effect: []string{"192.0.2.1"}}, "example.com:80", 403, "lookup example.com"},
 		{Policy{Open: true, Effect: []string{"192.0.2.1"}}, "[64:ff9b::c000:201]:80", 403, ""},
 		{open, "2130706433:80", 400, ""},

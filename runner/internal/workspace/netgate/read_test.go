@@ -1,6 +1,7 @@
 package netgate
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
@@ -34,7 +35,7 @@ func TestAReadHostIsOnlyRead(t *testing.T) {
 			if scheme == "https" {
 				h.wantEvents("lookup example.com", "dial 192.0.2.1:443") // both connections were kept
 			}
-			const allow = "network: {effect: [example.com]}"
+			const allow = "network: {effect: [example.com], read: [example.com]}"
 			for range 2 {
 				if reply, told := h.do(client, "PUT", address, strings.Repeat("x", 1<<20)); reply.StatusCode != 403 || !strings.HasSuffix(told, allow+"\n") {
 					t.Errorf("a write gets %d %q", reply.StatusCode, told)
@@ -56,6 +57,23 @@ func TestSetupAndChecksOnlyReadAndAreOfferedNoLine(t *testing.T) {
 	reply, _ := h.do(h.client(false), "POST", "https://example.com/", "source")
 	if refused := h.Refused(); reply.StatusCode != 403 || len(refused) != 1 || refused[0].Allow != "" || len(h.Used()) > 0 {
 		t.Errorf("got %d, with %v refused and %v used", reply.StatusCode, refused, h.Used())
+	}
+}
+
+func TestAnEntryInBothListsIsHeldForTheAgentAndReadByTheRest(t *testing.T) {
+	h := newTLSHarness(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Method) })
+	policy := Policy{Open: true, Read: []string{"example.com", "*.example.com"}, Effect: []string{"example.com", "staging.example.com"}}
+	h.SetPolicy(policy)
+	const post = "POST http://example.com/ HTTP/1.1\r\nHost: example.com"
+	h.want(200, get("http://example.com/"))
+	h.want(403, post)
+	if told := h.want(403, get("http://staging.example.com/")); !strings.Contains(told, "network.read too") {
+		t.Errorf("a host that only a wildcard lets be read gets %q", told)
+	}
+	policy.Hold = func(_ context.Context, host string) error { h.note("held " + host); return nil }
+	h.SetPolicy(policy)
+	if h.want(200, post); !slices.Contains(h.events, "held example.com") {
+		t.Errorf("events = %q", h.events)
 	}
 }
 
