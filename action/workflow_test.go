@@ -162,7 +162,7 @@ func TestSubmodulesOfTheJobsOwnCheckout(t *testing.T) {
 			runGit(t, job.Disk, "clone", "-q", "--recurse-submodules", p.GitDir, "workspace")
 		}
 	}
-	p.dispatch("Move the submodule")
+	wantAll(t, "the log", p.dispatch("Move the submodule").Run.Log(), "is sealed")
 	pull := p.pullRequest()
 	if pointer := p.git("rev-parse", pull.Head+":moved"); pointer != older+"\n" {
 		t.Errorf("the submodule is at %s", pointer)

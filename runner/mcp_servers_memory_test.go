@@ -72,6 +72,18 @@ func TestMCPMemoryIsNotRetainedAgainByALaterLeg(t *testing.T) {
 	equal(t, "the times retained", len(s.got("retain")), 1)
 }
 
+func TestAPrivateQuestionKeepsItsAnswerAndQuotesNoMemoryServer(t *testing.T) {
+	r := newRelay(t, nil)
+	r.startTracker(memoryKeys+"\nask: {tools: [tracker__recall, tracker__retain]}", true)
+	r.throughTheLibrary()
+	r.job.Ask, r.job.Text, r.job.Private = true, whatIsItText, true
+	r.script(modeltest.Steps(modeltest.Say(mixedAnswer)))
+	waiting := r.leg(result.Paused)
+	contains(t, strings.Join(waiting.Notes, "\n"), "Nothing was recalled with tracker__recall. [sealed]")
+	contains(t, waiting.Said, waiting.Claims[0].Text)
+	contains(t, r.heard("user")[0], "are published")
+}
+
 func TestMCPMemoryObeysApprovals(t *testing.T) {
 	w := newWorld(t, nil)
 	s := w.startTracker(memoryKeys+"\nask: {tools: [tracker__recall, tracker__retain]}", false)

@@ -123,7 +123,7 @@ func TestAnExpiredMCPSessionCostsNoCall(t *testing.T) {
 func (r *relay) throughTheLibrary() {
 	settings, err := config.ParseRepository(config.Path, []byte(r.read(config.Path)))
 	must(r.t, err)
-	r.job.Config.MCPServers = settings.MCPServers
+	r.job.Config.MCPServers, r.job.Config.Ask = settings.MCPServers, settings.Ask
 	r.job.Getenv = func(name string) string { return map[string]string{"SUREHAND_SECRET_TRACKER": trackerSecret}[name] }
 }
 

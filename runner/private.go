@@ -1,11 +1,13 @@
 package runner
 
 import (
+	"context"
 	"slices"
 
 	"github.com/surehand-dev/surehand/runner/config"
 	"github.com/surehand-dev/surehand/runner/internal/leg/launch"
 	"github.com/surehand-dev/surehand/runner/internal/model"
+	"github.com/surehand-dev/surehand/runner/internal/workspace/container"
 	"github.com/surehand-dev/surehand/runner/result"
 )
 
@@ -23,19 +25,33 @@ func CheckModels(settings config.Config, getenv func(string) string, environ []s
 	return err
 }
 
+// HasImageLogin reports whether this machine has stored a login with which the sandbox's images could be pulled.
+func HasImageLogin(ctx context.Context) bool { return container.HasLogin(ctx) }
+
 // publishable leaves out of a private job's result what only quotes the conversation: a message from the middle of
-// it, and what a control said about a call or a reply.
+// it, what a control said about a call or a reply, and what the plan's commands printed, which a model chose.
 func (job Job) publishable(whole *result.Result) *result.Result {
 	if !job.Private || whole == nil {
 		return whole
 	}
 	r := *whole
-	if r.Ended != result.Clean && r.Finish == nil {
+	answered := len(r.Claims) > 0
+	if r.Ended != result.Clean && r.Finish == nil && !answered {
 		r.Said = ""
 	}
 	r.Controls = slices.Clone(r.Controls)
 	for i := range r.Controls {
 		r.Controls[i].Detail = ""
+	}
+	if r.Plan != nil {
+		plan := *r.Plan
+		plan.Criteria = slices.Clone(plan.Criteria)
+		for i, criterion := range plan.Criteria {
+			if criterion.Met != nil { // or else Output says why it did not run
+				plan.Criteria[i].Output = ""
+			}
+		}
+		r.Plan = &plan
 	}
 	return &r
 }

@@ -1,8 +1,10 @@
 package steps
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +16,8 @@ import (
 const (
 	sealedNotice = "The agent may read something private, so its conversation is sealed in the checkpoints, and this log names only the tools that it calls."
 	keylessNote  = "The conversation was sealed for good, because the run job has no secret that is strong enough to lock it with. " +
-		"A further leg starts from the branch and the baton. To resume conversations, add the secret " + seal.Variable + "."
+		"A further leg starts from the branch and the baton, and asks again for any approval. To resume conversations, store what `openssl rand -hex 32` prints " +
+		"as the secret " + seal.Variable + ", and see that the env of the workflow's run step passes it."
 )
 
 // secrets are what the workflow gives to the run job alone.
@@ -40,4 +43,18 @@ func (s *step) secrets() (seal.Secrets, error) {
 func readsPrivately(settings config.Config, selfHosted bool) bool {
 	inside := selfHosted && len(settings.Network.Read) > 0 // such a runner's proxy may take any name to a private host
 	return len(settings.Tools)+len(settings.MCPServers)+len(settings.Network.Effect) > 0 || settings.ReachesPrivateHosts() || inside
+}
+
+// bringsPrivateFiles reports whether an earlier step may have let files into the sandbox with a credential of its own.
+func (s *step) bringsPrivateFiles(ctx context.Context, settings config.Config) bool {
+	return fetchedElsewhere(s.getenv("GITHUB_WORKSPACE")) || settings.Image != config.Host && runner.HasImageLogin(ctx)
+}
+
+// fetchedElsewhere reports whether a checkout has submodules, or files from an LFS server of its own.
+func fetchedElsewhere(checkout string) bool {
+	has := func(path string) bool {
+		_, err := os.Lstat(filepath.Join(checkout, path))
+		return checkout != "" && err == nil
+	}
+	return has(".git/modules") || has(".git/lfs/objects") && has(".lfsconfig")
 }

@@ -29,7 +29,7 @@ func Discretion(sealed bool) string {
 	if !sealed {
 		return ""
 	}
-	return "\n\nWhat you read from tools, registries and private hosts may be private. Your change, your summary, your questions, your baton and " +
+	return "\n\nWhat you read from tools, registries and private hosts may be private. Your change, your summary or answer, your questions, your baton and " +
 		"the arguments of your remote calls are published, so put no more of it there than the task needs."
 }
 

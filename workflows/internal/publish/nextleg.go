@@ -37,6 +37,7 @@ func (p *publication) planNextLeg() {
 // place to start from. That leg resumes nothing, so this happens once, and needs no room in budget.legs.
 func (p *publication) planWithoutConversation() {
 	p.task.Weigh(record.ErrLocked)
+	p.note("If the model's key changes often, seal with the secret SUREHAND_SEAL_KEY instead.")
 	p.report.NeedsYou = append([]result.Need{}, p.task.Needs...)
 	p.report.Delivery.Continued = len(p.task.Needs) == 0 && !p.task.Stopped()
 	if p.report.Delivery.Continued {

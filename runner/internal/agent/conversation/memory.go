@@ -34,7 +34,7 @@ func (r *Runner) WithRecalled(ctx context.Context, s string) (string, error) {
 			return "", err
 		}
 		if answer := side.Effects[0].Answer; answer.Failed {
-			r.Note("Nothing was recalled with %s. %s", call.Name, text.OneLine(answer.Text, 300))
+			r.Note("Nothing was recalled with %s. %s", call.Name, r.Progress.Quote(text.OneLine(answer.Text, 300)))
 		} else {
 			s += "\n\n" + answer.Text
 		}
@@ -91,7 +91,7 @@ func (q question) settleOwn(ctx context.Context, g *gate.Gate, call model.Call) 
 		return err
 	}
 	if answer := q.Journal.Effects[len(q.Journal.Effects)-1].Answer; answer.Failed {
-		q.Note("The claims were not retained with %s. %s", call.Name, text.OneLine(answer.Text, 300))
+		q.Note("The claims were not retained with %s. %s", call.Name, q.Progress.Quote(text.OneLine(answer.Text, 300)))
 	}
 	return nil
 }

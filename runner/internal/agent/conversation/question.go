@@ -36,7 +36,7 @@ func (q question) answer(ctx context.Context) error {
 			return err
 		}
 		j.Note(journal.Note{System: agent.WithInstructions(system, q.Sandbox().Beginning)})
-		j.Tell(question)
+		j.Tell(question + agent.Discretion(q.Progress.Public))
 	}
 	g := q.agentGate(offered...)
 	loop := q.loop(j, g, q.stay(q.WorkPool()), tools.Named(offered...))

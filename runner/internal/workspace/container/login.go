@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"iter"
 	"maps"
 	"os"
 	"os/exec"
@@ -23,6 +24,8 @@ const (
 	hub           = "docker.io"
 	hubServer     = "https://index." + hub + "/v1/"
 	maxLoginBytes = 1 << 20
+	// sharedUser is logged in to the hub on GitHub's own runners, and has no private images.
+	sharedUser = "githubactions"
 )
 
 // logins is the file that `docker login` and `podman login` write.
@@ -36,18 +39,55 @@ type logins struct {
 func findLogin(ctx context.Context, engine *client.Client, image string) string {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	home := os.Getenv("HOME")
-	for _, path := range []string{os.Getenv("REGISTRY_AUTH_FILE"), cmp.Or(os.Getenv("DOCKER_CONFIG"), home+"/.docker") + "/config.json",
-		os.Getenv("XDG_RUNTIME_DIR") + "/containers/auth.json", home + "/.config/containers/auth.json"} {
-		content, _, _ := files.Head(path, maxLoginBytes) // without a login, the pull says what it needs
+	for content := range loginFiles(ctx, engine) {
 		if login := loginIn(ctx, content, image); login != "" {
 			return login
 		}
 	}
-	if machine := findRunner(ctx, engine); machine != nil {
-		return loginIn(ctx, machine.logins(ctx), image)
-	}
 	return ""
+}
+
+// HasLogin reports whether this machine has stored a login for any registry. Without an engine, no image is pulled.
+func HasLogin(ctx context.Context) bool {
+	engine, err := connect(ctx)
+	if err != nil {
+		return false
+	}
+	defer engine.Close()
+	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
+	defer cancel()
+	for content := range loginFiles(ctx, engine) {
+		if holdsLogin(content) {
+			return true
+		}
+	}
+	return ctx.Err() != nil // a pull may yet find one
+}
+
+func holdsLogin(content []byte) bool {
+	var stored logins
+	_ = json.Unmarshal(content, &stored) // what cannot be read has no login
+	if pair, _ := base64.StdEncoding.DecodeString(stored.Auths[hubServer].Auth); strings.HasPrefix(string(pair), sharedUser+":") {
+		delete(stored.Auths, hubServer)
+	}
+	return len(stored.Auths)+len(stored.Helpers) > 0
+}
+
+// loginFiles gives the content of each, in the order in which they count. One that is missing is empty.
+func loginFiles(ctx context.Context, engine *client.Client) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		home := os.Getenv("HOME")
+		for _, path := range []string{os.Getenv("REGISTRY_AUTH_FILE"), cmp.Or(os.Getenv("DOCKER_CONFIG"), home+"/.docker") + "/config.json",
+			os.Getenv("XDG_RUNTIME_DIR") + "/containers/auth.json", home + "/.config/containers/auth.json"} {
+			content, _, _ := files.Head(path, maxLoginBytes) // without a login, the pull says what it needs
+			if !yield(content) {
+				return
+			}
+		}
+		if machine := findRunner(ctx, engine); machine != nil {
+			yield(machine.logins(ctx))
+		}
+	}
 }
 
 func loginIn(ctx context.Context, content []byte, image string) string {

@@ -32,3 +32,17 @@ func TestALoginGoesOnlyToItsOwnRegistry(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyALoginOfTheJobsOwnCounts(t *testing.T) {
+	shared := `"` + hubServer + `": {"auth": "` + base64.StdEncoding.EncodeToString([]byte(sharedUser+":word")) + `"}`
+	for content, want := range map[string]bool{
+		``: false, `{"auths": {}}`: false, `{"auths": {` + shared + `}}`: false,
+		`{"auths": {` + shared + `, "a.example.com": {"auth": "bWU6YQ=="}}}`: true,
+		`{"auths": {"` + hubServer + `": {"auth": "bWU6YQ=="}}}`:             true,
+		`{"credHelpers": {"a.example.com": "test"}}`:                         true,
+	} {
+		if holdsLogin([]byte(content)) != want {
+			t.Errorf("%s: want %v", content, want)
+		}
+	}
+}

@@ -66,3 +66,17 @@ func TestAPullUsesTheSecretOfItsOwnVerifiedRegistry(t *testing.T) {
 	wantError(t, pullWith(registryOf(plain), plain), "does not verify TLS", "SUREHAND_SECRET_A")
 	must(t, pullWith(registryOf(image), image))
 }
+
+func TestAStoredLoginIsNoticed(t *testing.T) {
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "DOCKER_CONFIG", "XDG_RUNTIME_DIR", "REGISTRY_AUTH_FILE"} {
+		t.Setenv(name, home)
+	}
+	before := HasLogin(t.Context())
+	if err := os.WriteFile(home+"/config.json", []byte(`{"auths": {"a.example.com": {"auth": "bWU6YQ=="}}}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if after := HasLogin(t.Context()); before || !after {
+		t.Errorf("without a login: %v; with one: %v", before, after)
+	}
+}
