@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -72,18 +73,49 @@ func (s *survey) programFolder(dir string) {
 	if s.isShown(dir) {
 		return
 	}
-	for _, prefix := range []string{homebrewOf(dir), installationOf(dir), dir} {
-		if prefix != "" && !s.isShown(dir) {
-			s.found(prefix)
-			s.interpreterOf(prefix)
+	prefix := cmp.Or(homebrewOf(dir), installationOf(dir))
+	switch {
+	case prefix == "" || !s.mayShow(prefix):
+	case within("/opt", prefix) || isFolder(prefix+"/Cellar"):
+		s.found(prefix)
+	default:
+		s.partsOf(prefix)
+	}
+	if !s.isShown(dir) {
+		s.found(dir)
+	}
+	if prefix != "" && s.isShown(dir) {
+		s.interpreterOf(prefix)
+	}
+}
+
+// installed matches the parts of an installation.
+var installed = text.Pattern(`^(s?bin|condabin|lib(32|64|exec)?|share|include|ssl|[^.]*-linux-(gnu|musl)|pyvenv\.cfg|boot|conf|jre|jmods|release)$`)
+
+// partsOf shows no more of a folder than an installation has, since the person may keep their work beside that.
+func (s *survey) partsOf(prefix string) {
+	entries, _ := os.ReadDir(prefix)                             // what cannot be listed has no part to find
+	if exists(prefix+"/pkg/tool") && exists(prefix+"/VERSION") { // Go needs all of its own
+		s.found(prefix)
+		return
+	}
+	for _, entry := range entries {
+		if !installed().MatchString(entry.Name()) {
+			continue
+		}
+		switch real, found := s.reach(filepath.Join(prefix, entry.Name())); {
+		case !found || s.isShown(real):
+		case isFolder(real):
+			s.found(real)
+		case s.mayShow(real):
+			s.ReadOnly = append(s.ReadOnly, real)
 		}
 	}
 }
 
 // found shows a folder that no table names. Outside the person's own places, what is closed to others stays so.
 func (s *survey) found(dir string) {
-	shared := slices.ContainsFunc([]string{"/opt", "/srv", "/var", "/usr"}, func(system string) bool { return within(system, dir) })
-	s.show(dir, within(s.home, dir) || !shared, "var", "conda-meta/state", "pkgs/urls*")
+	s.show(dir, within(s.home, dir) || within("/tmp", dir), "var", "conda-meta/state", "pkgs/urls*", "node_modules/npm/npmrc")
 }
 
 // installationOf is the folder above a bin folder, if that has libraries and is no project of the person's. Otherwise it is "".

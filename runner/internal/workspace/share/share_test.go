@@ -26,7 +26,7 @@ func TestCredentialNames(t *testing.T) {
 
 func TestWhatIsShown(t *testing.T) {
 	for name, c := range map[string]struct{ script, variables, checkout, ignored, want string }{
-		"a prefix with libraries":    {script: "mkdir -p sdk/{bin,lib}", variables: "PATH=~/sdk/bin", want: "sdk"},
+		"a prefix with libraries":    {script: "mkdir -p sdk/{bin,lib,project}", variables: "PATH=~/sdk/bin", want: "sdk/bin sdk/lib"},
 		"another project":            {script: "mkdir -p other/{bin,lib,.git}", variables: "PATH=~/other/bin", want: "other/bin"},
 		"never all of .local":        {script: "mkdir -p .local/{bin,lib,share}", variables: "PATH=~/.local/bin", want: ".local/bin .local/lib"},
 		"never the home or its keys": {script: "mkdir -p .ssh/bin bin lib state/bin", variables: "PATH=~:~/..:~/.ssh/bin:~/state/bin:.:~/bin GOROOT=~ JAVA_HOME=/", want: "bin"},
