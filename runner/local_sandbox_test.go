@@ -1,4 +1,4 @@
-//go:build containers
+//go:build ci && containers
 
 package runner_test
 

@@ -33,7 +33,7 @@ func showCrash(ctx context.Context, out io.Writer, program, dir string) error {
 		home := filepath.Join(dir, "gate-"+round.gate)
 		c := crash{program: program, dir: filepath.Join(home, "project"), env: []string{
 			"PATH=" + os.Getenv("PATH"), "HOME=" + home, "SUREHAND_HOME=" + filepath.Join(home, "state"), "SUREHAND_GATE=" + round.gate,
-			"SUREHAND_MODEL=compat/scripted", "SUREHAND_BASE_URL=" + model.URL, "GIT_CONFIG_NOSYSTEM=1",
+			"SUREHAND_IMAGE=host", "SUREHAND_MODEL=compat/scripted", "SUREHAND_BASE_URL=" + model.URL, "GIT_CONFIG_NOSYSTEM=1",
 			"GIT_AUTHOR_NAME=Surehand", "GIT_COMMITTER_NAME=Surehand", "EMAIL=surehand@example.com",
 		}}
 		fmt.Fprintf(out, "\n%s:\n", round.title)
