@@ -45,7 +45,7 @@ func (g *Gate) route(ctx context.Context, p *phase, t hosts.Target, plain bool) 
 	// A lookup already sends bytes out, so the hold comes first where the name calls for it.
 	way := route{Target: t, effect: p.effect.Match(t)}
 	if way.effect {
-		if err := p.await(ctx, t); err != nil {
+		if err := g.hold(ctx, p, t); err != nil {
 			return route{}, err
 		}
 	}
@@ -59,7 +59,7 @@ func (g *Gate) route(ctx context.Context, p *phase, t hosts.Target, plain bool) 
 	}
 	if !way.effect && slices.ContainsFunc(addrs, func(a netip.Addr) bool { return p.effect.Match(t.At(a)) }) {
 		way.effect = true
-		if err := p.await(ctx, t); err != nil {
+		if err := g.hold(ctx, p, t); err != nil {
 			return route{}, err
 		}
 	}
@@ -101,10 +101,11 @@ func (g *Gate) learn(p *phase, t hosts.Target) error {
 	return nil
 }
 
-func (p *phase) await(ctx context.Context, t hosts.Target) error {
+func (g *Gate) hold(ctx context.Context, p *phase, t hosts.Target) error {
 	if p.hold == nil {
-		return refusal(t.String() + " is listed in network.effect, which setup, checks and side tasks cannot reach; " +
-			"to let them read from it, put the same entry in network.read too")
+		const why = "is listed in network.effect, which setup, checks and side tasks cannot reach; to let them read from it, put the same entry in network.read too"
+		g.note(t, "it "+why, "") // most clients show no reason for a refused tunnel
+		return refusal(t.String() + " " + why)
 	}
 	// Hold's error is the supervisor's, and may say more than the sandbox should know.
 	if p.hold(ctx, t.String()) != nil {

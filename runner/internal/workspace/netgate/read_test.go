@@ -67,8 +67,9 @@ func TestAnEntryInBothListsIsHeldForTheAgentAndReadByTheRest(t *testing.T) {
 	const post = "POST http://example.com/ HTTP/1.1\r\nHost: example.com"
 	h.want(200, get("http://example.com/"))
 	h.want(403, post)
-	if told := h.want(403, get("http://staging.example.com/")); !strings.Contains(told, "network.read too") {
-		t.Errorf("a host that only a wildcard lets be read gets %q", told)
+	h.want(403, connectTo("staging.example.com:443")) // a wildcard is another entry
+	if refused := h.Refused(); len(refused) != 2 || !strings.Contains(refused[1].What, "network.read too") {
+		t.Errorf("Refused = %v", refused)
 	}
 	policy.Hold = func(_ context.Context, host string) error { h.note("held " + host); return nil }
 	h.SetPolicy(policy)

@@ -58,7 +58,7 @@ func (g *Gate) refuseWrite(p *phase, t hosts.Target, write reads.Write) error {
 	case g.logins.For(t) != nil:
 		what += " to a registry, which no config line allows"
 	case p.hold == nil:
-		what += " from setup, a check or a side task, which can only read; use a service, or leave that command out"
+		what += " from setup, a check or a side task, which never write; use a service, or leave that command out"
 	default: // with effect alone, setup and the check would lose the host
 		allow = fmt.Sprintf("network: {effect: [%s], read: [%[1]s]}", inYAML(t.String()))
 	}
