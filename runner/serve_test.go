@@ -157,6 +157,7 @@ func TestServeRefuses(t *testing.T) {
 	for fields, fault := range map[string]string{
 		theServedTask + `, "model": "openai/gpt"`:                         "SUREHAND_BASE_URL",
 		theServedTask + model + `, "image": "host"`:                       "cannot turn the sandbox off",
+		theServedTask + model + `, "image": "local"`:                      "cannot take it out",
 		theServedTask + model + `, "image": "Not An Image"`:               "is not an image",
 		theServedTask + model + `, "preset": "lavish"`:                    "lavish",
 		theServedTask + model + `, "runtime": "emacs"`:                    "emacs",
