@@ -23,7 +23,7 @@ import (
 const rewrite = `seq 200000 >> draft.txt; echo more >> private.txt; rm old.txt thing; mkdir -p thing new/deep
 echo 1 > thing/inner; seq 100000 > new/deep/file; ln -s draft.txt link`
 
-// delivery is a checkout with uncommitted work, and a task in a container that rewrites it.
+// delivery is a checkout with uncommitted work, and a task in the local sandbox that rewrites it.
 type delivery struct {
 	t                  *testing.T
 	program, dir, home string
@@ -34,10 +34,8 @@ type delivery struct {
 
 // newDelivery calls atLastWord when the agent has done its work.
 func newDelivery(t *testing.T, dir string, atLastWord func()) *delivery {
-	if os.Getenv("SUREHAND_TEST_IMAGE") == "" {
-		t.Fatal("this test needs an engine and images of its own: run it under .ci/with-engine")
-	}
-	d := &delivery{t: t, program: programtest.ChaosPath(t), dir: dir, home: t.TempDir()}
+	programtest.NeedNamespaces(t)
+	d := &delivery{t: t, program: programtest.CopyTo(t, programtest.ChaosPath(t), t.TempDir()), dir: dir, home: programtest.OpenFolder(t)}
 	steps, once := modeltest.Steps(modeltest.Bash(rewrite), modeltest.Say("Done.")), sync.OnceFunc(atLastWord)
 	d.model = modeltest.NewServer(func(request modeltest.Request) modeltest.Turn {
 		if len(request.Messages) > 1 {
@@ -94,15 +92,16 @@ func (d *delivery) filesIn(dir string) map[string]string {
 
 func (d *delivery) surehand(killAt string, args ...string) (report string, code int) {
 	cmd := exec.CommandContext(d.t.Context(), d.program, args...)
-	cmd.Dir, cmd.Env = d.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + d.home, "DOCKER_HOST=" + os.Getenv("DOCKER_HOST"),
+	cmd.Dir, cmd.Env = d.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + d.home,
 		"SUREHAND_MODEL=compat/scripted", "SUREHAND_BASE_URL=" + d.model.URL, "SUREHAND_KILL_AT=" + killAt}
+	programtest.AsOrdinaryUser(d.t, cmd, d.home, d.dir)
 	output, _ := cmd.CombinedOutput() // the status is in ProcessState
 	d.t.Logf("%s: %v\n%s", args[0], cmd.ProcessState, output)
 	return string(output), cmd.ProcessState.ExitCode()
 }
 
 func (d *delivery) start(killAt string) (report string, code int) {
-	return d.surehand(killAt, "run", "Rewrite", "--image", os.Getenv("SUREHAND_TEST_IMAGE"), "--accept", "test -e thing/inner")
+	return d.surehand(killAt, "run", "Rewrite", "--accept", "test -e thing/inner")
 }
 
 func (d *delivery) wantEachOldOrNew() {
@@ -114,7 +113,7 @@ func (d *delivery) wantEachOldOrNew() {
 			}
 		}
 	}
-	if status := runGit(d.t, d.dir, "status", "--porcelain"); strings.Contains(status, "surehand") {
+	if status := runGit(d.t, d.dir, "-c", "safe.directory=*", "status", "--porcelain"); strings.Contains(status, "surehand") {
 		d.t.Errorf("git would commit a file of ours:\n%s", status)
 	}
 }

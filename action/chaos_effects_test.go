@@ -57,6 +57,8 @@ func (e effect) turn(server string) modeltest.Turn {
 // receiver counts the remote effects. It honours idempotency keys, except for the tool that has a probe.
 type receiver struct {
 	*httptest.Server
+	// hooks hears from git's. It has its own address, so that the gate takes no commit for a remote effect.
+	hooks *httptest.Server
 	// kills is told of "before" and "after" each effect, and reports whether it has killed the sender.
 	kills func(event string) bool
 
@@ -67,23 +69,28 @@ type receiver struct {
 }
 
 func newReceiver(t *testing.T, address string, kills func(event string) bool) *receiver {
-	listener, err := net.Listen("tcp", address+":0")
-	if err != nil {
-		t.Fatal(err)
-	}
 	s := &receiver{kills: kills, applied: map[effect]int{}, keys: map[string]bool{}, busy: map[net.Conn]bool{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /{effect}", s.receive)
 	mux.HandleFunc("GET /by-key/{key}", s.probe)
-	mux.HandleFunc("GET /hook/{when}", func(_ http.ResponseWriter, r *http.Request) { s.pass(r, r.PathValue("when"), aCommit) })
-	s.Server = &httptest.Server{Listener: listener, Config: &http.Server{Handler: mux, ConnState: s.track}}
-	s.Config.SetKeepAlivesEnabled(false)
-	s.Start()
-	t.Cleanup(func() {
-		s.CloseClientConnections()
-		s.Close()
-	})
+	s.Server = s.listen(t, address, mux.ServeHTTP)
+	s.hooks = s.listen(t, address, func(_ http.ResponseWriter, r *http.Request) { s.pass(r, r.URL.Path[1:], aCommit) })
 	return s
+}
+
+func (s *receiver) listen(t *testing.T, address string, handle http.HandlerFunc) *httptest.Server {
+	listener, err := net.Listen("tcp", address+":0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handle, ConnState: s.track}}
+	server.Config.SetKeepAlivesEnabled(false)
+	server.Start()
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	return server
 }
 
 func (s *receiver) settings() string {

@@ -40,7 +40,7 @@ type ordeal struct {
 
 var chaosRuntime = flag.String("runtime", "", "another runtime, to be the agent in every chaos case")
 
-var chaosLocal = flag.Bool("local", false, "run each chaos case of the built-in agent that keeps its disk in the local sandbox; it needs .ci/with-engine")
+var chaosLocal = flag.Bool("local", false, "run each chaos case that keeps its disk in the local sandbox; it needs .ci/with-engine")
 
 // trial is an ordeal under way. It plays the person, who knows only the reports and what they can look at.
 type trial struct {
@@ -68,10 +68,8 @@ func runOrdeals(t *testing.T, ordeals ...ordeal) {
 // undergo takes the task to its end.
 func (o ordeal) undergo(t *testing.T) *trial {
 	o.runtime = cmp.Or(o.runtime, *chaosRuntime)
-	if *chaosLocal && !o.onRunner && o.runtime == "" {
+	if *chaosLocal && !o.onRunner {
 		o.local, o.sandboxed = true, true
-		// These need git's hooks to reach the server, which only the host allows.
-		o.strikes = slices.DeleteFunc(slices.Clone(o.strikes), func(s strike) bool { return strings.HasSuffix(s.event, string(aCommit)) })
 	}
 	r := &trial{ordeal: o, killer: &killer{t: t, pending: o.strikes}, program: programtest.ChaosPath(t)}
 	address := "127.0.0.1"
@@ -104,11 +102,16 @@ func (r *trial) project() (content files, settings string) {
 		image = config.Local
 	}
 	if r.sandboxed || r.local {
-		return content, settings + fmt.Sprintf("image: %s\nnetwork: {effect: [%q]}\n", image, r.server.Listener.Addr())
+		settings += fmt.Sprintf("image: %s\nnetwork: {effect: [%q], read: [%q]}\n", image, r.server.Listener.Addr(), r.server.hooks.Listener.Addr())
+	} else {
+		settings += "image: host\n"
 	}
-	content["hooks/pre-commit"] = "#!/bin/sh\nexec curl -fsS " + r.server.URL + "/hook/before\n"
-	content["hooks/post-commit"] = "#!/bin/sh\nexec curl -fsS " + r.server.URL + "/hook/after\n"
-	return content, settings + "image: host\nsetup: [mkdir -p .git/hooks && install hooks/* .git/hooks]\n"
+	if r.sandboxed != r.local { // a container's cases have no such kill, and a sandbox cannot reach the machine's loopback
+		return content, settings
+	}
+	content["hooks/pre-commit"] = "#!/bin/sh\nexec curl -fsS " + r.server.hooks.URL + "/before\n"
+	content["hooks/post-commit"] = "#!/bin/sh\nexec curl -fsS " + r.server.hooks.URL + "/after\n"
+	return content, settings + "setup: [mkdir -p .git/hooks && install hooks/* .git/hooks]\n"
 }
 
 func (r *trial) script() func(modeltest.Request) modeltest.Turn {
