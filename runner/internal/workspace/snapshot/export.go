@@ -3,7 +3,9 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 )
@@ -33,8 +35,8 @@ func (e *exporter) note(format string, args ...any) {
 
 // inside is a folder's path from the copy's root.
 func (e *exporter) inside(dir string) string {
-	path, _ := filepath.Rel(e.Dir, dir) // it lies there
-	return path
+	inner, _ := filepath.Rel(e.Dir, dir) // it lies there
+	return inner
 }
 
 // Export makes the copy. Opening it as a disposable place checks the files out. The notes name what the workspace
@@ -78,6 +80,19 @@ func (s store) exportCommit(commit, gitDir string) error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(gitDir, "shallow"), []byte(commit+"\n"), 0o644)
+}
+
+// copyCommit is exportCommit from a copy. Unless setup has added to that, it has this commit alone, in one pack.
+func (s store) copyCommit(commit, gitDir string) error {
+	shallow, _ := os.ReadFile(filepath.Join(s.objects, "../shallow")) // a full history has none
+	stored, _ := fs.Glob(os.DirFS(s.objects), "*/*")                  // the pattern is valid
+	if string(shallow) != commit+"\n" || len(stored) != 2 || path.Ext(stored[0]) != ".idx" || path.Ext(stored[1]) != ".pack" {
+		return s.exportCommit(commit, gitDir)
+	}
+	if err := os.CopyFS(filepath.Join(gitDir, "objects/pack"), os.DirFS(filepath.Join(s.objects, "pack"))); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(gitDir, "shallow"), shallow, 0o644)
 }
 
 // exportObjects copies objects, named one on a line, into a new pack of gitDir's.

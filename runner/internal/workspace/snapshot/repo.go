@@ -124,7 +124,7 @@ func (r *Repo) Begin() (Origin, error) {
 	if err := r.createShadow(); err != nil {
 		return Origin{}, err
 	}
-	scan, err := r.scanner.scan()
+	scan, err := r.scanner.firstScan()
 	if err != nil {
 		return Origin{}, err
 	}
@@ -170,8 +170,11 @@ func (r *Repo) createShadow() error {
 	}
 	if r.Disposable && r.origin.Head != "" {
 		// The copied index also names what setup added or committed, which the first HEAD lacks.
-		staged, _ := r.staged()
-		return errors.Join(r.filterShadow(), r.copyIndexes(""), r.ownStore().exportCommit(r.origin.Head, r.Shadow), r.ownStore().exportObjects(blobNames(staged), r.Shadow))
+		var staged []item
+		if r.Base != "" || r.work.indexStamp() != r.Saves.chain.index.stamp { // otherwise it is as Open's reset left it
+			staged, _ = r.staged()
+		}
+		return errors.Join(r.filterShadow(), r.copyIndexes(""), r.ownStore().copyCommit(r.origin.Head, r.Shadow), r.ownStore().exportObjects(blobNames(staged), r.Shadow))
 	}
 	if err := os.WriteFile(r.inShadow("objects/info/alternates"), []byte(filepath.Join(r.commonDir, "objects")+"\n"), 0o600); err != nil {
 		return err
