@@ -52,6 +52,7 @@ type trial struct {
 	read, subjects func() string
 	// silentRuns names those in which the run job died with an empty log.
 	silentRuns     []string
+	keepsSession   bool
 	sessionResumed atomic.Bool
 }
 
@@ -68,10 +69,12 @@ func runOrdeals(t *testing.T, ordeals ...ordeal) {
 // undergo takes the task to its end.
 func (o ordeal) undergo(t *testing.T) *trial {
 	o.runtime = cmp.Or(o.runtime, *chaosRuntime)
+	// Only these cases let a runtime finish a call before it is killed. Until then it has no session worth keeping.
+	keepsSession := o.runtime != "" && o.sandboxed
 	if *chaosLocal && !o.onRunner {
 		o.local, o.sandboxed = true, true
 	}
-	r := &trial{ordeal: o, killer: &killer{t: t, pending: o.strikes}, program: programtest.ChaosPath(t)}
+	r := &trial{ordeal: o, killer: &killer{t: t, pending: o.strikes}, program: programtest.ChaosPath(t), keepsSession: keepsSession}
 	address := "127.0.0.1"
 	if o.sandboxed {
 		address = "203.0.113.1" // .ci/with-engine makes this a local address
@@ -165,7 +168,7 @@ func (r *trial) wantEachOnce() {
 	if faults := r.faults(); len(faults) > 0 {
 		r.t.Errorf("%q after the kills %q", faults, r.dealt)
 	}
-	if r.runtime != "" && r.sandboxed && !r.sessionResumed.Load() {
+	if r.keepsSession && !r.sessionResumed.Load() {
 		r.t.Error("the runtime never went on in its own session")
 	}
 }
