@@ -60,6 +60,16 @@ func TestByDefaultAnInterruptedScriptNeedsNoAnswer(t *testing.T) {
 	equal(t, "the script's work", w.read("log.txt"), "once\n")
 }
 
+func TestByDefaultATaskDoesWithoutASnapshotThatCannotStart(t *testing.T) {
+	w := newWorld(t, broken).byDefault()
+	// The file's path just fits inside, and is too long in the task's folder, from where it would be copied.
+	w.write(tree{"../deep.yml": `setup: ['cd .git; d=$(printf %0200d 0); while ((${#PWD} < 3850)); do mkdir $d; cd $d; done; touch $(printf %0$((4090 - ${#PWD}))d 0)']`})
+	w.play(fix)
+	output := w.command(0, "run", task, "--accept", accept, "--config", "../deep.yml")
+	contains(t, output, "No snapshot could be taken", "PASS")
+	equal(t, "the answer", w.read("answer.txt"), "42\n")
+}
+
 func isRunning(commandLine string) bool {
 	processes, _ := os.ReadDir("/proc")
 	for _, process := range processes {

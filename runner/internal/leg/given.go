@@ -31,7 +31,7 @@ func (l *Leg) setUpGiven(ctx context.Context) error {
 	if l.Workspace.Traits().InPlace {
 		return nil
 	}
-	return l.setup.SetUpAgent(ctx)
+	return l.setUp(ctx, l.setup.SetUpAgent)
 }
 
 // dropBase starts again from the work itself, which may be what brings the environment.
@@ -42,8 +42,8 @@ func (l *Leg) dropBase(ctx context.Context) error {
 	files.RemoveTree(workspace.Folder(l.StateDir).Path(workspace.ShadowDir))
 	l.Verify.Base, l.Result.Changed = "", nil
 	l.assembleWorkspace()
-	if err := l.Workspace.Start(ctx); err != nil {
-		return result.Cannot("The sandbox could not start: %v", err)
+	if err := l.startWorkspace(ctx); err != nil {
+		return err
 	}
 	l.Note("The base, commit %s, could not be prepared with these settings, so nothing was compared with it.", base)
 	return nil

@@ -88,7 +88,7 @@ func (l *Leg) Run(ctx context.Context) (*result.Result, *changeset.Set) {
 // prepare does all that can fail before money is spent.
 func (l *Leg) prepare(ctx context.Context) error {
 	return inOrder(ctx, l.runner.CheckBudget, l.runner.ConnectServers, l.mayStart, l.destination.Clear, l.startSandbox,
-		l.runner.InstallRuntime, l.setup.SetUpAgent, l.markBase, l.setup.SurveyConflicts, l.restore, l.checker.TakeBaseline)
+		l.setUpAgent, l.markBase, l.setup.SurveyConflicts, l.restore, l.checker.TakeBaseline)
 }
 
 // work takes the request through the first stages, and lets the agent go on, in as many attempts as it has.

@@ -145,13 +145,26 @@ func (l *Leg) lacks(note string) {
 }
 
 func (l *Leg) startSandbox(ctx context.Context) error {
-	if err := l.completeCheckout(ctx); err != nil {
-		return err
-	}
+	return inOrder(ctx, l.completeCheckout, l.startWorkspace)
+}
+
+func (l *Leg) startWorkspace(ctx context.Context) error {
 	if err := l.Workspace.Start(ctx); err != nil {
 		return result.Cannot("The sandbox could not start: %v", err)
 	}
 	return nil
+}
+
+func (l *Leg) setUpAgent(ctx context.Context) error {
+	return l.setUp(ctx, l.runner.InstallRuntime, l.setup.SetUpAgent)
+}
+
+// setUp takes its steps again in a new sandbox, if a snapshot that failed has cost the first.
+func (l *Leg) setUp(ctx context.Context, steps ...func(context.Context) error) error {
+	if err := inOrder(ctx, steps...); err != nil || l.Sandbox() != nil {
+		return err
+	}
+	return inOrder(ctx, slices.Insert(steps, 0, l.startWorkspace)...)
 }
 
 func (l *Leg) markBase(ctx context.Context) error {

@@ -60,7 +60,7 @@ func (l *Leg) replaceSandbox(ctx context.Context) error {
 	if err := l.Workspace.Start(ctx); err != nil {
 		return result.Cannot("The sandbox for the next attempt could not start: %v", err)
 	}
-	err := inOrder(ctx, l.runner.InstallRuntime, l.setup.SetUpAgent, l.markBase)
+	err := inOrder(ctx, l.setUpAgent, l.markBase)
 	if err != nil {
 		l.Workspace.Discard()
 	}

@@ -44,6 +44,8 @@ type local struct {
 	shared func() share.Shared
 	// early is a keeper that no sandbox has taken yet.
 	early *localPipe
+	// unkept is set once no sandbox could start from a snapshot.
+	unkept bool
 }
 
 func newLocal(spec Spec) *local {
@@ -54,7 +56,7 @@ func newLocal(spec Spec) *local {
 
 // Traits ask for no snapshot where there is no setup to spare.
 func (l *local) Traits() Traits {
-	return Traits{Isolated: true, Personal: !l.Disposable, Snapshots: len(l.Config.Setup) > 0, Where: "on this machine"}
+	return Traits{Isolated: true, Personal: !l.Disposable, Snapshots: len(l.Config.Setup) > 0 && !l.unkept, Where: "on this machine"}
 }
 
 // Start has the keeper start, and the machine surveyed, while the person's checkout is being read.

@@ -28,7 +28,7 @@ type keptLayers struct {
 }
 
 // Keep ends the agent's sandbox, whose layers must not change again, and starts another on them.
-func (l *local) Keep(ctx context.Context, sealed worker.Sealed) error {
+func (l *local) Keep(ctx context.Context, sealed worker.Sealed) (err error) {
 	kept := &keptLayers{ended: l.agent.local}
 	if err := kept.sort(sealed.Untracked); err != nil {
 		return err
@@ -36,9 +36,10 @@ func (l *local) Keep(ctx context.Context, sealed worker.Sealed) error {
 	kept.ended.kept = true
 	l.agent.Close()
 	l.keep(sealed, kept)
-	agent, err := l.snapshot.Open(ctx, inputs.Nothing)
-	if err == nil {
-		l.agent = agent
+	l.agent, err = l.snapshot.Open(ctx, inputs.Nothing)
+	if err != nil {
+		l.snapshot.remove()
+		l.snapshot, l.unkept = nil, true
 	}
 	return err
 }

@@ -24,7 +24,7 @@ type Workspace interface {
 	// Fresh opens a copy of the base that the agent has never touched. Close it before asking for another.
 	Fresh(context.Context) (*Sandbox, error)
 	// Keep takes a Snapshot of the agent's sandbox, between setup and the agent's first step, if the traits allow one.
-	// It may replace that sandbox. A later Start begins from it. Snapshot returns nil before that.
+	// It may replace that sandbox, or fail and leave none. A later Start begins from it. Snapshot returns nil before that.
 	Keep(context.Context, worker.Sealed) error
 	Snapshot() *Snapshot
 	// Person is the worker in a person's own checkout, or nil. Refresh lets later copies see its submodules as they are now.
