@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -162,16 +163,17 @@ func (l *local) fill(dir string) error {
 	return exclude(dir, shared.Lent)
 }
 
-// exclude keeps git ignoring what is lent, where the rule for that is in the person's own settings.
+// exclude keeps git ignoring what is lent, also where no rule names it, as for a .venv that is merely untracked.
 func exclude(dir string, lent []string) error {
 	if len(lent) == 0 {
 		return nil
 	}
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
-	var rules strings.Builder
+	info := filepath.Join(dir, ".git/info")
+	theirs, _ := os.ReadFile(filepath.Join(info, "exclude")) // there may be none
+	rules := bytes.NewBuffer(theirs)
 	for _, name := range lent {
 		rules.WriteString("/" + literal.Replace(name) + "\n")
 	}
-	info := filepath.Join(dir, ".git/info")
-	return cmp.Or(os.MkdirAll(info, 0o755), os.WriteFile(filepath.Join(info, "exclude"), []byte(rules.String()), 0o644))
+	return cmp.Or(os.MkdirAll(info, 0o755), os.WriteFile(filepath.Join(info, "exclude"), rules.Bytes(), 0o644))
 }

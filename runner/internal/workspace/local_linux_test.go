@@ -84,9 +84,11 @@ func TestLocalWorkspace(t *testing.T) {
 const plantedMachine = `
 for file in .ssh/id_ed25519 .netrc .npmrc .git-credentials .cargo/credentials.toml .m2/settings.xml .gradle/gradle.properties .config/pip/pip.conf \
 	.config/surehand/keys.json .nvm/.npmrc .nvm/versions/node/v22/etc/npmrc .local/share/uv/credentials/x notes.txt other/.env other/lib/x state/ledger.db \
+	.bun/install/global/.npmrc .local/share/pnpm/global/5/.npmrc .cache/composer/vcs/x/config .cache/uv/git-v0/db/x/.git/FETCH_HEAD \
 	go/pkg/mod/cache/vcs/x/config go/src/private/x.go; do put $file CANARY; done
 put .config/go/env $'GOFLAGS=-mod=mod\nGOPROXY=https://me:CANARY@example.com'
-put .cargo/config.toml $'[build]\njobs = 1\n[registry]\ntoken = "CANARY"'
+put .cargo/config.toml $'[build]\njobs = 1\n[registry]\ntoken = "CANARY"\n[registries.m]\nindex = "https://example.com"\ntoken = "CANARY"'
+put .config/git/ignore '*.bak'
 put go/pkg/mod/m/m.go module; chmod 555 go/pkg/mod/m; put .m2/repository/a.jar jar
 program .nvm/versions/node/v22/bin/node 'echo node'; program .cargo/bin/cargo 'echo cargo'
 put sdk/tool/lib/words tool; program sdk/tool/bin/tool 'cat ~/sdk/tool/lib/words'; mkdir -p .local/bin; ln -s ../../sdk/tool/bin/tool .local/bin/tool
@@ -98,14 +100,14 @@ git -c user.name=Test -c user.email=test@example.com commit -qm base
 git remote add origin https://me:CANARY@example.com/r; git config http.extraheader 'Authorization: CANARY'
 put .env CANARY; put out/deep/server.key CANARY; put .venv/pip.conf CANARY; put local.json "CANARY ghp_$(printf 'aB3dE5gH7%.0s' 1 2 3 4)"
 put .venv/pyvenv.cfg ''; mkdir .venv/bin; ln -s ~/python/bin/python .venv/bin/python
-put node_modules/a/index.js package; put out/built built; put dev.db data; put .git/info/exclude mine; put mine mine`
+put node_modules/a/index.js package; put out/built built; put dev.db data; put .git/info/exclude '*mine'; put mine mine`
 
 func plant(t *testing.T) (home string, spec Spec) {
 	home = t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("PATH", strings.ReplaceAll("~/.local/bin:~/.cargo/bin:~/.nvm/versions/node/v22/bin:~/other/bin:~:/usr/bin:/bin", "~", home))
 	t.Setenv("ANTHROPIC_API_KEY", "CANARY")
-	for _, name := range []string{"GOPATH", "GOMODCACHE", "CARGO_HOME", "NVM_DIR", "PYENV_ROOT", "XDG_CONFIG_HOME"} {
+	for _, name := range []string{"GOPATH", "GOMODCACHE", "CARGO_HOME", "NVM_DIR", "PYENV_ROOT", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"} {
 		t.Setenv(name, "")
 	}
 	shell(t, home, plantedMachine)
@@ -136,7 +138,8 @@ func testLocalWalls(t *testing.T) {
 
 	prints(t, box, "node; cargo; tool; script; .venv/bin/python; cat node_modules/a/* out/built dev.db ~/go/pkg/mod/m/m.go ~/.m2/repository/*; git status --short; pwd",
 		"node\ncargo\ntool\nscript\npython\npackage\nbuilt\ndata\nmodule\njar\n"+spec.Checkout)
-	prints(t, box, "cat ~/.config/go/env ~/.cargo/config.toml", "GOFLAGS=-mod=mod\n[build]\njobs = 1")
+	prints(t, box, "cat ~/.config/go/env ~/.cargo/config.toml", "GOFLAGS=-mod=mod\n[build]\njobs = 1\n\n[registries]\n[registries.m]\nindex = 'https://example.com'")
+	prints(t, box, "touch a.bak a.mine; git status --short", "")
 	prints(t, box, "grep -rls CANAR[Y] ~ /tmp /etc /run /var/tmp /proc/[0-9]*/{environ,cmdline}; find ~ /run -type s; ls -d .env ~/.ssh ~/state /etc/shadow 2>/dev/null; true", "")
 	prints(t, box, `set -- /proc/[0-9]*; echo $# processes; ls /proc/1/root/ /proc/1/fd/0/ /proc/$PPID/fd/0/ 2>/dev/null; ls /proc/self/fd`, "3 processes\n0\n1\n2\n3")
 	prints(t, box, fmt.Sprintf(`for attempt in 'touch /usr/x' 'touch /x' 'touch /etc/x' 'umount -l node_modules' 'mount -o remount,rw /usr' 'unshare -Ur true' 'exec </dev/tty' \

@@ -54,7 +54,7 @@ func (s *survey) toolSettings() {
 	}
 	cargo := cmp.Or(s.Variables["CARGO_HOME"], s.expand("~/.cargo"))
 	for _, name := range []string{"config", "config.toml"} {
-		s.writeTables(filepath.Join(cargo, name), "alias", "build", "profile", "source", "target")
+		s.writeTables(filepath.Join(cargo, name), "alias", "build", "profile", "registries", "source", "target")
 	}
 	s.writeTables(s.expand("$CONFIG/mise/config.toml"), "tools")
 	if isFolder(cmp.Or(s.Variables["MISE_DATA_DIR"], s.expand("$DATA/mise"))) {
@@ -69,6 +69,16 @@ func (s *survey) writeTables(path string, names ...string) {
 		return
 	}
 	maps.DeleteFunc(tables, func(name string, _ any) bool { return !slices.Contains(names, name) })
+	// Cargo's mirror may be a registry, whose token lies beside its address.
+	registries, _ := tables["registries"].(map[string]any)
+	for name, registry := range registries {
+		settings, _ := registry.(map[string]any)
+		if index, _ := settings["index"].(string); index != "" && isClean([]byte(index)) {
+			registries[name] = map[string]string{"index": index}
+		} else {
+			delete(registries, name)
+		}
+	}
 	if content, err := toml.Marshal(tables); err == nil && len(tables) > 0 {
 		s.write(path, content)
 	}

@@ -33,9 +33,9 @@ var places = []place{
 	{variable: "VOLTA_HOME", usual: "~/.volta", hidden: "log tools/image/node/*/etc/npmrc"},
 	{variable: "NODENV_ROOT", usual: "~/.nodenv", hidden: "versions/*/etc/npmrc"},
 	{variable: "npm_config_cache", usual: "~/.npm", parts: "_cacache _npx"},
-	{variable: "PNPM_HOME", usual: "$DATA/pnpm"},
+	{variable: "PNPM_HOME", usual: "$DATA/pnpm", hidden: "global/*/.npmrc"},
 	{variable: "COREPACK_HOME", usual: "$CACHE/node/corepack"},
-	{variable: "BUN_INSTALL", usual: "~/.bun"},
+	{variable: "BUN_INSTALL", usual: "~/.bun", hidden: "install/global/.npmrc install/global/bunfig.toml"},
 	{variable: "DENO_DIR", usual: "$CACHE/deno", parts: "deps npm remote"},
 	{variable: "PLAYWRIGHT_BROWSERS_PATH", usual: "$CACHE/ms-playwright"},
 	{usual: "~/.yarn $CACHE/yarn $CACHE/pnpm $CACHE/node-gyp $CACHE/Cypress $CACHE/puppeteer"},
@@ -43,7 +43,7 @@ var places = []place{
 	{variable: "PYENV_ROOT", usual: "~/.pyenv", hidden: "versions/*/pip.conf versions/*/envs/*/pip.conf"},
 	{variable: "UV_PYTHON_INSTALL_DIR", usual: "$DATA/uv/python"},
 	{variable: "UV_TOOL_DIR", usual: "$DATA/uv/tools", hidden: "*/uv-receipt.toml"},
-	{variable: "UV_CACHE_DIR", usual: "$CACHE/uv"},
+	{variable: "UV_CACHE_DIR", usual: "$CACHE/uv", hidden: "git-v*/db/*/.git/FETCH_HEAD"},
 	{variable: "PIP_CACHE_DIR", usual: "$CACHE/pip"},
 	{variable: "PIPX_HOME", usual: "$DATA/pipx ~/.local/pipx", parts: "venvs shared", hidden: "*/pipx_metadata.json"},
 	{variable: "VIRTUAL_ENV"},
@@ -60,7 +60,8 @@ var places = []place{
 
 	{variable: "RBENV_ROOT", usual: "~/.rbenv", hidden: "vars"},
 	{variable: "GEM_HOME"},
-	{usual: "~/.gem $DATA/gem ~/.rubies ~/.rvm"},
+	{usual: "~/.gem $DATA/gem ~/.rubies"},
+	{usual: "~/.rvm", hidden: "user log"},
 
 	{variable: "MISE_DATA_DIR", usual: "$DATA/mise", hidden: "installs/node/*/etc/npmrc installs/maven/*/*/conf/settings.xml"},
 	{variable: "ASDF_DATA_DIR", usual: "~/.asdf", hidden: "installs/nodejs/*/etc/npmrc installs/maven/*/conf/settings.xml"},
@@ -68,7 +69,8 @@ var places = []place{
 
 	{variable: "DOTNET_ROOT", usual: "~/.dotnet", hidden: "corefx"}, // its store of private keys
 	{variable: "NUGET_PACKAGES", usual: "~/.nuget/packages"},
-	{usual: "~/.ghcup ~/.hex/packages ~/.mix $CACHE/composer"},
+	{usual: "~/.ghcup ~/.hex/packages ~/.mix"},
+	{usual: "$CACHE/composer", hidden: "vcs"},
 }
 
 // choices are variables that pick a version, or say where a tool's settings are.

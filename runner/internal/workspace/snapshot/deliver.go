@@ -58,6 +58,9 @@ func (d *Delivery) deliver(change *changeset.Set) error {
 	if err != nil {
 		return err
 	}
+	if err := d.spareGitSettings(moves); err != nil {
+		return err
+	}
 	err = d.land(commit, moves)
 	if err == nil {
 		d.repo.latest = commit

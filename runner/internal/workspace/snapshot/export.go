@@ -19,6 +19,8 @@ type Copy struct {
 	History    bool   `json:"history,omitempty"`
 	Submodules bool   `json:"submodules,omitempty"`
 	LFS        bool   `json:"lfs,omitempty"`
+	// Excludes adds the rules for ignoring files that only this machine has.
+	Excludes bool `json:"excludes,omitempty"`
 }
 
 // exporter makes one Copy.
@@ -55,6 +57,11 @@ func (e *exporter) export(r *Repo) error {
 	}
 	if err := initRepo(gitDir, r.origin.Base, config); err != nil {
 		return err
+	}
+	if e.Excludes {
+		if err := r.exportExcludes(gitDir); err != nil {
+			return err
+		}
 	}
 	if err := r.shadowStore().exportCommit(r.origin.Base, gitDir); err != nil {
 		return err
