@@ -58,12 +58,9 @@ func (e *exporter) export(r *Repo) error {
 	if err := initRepo(gitDir, r.origin.Base, config); err != nil {
 		return err
 	}
-	if e.Excludes {
-		if err := r.exportExcludes(gitDir); err != nil {
-			return err
-		}
-	}
-	if err := r.shadowStore().exportCommit(r.origin.Base, gitDir); err != nil {
+	excluded := make(chan error, 1)
+	go func() { excluded <- e.exportExcludes(r.view, gitDir) }()
+	if err := errors.Join(r.shadowStore().exportCommit(r.origin.Base, gitDir), <-excluded); err != nil {
 		return err
 	}
 	if err := errors.Join(e.exportHistory(r, gitDir), e.exportLFS(r.shadow, r.origin.Base, e.Dir)); err != nil {

@@ -124,7 +124,7 @@ func (r *Repo) Begin() (Origin, error) {
 	if err := r.createShadow(); err != nil {
 		return Origin{}, err
 	}
-	scan, err := r.scanner.firstScan()
+	scan, err := r.scanner.scan()
 	if err != nil {
 		return Origin{}, err
 	}

@@ -53,21 +53,7 @@ func (sc *scanner) scan() (*scan, error) {
 	if err := sc.unhide(); err != nil {
 		return nil, err
 	}
-	return sc.scanWithin(sc.noting(), nil)
-}
-
-// firstScan leaves the index alone. To write it, git would read each file of a new checkout a second time.
-func (sc *scanner) firstScan() (*scan, error) {
-	if err := sc.unhide(); err != nil {
-		return nil, err
-	}
 	return sc.scanWithin(sc.shadow, nil)
-}
-
-// noting lets git note the files' times, which spares the next scan from reading those that were only touched.
-// It would do the same in a person's submodules, which are not ours to write to.
-func (sc *scanner) noting() git {
-	return sc.shadow.with("GIT_OPTIONAL_LOCKS=" + strconv.FormatBool(sc.Disposable))
 }
 
 // scanWithin looks only at paths, if there are any. Then g's HEAD is unborn.
@@ -81,7 +67,9 @@ func (sc *scanner) scanWithin(g git, paths []string) (*scan, error) {
 		s.leave(path, whySubmodule)
 		args = append(args, ":(exclude,literal)"+path)
 	}
-	output, err := g.run(args...)
+	// Letting git note the files' times spares the next scan from reading those that were only touched.
+	// It would do the same in a person's submodules, which are not ours to write to.
+	output, err := g.with("GIT_OPTIONAL_LOCKS=" + strconv.FormatBool(sc.Disposable)).run(args...)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,10 @@ import (
 const maxExcludeBytes = 1 << 20
 
 // exportExcludes has the copy ignore what the person's own rules do. Else the agent's .env would be part of its change.
-func (v *view) exportExcludes(gitDir string) error {
+func (e *exporter) exportExcludes(v *view, gitDir string) error {
+	if !e.Excludes {
+		return nil
+	}
 	global, _ := v.own.run("config", "--path", "core.excludesFile") // fails when it is not set
 	usual := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME")+"/.config"), "git/ignore")
 	var rules string

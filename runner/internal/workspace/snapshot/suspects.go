@@ -176,7 +176,7 @@ func (sv *Saves) scanSuspects(s *suspects) (*scan, error) {
 		}
 		s.indexed = len(s.paths)
 	}
-	return sv.scanner.scanWithin(sv.scanner.noting().with("GIT_DIR="+dir), paths)
+	return sv.scanner.scanWithin(sv.shadow.with("GIT_DIR="+dir), paths)
 }
 
 func (s *suspects) outermost() []string {
