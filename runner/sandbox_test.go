@@ -38,9 +38,9 @@ func newSandboxWorldFrom(t testing.TB, base, more string, files tree) (w *world,
 	}
 	w = newWorld(t, files)
 	w.setenv("DOCKER_HOST=" + os.Getenv("DOCKER_HOST"))
-	// An image of its own tells this test's containers from those of others.
+	// An image of its own tells this test's containers from those of others. Podman's search of its cache fails if another test removes an image.
 	image = "localhost/sandbox-" + strings.ToLower(rand.Text())
-	build := exec.Command(os.Getenv("ENGINE"), "build", "--quiet", "--network=none", "--tag", image, "--file", "-", t.TempDir())
+	build := exec.Command(os.Getenv("ENGINE"), "build", "--quiet", "--no-cache", "--network=none", "--tag", image, "--file", "-", t.TempDir())
 	build.Stdin = strings.NewReader(fmt.Sprintf("FROM %s\nLABEL test-image=%s\n%s\n", base, image, more))
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", build, err, output)

@@ -32,7 +32,7 @@ func merge(files *source.Files, s sources, main source.Language) Found {
 	b.packages(slices.Concat(s.copilot.Packages, s.ci.Packages, s.container.Packages, s.manifests.Packages))
 	b.setup(s.setup())
 	b.services(slices.Concat(s.copilot.Services, s.ci.Services, s.container.Services, s.manifests.Services))
-	b.env(slices.Concat(s.copilot.Env, s.ci.Env, s.container.Env, s.manifests.Env))
+	b.env(slices.Concat(s.copilot.Env, s.ci.Env, s.container.Env, s.manifests.Env, s.githubsVariables()))
 	b.fetched(s)
 	b.doubtUntested(tests, main)
 	b.accept(tests)
@@ -90,6 +90,15 @@ func (s *sources) trustWorkflows(main source.Language) (passedOver []source.Rema
 		return v.OnlyFor != "" && len(of(v.OnlyFor, slices.Concat(s.copilot.Tests, s.ci.Tests))) > 0
 	})
 	return passedOver
+}
+
+// githubsVariables are those that no workflow needs to name. Node's suites go by CI for watching, snapshots and time limits.
+func (s sources) githubsVariables() []source.Variable {
+	tests := of(source.Node, s.ci.Tests)
+	if len(tests) == 0 {
+		return nil
+	}
+	return []source.Variable{{Name: "CI", Value: "true", From: tests[0].From}}
 }
 
 // tests takes each language's from the first source that has any.
