@@ -61,7 +61,7 @@ func measureSteps(b *testing.B, steps int, figures samples) {
 	w.setenv("SUREHAND_MODEL=", "SUREHAND_BASE_URL=")
 	w.write(tree{"../small.yml": fmt.Sprintf("models: [{model: compat/scripted, base_url: %q, context: 8000}]\nbudget: {steps: 2000}", w.model.URL)})
 	run := w.run(0, "--image", "host", "--config", "../small.yml")
-	equal(b, "the commands that ran", run.Actions.Reads, steps)
+	equal(b, "the commands that ran, and finish", run.Actions.Reads, steps+1)
 	requests, bytes := w.model.Requests(), 0
 	for _, request := range requests {
 		bytes += request.Bytes
