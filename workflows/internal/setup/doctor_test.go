@@ -6,6 +6,17 @@ import (
 	"github.com/goccy/go-yaml"
 )
 
+func examined(t *testing.T, workflow string) *examination {
+	t.Helper()
+	var file workflowFile
+	if err := yaml.Unmarshal([]byte(workflow), &file); err != nil {
+		t.Fatal(err)
+	}
+	var e examination
+	e.note(file)
+	return &e
+}
+
 func TestDoctorSeesWhetherTheRunJobMayWriteTheCache(t *testing.T) {
 	const steps = "steps: [{with: {step: run}}]"
 	for text, want := range map[string]string{
@@ -15,13 +26,7 @@ func TestDoctorSeesWhetherTheRunJobMayWriteTheCache(t *testing.T) {
 		"cache-mode: none\njobs: {a: {cache-mode: write-only, " + steps + "}}": foundRisk,
 		"jobs: {a: {" + steps + "}, b: {cache-mode: none}}":                    foundRisk,
 	} {
-		var file workflowFile
-		if err := yaml.Unmarshal([]byte(text), &file); err != nil {
-			t.Fatal(err)
-		}
-		var e examination
-		e.note(file)
-		equal(t, e.cache()[0].State, want)
+		equal(t, examined(t, text).cache()[0].State, want)
 	}
 }
 
@@ -33,12 +38,6 @@ func TestDoctorSeesWhetherPublishMaySetTheStatus(t *testing.T) {
 		"permissions: write-all\njobs: {a: {" + steps + "}}":                  true,
 		"permissions: write-all\njobs: {a: {permissions: {}, " + steps + "}}": false,
 	} {
-		var file workflowFile
-		if err := yaml.Unmarshal([]byte(text), &file); err != nil {
-			t.Fatal(err)
-		}
-		var e examination
-		e.note(file)
-		equal(t, e.setsStatus, want)
+		equal(t, examined(t, text).setsStatus, want)
 	}
 }
